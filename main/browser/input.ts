@@ -6,7 +6,7 @@ import type { KeyPress, Modifier } from '../../app/core/keys.ts';
 import { ignore } from '../../app/core/waiting.ts';
 import { unlessGone, type Drive } from './drive.ts';
 import type { Target } from './refs.ts';
-import { accepted, label } from './targets.ts';
+import { accepted, label, whenReady } from './targets.ts';
 
 const MODIFIER_BITS: Record<Modifier, number> = { Alt: 1, Control: 2, Meta: 4, Shift: 8 };
 const BUTTON_BITS = { left: 1, right: 2, middle: 4 };
@@ -77,14 +77,36 @@ export async function clickOn(
   press: Press,
   onPress: () => void,
 ): Promise<void> {
-  const { frame, id } = target;
-  const point = await aim(drive, target, selector, true);
+  await pressOn(
+    drive,
+    target,
+    selector,
+    await whenReady(drive, () => aim(drive, target, selector, true)),
+    press,
+    onPress,
+  );
+}
+
+/** Never to be tried again: the press may have had its effect, whatever this reports. */
+export async function pressOn(
+  drive: Drive,
+  { frame, id }: Target,
+  selector: string,
+  point: Point,
+  press: Press,
+  onPress: () => void,
+): Promise<void> {
   await drive.ask(frame, 'expectPress', id);
   onPress();
   await pressAt(drive, point, press);
   // A page that is leaving or gone can only be so because the press arrived.
   const outcome = (await drive.unlessLeaving(drive.ask(frame, 'pressOutcome'), Infinity)) ?? 'landed';
   if (outcome === 'landed') return;
+  if (outcome === 'unseen')
+    throw new Failure(
+      'covered',
+      `One click was sent, but ${label(selector)} did not get it. web_screenshot shows why.`,
+    );
   throw new Failure(
     'covered',
     `${label(selector)} moved, or something came over it, as it was clicked. Nothing was clicked; web_screenshot shows why.`,

@@ -7,7 +7,7 @@ import { ignore } from '../../app/core/waiting.ts';
 import { act } from './action.ts';
 import type { Drive } from './drive.ts';
 import { mainFrame } from './frame-tree.ts';
-import { aim, clickOn, moveTo, pressAt } from './input.ts';
+import { aim, moveTo, pressAt, pressOn } from './input.ts';
 import { accepted, locate, whenReady } from './targets.ts';
 
 const DRAG_STEPS = 6;
@@ -19,12 +19,13 @@ export function click(drive: Drive, { target, ...press }: Click): Promise<Effect
     cdp.once('Page.fileChooserOpened', onChooser);
     try {
       if (typeof target === 'string') {
-        await whenReady(drive, async () => {
+        const { found, point } = await whenReady(drive, async () => {
           const found = await locate(drive, target);
-          await clickOn(drive, found, target, press, sent);
-          if (/^text\s*=/i.test(target) && found.match.inPart) note(`Clicked ${quote(found.match.inPart)}.`);
-          if (found.match.tag === 'select') note('That is a native menu. Use web_select on it.');
+          return { found, point: await aim(drive, found, target, true) };
         });
+        await pressOn(drive, found, target, point, press, sent);
+        if (/^text\s*=/i.test(target) && found.match.inPart) note(`Clicked ${quote(found.match.inPart)}.`);
+        if (found.match.tag === 'select') note('That is a native menu. Use web_select on it.');
       } else {
         const point = await pointOfScreenshot(drive, target);
         sent();

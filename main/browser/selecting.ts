@@ -115,7 +115,7 @@ async function selectNative(menu: Menu, dropdown: Dropdown, values: string[]): P
 async function selectCustom(menu: Menu, values: string[]): Promise<void> {
   const { drive, frame, id, selector, action } = menu;
   const click = async (target: number, name: string): Promise<void> => {
-    await whenReady(drive, () => clickOn(drive, { frame, id: target }, name, PLAIN, action.sent));
+    await clickOn(drive, { frame, id: target }, name, PLAIN, action.sent);
     await action.calm();
   };
   const close = async (): Promise<void> => {

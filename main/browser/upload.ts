@@ -25,7 +25,7 @@ export async function upload(
 ): Promise<Effects> {
   const files = await Promise.all(paths.map((path) => uploadablePath(path, folders)));
   return act(drive, async ({ sent, note }) => {
-    const { backendNodeId, frame, multiple } = await whenReady(drive, () => reachInput(drive, selector));
+    const { backendNodeId, frame, multiple } = await reachInput(drive, selector);
     if (files.length > 1 && !multiple)
       throw new Failure('invalid_arguments', `${label(selector)} takes one file. Give one path at a time.`);
     sent();
@@ -36,9 +36,14 @@ export async function upload(
 
 async function reachInput(drive: Drive, selector: string): Promise<FileInput> {
   const { tab } = drive;
-  const target = await locate(drive, selector);
+  const { target, input } = await whenReady(drive, async () => {
+    const target = await locate(drive, selector);
+    return {
+      target,
+      input: accepted(drive, target.frame, selector, await drive.ask(target.frame, 'fileInput', target.id)),
+    };
+  });
   const { frame } = target;
-  const input = accepted(drive, frame, selector, await drive.ask(frame, 'fileInput', target.id));
   if (input)
     return {
       backendNodeId: (await describeNode(drive, { frame, id: input.id })).backendNodeId,

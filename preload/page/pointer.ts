@@ -2,7 +2,7 @@ import type { Box, Point, Refusal } from '../../app/contract/page.ts';
 import { nextFrame } from './activity.ts';
 import { listen } from './channel.ts';
 import { isDisabled } from './controls.ts';
-import { elementAt, encloses, refOf, selfAndAncestors } from './elements.ts';
+import { elementAt, encloses, focusedElement, isFrame, refOf, selfAndAncestors } from './elements.ts';
 import { faceOf } from './visibility.ts';
 import { oneLine, shorten } from './words.ts';
 
@@ -151,9 +151,13 @@ export function expectPress(element: Element | undefined): void {
 }
 
 export function pressOutcome(): 'landed' | 'missed' | 'unseen' {
-  const outcome = expected?.outcome ?? 'unseen';
+  const { element, outcome = 'unseen' } = expected ?? {};
   expected = undefined;
-  return outcome;
+  // A press in a frame raises no event in the document around it, but moves the focus there.
+  const focused = focusedElement();
+  return outcome === 'unseen' && element && focused && isFrame(focused) && encloses(element, focused)
+    ? 'landed'
+    : outcome;
 }
 
 /** The page can change between aiming and pressing. A press on the wrong thing is kept from the page. */

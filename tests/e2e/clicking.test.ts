@@ -2,6 +2,7 @@ import assert from 'node:assert/strict';
 import { mkdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
+import { eventually } from '../support/rig.ts';
 import { refOf, world } from '../support/world.ts';
 
 const w = world();
@@ -14,6 +15,22 @@ test('a click is trusted, lands once, and tells what changed', async () => {
   );
   assert.equal((await click('text=go')).changes, '+ trusted true');
   assert.match((await click('b')).changes, /Nothing changed/);
+});
+
+test('a click on a frame, or on a card that holds one, is sent once', async () => {
+  const paid = w.site.page('');
+  const pay = w.site.page(
+    `<button style="position:fixed;inset:0;width:100%;height:100%" onclick="fetch('${new URL(paid).pathname}')">Pay</button>`,
+  );
+  const payments = () => w.site.requests.filter(({ url }) => paid.endsWith(url)).length;
+  for (const src of [pay, w.site.elsewhere(pay)])
+    for (const selector of ['iframe', '#card']) {
+      const before = payments();
+      await w.open(`<div id=card style="display:inline-block"><iframe src="${src}"></iframe></div>`);
+      await click(selector);
+      await eventually(() => payments() > before);
+      assert.equal(payments(), before + 1);
+    }
 });
 
 test('buttons, counts, modifiers and screenshot coordinates', async () => {
