@@ -5,7 +5,7 @@ import { app } from 'electron';
 import { messageOf } from '../app/core/failure.ts';
 import { findHome } from '../app/core/home.ts';
 import { configureChromium } from './chromium.ts';
-import { claimFolder, Doorway } from './doorway.ts';
+import { claimFolder, SocketListener } from './socket-listener.ts';
 
 async function boot(): Promise<void> {
   if (process.argv.includes('--bridge')) return (await import('./packaged/bridge.ts')).runBridge();
@@ -16,11 +16,11 @@ async function boot(): Promise<void> {
   const background = process.argv.includes('--background');
   if (!app.requestSingleInstanceLock({ background })) return app.exit(0);
   configureChromium();
-  const doors = { mcp: new Doorway(home.mcpSocket), control: new Doorway(home.controlSocket) };
+  const listeners = { mcp: new SocketListener(home.mcpSocket), control: new SocketListener(home.controlSocket) };
   // A packaged app's code is checked against its signature; a cache in the user's folder would not be.
   if (!app.isPackaged) enableCompileCache(join(home.root, 'chromium/compile-cache'));
   // Not awaited: Electron does not get ready until this module has finished.
-  import('./index.ts').then(({ start }) => start(home, doors, background)).catch(fail);
+  import('./index.ts').then(({ start }) => start(home, listeners, background)).catch(fail);
 }
 
 function fail(error: unknown): void {

@@ -5,24 +5,28 @@ import { startConnector } from '../app/connector/index.ts';
 import { Failure, messageOf } from '../app/core/failure.ts';
 import type { Home } from '../app/core/home.ts';
 import { within } from '../app/core/waiting.ts';
-import { Calls } from '../app/mcp/calls.ts';
+import { Calls } from '../app/calls/calls.ts';
 import { serveLocalCaller } from '../app/mcp/local-listener.ts';
 import { createServer } from '../app/mcp/server.ts';
 import { createOversight } from '../app/oversight/index.ts';
 import { SettingsStore } from '../app/store/settings-store.ts';
 import { tools } from '../app/tools/index.ts';
-import { canEncrypt } from './browser/keychain.ts';
-import { personCommands } from './browser/person-commands.ts';
-import { Sessions } from './browser/sessions.ts';
+import { canEncrypt } from './browser/profile/keychain.ts';
+import { personCommands } from './browser/sessions/person-commands.ts';
+import { Sessions } from './browser/sessions/sessions.ts';
 import { serveCommand } from './control.ts';
-import type { Doorway } from './doorway.ts';
+import type { SocketListener } from './socket-listener.ts';
 import { HomeStorage } from './storage.ts';
 import { presentHandOver } from './ui/hand-over.ts';
 import { startUi } from './ui/index.ts';
 
 const SAVE_AT_QUIT_MS = 5000;
 
-export async function start(home: Home, doors: { mcp: Doorway; control: Doorway }, background: boolean): Promise<void> {
+export async function start(
+  home: Home,
+  listeners: { mcp: SocketListener; control: SocketListener },
+  background: boolean,
+): Promise<void> {
   const toolNames = tools.map(({ name }) => name);
   const storage = new HomeStorage(home.root);
   const settings = new SettingsStore(storage, toolNames);
@@ -32,7 +36,7 @@ export async function start(home: Home, doors: { mcp: Doorway; control: Doorway 
 
   await app.whenReady();
   app.dock?.hide();
-  doors.mcp.serveWith((socket) => void serveLocalCaller(socket, calls));
+  listeners.mcp.serveWith((socket) => void serveLocalCaller(socket, calls));
   const connector = startConnector({
     storage,
     settings,
@@ -82,9 +86,9 @@ export async function start(home: Home, doors: { mcp: Doorway; control: Doorway 
     notices: storage,
     handlers,
     home,
-    toolNames,
+    tools: tools.map(({ name, deed }) => ({ name, deed })),
   });
-  doors.control.serveWith((socket) => serveCommand(socket, { ...handlers, 'panel.open': ui.openPanel }));
+  listeners.control.serveWith((socket) => serveCommand(socket, { ...handlers, 'panel.open': ui.openPanel }));
 
   app.on(
     'second-instance',
@@ -93,8 +97,8 @@ export async function start(home: Home, doors: { mcp: Doorway; control: Doorway 
   app.on('activate', () => ui.openPanel());
   app.once('before-quit', (event) => {
     event.preventDefault();
-    doors.mcp.close();
-    doors.control.close();
+    listeners.mcp.close();
+    listeners.control.close();
     oversight.close();
     ui.close();
     // Exiting, rather than quitting again, asks no page whether it may be closed.

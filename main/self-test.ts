@@ -6,8 +6,8 @@ import type { SelfTestResult } from '../app/contract/status.ts';
 import { newScope, type Page } from '../app/core/browser.ts';
 import { Failure, messageOf } from '../app/core/failure.ts';
 import { parseKeys } from '../app/core/keys.ts';
-import { canEncrypt, decrypt, encrypt } from './browser/keychain.ts';
-import type { Sessions } from './browser/sessions.ts';
+import { canEncrypt, decrypt, encrypt } from './browser/profile/keychain.ts';
+import type { Sessions } from './browser/sessions/sessions.ts';
 
 const CHECK_MS = 20_000;
 const PAGE = `<!doctype html><title>Perch self-test</title><h1>Perch is testing itself</h1>
@@ -33,10 +33,9 @@ export async function selfTest(sessions: Sessions): Promise<SelfTestResult[]> {
   const address = (path: string): URL => new URL(path, `http://127.0.0.1:${(server.address() as AddressInfo).port}`);
   const session = sessions.create(`self-test ${Date.now()}`);
   const caller = { kind: 'local', id: session.id, name: 'Perch self-test' } as const;
-  const desk = (): ReturnType<Sessions['desk']> =>
-    sessions.desk(newScope(caller, session.name, AbortSignal.timeout(CHECK_MS), () => true));
-  const onPage = <Result>(use: (page: Page) => Promise<Result>): Promise<Result> =>
-    desk().withPage({ open: true }, use);
+  const own = (): ReturnType<Sessions['callerSession']> =>
+    sessions.callerSession(newScope(caller, session.name, AbortSignal.timeout(CHECK_MS), () => true));
+  const onPage = <Result>(use: (page: Page) => Promise<Result>): Promise<Result> => own().withPage({ open: true }, use);
   const click = (page: Page, target: string): ReturnType<Page['click']> =>
     page.click({ target, button: 'left', count: 1, modifiers: [] });
   const open = async (path: string): Promise<void> => {
@@ -55,7 +54,7 @@ export async function selfTest(sessions: Sessions): Promise<SelfTestResult[]> {
   const checks: Record<string, () => Promise<string | void>> = {
     'Hidden click and screenshot': () => open('/').then(clickAndLook),
     async 'Show and hide'() {
-      await desk()
+      await own()
         .handOver({ waitMs: 1000, reason: 'Testing. This window closes by itself.' }, undefined)
         .catch((error: unknown) =>
           expect(error instanceof Failure && error.code === 'waiting_for_person', messageOf(error)),
@@ -87,7 +86,7 @@ export async function selfTest(sessions: Sessions): Promise<SelfTestResult[]> {
     },
     async 'A login across a reopened session'() {
       await open('/sign-in');
-      await desk().close();
+      await own().close();
       await open('/whoami');
       expect(
         (await onPage((page) => page.read('text', undefined, false))).text.includes('kept'),

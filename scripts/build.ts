@@ -32,7 +32,7 @@ await Promise.all([
   build({
     ...forNode,
     target: 'node24',
-    entryPoints: globSync('main/{boot,*/*.worker}.ts'),
+    entryPoints: globSync('main/{boot,**/*.worker}.ts'),
     entryNames: '[name]',
     outdir: 'dist/main',
   }),

@@ -1,6 +1,7 @@
 import * as z from 'zod';
 import { activityCommands, type ActivityResults } from './activity.ts';
 import { connectorCommands, type ConnectorResults } from './connector.ts';
+import type { ErrorCode } from './errors.ts';
 import { sessionCommands, type SessionResults } from './sessions.ts';
 import { appCommands, type AppResults } from './status.ts';
 
@@ -31,4 +32,4 @@ export type Handlers<Group extends Record<string, z.ZodType>> = {
 
 /** The control socket takes one line, `{command, input}`, answers with one line of this, and closes. */
 export type CommandReply<Result = unknown> =
-  { ok: true; result: Result } | { ok: false; error: string; message: string };
+  { ok: true; result: Result } | { ok: false; error: ErrorCode; message: string };

@@ -1,4 +1,5 @@
 /** What the main process asks of Perch's script in each frame of a site. */
+import type { ErrorCode } from './errors.ts';
 
 /** An element, by a number that means something only in its own document. */
 export type ElementId = number;
@@ -59,7 +60,7 @@ export interface Match {
 }
 
 export interface Refusal {
-  refused: string;
+  refused: ErrorCode;
   why: string;
 }
 
@@ -140,7 +141,6 @@ export interface PageApi {
   viewport(): Box & { pageWidth: number; pageHeight: number; pixelRatio: number };
   centreOn(pointInPage: Point): Promise<void>;
   maskSecrets(on: boolean): void;
-  resubmit(): boolean;
 
   field(id: ElementId): Field | Refusal;
   /** Focuses the field and selects its text. */
@@ -151,16 +151,21 @@ export interface PageApi {
   submitWasStopped(): boolean;
   /** `null` if the field has gone, or is an editor that gives its text only when all of it is selected. */
   fieldText(id: ElementId): string | null;
+  dropdown(id: ElementId): Dropdown | Refusal;
+  fileInput(id: ElementId): { id: ElementId; multiple: boolean } | null | Refusal;
+}
+
+/** What gives a page input from within. Only an action's `Input` calls these. */
+export interface PageInputApi {
   paste(id: ElementId, text: string): void;
   copySelection(id: ElementId): string;
   /** Sets a value without the page noticing, and hides input events until `announce`. Gives the value as stored. */
   presetValue(id: ElementId, value: string): string;
   /** Lets the page see events again; with `synthetic`, also sends it `input` and `change`. */
   announce(id: ElementId, synthetic: boolean): void;
-  dropdown(id: ElementId): Dropdown | Refusal;
   /** Moves a native menu, unnoticed, to this option, or to the one before it so that one key press reaches it. */
   presetOption(option: ElementId, oneBefore: boolean): void;
-  fileInput(id: ElementId): { id: ElementId; multiple: boolean } | null | Refusal;
+  resubmit(): boolean;
 }
 
 /** Called with the name of a password, code or card field, so that addresses can be cleared of its value. */

@@ -30,7 +30,7 @@ export interface PanelState {
   recentApps: string[];
   permissions: PermissionsView;
   connector: ConnectorView;
-  toolNames: string[];
+  tools: { name: string; deed: string }[];
   /** `clears` counts how often the log was emptied since the panel opened. */
   log: { lastId: number; clears: number };
   /** Absent where the system cannot open this build at login. */

@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { LIMITS } from './limits.ts';
 
 /** `null` allows every site and `[]` none. Entries are normalised hosts, with an optional `*.` in front. */
 export type Allowlist = string[] | null;
@@ -14,7 +15,7 @@ export const settingsSchema = z.strictObject({
   allowlist,
   /** Keyed by `sessionKey(name)`. */
   sessions: z.record(z.string(), sessionSettingsSchema).default({}),
-  navigation_timeout_ms: z.int().min(1).max(300_000).default(30_000),
+  navigation_timeout_ms: z.int().min(1).max(LIMITS.longestCallMs).default(30_000),
   disabled_tools: z.array(z.string()).default([]),
   upload_folders: z.array(z.string()).default([]),
   idle_minutes: z.number().positive().max(10_080).default(15),

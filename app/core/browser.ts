@@ -100,7 +100,7 @@ export interface HandOverRequest {
 }
 
 /** One caller's tabs in one session, for the length of one call. */
-export interface Desk {
+export interface CallerSession {
   /** Waits its turn on the named tab, or the current one. With `open`, makes the session and a tab if need be. */
   withPage<Result>(choice: { tab?: string; open?: boolean }, use: (page: Page) => Promise<Result>): Promise<Result>;
   /** Keeps the tab's page from being read as if it were the one just asked for. */
@@ -139,7 +139,7 @@ export interface Deletion {
 }
 
 export interface Browser {
-  desk(scope: CallScope): Desk;
+  callerSession(scope: CallScope): CallerSession;
   /** The sessions that the caller may see, with only its own tabs. */
   sessionsFor(scope: CallScope): SessionView[];
   /** Fails with `no_session`. */

@@ -1,10 +1,12 @@
+import type { ErrorCode } from '../contract/errors.ts';
+
 /** Something that went wrong in a way the caller can act on: a stable code, and a message with the next step. */
 export class Failure extends Error {
-  readonly code: string;
+  readonly code: ErrorCode;
   /** Further fields for the answer. */
   readonly details: Record<string, unknown>;
 
-  constructor(code: string, message: string, details: Record<string, unknown> = {}) {
+  constructor(code: ErrorCode, message: string, details: Record<string, unknown> = {}) {
     super(message);
     this.code = code;
     this.details = details;

@@ -7,6 +7,8 @@ export interface CallRequest {
   caller: Caller;
   tool: string;
   access: Access;
+  /** Its steps come as calls of their own, so the person is asked about those. */
+  runsSteps?: boolean;
   /** Absent for a tool that works on no one session. */
   session?: string;
 }
@@ -21,12 +23,18 @@ export interface Gate {
   readonly pauseSignal: AbortSignal;
 }
 
+export const NOT_KEPT = '(not kept)';
+
+/** Gives what the log may keep of an argument, which comes unchecked; or `undefined`. */
+export type Keep = (value: unknown) => unknown;
+
 /** A call as it ended. Nothing in it has been made safe to keep: that is the log's job. */
 export interface FinishedCall {
   caller: Caller;
   tool: string;
   /** As they were sent, so possibly invalid or huge. */
   arguments: unknown;
+  keep: ReadonlyMap<string, Keep>;
   session?: string;
   /** The page that the call ended on or asked for. */
   url?: string;

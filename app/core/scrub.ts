@@ -6,9 +6,9 @@ function decoded(name: string): string {
 
 /**
  * Makes an answer safe to give. A form that is sent by GET puts what was typed into the address, and from there it
- * would reach `url`, `redirects` and messages.
+ * would reach `url`, `redirects` and messages. The fields named in `verbatim` are only made well-formed.
  */
-export function scrub<Value>(value: Value, secretFields: ReadonlySet<string>): Value {
+export function scrub<Value>(value: Value, secretFields: ReadonlySet<string>, verbatim: string[] = []): Value {
   if (typeof value === 'string') {
     const text = value
       .toWellFormed()
@@ -23,13 +23,10 @@ export function scrub<Value>(value: Value, secretFields: ReadonlySet<string>): V
   return Object.fromEntries(
     entries.map(([key, each]) => [
       key.toWellFormed(),
-      AS_THE_PAGE_HAS_IT.has(key) ? wellFormed(each) : scrub(each, secretFields),
+      verbatim.includes(key) ? wellFormed(each) : scrub(each, secretFields),
     ]),
   ) as Value;
 }
-
-/** What a page prints, or a script was asked for, is given as it is. */
-const AS_THE_PAGE_HAS_IT = new Set(['content', 'changes', 'value', 'rows']);
 
 function wellFormed(value: unknown): unknown {
   if (typeof value === 'string') return value.toWellFormed();

@@ -1,3 +1,4 @@
+import type { ErrorCode } from '../contract/errors.ts';
 import type { Probe } from '../contract/page.ts';
 import { samePlace } from './address.ts';
 import { explainNetError } from './net-errors.ts';
@@ -53,7 +54,7 @@ export interface Navigation {
   title: string;
   status_code?: number;
   redirects: string[];
-  error?: string;
+  error?: ErrorCode;
   message?: string;
   settle_rejected_by?: SettleRejection;
   download?: Download;
@@ -69,7 +70,7 @@ const TIMEOUT_CAUSES: Record<SettleRejection, string> = {
 
 export function judge(facts: NavigationFacts): Navigation {
   const { ending, url, title, redirects, requestedUrl } = facts;
-  const fail = (error: string, message: string, more: Partial<Navigation> = {}): Navigation => ({
+  const fail = (error: ErrorCode, message: string, more: Partial<Navigation> = {}): Navigation => ({
     ok: false,
     loaded: false,
     url,
@@ -134,7 +135,7 @@ function judgeDocument(
     ...(status > 0 && { status_code: status }),
     ...(notes.length > 0 && { notes }),
   };
-  const fail = (error: string, message: string): Navigation => ({ ok: false, ...page, error, message });
+  const fail = (error: ErrorCode, message: string): Navigation => ({ ok: false, ...page, error, message });
 
   if (isWall) {
     return fail(

@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import type { Socket } from 'node:net';
 import type { Caller } from '../core/caller.ts';
-import type { Calls } from './calls.ts';
+import type { Calls } from '../calls/calls.ts';
 import { createServer } from './server.ts';
 import { SocketTransport } from './socket-transport.ts';
 

@@ -9,7 +9,7 @@ import type { Caller } from '../core/caller.ts';
 import { clip } from '../core/text.ts';
 import { ignore } from '../core/waiting.ts';
 import { tools } from '../tools/index.ts';
-import type { Calls } from './calls.ts';
+import type { Calls } from '../calls/calls.ts';
 import { INSTRUCTIONS, listingOf } from './listing.ts';
 import { resultOf } from './result.ts';
 

@@ -8,9 +8,6 @@ import type { SettingsSource } from '../core/services.ts';
 import type { Approvals } from './approvals.ts';
 import type { Permissions } from './permissions.ts';
 
-/** It does nothing itself, and each of its steps comes to the gate as a call. */
-const BATCH_TOOL = 'web_batch';
-
 const READ_ONLY =
   'This app may only navigate and read in this session. The person can allow more in Perch, under Apps.';
 
@@ -71,7 +68,7 @@ export class PersonGate implements Gate {
       : this.#permissions.levelOf(caller.name, session) !== 'none';
   }
 
-  async admit({ caller, tool, access, session }: CallRequest): Promise<void> {
+  async admit({ caller, tool, access, session, runsSteps }: CallRequest): Promise<void> {
     if (this.#paused) throw pausedFailure();
     if (session === undefined) return;
     if (!this.maySee(caller, session)) {
@@ -84,7 +81,7 @@ export class PersonGate implements Gate {
     const level = caller.kind === 'remote' ? caller.terms.access : this.#permissions.levelOf(caller.name, session);
     if (level === 'read' && access !== 'read') refuse(READ_ONLY);
     if (access === 'eval') this.#checkScripts(caller, session);
-    if (level === 'ask' && tool !== BATCH_TOOL) this.#ask(caller.name, session, tool);
+    if (level === 'ask' && !runsSteps) this.#ask(caller.name, session, tool);
   }
 
   #checkScripts(caller: Caller, session: string): void {

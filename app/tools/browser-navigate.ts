@@ -1,6 +1,8 @@
 import * as z from 'zod';
+import { LIMITS } from '../contract/limits.ts';
 import { parseAddress } from '../core/address.ts';
 import { located, oneOf } from './fields.ts';
+import { redacted } from './logged.ts';
 import { defineTool } from './tool.ts';
 
 const CODES: Record<string, string> = {
@@ -15,6 +17,7 @@ const CODES: Record<string, string> = {
 export default defineTool({
   name: 'browser_navigate',
   title: 'Open a page and wait for a load event',
+  deed: 'open a page',
   description:
     'Open a full URL in session "default", waiting for exactly wait_until. Use it (or web_navigate) before the other tools. Where an allowlist is set, only allowlisted domains can be reached.',
   access: 'read',
@@ -24,14 +27,15 @@ export default defineTool({
   input: {
     url: z.url().trim(),
     wait_until: oneOf(['load', 'domcontentloaded', 'networkidle']).default('load'),
-    timeout_ms: z.number().positive().max(300_000).optional(),
+    timeout_ms: z.number().positive().max(LIMITS.longestCallMs).optional(),
   },
   output: { ...located, status_code: z.number(), reason: z.string() },
+  logged: { url: redacted, wait_until: true, timeout_ms: true },
   waitMs: (input, navigationTimeoutMs) => input.timeout_ms ?? navigationTimeoutMs,
-  async run(input, { desk, navigationTimeoutMs }) {
+  async run(input, { callerSession, navigationTimeoutMs }) {
     const address = parseAddress(input.url);
     const timeoutMs = input.timeout_ms ?? navigationTimeoutMs;
-    const { url, title, status_code, error, message, notes } = await desk.withPage({ open: true }, (page) =>
+    const { url, title, status_code, error, message, notes } = await callerSession.withPage({ open: true }, (page) =>
       page.load(address, input.wait_until, timeoutMs),
     );
     if (error === 'nav_timeout') {

@@ -1,5 +1,6 @@
 /** Inputs and outputs that several tools share. */
 import * as z from 'zod';
+import { LIMITS } from '../contract/limits.ts';
 
 export const selector = z.string().trim().min(1).max(2000);
 
@@ -17,7 +18,11 @@ export function strings(most: number): z.ZodType<string[]> {
 }
 
 export function seconds(usual: number): z.ZodDefault<z.ZodNumber> {
-  return z.number().positive().max(300).default(usual);
+  return z
+    .number()
+    .positive()
+    .max(LIMITS.longestCallMs / 1000)
+    .default(usual);
 }
 
 export const located = { url: z.string(), title: z.string() };
@@ -43,11 +48,17 @@ export const effects = {
   new_tab: z.looseObject({ tab: z.string(), ...located }),
 };
 
+export const asItIs = { verbatim: true, lines: (text: string): string[] => [text] };
+
 /** What every tool that acts on a page has in common. */
-export const action = { access: 'act', target: 'page', effect: 'destroys', openWorld: true, output: effects } as const;
+export const action = {
+  access: 'act',
+  target: 'page',
+  effect: 'destroys',
+  openWorld: true,
+  output: effects,
+  pageWords: { changes: asItIs },
+} as const;
 
 /** What every tool that only looks at a page has in common. */
 export const look = { access: 'read', target: 'page', effect: 'reads', openWorld: true } as const;
-
-/** The most that one answer holds of a page, unless more is asked for. */
-export const ANSWER_CHARS = 16_000;

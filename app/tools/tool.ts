@@ -1,27 +1,54 @@
 import * as z from 'zod';
-import type { Browser, CallScope, Desk, Page } from '../core/browser.ts';
-import type { Access } from '../core/oversight.ts';
+import type { ErrorCode } from '../contract/errors.ts';
+import type { Browser, CallScope, CallerSession, Page, Picture } from '../core/browser.ts';
+import type { Access, Keep } from '../core/oversight.ts';
+import { clip } from '../core/text.ts';
+
+/** Schemas are open to further fields, which no interface would fit. */
+type Named<Value> = Value extends object
+  ? { [Key in keyof Value as string extends Key ? never : Key]: Value[Key] }
+  : Value;
+type Fields<Output extends z.ZodRawShape> = {
+  [Key in keyof Output]?: z.output<Output[Key]> extends unknown[]
+    ? z.output<Output[Key]>
+    : Named<z.output<Output[Key]>>;
+};
 
 /** An answer that has no `ok` is a success. */
-export type Answer = object;
+type Answer<Output> = (Output extends z.ZodRawShape ? Fields<Output> : Picture) & {
+  ok?: boolean;
+  error?: ErrorCode;
+  message?: string;
+  notes?: string[];
+};
+
+/** An output that holds a page's words. */
+export interface PageWords<Value = never> {
+  /** How it reads in the answer's text. */
+  lines(value: Value): string[];
+  /** Given as the page has it, even where that looks like an address with a secret. */
+  verbatim?: boolean;
+}
 
 export interface ToolContext {
   scope: CallScope;
   browser: Browser;
-  desk: Desk;
+  callerSession: CallerSession;
   /** The tab that the call names, if it names one. */
   tab: string | undefined;
   navigationTimeoutMs: number;
   /** Waits its turn on the call's tab. */
   onPage<Result>(this: void, use: (page: Page) => Promise<Result>): Promise<Result>;
   /** Makes another call as the same caller, checked and logged like any. */
-  call(tool: string, input: Record<string, unknown>): Promise<Record<string, unknown>>;
+  call(tool: string, input: Record<string, unknown>): Promise<Record<string, unknown> & { ok: boolean }>;
 }
 
-export interface Tool<Shape extends z.ZodRawShape = z.ZodRawShape> {
+export interface Tool<Shape extends z.ZodRawShape = z.ZodRawShape, Output = z.ZodRawShape | 'image'> {
   name: string;
   title: string;
   description: string;
+  /** How a call reads to the person, after "asks to". */
+  deed: string;
   access: Access;
   /** A `page` tool takes `session` and `tab`; a `default-session` tool takes neither. */
   target: 'page' | 'session' | 'default-session' | 'all-sessions';
@@ -29,17 +56,24 @@ export interface Tool<Shape extends z.ZodRawShape = z.ZodRawShape> {
   effect: 'reads' | 'changes' | 'destroys';
   /** Whether it deals with sites, rather than with Perch alone. */
   openWorld: boolean;
-  localOnly?: { error: string; message: string };
+  /** It does nothing itself: each of its steps is checked as a call, and answered in `results`. */
+  runsSteps?: true;
+  localOnly?: { error: ErrorCode; message: string };
   input: Shape;
-  output: z.ZodRawShape | 'image';
+  /** The inputs that the call log may keep: as they are if they are valid, or as a function leaves them. */
+  logged: { [Name in keyof NoInfer<Shape>]?: true | Keep };
+  output: Output;
+  pageWords?: { [Name in keyof NoInfer<Output>]?: PageWords<z.output<Output[Name]>> };
   /** How long it may wait, if that is not the usual. */
   waitMs?(input: z.output<z.ZodObject<Shape>>, navigationTimeoutMs: number): number;
-  run(input: z.output<z.ZodObject<Shape>>, context: ToolContext): Answer | Promise<Answer>;
+  run(input: z.output<z.ZodObject<Shape>>, context: ToolContext): NoInfer<Answer<Output> | Promise<Answer<Output>>>;
   /** Gives a failure, whatever it came from, the tool's own form. */
-  failure?(answer: { error: string; message: string }, input: unknown): Answer;
+  failure?(answer: { error: string; message: string }, input: unknown): object;
 }
 
-export function defineTool<Shape extends z.ZodRawShape>(tool: Tool<Shape>): Tool {
+export function defineTool<Shape extends z.ZodRawShape, Output extends z.ZodRawShape | 'image'>(
+  tool: Tool<Shape, Output>,
+): Tool {
   return tool as unknown as Tool;
 }
 
@@ -48,4 +82,22 @@ const TAB = { tab: z.preprocess((tab) => (typeof tab === 'number' ? String(tab) 
 
 export function inputSchemaOf({ input, target }: Tool): z.ZodObject {
   return z.strictObject({ ...input, ...(target !== 'default-session' && SESSION), ...(target === 'page' && TAB) });
+}
+
+export function pageWordsOf(tool: Tool | undefined): [string, PageWords<unknown>][] {
+  return Object.entries((tool?.pageWords ?? {}) as Record<string, PageWords<unknown>>);
+}
+
+export function logRulesOf({ logged, input }: Tool): [string, Keep][] {
+  const rules: Tool['logged'] = {
+    session: (name) => typeof name === 'string' && clip(name, 100).toWellFormed(),
+    tab: (name) => typeof name === 'string' && /^[\w-]{1,40}$/.test(name) && name,
+    ...logged,
+  };
+  return Object.entries(rules).map(([name, rule]) => [
+    name,
+    rule === true
+      ? (value) => z.safeParse(input[name] ?? z.never(), value).data
+      : (value) => rule?.(value) || undefined,
+  ]);
 }

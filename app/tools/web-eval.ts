@@ -1,20 +1,30 @@
 import * as z from 'zod';
-import { action, effects } from './fields.ts';
+import { LIMITS } from '../contract/limits.ts';
+import { action, asItIs, effects } from './fields.ts';
 import { defineTool } from './tool.ts';
 
 export default defineTool({
   ...action,
   name: 'web_eval',
   title: 'Run JavaScript',
+  deed: 'run a script',
   description: 'Run JavaScript in the page; value is the last expression, awaited. A last resort.',
   access: 'eval',
-  input: { js: z.string().min(1).max(1_000_000) },
+  input: { js: z.string().min(1).max(LIMITS.typedChars) },
   output: {
     value: z.unknown().meta({
       description: 'Any JSON value',
       anyOf: ['string', 'number', 'boolean', 'object', 'array', 'null'].map((type) => ({ type })),
     }),
     ...effects,
+  },
+  logged: {},
+  pageWords: {
+    value: {
+      verbatim: true,
+      lines: (value) => [`value: ${typeof value === 'string' ? value : JSON.stringify(value)}`],
+    },
+    changes: asItIs,
   },
   run: ({ js }, { onPage }) => onPage((page) => page.evaluate(js)),
 });

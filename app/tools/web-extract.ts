@@ -1,12 +1,21 @@
 import * as z from 'zod';
+import { LIMITS } from '../contract/limits.ts';
 import { takeFitting } from '../core/paging.ts';
-import { ANSWER_CHARS, look, selector } from './fields.ts';
+import { look, selector } from './fields.ts';
+import { unquoted } from './logged.ts';
 import { defineTool } from './tool.ts';
+
+function tableOf(rows: Record<string, string>[]): string[] {
+  const columns = [...new Set(rows.flatMap((row) => Object.keys(row)))];
+  const line = (cells: string[]): string => cells.map((cell) => cell.replaceAll('|', '\\|')).join(' | ');
+  return rows.length > 0 ? [line(columns), ...rows.map((row) => line(columns.map((column) => row[column] ?? '')))] : [];
+}
 
 export default defineTool({
   ...look,
   name: 'web_extract',
   title: 'Extract rows',
+  deed: 'copy data from a page',
   description:
     'A row per element matching selector. fields maps names to "css" or "css@attribute" within it. A table needs no fields.',
   input: {
@@ -16,10 +25,12 @@ export default defineTool({
     offset: z.int().min(0).optional(),
   },
   output: { count: z.number(), rows: z.array(z.record(z.string(), z.string())), next_offset: z.number() },
+  logged: { selector: unquoted, limit: true, offset: true },
+  pageWords: { rows: { verbatim: true, lines: tableOf } },
   async run({ selector, fields, limit, offset = 0 }, { onPage }) {
     const named = fields && Object.keys(fields).length > 0 ? fields : undefined;
     const { count, rows: all } = await onPage((page) => page.extract(selector, named, offset, limit));
-    const rows = takeFitting(all, 3 * ANSWER_CHARS);
+    const rows = takeFitting(all, 3 * LIMITS.answerChars);
     const end = offset + rows.length;
     return { count, rows, ...(end < count && { next_offset: end }) };
   },

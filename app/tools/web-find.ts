@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import type { FoundElement } from '../core/browser.ts';
 import { takeFitting } from '../core/paging.ts';
 import { look, selector } from './fields.ts';
 import { defineTool } from './tool.ts';
@@ -7,10 +8,15 @@ import { defineTool } from './tool.ts';
 const CHARS_A_MATCH = 110;
 const USUAL_LIMIT = 30;
 
+function lineOf({ ref, tag, text, ...more }: FoundElement): string {
+  return [ref, tag, text, ...Object.entries(more).map(([key, each]) => `${key}=${each}`)].filter(Boolean).join(' ');
+}
+
 export default defineTool({
   ...look,
   name: 'web_find',
   title: 'Find on the page',
+  deed: 'search a page',
   description:
     'Find elements by visible text or CSS; gives refs with context. On a long page, find, then web_read that ref.',
   input: { query: selector, limit: z.int().min(1).max(200).default(USUAL_LIMIT) },
@@ -28,6 +34,8 @@ export default defineTool({
       }),
     ),
   },
+  logged: { limit: true },
+  pageWords: { matches: { lines: (matches) => matches.map(lineOf) } },
   async run({ query, limit }, { onPage }) {
     const found = await onPage((page) => page.find(query, limit));
     const matches = takeFitting(found.matches, limit === USUAL_LIMIT ? USUAL_LIMIT * CHARS_A_MATCH : 40_000);

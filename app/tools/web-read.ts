@@ -1,22 +1,27 @@
 import * as z from 'zod';
+import { LIMITS } from '../contract/limits.ts';
 import { Failure } from '../core/failure.ts';
 import { partOf } from '../core/paging.ts';
-import { ANSWER_CHARS, located, look, oneOf, selector } from './fields.ts';
+import { asItIs, located, look, oneOf, selector } from './fields.ts';
+import { unquoted } from './logged.ts';
 import { defineTool } from './tool.ts';
 
 export default defineTool({
   ...look,
   name: 'web_read',
   title: 'Read the page',
+  deed: 'read a page',
   description:
     'Read the page. text: what a person sees, as Markdown, with links [name @e1] and controls [role "name" @e2] in place. a11y: only links and controls. outline: headings and landmarks. Any selector is a ref (@e1), CSS or text=Words; a heading\'s ref reads its section. Continue from next_offset.',
   input: {
     mode: oneOf(['text', 'a11y', 'outline', 'html']).default('text'),
     selector: selector.optional(),
     offset: z.int().min(0).default(0),
-    max_chars: z.int().min(1).max(100_000).default(ANSWER_CHARS),
+    max_chars: z.int().min(1).max(LIMITS.longestAnswerChars).default(LIMITS.answerChars),
   },
   output: { ...located, mode: z.string(), content: z.string(), total_chars: z.number(), next_offset: z.number() },
+  logged: { mode: true, selector: unquoted, offset: true, max_chars: true },
+  pageWords: { content: asItIs },
   async run({ mode, selector, offset, max_chars }, { onPage }) {
     const { text, ...page } = await onPage((page) => page.read(mode, selector, offset > 0));
     if (offset > text.length)

@@ -1,10 +1,12 @@
 import { action, oneOf, selector } from './fields.ts';
+import { unquoted } from './logged.ts';
 import { defineTool } from './tool.ts';
 
 export default defineTool({
   ...action,
   name: 'web_scroll',
   title: 'Scroll',
+  deed: 'scroll',
   description:
     'Scroll the page or the pane holding selector; selector alone scrolls to it. Only needed for content that loads on scrolling.',
   access: 'read',
@@ -13,6 +15,7 @@ export default defineTool({
     selector: selector.optional(),
     direction: oneOf(['up', 'down', 'left', 'right', 'top', 'bottom']).optional(),
   },
+  logged: { selector: unquoted, direction: true },
   run: ({ selector, direction }, { onPage }) =>
     onPage((page) => page.scroll(selector, direction ?? (selector ? undefined : 'down'))),
 });

@@ -1,11 +1,14 @@
 import { action, selector, strings } from './fields.ts';
+import { unquoted } from './logged.ts';
 import { defineTool } from './tool.ts';
 
 export default defineTool({
   ...action,
   name: 'web_select',
   title: 'Choose options',
+  deed: 'choose from a list',
   description: 'Choose options by label or value in a native or custom dropdown; it opens the dropdown itself.',
   input: { selector, values: strings(100) },
+  logged: { selector: unquoted },
   run: ({ selector, values }, { onPage }) => onPage((page) => page.select(selector, values)),
 });

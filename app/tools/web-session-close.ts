@@ -4,6 +4,7 @@ import { defineTool } from './tool.ts';
 export default defineTool({
   name: 'web_session_close',
   title: 'Close your tabs',
+  deed: 'close its tabs',
   description: 'Close your tabs in a session. Its logins stay.',
   access: 'read',
   target: 'session',
@@ -11,5 +12,6 @@ export default defineTool({
   openWorld: false,
   input: {},
   output: { closed_tabs: z.number() },
-  run: async (_input, { desk }) => ({ closed_tabs: await desk.close() }),
+  logged: {},
+  run: async (_input, { callerSession }) => ({ closed_tabs: await callerSession.close() }),
 });

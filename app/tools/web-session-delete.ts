@@ -4,6 +4,7 @@ import { defineTool } from './tool.ts';
 export default defineTool({
   name: 'web_session_delete',
   title: 'Delete a session',
+  deed: 'delete a session',
   description: 'Delete a session with its logins and data, for good. Without confirm:true, only says what would go.',
   access: 'act',
   target: 'session',
@@ -18,6 +19,7 @@ export default defineTool({
     name_forgotten: z.boolean(),
     would_delete: z.object({ session: z.string(), logins: z.array(z.string()), open: z.boolean() }),
   },
+  logged: { confirm: true },
   run({ confirm }, { browser, scope }) {
     const { name, logins, open } = browser.describe(scope);
     if (confirm) return browser.delete(name);

@@ -5,6 +5,7 @@ import { defineTool } from './tool.ts';
 export default defineTool({
   name: 'web_show',
   title: 'Hand the page to the user',
+  deed: 'ask for your help',
   description: 'Like web_login, on the current page: for a code, a CAPTCHA or a choice.',
   access: 'read',
   target: 'page',
@@ -12,6 +13,8 @@ export default defineTool({
   openWorld: true,
   input: { reason: z.string().max(2000).optional(), timeout_seconds: seconds(45) },
   output: located,
+  logged: { timeout_seconds: true },
   waitMs: (input) => input.timeout_seconds * 1000,
-  run: ({ reason, timeout_seconds }, { desk, tab }) => desk.handOver({ reason, waitMs: timeout_seconds * 1000 }, tab),
+  run: ({ reason, timeout_seconds }, { callerSession, tab }) =>
+    callerSession.handOver({ reason, waitMs: timeout_seconds * 1000 }, tab),
 });

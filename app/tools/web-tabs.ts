@@ -5,6 +5,7 @@ import { defineTool } from './tool.ts';
 export default defineTool({
   name: 'web_tabs',
   title: 'Tabs and history',
+  deed: 'use tabs',
   description:
     'List, open, switch or close your tabs; go back, forward or reload. Tools use your current tab unless given tab.',
   access: 'read',
@@ -17,15 +18,16 @@ export default defineTool({
     tabs: z.array(z.object({ tab: z.string(), ...located, current: z.boolean() })),
     navigation: z.looseObject(navigation).partial(),
   },
-  async run({ action }, { desk, tab, onPage }) {
+  logged: { action: true },
+  async run({ action }, { callerSession, tab, onPage }) {
     if (action === 'back' || action === 'forward' || action === 'reload') {
       const arrived = await onPage((page) => page.travel(action));
       return { ok: arrived.ok, error: arrived.error, message: arrived.message, navigation: arrived };
     }
-    if (action === 'new') await desk.newTab();
-    if (action === 'switch') desk.switchTo(tab);
-    if (action === 'close') desk.closeTab(tab);
-    const tabs = desk.tabs();
+    if (action === 'new') await callerSession.newTab();
+    if (action === 'switch') callerSession.switchTo(tab);
+    if (action === 'close') callerSession.closeTab(tab);
+    const tabs = callerSession.tabs();
     return { tab: tabs.find((each) => each.current)?.tab, tabs };
   },
 });

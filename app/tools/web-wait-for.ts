@@ -1,12 +1,14 @@
 import * as z from 'zod';
 import { Failure } from '../core/failure.ts';
 import { look, oneOf, seconds, selector } from './fields.ts';
+import { redacted, unquoted } from './logged.ts';
 import { defineTool } from './tool.ts';
 
 export default defineTool({
   ...look,
   name: 'web_wait_for',
   title: 'Wait for something',
+  deed: 'wait for a page',
   description:
     'Wait for a selector or text to be visible or hidden, or for the address to contain url (* is a wildcard). Actions already wait for their effects.',
   input: {
@@ -17,6 +19,7 @@ export default defineTool({
     timeout_seconds: seconds(15),
   },
   output: { url: z.string(), waited_ms: z.number() },
+  logged: { selector: unquoted, url: redacted, state: true, timeout_seconds: true },
   waitMs: (input) => input.timeout_seconds * 1000,
   run({ selector, text, url, state, timeout_seconds }, { onPage }) {
     if (!(selector ?? text ?? url))

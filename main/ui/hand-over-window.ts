@@ -9,7 +9,7 @@ import {
 } from 'electron';
 import { barMessageSchema, type BarMessage, type BarState } from '../../app/contract/hand-over.ts';
 import { ignore } from '../../app/core/waiting.ts';
-import type { Tab } from '../browser/tab.ts';
+import type { Tab } from '../browser/tab/tab.ts';
 import { destroyOnClose } from './destroy-on-close.ts';
 import { keepOnOwnPage, ownPagePreferences, ownPageUrl } from './own-page.ts';
 
@@ -104,16 +104,15 @@ export class HandOverWindow {
     const onMenu = (_event: unknown, params: ContextMenuParams): void => this.#showMenu(contents, params);
     const onInput = (): void => listeners.onTouch();
     const setShown = (shown: boolean): void => {
-      tab.shown = shown;
       tab.frames.interceptFileChooser(!shown);
       // Some CAPTCHAs are spoken.
       contents.setAudioMuted(!shown);
     };
     setShown(true);
     contents.on('context-menu', onMenu).on('input-event', onInput);
-    this.#window.contentView.addChildView(surface.view);
+    surface.lendTo(this.#window);
     this.#lent.defer(() => {
-      if (tab.closedBecause !== undefined) return;
+      if (tab.closed) return;
       contents.off('context-menu', onMenu).off('input-event', onInput);
       setShown(false);
       surface.takeBack();

@@ -6,10 +6,10 @@ import { sessionSettings } from '../../app/core/settings-edit.ts';
 import { allowlistEntryFor } from '../../app/core/site.ts';
 import { clip } from '../../app/core/text.ts';
 import type { SettingsStore } from '../../app/store/settings-store.ts';
-import { wayOut } from '../browser/answer-dialog.ts';
-import { mainFrame } from '../browser/frame-tree.ts';
-import type { HandOver, Presentation } from '../browser/hand-over.ts';
-import type { Tab } from '../browser/tab.ts';
+import { wayOut } from '../browser/actions/answer-dialog.ts';
+import { mainFrame } from '../browser/tab/frame-tree.ts';
+import type { HandOver, Presentation } from '../browser/sessions/hand-over.ts';
+import type { Tab } from '../browser/tab/tab.ts';
 import { HandOverWindow } from './hand-over-window.ts';
 
 const OFFER_MS = 60_000;
@@ -40,7 +40,7 @@ class Visit implements Presentation {
     this.#handOver = handOver;
     this.#tab = tab;
     this.#settings = settings;
-    this.#blocked = new Set(tab.blockedHosts);
+    this.#blocked = new Set(tab.news.blockedHosts);
     this.#window = new HandOverWindow(tab, isPopup, {
       onMessage: (message) => void this.#obey(message).catch((error: unknown) => this.#warn(messageOf(error))),
       onTouch: () => handOver.touch(),
@@ -101,10 +101,9 @@ class Visit implements Presentation {
     switch (message.do) {
       case 'back':
       case 'reload':
-        tab.navigation.begin();
-        tab.resumeLeaving = () =>
-          message.do === 'back' ? tab.contents.navigationHistory.goBack() : tab.contents.reload();
-        tab.resumeLeaving();
+        tab.navigation.begin(() =>
+          message.do === 'back' ? tab.contents.navigationHistory.goBack() : tab.contents.reload(),
+        );
         break;
       case 'cancel':
         return handOver.cancel();
@@ -161,8 +160,8 @@ class Visit implements Presentation {
       );
     }
     const says = async (phrases: string[]): Promise<boolean | undefined> =>
-      this.#handOver.look(tab, async (drive) =>
-        (await Promise.all(phrases.map((words) => drive.ask(mainFrame(drive), 'hasText', words, null)))).includes(true),
+      this.#handOver.look(tab, async (call) =>
+        (await Promise.all(phrases.map((words) => call.ask(mainFrame(call), 'hasText', words, null)))).includes(true),
       );
     if (await says(REFUSAL_WORDS))
       return this.#warn(

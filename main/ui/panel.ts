@@ -89,7 +89,7 @@ export class Panel {
   }
 
   #state(): PanelState {
-    const { status, settings, sessions, calls, oversight, connector, toolNames } = this.#parts;
+    const { status, settings, sessions, calls, oversight, connector, tools } = this.#parts;
     return {
       status: status(),
       settings: settings.current,
@@ -99,7 +99,7 @@ export class Panel {
       recentApps: this.#recentApps,
       permissions: oversight.permissions(),
       connector: connector.view(),
-      toolNames,
+      tools,
       log: { lastId: oversight.log.lastId, clears: this.#logClears },
       openAtLogin: this.#openAtLogin.value,
     };

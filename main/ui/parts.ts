@@ -1,3 +1,4 @@
+import type { PanelState } from '../../app/contract/panel.ts';
 import type { commands, Handlers } from '../../app/contract/commands.ts';
 import type { ConnectorView, consentCommands } from '../../app/contract/connector.ts';
 import type { Status } from '../../app/contract/status.ts';
@@ -16,5 +17,5 @@ export interface UiParts {
   notices: Watchable;
   handlers: Omit<Handlers<typeof commands>, 'panel.open'>;
   home: Home;
-  toolNames: string[];
+  tools: PanelState['tools'];
 }

@@ -1,11 +1,11 @@
 /** Perch's script in each frame of a site. The site's own scripts can neither see nor change it. */
-import type { ElementId, PageApi, Refusal } from '../../app/contract/page.ts';
-import { markAction, nextFrame, probe, probeAfterFrame, watchActivity, watchDownloads } from './activity.ts';
-import { answer, listen } from './channel.ts';
-import { listensForClicks, watchValidation } from './controls.ts';
-import { dropdownOf, forgetDropdown, presetOption } from './dropdowns.ts';
-import { adoptClosedRoot, elementOf, idOf, queryDeep, STALE, treesOf } from './elements.ts';
-import { extract } from './extract.ts';
+import type { ElementId, PageApi, PageInputApi, Refusal } from '../../app/contract/page.ts';
+import { markAction, nextFrame, probe, probeAfterFrame, watchActivity, watchDownloads } from './loading/activity.ts';
+import { answer, listen } from './dom/channel.ts';
+import { listensForClicks, watchValidation } from './reading/controls.ts';
+import { dropdownOf, forgetDropdown, presetOption } from './acting/dropdowns.ts';
+import { adoptClosedRoot, elementOf, idOf, queryDeep, STALE, treesOf } from './dom/elements.ts';
+import { extract } from './reading/extract.ts';
 import {
   announce,
   clipboardEvent,
@@ -18,16 +18,16 @@ import {
   presetValue,
   submitWasStopped,
   watchFields,
-} from './fields.ts';
-import { byCss, byWords, describe, match } from './match.ts';
-import { setActing, watchPickers } from './pickers.ts';
-import { aim, boxOf, DISABLED, expectPress, pressOutcome, throughFrame, watchPresses } from './pointer.ts';
-import { read } from './read.ts';
-import { scroll, scrollPosition } from './scroll.ts';
-import { maskSecrets, watchSecrets } from './secrets.ts';
-import { showsSignIn } from './sign-in.ts';
-import { isSeen } from './visibility.ts';
-import { folded } from './words.ts';
+} from './acting/fields.ts';
+import { byCss, byWords, describe, match } from './reading/match.ts';
+import { setActing, watchPickers } from './acting/pickers.ts';
+import { aim, boxOf, DISABLED, expectPress, pressOutcome, throughFrame, watchPresses } from './acting/pointer.ts';
+import { read } from './reading/read.ts';
+import { scroll, scrollPosition } from './acting/scroll.ts';
+import { maskSecrets, watchSecrets } from './dom/secrets.ts';
+import { showsSignIn } from './loading/sign-in.ts';
+import { isSeen } from './dom/visibility.ts';
+import { folded } from './dom/words.ts';
 
 let lastSubmit: { form: HTMLFormElement; submitter: HTMLElement | null } | undefined;
 
@@ -41,7 +41,7 @@ function orElse<Result>(id: ElementId, gone: Result, act: (element: HTMLElement)
   return element ? act(element) : gone;
 }
 
-const api: PageApi = {
+const api: PageApi & PageInputApi = {
   probe: (afterFrame) => (afterFrame ? probeAfterFrame() : probe()),
   showsSignIn,
   beginAction() {

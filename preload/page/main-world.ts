@@ -1,7 +1,7 @@
 /** The little that has to run beside the page's own scripts. Nothing it reports is trusted. */
-import { answer, ask } from './channel.ts';
-import { editorText } from './editor-models.ts';
-import { watchTimers } from './timers.ts';
+import { answer, ask } from './dom/channel.ts';
+import { editorText } from './dom/editor-models.ts';
+import { watchTimers } from './loading/timers.ts';
 
 watchTimers();
 answer('editor-text', (_detail, target) => editorText(target as Element));

@@ -59,36 +59,3 @@ const OUTCOMES = new Map([
 export function outcomeInWords(code: string): string {
   return OUTCOMES.get(code) ?? code.charAt(0).toUpperCase() + code.slice(1).replaceAll('_', ' ');
 }
-
-const DEEDS = new Map([
-  ['web_navigate', 'open a page'],
-  ['browser_navigate', 'open a page'],
-  ['web_read', 'read a page'],
-  ['web_find', 'search a page'],
-  ['web_extract', 'copy data from a page'],
-  ['web_screenshot', 'take a screenshot'],
-  ['web_wait_for', 'wait for a page'],
-  ['web_diagnose', 'see a page’s errors'],
-  ['web_click', 'click'],
-  ['web_type', 'type'],
-  ['web_select', 'choose from a list'],
-  ['web_press', 'press keys'],
-  ['web_hover', 'point at something'],
-  ['web_drag', 'drag something'],
-  ['web_scroll', 'scroll'],
-  ['web_upload', 'upload a file'],
-  ['web_dialog', 'answer a page’s question'],
-  ['web_tabs', 'use tabs'],
-  ['web_eval', 'run a script'],
-  ['web_batch', 'take several steps'],
-  ['web_login', 'ask you to sign in'],
-  ['web_show', 'ask for your help'],
-  ['web_session_list', 'list the sessions'],
-  ['web_session_close', 'close its tabs'],
-  ['web_session_delete', 'delete a session'],
-]);
-
-/** What a tool does, to follow "asks to". */
-export function deedOf(tool: string): string {
-  return DEEDS.get(tool) ?? `use ${tool}`;
-}

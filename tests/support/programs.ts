@@ -27,7 +27,7 @@ export async function needProgram(command: string, from: { apt?: string; conda?:
   if (from.conda && micromamba) {
     const create = ['create', '-y', '-q', '-p', environment, '-c', 'conda-forge', from.conda];
     // Looked for under the lock, because the file appears before its installation is complete.
-    await withLock(`${environment}.lock`, () => find() ?? runProgram(micromamba, create));
+    await withLock(environment, () => find() ?? runProgram(micromamba, create));
   }
   const path = find();
   return path ? { path, skip: false } : { path: '', skip: `${command} is not installed, and cannot be installed here` };

@@ -5,7 +5,7 @@ import { Failure } from '../../core/failure.ts';
 import { findHome } from '../../core/home.ts';
 import { connectOrStart } from '../link/connect.ts';
 import { ask, askIfRunning, askOver } from '../link/control.ts';
-import { isRunning } from '../runtime/lock.ts';
+import { isRunning } from '../link/app-process.ts';
 import { print, printJson, printTable } from '../terminal.ts';
 
 const QUIT_TIMEOUT_MS = 30_000;

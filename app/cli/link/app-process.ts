@@ -65,3 +65,13 @@ function lastWords(home: Home, logStart: number): string {
     return '';
   }
 }
+
+export function isRunning(pid: number): boolean {
+  try {
+    process.kill(pid, 0);
+    // A process that has ended keeps its pid until its parent asks, and in a container that may be never.
+    return process.platform !== 'linux' || !/\) Z /.test(readFileSync(`/proc/${pid}/stat`, 'latin1'));
+  } catch {
+    return false;
+  }
+}

@@ -5,11 +5,11 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { Failure, messageOf } from '../../core/failure.ts';
 import type { Home } from '../../core/home.ts';
 import { electronFolder } from '../runtime/electron.ts';
-import { tryLock } from '../runtime/lock.ts';
 import { appLogPath, spawnApp, type AppProcess } from './app-process.ts';
 
 const START_TIMEOUT_MS = 45_000;
 const RETRY_MS = 10;
+const STALE_LOCK_MS = 4000;
 const RESPAWN_PAUSE_MS = 300;
 const EXIT_WAIT_MS = 1000;
 const NOBODY_LISTENS = new Set(['ENOENT', 'ENOTDIR', 'ECONNREFUSED', 'ECONNRESET', 'ENOTSOCK', 'EAGAIN']);
@@ -45,16 +45,13 @@ export async function connectOrStart(home: Home, path: string, flags = ['--backg
   // A first download may take longer than a start is given.
   if (!process.env.PERCH_APP) await electronFolder();
 
+  const { withLock } = await import('../runtime/lock.ts');
   const deadline = Date.now() + START_TIMEOUT_MS;
   while (Date.now() < deadline) {
-    const unlock = tryLock(join(home.root, 'starting.lock'), START_TIMEOUT_MS);
-    try {
-      const link = (await connectIfRunning(path)) ?? (unlock && (await start(home, path, flags, deadline)));
-      if (link) return link;
-    } finally {
-      unlock?.();
-    }
-    await sleep(RETRY_MS * 3);
+    const connect = async (): Promise<Link | undefined> =>
+      (await connectIfRunning(path)) ?? start(home, path, flags, deadline);
+    const link = await withLock(join(home.root, 'start'), connect, STALE_LOCK_MS);
+    if (link) return link;
   }
   throw new Failure(
     'start_failed',

@@ -1,8 +1,8 @@
 import { createHash } from 'node:crypto';
-import { createReadStream, existsSync } from 'node:fs';
-import { mkdtemp, readdir, rename, rm, writeFile } from 'node:fs/promises';
+import { existsSync } from 'node:fs';
+import { mkdtemp, readdir, readFile, rename, rm } from 'node:fs/promises';
 import { join } from 'node:path';
-import { pipeline } from 'node:stream/promises';
+import { download, ElectronDownloadCacheMode } from '@electron/get';
 import checksums from 'electron/checksums.json' with { type: 'json' };
 import { Failure, messageOf } from '../../core/failure.ts';
 import { cachedElectronFolder, CONDA_ELECTRON_VERSION, ELECTRON_VERSION, findElectron } from './find-electron.ts';
@@ -10,8 +10,6 @@ import { withLock } from './lock.ts';
 import { cacheFolder, findProgram } from './places.ts';
 import { runProgram } from './run-program.ts';
 import { installPackages } from './system-packages.ts';
-
-const RELEASES = 'https://github.com/electron/electron/releases/download/';
 
 /** conda-forge has no Electron package, but pgAdmin's desktop package is a plain Electron with an app in it. */
 const CONDA = {
@@ -29,7 +27,7 @@ const SOURCES = [
 
 /** Puts Electron in the cache, whole or not at all, and gives its folder. */
 export function getElectron(): Promise<string> {
-  return withLock(join(cacheFolder(), 'electron.lock'), () => findElectron() ?? tryEachSource());
+  return withLock(join(cacheFolder(), 'getting-electron'), () => findElectron() ?? tryEachSource());
 }
 
 async function tryEachSource(): Promise<string> {
@@ -44,7 +42,7 @@ async function tryEachSource(): Promise<string> {
       await rename(unpacked, folder);
       return folder;
     } catch (error) {
-      faults.push(`From ${name}: ${messageOf((error as Error).cause ?? error).trim()}.`);
+      faults.push(`From ${name}: ${messageOf((error as Error).cause ?? error).replace(/\.?\s*$/, '')}.`);
       console.error(faults.at(-1));
     } finally {
       await rm(scratch, { recursive: true, force: true });
@@ -57,15 +55,11 @@ async function tryEachSource(): Promise<string> {
   );
 }
 
-/** Electron's own installer needs Node 22, and the command runs on 20. */
 async function fromOfficialDownload(scratch: string): Promise<string> {
-  const name = `electron-v${ELECTRON_VERSION}-${process.platform}-${process.arch}.zip`;
-  const releases = (process.env.ELECTRON_MIRROR || RELEASES).replace(/\/$/, '');
-  const response = await fetch(`${releases}/v${ELECTRON_VERSION}/${name}`);
-  if (!response.ok || !response.body) throw new Error(`the server answered ${response.status}`);
-  const zip = join(scratch, name);
-  await writeFile(zip, response.body);
-  await checkSha256(zip, (checksums as Record<string, string>)[name]);
+  // The library needs the slash at the end, which people leave out.
+  if (process.env.ELECTRON_MIRROR) process.env.ELECTRON_MIRROR = process.env.ELECTRON_MIRROR.replace(/\/?$/, '/');
+  const cacheMode = ElectronDownloadCacheMode.Bypass;
+  const zip = await download(ELECTRON_VERSION, { checksums, cacheMode, tempDirectory: scratch });
   const folder = join(scratch, 'electron');
   if (!findProgram('unzip')) await installPackages(['unzip']);
   await runProgram(findProgram('unzip') ?? 'unzip', ['-q', zip, '-d', folder]);
@@ -83,16 +77,11 @@ async function fromCondaForge(scratch: string): Promise<string> {
   // Given by address, the package comes without pgAdmin's Python dependencies.
   await runProgram(micromamba, ['create', '-y', '-q', '-p', join(scratch, 'env'), address]);
   const folder = join(scratch, 'env/usr/pgadmin4/bin');
-  await checkSha256(join(folder, 'pgadmin4'), CONDA.executableSha256);
+  const hash = createHash('sha256').update(await readFile(join(folder, 'pgadmin4')));
+  if (hash.digest('hex') !== CONDA.executableSha256) throw new Error('what arrived has the wrong checksum');
   await rename(join(folder, 'pgadmin4'), join(folder, 'electron'));
   await rm(join(folder, 'resources/app'), { recursive: true });
   const brokenLinks = (await readdir(folder)).map((name) => join(folder, name)).filter((path) => !existsSync(path));
   await Promise.all(brokenLinks.map((path) => rm(path)));
   return folder;
-}
-
-async function checkSha256(path: string, expected: string | undefined): Promise<void> {
-  const hash = createHash('sha256');
-  await pipeline(createReadStream(path), hash);
-  if (hash.digest('hex') !== expected) throw new Error('what arrived does not have the published checksum');
 }

@@ -42,5 +42,5 @@ export async function installPackages(packages: string[]): Promise<void> {
   const satisfy = (): Promise<string> => apt('satisfy', '-y', '--no-install-recommends', wanted);
   console.error(`Installing system packages: ${wanted}`);
   // The package lists may be absent or out of date.
-  await withLock(join(cacheFolder(), 'apt.lock'), () => satisfy().catch(() => apt('update').then(satisfy)));
+  await withLock(join(cacheFolder(), 'running-apt'), () => satisfy().catch(() => apt('update').then(satisfy)));
 }

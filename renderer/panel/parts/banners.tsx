@@ -3,7 +3,6 @@ import { useState } from 'preact/hooks';
 import type { ApprovalView } from '../../../app/contract/permissions.ts';
 import type { HandOverView } from '../../../app/contract/sessions.ts';
 import { usePanel } from '../context.ts';
-import { deedOf } from '../wording.ts';
 import { Icon, type IconName } from './icon.tsx';
 
 function Banner(props: { icon: IconName; text: ComponentChildren; children?: ComponentChildren }): VNode {
@@ -21,10 +20,10 @@ function Name({ children }: { children: string }): VNode {
 }
 
 function Approval({ id, app, session, tool }: ApprovalView): VNode {
-  const { run } = usePanel();
+  const { run, state } = usePanel();
   const text = (
     <>
-      <Name>{app}</Name> asks to {deedOf(tool)} in <Name>{session}</Name>.
+      <Name>{app}</Name> asks to {state.tools.find(({ name }) => name === tool)?.deed} in <Name>{session}</Name>.
     </>
   );
   return (

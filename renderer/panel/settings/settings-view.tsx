@@ -122,7 +122,7 @@ function Tools(): VNode {
           <small class="aside">{disabled_tools.length === 0 ? 'All' : `${disabled_tools.length} turned off`}</small>
         </summary>
         <div class="tools">
-          {state.toolNames.map((tool) => (
+          {state.tools.map(({ name: tool }) => (
             <label key={tool}>
               <input
                 type="checkbox"

@@ -1,0 +1,28 @@
+/** The sizes, rates and waits that docs/limits.md states. */
+export const LIMITS = {
+  callMs: 25_000,
+  longestCallMs: 300_000,
+  /** How long an action waits for its target to exist, be enabled, be uncovered and stop moving. */
+  targetMs: 1500,
+  /** From an action to its answer, however slow the page that it opens. */
+  actionMs: 22_000,
+  actionRequestsMs: 3000,
+  scriptMs: 10_000,
+  /** How long a frozen frame may hold up work on the page around it. */
+  sideFrameMs: 500,
+  callsACaller: 200,
+  batchSteps: 25,
+  typedChars: 1_000_000,
+  /** The most that one answer holds of a page, unless more is asked for. */
+  answerChars: 16_000,
+  longestAnswerChars: 100_000,
+  readChars: 10_000_000,
+  notesAnAnswer: 5,
+  popupsInTenSeconds: 5,
+  alertsInTenSeconds: 100,
+  downloadsAMinute: 20,
+  downloadBytes: 2 * 2 ** 30,
+  documentBytes: 64 * 2 ** 20,
+  pdfBytes: 50 * 2 ** 20,
+  sessions: 200,
+} as const;

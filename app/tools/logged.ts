@@ -1,0 +1,20 @@
+/** What the call log may keep of inputs that hold free text. */
+import { NOT_KEPT, type Keep } from '../core/oversight.ts';
+import { redactUrl } from '../core/redact.ts';
+import { clip } from '../core/text.ts';
+
+export const MODIFIER = 'Mod|Control|Ctrl|Meta|Cmd|Command|Alt|Option|Shift';
+
+export const redacted: Keep = (url) => typeof url === 'string' && redactUrl(url);
+
+/** A selector can quote the page (`text=…`) or a field's value (`[value="…"]`), so it ends where a quotation starts. */
+export const unquoted: Keep = (selector) =>
+  typeof selector === 'string' && clip(selector.slice(0, 400).replace(/([="'“(]).*/s, '$1…'), 160).toWellFormed();
+
+export function matching(pattern: RegExp): Keep {
+  return (value) => typeof value === 'string' && pattern.test(value) && value;
+}
+
+export function each(keep: Keep): Keep {
+  return (list) => Array.isArray(list) && list.slice(0, 25).map((item) => keep(item) || NOT_KEPT);
+}

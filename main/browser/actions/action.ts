@@ -1,0 +1,138 @@
+import { LIMITS } from '../../../app/contract/limits.ts';
+import type { Effects } from '../../../app/core/browser.ts';
+import { describeChanges, describeNewPage, NOTHING_CHANGED } from '../../../app/core/changes.ts';
+import { Failure } from '../../../app/core/failure.ts';
+import { PATIENCE_MS } from '../../../app/core/settle.ts';
+import { count, quote } from '../../../app/core/text.ts';
+import { describeDownload, explainDialog, explainRefusal } from '../../../app/core/verdict.ts';
+import { ignore, within } from '../../../app/core/waiting.ts';
+import { finishedDownload } from '../loading/settling.ts';
+import { lastReadings, requirePage } from '../reading/reading.ts';
+import { whenReady } from '../reading/targets.ts';
+import type { OpenDialog } from '../tab/dialogs.ts';
+import { mainFrame } from '../tab/frame-tree.ts';
+import type { PageCall } from '../tab/page-call.ts';
+import type { Tab } from '../tab/tab.ts';
+import { followNavigation, followPopup, pageText, waitForEffects } from './aftermath.ts';
+import { Input } from './input.ts';
+
+const MAX_TROUBLES = 2;
+
+/** The page's text from before the action that raised a dialog, for the answer to the dialog to go on from. */
+export const textsBeforeDialogs = new WeakMap<OpenDialog, string>();
+
+export interface Act {
+  input: Input;
+  note(this: void, note: string): void;
+  /** Waits for the page to react to the input so far. */
+  waitForEffects(this: void): Promise<void>;
+}
+
+export interface Steps<Ready> {
+  /** Locates the target, and fails unless it can take input. It may run many times, so it gets no `Input`. */
+  ready(this: void, call: PageCall): Promise<Ready>;
+  /** Runs once: sends the input, and confirms what it did. */
+  send(this: void, ready: Ready, act: Act): Promise<void>;
+}
+
+/** Does something to the page, waits for what follows from it, and says what that was. */
+export async function act<Ready>(call: PageCall, steps: Steps<Ready>): Promise<Effects> {
+  const { tab } = call;
+  await requirePage(call);
+  const before = await pageText(call);
+  const main = mainFrame(call);
+  const sides = tab.frames.all.filter((frame) => frame !== main);
+  const [version] = await Promise.all([
+    call.ask(main, 'beginAction'),
+    ...sides.map((frame) => within(LIMITS.sideFrameMs, call.ask(frame, 'beginAction').catch(ignore))),
+  ]);
+  const effects = await watch(call, before, steps);
+  if (effects.changes !== NOTHING_CHANGED) return effects;
+  const probe = await call.unlessLeaving(call.ask(main, 'probe', false), LIMITS.sideFrameMs);
+  if (probe && probe.version !== version)
+    effects.notes?.push('Its markup did change; web_screenshot shows any new look.');
+  return effects;
+}
+
+/** What went wrong behind the scenes, which the page may not show. */
+function troubleSince({ traffic }: Tab, since: number): string[] {
+  return traffic.problems
+    .filter(({ kind, at }) => at >= since && (kind === 'exception' || kind === 'request'))
+    .slice(0, MAX_TROUBLES)
+    .map(({ kind, text }) => `${kind === 'request' ? 'A request failed:' : 'The page threw'} ${quote(text, 200)}.`);
+}
+
+/** `before` is the page's text as the caller last knew it. */
+export async function watch<Ready>(call: PageCall, before: string, steps: Steps<Ready>): Promise<Effects> {
+  const { tab } = call;
+  const since = performance.now();
+  const fromUrl = tab.url;
+  const effects: Effects & { notes: string[] } = { notes: [] };
+  const glimpses: string[] = [];
+  let input: Input | undefined;
+  if (tab.frames.main) lastReadings.delete(tab.frames.main);
+  tab.navigation.begin();
+  try {
+    const ready = await whenReady(call, steps.ready);
+    // Nothing has been sent so far: a question to the person belongs here.
+    input = new Input(call);
+    await steps.send(ready, {
+      input,
+      note: (note) => effects.notes.push(note),
+      waitForEffects: () => waitForEffects(call, since, []),
+    });
+    await waitForEffects(call, since, glimpses);
+    effects.navigation = await followNavigation(call, fromUrl, since);
+    if (tab.obstacle) throw tab.obstacle;
+    effects.download = await finishedDownload(call, since + LIMITS.actionMs);
+    const pending = effects.navigation ? 0 : tab.traffic.pendingSince(since);
+    if (pending > 0)
+      effects.notes.push(`${count(pending, 'request')} still pending; web_wait_for waits for the result.`);
+    if (!effects.navigation) effects.notes.push(...troubleSince(tab, since));
+    if (effects.download && effects.download.state !== 'completed')
+      effects.notes.push(describeDownload(effects.download));
+    const after = tab.lost
+      ? undefined
+      : await call.unlessLeaving(pageText(call), since + LIMITS.actionMs + 3000 - performance.now());
+    if (after !== undefined)
+      effects.changes =
+        tab.navigation.journey.commits > 0 ? describeNewPage(before, after) : describeChanges(before, after, glimpses);
+    else if (!tab.lost) effects.notes.push('The page is changing again. web_read shows where it has got to.');
+  } catch (error) {
+    if (error instanceof Failure && error.code === 'value_mismatch') {
+      // The page may have made something else of the text, such as tags.
+      const after = await call.unlessLeaving(pageText(call), PATIENCE_MS);
+      if (after !== undefined) error.details.changes = describeChanges(before, after);
+    }
+    if (!input?.delivered || call.scope.signal.aborted || tab.state.is === 'crashed' || !tab.obstacle) throw error;
+    effects.dialog = tab.dialogs.summary;
+    if (tab.dialogs.open) textsBeforeDialogs.set(tab.dialogs.open, before);
+    if (effects.navigation?.error === 'dialog_open') {
+      effects.navigation = undefined;
+      tab.markShowing();
+    }
+    if (effects.dialog) effects.notes.push(explainDialog(effects.dialog));
+    if (tab.state.is === 'closed') effects.notes.push(`The tab was then closed ${tab.state.because}.`);
+  } finally {
+    endAction(call);
+  }
+  await followPopup(call, effects);
+  const refused = call.refusedPopups.at(-1);
+  const refusal = refused && !tab.navigation.journey.starts && tab.partition.guard.refusal(refused);
+  if (refusal)
+    throw new Failure(refusal, `That opens a new tab, but ${explainRefusal(refusal, refused.href)}`, {
+      ...effects,
+    });
+  const { error, message } = effects.navigation ?? {};
+  if (error === 'domain_blocked' || error === 'relay_local_address')
+    throw new Failure(error, `${message} web_tabs back returns to the page.`, { navigation: effects.navigation });
+  return effects;
+}
+
+function endAction({ tab }: PageCall): void {
+  for (const { uniqueContextId, sessionId } of tab.frames.all) {
+    tab.cdp
+      .send('Runtime.callFunctionOn', { uniqueContextId, functionDeclaration: '() => perch.endAction()' }, sessionId)
+      .catch(ignore);
+  }
+}

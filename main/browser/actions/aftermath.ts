@@ -1,0 +1,120 @@
+/** What follows from an action's input: the page's work, a navigation, a popup. */
+import { LIMITS } from '../../../app/contract/limits.ts';
+import { withoutHash } from '../../../app/core/address.ts';
+import type { Effects } from '../../../app/core/browser.ts';
+import { Failure } from '../../../app/core/failure.ts';
+import { PATIENCE_MS } from '../../../app/core/settle.ts';
+import { count } from '../../../app/core/text.ts';
+import type { Navigation } from '../../../app/core/verdict.ts';
+import { arrive, untilUsable } from '../loading/navigate.ts';
+import { LOOK_AGAIN_MS, probePage } from '../loading/settling.ts';
+import { readFrame } from '../reading/reading.ts';
+import { mainFrame } from '../tab/frame-tree.ts';
+import type { PageCall } from '../tab/page-call.ts';
+
+const POPUP_MS = 8000;
+const DOWNLOAD_START_MS = 10_000;
+const MAX_GLIMPSES = 3;
+
+export async function pageText(call: PageCall): Promise<string> {
+  return call.tab.navigation.isPdf ? '' : readFrame(call, mainFrame(call), 'text', null, new Set());
+}
+
+/** Waits until the requests, timers and DOM changes that the action set off have ended, or a navigation has begun. */
+export async function waitForEffects(call: PageCall, since: number, glimpses: string[]): Promise<void> {
+  const { navigation, traffic } = call.tab;
+  const start = performance.now();
+  const navigated = (): boolean => navigation.journey.starts > 0;
+  let glimpsedVersion: number | undefined;
+  while (!navigated()) {
+    const activeAt = traffic.lastActiveAt;
+    const probe = await probePage(call, LIMITS.actionMs, since);
+    const waitedMs = performance.now() - start;
+    if (navigated()) return;
+    if (!probe && waitedMs >= LIMITS.actionMs) {
+      throw new Failure(
+        'timeout',
+        'The input was sent, but the page then stopped responding, and its script was stopped. web_read shows how it stands.',
+      );
+    }
+    if (probe?.askedForDownload) {
+      const started = (): boolean => call.downloads.length > 0 || call.popups.length > 0 || navigated();
+      if (!(await call.until(started, DOWNLOAD_START_MS)))
+        call.tab.news.tell('A download was asked for, but has not begun.');
+      return;
+    }
+    const waitsForServer =
+      traffic.pendingSince(since) > 0 || (traffic.lastActiveAt !== activeAt && waitedMs < PATIENCE_MS);
+    if (waitedMs >= (waitsForServer ? LIMITS.actionRequestsMs : PATIENCE_MS)) return;
+    if (probe && !probe.busy && !waitsForServer && !navigation.leaving) return;
+    // A message that takes itself away again would be gone by the end.
+    if (
+      probe &&
+      !waitsForServer &&
+      waitedMs > 4 * LOOK_AGAIN_MS &&
+      probe.version !== glimpsedVersion &&
+      glimpses.length < MAX_GLIMPSES
+    ) {
+      glimpsedVersion = probe.version;
+      glimpses.push((await call.unlessLeaving(pageText(call), PATIENCE_MS)) ?? '');
+    }
+    if (traffic.pendingSince(since) > 0)
+      await call.until(() => traffic.pendingSince(since) === 0 || navigated(), LIMITS.actionRequestsMs - waitedMs);
+    else if (traffic.lastActiveAt === activeAt) await call.nextEvent(waitedMs < LOOK_AGAIN_MS ? 0 : LOOK_AGAIN_MS);
+  }
+}
+
+export async function followNavigation(
+  call: PageCall,
+  fromUrl: string,
+  since: number,
+): Promise<Navigation | undefined> {
+  const { tab } = call;
+  const { journey, status } = tab.navigation;
+  if (journey.starts === 0) {
+    if (tab.url === fromUrl) return undefined;
+    return {
+      ok: true,
+      loaded: true,
+      url: tab.url,
+      title: tab.title,
+      ...(withoutHash(tab.url) === withoutHash(fromUrl) && { status_code: status }),
+      redirects: [],
+    };
+  }
+  const navigation = await arrive(call, journey.trail[0] ?? fromUrl, () =>
+    untilUsable(call, LIMITS.actionMs)(since + LIMITS.actionMs, since),
+  );
+  if (journey.commits > 0 || tab.navigation.failure) return navigation;
+  // The page that was acted on is still there.
+  tab.markShowing();
+  return navigation.error === 'nav_timeout' ? navigation : undefined;
+}
+
+export async function followPopup(call: PageCall, effects: Effects & { notes: string[] }): Promise<void> {
+  const [opened, ...others] = call.popups;
+  if (!opened) return;
+  const popup = opened.tab;
+  using _painting = popup.surface.paint();
+  const navigation = await arriveInPopup(opened).catch((error: unknown) => {
+    if (call.scope.signal.aborted) throw error;
+  });
+  if (navigation?.download) {
+    effects.download = navigation.download;
+    return popup.close('as it only held a download');
+  }
+  if (popup.closed) return void effects.notes.push('A popup opened, and closed itself.');
+  effects.new_tab = { tab: popup.name, url: navigation?.url ?? popup.url, title: popup.title };
+  effects.notes.push(
+    navigation?.message ? `In the new tab: ${navigation.message}` : `Pass tab:"${popup.name}" to use the new tab.`,
+  );
+  if (others.length > 0) effects.notes.push(`${count(others.length, 'more tab')} opened; web_tabs lists them.`);
+}
+
+async function arriveInPopup(call: PageCall): Promise<Navigation | undefined> {
+  const { navigation } = call.tab;
+  // A popup that is opened empty is written by its opener, or sent somewhere a moment later.
+  if (!(await call.until(() => navigation.journey.trail.some((url) => url !== 'about:blank'), 500))) return undefined;
+  const url = navigation.journey.trail.find((each) => each !== 'about:blank') ?? '';
+  return arrive(call, url, () => untilUsable(call, POPUP_MS)(performance.now() + POPUP_MS, 0));
+}

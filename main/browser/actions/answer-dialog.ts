@@ -1,0 +1,72 @@
+import type { Effects } from '../../../app/core/browser.ts';
+import { Failure } from '../../../app/core/failure.ts';
+import { ignore, within } from '../../../app/core/waiting.ts';
+import { textsBeforeDialogs, watch } from './action.ts';
+import type { PageCall } from '../tab/page-call.ts';
+import type { Tab } from '../tab/tab.ts';
+
+const START_MS = 2000;
+
+export function answerDialog(call: PageCall, accept: boolean, text: string | undefined): Promise<Effects> {
+  const { tab } = call;
+  const dialog = tab.dialogs.open;
+  if (!dialog)
+    throw (
+      tab.obstacle ??
+      new Failure(
+        'no_dialog',
+        'No dialog is open. Alerts are dismissed at once; a dialog drawn by the page is answered with web_click.',
+      )
+    );
+  const leaves = dialog.type === 'beforeunload';
+  if (leaves && !accept) {
+    tab.dialogs.answer(false);
+    tab.markShowing();
+    return Promise.resolve({ notes: ['The page stays, with its unsaved work.'] });
+  }
+  const leave = leaves ? wayOut(tab) : undefined;
+  // A dialog that came up while the page was loading has held the rest of it back.
+  const wasLoading = !leaves && tab.lost;
+  return watch(call, textsBeforeDialogs.get(dialog) ?? '', {
+    ready: async () => undefined,
+    async send() {
+      tab.dialogs.answer(accept, text);
+      await leave?.();
+      if (leaves) await call.until(() => tab.navigation.journey.starts > 0, START_MS);
+      if (wasLoading)
+        Object.assign(tab.navigation.journey, {
+          starts: 1,
+          commits: 1,
+          trail: [tab.url],
+          named: [tab.navigation.documentUrl],
+        });
+    },
+  });
+}
+
+/** Does again what a leave-page dialog stopped, with the guard lifted. */
+export function wayOut(tab: Tab): () => Promise<void> {
+  const { navigation, frames, cdp, dialogs } = tab;
+  const {
+    requested,
+    journey: { start },
+  } = navigation;
+  const url = requested?.url ?? navigation.journey.trail[0];
+  return async () => {
+    // Until the page's refusal has reached the browser, it would cancel the new attempt too.
+    await within(START_MS, cdp.send('Runtime.evaluate', { expression: '0' }).catch(ignore));
+    dialogs.mayLeave = true;
+    if (requested?.posts && frames.main) {
+      cdp
+        .send('Runtime.callFunctionOn', {
+          uniqueContextId: frames.main.uniqueContextId,
+          functionDeclaration: '() => perch.resubmit()',
+        })
+        .catch(ignore);
+    } else if (start && !requested) start();
+    else
+      cdp
+        .send('Page.navigate', { url: url ?? tab.url, referrer: new URL('/', tab.url).href, transitionType: 'link' })
+        .catch(ignore);
+  };
+}

@@ -1,0 +1,162 @@
+import type { Probe } from '../../../app/contract/page.ts';
+import { samePlace } from '../../../app/core/address.ts';
+import { Failure } from '../../../app/core/failure.ts';
+import { isSettled, rejectAtDeadline } from '../../../app/core/settle.ts';
+import type { Download, Ending } from '../../../app/core/verdict.ts';
+import { ignore, within } from '../../../app/core/waiting.ts';
+import { unlessGone, type PageCall } from '../tab/page-call.ts';
+import { inEachFrame, reveal } from '../tab/frame-tree.ts';
+
+/** Between looks at a page that is doing something that raises no event. */
+export const LOOK_AGAIN_MS = 25;
+const IDLE_LOOK_MS = 100;
+/** A download is announced a moment after its navigation ends. */
+const DOWNLOAD_NOTICE_MS = 1000;
+const MAX_SCRIPT_REDIRECTS = 20;
+const SIDE_FRAME_MS = 250;
+
+/** How the page stands after it has drawn once, its frames' work included. */
+export async function probePage(call: PageCall, ms: number, since: number): Promise<Probe | undefined> {
+  const { frames } = call.tab;
+  const { main } = frames;
+  const probe = main && (await call.unlessLeaving(call.ask(main, 'probe', true), ms));
+  if (!probe || probe.isPdf) return probe;
+  const awaitsFrame = frames.arrivals.anySince(since);
+  const others = frames.all
+    .filter((frame) => frame !== main)
+    .map((frame) => within(SIDE_FRAME_MS, call.ask(frame, 'probe', false).catch(ignore)));
+  const sides = (await Promise.all(others)).filter((side) => side !== undefined);
+  return {
+    ...probe,
+    busy: probe.busy || awaitsFrame || sides.some((side) => side.busy),
+    askedForDownload: [probe, ...sides].some((each) => each.askedForDownload),
+    version: sides.reduce((sum, side) => sum + side.version, probe.version),
+  };
+}
+
+/** The ending of a navigation that brought no document, if that is how it has ended. */
+export async function endingWithoutDocument(call: PageCall, deadline: number): Promise<Ending | undefined> {
+  const { tab } = call;
+  const { journey, failure, leaving } = tab.navigation;
+  if (journey.commits > MAX_SCRIPT_REDIRECTS) {
+    const { url } = tab;
+    // Left to run, the loop would cut in on the next navigation.
+    await tab.leave();
+    return { kind: 'failed', netError: 'ERR_TOO_MANY_REDIRECTS', url };
+  }
+  if (leaving) return undefined;
+  if (failure && journey.starts > 0 && !journey.abandoned) {
+    // Until Chromium's error page has loaded, it would get in the way of the next navigation.
+    await call.until(() => !tab.contents.isLoadingMainFrame(), DOWNLOAD_NOTICE_MS);
+    return tab.partition.guard.explain(failure);
+  }
+  if (!journey.abandoned || journey.commits > 0) return undefined;
+  const { status, url } = journey.abandoned;
+  if (status === 204 || status === 205) return { kind: 'no-content', status };
+  await call.until(() => call.downloads.length > 0 || tab.navigation.leaving, DOWNLOAD_NOTICE_MS);
+  const download = await finishedDownload(call, deadline);
+  if (download) return { kind: 'download', download };
+  return tab.navigation.leaving ? undefined : { kind: 'failed', netError: 'ERR_ABORTED', url };
+}
+
+export async function finishedDownload(call: PageCall, deadline: number): Promise<Download | undefined> {
+  const [download] = call.downloads;
+  if (!download) return undefined;
+  if (await call.until(() => download.state !== 'progressing', deadline - performance.now()))
+    call.tab.news.downloads.delete(download);
+  return { ...download };
+}
+
+/** Waits for the navigation under way to end in a usable page, or in something else. */
+export async function settle(call: PageCall, deadline: number, since = 0): Promise<Ending | undefined> {
+  const { navigation, traffic } = call.tab;
+  const left = (): number => deadline - performance.now();
+  let seen = { commits: -1, parsedAt: 0, contentAt: 0 };
+  while (left() > 0) {
+    const ending = await endingWithoutDocument(call, deadline);
+    if (ending) return ending;
+    const { commits, movedInPage } = navigation.journey;
+    const activeAt = traffic.lastActiveAt;
+    // A look at a half-parsed page would make it lay itself out for nothing.
+    const arrived = !navigation.leaving && (commits > 0 ? navigation.parsed || navigation.loaded : movedInPage);
+    const probe = arrived ? await probePage(call, left(), since) : undefined;
+    if (!probe?.parsed || navigation.leaving || navigation.failure || navigation.journey.commits !== commits) {
+      await call.nextEvent(Math.min(left(), IDLE_LOOK_MS));
+      continue;
+    }
+    const now = performance.now();
+    if (seen.commits !== commits) seen = { commits, parsedAt: now, contentAt: 0 };
+    seen.contentAt = probe.content === 'some' ? seen.contentAt || now : 0;
+    const pendingRequests = traffic.pendingSince(since);
+    // A response that came during the look may not have been drawn yet.
+    const busy = probe.busy || traffic.lastActiveAt !== activeAt;
+    const facts = {
+      probe: { ...probe, busy },
+      pendingRequests,
+      contentAgeMs: now - (seen.contentAt || now),
+      quietMs: now - Math.max(seen.parsedAt, traffic.lastActiveAt),
+    };
+    if (isSettled(facts)) {
+      const document = await call.unlessLeaving(documentEnding(call, probe, since), left());
+      if (document && !navigation.leaving) return document;
+    } else if (pendingRequests > 0)
+      await call.until(() => traffic.pendingSince(since) === 0 || navigation.leaving, Math.min(left(), IDLE_LOOK_MS));
+    else if (traffic.lastActiveAt === activeAt)
+      await call.nextEvent(Math.min(left(), probe.busy ? LOOK_AGAIN_MS : IDLE_LOOK_MS));
+    if (probe.content !== 'some' && !probe.inert && call.tab.frames.main)
+      await call.unlessLeaving(reveal(call, call.tab.frames.main), left());
+  }
+  return undefined;
+}
+
+export async function showsSignIn(call: PageCall): Promise<boolean> {
+  const answers = await inEachFrame(call, (frame) => call.ask(frame, 'showsSignIn')).catch(unlessGone);
+  return answers?.some(({ answer }) => answer) ?? false;
+}
+
+async function documentEnding(call: PageCall, probe: Probe, since: number): Promise<Ending> {
+  const { navigation, traffic } = call.tab;
+  const { content, partlyLoading, isSparse, hasPassword, url } = probe;
+  const signIn = (hasPassword || !samePlace(navigation.journey.trail[0] ?? '', url)) && (await showsSignIn(call));
+  return {
+    kind: 'document',
+    status: navigation.status,
+    content,
+    signIn,
+    partlyLoading,
+    isSparse,
+    pendingRequests: traffic.pendingSince(since),
+    scriptError: traffic.scriptError,
+  };
+}
+
+/** Looks at the document before stopping the load, as stopping makes any document call itself complete. */
+export async function endAtDeadline(call: PageCall, afterMs: number, since = 0): Promise<Ending> {
+  const { tab } = call;
+  const { navigation } = tab;
+  const main = tab.frames.main;
+  const awaitingResponse =
+    navigation.pendingUrl !== undefined || (navigation.journey.commits === 0 && !navigation.journey.movedInPage);
+  const probe = main && !awaitingResponse ? await call.unlessLeaving(call.ask(main, 'probe', false), 1000) : undefined;
+  const namedUrls = navigation.journey.commits === 0 ? [navigation.documentUrl] : navigation.journey.named;
+  const rejectedBy = rejectAtDeadline({
+    awaitingResponse: awaitingResponse || navigation.pendingUrl !== undefined,
+    documentUrl: navigation.documentUrl,
+    namedUrls,
+    parsed: probe?.parsed ?? navigation.parsed,
+  });
+  const document =
+    probe && !rejectedBy ? await call.unlessLeaving(documentEnding(call, probe, since), 1000) : undefined;
+  if (document) return document;
+  await stopLoading(call);
+  const frozen = !probe && !awaitingResponse && (await tab.stopFrozenScript(100));
+  return { kind: 'timeout', afterMs, rejectedBy, frozen };
+}
+
+export async function stopLoading(call: PageCall): Promise<void> {
+  const { contents, navigation } = call.tab;
+  if (contents.isDestroyed()) throw new Failure('no_page', 'The tab was closed. Open a page with web_navigate.');
+  contents.stop();
+  await call.until(() => navigation.pendingUrl === undefined, 500);
+  navigation.abandon();
+}

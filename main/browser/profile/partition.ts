@@ -1,0 +1,119 @@
+import { session as sessions, type Session } from 'electron';
+import { isWeb } from '../../../app/core/address.ts';
+import { ignore } from '../../../app/core/waiting.ts';
+import type { FenceRules } from '../../../app/fence/index.ts';
+import { CdpRouter } from '../tab/cdp.ts';
+import { CookieJar } from './cookie-jar.ts';
+import type { Downloads } from './downloads.ts';
+import { Guard } from './guard.ts';
+import type { Tab, TabPartition } from '../tab/tab.ts';
+
+const MAX_SECRET_FIELDS = 500;
+
+export interface PartitionOptions {
+  folder: string;
+  remote: boolean;
+  downloads: Downloads;
+  secretFields: Set<string>;
+  rules(): FenceRules;
+  beforeDocument(origin: string): Promise<void>;
+  onTab(tab: Tab): void;
+}
+
+/** One Chromium profile: a session's own, or the fenced one that a remote caller has in that session. */
+export class Partition implements TabPartition {
+  readonly session: Session;
+  readonly remote: boolean;
+  readonly guard: Guard;
+  readonly router: CdpRouter;
+  readonly jar: CookieJar;
+  readonly tabs = new Set<Tab>();
+  readonly #options: PartitionOptions;
+
+  constructor(options: PartitionOptions) {
+    const session = sessions.fromPath(options.folder);
+    this.session = session;
+    this.remote = options.remote;
+    this.#options = options;
+    // With no handlers, Electron grants everything, launching other apps included.
+    session.setPermissionRequestHandler((_contents, _permission, answer) => answer(false));
+    session.setPermissionCheckHandler(() => false);
+    session.setDevicePermissionHandler(() => false);
+    session.on('will-download', (event, item, contents) => {
+      const tab = this.#tabOf(contents?.id);
+      if (!tab || !options.downloads.accept(item, tab)) event.preventDefault();
+    });
+    this.router = new CdpRouter(session);
+    this.jar = new CookieJar(session, this.router);
+    this.guard = new Guard(session, {
+      rules: () => options.rules(),
+      beforeDocument: (origin) => options.beforeDocument(origin),
+      onBlocked: (host, what, contentsId) => {
+        const asker = this.#tabOf(contentsId);
+        for (const tab of asker ? [asker] : this.tabs) {
+          tab.noteBlocked(host);
+          tab.traffic.note('blocked', what);
+        }
+      },
+    });
+  }
+
+  add(tab: Tab): void {
+    this.tabs.add(tab);
+    tab.once('closed', () => {
+      this.tabs.delete(tab);
+      this.router.forget(tab.cdp);
+    });
+    this.#confine(tab);
+    this.#options.onTab(tab);
+  }
+
+  noteSecretField(name: string): void {
+    const { secretFields } = this.#options;
+    if (secretFields.size < MAX_SECRET_FIELDS) secretFields.add(name.slice(0, 80));
+  }
+
+  async applyRules(): Promise<void> {
+    const wasFree = await this.guard.apply();
+    for (const tab of this.tabs) this.#confine(tab);
+    if (wasFree) await this.#restartPages();
+    for (const tab of this.tabs)
+      if (!tab.navigation.failure && this.#forbids(tab.url)) tab.close('because its site is no longer allowed');
+  }
+
+  close(why: string): void {
+    for (const tab of this.tabs) tab.close(why);
+    this.guard.close();
+    this.router.close();
+  }
+
+  /** WebRTC sends UDP past any proxy unless it is told not to, for each page. */
+  #confine({ contents }: Tab): void {
+    contents.setWebRTCIPHandlingPolicy(this.guard.fenced ? 'disable_non_proxied_udp' : 'default');
+  }
+
+  /** A socket that was opened before there was a fence goes on past it, for as long as its page or worker lives. */
+  async #restartPages(): Promise<void> {
+    const open = [...this.tabs].map((tab) => ({ tab, url: tab.url, lost: tab.lost }));
+    await Promise.all(open.map(({ tab }) => tab.leave()));
+    for (const step of ['enable', 'stopAllWorkers', 'disable'] as const)
+      await this.router.send(`ServiceWorker.${step}`);
+    await Promise.all(
+      open.map(async ({ tab, url, lost }) => {
+        if (lost || tab.closed) return;
+        if (this.#forbids(url)) return tab.close('because its site is no longer allowed');
+        tab.news.tell('The page was loaded again, because the user set an allowlist.');
+        await tab.cdp.send('Page.navigate', { url }).catch(ignore);
+      }),
+    );
+  }
+
+  #forbids(url: string): boolean {
+    const address = URL.parse(url);
+    return isWeb(address) && this.guard.refusal(address) !== undefined;
+  }
+
+  #tabOf(contentsId: number | undefined): Tab | undefined {
+    return this.tabs.values().find(({ contents }) => contents.id === contentsId);
+  }
+}

@@ -1,0 +1,168 @@
+import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
+import { rm } from 'node:fs/promises';
+import { join } from 'node:path';
+import { app } from 'electron';
+import type { Caller } from '../../../app/core/caller.ts';
+import { Failure } from '../../../app/core/failure.ts';
+import type { SettingsSource } from '../../../app/core/services.ts';
+import { sessionSettings } from '../../../app/core/settings-edit.ts';
+import { siteOf } from '../../../app/core/site.ts';
+import { ignore } from '../../../app/core/waiting.ts';
+import { NAME_FILE } from '../../../app/store/session-store.ts';
+import { CookieSync } from './cookie-sync.ts';
+import { CookieVault } from './cookie-vault.ts';
+import { Downloads } from './downloads.ts';
+import { Partition } from './partition.ts';
+import { StorageSync } from './storage-sync.ts';
+
+/** Only a packaged build has the fuse that encrypts Chromium's cookie store. Any other would empty that store. */
+const ENCRYPTED_MARK = 'cookie-store-is-encrypted';
+
+export interface ProfileOptions {
+  name: string;
+  folder: string;
+  downloadsFolder: string;
+  settings: SettingsSource;
+  notify(notice: string): void;
+}
+
+/** A session's data while it is in use: its partitions, and what keeps their logins saved and alike. */
+export class Profile {
+  readonly downloads: Downloads;
+  readonly secretFields = new Set<string>();
+  readonly #options: ProfileOptions;
+  readonly #local: Partition;
+  readonly #remotes = new Map<string, Partition>();
+  readonly #cookies: CookieSync;
+  readonly #storage: StorageSync;
+  /** Until this has succeeded, no page may load: its cookies or its fence would be missing. */
+  #prepared?: Promise<void>;
+
+  constructor(options: ProfileOptions) {
+    const { folder, name } = options;
+    this.#options = options;
+    const mark = join(folder, ENCRYPTED_MARK);
+    if (!app.isPackaged && existsSync(mark)) {
+      throw new Failure(
+        'not_permitted',
+        `The installed Perch has encrypted the cookies of session "${name}", and this build cannot read them, so it leaves them alone. Use the installed app, another session, or another PERCH_HOME.`,
+      );
+    }
+    if (mkdirSync(folder, { recursive: true, mode: 0o700 }))
+      writeFileSync(join(folder, NAME_FILE), name, { mode: 0o600 });
+    if (app.isPackaged && !existsSync(mark)) writeFileSync(mark, '');
+    const notify = (notice: string): void => options.notify(`Session "${name}": ${notice}`);
+    this.downloads = new Downloads(options.downloadsFolder);
+    this.#local = this.#makePartition(undefined);
+    this.#cookies = new CookieSync(this.#local, new CookieVault(folder, notify), notify);
+    this.#storage = new StorageSync(this.#local);
+  }
+
+  get #partitions(): Partition[] {
+    return [this.#local, ...this.#remotes.values()];
+  }
+
+  /** Each grant has a partition of its own, since its list of sites must hold for workers and the cache too. */
+  partitionFor(caller: Caller): Partition {
+    if (caller.kind === 'local') return this.#local;
+    let remote = this.#remotes.get(caller.id);
+    if (!remote) {
+      remote = this.#makePartition(caller);
+      this.#remotes.set(caller.id, remote);
+      this.#cookies.addRemote(remote);
+      this.#prepared = undefined;
+    }
+    return remote;
+  }
+
+  /** Before each call: the fence is up, saved logins are in, and what one partition has learnt the others know. */
+  async prepare(): Promise<void> {
+    if (this.#prepared && this.#remotes.size > 0)
+      await Promise.all([this.#cookies.bringInStep(), this.#storage.bringInStep()]);
+    this.#prepared ??= Promise.all([this.applyRules(), this.#cookies.bringInStep()]).then(ignore);
+    await this.#prepared.catch((error: unknown) => {
+      this.#prepared = undefined;
+      throw error;
+    });
+  }
+
+  /** Chromium's network process has been replaced, and the cookies with no expiry went with it. */
+  recover(): void {
+    this.#prepared = undefined;
+    this.prepare().catch(ignore);
+  }
+
+  async applyRules(): Promise<void> {
+    await Promise.all(this.#partitions.map((partition) => partition.applyRules()));
+  }
+
+  /** Resolves once logins are on disk. `origins` may have changed their storage unseen. */
+  async save(origins: Iterable<string> = []): Promise<void> {
+    for (const origin of origins) this.#storage.touch(origin);
+    await this.#storage.bringInStep();
+    for (const { session } of this.#partitions) session.flushStorageData();
+    await this.#cookies.save();
+  }
+
+  async signOut(site: string, knownOrigins: string[]): Promise<void> {
+    await this.prepare();
+    const open = this.#partitions.flatMap(({ tabs }) => [...tabs]).filter((tab) => siteOf(tab.url) === site);
+    const visited = open.map((tab) => new URL(tab.url).origin);
+    // An open page would write its token back.
+    for (const tab of open) tab.close('because the user signed out of its site');
+    const hosts = await this.#cookies.removeSite(site);
+    const origins = [
+      ...new Set([...knownOrigins, ...visited, ...[site, ...hosts].map((host) => `https://${host}`)]),
+    ].filter((origin) => URL.canParse(origin));
+    await Promise.all(
+      this.#partitions.flatMap(({ session }) => [session.clearData({ origins }), session.clearAuthCache()]),
+    );
+    await this.save(origins);
+  }
+
+  async dropRemote(grantId: string): Promise<void> {
+    const remote = this.#remotes.get(grantId);
+    if (!remote) return;
+    remote.guard.close();
+    for (const tab of remote.tabs) tab.close('because its access was revoked');
+    await this.save().catch(ignore);
+    this.#remotes.delete(grantId);
+    this.#cookies.removeRemote(remote);
+    this.#storage.forget(remote);
+    remote.close('because its access was revoked');
+    await remote.session.clearData();
+  }
+
+  /** Chromium keeps the folder open until it ends, so the data is cleared through it first. */
+  async destroy(): Promise<void> {
+    this.downloads.cancelAll();
+    for (const tab of this.#partitions.flatMap(({ tabs }) => [...tabs])) tab.close('because its session was deleted');
+    for (const remote of this.#remotes.values()) this.#storage.forget(remote);
+    await this.#cookies.close();
+    for (const partition of this.#partitions) partition.close('because its session was deleted');
+    await Promise.all(this.#partitions.flatMap(({ session }) => [session.clearData(), session.clearAuthCache()]));
+    await rm(this.#options.folder, { recursive: true, force: true, maxRetries: 3 });
+  }
+
+  #makePartition(caller: Extract<Caller, { kind: 'remote' }> | undefined): Partition {
+    const { folder, name, settings } = this.#options;
+    const partition: Partition = new Partition({
+      folder: join(folder, caller ? `remote-${caller.id}` : 'local'),
+      remote: caller !== undefined,
+      downloads: this.downloads,
+      secretFields: this.secretFields,
+      rules: () => ({
+        allowlists: [
+          settings.current.allowlist,
+          sessionSettings(settings.current, name).allowlist,
+          caller?.terms.allowlist ?? null,
+        ],
+        refuseLocal: caller !== undefined,
+        localExceptions: caller ? settings.current.connector.local_exceptions : [],
+      }),
+      beforeDocument: async (origin) => caller && this.#storage.share(origin, partition),
+      onTab: (tab) => this.#storage.watch(tab),
+    });
+    return partition;
+  }
+}

@@ -1,0 +1,240 @@
+import { LIMITS } from '../../../app/contract/limits.ts';
+import { FRAME_MARK, type ElementId, type ReadMode } from '../../../app/contract/page.ts';
+import type { FoundElement, Located, Wait } from '../../../app/core/browser.ts';
+import { Failure } from '../../../app/core/failure.ts';
+import { quote } from '../../../app/core/text.ts';
+import { within } from '../../../app/core/waiting.ts';
+import { DocumentGone, unlessGone, type PageCall } from '../tab/page-call.ts';
+import { CHILD_FRAME_MS, frameIn, inEachFrame, mainFrame, reveal } from '../tab/frame-tree.ts';
+import type { Frame } from '../tab/frames.ts';
+import type { Tab } from '../tab/tab.ts';
+import { pdfText } from './pdf.ts';
+import { accepted, label, locateAll, notFound, withRef } from './targets.ts';
+
+const MAX_PARTS = 200;
+const LEAVING_MS = 10_000;
+const WAIT_POLL_MS = 50;
+
+/** A document's last reading, so that its later parts come from the same text. */
+export const lastReadings = new WeakMap<Frame, { key: string; text: string; gaps: string[] }>();
+
+function isBlank({ state }: Tab): boolean {
+  return state.is === 'lost' && state.blank;
+}
+
+/** Fails unless the tab shows a page that is there to be read or acted on. */
+export async function requirePage(call: PageCall): Promise<void> {
+  const { tab } = call;
+  const { navigation } = tab;
+  if (tab.obstacle && !(tab.lost && tab.dialogs.open)) throw tab.obstacle;
+  if (
+    !tab.obstacle &&
+    !(await call.until(
+      () => navigation.pendingUrl === undefined && (tab.frames.main !== undefined || tab.lost),
+      LEAVING_MS,
+    ))
+  ) {
+    throw new Failure(
+      'timeout',
+      `The page is still waiting for ${navigation.pendingUrl ?? 'its document'}. Try again, or open another with web_navigate.`,
+    );
+  }
+  if (isBlank(tab) && !tab.obstacle && (await call.ask(mainFrame(call), 'probe', false)).content === 'some')
+    tab.markShowing();
+  const { state } = tab;
+  if (state.is === 'lost')
+    throw new Failure(
+      'no_page',
+      `There is no page to use. ${state.reason}${state.reason.includes('web_') ? '' : ' Open one with web_navigate.'}`,
+    );
+  if (navigation.failure)
+    throw new Failure(
+      'no_page',
+      `There is no page to use: ${navigation.failure.url} did not load (${navigation.failure.netError}). Open one with web_navigate.`,
+    );
+}
+
+/** Looks again if the page went on to another document in the middle of the look. */
+export async function onPresentPage<Result>(call: PageCall, look: () => Promise<Result>): Promise<Result> {
+  for (let attempt = 1; ; attempt++) {
+    await requirePage(call);
+    try {
+      return await look();
+    } catch (error) {
+      if (!(error instanceof DocumentGone) || attempt === 3) throw error;
+      await call.until(() => call.tab.navigation.parsed, CHILD_FRAME_MS);
+    }
+  }
+}
+
+/** A frame's text, with its refs filled in and its child frames' text in place. */
+export async function readFrame(
+  call: PageCall,
+  frame: Frame,
+  mode: ReadMode,
+  root: ElementId | null,
+  gaps: Set<string>,
+): Promise<string> {
+  if (root === null || frame.adopted.size === 0) await reveal(call, frame);
+  const reading = await call.ask(frame, 'read', mode, root);
+  for (const gap of reading.gaps) gaps.add(gap);
+  const pieces = call.tab.refs.fillIn(frame, reading.text).split(FRAME_MARK);
+  const filled = pieces.map(async (piece, index) => {
+    if (index % 2 === 0) return piece;
+    const child = await frameIn(call, { frame, id: Number(piece) });
+    const text = child && (await within(CHILD_FRAME_MS, readFrame(call, child, mode, null, gaps).catch(unlessGone)));
+    if (text !== undefined) return text;
+    gaps.add('A frame is left out: it has not loaded, was blocked, or does not answer.');
+    return '[frame not read]';
+  });
+  return (await Promise.all(filled)).join('');
+}
+
+export async function read(
+  call: PageCall,
+  mode: ReadMode,
+  selector: string | undefined,
+  continuing: boolean,
+): Promise<Located & { text: string }> {
+  const { tab } = call;
+  const key = `${mode} ${selector}`;
+  const main = mainFrame(call);
+  let reading = lastReadings.get(main);
+  if (!continuing || reading?.key !== key) {
+    const gaps = new Set<string>();
+    const text = await readFresh(call, mode, selector, gaps);
+    if (text.length > LIMITS.readChars)
+      gaps.add(`Only the first ${LIMITS.readChars} characters can be read. Read a part with selector.`);
+    if (text === '')
+      gaps.add(
+        mode === 'text'
+          ? 'There is no visible text here. web_screenshot shows pictures.'
+          : `There is nothing here for mode ${mode}. Try mode text.`,
+      );
+    reading = { key, text: text.slice(0, LIMITS.readChars), gaps: [...gaps] };
+    lastReadings.set(main, reading);
+  }
+  return { url: tab.url, title: tab.title, text: reading.text, notes: reading.gaps };
+}
+
+async function readFresh(
+  call: PageCall,
+  mode: ReadMode,
+  selector: string | undefined,
+  gaps: Set<string>,
+): Promise<string> {
+  if (selector === undefined) {
+    return call.tab.navigation.isPdf ? pdfText(call, gaps) : readFrame(call, mainFrame(call), mode, null, gaps);
+  }
+  const { count, found } = await locateAll(call, selector, MAX_PARTS);
+  if (count === 0) throw notFound(selector);
+  if (mode !== 'html' && !found[0]?.match.visible)
+    throw new Failure('not_visible', `${label(selector)} is in the page but not visible. mode html shows its markup.`);
+  if (count > found.length)
+    gaps.add(`${label(selector)} fits ${count} elements; only the first ${found.length} were read.`);
+  const parts = await Promise.all(found.map(({ frame, id }) => readFrame(call, frame, mode, id, gaps)));
+  return parts.filter(Boolean).join('\n');
+}
+
+export async function find(
+  call: PageCall,
+  query: string,
+  limit: number,
+): Promise<{ count: number; matches: FoundElement[] }> {
+  if (call.tab.navigation.isPdf)
+    throw new Failure('not_found', 'A PDF has no elements to find. web_read gives its text.');
+  const answers = await inEachFrame(call, async (frame) => {
+    await reveal(call, frame);
+    return accepted(call, frame, query, await call.ask(frame, 'match', query, 'find', limit));
+  });
+  return {
+    count: answers.reduce((sum, { answer }) => sum + answer.count, 0),
+    matches: answers
+      .flatMap(({ frame, answer }) => answer.matches.map((match) => withRef(call, frame, match)))
+      .slice(0, limit),
+  };
+}
+
+export async function extract(
+  call: PageCall,
+  selector: string,
+  fields: Record<string, string> | undefined,
+  offset: number,
+  limit: number,
+): Promise<{ count: number; rows: Record<string, string>[] }> {
+  const ref = call.tab.refs.resolve(selector);
+  const frames = ref
+    ? [ref.frame]
+    : (await inEachFrame(call, (frame) => reveal(call, frame))).map(({ frame }) => frame);
+  const all = { count: 0, rows: [] as Record<string, string>[] };
+  for (const frame of frames) {
+    const answer = await call.ask(
+      frame,
+      'extract',
+      ref?.id ?? selector,
+      fields ?? null,
+      Math.max(0, offset - all.count),
+      limit - all.rows.length,
+    );
+    const { count, rows } = accepted(call, frame, selector, answer);
+    all.count += count;
+    all.rows.push(...rows);
+  }
+  if (all.count === 0 && (await locateAll(call, selector, 1)).count === 0) throw notFound(selector);
+  return all;
+}
+
+export async function waitFor(call: PageCall, wait: Wait): Promise<{ url: string; waited_ms: number }> {
+  const { tab } = call;
+  const start = performance.now();
+  const left = (): number => start + wait.timeoutMs - performance.now();
+  if (!isBlank(tab) && tab.navigation.pendingUrl === undefined) await requirePage(call);
+  do {
+    const holds = tab.frames.main && (await call.unlessLeaving(isPresent(call, wait), Math.max(left(), WAIT_POLL_MS)));
+    if (holds === wait.visible) return { url: tab.url, waited_ms: Math.round(performance.now() - start) };
+    await call.nextEvent(Math.min(left(), WAIT_POLL_MS));
+    await call.until(() => tab.navigation.pendingUrl === undefined, left());
+  } while (left() > 0);
+  const what = [
+    wait.selector && label(wait.selector),
+    wait.text && `the text ${quote(wait.text)}`,
+    wait.url && `the address ${quote(wait.url)}`,
+  ]
+    .filter(Boolean)
+    .join(' with ');
+  throw new Failure(
+    'timeout',
+    `After ${wait.timeoutMs / 1000} s, ${what} ${wait.visible ? 'had not appeared' : 'was still there'}. The tab is at ${tab.url}; web_read shows what it holds.`,
+  );
+}
+
+async function isPresent(call: PageCall, { selector, text, url, visible }: Wait): Promise<boolean> {
+  if (url && !addressFits(call.tab.url, url)) return false;
+  if (selector === undefined) {
+    if (text === undefined) return true;
+    const answers = await inEachFrame(call, (frame) =>
+      reveal(call, frame).then(() => call.ask(frame, 'hasText', text, null)),
+    );
+    return answers.some(({ answer }) => answer);
+  }
+  try {
+    const shown = (await locateAll(call, selector, 50)).found.filter(({ match }) => match.visible);
+    if (text === undefined) return shown.length > 0;
+    return (await Promise.all(shown.map(({ frame, id }) => call.ask(frame, 'hasText', text, id)))).includes(true);
+  } catch (error) {
+    if (!visible && error instanceof Failure && error.code === 'stale_ref') return false;
+    throw error;
+  }
+}
+
+function addressFits(address: string, pattern: string): boolean {
+  const fits = (parts: string[]): boolean => {
+    let from = 0;
+    return parts.every((part) => {
+      const at = address.indexOf(part, from);
+      from = at + part.length;
+      return at >= 0;
+    });
+  };
+  return fits(pattern.split('*')) || fits(encodeURI(pattern.toWellFormed()).split('*'));
+}

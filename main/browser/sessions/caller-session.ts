@@ -1,0 +1,212 @@
+import type {
+  CallScope,
+  CallerSession,
+  HandOverRequest,
+  Located,
+  Page,
+  TabSummary,
+} from '../../../app/core/browser.ts';
+import { Failure } from '../../../app/core/failure.ts';
+import { siteOf } from '../../../app/core/site.ts';
+import type { Navigation } from '../../../app/core/verdict.ts';
+import { abortable, ignore } from '../../../app/core/waiting.ts';
+import { PageCall } from '../tab/page-call.ts';
+import { HandOver, personHasControl, type Presenter } from './hand-over.ts';
+import { navigate } from '../loading/navigate.ts';
+import { pageOf } from './page.ts';
+import { requirePage } from '../reading/reading.ts';
+import type { Session } from './session.ts';
+import { showsSignIn } from '../loading/settling.ts';
+import type { Tab } from '../tab/tab.ts';
+import { BY_CALLER, type TabSet } from './tab-set.ts';
+
+const LOGIN_PAGE_MS = 20_000;
+/** The person can do something about these; about any other failure, a window would show nothing of use. */
+const SHOWABLE = new Set([undefined, 'login_required', 'http_error', 'nav_blank', 'dialog_open']);
+
+export interface Directory {
+  /** Fails with `no_session` unless `create` is set. */
+  session(scope: CallScope, create: boolean): Session;
+  /** The other sessions that the caller may know of and that have a login there. */
+  signedInTo(site: string, scope: CallScope): string[];
+  uploadFolders(): string[];
+  present: Presenter;
+  changed(): void;
+}
+
+export class ElectronCallerSession implements CallerSession {
+  readonly #scope: CallScope;
+  readonly #directory: Directory;
+
+  constructor(scope: CallScope, directory: Directory) {
+    this.#scope = scope;
+    this.#directory = directory;
+  }
+
+  withPage<Result>(choice: { tab?: string; open?: boolean }, use: (page: Page) => Promise<Result>): Promise<Result> {
+    const { session, set } = this.#reach(choice.open ?? false);
+    session.refuseIfHandedOver();
+    const tab = choice.open && !choice.tab && !set.current ? set.open() : set.pick(choice.tab);
+    const consider = (navigation: Navigation, requestedUrl: string): Navigation => {
+      this.#scope.url = navigation.url;
+      if (navigation.error !== 'login_required') return navigation;
+      const site = siteOf(requestedUrl);
+      session.noteWall(site);
+      // An outcome that was never collected must not answer the next request to sign in.
+      set.handOver = undefined;
+      const others = this.#directory.signedInTo(site, this.#scope).filter((name) => name !== session.name);
+      return others.length === 0
+        ? navigation
+        : {
+            ...navigation,
+            message: `${navigation.message} Or use a session that has a login there: ${others.join(', ')}.`,
+          };
+    };
+    const uploadFolders = (): [string, ...string[]] => [
+      session.profile.downloads.folder,
+      ...this.#directory.uploadFolders(),
+    ];
+    return this.#callOn(session, tab, (call) => use(pageOf(call, { consider, uploadFolders })));
+  }
+
+  disown(name: string | undefined, reason: string): void {
+    try {
+      const { session, set } = this.#reach(false);
+      const tab = set.pick(name);
+      if (session.handOver || tab.queue.busy) return;
+      tab.navigation.begin();
+      tab.markLost(reason);
+    } catch {
+      // With no tab, there is no page to mistake.
+    }
+  }
+
+  tabs(): TabSummary[] {
+    const { session, set } = this.#reach(false);
+    session.refuseIfHandedOver();
+    return set.tabs.map((tab) => ({ tab: tab.name, url: tab.url, title: tab.title, current: tab === set.current }));
+  }
+
+  async newTab(): Promise<void> {
+    const { session, set } = this.#reach(true);
+    session.refuseIfHandedOver();
+    await this.#callOn(session, set.open(), async () => undefined);
+  }
+
+  switchTo(name: string | undefined): void {
+    if (!name) throw new Failure('invalid_arguments', 'Give the tab to switch to. web_tabs lists them.');
+    const { session, set } = this.#reach(false);
+    session.refuseIfHandedOver();
+    set.current = set.pick(name);
+  }
+
+  closeTab(name: string | undefined): void {
+    const { session, set } = this.#reach(false);
+    session.refuseIfHandedOver();
+    set.pick(name).close(BY_CALLER);
+  }
+
+  async close(): Promise<number> {
+    const session = this.#directory.session(this.#scope, false);
+    session.refuseIfHandedOver();
+    const tabs = [...(session.tabsOf(this.#scope.caller)?.tabs ?? [])];
+    await session.openProfile?.save().catch(ignore);
+    for (const tab of tabs) tab.close(BY_CALLER);
+    return tabs.length;
+  }
+
+  async handOver(request: HandOverRequest, tabName: string | undefined): Promise<Located> {
+    const { caller, signal } = this.#scope;
+    const deadline = performance.now() + request.waitMs;
+    const { session, set } = this.#reach(request.url !== undefined);
+    const joinable = [
+      set.handOver,
+      caller.kind === 'local' && !session.handOver?.tab.partition.remote ? session.handOver : undefined,
+    ];
+    const handOver =
+      joinable.find((each) => each?.answers(request.url)) ??
+      (await this.#beginHandOver(session, set, request, tabName));
+    set.handOver = handOver;
+    const outcome = await abortable(handOver.outcomeWithin(deadline - performance.now()), signal);
+    if (!outcome)
+      throw new Failure(
+        'waiting_for_person',
+        'The window is open, and the user has not finished. Make the same call again to go on waiting.',
+      );
+    set.handOver = undefined;
+    if (outcome instanceof Failure) throw outcome;
+    this.#scope.url = outcome.url;
+    return outcome;
+  }
+
+  #beginHandOver(
+    session: Session,
+    set: TabSet,
+    { url, reason, waitMs }: HandOverRequest,
+    tabName: string | undefined,
+  ): Promise<HandOver> {
+    const { caller } = this.#scope;
+    session.refuseIfHandedOver();
+    const tab = url && !tabName && !set.current ? set.open() : set.pick(tabName);
+    const joined = (error: unknown): HandOver => {
+      // The same request, made twice at once, has opened the window meanwhile.
+      if (session.handOver?.tab === tab && session.handOver.answers(url)) return session.handOver;
+      throw error;
+    };
+    return this.#callOn(session, tab, async (call) => {
+      const navigation = url && (await navigate(call, url, Math.min(waitMs + 3000, LOGIN_PAGE_MS)));
+      if (navigation?.error && !SHOWABLE.has(navigation.error))
+        throw new Failure(navigation.error, navigation.message ?? '');
+      if (!url && !tab.dialogs.open) await requirePage(call);
+      const signsIn = url !== undefined || (!tab.dialogs.open && (await showsSignIn(call)));
+      if (session.handOver) throw personHasControl();
+      const asker =
+        caller.id === PERSON.id ? undefined : { name: caller.name, remote: caller.kind === 'remote', reason };
+      return new HandOver({
+        session,
+        tab,
+        kind: url ? 'login' : 'show',
+        url,
+        signsIn,
+        asker,
+        present: this.#directory.present,
+        changed: () => this.#directory.changed(),
+      });
+    }).catch(joined);
+  }
+
+  #reach(create: boolean): { session: Session; set: TabSet } {
+    const { caller } = this.#scope;
+    const session = this.#directory.session(this.#scope, create);
+    const set = session.tabsOf(caller) ?? session.newTabSet(caller);
+    this.#scope.secretFields = session.profile.secretFields;
+    return { session, set };
+  }
+
+  #callOn<Result>(session: Session, tab: Tab, use: (call: PageCall) => Promise<Result>): Promise<Result> {
+    const scope = this.#scope;
+    return tab.queue.run(async () => {
+      session.refuseIfHandedOver();
+      if (tab.closed) throw tab.obstacle;
+      using call = new PageCall(tab, scope);
+      await abortable(Promise.all([tab.ready, session.profile.prepare()]), call.signal);
+      using _painting = tab.surface.paint();
+      session.markUsed();
+      try {
+        return await use(call);
+      } catch (error) {
+        if (error instanceof Failure && error.code === 'timeout') await tab.stopFrozenScript();
+        throw error;
+      } finally {
+        tab.markUsed();
+        scope.url ??= tab.url;
+        const { notes, blockedHosts } = tab.news.take();
+        scope.notes.push(...notes);
+        for (const host of blockedHosts) scope.blockedHosts.add(host);
+      }
+    });
+  }
+}
+
+/** Stands for the person when they sign in without being asked. */
+export const PERSON = { kind: 'local', id: 'person', name: 'You' } as const;

@@ -1,0 +1,184 @@
+import { randomUUID } from 'node:crypto';
+import type { HandOverView } from '../../../app/contract/sessions.ts';
+import { isWeb } from '../../../app/core/address.ts';
+import type { Located } from '../../../app/core/browser.ts';
+import { asFailure, Failure } from '../../../app/core/failure.ts';
+import { siteOf } from '../../../app/core/site.ts';
+import { ignore, within } from '../../../app/core/waiting.ts';
+import { PageCall } from '../tab/page-call.ts';
+import type { Profile } from '../profile/profile.ts';
+import { showsSignIn } from '../loading/settling.ts';
+import type { Tab } from '../tab/tab.ts';
+
+const UNTOUCHED_MS = 10 * 60_000;
+const LOOK_MS = 3000;
+const MAX_ORIGINS = 200;
+
+export interface Presentation {
+  raise(): void;
+}
+
+/** Puts a hand-over in front of the person, until its outcome. */
+export type Presenter = (handOver: HandOver) => Presentation;
+
+export function personHasControl(): Failure {
+  return new Failure(
+    'person_has_control',
+    'The user has this session in a window just now. Try again when they are done; if you asked them, repeat that call to wait.',
+  );
+}
+
+/** What a hand-over needs of its session. */
+interface LentSession {
+  readonly name: string;
+  readonly tabs: Tab[];
+  readonly profile: Profile;
+  handOver?: HandOver;
+  noteLogin(site: string, origins: string[]): void;
+}
+
+interface Terms {
+  session: LentSession;
+  tab: Tab;
+  kind: HandOverView['kind'];
+  /** What `web_login` asked for. */
+  url?: URL;
+  /** Whether it ends in a login, and so must not end at a sign-in form. */
+  signsIn: boolean;
+  asker?: { name: string; remote: boolean; reason?: string };
+  present: Presenter;
+  changed(): void;
+}
+
+/** The person's turn with a session. While it lasts, no caller reads or acts there. */
+export class HandOver {
+  readonly id = randomUUID();
+  readonly terms: Terms;
+  readonly tab: Tab;
+  readonly site: string;
+  /** Every origin that its pages have used. */
+  readonly origins = new Set<string>();
+  readonly #ending = Promise.withResolvers<Located | Failure>();
+  readonly #cleanUp = new DisposableStack();
+  readonly #untouched: NodeJS.Timeout;
+  readonly #presentation: Presentation;
+  #endedAt?: number;
+
+  constructor(terms: Terms) {
+    const { session, tab } = terms;
+    this.terms = terms;
+    this.tab = tab;
+    this.site = siteOf(terms.url?.href ?? tab.url);
+    this.#untouched = setTimeout(
+      () =>
+        this.#end(
+          new Failure(
+            'timeout',
+            'The user did not touch the window for 10 minutes, so it was closed. Ask them before trying again.',
+          ),
+        ),
+      UNTOUCHED_MS,
+    );
+    if (terms.url) this.origins.add(terms.url.origin);
+    session.handOver = this;
+    for (const each of session.tabs) each.emit('interrupted', personHasControl());
+    this.follow(tab);
+    const onClosed = (why: string): void =>
+      this.#end(
+        new Failure(
+          'cancelled_by_person',
+          `The page was closed ${why} before the user had finished. Ask them what they want.`,
+        ),
+      );
+    tab.once('closed', onClosed);
+    this.#cleanUp.defer(() => tab.off('closed', onClosed));
+    this.#presentation = terms.present(this);
+    terms.changed();
+  }
+
+  get outcome(): Promise<Located | Failure> {
+    return this.#ending.promise;
+  }
+
+  get view(): HandOverView {
+    const { session, kind, asker } = this.terms;
+    return { id: this.id, session: session.name, kind, app: asker?.name, site: this.site };
+  }
+
+  /** Whether a request is this one, made again. */
+  answers(url: URL | undefined): boolean {
+    if (this.#endedAt !== undefined && Date.now() - this.#endedAt > UNTOUCHED_MS) return false;
+    return url ? this.terms.kind === 'login' && siteOf(url.href) === this.site : this.terms.kind === 'show';
+  }
+
+  outcomeWithin(ms: number): Promise<Located | Failure | undefined> {
+    return within(ms, this.outcome);
+  }
+
+  raise(): void {
+    this.#presentation.raise();
+  }
+
+  touch(): void {
+    if (this.#endedAt === undefined) this.#untouched.refresh();
+  }
+
+  /** Counts a page, the first or a popup, as part of the hand-over. */
+  follow(tab: Tab): void {
+    const note = (url: string): void => {
+      const address = URL.parse(url);
+      if (isWeb(address) && this.origins.size < MAX_ORIGINS && !tab.partition.guard.refusal(address))
+        this.origins.add(address.origin);
+    };
+    const onRequest = ({ request }: { request: { url: string } }): void => note(request.url);
+    [tab.url, ...tab.navigation.journey.trail, ...tab.traffic.origins].forEach(note);
+    tab.cdp.on('Network.requestWillBeSent', onRequest);
+    this.#cleanUp.defer(() => tab.cdp.off('Network.requestWillBeSent', onRequest));
+  }
+
+  /** Puts a question to a page that the person has. `undefined` if it does not answer. */
+  async look<Result>(tab: Tab, question: (call: PageCall) => Promise<Result>): Promise<Result | undefined> {
+    using call = new PageCall(tab, { signal: AbortSignal.timeout(LOOK_MS) });
+    await call.until(() => !tab.navigation.leaving && tab.navigation.parsed, LOOK_MS / 2).catch(ignore);
+    return await question(call).catch(ignore);
+  }
+
+  async seemsSignedOut(): Promise<boolean> {
+    const { tab } = this;
+    if (!this.terms.signsIn) return false;
+    const atForm = await this.look(tab, showsSignIn);
+    return atForm !== false || tab.navigation.status === 401 || tab.navigation.failure !== undefined;
+  }
+
+  /** Succeeds only once the login is on disk. */
+  async finish(): Promise<void> {
+    const { session, tab, signsIn } = this.terms;
+    try {
+      await session.profile.save(this.origins);
+      if (this.#endedAt !== undefined) return;
+      if (signsIn)
+        session.noteLogin(
+          this.site,
+          [...this.origins].filter((origin) => siteOf(origin) === this.site),
+        );
+      this.#end({ url: tab.url, title: tab.title });
+    } catch (error) {
+      this.#end(asFailure(error));
+    }
+  }
+
+  cancel(): void {
+    this.#end(new Failure('cancelled_by_person', 'The user cancelled. Do not ask again unless they want you to.'));
+  }
+
+  #end(outcome: Located | Failure): void {
+    if (this.#endedAt !== undefined) return;
+    this.#endedAt = Date.now();
+    clearTimeout(this.#untouched);
+    this.#cleanUp.dispose();
+    this.terms.session.handOver = undefined;
+    this.tab.markUsed();
+    this.#ending.resolve(outcome);
+    this.terms.changed();
+  }
+}

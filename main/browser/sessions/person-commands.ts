@@ -1,0 +1,107 @@
+import { nativeImage } from 'electron';
+import type { Handlers } from '../../../app/contract/commands.ts';
+import type { sessionCommands } from '../../../app/contract/sessions.ts';
+import { parseAddress } from '../../../app/core/address.ts';
+import { newScope } from '../../../app/core/browser.ts';
+import { Failure } from '../../../app/core/failure.ts';
+import { parseSessionName } from '../../../app/core/session-name.ts';
+import { ignore, within } from '../../../app/core/waiting.ts';
+import { PERSON } from './caller-session.ts';
+import { HandOver } from './hand-over.ts';
+import type { Sessions } from './sessions.ts';
+import type { Tab } from '../tab/tab.ts';
+
+const PICTURE_MS = 3000;
+/** A hand-over ends by itself long before this. */
+const A_DAY_MS = 24 * 3600_000;
+
+/** What the person can do with sessions, from the panel, the tray and the command line. */
+export function personCommands(
+  sessions: Sessions,
+  onDeleted: (name: string) => void,
+): Handlers<typeof sessionCommands> {
+  const handOverWith = (id: string): HandOver | undefined =>
+    sessions.find(sessions.handOvers().find((each) => each.id === id)?.session ?? '')?.handOver;
+  return {
+    'sessions.list': () => sessions.list(),
+    'sessions.create': ({ session }) => {
+      const name = parseSessionName(session);
+      if (sessions.find(name)) throw new Failure('invalid_arguments', `There is a session "${name}" already.`);
+      sessions.create(name);
+    },
+    'sessions.close': async ({ session: name }) => {
+      const session = sessions.require(name);
+      await session.openProfile?.save().catch(ignore);
+      for (const tab of session.tabs) tab.close('by the user');
+    },
+    'sessions.delete': async ({ session }) => onDeleted((await sessions.delete(session)).deleted),
+    'sessions.signOut': ({ session, site }) => sessions.require(session).signOut(site),
+    'sessions.login': ({ session, url }) => signIn(sessions, parseSessionName(session), parseAddress(url)),
+    'tabs.close': ({ tab }) => sessions.withTab(tab).tab.close('by the user'),
+    'tabs.picture': ({ tab, widthPx }) => picture(sessions.withTab(tab).tab, widthPx),
+    'tabs.takeOver': ({ tab: id }) => {
+      const { session, tab } = sessions.withTab(id);
+      (
+        session.handOver ??
+        new HandOver({
+          session,
+          tab,
+          kind: 'take-over',
+          signsIn: false,
+          present: sessions.present,
+          changed: () => sessions.changed(),
+        })
+      ).raise();
+    },
+    'handOver.show': ({ id }) => handOverWith(id)?.raise(),
+    'handOver.handBack': async ({ id }) => {
+      const handOver = handOverWith(id);
+      if (await handOver?.seemsSignedOut()) handOver?.cancel();
+      else await handOver?.finish();
+    },
+  };
+}
+
+async function signIn(
+  sessions: Sessions,
+  name: string,
+  url: URL,
+): Promise<{ session: string; url: string; title: string }> {
+  const session = sessions.find(name) ?? sessions.create(name);
+  session.handOver?.raise();
+  if (session.handOver && !session.handOver.answers(url))
+    throw new Failure('person_has_control', `Session "${name}" has a window open already. Finish there first.`);
+  // A tab of the person's own, so that no app's page is navigated away.
+  const own = session.handOver ? undefined : session.newTabSet(PERSON);
+  own?.open();
+  try {
+    const page = await (own
+      ? sessions
+          .callerSession(newScope(PERSON, name, new AbortController().signal, () => true))
+          .handOver({ url, waitMs: A_DAY_MS }, undefined)
+      : session.handOver?.outcome);
+    if (!page || page instanceof Failure) throw page;
+    return { session: session.name, url: page.url, title: page.title };
+  } finally {
+    for (const tab of own ? Array.from(own.tabs) : []) tab.close('by the user');
+    if (own) session.forget(PERSON.id);
+  }
+}
+
+/** Leaves the page alone: no clip or scale, which would resize it under its caller. */
+async function picture(tab: Tab, widthPx: number): Promise<string> {
+  using _painting = tab.surface.paint();
+  const shot = tab.obstacle
+    ? undefined
+    : await within(
+        PICTURE_MS,
+        tab.cdp.send('Page.captureScreenshot', { format: 'jpeg', quality: 85, optimizeForSpeed: true }).catch(ignore),
+      );
+  if (!shot) throw new Failure('timeout', 'The page cannot be pictured just now.');
+  const image = nativeImage.createFromBuffer(Buffer.from(shot.data, 'base64'));
+  const jpeg =
+    widthPx >= image.getSize().width
+      ? shot.data
+      : image.resize({ width: widthPx, quality: 'good' }).toJPEG(80).toString('base64');
+  return `data:image/jpeg;base64,${jpeg}`;
+}

@@ -1,0 +1,188 @@
+import { rm } from 'node:fs/promises';
+import { join } from 'node:path';
+import type { SessionView } from '../../../app/contract/sessions.ts';
+import type { Caller } from '../../../app/core/caller.ts';
+import { scrub } from '../../../app/core/scrub.ts';
+import type { SettingsSource } from '../../../app/core/services.ts';
+import type { SessionRecord, SessionStore } from '../../../app/store/session-store.ts';
+import { personHasControl, type HandOver } from './hand-over.ts';
+import { Profile } from '../profile/profile.ts';
+import type { Tab } from '../tab/tab.ts';
+import { TabSet, type TabBudget } from './tab-set.ts';
+
+/** `last_used` is not worth a write for each call. */
+const LAST_USED_STEP_MS = 60_000;
+
+export interface SessionServices {
+  store: SessionStore;
+  settings: SettingsSource;
+  downloadsRoot: string;
+  budget: TabBudget;
+  notify(notice: string): void;
+  changed(): void;
+}
+
+/** A named session: who has which tabs in it, and which logins it knows of. Its profile opens on first use. */
+export class Session {
+  readonly id: string;
+  readonly name: string;
+  /** The person has the session while this is set. */
+  handOver?: HandOver;
+  readonly #services: SessionServices;
+  #sets: TabSet[] = [];
+  #profile?: Profile;
+  #lastUsed: string;
+
+  constructor({ id, name, last_used }: SessionRecord, services: SessionServices) {
+    this.id = id;
+    this.name = name;
+    this.#lastUsed = last_used;
+    this.#services = services;
+  }
+
+  get profile(): Profile {
+    const { store, settings, downloadsRoot } = this.#services;
+    const notify = (notice: string): void => this.#services.notify(notice);
+    return (this.#profile ??= new Profile({
+      name: this.name,
+      folder: join(store.folder, this.id),
+      downloadsFolder: join(downloadsRoot, this.id),
+      settings,
+      notify,
+    }));
+  }
+
+  get openProfile(): Profile | undefined {
+    return this.#profile;
+  }
+
+  get tabs(): Tab[] {
+    return this.#sets.flatMap(({ tabs }) => tabs);
+  }
+
+  get logins(): SessionRecord['logins'] {
+    return this.#record?.logins ?? [];
+  }
+
+  get #record(): SessionRecord | undefined {
+    return this.#services.store.all.find(({ id }) => id === this.id);
+  }
+
+  /** The caller's tabs. A local caller with none takes over the latest that a disconnected one left. */
+  tabsOf(caller: Caller): TabSet | undefined {
+    const own = this.#sets.find((set) => set.caller.id === caller.id);
+    if (caller.kind === 'remote' || own?.tabs.length || own?.handOver) return own;
+    const left = this.#sets
+      .filter((set) => set.leftAt !== undefined && set !== own)
+      .sort((a, b) => (b.leftAt ?? 0) - (a.leftAt ?? 0));
+    // An empty set still knows why its tab went.
+    const heir = left.find((set) => set.tabs.length > 0 || set.handOver) ?? (own ? undefined : left[0]);
+    if (!heir) return own;
+    this.#sets = this.#sets.filter((set) => set !== own);
+    heir.caller = caller;
+    heir.leftAt = undefined;
+    return heir;
+  }
+
+  newTabSet(caller: Caller): TabSet {
+    const set = new TabSet(caller, this.profile.partitionFor(caller), this.#services.budget);
+    this.#sets.push(set);
+    return set;
+  }
+
+  release(caller: Caller): void {
+    const own = this.#sets.find((set) => set.caller.id === caller.id);
+    if (!own) return;
+    this.#sets = this.#sets.filter(
+      (set) => set === own || set.leftAt === undefined || set.tabs.length > 0 || set.handOver,
+    );
+    own.leftAt = performance.now();
+  }
+
+  forget(callerId: string): void {
+    this.#sets = this.#sets.filter((set) => set.caller.id !== callerId);
+  }
+
+  refuseIfHandedOver(): void {
+    if (this.handOver) throw personHasControl();
+  }
+
+  markUsed(): void {
+    this.#lastUsed = new Date().toISOString();
+    if (Date.now() - Date.parse(this.#record?.last_used ?? this.#lastUsed) > LAST_USED_STEP_MS)
+      this.#note({ last_used: this.#lastUsed });
+  }
+
+  noteLogin(site: string, origins: string[]): void {
+    const known = this.logins.find((login) => login.site === site)?.origins ?? [];
+    const login = {
+      site,
+      saved_at: new Date().toISOString(),
+      expired: false,
+      origins: [...new Set([...origins, ...known])].slice(0, 50),
+    };
+    this.#update({ logins: [...this.logins.filter((each) => each.site !== site), login] });
+  }
+
+  noteWall(site: string): void {
+    if (this.logins.some((login) => login.site === site && !login.expired)) {
+      this.#note({ logins: this.logins.map((login) => (login.site === site ? { ...login, expired: true } : login)) });
+    }
+  }
+
+  async signOut(site: string): Promise<void> {
+    await this.profile.signOut(site, this.logins.find((login) => login.site === site)?.origins ?? []);
+    this.#update({ logins: this.logins.filter((login) => login.site !== site) });
+  }
+
+  /** For a caller, only its own tabs, and for a remote one no login that it could not use. */
+  view(caller?: Caller): SessionView {
+    const visible = (set: TabSet): boolean =>
+      !caller || set.caller.id === caller.id || (caller.kind === 'local' && set.leftAt !== undefined);
+    const sets = this.#sets.filter(visible);
+    const current = sets.flatMap((set) => set.current ?? []).sort((a, b) => b.lastUsedAt - a.lastUsedAt)[0];
+    const tabs = sets.flatMap(({ tabs: own, caller: { name, kind }, leftAt }) =>
+      own.map(({ id, title, url, queue }) => ({
+        id,
+        title,
+        url,
+        app: name,
+        remote: kind === 'remote',
+        attended: leftAt === undefined,
+        busy: queue.busy,
+      })),
+    );
+    return {
+      name: this.name,
+      open: (caller?.kind === 'remote' ? tabs : this.tabs).length > 0,
+      ...(current && !(caller && this.handOver) && { url: scrub(current.url, this.profile.secretFields) }),
+      last_used: this.#lastUsed,
+      logins: this.logins.map(({ origins: [origin], ...login }) => ({ ...login, ...(!caller && { origin }) })),
+      tabs,
+    };
+  }
+
+  async removeData(): Promise<void> {
+    const { store, downloadsRoot } = this.#services;
+    await this.#profile?.destroy();
+    await removeFolders([join(store.folder, this.id), join(downloadsRoot, this.id)]);
+  }
+
+  #update(change: Partial<SessionRecord>): void {
+    this.#services.store.update(this.id, change);
+    this.#services.changed();
+  }
+
+  /** For what is nice to know: a full disk must not fail the call that learnt it. */
+  #note(change: Partial<SessionRecord>): void {
+    try {
+      this.#update(change);
+    } catch {
+      this.#services.notify('The list of sessions cannot be saved. Check that the disk has room and is writable.');
+    }
+  }
+}
+
+export async function removeFolders(folders: string[]): Promise<void> {
+  await Promise.all(folders.map((folder) => rm(folder, { recursive: true, force: true, maxRetries: 3 })));
+}

@@ -1,0 +1,189 @@
+import { EventEmitter } from 'node:events';
+import { globSync } from 'node:fs';
+import { join } from 'node:path';
+import { app } from 'electron';
+import { LIMITS } from '../../../app/contract/limits.ts';
+import type { HandOverView, SessionView } from '../../../app/contract/sessions.ts';
+import type { Browser, CallScope, Deletion, CallerSession } from '../../../app/core/browser.ts';
+import type { Caller } from '../../../app/core/caller.ts';
+import { Failure } from '../../../app/core/failure.ts';
+import { isLocalHost } from '../../../app/core/local-address.ts';
+import type { SessionsOverview, SettingsSource } from '../../../app/core/services.ts';
+import { allows } from '../../../app/core/allowlist.ts';
+import { ignore } from '../../../app/core/waiting.ts';
+import { SessionStore } from '../../../app/store/session-store.ts';
+import type { Storage } from '../../../app/store/stored-file.ts';
+import { ElectronCallerSession, type Directory } from './caller-session.ts';
+import type { Presenter } from './hand-over.ts';
+import { removeFolders, Session, type SessionServices } from './session.ts';
+import type { Tab } from '../tab/tab.ts';
+import { TabLimits } from './tab-limits.ts';
+
+interface Parts {
+  storage: Storage;
+  settings: SettingsSource;
+  present: Presenter;
+}
+
+/** Every session. It emits `change` when what the person sees of them changes. */
+export class Sessions extends EventEmitter<{ change: [] }> implements Browser, SessionsOverview, Directory {
+  readonly present: Presenter;
+  readonly #parts: Parts;
+  readonly #services: SessionServices;
+  readonly #limits: TabLimits;
+  readonly #sessions = new Map<string, Session>();
+
+  constructor(parts: Parts) {
+    super();
+    const { storage, settings } = parts;
+    const store = new SessionStore(storage);
+    const downloadsRoot = join(storage.folder, 'downloads');
+    this.#parts = parts;
+    this.present = parts.present;
+    this.#limits = new TabLimits(settings, () => this.changed());
+    this.#services = {
+      store,
+      settings,
+      downloadsRoot,
+      budget: this.#limits,
+      notify: (notice) => storage.notify(notice),
+      changed: () => this.changed(),
+    };
+    for (const record of store.all) this.#sessions.set(record.id, new Session(record, this.#services));
+    if (store.deletedIds.length > 0) {
+      removeFolders(store.deletedIds.flatMap((id) => [join(store.folder, id), join(downloadsRoot, id)]))
+        .then(() => store.forgetDeleted())
+        .catch(ignore);
+    }
+    settings.follow(() =>
+      Promise.all(this.#all.map(async (session) => session.openProfile?.applyRules())).then(ignore),
+    );
+    app.on('child-process-gone', (_event, { serviceName }) => {
+      if (serviceName === 'network.mojom.NetworkService')
+        for (const session of this.#all) session.openProfile?.recover();
+    });
+  }
+
+  get #all(): Session[] {
+    return [...this.#sessions.values()];
+  }
+
+  get openTabs(): number {
+    return this.#limits.tabs.size;
+  }
+
+  changed(): void {
+    this.emit('change');
+  }
+
+  callerSession(scope: CallScope): CallerSession {
+    return new ElectronCallerSession(scope, this);
+  }
+
+  find(name: string): Session | undefined {
+    return this.#sessions.get(this.#services.store.find(name)?.id ?? '');
+  }
+
+  /** `maySee` limits which other sessions the failure names. */
+  require(name: string, maySee: (session: string) => boolean = () => true): Session {
+    const session = this.find(name);
+    if (session) return session;
+    const others = this.#all.map((each) => each.name).filter(maySee);
+    throw new Failure(
+      'no_session',
+      `There is no session "${name}". ${others.length > 0 ? `The sessions are ${others.join(', ')}.` : 'There are none yet.'} web_navigate makes one.`,
+    );
+  }
+
+  create(name: string): Session {
+    if (this.#sessions.size >= LIMITS.sessions)
+      throw new Failure(
+        'limit_exceeded',
+        `There are ${LIMITS.sessions} sessions already. Use one of them, or delete one.`,
+      );
+    const session = new Session(this.#services.store.add(name), this.#services);
+    this.#sessions.set(session.id, session);
+    this.changed();
+    return session;
+  }
+
+  session(scope: CallScope, create: boolean): Session {
+    if (!create || this.find(scope.session)) return this.require(scope.session, (name) => scope.maySee(name));
+    const session = this.create(scope.session);
+    scope.notes.push(`Session "${session.name}" is new, with no logins.`);
+    return session;
+  }
+
+  withTab(id: string): { session: Session; tab: Tab } {
+    for (const session of this.#all) {
+      const tab = session.tabs.find((each) => each.id === id);
+      if (tab) return { session, tab };
+    }
+    throw new Failure('no_page', 'That tab has been closed.');
+  }
+
+  list(): SessionView[] {
+    return this.#all.map((session) => session.view());
+  }
+
+  handOvers(): HandOverView[] {
+    return this.#all.flatMap(({ handOver }) => handOver?.view ?? []);
+  }
+
+  sessionsFor(scope: CallScope): SessionView[] {
+    const { caller } = scope;
+    const { local_exceptions } = this.#parts.settings.current.connector;
+    const mayKnow = ({ site }: { site: string }): boolean =>
+      caller.kind === 'local' ||
+      ((!isLocalHost(site, []) || local_exceptions.some((entry) => entry.startsWith(`${site}:`))) &&
+        (allows(caller.terms.allowlist, site) ||
+          (caller.terms.allowlist ?? []).some((entry) => entry.endsWith(`.${site}`))));
+    return this.#all
+      .filter(({ name }) => scope.maySee(name))
+      .map((session) => session.view(caller))
+      .map((view) => ({ ...view, logins: view.logins.filter(mayKnow) }));
+  }
+
+  describe(scope: CallScope): SessionView {
+    const session = this.session(scope, false);
+    session.refuseIfHandedOver();
+    return session.view(scope.caller);
+  }
+
+  signedInTo(site: string, scope: CallScope): string[] {
+    return this.#all
+      .filter(({ name, logins }) => scope.maySee(name) && logins.some((login) => login.site === site && !login.expired))
+      .map(({ name }) => name);
+  }
+
+  uploadFolders(): string[] {
+    return this.#parts.settings.current.upload_folders;
+  }
+
+  /** Its allowlist and permissions stay, or a caller could shed them by deleting the session and making it anew. */
+  async delete(name: string): Promise<Deletion> {
+    const session = this.require(name);
+    const closed = session.tabs.length > 0;
+    this.#services.store.remove(session.id);
+    this.#sessions.delete(session.id);
+    this.changed();
+    await session.removeData();
+    return { deleted: session.name, closed, data_removed: true, name_forgotten: true };
+  }
+
+  release(caller: Caller): void {
+    for (const session of this.#all) session.release(caller);
+  }
+
+  async dropRemote(grantId: string): Promise<void> {
+    await Promise.all(this.#all.map(async (session) => session.openProfile?.dropRemote(grantId)));
+    for (const session of this.#all) session.forget(grantId);
+    const { folder } = this.#services.store;
+    await removeFolders(globSync(`*/remote-${grantId}`, { cwd: folder }).map((path) => join(folder, path)));
+  }
+
+  /** Before the app ends. */
+  async save(): Promise<void> {
+    await Promise.allSettled(this.#all.map(async (session) => session.openProfile?.save()));
+  }
+}

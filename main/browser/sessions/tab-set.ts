@@ -1,0 +1,126 @@
+import type { WebContents } from 'electron';
+import { LIMITS } from '../../../app/contract/limits.ts';
+import { isWeb } from '../../../app/core/address.ts';
+import type { Caller } from '../../../app/core/caller.ts';
+import { Failure, messageOf } from '../../../app/core/failure.ts';
+import { RateLimit } from '../../../app/core/rate-limit.ts';
+import { quote } from '../../../app/core/text.ts';
+import { ignore } from '../../../app/core/waiting.ts';
+import type { HandOver } from './hand-over.ts';
+import type { Partition } from '../profile/partition.ts';
+import { SITE_PREFERENCES, Tab } from '../tab/tab.ts';
+
+const REMEMBERED_CLOSURES = 50;
+
+export interface TabBudget {
+  /** Fails with `limit_exceeded` unless another tab can be opened. */
+  makeRoom(forPopup: boolean): void;
+  track(tab: Tab): void;
+}
+
+/** One caller's tabs in one session. A local caller's set outlives it, for the next to take over. */
+export class TabSet {
+  caller: Caller;
+  /** When its local caller disconnected. */
+  leftAt?: number;
+  current?: Tab;
+  /** A hand-over whose outcome the caller has yet to collect. */
+  handOver?: HandOver;
+  readonly tabs: Tab[] = [];
+  readonly #partition: Partition;
+  readonly #budget: TabBudget;
+  readonly #refCounter = { last: 0 };
+  readonly #popupRate = new RateLimit(LIMITS.popupsInTenSeconds, 10_000);
+  readonly #closures = new Map<string, string>();
+  #opened = 0;
+  /** Why the current tab went, until the caller has another. */
+  #loss?: string;
+
+  constructor(caller: Caller, partition: Partition, budget: TabBudget) {
+    this.caller = caller;
+    this.#partition = partition;
+    this.#budget = budget;
+  }
+
+  open(): Tab {
+    this.#budget.makeRoom(false);
+    const tab = this.#add();
+    if (this.#loss) tab.news.tell(`Your last tab was closed ${this.#loss}; this is a new one.`);
+    this.#loss = undefined;
+    return (this.current = tab);
+  }
+
+  /** The named tab, or the current one. */
+  pick(name: string | undefined): Tab {
+    const wanted = name && `t${name.toLowerCase().replace(/^t/, '')}`;
+    const tab = wanted ? this.tabs.find((each) => each.name === wanted) : this.current;
+    if (tab) return tab;
+    const why = wanted ? this.#closures.get(wanted) : this.#loss;
+    const others =
+      this.tabs.length > 0
+        ? `Your tabs are ${this.tabs.map((each) => each.name).join(', ')}.`
+        : 'Open a page with web_navigate.';
+    if (why) throw new Failure('no_page', `${wanted ? `Tab ${wanted}` : 'Your tab'} was closed ${why}. ${others}`);
+    throw name
+      ? new Failure('not_found', `You have no tab ${quote(name)} in this session. ${others}`)
+      : new Failure('no_page', `You have no page open in this session. ${others}`);
+  }
+
+  #add(opener?: Tab, popup?: WebContents): Tab {
+    const tab = new Tab(this.#partition, `t${++this.#opened}`, this.#refCounter, opener, popup);
+    this.tabs.push(tab);
+    tab.once('closed', (why) => this.#remove(tab, why));
+    tab.contents.setWindowOpenHandler(({ url }) => {
+      if (!this.#mayOpenPopup(tab, url)) return { action: 'deny' };
+      return {
+        action: 'allow',
+        outlivesOpener: true,
+        overrideBrowserWindowOptions: { webPreferences: SITE_PREFERENCES },
+        createWindow: (options) =>
+          this.#openPopup(tab, url, (options as { webContents?: WebContents }).webContents).contents,
+      };
+    });
+    this.#budget.track(tab);
+    return tab;
+  }
+
+  #mayOpenPopup(opener: Tab, url: string): boolean {
+    const address = URL.parse(url);
+    try {
+      if (!isWeb(address) && !/^(about:blank|blob:)/.test(url)) throw new Error('Its address is not a web page.');
+      if (isWeb(address) && this.#partition.guard.refusal(address)) {
+        opener.noteBlocked(address.hostname);
+        opener.emit('popupRefused', address);
+        return false;
+      }
+      if (!this.#popupRate.take()) throw new Error(`Pages may open ${LIMITS.popupsInTenSeconds} in ten seconds.`);
+      this.#budget.makeRoom(true);
+      return true;
+    } catch (error) {
+      opener.news.tell(`A popup was refused. ${messageOf(error)}`);
+      return false;
+    }
+  }
+
+  #openPopup(opener: Tab, url: string, contents: WebContents | undefined): Tab {
+    const popup = this.#add(opener, contents);
+    // A link opened with a modifier key comes with no page of its own.
+    if (!contents) popup.ready.then(() => popup.cdp.send('Page.navigate', { url })).catch(ignore);
+    opener.emit('popup', popup);
+    return popup;
+  }
+
+  #remove(tab: Tab, why: string): void {
+    this.tabs.splice(this.tabs.indexOf(tab), 1);
+    if (this.#closures.size >= REMEMBERED_CLOSURES) this.#closures.clear();
+    this.#closures.set(tab.name, why);
+    if (this.current !== tab) return;
+    // Only a tab that the caller or the page meant to close gives way to another, lest an action land on the wrong one.
+    const meant = why === BY_CALLER || (why === 'by its page' && tab.opener !== undefined);
+    this.current = meant ? (this.tabs.find((each) => each === tab.opener) ?? this.tabs.at(-1)) : undefined;
+    if (!this.current && why !== BY_CALLER) this.#loss = why;
+    if (why !== BY_CALLER) this.current?.news.tell(`Tab ${tab.name} was closed ${why}; this is ${this.current.name}.`);
+  }
+}
+
+export const BY_CALLER = 'at your request';

@@ -1,0 +1,84 @@
+import type { EventEmitter } from 'node:events';
+import type { WebContents } from 'electron';
+import { clip } from '../../../app/core/text.ts';
+import type { Dialog } from '../../../app/core/verdict.ts';
+
+const MAX_MESSAGE_CHARS = 1000;
+
+export interface OpenDialog extends Dialog {
+  initialText: string;
+  reply(accept: boolean, text: string): void;
+}
+
+interface DialogRequest {
+  dialogType: 'alert' | 'confirm' | 'prompt';
+  messageText: string;
+  defaultPromptText: string;
+}
+
+interface Listeners {
+  /** Whether the person has the page, and so should see its alerts. */
+  isShown(): boolean;
+  onAlert(message: string): void;
+  onChange(): void;
+}
+
+/** Keeps a page's dialogs off the screen, and holds the one that needs an answer. */
+export class Dialogs {
+  open?: OpenDialog;
+  /** Lets the next leave-page guard pass. */
+  mayLeave = false;
+  readonly #onChange: () => void;
+
+  constructor(contents: WebContents, listeners: Listeners) {
+    this.#onChange = () => listeners.onChange();
+    const hold = (dialog: OpenDialog): void => {
+      this.answer(false);
+      this.open = dialog;
+      this.#onChange();
+    };
+    // Electron's own listener for this private event shows a native box, which nothing can take down again.
+    const events = contents as EventEmitter;
+    events.removeAllListeners('-run-dialog').on('-run-dialog', (request: DialogRequest, reply: OpenDialog['reply']) => {
+      const message = clip(request.messageText, MAX_MESSAGE_CHARS);
+      if (request.dialogType !== 'alert' || listeners.isShown())
+        return hold({ type: request.dialogType, message, initialText: request.defaultPromptText, reply });
+      reply(true, '');
+      listeners.onAlert(message);
+    });
+    events.on('-cancel-dialogs', () => {
+      if (this.open?.type !== 'beforeunload') this.forget();
+    });
+    // Electron wants this answer at once, so the page stays, and leaving is done again if it is accepted.
+    contents.on('will-prevent-unload', (event) => {
+      if (this.mayLeave) event.preventDefault();
+      else
+        hold({
+          type: 'beforeunload',
+          message: 'Changes that you made may not be saved.',
+          initialText: '',
+          reply: () => undefined,
+        });
+    });
+    contents.on('did-navigate', () => {
+      this.mayLeave = false;
+      if (this.open?.type === 'beforeunload') this.forget();
+    });
+  }
+
+  get summary(): Dialog | undefined {
+    return this.open && { type: this.open.type, message: this.open.message };
+  }
+
+  answer(accept: boolean, text?: string): void {
+    const dialog = this.open;
+    this.forget();
+    dialog?.reply(accept, text ?? dialog.initialText);
+  }
+
+  forget(): void {
+    if (!this.open) return;
+    this.open = undefined;
+    this.#onChange();
+  }
+}

@@ -1,0 +1,158 @@
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import type { Protocol } from 'devtools-protocol';
+import { app } from 'electron';
+import { SECRET_FIELD_BINDING, type ElementId } from '../../../app/contract/page.ts';
+import { ignore } from '../../../app/core/waiting.ts';
+import type { Cdp } from './cdp.ts';
+import { FrameArrivals } from './frame-arrivals.ts';
+
+const WORLD = 'perch';
+/** Chromium holds each of these at its start until it is told to run. */
+const ATTACHED = ['iframe', 'worker', 'worklet', 'service_worker'].map((type) => ({ type }));
+const NO_BODIES = { maxTotalBufferSize: 0, maxResourceBufferSize: 0, maxPostDataSize: 1 };
+
+type World = Protocol.Runtime.ExecutionContextDescription;
+
+/** One document, in the tab itself or in a frame, with Perch's script in it. */
+export interface Frame {
+  frameId: string;
+  sessionId: string | undefined;
+  contextId: number;
+  uniqueContextId: string;
+  /** The context of the page's own scripts. */
+  pageContextId?: string;
+  gone: boolean;
+  /** The frame element that holds it, once a reading has come upon it. */
+  owner?: { frame: Frame; id: ElementId };
+  refs: Map<ElementId, number>;
+  /** Shadow roots and click targets that its script has been given, by the debugger's node ids. */
+  adopted: Set<number>;
+}
+
+let sources: { isolated: string; main: string } | undefined;
+
+function pageScripts(): { isolated: string; main: string } {
+  const read = (name: string): string => readFileSync(join(app.getAppPath(), 'dist/page', `${name}-world.js`), 'utf8');
+  return (sources ??= { isolated: read('isolated'), main: read('main') });
+}
+
+/** Puts Perch's scripts into every document of a tab, cross-site frames too, and keeps track of them. */
+export class Frames {
+  readonly #cdp: Cdp;
+  readonly #frames = new Map<string, Frame>();
+  readonly #sessions = new Set<string | undefined>();
+  #interceptsFiles = true;
+  readonly mainFrameId: string;
+  readonly arrivals: FrameArrivals;
+
+  constructor(cdp: Cdp, onChange: () => void) {
+    this.#cdp = cdp;
+    this.mainFrameId = cdp.targetId;
+    this.arrivals = new FrameArrivals(cdp, onChange);
+    const pageContexts = new Map<string, string>();
+    const admit = async ({ id, uniqueId, auxData }: World, sessionId: string | undefined): Promise<void> => {
+      // Chromium may make empty worlds of the same name, so a world counts only if Perch's script is in it.
+      const question = { expression: 'typeof perch?.probe', uniqueContextId: uniqueId, silent: true };
+      if ((await cdp.send('Runtime.evaluate', question, sessionId)).result.value !== 'function') return;
+      const { frameId } = auxData as { frameId: string };
+      if (this.byId(frameId)?.uniqueContextId === uniqueId) return;
+      this.#drop((frame) => frame.frameId === frameId);
+      const fresh = { gone: false, refs: new Map<ElementId, number>(), adopted: new Set<number>() };
+      const contexts = { contextId: id, uniqueContextId: uniqueId, pageContextId: pageContexts.get(frameId) };
+      pageContexts.delete(frameId);
+      this.#frames.set(frameId, { frameId, sessionId, ...contexts, ...fresh });
+      onChange();
+    };
+    cdp.on('Runtime.executionContextCreated', ({ context }, sessionId) => {
+      const { frameId, isDefault } = context.auxData as { frameId: string; isDefault: boolean };
+      if (isDefault) pageContexts.set(frameId, context.uniqueId);
+      if (context.name !== WORLD) return;
+      this.arrivals.begin(context.uniqueId);
+      void admit(context, sessionId)
+        .catch(ignore)
+        .then(() => this.arrivals.end(context.uniqueId));
+    });
+    cdp.on('Runtime.executionContextDestroyed', ({ executionContextUniqueId }) =>
+      this.#drop((frame) => frame.uniqueContextId === executionContextUniqueId),
+    );
+    cdp.on('Runtime.executionContextsCleared', (_event, sessionId) =>
+      this.#drop((frame) => frame.sessionId === sessionId),
+    );
+    const release = ({ sessionId, targetInfo }: Protocol.Target.AttachedToTargetEvent, parent?: string): void => {
+      if (targetInfo.type === 'iframe') this.#prepare(sessionId).catch(ignore);
+      if (targetInfo.type === 'worker') cdp.send('Network.enable', NO_BODIES, sessionId).catch(ignore);
+      const released = cdp.send('Runtime.runIfWaitingForDebugger', undefined, sessionId).catch(ignore);
+      // A service worker never goes to sleep while a debugger is on it.
+      if (targetInfo.type === 'service_worker')
+        released.then(() => cdp.send('Target.detachFromTarget', { sessionId }, parent)).catch(ignore);
+    };
+    // Electron reports this from inside the attaching, before Chromium has made the hold that is to be released.
+    cdp.on('Target.attachedToTarget', (event, parent) => void setImmediate(release, event, parent));
+    cdp.on('Target.detachedFromTarget', ({ sessionId }) => {
+      this.#sessions.delete(sessionId);
+      this.#drop((frame) => frame.sessionId === sessionId);
+    });
+  }
+
+  get main(): Frame | undefined {
+    return this.#frames.get(this.mainFrameId);
+  }
+
+  get all(): Frame[] {
+    return [...this.#frames.values()];
+  }
+
+  byId(frameId: string): Frame | undefined {
+    return this.#frames.get(frameId);
+  }
+
+  async start(): Promise<void> {
+    await Promise.all([
+      this.#prepare(undefined),
+      this.#cdp.send('Emulation.setFocusEmulationEnabled', { enabled: true }),
+    ]);
+  }
+
+  /** The file chooser is a native dialog, which only the person may get. */
+  interceptFileChooser(enabled: boolean): void {
+    this.#interceptsFiles = enabled;
+    for (const sessionId of this.#sessions)
+      this.#cdp.send('Page.setInterceptFileChooserDialog', { enabled }, sessionId).catch(ignore);
+  }
+
+  clear(): void {
+    this.#drop(() => true);
+  }
+
+  async #prepare(sessionId: string | undefined): Promise<void> {
+    const cdp = this.#cdp;
+    const { isolated, main } = pageScripts();
+    this.#sessions.add(sessionId);
+    await Promise.all([
+      cdp.send('Page.enable', {}, sessionId),
+      cdp.send('Runtime.enable', undefined, sessionId),
+      cdp.send('Runtime.addBinding', { name: SECRET_FIELD_BINDING, executionContextName: WORLD }, sessionId),
+      cdp.send('Page.addScriptToEvaluateOnNewDocument', { source: main, runImmediately: true }, sessionId),
+      cdp.send(
+        'Page.addScriptToEvaluateOnNewDocument',
+        { source: isolated, worldName: WORLD, runImmediately: true },
+        sessionId,
+      ),
+      cdp.send('Network.enable', NO_BODIES, sessionId),
+      cdp.send('Page.setInterceptFileChooserDialog', { enabled: this.#interceptsFiles }, sessionId),
+      cdp.send(
+        'Target.setAutoAttach',
+        { autoAttach: true, waitForDebuggerOnStart: true, flatten: true, filter: ATTACHED },
+        sessionId,
+      ),
+    ]);
+  }
+
+  #drop(matches: (frame: Frame) => boolean): void {
+    for (const frame of this.all.filter(matches)) {
+      frame.gone = true;
+      this.#frames.delete(frame.frameId);
+    }
+  }
+}

@@ -1,0 +1,140 @@
+import type { PageApi, Refusal } from '../../../app/contract/page.ts';
+import type { CallScope } from '../../../app/core/browser.ts';
+import { Failure, messageOf } from '../../../app/core/failure.ts';
+import type { Download } from '../../../app/core/verdict.ts';
+import { abortable } from '../../../app/core/waiting.ts';
+import type { Method, Params, Reply } from './cdp.ts';
+import type { Frame } from './frames.ts';
+import type { Tab } from './tab.ts';
+import { describeException } from './traffic.ts';
+
+const DOCUMENT_GONE =
+  /context|navigated or closed|target closed|session with given id|no frame|no node|find (node|object)/i;
+
+export class DocumentGone extends Failure {
+  constructor() {
+    super('stale_ref', 'The page changed to another document during the call. web_read shows what is there now.');
+  }
+}
+
+export function isRefusal(answer: unknown): answer is Refusal {
+  return typeof answer === 'object' && answer !== null && 'refused' in answer;
+}
+
+/** For a frame that may go at any moment, and then no longer matters. */
+export function unlessGone(error: unknown): undefined {
+  if (error instanceof DocumentGone) return undefined;
+  throw error;
+}
+
+/**
+ * One call's hold on a tab, with what the tab does meanwhile. It can look, but has no way to send input. Its every
+ * wait ends when the call does, or when a dialog or a crash stops the page.
+ */
+export class PageCall implements Disposable {
+  readonly tab: Tab;
+  readonly scope: Pick<CallScope, 'signal'>;
+  readonly downloads: Download[] = [];
+  readonly popups: PageCall[] = [];
+  readonly refusedPopups: URL[] = [];
+  readonly #held = new DisposableStack();
+  #interruption = new AbortController();
+  #signal: AbortSignal;
+
+  constructor(tab: Tab, scope: Pick<CallScope, 'signal'>) {
+    this.tab = tab;
+    this.scope = scope;
+    this.#signal = AbortSignal.any([scope.signal, this.#interruption.signal]);
+    const interrupt = (why: Failure): void => this.#interruption.abort(why);
+    const onDownload = (download: Download): unknown => this.downloads.push(download);
+    const onPopup = (popup: Tab): unknown => this.popups.push(this.#held.use(new PageCall(popup, scope)));
+    const onRefusal = (url: URL): unknown => this.refusedPopups.push(url);
+    tab.on('interrupted', interrupt).on('download', onDownload).on('popup', onPopup).on('popupRefused', onRefusal);
+    this.#held.defer(() => {
+      tab
+        .off('interrupted', interrupt)
+        .off('download', onDownload)
+        .off('popup', onPopup)
+        .off('popupRefused', onRefusal);
+    });
+  }
+
+  get signal(): AbortSignal {
+    return this.#signal;
+  }
+
+  /** Goes on after an interruption that the call has dealt with. */
+  resume(): void {
+    this.#interruption = new AbortController();
+    this.#signal = AbortSignal.any([this.scope.signal, this.#interruption.signal]);
+  }
+
+  async send<Name extends Method>(method: Name, params?: Params<Name>, frame?: Frame): Promise<Reply<Name>> {
+    this.signal.throwIfAborted();
+    try {
+      return await abortable(this.tab.cdp.send(method, params, frame?.sessionId), this.signal);
+    } catch (error) {
+      this.signal.throwIfAborted();
+      throw DOCUMENT_GONE.test(messageOf(error)) ? new DocumentGone() : error;
+    }
+  }
+
+  /** Calls Perch's script in a frame. */
+  async ask<Name extends keyof PageApi>(
+    frame: Frame,
+    name: Name,
+    ...args: Parameters<PageApi[Name]>
+  ): Promise<Awaited<ReturnType<PageApi[Name]>>> {
+    if (frame.gone) throw new DocumentGone();
+    const { result, exceptionDetails } = await this.send(
+      'Runtime.callFunctionOn',
+      {
+        uniqueContextId: frame.uniqueContextId,
+        // As JSON, because Electron would sort the keys of an object, and with them a table's columns.
+        functionDeclaration: 'async (name, args) => JSON.stringify((await perch[name](...JSON.parse(args))) ?? null)',
+        arguments: [{ value: name }, { value: JSON.stringify(args) }],
+        returnByValue: true,
+        awaitPromise: true,
+      },
+      frame,
+    );
+    if (exceptionDetails) throw new Error(`${name}: ${describeException(exceptionDetails)}`);
+    return JSON.parse(result.value as string) as Awaited<ReturnType<PageApi[Name]>>;
+  }
+
+  /** Waits for the tab's next event, or for so long. */
+  async nextEvent(ms: number): Promise<void> {
+    const { promise, resolve } = Promise.withResolvers<void>();
+    const timer = Number.isFinite(ms) ? setTimeout(resolve, Math.max(0, ms)) : undefined;
+    this.tab.once('wake', resolve);
+    try {
+      await abortable(promise, this.signal);
+    } finally {
+      clearTimeout(timer);
+      this.tab.off('wake', resolve);
+    }
+  }
+
+  /** Waits until the condition, which only the tab's events can change, holds. False if the time ran out. */
+  async until(holds: () => boolean, ms: number): Promise<boolean> {
+    const end = performance.now() + ms;
+    while (!holds() && performance.now() < end) await this.nextEvent(end - performance.now());
+    return holds();
+  }
+
+  /** The page's answer, or `undefined` if the time runs out or the page starts to leave, when it would never come. */
+  async unlessLeaving<Result>(question: Promise<Result>, ms: number): Promise<Result | undefined> {
+    let answered = false;
+    const answer = question.catch(unlessGone).finally(() => {
+      answered = true;
+      this.tab.wake();
+    });
+    answer.catch(() => undefined);
+    await this.until(() => answered || this.tab.navigation.pendingUrl !== undefined, ms);
+    return answered ? answer : undefined;
+  }
+
+  [Symbol.dispose](): void {
+    this.#held.dispose();
+  }
+}

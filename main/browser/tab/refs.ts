@@ -1,0 +1,53 @@
+import { REF_MARK, type ElementId } from '../../../app/contract/page.ts';
+import { Failure } from '../../../app/core/failure.ts';
+import type { Frame } from './frames.ts';
+
+export interface Target {
+  frame: Frame;
+  id: ElementId;
+}
+
+const MARKED_ID = new RegExp(`${REF_MARK}(\\d+)${REF_MARK}`, 'g');
+
+/** One tab's refs. A caller's tabs draw their numbers from one counter, so a ref never fits the wrong tab. */
+export class Refs {
+  readonly #counter: { last: number };
+  readonly #targets = new Map<number, Target>();
+
+  constructor(counter: { last: number }) {
+    this.#counter = counter;
+  }
+
+  refFor(frame: Frame, id: ElementId): string {
+    let number = frame.refs.get(id);
+    if (number === undefined) {
+      number = ++this.#counter.last;
+      frame.refs.set(id, number);
+      this.#targets.set(number, { frame, id });
+    }
+    return `@e${number}`;
+  }
+
+  /** Turns the ids that a frame's script wrote into refs. */
+  fillIn(frame: Frame, text: string): string {
+    return text.replace(MARKED_ID, (_mark, id: string) => this.refFor(frame, Number(id))).replaceAll(REF_MARK, '');
+  }
+
+  /** `undefined` if the selector is not a ref. */
+  resolve(selector: string): Target | undefined {
+    const number = Number(/^\[?(?:ref=)?@?e(\d+)\]?$/i.exec(selector)?.[1]);
+    if (Number.isNaN(number)) return undefined;
+    const target = this.#targets.get(number);
+    if (target && !target.frame.gone) return target;
+    throw number > this.#counter.last
+      ? new Failure('not_found', `There is no ref @e${number}. Take one from web_read or web_find.`)
+      : new Failure(
+          'stale_ref',
+          `@e${number} is from a page that is no longer shown, or from another tab. web_read or web_find gives fresh refs.`,
+        );
+  }
+
+  forgetGone(): void {
+    for (const [number, { frame }] of this.#targets) if (frame.gone) this.#targets.delete(number);
+  }
+}

@@ -1,0 +1,289 @@
+import { randomUUID } from 'node:crypto';
+import { EventEmitter, once } from 'node:events';
+import { WebContentsView, type Session, type WebContents, type WebPreferences } from 'electron';
+import { LIMITS } from '../../../app/contract/limits.ts';
+import { SECRET_FIELD_BINDING } from '../../../app/contract/page.ts';
+import { Failure } from '../../../app/core/failure.ts';
+import { RateLimit } from '../../../app/core/rate-limit.ts';
+import { clip, quote } from '../../../app/core/text.ts';
+import { explainDialog, type Download, type Ending, type FenceRefusal } from '../../../app/core/verdict.ts';
+import { ignore, Queue, within } from '../../../app/core/waiting.ts';
+import { Cdp, type CdpRouter } from './cdp.ts';
+import { Dialogs } from './dialogs.ts';
+import { Frames } from './frames.ts';
+import { NavigationState, type LoadFailure } from './navigation-state.ts';
+import { Refs } from './refs.ts';
+import { Surface } from './surface.ts';
+import { TabNews } from './tab-news.ts';
+import { Traffic } from './traffic.ts';
+
+export const SITE_PREFERENCES: WebPreferences = {
+  sandbox: true,
+  contextIsolation: true,
+  nodeIntegration: false,
+  spellcheck: false,
+  backgroundThrottling: false,
+  focusOnNavigation: false,
+  disableHtmlFullscreenWindowResize: true,
+  autoplayPolicy: 'user-gesture-required',
+};
+
+const PING_MS = 1000;
+
+/** What a tab needs of the partition that it lives in. */
+export interface TabPartition {
+  readonly session: Session;
+  readonly remote: boolean;
+  readonly router: CdpRouter;
+  readonly guard: { refusal(url: URL): FenceRefusal | undefined; explain(failure: LoadFailure): Ending };
+  add(tab: Tab): void;
+  noteSecretField(name: string): void;
+}
+
+export type TabState =
+  | { is: 'showing' }
+  /** What it shows must not be read as the page that was asked for. A `blank` page may yet draw something. */
+  | { is: 'lost'; reason: string; blank: boolean }
+  | { is: 'crashed' }
+  /** `because` completes "The tab was closed …". */
+  | { is: 'closed'; because: string };
+
+const EMPTY: TabState = { is: 'lost', reason: 'Nothing has been opened in this tab.', blank: false };
+
+interface TabEvents {
+  /** Something happened that a waiting call may care about. */
+  wake: [];
+  /** Calls on the tab must stop waiting for the page. */
+  interrupted: [Failure];
+  /** Its address, title or dialog changed. */
+  change: [];
+  popup: [Tab];
+  popupRefused: [URL];
+  download: [Download];
+  blocked: [host: string];
+  closed: [why: string];
+}
+
+/** One page of a session, and all that is known about it. */
+export class Tab extends EventEmitter<TabEvents> {
+  readonly id = randomUUID();
+  /** What its caller calls it. */
+  readonly name: string;
+  readonly partition: TabPartition;
+  readonly contents: WebContents;
+  readonly cdp: Cdp;
+  readonly surface: Surface;
+  readonly frames: Frames;
+  readonly refs: Refs;
+  readonly navigation: NavigationState;
+  readonly traffic: Traffic;
+  readonly dialogs: Dialogs;
+  readonly queue = new Queue();
+  readonly ready: Promise<void>;
+  readonly news = new TabNews();
+  readonly opener?: Tab;
+  #state = EMPTY;
+  #lastUsedAt = Date.now();
+
+  constructor(partition: TabPartition, name: string, refCounter: { last: number }, opener?: Tab, popup?: WebContents) {
+    super();
+    const view = new WebContentsView({
+      ...(popup && { webContents: popup }),
+      webPreferences: { ...SITE_PREFERENCES, session: partition.session },
+    });
+    const contents = view.webContents;
+    this.name = name;
+    this.opener = opener;
+    this.partition = partition;
+    this.contents = contents;
+    this.cdp = new Cdp(partition.router, contents.getOrCreateDevToolsTargetId());
+    this.surface = new Surface(view, this.cdp);
+    this.frames = new Frames(this.cdp, this.wake);
+    this.refs = new Refs(refCounter);
+    this.navigation = new NavigationState(contents, this.cdp, this.frames, this.wake);
+    this.traffic = new Traffic(this.cdp, this.wake);
+    const alerts = new RateLimit(LIMITS.alertsInTenSeconds, 10_000);
+    this.dialogs = new Dialogs(contents, {
+      isShown: () => this.surface.shown,
+      onAlert: (message) => {
+        this.news.tell(`An alert was dismissed: ${quote(message, 300)}`);
+        if (!alerts.take()) this.cdp.send('Runtime.terminateExecution').catch(ignore);
+      },
+      onChange: () => this.#dialogChanged(),
+    });
+    contents.setAudioMuted(true);
+    partition.add(this);
+    this.#watch();
+    if (popup) this.markShowing();
+    this.ready = this.#start(popup !== undefined);
+    this.ready.catch(ignore);
+  }
+
+  get state(): Readonly<TabState> {
+    return this.#state;
+  }
+
+  get closed(): boolean {
+    return this.#state.is === 'closed';
+  }
+
+  get lost(): boolean {
+    return this.#state.is === 'lost';
+  }
+
+  get lastUsedAt(): number {
+    return this.#lastUsedAt;
+  }
+
+  get url(): string {
+    return this.closed ? '' : this.contents.getURL() || 'about:blank';
+  }
+
+  get title(): string {
+    return this.closed ? '' : clip(this.contents.getTitle(), 300);
+  }
+
+  /** Why no question can be put to the page just now. */
+  get obstacle(): Failure | undefined {
+    if (this.#state.is === 'closed')
+      return new Failure('no_page', `The tab was closed ${this.#state.because}. Open a page with web_navigate.`);
+    if (this.#state.is === 'crashed')
+      return new Failure('page_crashed', 'The page crashed. Open it again with web_navigate.');
+    const dialog = this.dialogs.summary;
+    return dialog && new Failure('dialog_open', explainDialog(dialog), { dialog });
+  }
+
+  readonly wake = (): void => void this.emit('wake');
+
+  markUsed(): void {
+    this.#lastUsedAt = Date.now();
+  }
+
+  markLost(reason: string, blank = false): void {
+    if (this.#state.is === 'showing' || this.lost) this.#state = { is: 'lost', reason, blank };
+  }
+
+  markShowing(): void {
+    if (this.lost) this.#state = { is: 'showing' };
+  }
+
+  noteDownload(download: Download): void {
+    this.news.downloads.add(download);
+    this.emit('download', download);
+    this.wake();
+  }
+
+  noteBlocked(host: string): void {
+    if (this.news.blockedHosts.size < 100) this.news.blockedHosts.add(host);
+    this.emit('blocked', host);
+  }
+
+  /** Frees the page from a script that never yields. True if it was frozen. */
+  async stopFrozenScript(patienceMs = PING_MS): Promise<boolean> {
+    const answers = async (ms: number): Promise<boolean> =>
+      (await within(
+        ms,
+        this.cdp.send('Runtime.evaluate', { expression: '0' }).then(
+          () => true,
+          () => true,
+        ),
+      )) === true;
+    if (this.obstacle || this.navigation.pendingUrl !== undefined || (await answers(patienceMs))) return false;
+    if (this.obstacle || this.navigation.pendingUrl !== undefined) return false;
+    this.cdp.send('Runtime.terminateExecution').catch(ignore);
+    // The first answer may slip in before a timer starts the same loop again.
+    if (((await answers(PING_MS / 2)) && (await answers(PING_MS / 2))) || this.obstacle) return true;
+    await this.#kill();
+    return true;
+  }
+
+  /** Ends the document, whatever it is doing or would ask. */
+  async leave(): Promise<void> {
+    this.dialogs.answer(false);
+    this.dialogs.mayLeave = true;
+    const left = await within(
+      PING_MS,
+      this.contents.loadURL('about:blank').then(() => true, ignore),
+    );
+    if (!left && !this.obstacle) await this.#kill();
+  }
+
+  async #kill(): Promise<void> {
+    const gone = once(this.contents, 'render-process-gone');
+
+    this.contents.forcefullyCrashRenderer();
+    await within(PING_MS, gone);
+  }
+
+  close(why: string): void {
+    if (this.closed) return;
+    this.#state = { is: 'closed', because: why };
+    this.#interrupt();
+    this.emit('closed', why);
+    this.dialogs.answer(false);
+    if (!this.contents.isDestroyed()) this.contents.close();
+    this.surface.destroy();
+  }
+
+  async #start(isPopup: boolean): Promise<void> {
+    // The debugger's commands do not reach a view that has loaded nothing.
+    if (!isPopup) await this.contents.loadURL('about:blank');
+    await this.frames.start();
+  }
+
+  #watch(): void {
+    const { contents, cdp } = this;
+    const changed = (): void => void this.emit('change');
+    contents.on('page-title-updated', changed).on('did-navigate-in-page', changed);
+    contents.on('did-navigate', (_event, url) => {
+      if (this.#state.is === 'crashed') this.#state = EMPTY;
+      if (url !== 'about:blank') this.markShowing();
+      documentBytes = 0;
+      this.refs.forgetGone();
+      changed();
+    });
+    contents.on('render-process-gone', () => {
+      if (!this.closed) this.#state = { is: 'crashed' };
+      this.navigation.abandon();
+      this.frames.clear();
+      this.traffic.clear();
+      this.dialogs.forget();
+      this.#interrupt();
+    });
+    contents.on('destroyed', () => this.close('by its page'));
+    // With no listener, Electron picks the first device.
+    contents.on('select-bluetooth-device', (event, _devices, choose) => {
+      event.preventDefault();
+      choose('');
+    });
+    cdp.on('Runtime.bindingCalled', ({ name, payload }) => {
+      if (name === SECRET_FIELD_BINDING) this.partition.noteSecretField(payload);
+    });
+
+    let documentBytes = 0;
+    let documentRequest = '';
+    cdp.on('Page.frameNavigated', ({ frame }) => {
+      if (frame.id === this.frames.mainFrameId)
+        documentRequest = frame.mimeType.startsWith('text/') ? frame.loaderId : '';
+    });
+    cdp.on('Network.dataReceived', ({ requestId, dataLength }) => {
+      if (requestId !== documentRequest || (documentBytes += dataLength) <= LIMITS.documentBytes) return;
+      documentRequest = '';
+      this.navigation.failure = { netError: 'ERR_FILE_TOO_BIG', url: this.url };
+      contents.stop();
+      this.wake();
+    });
+  }
+
+  #dialogChanged(): void {
+    if (this.dialogs.open?.type === 'beforeunload') this.navigation.abandon();
+    this.emit('change');
+    this.#interrupt();
+  }
+
+  #interrupt(): void {
+    const { obstacle } = this;
+    if (obstacle) this.emit('interrupted', obstacle);
+    this.wake();
+  }
+}

@@ -1,0 +1,139 @@
+import type { Protocol } from 'devtools-protocol';
+import type { Problem } from '../../../app/core/browser.ts';
+import { redactUrl } from '../../../app/core/redact.ts';
+import { clip } from '../../../app/core/text.ts';
+import type { Cdp } from './cdp.ts';
+
+const MAX_PROBLEMS = 200;
+const MAX_PROBLEM_CHARS = 400;
+const MAX_ORIGINS = 200;
+const MAX_TRACKED = 2000;
+/** These stay open by design, or change nothing that can be read. */
+const UNAWAITED = new Set<string | undefined>([
+  'EventSource',
+  'WebSocket',
+  'Ping',
+  'Media',
+  'Prefetch',
+  'CSPViolationReport',
+  'Manifest',
+  'Preflight',
+  'Other',
+]);
+
+interface Request {
+  url: string;
+  method: string;
+  frameId?: string;
+  loaderId: string;
+  startedAt: number;
+  awaited: boolean;
+}
+
+/** A tab's requests in flight, and what has gone wrong in it lately. */
+export class Traffic {
+  readonly problems: (Problem & { at: number })[] = [];
+  /** When the current document came. */
+  documentAt = 0;
+  /** When a request last started or ended. */
+  lastActiveAt = 0;
+  /** The first uncaught error of the current document. */
+  scriptError?: string;
+  /** Those that the current document has asked for something. */
+  readonly origins = new Set<string>();
+  readonly #requests = new Map<string, Request>();
+
+  constructor(cdp: Cdp, wake: () => void) {
+    const end = (requestId: string): void => {
+      if (!this.#requests.delete(requestId)) return;
+      this.lastActiveAt = performance.now();
+      wake();
+    };
+    cdp.on('Network.requestWillBeSent', ({ requestId, request: { url, method }, type, frameId, loaderId }) => {
+      if (!url.startsWith('http') || !URL.canParse(url) || this.#requests.size >= MAX_TRACKED) return;
+      if (this.origins.size < MAX_ORIGINS) this.origins.add(new URL(url).origin);
+      this.lastActiveAt = performance.now();
+      const startedAt = this.#requests.get(requestId)?.startedAt ?? this.lastActiveAt;
+      // A worker's script has no loader, and a shared worker's end is told only to that worker.
+      this.#requests.set(requestId, {
+        url,
+        method,
+        frameId,
+        loaderId,
+        startedAt,
+        awaited: !UNAWAITED.has(type) && (loaderId !== '' || type !== 'Script'),
+      });
+    });
+    cdp.on('Network.responseReceived', ({ requestId, type, response }) => {
+      if (response.status >= 400 && type !== 'Other') this.#noteRequest(requestId, `status ${response.status}`);
+      // Chromium reports no end for a response that has no body, or whose body the page never reads.
+      const bodiless =
+        response.status === 204 ||
+        response.headers['content-length'] === '0' ||
+        response.headers['Content-Length'] === '0';
+      if (type === 'Fetch' && (bodiless || response.status >= 400)) end(requestId);
+    });
+    cdp.on('Network.loadingFinished', ({ requestId }) => end(requestId));
+    cdp.on('Network.loadingFailed', ({ requestId, errorText, canceled, blockedReason, corsErrorStatus }) => {
+      const why = corsErrorStatus
+        ? `CORS ${corsErrorStatus.corsError}`
+        : errorText.replace('net::', '') || (blockedReason ?? '');
+      if (!canceled && !why.startsWith('ERR_BLOCKED_BY_CLIENT')) this.#noteRequest(requestId, why);
+      end(requestId);
+    });
+    cdp.on('Page.frameNavigated', ({ frame }, sessionId) => {
+      const isTop = !frame.parentId && !sessionId;
+      if (isTop) {
+        this.documentAt = this.#requests.get(frame.loaderId)?.startedAt ?? performance.now();
+        this.scriptError = undefined;
+        this.origins.clear();
+      }
+      for (const [id, request] of this.#requests)
+        if ((isTop || request.frameId === frame.id) && request.loaderId !== frame.loaderId) end(id);
+    });
+    cdp.on('Page.frameDetached', ({ frameId, reason }) => {
+      if (reason === 'remove') for (const [id, request] of this.#requests) if (request.frameId === frameId) end(id);
+    });
+    cdp.on('Runtime.exceptionThrown', ({ exceptionDetails }) => {
+      const text = describeException(exceptionDetails);
+      this.scriptError ??= text;
+      this.note('exception', text);
+    });
+    cdp.on('Runtime.consoleAPICalled', ({ type, args }) => {
+      if (type === 'error' || type === 'assert') this.note('console', args.map(describeValue).join(' '));
+    });
+  }
+
+  /** Requests that may yet change the page, of those begun since then. */
+  pendingSince(time = 0): number {
+    return this.#requests
+      .values()
+      .reduce((count, { awaited, startedAt }) => count + Number(awaited && startedAt >= time), 0);
+  }
+
+  note(kind: Problem['kind'], text: string): void {
+    this.problems.push({
+      kind,
+      at: performance.now(),
+      text: clip(text.slice(0, 2 * MAX_PROBLEM_CHARS).replace(/\s+/g, ' '), MAX_PROBLEM_CHARS),
+    });
+    if (this.problems.length > MAX_PROBLEMS) this.problems.shift();
+  }
+
+  clear(): void {
+    this.#requests.clear();
+  }
+
+  #noteRequest(requestId: string, outcome: string): void {
+    const request = this.#requests.get(requestId);
+    if (request) this.note('request', `${request.method} ${clip(redactUrl(request.url), 250)}: ${outcome}`);
+  }
+}
+
+function describeValue(value: Protocol.Runtime.RemoteObject): string {
+  return value.description?.split('\n    at ')[0] ?? String(value.value);
+}
+
+export function describeException({ exception, text }: Protocol.Runtime.ExceptionDetails): string {
+  return exception ? describeValue(exception) : text;
+}

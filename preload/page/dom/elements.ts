@@ -1,0 +1,94 @@
+import { REF_MARK, type ElementId, type Refusal } from '../../../app/contract/page.ts';
+
+const ids = new WeakMap<Element, ElementId>();
+const elements: WeakRef<Element>[] = [];
+const closedRoots = new WeakMap<Element, ShadowRoot>();
+
+export const STALE: Refusal = { refused: 'stale_ref', why: 'is no longer in the page' };
+
+export function idOf(element: Element): ElementId {
+  let id = ids.get(element);
+  if (id === undefined) ids.set(element, (id = elements.push(new WeakRef(element)) - 1));
+  return id;
+}
+
+export function refOf(element: Element): string {
+  return `${REF_MARK}${idOf(element)}${REF_MARK}`;
+}
+
+export function elementOf(id: ElementId): HTMLElement | undefined {
+  const element = elements[id]?.deref();
+  return element?.isConnected ? (element as HTMLElement) : undefined;
+}
+
+/** No script can reach a closed root, so the main process hands them in. */
+export function adoptClosedRoot(root: ShadowRoot): void {
+  closedRoots.set(root.host, root);
+}
+
+export function shadowOf(element: Element): ShadowRoot | null {
+  return element.shadowRoot ?? closedRoots.get(element) ?? null;
+}
+
+/** The children as they are drawn: a shadow tree's in place of its host's, and a slot's assigned nodes. */
+export function drawnChildren(element: Element): Node[] {
+  if (element instanceof HTMLSlotElement) {
+    const assigned = element.assignedNodes();
+    if (assigned.length > 0) return assigned;
+  }
+  // Several times faster than going through `childNodes`.
+  const children: Node[] = [];
+  for (let child = (shadowOf(element) ?? element).firstChild; child; child = child.nextSibling) children.push(child);
+  return children;
+}
+
+export function drawnParent(node: Node): Element | null {
+  const parent = node.parentNode;
+  if (parent instanceof ShadowRoot) return parent.host;
+  if (!(parent instanceof Element)) return null;
+  const slots = shadowOf(parent)?.querySelectorAll('slot') ?? [];
+  return [...slots].find((slot) => slot.assignedNodes().includes(node)) ?? parent;
+}
+
+export function* selfAndAncestors(element: Element | null): Generator<Element> {
+  for (let at = element; at; at = drawnParent(at)) yield at;
+}
+
+export function encloses(outer: Element, inner: Element | null): boolean {
+  return selfAndAncestors(inner).some((each) => each === outer);
+}
+
+/** A root and every shadow root below it. */
+export function* treesOf(root: Document | Element | ShadowRoot = document): Generator<Document | Element | ShadowRoot> {
+  yield root;
+  const own = root instanceof Element && shadowOf(root);
+  if (own) yield* treesOf(own);
+  const all = root.querySelectorAll('*');
+  for (let index = 0; index < all.length; index++) {
+    const shadow = shadowOf(all[index] as Element);
+    if (shadow) yield* treesOf(shadow);
+  }
+}
+
+export function queryDeep(css: string, root: Document | Element = document): HTMLElement[] {
+  return [...treesOf(root)].flatMap((tree) => [...tree.querySelectorAll<HTMLElement>(css)]);
+}
+
+export function elementAt(x: number, y: number): Element | null {
+  let hit = document.elementFromPoint(x, y);
+  for (let inner; hit && (inner = shadowOf(hit)?.elementFromPoint(x, y)) && inner !== hit;) {
+    if (inner.getRootNode() !== shadowOf(hit)) break;
+    hit = inner;
+  }
+  return hit;
+}
+
+export function focusedElement(): Element | null {
+  let focused = document.activeElement;
+  for (let inner; focused && (inner = shadowOf(focused)?.activeElement);) focused = inner;
+  return focused;
+}
+
+export function isFrame(element: Element): boolean {
+  return element.localName === 'iframe' || element.localName === 'frame';
+}

@@ -1,0 +1,89 @@
+import type { Probe } from '../../../app/contract/page.ts';
+import { drawnChildren, isFrame } from '../dom/elements.ts';
+import { hidesSubtree } from '../dom/visibility.ts';
+import { oneLine } from '../dom/words.ts';
+
+const WAITING =
+  '(?:loading|please wait|one moment|just a (?:moment|sec(?:ond)?)|redirecting|initiali[sz]ing|signing (?:you )?in|fetching|starting|connecting|preparing|chargement|cargando|carregando|caricamento|wird geladen|lädt|laden|bitte warten|загрузка|読み込み中|加载中|載入中|正在加载|로딩 ?중)';
+/** The word alone, or a few more that trail off: "Loading…" and "Loading your inbox...", but not "Loading docks". */
+const LOADING_TEXT = new RegExp(
+  `^[^\\p{L}]*${WAITING}(?:[^\\p{L}]*(?:${WAITING}[^\\p{L}]*)?|.{0,40}(?:…|\\.\\.\\.)[^\\p{L}]*(?:${WAITING}[^\\p{L}]*)?| (?:data|page|app|content|results))$`,
+  'iu',
+);
+const LOADING_SIGN =
+  '[aria-busy=true]:not(body, html), progress:not([value]), [role=progressbar]:not([aria-valuenow]), :is([class*=spinner i], [class*=skeleton i], [class~=loader], [class~=loading], #loader, #spinner, #loading):not(body, html)';
+export const SURROUNDINGS =
+  'nav, header, footer, aside, [role=navigation], [role=banner], [role=contentinfo], [role=complementary]';
+const MEDIA = new Set([
+  'img',
+  'canvas',
+  'svg',
+  'video',
+  'audio',
+  'embed',
+  'object',
+  'input',
+  'textarea',
+  'select',
+  'button',
+]);
+const SMALLEST_PICTURE_PX = 8;
+const LONGEST_SIGN_CHARS = 80;
+
+/** Past its first content, so much more of a page is looked at, which keeps the look cheap on a huge one. */
+const FURTHER_ELEMENTS = 150;
+const SPARSE_CHARS = 200;
+
+/** Whether the page shows anything yet. */
+export function judgeContent(): Pick<Probe, 'content' | 'partlyLoading' | 'isSparse'> {
+  if (/^(image|video|audio)\/|\/pdf$/.test(document.contentType))
+    return { content: 'some', partlyLoading: false, isSparse: false };
+  const seen = { content: false, surroundings: false, loading: false, emptyMain: false, chars: 0 };
+  let left = FURTHER_ELEMENTS;
+
+  const look = (element: Element, aside: boolean): void => {
+    const style = getComputedStyle(element);
+    if (seen.content) left--;
+    if (element.localName === 'noscript' || hidesSubtree(element, style)) return;
+    const drawn = style.visibility === 'visible';
+    const noteSign = (): void => void (seen.loading ||= drawn && (!seen.content || isInView(element)));
+    if (element.matches(LOADING_SIGN) && oneLine(element.textContent).length < LONGEST_SIGN_CHARS) return noteSign();
+    aside ||= element.matches(`${SURROUNDINGS}, h1`);
+    const found = (): void => void (seen[aside ? 'surroundings' : 'content'] = true);
+    const pictured = MEDIA.has(element.localName) || isFrame(element) || style.backgroundImage.startsWith('url');
+    if (drawn && pictured && !seen.content && isBigEnough(element)) {
+      if (element.localName === 'svg' && element.getAnimations({ subtree: true }).length > 0) noteSign();
+      else found();
+    }
+    seen.emptyMain ||=
+      element.matches('main, [role=main], nav ~ :is(#app, #root, #content)') && !/\S/.test(element.textContent);
+    for (const child of drawnChildren(element)) {
+      if (left < 0) return;
+      if (child instanceof Element) look(child, aside);
+      else if (drawn && child instanceof Text && /\S/.test(child.data)) {
+        seen.chars += child.length;
+        const isSign = child.length < 400 && LOADING_TEXT.test(oneLine(child.data));
+        // Beside content, "Loading" with no dots is as likely a heading or a button.
+        if (isSign && (!seen.content || /…|\.\.\./.test(child.data))) noteSign();
+        else if (!(seen.loading && /^[\s.…\d%]+$/.test(child.data))) found();
+      }
+    }
+  };
+
+  const root = (document.body as Element | null) ?? (document.documentElement as Element | null);
+  if (root) look(root, false);
+  const facts = { partlyLoading: seen.loading, isSparse: left >= 0 && seen.chars < SPARSE_CHARS };
+  if (seen.content) return { ...facts, content: 'some' };
+  if (!seen.surroundings) return { ...facts, content: seen.loading ? 'loading' : 'none' };
+  return { ...facts, content: seen.loading || seen.emptyMain ? 'shell' : 'some' };
+}
+
+function isInView(element: Element): boolean {
+  const { top, width, height } = element.getBoundingClientRect();
+  return width > 0 && height > 0 && top < innerHeight;
+}
+
+function isBigEnough(element: Element): boolean {
+  const { width, height } = element.getBoundingClientRect();
+  return width >= SMALLEST_PICTURE_PX && height >= SMALLEST_PICTURE_PX;
+}

@@ -1,0 +1,69 @@
+import { answer } from '../dom/channel.ts';
+
+/** Longer timers are polls and time-outs rather than steps towards showing something. */
+const LONGEST_STEP_MS = 1000;
+/** A chain of timers that changes nothing is followed for this long. */
+const IDLE_CHAIN_MS = 60;
+
+interface Timer {
+  /** When the first timer of its chain was set, so that an old clock is not taken for an action's effect. */
+  causedAt: number;
+  setAt: number;
+}
+
+type SetTimer = (handler: unknown, delay?: unknown, ...rest: unknown[]) => number;
+
+/** Knowing which timers are due is what lets Perch answer at once when none is, instead of pausing in case. */
+export function watchTimers(): void {
+  const pending = new Map<number, Timer>();
+  let running: Timer | undefined;
+  let actionAt = 0;
+
+  const watchSetter = (set: SetTimer, repeats: boolean): SetTimer =>
+    new Proxy(set, {
+      apply(target, self: unknown, args: Parameters<SetTimer>) {
+        const [handler, delay, ...rest] = args;
+        if (typeof handler !== 'function' || Number(delay) > LONGEST_STEP_MS) return target.apply(self, args);
+        const setAt = performance.now();
+        const timer = { causedAt: running?.causedAt ?? setAt, setAt };
+        const run = (...passed: unknown[]): void => {
+          if (repeats) timer.setAt = performance.now();
+          else pending.delete(id);
+          running = timer;
+          try {
+            handler.apply(window, passed);
+          } finally {
+            running = undefined;
+          }
+        };
+        const id: number = target.call(self, run, delay, ...rest);
+        pending.set(id, timer);
+        return id;
+      },
+    });
+  const watchClearer = (clear: (id?: number) => void): ((id?: number) => void) =>
+    new Proxy(clear, {
+      apply(target, self: unknown, [id]: [number]) {
+        pending.delete(id);
+        target.call(self, id);
+      },
+    });
+
+  Object.assign(window, {
+    setTimeout: watchSetter(setTimeout as unknown as SetTimer, false),
+    setInterval: watchSetter(setInterval as unknown as SetTimer, true),
+    clearTimeout: watchClearer(clearTimeout),
+    clearInterval: watchClearer(clearInterval),
+  });
+
+  answer('action', () => {
+    actionAt = performance.now();
+    return null;
+  });
+  answer('busy', (lastChangeAt) => {
+    for (const { causedAt, setAt } of pending.values()) {
+      if (causedAt >= actionAt && setAt <= Math.max(causedAt, Number(lastChangeAt)) + IDLE_CHAIN_MS) return 'yes';
+    }
+    return null;
+  });
+}
