@@ -1,35 +1,11 @@
 /** The browser as tools see it. `main/browser` implements it. */
-import type { ReadMode, ScrollDirection } from '../contract/page.ts';
 import type { SessionView } from '../contract/sessions.ts';
 import type { Caller } from './caller.ts';
-import type { KeyPress, Modifier } from './keys.ts';
-import type { Dialog, Download, Navigation } from './verdict.ts';
+import type { Effects, PageActor } from './page-actor.ts';
+import type { Located, PageReader } from './page-reader.ts';
+import type { Navigation } from './verdict.ts';
 
 export type LoadEvent = 'load' | 'domcontentloaded' | 'networkidle';
-
-export interface Located {
-  url: string;
-  title: string;
-  notes?: string[];
-}
-
-export interface FoundElement {
-  ref: string;
-  tag: string;
-  text: string;
-  name?: string;
-  type?: string;
-  href?: string;
-}
-
-export interface Effects {
-  changes?: string;
-  navigation?: Navigation;
-  dialog?: Dialog;
-  download?: Download;
-  new_tab?: { tab: string } & Located;
-  notes?: string[];
-}
 
 export interface Picture {
   jpeg: string;
@@ -41,47 +17,15 @@ export interface Problem {
   text: string;
 }
 
-export interface Click {
-  target: string | { x: number; y: number };
-  button: 'left' | 'right' | 'middle';
-  count: number;
-  modifiers: Modifier[];
-}
-
-export interface Wait {
-  selector?: string;
-  text?: string;
-  url?: string;
-  visible: boolean;
-  timeoutMs: number;
-}
-
 /** One tab, for the length of one call. Every method ends when the call's signal aborts. */
-export interface Page {
+export interface Page extends PageReader, PageActor {
   navigate(url: URL, timeoutMs: number): Promise<Navigation>;
   load(url: URL, until: LoadEvent, timeoutMs: number): Promise<Navigation>;
   travel(way: 'back' | 'forward' | 'reload'): Promise<Navigation>;
 
-  /** With `continuing`, gives the text that the last such read gave, so that its parts fit together. */
-  read(mode: ReadMode, selector: string | undefined, continuing: boolean): Promise<Located & { text: string }>;
-  find(query: string, limit: number): Promise<{ count: number; matches: FoundElement[] }>;
-  extract(
-    selector: string,
-    fields: Record<string, string> | undefined,
-    offset: number,
-    limit: number,
-  ): Promise<{ count: number; rows: Record<string, string>[] }>;
   screenshot(selector: string | undefined, fullPage: boolean): Promise<Picture>;
-  waitFor(wait: Wait): Promise<{ url: string; waited_ms: number }>;
   problems(): Problem[];
 
-  click(click: Click): Promise<Effects>;
-  type(selector: string, text: string, options: { append: boolean; submit: boolean }): Promise<Effects>;
-  select(selector: string, values: string[]): Promise<Effects>;
-  press(keys: KeyPress[], selector: string | undefined): Promise<Effects>;
-  hover(selector: string): Promise<Effects>;
-  drag(selector: string, to: string): Promise<Effects>;
-  scroll(selector: string | undefined, direction: ScrollDirection | undefined): Promise<Effects>;
   upload(selector: string, paths: string[]): Promise<Effects>;
   answerDialog(accept: boolean, text: string | undefined): Promise<Effects>;
   evaluate(js: string): Promise<Effects & { value: unknown }>;

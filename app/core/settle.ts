@@ -1,4 +1,4 @@
-import type { Probe } from '../contract/page.ts';
+import type { Probe } from '../contract/page-loading.ts';
 
 /** Once there is content, the longest that unending work may hold an answer back. */
 export const PATIENCE_MS = 1900;

@@ -1,4 +1,4 @@
-import type { Choice, FieldKind } from '../contract/page.ts';
+import type { Choice, FieldKind } from '../contract/page-acting.ts';
 
 export function withUnixLineEnds(text: string): string {
   return text.replace(/\r\n?/g, '\n');

@@ -1,5 +1,5 @@
 import type { ErrorCode } from '../contract/errors.ts';
-import type { Probe } from '../contract/page.ts';
+import type { Probe } from '../contract/page-loading.ts';
 import { samePlace } from './address.ts';
 import { explainNetError } from './net-errors.ts';
 import type { SettleRejection } from './settle.ts';

@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import type { FoundElement } from '../core/browser.ts';
+import type { FoundElement } from '../core/page-reader.ts';
 import { takeFitting } from '../core/paging.ts';
 import { look, selector } from './fields.ts';
 import { defineTool } from './tool.ts';

@@ -1,5 +1,5 @@
 import { LIMITS } from '../../../app/contract/limits.ts';
-import type { Effects } from '../../../app/core/browser.ts';
+import type { Effects } from '../../../app/core/page-actor.ts';
 import { describeChanges, describeNewPage, NOTHING_CHANGED } from '../../../app/core/changes.ts';
 import { Failure } from '../../../app/core/failure.ts';
 import { PATIENCE_MS } from '../../../app/core/settle.ts';

@@ -1,7 +1,7 @@
 /** What follows from an action's input: the page's work, a navigation, a popup. */
 import { LIMITS } from '../../../app/contract/limits.ts';
 import { withoutHash } from '../../../app/core/address.ts';
-import type { Effects } from '../../../app/core/browser.ts';
+import type { Effects } from '../../../app/core/page-actor.ts';
 import { Failure } from '../../../app/core/failure.ts';
 import { PATIENCE_MS } from '../../../app/core/settle.ts';
 import { count } from '../../../app/core/text.ts';

@@ -1,4 +1,4 @@
-import type { Effects } from '../../../app/core/browser.ts';
+import type { Effects } from '../../../app/core/page-actor.ts';
 import { Failure } from '../../../app/core/failure.ts';
 import { ignore, within } from '../../../app/core/waiting.ts';
 import { textsBeforeDialogs, watch } from './action.ts';

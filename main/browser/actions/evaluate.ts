@@ -1,6 +1,6 @@
 import type { Protocol } from 'devtools-protocol';
 import { LIMITS } from '../../../app/contract/limits.ts';
-import type { Effects } from '../../../app/core/browser.ts';
+import type { Effects } from '../../../app/core/page-actor.ts';
 import { NOTHING_CHANGED } from '../../../app/core/changes.ts';
 import { Failure, messageOf } from '../../../app/core/failure.ts';
 import { quote } from '../../../app/core/text.ts';

@@ -1,9 +1,12 @@
-import type { PageApi, PageInputApi, Point } from '../../../app/contract/page.ts';
-import type { Click } from '../../../app/core/browser.ts';
+import type { PageApi } from '../../../app/contract/page-api.ts';
+import type { PageInputApi } from '../../../app/contract/page-acting.ts';
+import type { Point } from '../../../app/contract/page.ts';
+import type { Click } from '../../../app/core/page-actor.ts';
 import { Failure } from '../../../app/core/failure.ts';
 import { parseKeys, type KeyPress, type Modifier } from '../../../app/core/keys.ts';
 import { ignore } from '../../../app/core/waiting.ts';
-import { aim, label, whenReady } from '../reading/targets.ts';
+import { aim } from '../reading/aiming.ts';
+import { label, whenReady } from '../reading/targets.ts';
 import type { InputMethod, Method, Params } from '../tab/cdp.ts';
 import type { Frame } from '../tab/frames.ts';
 import { unlessGone, type PageCall } from '../tab/page-call.ts';

@@ -1,13 +1,15 @@
 import type { Protocol } from 'devtools-protocol';
-import type { Point, ScrollDirection } from '../../../app/contract/page.ts';
-import type { Click, Effects } from '../../../app/core/browser.ts';
+import type { Point } from '../../../app/contract/page.ts';
+import type { ScrollDirection } from '../../../app/contract/page-acting.ts';
+import type { Click, Effects } from '../../../app/core/page-actor.ts';
 import { Failure } from '../../../app/core/failure.ts';
 import { quote } from '../../../app/core/text.ts';
 import { act } from './action.ts';
 import type { PageCall } from '../tab/page-call.ts';
 import { mainFrame } from '../tab/frame-tree.ts';
 import { lastScreenshots } from '../reading/screenshot.ts';
-import { accepted, aim, locate } from '../reading/targets.ts';
+import { accepted, locate } from '../reading/targets.ts';
+import { aim } from '../reading/aiming.ts';
 
 const DRAG_STEPS = 6;
 

@@ -1,5 +1,5 @@
-import type { Choice, Dropdown } from '../../../app/contract/page.ts';
-import type { Effects } from '../../../app/core/browser.ts';
+import type { Choice, Dropdown } from '../../../app/contract/page-acting.ts';
+import type { Effects } from '../../../app/core/page-actor.ts';
 import { Failure } from '../../../app/core/failure.ts';
 import { parseModifier, pressFor } from '../../../app/core/keys.ts';
 import { quote } from '../../../app/core/text.ts';
@@ -9,7 +9,8 @@ import { isRefusal, type PageCall } from '../tab/page-call.ts';
 import type { Frame } from '../tab/frames.ts';
 import { PLAIN } from './input.ts';
 import { LOOK_AGAIN_MS } from '../loading/settling.ts';
-import { accepted, aim, label, locate, whenReady } from '../reading/targets.ts';
+import { accepted, label, locate, whenReady } from '../reading/targets.ts';
+import { aim } from '../reading/aiming.ts';
 import { enterField, fill, typeText } from './typing.ts';
 
 const MAX_LISTED = 30;

@@ -1,5 +1,5 @@
-import type { Field } from '../../../app/contract/page.ts';
-import type { Effects } from '../../../app/core/browser.ts';
+import type { Field } from '../../../app/contract/page-acting.ts';
+import type { Effects } from '../../../app/core/page-actor.ts';
 import { Failure } from '../../../app/core/failure.ts';
 import { pressFor, type KeyPress } from '../../../app/core/keys.ts';
 import { quote } from '../../../app/core/text.ts';

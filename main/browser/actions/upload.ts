@@ -1,5 +1,5 @@
 import type { Protocol } from 'devtools-protocol';
-import type { Effects } from '../../../app/core/browser.ts';
+import type { Effects } from '../../../app/core/page-actor.ts';
 import { Failure } from '../../../app/core/failure.ts';
 import { uploadablePath } from '../../../app/core/files.ts';
 import { count } from '../../../app/core/text.ts';

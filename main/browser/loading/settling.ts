@@ -1,4 +1,4 @@
-import type { Probe } from '../../../app/contract/page.ts';
+import type { Probe } from '../../../app/contract/page-loading.ts';
 import { samePlace } from '../../../app/core/address.ts';
 import { Failure } from '../../../app/core/failure.ts';
 import { isSettled, rejectAtDeadline } from '../../../app/core/settle.ts';

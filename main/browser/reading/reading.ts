@@ -1,6 +1,7 @@
 import { LIMITS } from '../../../app/contract/limits.ts';
-import { FRAME_MARK, type ElementId, type ReadMode } from '../../../app/contract/page.ts';
-import type { FoundElement, Located, Wait } from '../../../app/core/browser.ts';
+import { FRAME_MARK, type ElementId } from '../../../app/contract/page.ts';
+import type { ReadMode } from '../../../app/contract/page-reading.ts';
+import type { FoundElement, Located, Wait } from '../../../app/core/page-reader.ts';
 import { Failure } from '../../../app/core/failure.ts';
 import { quote } from '../../../app/core/text.ts';
 import { within } from '../../../app/core/waiting.ts';

@@ -5,7 +5,8 @@ import { ignore, within } from '../../../app/core/waiting.ts';
 import type { Frame } from '../tab/frames.ts';
 import type { PageCall } from '../tab/page-call.ts';
 import { mainFrame } from '../tab/frame-tree.ts';
-import { accepted, inViewport, locate, whenReady } from './targets.ts';
+import { accepted, locate, whenReady } from './targets.ts';
+import { inViewport } from './aiming.ts';
 
 const MAX_SIDE_PX = 2000;
 const MAX_BYTES = 700_000;

@@ -1,6 +1,7 @@
 import { LIMITS } from '../../../app/contract/limits.ts';
-import type { Match, Point, Refusal } from '../../../app/contract/page.ts';
-import type { FoundElement } from '../../../app/core/browser.ts';
+import type { Match } from '../../../app/contract/page-reading.ts';
+import type { Refusal } from '../../../app/contract/page.ts';
+import type { FoundElement } from '../../../app/core/page-reader.ts';
 import { Failure } from '../../../app/core/failure.ts';
 import { clip, quote } from '../../../app/core/text.ts';
 import { isRefusal, type PageCall } from '../tab/page-call.ts';
@@ -88,32 +89,6 @@ export async function locate(call: PageCall, selector: string): Promise<Located>
     `${label(selector)} fits ${count} ${kind} elements: ${listed}${count > found.length ? ' and more' : ''}. Use the ref of one.`,
     { candidates },
   );
-}
-
-/** A point of the target's frame, in the tab's viewport. */
-export async function inViewport(
-  call: PageCall,
-  { frame }: Target,
-  selector: string,
-  inner: Point,
-  mustBeClear: boolean,
-): Promise<Point> {
-  let point = inner;
-  for (let owner = frame.owner; owner; owner = owner.frame.owner) {
-    point = accepted(
-      call,
-      owner.frame,
-      selector,
-      await call.ask(owner.frame, 'throughFrame', owner.id, point, mustBeClear),
-    );
-  }
-  return point;
-}
-
-/** Scrolls to the target, and finds where the pointer would be on it and on nothing else. */
-export async function aim(call: PageCall, target: Target, selector: string, mustBeEnabled: boolean): Promise<Point> {
-  const point = accepted(call, target.frame, selector, await call.ask(target.frame, 'aim', target.id, mustBeEnabled));
-  return inViewport(call, target, selector, point, true);
 }
 
 /** Tries again, briefly, while the reason for failing is one that a page in motion gets over. */

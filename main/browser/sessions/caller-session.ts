@@ -1,11 +1,5 @@
-import type {
-  CallScope,
-  CallerSession,
-  HandOverRequest,
-  Located,
-  Page,
-  TabSummary,
-} from '../../../app/core/browser.ts';
+import type { CallScope, CallerSession, HandOverRequest, Page, TabSummary } from '../../../app/core/browser.ts';
+import type { Located } from '../../../app/core/page-reader.ts';
 import { Failure } from '../../../app/core/failure.ts';
 import { siteOf } from '../../../app/core/site.ts';
 import type { Navigation } from '../../../app/core/verdict.ts';

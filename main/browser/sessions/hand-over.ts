@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import type { HandOverView } from '../../../app/contract/sessions.ts';
 import { isWeb } from '../../../app/core/address.ts';
-import type { Located } from '../../../app/core/browser.ts';
+import type { Located } from '../../../app/core/page-reader.ts';
 import { asFailure, Failure } from '../../../app/core/failure.ts';
 import { siteOf } from '../../../app/core/site.ts';
 import { ignore, within } from '../../../app/core/waiting.ts';

@@ -1,4 +1,5 @@
-import type { PageApi, Refusal } from '../../../app/contract/page.ts';
+import type { PageApi } from '../../../app/contract/page-api.ts';
+import type { Refusal } from '../../../app/contract/page.ts';
 import type { CallScope } from '../../../app/core/browser.ts';
 import { Failure, messageOf } from '../../../app/core/failure.ts';
 import type { Download } from '../../../app/core/verdict.ts';

@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { EventEmitter, once } from 'node:events';
 import { WebContentsView, type Session, type WebContents, type WebPreferences } from 'electron';
 import { LIMITS } from '../../../app/contract/limits.ts';
-import { SECRET_FIELD_BINDING } from '../../../app/contract/page.ts';
+import { SECRET_FIELD_BINDING } from '../../../app/contract/page-secrets.ts';
 import { Failure } from '../../../app/core/failure.ts';
 import { RateLimit } from '../../../app/core/rate-limit.ts';
 import { clip, quote } from '../../../app/core/text.ts';

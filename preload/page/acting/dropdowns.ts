@@ -1,4 +1,5 @@
-import type { Choice, Dropdown, Refusal } from '../../../app/contract/page.ts';
+import type { Choice, Dropdown } from '../../../app/contract/page-acting.ts';
+import type { Refusal } from '../../../app/contract/page.ts';
 import { isDisabled } from '../reading/controls.ts';
 import { encloses, focusedElement, idOf, queryDeep, selfAndAncestors } from '../dom/elements.ts';
 import { DISABLED } from './pointer.ts';

@@ -1,4 +1,4 @@
-import type { ScrollDirection, ScrollState } from '../../../app/contract/page.ts';
+import type { ScrollDirection, ScrollState } from '../../../app/contract/page-acting.ts';
 import { elementAt, selfAndAncestors } from '../dom/elements.ts';
 
 /** Leaves a little of the last view in the next. */

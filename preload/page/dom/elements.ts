@@ -92,3 +92,13 @@ export function focusedElement(): Element | null {
 export function isFrame(element: Element): boolean {
   return element.localName === 'iframe' || element.localName === 'frame';
 }
+
+export function on<Result>(id: ElementId, act: (element: HTMLElement) => Result): Result | Refusal {
+  const element = elementOf(id);
+  return element ? act(element) : STALE;
+}
+
+export function orElse<Result>(id: ElementId, gone: Result, act: (element: HTMLElement) => Result): Result {
+  const element = elementOf(id);
+  return element ? act(element) : gone;
+}

@@ -1,4 +1,4 @@
-import { SECRET_FIELD_BINDING } from '../../../app/contract/page.ts';
+import { SECRET_FIELD_BINDING, type SecretsApi } from '../../../app/contract/page-secrets.ts';
 import { listen, report } from './channel.ts';
 import { queryDeep } from './elements.ts';
 
@@ -53,7 +53,7 @@ export function watchSecrets(): void {
 }
 
 /** Draws revealed secrets as dots, for the length of a screenshot. */
-export function maskSecrets(on: boolean): void {
+function maskSecrets(on: boolean): void {
   for (const [field, style] of masked) {
     field.style.removeProperty('-webkit-text-security');
     if (style === null) field.removeAttribute('style');
@@ -65,3 +65,5 @@ export function maskSecrets(on: boolean): void {
     field.style.setProperty('-webkit-text-security', 'disc', 'important');
   }
 }
+
+export const secretsApi: SecretsApi = { maskSecrets };

@@ -1,4 +1,4 @@
-import type { Probe } from '../../../app/contract/page.ts';
+import type { Probe } from '../../../app/contract/page-loading.ts';
 import { ask, listenAgain } from '../dom/channel.ts';
 import { judgeContent } from './content.ts';
 import { rememberPasswordField } from '../dom/secrets.ts';

@@ -1,4 +1,4 @@
-import type { Probe } from '../../../app/contract/page.ts';
+import type { Probe } from '../../../app/contract/page-loading.ts';
 import { drawnChildren, isFrame } from '../dom/elements.ts';
 import { hidesSubtree } from '../dom/visibility.ts';
 import { oneLine } from '../dom/words.ts';

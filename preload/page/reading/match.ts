@@ -1,4 +1,5 @@
-import type { Match, Refusal } from '../../../app/contract/page.ts';
+import type { Match } from '../../../app/contract/page-reading.ts';
+import type { Refusal } from '../../../app/contract/page.ts';
 import { isField, nameOf, NATIVE_CONTROLS, roleOf } from './controls.ts';
 import { EDITOR } from '../dom/editors.ts';
 import { drawnChildren, drawnParent, idOf, queryDeep, selfAndAncestors, shadowOf, treesOf } from '../dom/elements.ts';

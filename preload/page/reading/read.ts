@@ -1,4 +1,4 @@
-import type { Reading, ReadMode } from '../../../app/contract/page.ts';
+import type { Reading, ReadMode } from '../../../app/contract/page-reading.ts';
 import { isField, statesOf, valueOf } from './controls.ts';
 import { elementAt, encloses, refOf, shadowOf, treesOf } from '../dom/elements.ts';
 import { isSecret } from '../dom/secrets.ts';

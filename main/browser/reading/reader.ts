@@ -1,0 +1,12 @@
+import type { PageReader } from '../../../app/core/page-reader.ts';
+import type { PageCall } from '../tab/page-call.ts';
+import { extract, find, onPresentPage, read, waitFor } from './reading.ts';
+
+export function readerOf(call: PageCall): PageReader {
+  return {
+    read: (...args) => onPresentPage(call, () => read(call, ...args)),
+    find: (...args) => onPresentPage(call, () => find(call, ...args)),
+    extract: (...args) => onPresentPage(call, () => extract(call, ...args)),
+    waitFor: (wait) => waitFor(call, wait),
+  };
+}
