@@ -9,6 +9,8 @@ export interface Effects {
   dialog?: Dialog;
   download?: Download;
   new_tab?: { tab: string } & Located;
+  /** The browser's own validation kept a form from being sent. */
+  refused_form?: true;
   notes?: string[];
 }
 

@@ -10,7 +10,7 @@ export function bundled(site: Site, contents: string) {
     bundle: true,
     write: false,
     outdir: 'out',
-    loader: { '.ttf': 'dataurl' },
+    loader: { '.ttf': 'dataurl', '.png': 'dataurl' },
     define: { 'process.env.NODE_ENV': '"production"' },
     logLevel: 'error',
   });
