@@ -23,9 +23,21 @@ describe('real work in Gitea, with only the refs and text of our own answers', {
   const type = async (words: string, text: string) => w.agent.ok('web_type', { selector: await ref(words), text });
   const select = async (words: string, ...values: string[]) =>
     w.agent.ok('web_select', { selector: await ref(words), values });
-  const go = (path: string) => w.agent.ok('web_navigate', { url: gitea.url + path });
   const file = async (path: string) =>
     Buffer.from((await gitea.api(`${REPO}/contents/${path}`)).content, 'base64').toString();
+
+  /** Opens a page as the user, signing in if need be. */
+  async function goSignedIn(path: string) {
+    if ((await w.agent.call('web_navigate', { url: `${gitea.url}/user/settings` })).error === 'login_required') {
+      await type('"Username', USER.name);
+      await type('"Password', USER.password);
+      await click('button "Sign In"');
+    }
+    await w.agent.ok('web_navigate', { url: gitea.url + path });
+  }
+  /** Makes through Gitea's API what a test needs, unless it is there. */
+  const need = (path: string, body: object, makeAt = path) => gitea.api(path).catch(() => gitea.api(makeAt, body));
+  const needRepo = () => need(REPO, { name: 'demo', auto_init: true, issue_labels: 'Default' }, '/user/repos');
 
   test('signs in, wrongly first', async () => {
     await w.agent.fails('login_required', 'web_navigate', { url: `${gitea.url}/repo/create` });
@@ -37,6 +49,7 @@ describe('real work in Gitea, with only the refs and text of our own answers', {
   });
 
   test('creates a repository through its dropdowns', async () => {
+    await goSignedIn('/repo/create');
     await type('"Repository Name', 'demo');
     await select('combobox "Select an issue label', 'Default');
     await select('combobox "Select .gitignore', 'Python', 'Node');
@@ -47,11 +60,12 @@ describe('real work in Gitea, with only the refs and text of our own answers', {
   });
 
   test('files an issue with a label, a nested list and an attachment', async () => {
+    await needRepo();
     const path = join(w.rig.home.root, 'files/notes.txt');
     mkdirSync(join(path, '..'));
     writeFileSync(path, 'Attached é\n');
     await w.rig.set('upload_folders', [join(path, '..')]);
-    await go(`/${USER.name}/demo/issues/new`);
+    await goSignedIn(`/${USER.name}/demo/issues/new`);
     await type('"Title"', 'Shopping');
     await type('"Leave a comment"', BODY);
     await w.agent.ok('web_select', { selector: 'text=Labels', values: ['bug'] });
@@ -63,7 +77,8 @@ describe('real work in Gitea, with only the refs and text of our own answers', {
   });
 
   test('commits an indented Python file in the editor', async () => {
-    await go(`/${USER.name}/demo`);
+    await needRepo();
+    await goSignedIn(`/${USER.name}/demo`);
     const { changes } = await click('"Add File"');
     await w.agent.ok('web_click', { selector: refOf(changes, 'New File') });
     await type('"Name your file', 'greeter.py');
@@ -73,7 +88,9 @@ describe('real work in Gitea, with only the refs and text of our own answers', {
   });
 
   test('downloads the archive', async () => {
-    await go(`/${USER.name}/demo`);
+    await needRepo();
+    await need(`${REPO}/contents/greeter.py`, { content: Buffer.from(PYTHON).toString('base64') });
+    await goSignedIn(`/${USER.name}/demo`);
     const { changes } = await click('button "Code"');
     const { download, text } = await w.agent.ok('web_click', { selector: refOf(changes, 'TAR.GZ') });
     assert.ok(download, text);
@@ -81,9 +98,11 @@ describe('real work in Gitea, with only the refs and text of our own answers', {
   });
 
   test('collects 60 issues over three pages', async () => {
+    await needRepo();
+    await need(`${REPO}/issues/1`, { title: 'Shopping' }, `${REPO}/issues`);
     const titles = Array.from({ length: 59 }, (_, index) => `Task ${index} ü`);
     for (const title of titles) await gitea.api(`${REPO}/issues`, { title });
-    await go(`/${USER.name}/demo/issues`);
+    await goSignedIn(`/${USER.name}/demo/issues`);
     const found = [];
     for (const page of [1, 2, 3]) {
       found.push(...(await w.agent.read()).matchAll(/\[(Task \d+ ü|Shopping) @e/g).map(([, title]) => title));

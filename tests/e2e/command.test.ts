@@ -13,6 +13,7 @@ const rig = perchCommand();
 const { perch, json } = rig;
 /** Keeps `connect` and `doctor` away from the real AI apps of whoever runs the tests. */
 const person = { HOME: rig.scratch, XDG_CONFIG_HOME: '', CLAUDE_CONFIG_DIR: '', CODEX_HOME: '' };
+const openPage = () => perch('call', 'web_navigate', `url=${site.url}`);
 after(async () => {
   await rig.end();
   site.close();
@@ -39,11 +40,13 @@ test('call starts the app, and the next call finds its page', async () => {
 });
 
 test('digits stay text where the tool takes text', async () => {
+  await openPage();
   assert.equal((await json('call', 'web_type', 'selector=input', 'text=007')).ok, true);
   assert.equal((await json('call', 'web_eval', '{"js": "document.querySelector(`input`).value"}')).value, '007');
 });
 
 test('a screenshot is saved to a file', async () => {
+  await openPage();
   const { stdout } = await rig.perchWith({ TMPDIR: rig.scratch }, 'call', 'web_screenshot');
   assert.match(readFileSync(stdout.trim().split('\n').at(-1)!, 'latin1').slice(0, 12), /PNG|JFIF/);
 });
@@ -62,6 +65,8 @@ test('a setting is in force when config returns, and a failed call exits non-zer
 });
 
 test("log shows each call, follows new ones, and prints an app's name as text", async (t) => {
+  await perch('config', 'set', 'sessions.closed.allowlist', '[]');
+  await perch('call', 'web_navigate', `url=${site.url}`, 'session=closed');
   assert.ok((await json('log')).some((row: { app: string }) => row.app === 'perch call'));
   const { command, args, env } = rig.bridge;
   const follower = spawn(command, [args[0]!, 'log', '--follow', '--limit', '1'], { env });
@@ -95,6 +100,7 @@ test('the entry that connect writes works with a bare PATH', async () => {
 });
 
 test('doctor passes a sound chain, and names a fault', async () => {
+  await rig.perchWith(person, 'connect', 'cursor');
   const sound = await rig.perchWith(person, 'doctor');
   assert.equal(sound.code, 0, sound.stdout);
   assert.match(sound.stdout, /ok +Bridge.*\n[^]*ok +Cursor/);

@@ -108,7 +108,10 @@ test("a session's list holds on every channel, and the blocked hosts are named",
   assert.match(notes.join(), /parts\.test/);
 });
 
-test('a tab under a list cannot leave for another host', () => assertCannotLeave(local, 'listed', 'domain_blocked'));
+test('a tab under a list cannot leave for another host', async () => {
+  await rig.set('sessions.listed.allowlist', ['localhost']);
+  await assertCannotLeave(local, 'listed', 'domain_blocked');
+});
 
 test("a grant's list holds beside the others, and for that grant alone", async () => {
   const narrow = await remoteAgent(rig, 'narrow', { allowlist: ['other.test'] });

@@ -24,6 +24,12 @@ const outcome = async (tool, input = {}) => (await agent.call(tool, { session: '
 const click = () => outcome('web_click', { selector: 'button' });
 const setting = (key) => rig.command('settings.get', { key });
 
+/** The app has a tab in session `work`, which no list limits. */
+async function openWork() {
+  await rig.set('sessions.work.allowlist', null);
+  await agent.ok('web_navigate', { url, session: 'work' });
+}
+
 function prepare() {
   const row = { version: 1, time: '2020-01-01T10:00:00Z', app: 'Old', remote: false, tool: 'web_read', outcome: 'ok' };
   const lines = Array.from({ length: OLD_ROWS }, (_, index) =>
@@ -76,6 +82,7 @@ test('Sessions makes a session, and shows a caller’s tab as text and pictures'
 });
 
 test('watching follows the page without disturbing its caller; taking over stops the caller', async () => {
+  await openWork();
   await panel.button(`Watch ${TITLE}`).click();
   const live = page.getByRole('img', { name: 'Live picture' });
   const first = await live.getAttribute('src');
@@ -91,6 +98,7 @@ test('watching follows the page without disturbing its caller; taking over stops
 });
 
 test('Apps limits an app in a session, and "ask me" is answered in the panel', async () => {
+  await openWork();
   await panel.show('Apps');
   const level = page.getByLabel(`What ${APP} may do in work`);
   await level.selectOption('Read only');
@@ -123,6 +131,7 @@ test('Pause stops a call in flight, and new ones until Resume', async () => {
 });
 
 test('Settings checks as it is typed, and saves only what is valid', async () => {
+  await openWork();
   await page.keyboard.press('ControlOrMeta+5');
   const tabs = page.getByLabel('Keep at most');
   await tabs.fill('0');
@@ -153,6 +162,7 @@ test('Settings checks as it is typed, and saves only what is valid', async () =>
 });
 
 test('Activity shows a refusal as it happens, and its button allows the host', async () => {
+  await rig.set('sessions.work.allowlist', ['example.test']);
   await panel.show('Activity');
   assert.equal(await outcome('web_navigate', { url: `${url}/a?token=SECRET` }), 'domain_blocked');
   await page.getByRole('row', { name: 'Site blocked' }).click();
@@ -169,6 +179,7 @@ test('Activity shows a refusal as it happens, and its button allows the host', a
 });
 
 test('Activity draws only a screenful of 50,000 rows, and searches, filters and clears them all', async () => {
+  await panel.show('Activity');
   await page.getByText(/^50,0\d\d calls$/).waitFor();
   await page.getByRole('grid').press('End');
   await page.getByRole('row', { name: 'site-1.test', selected: true }).waitFor();
@@ -186,6 +197,7 @@ test('Activity draws only a screenful of 50,000 rows, and searches, filters and 
 });
 
 test('Logins adds a login by hand, signs out of it, and deletes its session', async () => {
+  await openWork();
   await panel.show('Logins');
   await panel.button('Add Login…').click();
   await page.getByLabel('Site').fill('ftp://127.0.0.1');
@@ -267,6 +279,7 @@ test('the panel has only its bridge, refuses bad messages, and cannot fetch or n
 });
 
 test('closing the panel leaves Perch running, and asking again opens a new one', async () => {
+  await openWork();
   await page.close();
   assert.equal(await outcome('web_read'), 'ok');
   await (await openPanel(rig)).page.getByRole('heading', { name: TITLE }).waitFor();

@@ -31,6 +31,20 @@ describe('the Linux build', { skip: process.platform !== 'linux' && 'it is built
     rmSync(scratch, { recursive: true, force: true });
   });
 
+  /** Opens the app as the person would, and waits for the launcher that it installs. */
+  async function openApp(t) {
+    const rig = perchCommand(nothingElse, [launcher]);
+    rmSync(launcher, { force: true });
+    const app = spawn(executable, electronFlags(executable), { env: rig.bridge.env, stdio: 'ignore' });
+    t.after(() => rig.end().finally(() => app.kill()));
+    await until(() => existsSync(launcher), 'the launcher is installed');
+    return rig;
+  }
+
+  async function needLauncher(t) {
+    if (!existsSync(launcher)) await (await openApp(t)).perch('quit');
+  }
+
   async function doMainJob(rig: ReturnType<typeof perchCommand>) {
     const client = await rig.client();
     await client.callTool({ name: 'web_navigate', arguments: { url: site.url } });
@@ -48,10 +62,7 @@ describe('the Linux build', { skip: process.platform !== 'linux' && 'it is built
   });
 
   test('opening it installs the launcher, which is what connect writes', async (t) => {
-    const rig = perchCommand(nothingElse, [launcher]);
-    const app = spawn(executable, electronFlags(executable), { env: rig.bridge.env, stdio: 'ignore' });
-    t.after(() => rig.end().finally(() => app.kill()));
-    await until(() => existsSync(launcher), 'the launcher is installed');
+    const rig = await openApp(t);
     assert.equal((await rig.json('status')).packaged, true);
     await rig.perchWith({ HOME: rig.scratch }, 'connect', 'cursor');
     const { mcpServers } = JSON.parse(readFileSync(join(rig.scratch, '.cursor/mcp.json'), 'utf8'));
@@ -63,6 +74,7 @@ describe('the Linux build', { skip: process.platform !== 'linux' && 'it is built
     ["the app's own binary", 'none'],
   ]) {
     test(`the launcher starts the app and does the main job on ${on}`, async (t) => {
+      await needLauncher(t);
       const rig = perchCommand({ ...nothingElse, PERCH_NODE }, [launcher]);
       t.after(rig.end);
       await doMainJob(rig);
@@ -72,6 +84,7 @@ describe('the Linux build', { skip: process.platform !== 'linux' && 'it is built
   }
 
   test('it passes its self-test', async (t) => {
+    await needLauncher(t);
     const rig = perchCommand({ ...nothingElse, HOME: scratch, XDG_CONFIG_HOME: '' }, [launcher]);
     t.after(rig.end);
     const findings: { name: string; level: string }[] = await rig.json('doctor', '--self-test');
