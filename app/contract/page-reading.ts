@@ -21,18 +21,39 @@ export interface Match {
   inPart?: string;
 }
 
+/** An answer about a selector. */
+export interface Selected {
+  /** The frames that `A >> B` leads into, with the rest of the selector. */
+  onward: { id: ElementId; rest: string }[];
+}
+
+export interface Matches extends Selected {
+  count: number;
+  matches: Match[];
+}
+
+export type Row = Record<string, string>;
+
+export interface Rows extends Selected {
+  count: number;
+  rows: Row[];
+}
+
 export interface ReadingApi {
   closedRootCount(): number;
   read(mode: ReadMode, root: ElementId | null): Reading;
   frames(): ElementId[];
-  /** `find` takes CSS or text, and matches loosely; `target` takes a selector, and prefers exact text. */
-  match(query: string, purpose: 'find' | 'target', limit: number): { count: number; matches: Match[] } | Refusal;
+  match(selector: string, within: ElementId | null, limit: number): Matches | Refusal;
+  /** Takes a selector or text, and matches text loosely. */
+  find(query: string, within: ElementId | null, limit: number): Matches | Refusal;
   describe(id: ElementId): Match | Refusal;
   hasText(text: string, within: ElementId | null): boolean;
+  /** With no selector, `within` itself is the source. */
   extract(
-    source: string | ElementId,
-    fields: Record<string, string> | null,
+    selector: string,
+    within: ElementId | null,
+    fields: Row | null,
     offset: number,
     limit: number,
-  ): { count: number; rows: Record<string, string>[] } | Refusal;
+  ): Rows | Refusal;
 }

@@ -10,7 +10,7 @@ import { CHILD_FRAME_MS, frameIn, inEachFrame, mainFrame, reveal } from '../tab/
 import type { Frame } from '../tab/frames.ts';
 import type { Tab } from '../tab/tab.ts';
 import { pdfText } from './pdf.ts';
-import { accepted, label, locateAll, notFound, withRef } from './targets.ts';
+import { askWherever, label, locateAll, notFound, withRef } from './targets.ts';
 
 const MAX_PARTS = 200;
 const LEAVING_MS = 10_000;
@@ -144,10 +144,7 @@ export async function find(
 ): Promise<{ count: number; matches: FoundElement[] }> {
   if (call.tab.navigation.isPdf)
     throw new Failure('not_found', 'A PDF has no elements to find. web_read gives its text.');
-  const answers = await inEachFrame(call, async (frame) => {
-    await reveal(call, frame);
-    return accepted(call, frame, query, await call.ask(frame, 'match', query, 'find', limit));
-  });
+  const answers = await askWherever(call, query, (frame, part, id) => call.ask(frame, 'find', part, id, limit));
   return {
     count: answers.reduce((sum, { answer }) => sum + answer.count, 0),
     matches: answers
@@ -163,24 +160,13 @@ export async function extract(
   offset: number,
   limit: number,
 ): Promise<{ count: number; rows: Record<string, string>[] }> {
-  const ref = call.tab.refs.resolve(selector);
-  const frames = ref
-    ? [ref.frame]
-    : (await inEachFrame(call, (frame) => reveal(call, frame))).map(({ frame }) => frame);
-  const all = { count: 0, rows: [] as Record<string, string>[] };
-  for (const frame of frames) {
-    const answer = await call.ask(
-      frame,
-      'extract',
-      ref?.id ?? selector,
-      fields ?? null,
-      Math.max(0, offset - all.count),
-      limit - all.rows.length,
-    );
-    const { count, rows } = accepted(call, frame, selector, answer);
-    all.count += count;
-    all.rows.push(...rows);
-  }
+  const answers = await askWherever(call, selector, (frame, part, id) =>
+    call.ask(frame, 'extract', part, id, fields ?? null, 0, offset + limit),
+  );
+  const all = {
+    count: answers.reduce((sum, { answer }) => sum + answer.count, 0),
+    rows: answers.flatMap(({ answer }) => answer.rows).slice(offset, offset + limit),
+  };
   if (all.count === 0 && (await locateAll(call, selector, 1)).count === 0) throw notFound(selector);
   return all;
 }

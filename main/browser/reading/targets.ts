@@ -1,11 +1,11 @@
 import { LIMITS } from '../../../app/contract/limits.ts';
-import type { Match } from '../../../app/contract/page-reading.ts';
-import type { Refusal } from '../../../app/contract/page.ts';
+import type { Match, Selected } from '../../../app/contract/page-reading.ts';
+import type { ElementId, Refusal } from '../../../app/contract/page.ts';
 import type { FoundElement } from '../../../app/core/page-reader.ts';
 import { Failure } from '../../../app/core/failure.ts';
 import { clip, quote } from '../../../app/core/text.ts';
 import { isRefusal, type PageCall } from '../tab/page-call.ts';
-import { inEachFrame, reveal } from '../tab/frame-tree.ts';
+import { inChildFrame, inEachFrame, mainFrame, reveal } from '../tab/frame-tree.ts';
 import type { Frame } from '../tab/frames.ts';
 import type { Target } from '../tab/refs.ts';
 
@@ -39,22 +39,58 @@ export function withRef(
   return { ref: call.tab.refs.refFor(frame, id), ...match };
 }
 
+/** The ref that a selector begins with, as in `@e4 >> text=Delete`, and what follows it. */
+export function splitAtRef(call: PageCall, selector: string): { ref: Target | undefined; rest: string } {
+  const [first = '', ...others] = selector.split('>>');
+  const ref = call.tab.refs.resolve(first.trim());
+  return { ref, rest: ref ? others.join('>>').trim() : selector };
+}
+
+/** Puts a question about a selector to each frame in which it may fit something. */
+export async function askWherever<Answer extends Selected>(
+  call: PageCall,
+  selector: string,
+  question: (frame: Frame, selector: string, within: ElementId | null) => Promise<Answer | Refusal>,
+  unread?: Set<string>,
+): Promise<{ frame: Frame; answer: Answer }[]> {
+  const askIn = async (
+    frame: Frame,
+    rest: string,
+    id: ElementId | null,
+  ): Promise<{ frame: Frame; answer: Answer }[]> => {
+    await reveal(call, frame);
+    const answer: Answer = accepted(call, frame, selector, await question(frame, rest, id));
+    const beyond = answer.onward.map(async (owner) => {
+      const inner = await inChildFrame(call, { frame, id: owner.id }, (child) => askFrom(child, owner.rest), unread);
+      return inner ?? [];
+    });
+    return [{ frame, answer }, ...(await Promise.all(beyond)).flat()];
+  };
+  const askFrom = async (top: Frame, rest: string): Promise<{ frame: Frame; answer: Answer }[]> =>
+    (await inEachFrame(call, (frame) => askIn(frame, rest, null), top, unread)).flatMap(({ answer }) => answer);
+  const { ref, rest } = splitAtRef(call, selector);
+  return ref ? askIn(ref.frame, rest, ref.id) : askFrom(mainFrame(call), rest);
+}
+
 /** Everything that a selector fits, in every frame: what can be seen, or else what cannot. */
 export async function locateAll(
   call: PageCall,
   selector: string,
   limit: number,
+  unread?: Set<string>,
 ): Promise<{ count: number; found: Located[] }> {
-  const ref = call.tab.refs.resolve(selector);
-  if (ref)
+  const { ref, rest } = splitAtRef(call, selector);
+  if (ref && rest === '')
     return {
       count: 1,
       found: [{ ...ref, match: accepted(call, ref.frame, selector, await call.ask(ref.frame, 'describe', ref.id)) }],
     };
-  const answers = await inEachFrame(call, async (frame) => {
-    await reveal(call, frame);
-    return accepted(call, frame, selector, await call.ask(frame, 'match', selector, 'target', limit));
-  });
+  const answers = await askWherever(
+    call,
+    selector,
+    (frame, part, id) => call.ask(frame, 'match', part, id, limit),
+    unread,
+  );
   const seen = answers.filter(({ answer }) => answer.matches[0]?.visible);
   const best = seen.length > 0 ? seen : answers;
   return {
@@ -66,7 +102,7 @@ export async function locateAll(
 }
 
 export function notFound(selector: string): Failure {
-  const hint = selector.startsWith('text=') ? '' : ' For words on the page, write text=Words.';
+  const hint = /(text|role)\s*=|:has-text/i.test(selector) ? '' : ' For words on the page, write text=Words.';
   return new Failure(
     'not_found',
     `Nothing on the page matches ${label(selector)}.${hint} web_read or web_find shows what is there.`,

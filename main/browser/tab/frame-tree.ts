@@ -8,6 +8,8 @@ import type { Target } from './refs.ts';
 
 /** A frozen advertisement must not keep the page around it from being read. */
 export const CHILD_FRAME_MS = 3000;
+export const BUSY_FRAME = 'A frame is left out: it is busy, and does not answer. Try again in a moment.';
+const MISSING_FRAME = 'A frame is left out: it has not loaded, or was blocked. web_diagnose may say why.';
 const CLICK_EVENTS = new Set(['click', 'mousedown', 'pointerdown', 'dblclick']);
 const MAX_NEW_LISTENERS = 500;
 const REVEALED = 'perch-revealed';
@@ -54,18 +56,32 @@ export async function frameIn(call: PageCall, owner: Target): Promise<Frame | un
   return child;
 }
 
+/** The answer of a frame element's document. If there is none in time, `unread` is told why. */
+export async function inChildFrame<Result>(
+  call: PageCall,
+  owner: Target,
+  question: (child: Frame) => Promise<Result>,
+  unread?: Set<string>,
+): Promise<Result | undefined> {
+  const child = await frameIn(call, owner);
+  const answer = child && (await within(CHILD_FRAME_MS, question(child).catch(unlessGone)));
+  if (answer === undefined) unread?.add(child && !child.gone ? BUSY_FRAME : MISSING_FRAME);
+  return answer;
+}
+
 /** Puts a question to the main frame and to each visible frame below it, in order. */
 export async function inEachFrame<Result>(
   call: PageCall,
   question: (frame: Frame) => Promise<Result>,
   frame = mainFrame(call),
+  unread?: Set<string>,
 ): Promise<{ frame: Frame; answer: Result }[]> {
   const answer = await question(frame);
   const ids = call.tab.frames.all.length > 1 ? await call.ask(frame, 'frames') : [];
-  const below = ids.map(async (id) => {
-    const child = await frameIn(call, { frame, id });
-    return (child && (await within(CHILD_FRAME_MS, inEachFrame(call, question, child).catch(unlessGone)))) ?? [];
-  });
+  const below = ids.map(
+    async (id) =>
+      (await inChildFrame(call, { frame, id }, (child) => inEachFrame(call, question, child, unread), unread)) ?? [],
+  );
   return [{ frame, answer }, ...(await Promise.all(below)).flat()];
 }
 

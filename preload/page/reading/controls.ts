@@ -65,6 +65,14 @@ export function customRoleOf(element: Element, cursor: string, parentCursor: str
     : undefined;
 }
 
+/** Whether a click on it does something other than a click on what is around it. */
+export function takesOwnClick(element: Element): boolean {
+  if (roleOf(element) || (element instanceof HTMLLabelElement && element.control)) return true;
+  const parent = drawnParent(element);
+  const around = parent ? getComputedStyle(parent).cursor : '';
+  return customRoleOf(element, getComputedStyle(element).cursor, around) === 'clickable';
+}
+
 /** Whether its content is a value that is typed or chosen, rather than its name. */
 export function isField(element: Element): boolean {
   return (

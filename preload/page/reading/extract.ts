@@ -1,47 +1,61 @@
+import type { Row, Rows } from '../../../app/contract/page-reading.ts';
 import type { Refusal } from '../../../app/contract/page.ts';
-import { valueOf } from './controls.ts';
-import { byCss } from './match.ts';
 import { isSecret } from '../dom/secrets.ts';
 import { isSeen } from '../dom/visibility.ts';
 import { oneLine, shorten } from '../dom/words.ts';
-
-type Row = Record<string, string>;
+import { holdsText } from './by-text.ts';
+import { valueOf } from './controls.ts';
+import { compileCss } from './css.ts';
+import { INVALID_SELECTOR, onwardOf } from './match.ts';
+import { secretAttributeTest } from './secret-attributes.ts';
+import { select } from './selector.ts';
 
 const MAX_CELL_CHARS = 2000;
 
 export function extract(
-  sources: Element[],
-  fields: Record<string, string> | null,
+  selector: string,
+  root: Document | Element,
+  fields: Row | null,
   offset: number,
   limit: number,
-): { count: number; rows: Row[] } | Refusal {
-  const shown = sources.filter((source) => source.closest('head') || source.localName === 'option' || isSeen(source));
+): Rows | Refusal {
+  const selection = selector === '' ? { elements: [root as Element], onward: [] } : select(selector, root);
+  if (!selection) return INVALID_SELECTOR;
+  const columns: [string, (row: Element) => string][] = [];
+  for (const [name, path] of Object.entries(fields ?? {})) {
+    const column = compileField(path);
+    if (!column)
+      return { refused: 'invalid_selector', why: `has a field, “${path}”, that is not css or css@attribute` };
+    columns.push([name, column]);
+  }
+  const shown = selection.elements.filter(
+    (source) => source.closest('head') || source.localName === 'option' || isSeen(source),
+  );
   const readers = shown.flatMap((source): (() => Row)[] => {
-    if (fields)
-      return [() => Object.fromEntries(Object.entries(fields).map(([name, path]) => [name, fieldOf(source, path)]))];
+    if (fields) return [() => Object.fromEntries(columns.map(([name, column]) => [name, column(source)]))];
     return source instanceof HTMLTableElement ? tableRows(source) : [() => plainRow(source)];
   });
-  const invalid = Object.values(fields ?? {}).find(
-    (path) => !byCss(splitPath(path).css || '*', document.createElement('p')),
-  );
-  if (invalid)
-    return { refused: 'invalid_selector', why: `has a field, “${invalid}”, that is not css or css@attribute` };
-  return { count: readers.length, rows: readers.slice(offset, offset + limit).map((row) => row()) };
+  return {
+    count: readers.length,
+    rows: readers.slice(offset, offset + limit).map((row) => row()),
+    onward: onwardOf(selection),
+  };
 }
 
-function splitPath(path: string): { css: string; attribute?: string } {
-  const [, css = '', attribute] = /^([^]*?)(?:@([\w:-]+))?$/.exec(path.trim()) ?? [];
-  return { css: css.trim().replace(/^\.$/, '').replace(/^>/, ':scope >'), attribute };
-}
-
-function fieldOf(row: Element, path: string): string {
-  const { css, attribute } = splitPath(path);
-  const element = css ? (byCss(css, row)?.[0] ?? (row.matches(css) ? row : undefined)) : row;
-  if (!element) return '';
-  if (!attribute || (attribute === 'value' && element.matches('input, textarea'))) return textOf(element);
-  const value = element.getAttribute(attribute) ?? '';
-  const isAddress = value !== '' && (attribute === 'href' || attribute === 'src');
-  return shorten(isAddress ? (URL.parse(value, element.baseURI)?.href ?? value) : value, MAX_CELL_CHARS);
+function compileField(path: string): ((row: Element) => string) | undefined {
+  const [, source = '', attribute] = /^([^]*?)(?:@([\w:-]+))?$/.exec(path.trim()) ?? [];
+  const css = compileCss(source.trim().replace(/^\.?$/, ':scope'), holdsText);
+  if (!css) return undefined;
+  const isSecretAttribute = secretAttributeTest();
+  return (row) => {
+    const element = css.all(row)[0] ?? (css.fits(row) ? row : undefined);
+    if (!element) return '';
+    const name = attribute?.toLowerCase();
+    if (!attribute || (name === 'value' && element.matches('input, textarea'))) return textOf(element);
+    const value = isSecretAttribute?.(element, attribute) ? '' : (element.getAttribute(attribute) ?? '');
+    const isAddress = value !== '' && (name === 'href' || name === 'src');
+    return shorten(isAddress ? (URL.parse(value, element.baseURI)?.href ?? value) : value, MAX_CELL_CHARS);
+  };
 }
 
 function textOf(element: Element): string {

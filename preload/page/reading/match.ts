@@ -1,167 +1,53 @@
-import type { Match } from '../../../app/contract/page-reading.ts';
+import type { Match, Matches } from '../../../app/contract/page-reading.ts';
 import type { Refusal } from '../../../app/contract/page.ts';
-import { isField, nameOf, NATIVE_CONTROLS, roleOf } from './controls.ts';
-import { EDITOR } from '../dom/editors.ts';
-import { drawnChildren, drawnParent, idOf, queryDeep, selfAndAncestors, shadowOf, treesOf } from '../dom/elements.ts';
-import { faceOf, hidesText, isSeen } from '../dom/visibility.ts';
+import { drawnParent, idOf, selfAndAncestors } from '../dom/elements.ts';
+import { faceOf } from '../dom/visibility.ts';
 import { folded, oneLine, shorten } from '../dom/words.ts';
+import { isExact, rankByText, statedName, visibleText } from './by-text.ts';
+import { isField, nameOf, NATIVE_CONTROLS, roleOf } from './controls.ts';
+import { select, type Selection } from './selector.ts';
 
 const CONTEXT_CHARS = 60;
-/** Of scripts that put spaces between words. */
-const SPACED_LETTER = '[\\p{sc=Latin}\\p{sc=Cyrillic}\\p{sc=Greek}]';
-const NAMED = 'input, select, textarea, [aria-label], [aria-labelledby], [title], img[alt]';
 
-export function match(
-  query: string,
-  purpose: 'find' | 'target',
-  limit: number,
-): { count: number; matches: Match[] } | Refusal {
-  const text = /^text\s*=\s*(["']?)([^]*)\1$/i.exec(query)?.[2];
-  const selected = text === undefined ? byCss(query) : undefined;
-  let found: Element[];
-  let words: string | undefined;
-  if (purpose === 'target') {
-    if (text === undefined && !selected)
-      return { refused: 'invalid_selector', why: 'is not a ref, valid CSS, or text=…' };
-    found = selected ?? bestByText(folded(text ?? ''));
-  } else {
-    found = selected?.filter(faceOf) ?? [];
-    // A bare word such as "code" or "table" is as likely to be text as a tag.
-    if (found.length === 0 || /^[a-z]+$/i.test(query)) {
-      words = folded(text ?? query);
-      found = [...new Set([...(query === query.toLowerCase() ? found : []), ...rankByText(words)])];
-    }
-  }
-  const seen = purpose === 'target' ? found.filter(faceOf) : found;
-  const best = seen.length > 0 ? seen : found;
+export const INVALID_SELECTOR: Refusal = {
+  refused: 'invalid_selector',
+  why: 'is not a ref, valid CSS, text=Words or role=button[name="Words"]',
+};
+
+/** What a selector names: those that can be seen, or else those that cannot. */
+export function match(selector: string, root: Document | Element, limit: number): Matches | Refusal {
+  const selection = select(selector, root);
+  if (!selection) return INVALID_SELECTOR;
+  const { elements, words } = selection;
+  const seen = elements.filter(faceOf);
+  const best = seen.length > 0 ? seen : elements;
   const inPart = (element: Element): string | undefined =>
-    purpose === 'target' && text !== undefined && !isExact(element, folded(text))
+    words !== undefined && !isExact(element, words)
       ? shorten(oneLine(visibleText(element)) || statedName(element), 80)
       : undefined;
-  const matches = best.slice(0, limit).map((element) => ({ ...describe(element, words), inPart: inPart(element) }));
-  return { count: best.length, matches };
+  const matches = best.slice(0, limit).map((element) => ({ ...describe(element), inPart: inPart(element) }));
+  return { count: best.length, matches, onward: onwardOf(selection) };
 }
 
-export function byCss(css: string, root: Document | Element = document): HTMLElement[] | undefined {
-  try {
-    return queryDeep(css, root);
-  } catch {
-    return undefined;
+/** What a query fits as a selector, or else as text anywhere in a word. */
+export function find(query: string, root: Document | Element, limit: number): Matches {
+  const selection = select(query, root);
+  const isText = selection?.words !== undefined && !query.includes('>>');
+  let found = isText ? [] : (selection?.elements.filter(faceOf) ?? []);
+  let words = selection?.words;
+  // A bare word such as "code" or "table" is as likely to be text as a tag.
+  if (found.length === 0 || /^[a-z]+$/i.test(query)) {
+    if (!isText) words = folded(query);
+    found = [...new Set([...(query === query.toLowerCase() ? found : []), ...rankByText(words ?? '', root)])];
   }
+  const matches = found.slice(0, limit).map((element) => describe(element, words));
+  return { count: found.length, matches, onward: onwardOf(selection) };
 }
 
-/** The smallest visible elements that hold the words, and controls named by them. */
-function byText(words: string, root: Document | Element = document): Element[] {
-  const found = new Set<Element>();
-  const holds = (element: Element): boolean => folded(element.textContent).includes(words);
-  const descend = (element: Element): void => {
-    if (element.matches('script, style, noscript, head, textarea, select')) return;
-    const deeper = [...element.children].filter(holds);
-    deeper.forEach(descend);
-    const ownWords =
-      deeper.length === 0 ||
-      [...element.childNodes].some((node) => node instanceof Text && folded(node.data).includes(words));
-    if (
-      ownWords &&
-      isSeen(element) &&
-      !hidesText(element, getComputedStyle(element)) &&
-      folded(visibleText(element)).includes(words)
-    )
-      found.add(element);
-  };
-  if (words === '') return [];
-  for (const tree of treesOf(root)) {
-    for (const top of tree instanceof Element ? [tree] : tree.children) if (holds(top)) descend(top);
-    if (
-      tree instanceof ShadowRoot &&
-      [...tree.childNodes].some((node) => node instanceof Text && folded(node.data).includes(words)) &&
-      isSeen(tree.host)
-    )
-      found.add(tree.host);
-    for (const element of tree.querySelectorAll(NAMED)) {
-      if (folded(statedName(element)).includes(words) && faceOf(element)) found.add(element);
-    }
-  }
-  return [...found];
-}
-
-/** Like `byText`, but "subscribe" is not found in "Unsubscribe". */
-export function byWords(words: string, root: Document | Element = document): Element[] {
-  const atWordStart = new RegExp(`(?<!${SPACED_LETTER})${RegExp.escape(words)}`, 'u');
-  const all = byText(words, root);
-  if (!new RegExp(`^${SPACED_LETTER}`, 'u').test(words)) return all;
-  return all.filter((element) => atWordStart.test(folded(`${visibleText(element)} ${statedName(element)}`)));
-}
-
-function statedName(element: Element): string {
-  if (isField(element) || element.hasAttribute('aria-labelledby')) return `${nameOf(element)}`;
-  return element.ariaLabel ?? element.getAttribute('alt') ?? element.getAttribute('title') ?? '';
-}
-
-function visibleText(element: Element): string {
-  if (isField(element) && element.matches('input, textarea, select')) return '';
-  if (shadowOf(element) || element.querySelector('slot') || element instanceof HTMLSlotElement) {
-    return drawnChildren(element)
-      .map((child) =>
-        child instanceof Element
-          ? child.localName === 'style'
-            ? ''
-            : visibleText(child)
-          : child instanceof Text
-            ? child.data
-            : '',
-      )
-      .join('');
-  }
-  return element instanceof HTMLElement ? element.innerText : element.textContent;
-}
-
-/** The control that a piece of text belongs to, or else its own element. */
-function owner(element: Element): Element {
-  for (const each of selfAndAncestors(element).take(6)) {
-    if (each instanceof HTMLLabelElement && each.control && faceOf(each.control)) return each.control;
-    if (roleOf(each)) return each;
-  }
-  return element;
-}
-
-function isExact(element: Element, words: string): boolean {
-  const same = (text: string): boolean => folded(text).replace(/ ?[:*]$/, '') === words;
-  return same(visibleText(element)) || same(statedName(element));
-}
-
-function bestByText(words: string): Element[] {
-  const all = byWords(words);
-  const exact = all.filter((element) => isExact(element, words));
-  const owners = [...new Set((exact.length > 0 ? exact : all).map(owner))];
-  // "Sign in" means the button, not the heading over it.
-  const controls = owners.filter((element) => roleOf(element));
-  return controls.length > 0 ? controls : owners;
-}
-
-/** Headings and terms come first: on a long page, they are where a thing is explained. */
-function rankByText(words: string): Element[] {
-  const all = [
-    ...new Set(
-      byText(words).map((element) =>
-        roleOf(owner(element))
-          ? owner(element)
-          : (element.closest('h1, h2, h3, h4, h5, h6, dt, tr') ?? blockOf(element)),
-      ),
-    ),
-  ];
-  const defines = (element: Element): number => Number(element.matches('h1, h2, h3, h4, h5, h6, dt'));
-  return all.sort((a, b) => defines(b) - defines(a));
-}
-
-function blockOf(element: Element): Element {
-  const block = selfAndAncestors(element).find((each) => getComputedStyle(each).display !== 'inline');
-  return block &&
-    block.textContent.length < 2000 &&
-    !element.matches(`${NAMED}, ${EDITOR}`) &&
-    getComputedStyle(element).cursor !== 'pointer'
-    ? block
-    : element;
+export function onwardOf(selection: Selection | undefined): Matches['onward'] {
+  return (
+    selection?.onward.filter(({ frame }) => faceOf(frame)).map(({ frame, rest }) => ({ id: idOf(frame), rest })) ?? []
+  );
 }
 
 export function describe(element: Element, words?: string): Match {

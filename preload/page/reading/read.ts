@@ -1,8 +1,9 @@
 import type { Reading, ReadMode } from '../../../app/contract/page-reading.ts';
 import { isField, statesOf, valueOf } from './controls.ts';
-import { elementAt, encloses, refOf, shadowOf, treesOf } from '../dom/elements.ts';
+import { elementAt, encloses, refOf } from '../dom/elements.ts';
 import { isSecret } from '../dom/secrets.ts';
 import { faceOf } from '../dom/visibility.ts';
+import { markup } from './markup.ts';
 import { frameMark, Walk, withoutRefs, type Item } from './walk.ts';
 import { printable, shorten } from '../dom/words.ts';
 
@@ -69,23 +70,4 @@ function isCovered(face: Element, control: Element): boolean {
 function outlineLine({ element, kind, role, name }: Item): string | undefined {
   if (kind === 'heading') return `${role} ${shorten(withoutRefs(name).replace(/[[\]]/g, ''), 120)} ${refOf(element)}`;
   return kind === 'landmark' ? `${role} ${name && `"${name}" `}${refOf(element)}` : undefined;
-}
-
-/** Frameworks copy what is typed into the `value` attribute, so that of a secret field is taken out. */
-function markup(root: Element): string {
-  const trees = [...treesOf(root)];
-  const shadowRoots = trees.filter((tree) => tree instanceof ShadowRoot);
-  const inner = root.getHTML({ shadowRoots });
-  const shell = (root.cloneNode(false) as Element).outerHTML;
-  const close = shell.lastIndexOf('</');
-  let html =
-    shadowRoots.length > 0 && close > 0 && (shadowOf(root) || inner)
-      ? shell.slice(0, close) + inner + shell.slice(close)
-      : root.outerHTML;
-  for (const field of [root, ...trees.flatMap((tree) => [...tree.querySelectorAll('input[value]')])].filter(isSecret)) {
-    const blank = field.cloneNode(false) as Element;
-    blank.removeAttribute('value');
-    html = html.replaceAll(field.outerHTML, () => blank.outerHTML);
-  }
-  return printable(html);
 }
