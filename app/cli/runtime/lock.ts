@@ -1,7 +1,11 @@
 import { mkdirSync } from 'node:fs';
 import { dirname } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { lock } from 'proper-lockfile';
 import { ignore } from '../../core/waiting.ts';
+
+const waitIfHeld = (error: NodeJS.ErrnoException): Promise<void> =>
+  error.code === 'ELOCKED' ? sleep(30) : Promise.reject(error);
 
 /** Runs work while no other process does the same. A lock whose owner was killed gives way after `staleMs`. */
 export async function withLock<Result>(
@@ -10,8 +14,10 @@ export async function withLock<Result>(
   staleMs = 20_000,
 ): Promise<Result> {
   mkdirSync(dirname(path), { recursive: true });
-  const retries = { forever: true, retries: 1, factor: 1, minTimeout: 30 };
-  const unlock = await lock(path, { realpath: false, stale: staleMs, retries, onCompromised: ignore });
+  const options = { realpath: false, stale: staleMs, onCompromised: ignore };
+  let unlock: (() => Promise<void>) | void;
+  // The library's own retries would also wait out a fault, such as a folder that cannot be written.
+  while (!(unlock = await lock(path, options).catch(waitIfHeld)));
   try {
     return await work();
   } finally {
