@@ -1,3 +1,4 @@
+import assert from 'node:assert';
 import { once } from 'node:events';
 import { createServer } from 'node:http';
 import type { AddressInfo } from 'node:net';
@@ -14,10 +15,6 @@ const PAGE = `<!doctype html><title>Perch self-test</title><h1>Perch is testing 
 <button id="paint" onclick="document.documentElement.style.background = window.next; this.textContent = event.isTrusted">Paint</button>
 <button id="ask" onclick="this.textContent = prompt('Word?')">Ask</button>
 <input id="field" value="old"><div class="ace_editor"><textarea onpaste="this.parentNode.env = { editor: { getValue: () => text } }; var text = event.clipboardData.getData('text/plain')"></textarea></div>`;
-
-function expect(holds: unknown, otherwise: string): void {
-  if (!holds) throw new Error(otherwise);
-}
 
 /** Tries what differs between systems, in a session of its own that is deleted afterwards. */
 export async function selfTest(sessions: Sessions): Promise<SelfTestResult[]> {
@@ -40,15 +37,15 @@ export async function selfTest(sessions: Sessions): Promise<SelfTestResult[]> {
     page.click({ target, button: 'left', count: 1, modifiers: [] });
   const open = async (path: string): Promise<void> => {
     const { ok, message } = await onPage((page) => page.navigate(address(path), CHECK_MS));
-    expect(ok, message ?? '');
+    assert(ok, message);
   };
   const clickAndLook = (): Promise<void> =>
     onPage(async (page) => {
       await page.evaluate('window.next = "#0f0"');
-      expect((await click(page, '#paint')).changes?.includes('true'), 'The click did not arrive as a trusted one.');
+      assert((await click(page, '#paint')).changes?.includes('true'), 'The click did not arrive as a trusted one.');
       const image = nativeImage.createFromBuffer(Buffer.from((await page.screenshot(undefined, false)).jpeg, 'base64'));
       const [blue = 0, green = 0] = image.toBitmap().subarray(-4);
-      expect(green > 200 && blue < 120, 'The screenshot does not show what the click did.');
+      assert(green > 200 && blue < 120, 'The screenshot does not show what the click did.');
     });
 
   const checks: Record<string, () => Promise<string | void>> = {
@@ -57,7 +54,7 @@ export async function selfTest(sessions: Sessions): Promise<SelfTestResult[]> {
       await own()
         .handOver({ waitMs: 1000, reason: 'Testing. This window closes by itself.' }, undefined)
         .catch((error: unknown) =>
-          expect(error instanceof Failure && error.code === 'waiting_for_person', messageOf(error)),
+          assert(error instanceof Failure && error.code === 'waiting_for_person', messageOf(error)),
         );
       await session.handOver?.finish();
       await open('/again').then(clickAndLook);
@@ -65,15 +62,15 @@ export async function selfTest(sessions: Sessions): Promise<SelfTestResult[]> {
     'Select all and paste': () =>
       onPage(async (page) => {
         const { changes } = await page.press(parseKeys('Mod+a n e w'), '#field');
-        expect(changes?.includes('="new"'), 'The select-all key did not select the text.');
+        assert(changes?.includes('="new"'), 'The select-all key did not select the text.');
         await page.type('.ace_editor', 'a\n  b', { append: false, submit: false });
       }),
     Dialogs: () =>
       onPage(async (page) =>
-        expect((await click(page, '#ask')).dialog?.type === 'prompt', 'The prompt was not caught.'),
+        assert((await click(page, '#ask')).dialog?.type === 'prompt', 'The prompt was not caught.'),
       ).then(() =>
         onPage(async (page) =>
-          expect(
+          assert(
             (await page.answerDialog(true, 'answered')).changes?.includes('answered'),
             'The answer did not reach the page.',
           ),
@@ -82,13 +79,13 @@ export async function selfTest(sessions: Sessions): Promise<SelfTestResult[]> {
     async Keychain() {
       if (!(await canEncrypt()))
         return 'There is no keyring, so logins are kept unencrypted, in files that only you can read.';
-      return expect((await decrypt(await encrypt('é'))) === 'é', 'What was encrypted did not come back.');
+      return assert((await decrypt(await encrypt('é'))) === 'é', 'What was encrypted did not come back.');
     },
     async 'A login across a reopened session'() {
       await open('/sign-in');
       await own().close();
       await open('/whoami');
-      expect(
+      assert(
         (await onPage((page) => page.read('text', undefined, false))).text.includes('kept'),
         'The cookie was lost.',
       );

@@ -2,30 +2,23 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { format, resolveConfig } from 'prettier';
+import type { ValueSchema } from '../app/cli/typed-values.ts';
 import { INSTRUCTIONS, listingOf } from '../app/mcp/listing.ts';
 import { tools } from '../app/tools/index.ts';
 import type { Tool } from '../app/tools/tool.ts';
-
-interface Field {
-  type?: string;
-  enum?: string[];
-  items?: Field;
-  default?: unknown;
-  description?: string;
-}
 
 const PAGE = join(import.meta.dirname, '../docs/tools.md');
 const COMMON = new Set(['session', 'tab', 'ok', 'error', 'message', 'notes']);
 
 const code = (text: string): string => `\`${text}\``;
 
-function typeOf({ type = 'any', enum: words, items }: Field): string {
-  return words?.map(code).join(', ') ?? (items ? `list of ${typeOf(items)}` : type);
+function typeOf({ type = 'any', enum: words, items }: ValueSchema): string {
+  return words?.map(code).join(', ') ?? (items ? `list of ${typeOf(items)}` : String(type));
 }
 
 function section(tool: Tool): string {
   const { inputSchema, outputSchema } = listingOf(tool);
-  const inputs = Object.entries((inputSchema.properties ?? {}) as Record<string, Field>);
+  const inputs = Object.entries((inputSchema.properties ?? {}) as Record<string, ValueSchema>);
   const rows = inputs
     .filter(([name]) => !COMMON.has(name))
     .map(([name, field]) => {

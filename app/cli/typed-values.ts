@@ -7,7 +7,8 @@ export interface ValueSchema {
   description?: string;
   properties?: Record<string, ValueSchema>;
   required?: string[];
-  enum?: unknown[];
+  enum?: string[];
+  items?: ValueSchema;
   default?: unknown;
 }
 

@@ -1,4 +1,5 @@
 import express, { type Request, type Router } from 'express';
+import { within } from '../core/waiting.ts';
 import { sendCode, sendNotice } from './consent-page.ts';
 import { limitRate } from './guards.ts';
 import type { Consent, Pairing } from './pairing.ts';
@@ -27,10 +28,7 @@ export function consentRoutes(pairing: Pairing): Router {
       response.set('Referrer-Policy', 'no-referrer').redirect(303, back.href);
     })
     .get('/consent/:ticket/answered', limit, async (request, response) => {
-      const timer = setTimeout(() => response.json(false), WAIT_MS);
-      response.once('close', () => clearTimeout(timer));
-      await consentOf(request)?.answered.promise;
-      clearTimeout(timer);
-      if (!response.headersSent) response.json(true);
+      const answered = Promise.resolve(consentOf(request)?.answered.promise).then(() => true);
+      response.json((await within(WAIT_MS, answered)) ?? false);
     });
 }

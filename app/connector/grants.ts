@@ -1,4 +1,5 @@
 import { randomBytes } from 'node:crypto';
+import type { OAuthTokens } from '@modelcontextprotocol/sdk/shared/auth.js';
 import type { GrantTerms, GrantView } from '../contract/connector.ts';
 import { sessionKey } from '../contract/sessions.ts';
 import { Failure } from '../core/failure.ts';
@@ -13,13 +14,6 @@ const MAX_IDLE_CLIENTS = 50;
 const REMEMBERED_REFRESH_TOKENS = 24;
 /** Each note rewrites the file. */
 const USE_NOTED_EVERY_MS = 60_000;
-
-export interface IssuedTokens {
-  access_token: string;
-  refresh_token: string;
-  token_type: 'Bearer';
-  expires_in: number;
-}
 
 /** Who may come in through the connector, and with which secrets. Only hashes are kept. */
 export class Grants {
@@ -78,14 +72,14 @@ export class Grants {
     return token;
   }
 
-  createForClient(client: Client, terms: GrantTerms): IssuedTokens {
+  createForClient(client: Client, terms: GrantTerms): OAuthTokens {
     let name = client.name;
     for (let number = 2; this.find(name); number++) name = `${client.name} ${number}`;
     return this.issueTokens({ ...newGrant(name, terms), client_id: client.id });
   }
 
   /** Spends the grant's refresh token. The last access token lives out its hour, for requests under way. */
-  issueTokens(grant: Grant): IssuedTokens {
+  issueTokens(grant: Grant): OAuthTokens {
     const [access_token, refresh_token] = [newSecret(), newSecret()];
     const spent = grant.refresh_tokens.map((token) => ({ spent_at: new Date().toISOString(), ...token }));
     const expires_at = new Date(Date.now() + ACCESS_SECONDS * 1000).toISOString();

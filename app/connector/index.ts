@@ -6,6 +6,7 @@ import type { Caller } from '../core/caller.ts';
 import { Failure, messageOf } from '../core/failure.ts';
 import type { SettingsSource } from '../core/services.ts';
 import { quote } from '../core/text.ts';
+import { Queue } from '../core/waiting.ts';
 import type { Storage } from '../store/stored-file.ts';
 import { Grants } from './grants.ts';
 import type { Listener } from './listener.ts';
@@ -34,7 +35,7 @@ export class Connector extends EventEmitter<{ change: [] }> {
   #problem?: string;
   #closed = false;
   /** Starts and stops take turns. */
-  #applied = Promise.resolve();
+  readonly #turns = new Queue();
 
   readonly handlers: Handlers<typeof connectorCommands & typeof consentCommands> = {
     'connector.view': () => this.#apply().then(() => this.view()),
@@ -103,7 +104,7 @@ export class Connector extends EventEmitter<{ change: [] }> {
 
   /** Brings the listener into line with the settings, and tries again if it could not start before. */
   #apply(): Promise<void> {
-    this.#applied = this.#applied.then(async () => {
+    return this.#turns.run(async () => {
       const [listener, problem] = [this.#listener, this.#problem];
       const { enabled, port } = this.#options.settings.current.connector;
       try {
@@ -117,7 +118,6 @@ export class Connector extends EventEmitter<{ change: [] }> {
       }
       if (listener !== this.#listener || problem !== this.#problem) this.emit('change');
     });
-    return this.#applied;
   }
 
   async #listen(wanted: boolean, port: number, origin: string): Promise<void> {

@@ -2,10 +2,9 @@ import * as z from 'zod';
 import { activityCommands, type ActivityResults } from './activity.ts';
 import { connectorCommands, type ConnectorResults } from './connector.ts';
 import type { ErrorCode } from './errors.ts';
+import type { DesktopResults } from './desktop.ts';
 import { sessionCommands, type SessionResults } from './sessions.ts';
 import { appCommands, type AppResults } from './status.ts';
-
-export const windowCommands = { 'panel.open': z.object({}) };
 
 /** What the person can ask of the app, from the command line or from the panel. No tool reaches these. */
 export const commands = {
@@ -13,10 +12,10 @@ export const commands = {
   ...sessionCommands,
   ...activityCommands,
   ...connectorCommands,
-  ...windowCommands,
+  'panel.open': z.object({}),
 };
 
-type Results = AppResults & SessionResults & ActivityResults & ConnectorResults;
+type Results = AppResults & SessionResults & ActivityResults & ConnectorResults & DesktopResults;
 
 export type CommandName = keyof typeof commands;
 export type CommandInput<Name extends CommandName> = z.input<(typeof commands)[Name]>;

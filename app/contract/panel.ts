@@ -1,8 +1,8 @@
-import * as z from 'zod';
+import type * as z from 'zod';
 import { activityCommands } from './activity.ts';
-import type { AiAppView } from './ai-apps.ts';
 import type { CommandReply, CommandResult } from './commands.ts';
 import { connectorCommands, consentCommands, type ConnectorView } from './connector.ts';
+import { desktopCommands } from './desktop.ts';
 import { permissionCommands, type PermissionsView } from './permissions.ts';
 import { sessionCommands, type HandOverView, type SessionView } from './sessions.ts';
 import type { Settings } from './settings.ts';
@@ -37,21 +37,6 @@ export interface PanelState {
   openAtLogin?: boolean;
 }
 
-const aiApp = z.object({ id: z.string() });
-
-/** What only the panel asks for. */
-export const desktopCommands = {
-  'aiApps.list': z.object({}),
-  'aiApps.connect': aiApp,
-  'aiApps.disconnect': aiApp,
-  'log.export': z.object({ ids: z.array(z.int()) }),
-  /** Which of these hosts the global list or the session's list keeps out now. */
-  'hosts.keptOut': z.object({ session: z.string(), hosts: z.array(z.string()) }),
-  'folder.choose': z.object({}),
-  'clipboard.write': z.object({ text: z.string().max(10_000) }),
-  'openAtLogin.set': z.object({ open: z.boolean() }),
-};
-
 export const panelCommands = {
   ...appCommands,
   ...sessionCommands,
@@ -62,24 +47,8 @@ export const panelCommands = {
   ...desktopCommands,
 };
 
-export interface DesktopResults {
-  'aiApps.list': AiAppView[];
-  /** The file, unless the person cancelled. */
-  'log.export': string | undefined;
-  'hosts.keptOut': string[];
-  'folder.choose': string | undefined;
-}
-
 export type PanelCommand = keyof typeof panelCommands;
 export type PanelInput<Name extends PanelCommand> = z.input<(typeof panelCommands)[Name]>;
-export type PanelResult<Name> = Name extends keyof DesktopResults ? DesktopResults[Name] : CommandResult<Name>;
-
-export type PanelHandlers<Group extends Record<string, z.ZodType>> = {
-  [Name in keyof Group]: (
-    input: z.output<Group[Name]>,
-    signal: AbortSignal,
-  ) => PanelResult<Name> | Promise<PanelResult<Name>>;
-};
 
 /** The state, and where to go if the tray sent the person somewhere. */
 export interface PanelUpdate {
@@ -89,7 +58,7 @@ export interface PanelUpdate {
 
 /** What the preload puts on `window.perch`. */
 export interface PanelBridge {
-  send<Name extends PanelCommand>(command: Name, input: PanelInput<Name>): Promise<CommandReply<PanelResult<Name>>>;
+  send<Name extends PanelCommand>(command: Name, input: PanelInput<Name>): Promise<CommandReply<CommandResult<Name>>>;
   /** Calls back at once, and then after each change. */
   follow(listener: (update: PanelUpdate) => void): void;
 }

@@ -1,5 +1,6 @@
 import { once } from 'node:events';
 import { connect, type Socket } from 'node:net';
+import { abortable, ignore, within } from '../core/waiting.ts';
 
 /** How long one address has before the next is tried beside it (RFC 8305). */
 const HEAD_START_MS = 250;
@@ -44,45 +45,31 @@ export function dial(host: string, port: number, signal: AbortSignal): Promise<S
  * The first connection that any of the addresses gives. Node's own `autoSelectFamily` abandons a slow attempt
  * when it starts the next, which fails on a distant server whose other family cannot be reached.
  */
-export function firstToConnect(
+export async function firstToConnect(
   addresses: string[],
   attempt: (address: string, signal: AbortSignal) => Promise<Socket>,
   signal: AbortSignal,
 ): Promise<Socket> {
-  const waiting = alternateFamilies(addresses).slice(0, MAX_ADDRESSES);
-  const { promise, resolve, reject } = Promise.withResolvers<Socket>();
   const won = new AbortController();
   const stop = AbortSignal.any([signal, won.signal]);
-  let running = 0;
-  let fault: unknown = new Error('ERR_NAME_NOT_RESOLVED');
-  let timer: NodeJS.Timeout | undefined;
-
-  const tryNext = (): void => {
-    clearTimeout(timer);
-    const address = stop.aborted ? undefined : waiting.shift();
-    if (address === undefined) {
-      if (running === 0) reject(fault);
-      return;
-    }
-    running++;
-    if (waiting.length > 0) timer = setTimeout(tryNext, HEAD_START_MS);
-    attempt(address, stop).then(
-      (socket) => {
-        if (won.signal.aborted) return void socket.destroy();
-        clearTimeout(timer);
-        resolve(socket);
-        won.abort();
-      },
-      (error: unknown) => {
-        running--;
-        // A refusal says more than a family that has no route.
-        if (netErrorOf(fault) !== 'ERR_CONNECTION_REFUSED') fault = error;
-        tryNext();
-      },
-    );
+  const claim = (socket: Socket): Socket => {
+    if (won.signal.aborted) socket.destroy();
+    won.signal.throwIfAborted();
+    won.abort();
+    return socket;
   };
-  tryNext();
-  return promise;
+  const attempts: Promise<Socket>[] = [];
+  for (const address of alternateFamilies(addresses).slice(0, MAX_ADDRESSES)) {
+    if (stop.aborted) break;
+    const connecting = attempt(address, stop).then(claim);
+    attempts.push(connecting);
+    await abortable(within(HEAD_START_MS, connecting), stop).catch(ignore);
+  }
+  return Promise.any(attempts).catch(({ errors }: AggregateError) => {
+    // A refusal says more than a family that has no route.
+    const refusal: unknown = errors.find((error) => netErrorOf(error) === 'ERR_CONNECTION_REFUSED');
+    throw refusal ?? errors.at(-1) ?? new Error('ERR_NAME_NOT_RESOLVED');
+  });
 }
 
 function alternateFamilies(addresses: string[]): string[] {

@@ -1,3 +1,4 @@
+import { addAbortListener } from 'node:events';
 import { isIP, isIPv6, type Socket } from 'node:net';
 import { dial, whenReady } from './dial.ts';
 
@@ -25,26 +26,23 @@ export function speaksHttp({ kind }: SystemProxy): boolean {
   return kind === 'PROXY' || kind === 'HTTPS';
 }
 
+const failAs = (netError: string) => (cause: unknown) => Promise.reject(new Error(netError, { cause }));
+
 /** The proxy is the user's choice, so its own address is not checked. */
 export function reachProxy(proxy: SystemProxy, signal: AbortSignal): Promise<Socket> {
-  return reach(proxy, signal).catch((cause: unknown) => {
-    throw new Error('ERR_PROXY_CONNECTION_FAILED', { cause });
-  });
+  return reach(proxy, signal).catch(failAs('ERR_PROXY_CONNECTION_FAILED'));
 }
 
 /** `host` is a name or a bare IP address. */
 export async function tunnel(proxy: SystemProxy, host: string, port: number, signal: AbortSignal): Promise<Socket> {
   const socket = await reachProxy(proxy, signal);
-  const abandon = (): void => void socket.destroy();
-  signal.addEventListener('abort', abandon);
+  using _abandon = addAbortListener(signal, () => socket.destroy());
   try {
     await (speaksHttp(proxy) ? askHttp(socket, host, port) : askSocks(socket, proxy, host, port));
     return socket;
   } catch (error) {
-    abandon();
+    socket.destroy();
     throw error;
-  } finally {
-    signal.removeEventListener('abort', abandon);
   }
 }
 
@@ -80,7 +78,5 @@ async function askSocks(socket: Socket, proxy: SystemProxy, host: string, port: 
     existing_socket: socket,
     proxy: { host: proxy.host, port: proxy.port, type: proxy.kind === 'SOCKS5' ? 5 : 4 },
     destination: { host, port },
-  }).catch((cause: unknown) => {
-    throw new Error('ERR_SOCKS_CONNECTION_FAILED', { cause });
-  });
+  }).catch(failAs('ERR_SOCKS_CONNECTION_FAILED'));
 }

@@ -3,17 +3,46 @@ import { join } from 'node:path';
 import { launcherPath } from '../../app/cli/runtime/bridge-entry.ts';
 import { electronFlags } from '../../app/cli/runtime/electron.ts';
 import type { Home } from '../../app/core/home.ts';
-import { launcherScript } from './launcher-script.ts';
+
+function shellWord(text: string): string {
+  return `'${text.replaceAll("'", `'\\''`)}'`;
+}
+
+function launcherScript(home: Home): string {
+  // Outside the asar archive, where Node can read it.
+  const command = join(process.resourcesPath, 'cli/perch.js');
+  // The bridge draws nothing, so it needs no display.
+  const flags = process.platform === 'linux' ? [...electronFlags(process.execPath), '--ozone-platform=headless'] : [];
+  return `#!/bin/sh
+# The perch command. Perch writes this file again whenever it starts.
+[ -n "$PERCH_HOME" ] || PERCH_HOME=${shellWord(home.root)}
+PERCH_APP=${shellWord(process.execPath)}
+export PERCH_HOME PERCH_APP
+
+if [ ! -x "$PERCH_APP" ]; then
+  printf 'Perch is no longer at %s. Open it once from where it is now.\\n' "$PERCH_APP" >&2
+  exit 1
+fi
+
+# Node needs much less memory than the app's own binary. PERCH_NODE names a Node, or is "none".
+if [ -n "$PERCH_NODE" ]; then
+  nodes=$PERCH_NODE
+else
+  nodes="$(command -v node):/opt/homebrew/bin/node:/usr/local/bin/node:/usr/bin/node"
+fi
+IFS=:
+for node in $nodes; do
+  case $([ -x "$node" ] && "$node" --version 2>/dev/null </dev/null) in
+    v[2-9][0-9].*) exec "$node" ${shellWord(command)} "$@" ;;
+  esac
+done
+exec "$PERCH_APP" ${[...flags, '--bridge'].join(' ')} -- "$@"
+`;
+}
 
 /** Keeps the `perch` command at one path, pointing at wherever the app is now. */
 export async function installLauncher(home: Home): Promise<void> {
-  const script = launcherScript({
-    home: home.root,
-    app: process.execPath,
-    command: join(process.resourcesPath, 'cli/perch.js'),
-    // The bridge draws nothing, so it needs no display.
-    bridgeFlags: process.platform === 'linux' ? [...electronFlags(process.execPath), '--ozone-platform=headless'] : [],
-  });
+  const script = launcherScript(home);
   const path = launcherPath(home);
   if ((await readFile(path, 'utf8').catch(() => '')) === script) return;
   const { writeFile } = await import('atomically');

@@ -2,9 +2,9 @@ import { dialog, Menu } from 'electron';
 import type { Route } from '../../app/contract/panel.ts';
 import { messageOf } from '../../app/core/failure.ts';
 import { coalesce } from './coalesce.ts';
-import { OpenAtLogin } from './open-at-login.ts';
+import { openAtLogin } from './open-at-login.ts';
 import { Panel } from './panel.ts';
-import { panelCommandRunner } from './panel-commands.ts';
+import { runPanelCommand } from './panel-commands.ts';
 import type { UiParts } from './parts.ts';
 import { PerchTray } from './tray.ts';
 import type { TrayActions } from './tray-menu.ts';
@@ -35,17 +35,16 @@ export function startUi(parts: UiParts): Ui {
   const { oversight, sessions, calls, connector } = parts;
   setApplicationMenu();
 
-  const openAtLogin = new OpenAtLogin();
-  const run = panelCommandRunner(parts, openAtLogin);
-  const panel = new Panel(parts, openAtLogin, run);
+  const panel = new Panel(parts);
   const open = (route?: Route): void => void panel.open(route).catch((error) => tell(messageOf(error)));
   const actions: TrayActions = {
     open,
     run(command, input) {
-      void run({ command, input }, new AbortController().signal).then((reply) => reply.ok || tell(reply.message));
+      const { signal } = new AbortController();
+      void runPanelCommand(parts, { command, input }, signal).then((reply) => reply.ok || tell(reply.message));
     },
   };
-  const tray = new PerchTray(actions, () => redraw.request());
+  const tray = new PerchTray(actions, () => redraw());
 
   let stillWorking: NodeJS.Timeout | undefined;
   const redraw = coalesce(REDRAW_DELAY_MS, () =>
@@ -61,7 +60,7 @@ export function startUi(parts: UiParts): Ui {
     }),
   );
   const changed = (): void => {
-    redraw.request();
+    redraw();
     panel.refresh();
   };
 
@@ -72,7 +71,7 @@ export function startUi(parts: UiParts): Ui {
     clearTimeout(stillWorking);
     stillWorking = setTimeout(() => {
       stillWorking = undefined;
-      redraw.request();
+      redraw();
     }, STILL_WORKING_MS).unref();
     changed();
   });
@@ -83,12 +82,11 @@ export function startUi(parts: UiParts): Ui {
     if (consents.some(({ id }) => !knownConsents.includes(id))) open({ view: 'apps' });
     knownConsents = consents.map(({ id }) => id);
   });
-  redraw.request();
+  redraw();
 
   return {
     openPanel: () => open(),
     close() {
-      redraw.cancel();
       panel.close();
       tray.destroy();
     },

@@ -2,7 +2,7 @@ import { EventEmitter } from 'node:events';
 import { app } from 'electron';
 
 /** The login item. Only the packaged Mac app has one: from a checkout, the system would open a bare Electron. */
-export class OpenAtLogin extends EventEmitter<{ change: [] }> {
+class OpenAtLogin extends EventEmitter<{ change: [] }> {
   #value: boolean | undefined;
 
   /** `undefined` where there can be no login item. */
@@ -11,10 +11,12 @@ export class OpenAtLogin extends EventEmitter<{ change: [] }> {
     return (this.#value ??= app.getLoginItemSettings().openAtLogin);
   }
 
-  set(openAtLogin: boolean): void {
-    app.setLoginItemSettings({ openAtLogin });
+  set(open: boolean): void {
+    app.setLoginItemSettings({ openAtLogin: open });
     // Asked anew, because the system may have refused.
     this.#value = undefined;
     this.emit('change');
   }
 }
+
+export const openAtLogin = new OpenAtLogin();

@@ -2,20 +2,14 @@ import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { app, clipboard, dialog } from 'electron';
 import type { CommandReply, Handlers } from '../../app/contract/commands.ts';
-import { panelCommands, type desktopCommands, type PanelHandlers } from '../../app/contract/panel.ts';
-import { sessionKey } from '../../app/contract/sessions.ts';
-import { allows } from '../../app/core/allowlist.ts';
+import type { desktopCommands } from '../../app/contract/desktop.ts';
+import { panelCommands } from '../../app/contract/panel.ts';
 import { runCommand } from '../../app/core/run-command.ts';
 import { exportRows } from '../../app/oversight/export-rows.ts';
-import type { OpenAtLogin } from './open-at-login.ts';
+import { openAtLogin } from './open-at-login.ts';
 import type { UiParts } from './parts.ts';
 
-export type RunPanelCommand = (message: unknown, signal: AbortSignal) => Promise<CommandReply>;
-
-function desktopHandlers(
-  { oversight, settings, home }: UiParts,
-  openAtLogin: OpenAtLogin,
-): PanelHandlers<typeof desktopCommands> {
+function desktopHandlers({ oversight, settings, home }: UiParts): Handlers<typeof desktopCommands> {
   return {
     'aiApps.list': async () => (await import('../../app/apps/index.ts')).listAiApps(),
     async 'aiApps.connect'({ id }) {
@@ -40,11 +34,7 @@ function desktopHandlers(
       await writeFile(filePath, exportRows(rows, /\.json$/i.test(filePath) ? 'json' : 'csv'), { mode: 0o600 });
       return filePath;
     },
-    'hosts.keptOut'({ session, hosts }) {
-      const { allowlist, sessions } = settings.current;
-      const own = sessions[sessionKey(session)]?.allowlist ?? null;
-      return hosts.filter((host) => !allows(allowlist, host) || !allows(own, host));
-    },
+    'hosts.keptOut': ({ session, hosts }) => hosts.filter((host) => settings.keepsOut(session, host)),
     'folder.choose': async () => (await dialog.showOpenDialog({ properties: ['openDirectory'] })).filePaths[0],
     'clipboard.write': ({ text }) => clipboard.writeText(text),
     'openAtLogin.set': ({ open }) => openAtLogin.set(open),
@@ -52,14 +42,8 @@ function desktopHandlers(
 }
 
 /** Checks and runs what the panel or the tray asks for. */
-export function panelCommandRunner(parts: UiParts, openAtLogin: OpenAtLogin): RunPanelCommand {
-  const handlers: PanelHandlers<typeof panelCommands> = {
-    ...parts.handlers,
-    ...parts.connector.handlers,
-    ...parts.oversight.personHandlers,
-    ...desktopHandlers(parts, openAtLogin),
-  };
-  // `Handlers` knows the results of the command line’s commands only.
-  return (message, signal) =>
-    runCommand(panelCommands, handlers as unknown as Handlers<typeof panelCommands>, message, signal);
+export function runPanelCommand(parts: UiParts, message: unknown, signal: AbortSignal): Promise<CommandReply> {
+  const { handlers, connector, oversight } = parts;
+  const all = { ...handlers, ...connector.handlers, ...oversight.personHandlers, ...desktopHandlers(parts) };
+  return runCommand(panelCommands, all, message, signal);
 }

@@ -1,10 +1,10 @@
-import { app, type BrowserWindow } from 'electron';
+import { app, BrowserWindow, nativeTheme } from 'electron';
 import type { PanelState, PanelUpdate, Route } from '../../app/contract/panel.ts';
 import { coalesce } from './coalesce.ts';
-import type { OpenAtLogin } from './open-at-login.ts';
-import type { RunPanelCommand } from './panel-commands.ts';
-import { ownPageUrl } from './own-page.ts';
-import { createPanelWindow } from './panel-window.ts';
+import { destroyOnClose } from './destroy-on-close.ts';
+import { openAtLogin } from './open-at-login.ts';
+import { runPanelCommand } from './panel-commands.ts';
+import { keepOnOwnPage, ownPagePreferences, ownPageUrl } from './own-page.ts';
 import type { UiParts } from './parts.ts';
 
 const UPDATE_DELAY_MS = 80;
@@ -13,8 +13,6 @@ const MAX_RECENT_APPS = 20;
 /** The panel. Its window, and so its process, exists only while it is open. */
 export class Panel {
   readonly #parts: UiParts;
-  readonly #openAtLogin: OpenAtLogin;
-  readonly #run: RunPanelCommand;
   readonly #update = coalesce(UPDATE_DELAY_MS, () => this.#send());
   #window: BrowserWindow | undefined;
   #following = false;
@@ -22,10 +20,8 @@ export class Panel {
   #logClears = 0;
   #recentApps: string[] = [];
 
-  constructor(parts: UiParts, openAtLogin: OpenAtLogin, run: RunPanelCommand) {
+  constructor(parts: UiParts) {
     this.#parts = parts;
-    this.#openAtLogin = openAtLogin;
-    this.#run = run;
     parts.oversight.log.on('row', ({ app: name, remote }) => {
       if (remote || this.#recentApps.includes(name)) return;
       this.#recentApps = [...this.#recentApps, name].slice(-MAX_RECENT_APPS);
@@ -47,16 +43,27 @@ export class Panel {
   }
 
   refresh(): void {
-    if (this.#following) this.#update.request();
+    if (this.#following) this.#update();
   }
 
   close(): void {
-    this.#update.cancel();
     this.#window?.destroy();
   }
 
   async #load(): Promise<void> {
-    const window = createPanelWindow();
+    const window = new BrowserWindow({
+      title: 'Perch',
+      width: 1040,
+      height: 700,
+      minWidth: 780,
+      minHeight: 480,
+      show: false,
+      backgroundColor: nativeTheme.shouldUseDarkColors ? '#1c1c1e' : '#f6f6f7',
+      ...(process.platform === 'darwin' && { titleBarStyle: 'hiddenInset' }),
+      webPreferences: ownPagePreferences('panel'),
+    });
+    keepOnOwnPage(window.webContents);
+    destroyOnClose(window);
     const closed = new AbortController();
     this.#window = window;
     window.once('closed', () => {
@@ -66,7 +73,7 @@ export class Panel {
     });
     // Listeners on the window's own `ipc` hear no other page, and its CSP admits no frame.
     const { ipc } = window.webContents;
-    ipc.handle('panel:command', (_event, message: unknown) => this.#run(message, closed.signal));
+    ipc.handle('panel:command', (_event, message: unknown) => runPanelCommand(this.#parts, message, closed.signal));
     ipc.on('panel:follow', () => {
       this.#following = true;
       this.#send();
@@ -101,7 +108,7 @@ export class Panel {
       connector: connector.view(),
       tools,
       log: { lastId: oversight.log.lastId, clears: this.#logClears },
-      openAtLogin: this.#openAtLogin.value,
+      openAtLogin: openAtLogin.value,
     };
   }
 }

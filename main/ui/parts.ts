@@ -3,15 +3,16 @@ import type { commands, Handlers } from '../../app/contract/commands.ts';
 import type { ConnectorView, consentCommands } from '../../app/contract/connector.ts';
 import type { Status } from '../../app/contract/status.ts';
 import type { Home } from '../../app/core/home.ts';
-import type { CallsOverview, SessionsOverview, SettingsSource, Watchable } from '../../app/core/services.ts';
+import type { CallsOverview, SessionsOverview, Watchable } from '../../app/core/services.ts';
 import type { Oversight } from '../../app/oversight/index.ts';
+import type { SettingsStore } from '../../app/store/settings-store.ts';
 
 /** What the tray and the panel show and work on. */
 export interface UiParts {
   oversight: Oversight;
   sessions: SessionsOverview;
   calls: CallsOverview;
-  settings: SettingsSource;
+  settings: SettingsStore;
   connector: Watchable & { view(): ConnectorView; handlers: Handlers<typeof consentCommands> };
   status: () => Status;
   notices: Watchable;

@@ -21,6 +21,7 @@ export class PerchTray {
   }
 
   draw(state: TrayState): void {
+    if (this.#tray.isDestroyed()) return;
     const icon = iconOf(state);
     if (icon !== this.#icon) this.#tray.setImage(iconPath(icon));
     this.#icon = icon;

@@ -1,24 +1,10 @@
 import { render, type JSX } from 'preact';
 import type { BarState } from '../../app/contract/hand-over.ts';
+import { Icon, IconButton } from '../icon.tsx';
 import '../theme.css';
 import './bar.css';
 import { bar } from './bridge.ts';
 import { QuestionRow } from './question.tsx';
-
-const ICONS = {
-  back: 'M10 3 5 8l5 5',
-  reload: 'M13 8a5 5 0 1 1-1.6-3.7M13 2.5v3h-3',
-  lock: 'M4 7.5h8V13H4zM5.5 7.5V5.5a2.5 2.5 0 0 1 5 0v2',
-  warning: 'M8 2.5 14 13H2zM8 6.5v3M8 11v.2',
-};
-
-function Icon({ name }: { name: keyof typeof ICONS }): JSX.Element {
-  return (
-    <svg viewBox="0 0 16 16" aria-hidden="true">
-      <path d={ICONS[name]} />
-    </svg>
-  );
-}
 
 function Request({ kind, asker, site, session }: BarState): JSX.Element {
   const wants = kind === 'login' ? `asks you to sign in to ${site}` : 'needs you on this page';
@@ -60,14 +46,10 @@ function Request({ kind, asker, site, session }: BarState): JSX.Element {
 function Address({ origin, secure, canGoBack }: BarState): JSX.Element {
   return (
     <div class="address">
-      <button class="quiet" aria-label="Back" disabled={!canGoBack} onClick={() => bar.send({ do: 'back' })}>
-        <Icon name="back" />
-      </button>
-      <button class="quiet" aria-label="Reload" onClick={() => bar.send({ do: 'reload' })}>
-        <Icon name="reload" />
-      </button>
+      <IconButton icon="back" label="Back" disabled={!canGoBack} onClick={() => bar.send({ do: 'back' })} />
+      <IconButton icon="reload" label="Reload" onClick={() => bar.send({ do: 'reload' })} />
       <p class={secure ? 'origin' : 'origin insecure'}>
-        <Icon name={secure ? 'lock' : 'warning'} />
+        <Icon name={secure ? 'lock' : 'insecure'} />
         <span class="security">{secure ? 'Secure' : 'Not secure'}</span>
         <span class="host">
           <bdi>{origin}</bdi>

@@ -1,7 +1,7 @@
 import type { VNode } from 'preact';
 import type { ViewName } from '../../app/contract/panel.ts';
-import { usePanel } from './context.ts';
-import { Bird, Icon } from './parts/icon.tsx';
+import { Bird, Icon } from '../icon.tsx';
+import { go, run, state } from './store.ts';
 import { amount } from './wording.ts';
 
 const TITLES: Record<ViewName, string> = {
@@ -15,7 +15,6 @@ const TITLES: Record<ViewName, string> = {
 export const VIEWS = Object.keys(TITLES) as ViewName[];
 
 export function Sidebar({ current }: { current: ViewName }): VNode {
-  const { state, go, run } = usePanel();
   const { paused } = state.status;
   const working = state.sessions.some(({ tabs }) => tabs.some(({ busy }) => busy));
   const waiting: Partial<Record<ViewName, number>> = {

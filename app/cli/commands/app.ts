@@ -3,8 +3,7 @@ import type { Command } from 'commander';
 import type { Status } from '../../contract/status.ts';
 import { Failure } from '../../core/failure.ts';
 import { findHome } from '../../core/home.ts';
-import { connectOrStart } from '../link/connect.ts';
-import { ask, askIfRunning, askOver } from '../link/control.ts';
+import { ask, askIfRunning, ignoreStop } from '../link/control.ts';
 import { isRunning } from '../link/app-process.ts';
 import { print, printJson, printTable } from '../terminal.ts';
 
@@ -29,8 +28,7 @@ export function addAppCommands(program: Command): void {
 
 /** What a bare `perch` does. */
 export async function openApp(): Promise<void> {
-  const home = findHome();
-  await askOver(await connectOrStart(home, home.controlSocket, []), 'panel.open', {});
+  await ask('panel.open', {}, []);
   const { virtual_display } = await ask('app.status', {});
   print(`Perch is running${virtual_display ? ', with no screen to show its window on' : ''}. See \`perch --help\`.`);
 }
@@ -53,9 +51,7 @@ function printStatus(status: Status): void {
 async function quit(): Promise<void> {
   const status = await askIfRunning('app.status', {});
   if (!status) return print('Perch was not running.');
-  await askIfRunning('app.quit', {}).catch((error: unknown) => {
-    if (!(error instanceof Failure && error.code === 'app_stopped')) throw error;
-  });
+  await askIfRunning('app.quit', {}).catch(ignoreStop);
   const deadline = Date.now() + QUIT_TIMEOUT_MS;
   while (isRunning(status.pid)) {
     if (Date.now() > deadline) throw new Failure('timeout', `Perch has not ended. Run: kill -9 ${status.pid}`);

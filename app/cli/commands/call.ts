@@ -1,6 +1,7 @@
 import { mkdtemp, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
+import type { CallToolResult, ImageContent, Tool as ListedTool } from '@modelcontextprotocol/sdk/types.js';
 import type { Command } from 'commander';
 import { Failure } from '../../core/failure.ts';
 import { findHome } from '../../core/home.ts';
@@ -10,18 +11,7 @@ import { greet, type McpRequest } from '../link/mcp-client.ts';
 import { print, printJson, printTable } from '../terminal.ts';
 import { parseToolArguments, type ValueSchema } from '../typed-values.ts';
 
-interface Tool {
-  name: string;
-  title?: string;
-  description?: string;
-  inputSchema: ValueSchema;
-}
-
-interface ToolResult {
-  content: ({ type: 'text'; text: string } | { type: 'image'; data: string; mimeType: string })[];
-  structuredContent?: { ok?: boolean };
-  isError?: boolean;
-}
+type Tool = Omit<ListedTool, 'inputSchema'> & { inputSchema: ValueSchema };
 
 const EXAMPLES = `
 Examples:
@@ -77,7 +67,7 @@ async function call(name: string, words: string[], options: { json?: boolean; ou
   // The app says best why a tool is not on its list.
   const tool = findTool(tools, name) ?? { name, inputSchema: {} };
   const input = parseToolArguments(words, tool.inputSchema);
-  const result = await request<ToolResult>('tools/call', { name: tool.name, arguments: input });
+  const result = await request<CallToolResult>('tools/call', { name: tool.name, arguments: input });
 
   const ok = !result.isError && result.structuredContent?.ok !== false;
   const text = result.content.flatMap((block) => (block.type === 'text' ? [block.text] : [])).join('\n');
@@ -88,7 +78,7 @@ async function call(name: string, words: string[], options: { json?: boolean; ou
   if (!ok) process.exitCode = 1;
 }
 
-async function saveImage(image: { data: string; mimeType: string }, chosen: string | undefined): Promise<string> {
+async function saveImage(image: ImageContent, chosen: string | undefined): Promise<string> {
   const name = image.mimeType === 'image/png' ? 'screenshot.png' : 'screenshot.jpg';
   const path = chosen ? resolve(chosen) : join(await mkdtemp(join(tmpdir(), 'perch-screenshot-')), name);
   await writeFile(path, image.data, 'base64');

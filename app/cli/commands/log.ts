@@ -1,8 +1,7 @@
 import { InvalidArgumentError, type Command } from 'commander';
 import type { CallRow } from '../../contract/activity.ts';
-import { Failure } from '../../core/failure.ts';
 import { clip } from '../../core/text.ts';
-import { ask, askIfRunning } from '../link/control.ts';
+import { ask, askIfRunning, ignoreStop } from '../link/control.ts';
 import { asOneLine, localTime, print, printError, printJson } from '../terminal.ts';
 
 const USUAL_ROWS = 50;
@@ -37,10 +36,7 @@ async function showLog({ json, follow, limit = json ? undefined : USUAL_ROWS }: 
     for (const row of rows) print(json ? JSON.stringify(row) : lineOf(row));
     if (!follow) return;
     afterId = rows.at(-1)?.id ?? afterId;
-    rows = await askIfRunning('log.rows', { afterId, wait: true }).catch((error: unknown) => {
-      if (error instanceof Failure && error.code === 'app_stopped') return undefined;
-      throw error;
-    });
+    rows = await askIfRunning('log.rows', { afterId, wait: true }).catch(ignoreStop);
   }
   printError('Perch has quit.');
 }

@@ -13,10 +13,6 @@ export const note = (name: string, detail: string): Finding => ({ name, level: '
 export const fault = (name: string, detail: string): Finding => ({ name, level: 'fault', detail });
 
 /** A check that throws has found a fault. */
-export async function attempt(name: string, check: () => Promise<Finding[]>): Promise<Finding[]> {
-  try {
-    return await check();
-  } catch (error) {
-    return [fault(name, messageOf(error))];
-  }
+export function attempt(name: string, check: () => Promise<Finding[]>): Promise<Finding[]> {
+  return check().catch((error: unknown) => [fault(name, messageOf(error))]);
 }

@@ -11,13 +11,19 @@ function mayWait(command: CommandName, input: object): boolean {
   return command === 'sessions.login' || command === 'app.selfTest' || 'wait' in input;
 }
 
+/** For a command that the app may not live to answer. */
+export function ignoreStop(error: unknown): undefined {
+  if (!(error instanceof Failure && error.code === 'app_stopped')) throw error;
+}
+
 /** Asks the app, after starting it if need be. */
 export async function ask<Name extends CommandName>(
   command: Name,
   input: CommandInput<Name>,
+  startFlags?: string[],
 ): Promise<CommandResult<Name>> {
   const home = findHome();
-  return askOver(await connectOrStart(home, home.controlSocket), command, input);
+  return askOver(await connectOrStart(home, home.controlSocket, startFlags), command, input);
 }
 
 /** Gives nothing if the app is not running. */
@@ -29,7 +35,7 @@ export async function askIfRunning<Name extends CommandName>(
   return link && askOver(link, command, input);
 }
 
-export async function askOver<Name extends CommandName>(
+async function askOver<Name extends CommandName>(
   link: Link,
   command: Name,
   input: CommandInput<Name>,

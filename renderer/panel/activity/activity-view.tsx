@@ -2,10 +2,9 @@ import type { VNode } from 'preact';
 import { useMemo, useState } from 'preact/hooks';
 import type { CallRow } from '../../../app/contract/activity.ts';
 import { sessionKey } from '../../../app/contract/session-key.ts';
-import { send } from '../bridge.ts';
-import { usePanel } from '../context.ts';
 import { ConfirmButton } from '../parts/dialog.tsx';
 import { Empty, View } from '../parts/layout.tsx';
+import { fail, say, send } from '../store.ts';
 import { amount } from '../wording.ts';
 import { CallDetails } from './call-details.tsx';
 import { CallList } from './call-list.tsx';
@@ -68,7 +67,6 @@ function Filters(props: { rows: CallRow[]; filter: Filter; onChange: (filter: Fi
 }
 
 export function ActivityView(): VNode {
-  const { say, fail } = usePanel();
   const rows = useRows();
   const [filter, setFilter] = useState(NO_FILTER);
   const [selected, select] = useState<CallRow>();

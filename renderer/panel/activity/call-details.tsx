@@ -1,13 +1,11 @@
 import type { VNode } from 'preact';
 import { useEffect, useState } from 'preact/hooks';
 import type { CallRow } from '../../../app/contract/activity.ts';
-import { send } from '../bridge.ts';
-import { usePanel } from '../context.ts';
-import { Icon } from '../parts/icon.tsx';
+import { IconButton } from '../../icon.tsx';
+import { fail, run, send, state } from '../store.ts';
 import { duration } from '../wording.ts';
 
 function BlockedHosts({ session, hosts }: { session: string; hosts: string[] }): VNode {
-  const { state, run, fail } = usePanel();
   const [keptOut, setKeptOut] = useState<string[]>();
   useEffect(
     () => void send('hosts.keptOut', { session, hosts }).then(setKeptOut, fail),
@@ -59,9 +57,7 @@ export function CallDetails({ row, onClose }: { row: CallRow; onClose: () => voi
         <small class="grow">
           {new Date(row.time).toLocaleString()} · {duration(row.duration_ms)}
         </small>
-        <button class="quiet" aria-label="Close the details" onClick={onClose}>
-          <Icon name="close" />
-        </button>
+        <IconButton icon="close" label="Close the details" onClick={onClose} />
       </div>
       <dl class="selectable">
         {facts.map(

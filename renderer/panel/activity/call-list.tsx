@@ -1,7 +1,7 @@
-import type { VNode } from 'preact';
-import { useLayoutEffect, useRef, useState } from 'preact/hooks';
+import type { ComponentChildren, VNode } from 'preact';
+import { useLayoutEffect, useMemo, useRef, useState } from 'preact/hooks';
 import type { CallRow } from '../../../app/contract/activity.ts';
-import { Icon } from '../parts/icon.tsx';
+import { Icon } from '../../icon.tsx';
 import { duration, outcomeInWords, when } from '../wording.ts';
 import { verdictOf } from './filter.ts';
 
@@ -16,8 +16,8 @@ interface Props {
   onSelect: (row: CallRow | undefined) => void;
 }
 
-function Cells({ row }: { row: CallRow }): VNode {
-  const cells = [
+function cellsOf(row: CallRow): ComponentChildren[] {
+  return [
     when(row.time),
     <>
       {row.remote && <Icon name="cloud" />}
@@ -33,15 +33,6 @@ function Cells({ row }: { row: CallRow }): VNode {
     </span>,
     duration(row.duration_ms),
   ];
-  return (
-    <>
-      {cells.map((cell) => (
-        <div role="gridcell" class="line">
-          {cell}
-        </div>
-      ))}
-    </>
-  );
 }
 
 /** Draws only the rows in view, so that its cost does not grow with the log. */
@@ -49,6 +40,7 @@ export function CallList({ rows, selected, onSelect }: Props): VNode {
   const list = useRef<HTMLDivElement>(null);
   const newestId = useRef(rows[0]?.id);
   const [topRow, setTopRow] = useState(0);
+  const index = useMemo(() => rows.findIndex(({ id }) => id === selected?.id), [rows, selected]);
 
   // New rows arrive at the top. Someone who has scrolled down keeps their place.
   useLayoutEffect(() => {
@@ -61,14 +53,12 @@ export function CallList({ rows, selected, onSelect }: Props): VNode {
 
   // Opening the details makes the list shorter, so this waits for them.
   useLayoutEffect(() => {
-    const index = rows.findIndex(({ id }) => id === selected?.id);
     if (!list.current || index < 0) return;
     const { scrollTop, clientHeight } = list.current;
     list.current.scrollTop = Math.min(index * ROW_PX, Math.max(scrollTop, (index + 2) * ROW_PX - clientHeight));
   }, [selected]);
 
   function onKeyDown(event: KeyboardEvent): void {
-    const index = rows.findIndex(({ id }) => id === selected?.id);
     const page = Math.floor((list.current?.clientHeight ?? 0) / ROW_PX) - 1;
     const moves: Record<string, number | undefined> = {
       ArrowDown: index + 1,
@@ -117,7 +107,11 @@ export function CallList({ rows, selected, onSelect }: Props): VNode {
             aria-selected={row.id === selected?.id}
             onClick={() => onSelect(row.id === selected?.id ? undefined : row)}
           >
-            <Cells row={row} />
+            {cellsOf(row).map((cell) => (
+              <div role="gridcell" class="line">
+                {cell}
+              </div>
+            ))}
           </div>
         ))}
       </div>

@@ -1,7 +1,6 @@
 import { useEffect, useRef, useState } from 'preact/hooks';
 import type { CallRow } from '../../../app/contract/activity.ts';
-import { send } from '../bridge.ts';
-import { usePanel } from '../context.ts';
+import { fail, send, state } from '../store.ts';
 
 /** Enough to fill the window while the rest is read. */
 const FIRST_ROWS = 100;
@@ -10,7 +9,6 @@ const MAX_ROWS = 200_000;
 
 /** The whole log, newest first, kept up with the app's. `undefined` until the first rows are there. */
 export function useRows(): CallRow[] | undefined {
-  const { state, fail } = usePanel();
   const { lastId, clears } = state.log;
   const [rows, setRows] = useState<CallRow[]>();
   const catchUp = useRef(() => {});

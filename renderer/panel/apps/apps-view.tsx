@@ -1,13 +1,13 @@
 import type { VNode } from 'preact';
-import { usePanel } from '../context.ts';
 import { Section, View } from '../parts/layout.tsx';
+import { state } from '../store.ts';
 import { CloudApps } from './cloud-apps.tsx';
 import { Consent } from './consent.tsx';
 import { InstalledApps } from './installed-apps.tsx';
 import { LocalApps } from './local-apps.tsx';
 
 export function AppsView(): VNode {
-  const { consents } = usePanel().state.connector;
+  const { consents } = state.connector;
   return (
     <View title="Apps" showsConsents>
       {consents.map((consent) => (

@@ -1,24 +1,18 @@
 import type { VNode } from 'preact';
 import type { GrantView } from '../../../app/contract/connector.ts';
-import { send } from '../bridge.ts';
-import { usePanel } from '../context.ts';
 import { Copyable } from '../parts/copyable.tsx';
 import { ConfirmButton } from '../parts/dialog.tsx';
-import { Monogram, Row, Section } from '../parts/layout.tsx';
+import { NamedRow, Row, Section } from '../parts/layout.tsx';
+import { go, run, send, state } from '../store.ts';
 import { ago } from '../wording.ts';
 
 function Grant({ grant }: { grant: GrantView }): VNode {
   const { id, name, kind, access, allow_eval, allowlist, sessions, last_used } = grant;
   const may = access === 'read' ? 'Reads' : allow_eval ? 'Reads, acts and runs scripts' : 'Reads and acts';
   const where = allowlist === null ? 'any site' : allowlist.join(', ') || 'no site';
-  const title = (
-    <>
-      <bdi class="line">{name}</bdi>
-      {kind === 'token' && <span class="tag">Token</span>}
-    </>
-  );
+  const tag = kind === 'token' && <span class="tag">Token</span>;
   return (
-    <Row lead={<Monogram name={name} />} title={title} note={`${may} in ${sessions.join(', ')}, on ${where}.`}>
+    <NamedRow name={name} tag={tag} note={`${may} in ${sessions.join(', ')}, on ${where}.`}>
       <small class="aside">{last_used ? `Used ${ago(last_used)}` : 'Never used'}</small>
       <ConfirmButton
         label="Revoke…"
@@ -29,12 +23,11 @@ function Grant({ grant }: { grant: GrantView }): VNode {
       >
         It loses its access at once, and must be connected anew to get it back.
       </ConfirmButton>
-    </Row>
+    </NamedRow>
   );
 }
 
 function Pairing(): VNode {
-  const { state, run, go } = usePanel();
   const { listening, problem, pairing_until, url } = state.connector;
   if (!listening) {
     return (
@@ -66,7 +59,7 @@ function Pairing(): VNode {
 }
 
 export function CloudApps(): VNode {
-  const { grants } = usePanel().state.connector;
+  const { grants } = state.connector;
   return (
     <Section
       title="In the cloud"

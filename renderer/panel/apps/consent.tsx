@@ -1,11 +1,10 @@
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
 import type { ConsentView, GrantTerms } from '../../../app/contract/connector.ts';
-import { reasonOf, send } from '../bridge.ts';
-import { usePanel } from '../context.ts';
 import { useCheck } from '../parts/use-check.ts';
 import { sessionsWith } from '../sessions/by-name.ts';
 import { splitHosts } from '../settings/list-field.tsx';
+import { reasonOf, run, say, send, state } from '../store.ts';
 
 function bringIntoView(form: HTMLFormElement | null): void {
   form?.scrollIntoView({ block: 'nearest' });
@@ -13,7 +12,6 @@ function bringIntoView(form: HTMLFormElement | null): void {
 
 /** A cloud app's request. It starts at the least that is of use: no session, reading only, no scripts. */
 export function Consent({ consent: { id, app, code, redirect_host } }: { consent: ConsentView }): VNode {
-  const { state, run, say } = usePanel();
   const [sessions, setSessions] = useState<string[]>([]);
   const [access, setAccess] = useState<GrantTerms['access']>('read');
   const [scripts, setScripts] = useState(false);

@@ -1,13 +1,11 @@
 import type { VNode } from 'preact';
 import { useEffect, useState } from 'preact/hooks';
 import type { AiAppView } from '../../../app/contract/ai-apps.ts';
-import { send } from '../bridge.ts';
-import { usePanel } from '../context.ts';
-import { Monogram, Row } from '../parts/layout.tsx';
+import { NamedRow, Row } from '../parts/layout.tsx';
+import { fail, say, send } from '../store.ts';
 
 /** The AI apps on this machine, each a click away from having Perch in its configuration. */
 export function InstalledApps(): VNode | null {
-  const { say, fail } = usePanel();
   const [apps, setApps] = useState<AiAppView[]>();
   const look = (): void => void send('aiApps.list', {}).then(setApps, fail);
 
@@ -34,16 +32,11 @@ export function InstalledApps(): VNode | null {
       )}
       {installed.map((app) => {
         const works = app.connected && !app.problem;
-        const verb = works ? 'Remove' : 'Connect';
         return (
-          <Row
+          <NamedRow
             key={app.id}
-            lead={<Monogram name={app.name} />}
-            title={
-              <>
-                {app.name} {works && <span class="tag good">Set up</span>}
-              </>
-            }
+            name={app.name}
+            tag={works && <span class="tag good">Set up</span>}
             note={app.problem && <span class="problem selectable">{app.problem}</span>}
           >
             <button
@@ -51,9 +44,9 @@ export function InstalledApps(): VNode | null {
               aria-label={works ? `Remove Perch from ${app.name}` : `Connect ${app.name}`}
               onClick={() => change(app, !works)}
             >
-              {verb}
+              {works ? 'Remove' : 'Connect'}
             </button>
-          </Row>
+          </NamedRow>
         );
       })}
     </div>

@@ -1,9 +1,8 @@
 import type { VNode } from 'preact';
 import type { AppRule, Level } from '../../../app/contract/permissions.ts';
-
-import { usePanel } from '../context.ts';
-import { Monogram, Row, Section } from '../parts/layout.tsx';
+import { NamedRow, Row, Section } from '../parts/layout.tsx';
 import { byName, sessionsWith } from '../sessions/by-name.ts';
+import { run, state } from '../store.ts';
 
 const LEVELS: Record<Level, string> = { none: 'Nothing', read: 'Read only', act: 'Read and act', ask: 'Ask me' };
 
@@ -32,7 +31,6 @@ function LevelMenu(props: {
 }
 
 function LocalApp({ rule }: { rule: AppRule }): VNode {
-  const { state, run } = usePanel();
   const { name: app } = rule;
   const connected = state.connected.includes(app);
   const levels = new Map(Object.entries(rule.sessions));
@@ -44,14 +42,14 @@ function LocalApp({ rule }: { rule: AppRule }): VNode {
   );
   return (
     <div class="card">
-      <Row lead={<Monogram name={app} />} title={<bdi class="line">{app}</bdi>} note={status}>
+      <NamedRow name={app} note={status}>
         <LevelMenu
           label={`What ${app} may do`}
           level={rule.level}
           inherited={state.permissions.default_level}
           onChange={(level) => run('permissions.set', { app, level })}
         />
-      </Row>
+      </NamedRow>
       {sessionsWith(levels.keys(), state.sessions).map(([key, session]) => (
         <div key={key} class="row within">
           <span class="line grow">
@@ -70,7 +68,6 @@ function LocalApp({ rule }: { rule: AppRule }): VNode {
 }
 
 export function LocalApps(): VNode {
-  const { state, run } = usePanel();
   const { apps, default_level } = state.permissions;
   const names = new Set([...state.connected, ...apps.map(({ name }) => name), ...state.recentApps]);
   const rules = byName([...names].map((name) => apps.find((rule) => rule.name === name) ?? { name, sessions: {} }));

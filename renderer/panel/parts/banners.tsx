@@ -2,8 +2,8 @@ import type { ComponentChildren, VNode } from 'preact';
 import { useState } from 'preact/hooks';
 import type { ApprovalView } from '../../../app/contract/permissions.ts';
 import type { HandOverView } from '../../../app/contract/sessions.ts';
-import { usePanel } from '../context.ts';
-import { Icon, type IconName } from './icon.tsx';
+import { go, run, state } from '../store.ts';
+import { Icon, type IconName } from '../../icon.tsx';
 
 function Banner(props: { icon: IconName; text: ComponentChildren; children?: ComponentChildren }): VNode {
   return (
@@ -20,7 +20,6 @@ function Name({ children }: { children: string }): VNode {
 }
 
 function Approval({ id, app, session, tool }: ApprovalView): VNode {
-  const { run, state } = usePanel();
   const text = (
     <>
       <Name>{app}</Name> asks to {state.tools.find(({ name }) => name === tool)?.deed} in <Name>{session}</Name>.
@@ -43,7 +42,6 @@ function Approval({ id, app, session, tool }: ApprovalView): VNode {
 }
 
 function HandOver({ id, kind, app, site, session }: HandOverView): VNode {
-  const { run } = usePanel();
   const doing = {
     login: app ? 'needs you to sign in to' : 'You are signing in to',
     show: 'needs your help on',
@@ -83,7 +81,6 @@ function Notice({ text }: { text: string }): VNode | null {
 
 /** Whatever waits for the person, above every view. */
 export function Banners({ withConsents }: { withConsents: boolean }): VNode {
-  const { state, go } = usePanel();
   return (
     <div class="banners" aria-live="polite">
       {state.status.paused && <Banner icon="pause" text="Perch is paused. No app can use it until you resume." />}

@@ -1,9 +1,7 @@
 import type { VNode } from 'preact';
-import { send } from '../bridge.ts';
-import { usePanel } from '../context.ts';
+import { fail, say, send } from '../store.ts';
 
 export function Copyable({ text }: { text: string }): VNode {
-  const { say, fail } = usePanel();
   return (
     <span class="copyable">
       <code class="selectable">{text}</code>

@@ -1,6 +1,6 @@
 import type { ComponentChildren, VNode } from 'preact';
 import { useId, useLayoutEffect, useRef, useState } from 'preact/hooks';
-import { reasonOf } from '../bridge.ts';
+import { reasonOf } from '../store.ts';
 
 interface Props {
   title: string;

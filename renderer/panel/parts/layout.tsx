@@ -1,6 +1,6 @@
 import type { ComponentChildren, VNode } from 'preact';
 import { Banners } from './banners.tsx';
-import { Icon, type IconName } from './icon.tsx';
+import { Icon, type IconName } from '../../icon.tsx';
 
 interface Titled {
   title: string;
@@ -50,18 +50,15 @@ export function Section({ title, note, actions, children }: Titled & { note?: Co
   );
 }
 
-/** One line of a card: what it is on the left, and its controls on the right. */
-export function Row({
-  lead,
-  title,
-  note,
-  children,
-}: {
+interface RowProps {
   lead?: ComponentChildren;
   title: ComponentChildren;
   note?: ComponentChildren;
   children?: ComponentChildren;
-}): VNode {
+}
+
+/** One line of a card: what it is on the left, and its controls on the right. */
+export function Row({ lead, title, note, children }: RowProps): VNode {
   return (
     <div class="row">
       {lead}
@@ -85,30 +82,40 @@ export function Empty({ icon, title, actions, children }: Titled & { icon: IconN
   );
 }
 
-/** A name's first letter on a colour of its own. A site's real icon would have to be fetched. */
-export function Monogram({ name }: { name: string }): VNode {
+/** A row that leads with the name's first letter on a colour of its own. A site's real icon would have to be fetched. */
+export function NamedRow({
+  name,
+  tag,
+  ...row
+}: { name: string; tag?: ComponentChildren } & Omit<RowProps, 'title'>): VNode {
   const hue = Array.from(name).reduce((sum, letter) => (sum * 31 + letter.charCodeAt(0)) % 360, 0);
-  return (
+  const monogram = (
     <span class="monogram" style={{ '--hue': String(hue) }} aria-hidden="true">
       {/[\p{L}\p{N}]/u.exec(name)?.[0].toUpperCase()}
     </span>
   );
+  return <Row lead={monogram} title={[<bdi class="line">{name}</bdi>, tag]} {...row} />;
 }
 
-export function Switch(props: {
-  label: string;
+export function SwitchRow(props: {
+  title: string;
+  note: ComponentChildren;
+  /** Told to a screen reader, where each session has such a switch. */
+  session?: string;
   on: boolean;
   disabled?: boolean;
   onChange: (on: boolean) => void;
 }): VNode {
   return (
-    <button
-      type="button"
-      role="switch"
-      aria-label={props.label}
-      aria-checked={props.on}
-      disabled={props.disabled}
-      onClick={() => props.onChange(!props.on)}
-    />
+    <Row title={props.title} note={props.note}>
+      <button
+        type="button"
+        role="switch"
+        aria-label={props.session === undefined ? props.title : `${props.title} in ${props.session}`}
+        aria-checked={props.on}
+        disabled={props.disabled}
+        onClick={() => props.onChange(!props.on)}
+      />
+    </Row>
   );
 }

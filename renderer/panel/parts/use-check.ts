@@ -1,5 +1,5 @@
 import { useEffect, useState } from 'preact/hooks';
-import { reasonOf, send } from '../bridge.ts';
+import { reasonOf, send } from '../store.ts';
 
 /** Long enough that a word half typed is not called wrong. */
 const TYPING_PAUSE_MS = 250;

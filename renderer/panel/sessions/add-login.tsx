@@ -1,29 +1,27 @@
 import type { VNode } from 'preact';
 import { useEffect, useState } from 'preact/hooks';
-import { Refusal, send } from '../bridge.ts';
-import { usePanel, type PanelContext } from '../context.ts';
 import { Dialog } from '../parts/dialog.tsx';
-import { Icon } from '../parts/icon.tsx';
+import { Icon } from '../../icon.tsx';
+import { fail, Refusal, say, send, state } from '../store.ts';
 
 /** These come at once, before any window opens, and are mended by typing something else. */
 const TYPING_FAULTS = ['invalid_url', 'invalid_arguments'];
 
-export async function signIn({ say }: PanelContext, session: string, url: string): Promise<void> {
+export async function signIn(session: string, url: string): Promise<void> {
   await send('sessions.login', { session, url });
   say('The login is saved.');
 }
 
 export function AddLogin({ primary }: { primary?: boolean }): VNode {
-  const panel = usePanel();
-  const { sessions, handOvers } = panel.state;
+  const { sessions, handOvers } = state;
   const [asking, setAsking] = useState(false);
   // The command answers only when the person has finished, so the dialog goes once the sign-in window is there.
   useEffect(() => setAsking(false), [handOvers.filter(({ app }) => !app).length]);
 
   const submit = (typed: (field: string) => string): Promise<void> =>
-    signIn(panel, typed('session').trim() || 'default', typed('url')).catch((error: unknown) => {
+    signIn(typed('session').trim() || 'default', typed('url')).catch((error: unknown) => {
       if (error instanceof Refusal && TYPING_FAULTS.includes(error.code)) throw error;
-      panel.fail(error);
+      fail(error);
     });
 
   return (

@@ -1,28 +1,21 @@
 import type { VNode } from 'preact';
 import type { LoginView, SessionView } from '../../../app/contract/sessions.ts';
-import { send } from '../bridge.ts';
-import { usePanel } from '../context.ts';
 import { ConfirmButton } from '../parts/dialog.tsx';
-import { Empty, Monogram, Row, Section, View } from '../parts/layout.tsx';
+import { Empty, NamedRow, Section, View } from '../parts/layout.tsx';
+import { fail, send, state } from '../store.ts';
 import { ago } from '../wording.ts';
 import { AddLogin, signIn } from './add-login.tsx';
 import { byName } from './by-name.ts';
 
 function Login({ session, login }: { session: string; login: LoginView }): VNode {
-  const panel = usePanel();
   const { site, saved_at, expired } = login;
-  const title = (
-    <>
-      <bdi class="line">{site}</bdi>
-      {expired && <span class="tag warning">Seems to have expired</span>}
-    </>
-  );
+  const tag = expired && <span class="tag warning">Seems to have expired</span>;
   return (
-    <Row lead={<Monogram name={site} />} title={title} note={`Saved ${ago(saved_at)}`}>
+    <NamedRow name={site} tag={tag} note={`Saved ${ago(saved_at)}`}>
       <button
         class={expired ? 'primary' : undefined}
         aria-label={`Sign In Again to ${site}`}
-        onClick={() => void signIn(panel, session, site).catch(panel.fail)}
+        onClick={() => void signIn(session, site).catch(fail)}
       >
         Sign In Again
       </button>
@@ -35,7 +28,7 @@ function Login({ session, login }: { session: string; login: LoginView }): VNode
       >
         Perch forgets this site’s login and data in this session. Your other logins stay.
       </ConfirmButton>
-    </Row>
+    </NamedRow>
   );
 }
 
@@ -64,7 +57,7 @@ function SessionLogins({ session: { name, logins } }: { session: SessionView }):
 }
 
 export function LoginsView(): VNode {
-  const { sessions } = usePanel().state;
+  const { sessions } = state;
   return (
     <View title="Logins" actions={<AddLogin primary={sessions.length === 0} />}>
       {sessions.length === 0 && (

@@ -1,11 +1,10 @@
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
 import type { SessionView } from '../../../app/contract/sessions.ts';
-import { send } from '../bridge.ts';
-import { usePanel } from '../context.ts';
 import { Dialog } from '../parts/dialog.tsx';
-import { Icon } from '../parts/icon.tsx';
-import { Empty, Monogram, Row, Section, View } from '../parts/layout.tsx';
+import { Icon } from '../../icon.tsx';
+import { Empty, NamedRow, Section, View } from '../parts/layout.tsx';
+import { run, send, state } from '../store.ts';
 import { ago, amount } from '../wording.ts';
 import { byName } from './by-name.ts';
 import { TabCard, WatchedTab } from './tab-card.tsx';
@@ -19,7 +18,6 @@ function summary({ logins }: SessionView): string {
 }
 
 function OpenSession({ session }: { session: SessionView }): VNode {
-  const { run } = usePanel();
   const { name, tabs } = session;
   const close = (
     <button aria-label={`Close All tabs of ${name}`} onClick={() => run('sessions.close', { session: name })}>
@@ -38,7 +36,6 @@ function OpenSession({ session }: { session: SessionView }): VNode {
 }
 
 export function SessionsView({ watchedTab }: { watchedTab?: string }): VNode {
-  const { state } = usePanel();
   const [naming, setNaming] = useState(false);
   const watched = state.sessions.flatMap(({ tabs }) => tabs).find(({ id }) => id === watchedTab);
   if (watched) return <WatchedTab tab={watched} />;
@@ -66,14 +63,9 @@ export function SessionsView({ watchedTab }: { watchedTab?: string }): VNode {
         <Section title="Not in use">
           <div class="card">
             {resting.map((session) => (
-              <Row
-                key={session.name}
-                lead={<Monogram name={session.name} />}
-                title={<bdi>{session.name}</bdi>}
-                note={summary(session)}
-              >
+              <NamedRow key={session.name} name={session.name} note={summary(session)}>
                 <small class="aside">Used {ago(session.last_used)}</small>
-              </Row>
+              </NamedRow>
             ))}
           </div>
         </Section>

@@ -1,8 +1,8 @@
 import type { VNode } from 'preact';
 import type { TabView } from '../../../app/contract/sessions.ts';
-import { usePanel } from '../context.ts';
-import { Icon } from '../parts/icon.tsx';
+import { Icon, IconButton } from '../../icon.tsx';
 import { View } from '../parts/layout.tsx';
+import { go, run } from '../store.ts';
 import { shortAddress } from '../wording.ts';
 import { TabPicture } from './tab-picture.tsx';
 
@@ -27,7 +27,6 @@ function User({ tab }: { tab: TabView }): VNode {
 }
 
 export function TabCard({ tab }: { tab: TabView }): VNode {
-  const { go, run } = usePanel();
   const title = titleOf(tab);
   return (
     <li class="card tab">
@@ -47,14 +46,12 @@ export function TabCard({ tab }: { tab: TabView }): VNode {
         <button aria-label={`Take Over ${title}`} onClick={() => run('tabs.takeOver', { tab: tab.id })}>
           Take Over
         </button>
-        <button
-          class="quiet"
-          aria-label={`Close ${title}`}
+        <IconButton
+          icon="close"
+          label={`Close ${title}`}
           title="Close this tab"
           onClick={() => run('tabs.close', { tab: tab.id })}
-        >
-          <Icon name="close" />
-        </button>
+        />
       </div>
     </li>
   );
@@ -62,7 +59,6 @@ export function TabCard({ tab }: { tab: TabView }): VNode {
 
 /** One tab, large and live. It is only pictures, so nothing that the person does here reaches the page. */
 export function WatchedTab({ tab }: { tab: TabView }): VNode {
-  const { go, run } = usePanel();
   const back = (
     <button
       class="quiet"

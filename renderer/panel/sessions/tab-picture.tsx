@@ -1,8 +1,8 @@
 import type { VNode } from 'preact';
 import { useEffect, useRef, useState } from 'preact/hooks';
 import type { TabView } from '../../../app/contract/sessions.ts';
-import { send } from '../bridge.ts';
-import { Icon } from '../parts/icon.tsx';
+import { Icon } from '../../icon.tsx';
+import { send } from '../store.ts';
 
 interface Props {
   tab: TabView;

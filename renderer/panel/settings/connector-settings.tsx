@@ -1,12 +1,11 @@
 import type { VNode } from 'preact';
-import { usePanel } from '../context.ts';
-import { Row, Section, Switch } from '../parts/layout.tsx';
+import { Row, Section, SwitchRow } from '../parts/layout.tsx';
+import { run, state } from '../store.ts';
 import { ListField, splitHosts } from './list-field.tsx';
 import { TunnelSteps } from './tunnel-steps.tsx';
 import { ValueField } from './value-field.tsx';
 
 export function ConnectorSettings(): VNode {
-  const { state, run } = usePanel();
   const { enabled, port, public_url, local_exceptions } = state.settings.connector;
   const { listening, problem } = state.connector;
   const standing = listening
@@ -15,13 +14,12 @@ export function ConnectorSettings(): VNode {
   return (
     <Section title="Cloud connector">
       <div class="card" id="connector">
-        <Row title="Let cloud apps connect" note={problem ? <span class="problem">{problem}</span> : standing}>
-          <Switch
-            label="Let cloud apps connect"
-            on={enabled}
-            onChange={(value) => run('settings.set', { key: 'connector.enabled', value })}
-          />
-        </Row>
+        <SwitchRow
+          title="Let cloud apps connect"
+          note={problem ? <span class="problem">{problem}</span> : standing}
+          on={enabled}
+          onChange={(value) => run('settings.set', { key: 'connector.enabled', value })}
+        />
         <ValueField
           setting="connector.public_url"
           label="Public address"

@@ -1,9 +1,8 @@
 import type { ComponentChildren, VNode } from 'preact';
 import { useId, useRef, useState } from 'preact/hooks';
-import { reasonOf, send } from '../bridge.ts';
-import { usePanel } from '../context.ts';
-import { Icon } from '../parts/icon.tsx';
+import { IconButton } from '../../icon.tsx';
 import { useCheck } from '../parts/use-check.ts';
+import { reasonOf, run, send } from '../store.ts';
 
 /** People paste several hosts at once, however they were listed. */
 export function splitHosts(typed: string): string[] {
@@ -22,7 +21,6 @@ interface Props {
 }
 
 export function ListField({ setting, entries, label, placeholder, split, children }: Props): VNode {
-  const { run } = usePanel();
   const problemId = useId();
   const input = useRef<HTMLInputElement>(null);
   const [draft, setDraft] = useState('');
@@ -50,9 +48,7 @@ export function ListField({ setting, entries, label, placeholder, split, childre
           {entries.map((entry) => (
             <li key={entry}>
               <bdi class="line selectable">{entry}</bdi>
-              <button class="quiet" aria-label={`Remove ${entry}`} onClick={() => remove(entry)}>
-                <Icon name="close" />
-              </button>
+              <IconButton icon="close" label={`Remove ${entry}`} onClick={() => remove(entry)} />
             </li>
           ))}
         </ul>

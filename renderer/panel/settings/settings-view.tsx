@@ -1,9 +1,8 @@
 import type { VNode } from 'preact';
 import { useLayoutEffect } from 'preact/hooks';
-import { send } from '../bridge.ts';
-import { usePanel } from '../context.ts';
-import { Row, Section, Switch, View } from '../parts/layout.tsx';
+import { Row, Section, SwitchRow, View } from '../parts/layout.tsx';
 import { sessionsWith } from '../sessions/by-name.ts';
+import { fail, run, send, state } from '../store.ts';
 import { amount } from '../wording.ts';
 import { ConnectorSettings } from './connector-settings.tsx';
 import { ListField } from './list-field.tsx';
@@ -11,19 +10,17 @@ import { SiteList } from './site-list.tsx';
 import { ValueField } from './value-field.tsx';
 
 function General(): VNode {
-  const { state, run } = usePanel();
   const { settings, openAtLogin } = state;
   return (
     <Section title="General">
       <div class="card">
-        <Row title="Open at login" note={openAtLogin === undefined && 'Only the installed Mac app can do this.'}>
-          <Switch
-            label="Open at login"
-            on={openAtLogin === true}
-            disabled={openAtLogin === undefined}
-            onChange={(open) => run('openAtLogin.set', { open })}
-          />
-        </Row>
+        <SwitchRow
+          title="Open at login"
+          note={openAtLogin === undefined && 'Only the installed Mac app can do this.'}
+          on={openAtLogin === true}
+          disabled={openAtLogin === undefined}
+          onChange={(open) => run('openAtLogin.set', { open })}
+        />
         <ValueField
           setting="idle_minutes"
           label="Close idle tabs after"
@@ -53,7 +50,6 @@ function General(): VNode {
 }
 
 function Limits(): VNode {
-  const { state, run } = usePanel();
   const own = new Map(Object.entries(state.settings.sessions));
 
   return (
@@ -75,13 +71,13 @@ function Limits(): VNode {
               </small>
             </summary>
             <SiteList setting={`sessions.${key}.allowlist`} list={allowlist} session={name} />
-            <Row title="Let apps run scripts" note="A script (web_eval) can read and do whatever the page can.">
-              <Switch
-                label={`Let apps run scripts in ${name}`}
-                on={allow_eval}
-                onChange={(value) => run('settings.set', { key: `sessions.${key}.allow_eval`, value })}
-              />
-            </Row>
+            <SwitchRow
+              title="Let apps run scripts"
+              note="A script (web_eval) can read and do whatever the page can."
+              session={name}
+              on={allow_eval}
+              onChange={(value) => run('settings.set', { key: `sessions.${key}.allow_eval`, value })}
+            />
           </details>
         );
       })}
@@ -90,7 +86,6 @@ function Limits(): VNode {
 }
 
 function Tools(): VNode {
-  const { state, run, fail } = usePanel();
   const { disabled_tools, upload_folders } = state.settings;
   const turn = (tool: string, on: boolean): void => {
     const others = disabled_tools.filter((other) => other !== tool);
@@ -139,7 +134,7 @@ function Tools(): VNode {
 }
 
 export function SettingsView({ part }: { part?: string }): VNode {
-  const { version, logins_encrypted } = usePanel().state.status;
+  const { version, logins_encrypted } = state.status;
   useLayoutEffect(() => {
     if (part) document.getElementById(part)?.closest('section')?.scrollIntoView();
   }, [part]);

@@ -1,13 +1,12 @@
 import type { VNode } from 'preact';
 import { useRef } from 'preact/hooks';
 import type { Allowlist } from '../../../app/contract/settings.ts';
-import { usePanel } from '../context.ts';
-import { Row, Switch } from '../parts/layout.tsx';
+import { SwitchRow } from '../parts/layout.tsx';
+import { run } from '../store.ts';
 import { ListField, splitHosts } from './list-field.tsx';
 
 /** The global allowlist or, with `session`, that session's. */
 export function SiteList({ setting, list, session }: { setting: string; list: Allowlist; session?: string }): VNode {
-  const { run } = usePanel();
   // Switching off and on again must not cost the list.
   const lastList = useRef<string[]>([]);
   if (list) lastList.current = list;
@@ -23,13 +22,13 @@ export function SiteList({ setting, list, session }: { setting: string; list: Al
     );
   return (
     <div>
-      <Row title="Allow only listed sites" note={note}>
-        <Switch
-          label={`Allow only listed sites${scope}`}
-          on={list !== null}
-          onChange={(on) => run('settings.set', { key: setting, value: on ? lastList.current : null })}
-        />
-      </Row>
+      <SwitchRow
+        title="Allow only listed sites"
+        note={note}
+        session={session}
+        on={list !== null}
+        onChange={(on) => run('settings.set', { key: setting, value: on ? lastList.current : null })}
+      />
       {list && (
         <ListField
           setting={setting}

@@ -1,8 +1,8 @@
 import type { VNode } from 'preact';
 import { useId, useState } from 'preact/hooks';
-import { reasonOf, send } from '../bridge.ts';
 import { Row } from '../parts/layout.tsx';
 import { useCheck } from '../parts/use-check.ts';
+import { reasonOf, send } from '../store.ts';
 
 interface Props {
   setting: string;

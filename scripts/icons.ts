@@ -1,7 +1,11 @@
-// Redraws main/ui/icons/ from Perch's mark. Needs rsvg-convert (librsvg).
+// Redraws the app's icon and the menu bar's from Perch's mark. Needs rsvg-convert (librsvg).
 import { execFileSync } from 'node:child_process';
 import { join } from 'node:path';
 import { BIRD } from '../app/contract/bird.ts';
+
+function draw(path: string, px: number, input: string): void {
+  execFileSync('rsvg-convert', ['--width', String(px), '--output', join(import.meta.dirname, '..', path)], { input });
+}
 
 const { cx, cy, r } = BIRD.eye;
 const outline = `<path d="${BIRD.body}" fill="none"/><circle cx="${cx}" cy="${cy}" r="${r}" stroke="none"/>`;
@@ -24,7 +28,16 @@ for (const [name, shape] of Object.entries(SHAPES)) {
   for (const { suffix, colour, px } of VARIANTS) {
     const style = `fill="${colour}" stroke="${colour}" stroke-width="2.6" stroke-linecap="round" stroke-linejoin="round"`;
     const input = `<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 36 36"><g ${style}>${shape}<path d="${BIRD.perch}"/></g></svg>`;
-    const file = join(import.meta.dirname, '../main/ui/icons', `${name}${suffix}.png`);
-    execFileSync('rsvg-convert', ['--width', String(px), '--output', file], { input });
+    draw(`main/ui/icons/${name}${suffix}.png`, px, input);
   }
 }
+
+// The tile's size and corners follow Apple's grid for macOS icons.
+const tile = `<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 1024 1024">
+  <linearGradient id="tile" x2="0" y2="1"><stop stop-color="#25b3a3"/><stop offset="1" stop-color="#0b6b62"/></linearGradient>
+  <rect x="100" y="100" width="824" height="824" rx="185" fill="url(#tile)"/>
+  <g transform="translate(224 224) scale(16)" fill="#fff" stroke="#fff" stroke-width="1.8" stroke-linecap="round" stroke-linejoin="round">
+    <path d="${BIRD.body}"/><path d="${BIRD.perch}"/><circle cx="${cx}" cy="${cy}" r="${r * 0.8}" fill="#14796f" stroke="none"/>
+  </g>
+</svg>`;
+draw('main/packaged/assets/icon.png', 1024, tile);

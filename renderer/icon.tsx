@@ -1,5 +1,5 @@
-import type { VNode } from 'preact';
-import { BIRD } from '../../../app/contract/bird.ts';
+import type { ComponentProps, VNode } from 'preact';
+import { BIRD } from '../app/contract/bird.ts';
 
 const ring = (x: number, y: number, r: number): string =>
   `M${x - r} ${y}a${r} ${r} 0 1 0 ${2 * r} 0a${r} ${r} 0 1 0 ${-2 * r} 0`;
@@ -22,6 +22,9 @@ const PATHS = {
   cloud: 'M4.5 12.5a3 3 0 0 1-.4-6 4 4 0 0 1 7.8 0 3 3 0 0 1-.4 6Z',
   warning: `${ring(8, 8, 6.3)}M8 4.8v3.7M8 11v.1`,
   person: `${ring(8, 5, 2.7)}M2.8 14c.4-5 10-5 10.4 0`,
+  reload: 'M13 8a5 5 0 1 1-1.6-3.7M13 2.5v3h-3',
+  lock: 'M4 7.5h8V13H4zM5.5 7.5V5.5a2.5 2.5 0 0 1 5 0v2',
+  insecure: 'M8 2.5 14 13H2zM8 6.5v3M8 11v.2',
   search: `${ring(7, 7, 4.5)}m7.8 3.3 3.5 3.5`,
 };
 
@@ -32,6 +35,18 @@ export function Icon({ name }: { name: IconName }): VNode {
     <svg class="icon" viewBox="0 0 16 16" aria-hidden="true">
       <path d={PATHS[name]} />
     </svg>
+  );
+}
+
+export function IconButton({
+  icon,
+  label,
+  ...rest
+}: { icon: IconName; label: string } & ComponentProps<'button'>): VNode {
+  return (
+    <button class="quiet" aria-label={label} {...rest}>
+      <Icon name={icon} />
+    </button>
   );
 }
 

@@ -1,0 +1,25 @@
+import * as z from 'zod';
+import type { AiAppView } from './ai-apps.ts';
+
+const aiApp = z.object({ id: z.string() });
+
+/** What only the panel asks for. */
+export const desktopCommands = {
+  'aiApps.list': z.object({}),
+  'aiApps.connect': aiApp,
+  'aiApps.disconnect': aiApp,
+  'log.export': z.object({ ids: z.array(z.int()) }),
+  /** Which of these hosts the global list or the session's list keeps out now. */
+  'hosts.keptOut': z.object({ session: z.string(), hosts: z.array(z.string()) }),
+  'folder.choose': z.object({}),
+  'clipboard.write': z.object({ text: z.string().max(10_000) }),
+  'openAtLogin.set': z.object({ open: z.boolean() }),
+};
+
+export interface DesktopResults {
+  'aiApps.list': AiAppView[];
+  /** The file, unless the person cancelled. */
+  'log.export': string | undefined;
+  'hosts.keptOut': string[];
+  'folder.choose': string | undefined;
+}

@@ -1,0 +1,67 @@
+import type { CommandResult } from '../../app/contract/commands.ts';
+import type { PanelBridge, PanelCommand, PanelInput, PanelState, Route } from '../../app/contract/panel.ts';
+
+const TOAST_MS = 5000;
+const bridge = (window as unknown as { perch: PanelBridge }).perch;
+
+// A window has one panel, and each change to these three draws it anew. Nothing is drawn before the first state.
+export let state: PanelState;
+export let route: Route = { view: 'sessions' };
+/** A short message at the foot of the window. */
+export let toast: { text: string; failed: boolean } | undefined;
+let draw: (() => void) | undefined;
+
+export function follow(drawPanel: () => void): void {
+  bridge.follow((update) => {
+    state = update.state;
+    draw = drawPanel;
+    go(update.route ?? route);
+  });
+}
+
+export function go(to: Route): void {
+  route = to;
+  draw?.();
+}
+
+export function showToast(shown: typeof toast): void {
+  toast = shown;
+  draw?.();
+  // A failure stays until it is dismissed.
+  if (shown && !shown.failed) setTimeout(() => toast === shown && showToast(undefined), TOAST_MS);
+}
+
+export const say = (text: string): void => showToast({ text, failed: false });
+
+export function fail(error: unknown): void {
+  if (error instanceof Refusal && error.code === 'cancelled_by_person') return;
+  showToast({ text: reasonOf(error), failed: true });
+}
+
+/** The app's refusal of a command. Its message is written for the person. */
+export class Refusal extends Error {
+  readonly code: string;
+
+  constructor(code: string, message: string) {
+    super(message);
+    this.code = code;
+  }
+}
+
+export async function send<Name extends PanelCommand>(
+  command: Name,
+  input: PanelInput<Name>,
+): Promise<CommandResult<Name>> {
+  const reply = await bridge.send(command, input);
+  if (!reply.ok) throw new Refusal(reply.error, reply.message);
+  return reply.result;
+}
+
+/** Sends a command whose effect shows in the state, and tells the person if it fails. */
+export function run<Name extends PanelCommand>(command: Name, input: PanelInput<Name>): void {
+  send(command, input).catch(fail);
+}
+
+export function reasonOf(error: unknown): string {
+  return error instanceof Error ? error.message : String(error);
+}
