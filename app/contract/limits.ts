@@ -12,6 +12,8 @@ export const LIMITS = {
   sideFrameMs: 500,
   callsACaller: 200,
   batchSteps: 25,
+  /** The MCP SDKs' own limit. */
+  messageMiB: 10,
   typedChars: 1_000_000,
   /** The most that one answer holds of a page, unless more is asked for. */
   answerChars: 16_000,

@@ -1,9 +1,9 @@
 import type { Socket } from 'node:net';
 import { StdioServerTransport } from '@modelcontextprotocol/sdk/server/stdio.js';
 import { ErrorCode, type JSONRPCMessage } from '@modelcontextprotocol/sdk/types.js';
+import { LIMITS } from '../contract/limits.ts';
 import { ignore } from '../core/waiting.ts';
 
-const MAX_LINE_MIB = 10;
 /** A client that is still sending gets this long to read why it is being cut off. */
 const FAREWELL_MS = 2000;
 
@@ -12,13 +12,13 @@ export class SocketTransport extends StdioServerTransport {
   readonly #socket: Socket;
 
   constructor(socket: Socket) {
-    super(socket, socket, { maxBufferSize: MAX_LINE_MIB * 2 ** 20 });
+    super(socket, socket, { maxBufferSize: LIMITS.messageMiB * 2 ** 20 });
     this.#socket = socket;
     socket.on('error', ignore).once('close', () => void this.close());
     this.onerror = (error) => {
       const tooLong = /buffer|size/i.test(error.message) && error.name === 'Error';
       const message = tooLong
-        ? `A message may be at most ${MAX_LINE_MIB} MiB.`
+        ? `A message may be at most ${LIMITS.messageMiB} MiB.`
         : 'Each line must be one JSON-RPC message.';
       const code = error instanceof SyntaxError ? ErrorCode.ParseError : ErrorCode.InvalidRequest;
       if (socket.writable) socket.write(`${JSON.stringify({ jsonrpc: '2.0', id: null, error: { code, message } })}\n`);

@@ -1,10 +1,9 @@
+import { LIMITS } from '../../contract/limits.ts';
 import type { Home } from '../../core/home.ts';
 import { readLines } from '../link/lines.ts';
 import { errorLine, idFromEnds, INVALID_REQUEST } from './messages.ts';
 import { Relay } from './relay.ts';
 
-/** The MCP SDKs' own limit. */
-const MAX_LINE_MIB = 10;
 /** A script may close its end and still read the answers. The first answer also waits for the app to start. */
 const LAST_ANSWER_WAIT_MS = 1500;
 const FIRST_ANSWER_WAIT_MS = 10_000;
@@ -27,9 +26,9 @@ export function relayStdio(home: Home): Promise<void> {
     const relay = new Relay(home, toClient);
 
     readLines(process.stdin, (line) => relay.fromClient(line), {
-      maxBytes: MAX_LINE_MIB * 1024 * 1024,
+      maxBytes: LIMITS.messageMiB * 1024 * 1024,
       onTooLong(head, tail) {
-        const message = `That message is longer than ${MAX_LINE_MIB} MiB, so Perch did not read it. Send less.`;
+        const message = `That message is longer than ${LIMITS.messageMiB} MiB, so Perch did not read it. Send less.`;
         toClient(errorLine(idFromEnds(head, tail), INVALID_REQUEST, message));
       },
     });

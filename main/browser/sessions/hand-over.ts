@@ -74,7 +74,7 @@ export class HandOver {
         this.#end(
           new Failure(
             'timeout',
-            'The user did not touch the window for 10 minutes, so it was closed. Ask them before trying again.',
+            `The user did not touch the window for ${UNTOUCHED_MS / 60_000} minutes, so it was closed. Ask them before trying again.`,
           ),
         ),
       UNTOUCHED_MS,
