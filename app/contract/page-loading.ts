@@ -1,28 +1,54 @@
 /** How far a frame has got with its work. */
+import type { ElementId } from './page.ts';
 
-export interface Probe {
-  url: string;
-  parsed: boolean;
-  /** `shell` is a loading sign, or an empty main part, with only navigation or headings around it; `loading` is the sign alone. */
-  content: 'none' | 'loading' | 'shell' | 'some';
-  /** Beside its content, a part in view says that it is loading. */
-  partlyLoading: boolean;
-  /** It has a password field, or only a few words: either may mean that it is not the page that was wanted. */
-  hasPassword: boolean;
-  isSparse: boolean;
-  /** It has no script, so what it shows will not change. */
-  inert: boolean;
+/** By this, a frame tells the address of a response whose body its page has begun to read. */
+export const BODY_READ_BINDING = 'perchBodyRead';
+
+export interface Activity {
   /** A timer that the load or the action set, a transition, or DOM changes are still under way. */
   busy: boolean;
   /** The action has followed a download link, which shows as neither a request nor a navigation. */
   askedForDownload: boolean;
   /** Counts DOM changes. */
   version: number;
-  isPdf: boolean;
+}
+
+export interface Probe extends Activity {
+  url: string;
+  parsed: boolean;
+  /**
+   * `loading` is a loading sign and nothing else in sight. `shell` is such a sign, or an empty main part, with only
+   * navigation or headings around it, or with the page dimmed behind it.
+   */
+  content: 'none' | 'loading' | 'shell' | 'some';
+  /** Beside its content, a part in view says that it is loading. */
+  partlyLoading: boolean;
+  /** The numbers in its loading signs, which change for as long as it gets on. */
+  progress: string;
+  /** It has a password field, or only a few words: either may mean that it is not the page that was wanted. */
+  hasPassword: boolean;
+  isSparse: boolean;
+  /** It has no script, so what it shows will not change. */
+  inert: boolean;
+}
+
+/** The text of the parts of a frame that matter most and least after an action, as a read has it. */
+export interface Regions {
+  /** Alerts and validation messages, those that have gone again included. */
+  alerts: string;
+  /** Dialogs, and whatever the action's target says that it controls. */
+  opened: string;
+  /** Navigation bars, tables of contents and calendars. */
+  routine: string;
+  /** What got the action's input, and its ancestors. */
+  target: ElementId[];
 }
 
 export interface LoadingApi {
-  /** With `afterFrame`, first lets the page draw once and run what is due. */
+  /** With `afterFrame`, first lets the page draw once and run what is due. Its cost does not grow with the page. */
+  activity(afterFrame: boolean): Activity | Promise<Activity>;
+  /** The same, with a look at what the page shows. */
   probe(afterFrame: boolean): Probe | Promise<Probe>;
+  regions(): Regions;
   showsSignIn(): boolean;
 }

@@ -8,7 +8,7 @@ export interface SettleFacts {
   pendingRequests: number;
   /** Since the page first had content, or 0. */
   contentAgeMs: number;
-  /** Since the document was parsed or a request last ended, whichever is later. */
+  /** Since the document was parsed, a request ended or a loading sign counted on, whichever is latest. */
   quietMs: number;
 }
 

@@ -11,6 +11,8 @@ export interface Download {
   name: string;
   bytes: number;
   state: 'completed' | 'progressing' | 'cancelled' | 'interrupted';
+  /** Why it was interrupted, where that is known. */
+  cause?: string;
 }
 
 export interface Dialog {
@@ -173,7 +175,9 @@ export function explainDialog({ type, message }: Dialog): string {
     : `The page waits on a ${type} dialog: ${quote(message, 300)}. Answer it with web_dialog.`;
 }
 
-export function describeDownload({ name, state }: Download): string {
+export function describeDownload({ name, state, cause }: Download): string {
+  if (cause)
+    return `Its download failed, because ${cause}. Tell the user; trying again will not help until that is mended.`;
   if (state === 'completed') return `It was saved as ${quote(name)}.`;
   return state === 'progressing' ? `${quote(name)} is still downloading.` : `Its download was ${state}; try again.`;
 }

@@ -5,7 +5,9 @@ import { readFileSync } from 'node:fs';
 import { createServer } from 'node:https';
 import type { AddressInfo } from 'node:net';
 import { describe, test } from 'node:test';
+import { threadsOf, withDescendants } from '../bench/processes.ts';
 import { SIGN_IN_FORM } from '../support/pages.ts';
+import { Rig } from '../support/rig.ts';
 import { Site } from '../support/site.ts';
 import { world } from '../support/world.ts';
 
@@ -77,6 +79,12 @@ const CASES: Record<string, Case> = {
   '401 with a challenge': wall(() => w.site.page('Who?', { status: 401, headers: { 'www-authenticate': 'Basic' } })),
   'an empty body': blank(/blank/, ''),
   'nothing visible': blank(/blank/, '<title>App</title><p hidden>Text</p><noscript>Enable scripts</noscript>'),
+  'a root that is not displayed': blank(/blank/, '<style>html{display:none}</style><p>Text'),
+  'a root that is transparent': blank(/blank/, '<html style="opacity:0"><p>Text'),
+  'a loading screen that stays': blank(
+    /loading/,
+    '<p>Text<div style="position:fixed;inset:0;background:white">Loading 13/30</div>',
+  ),
   'an app that throws': blank(/no config/, '<div id=root></div><script>throw new Error("no config")</script>'),
   '"Loading…" for good': blank(/loading/, '<p>Loading…</p><script></script>'),
   refused: failed(/refused/, closedPort),
@@ -164,6 +172,25 @@ test('a page that freezes after loading does not hold the next one up', async ()
   assert.match((await w.open('Next')).notes.join(), /frozen/);
 });
 
+test(
+  'a crash is named, in a call and after it, and the tab opens the next page',
+  { skip: process.platform !== 'linux' },
+  async () => {
+    await using rig = await Rig.start();
+    const agent = await rig.connect();
+    const asked = w.site.neverAnswers();
+    await agent.ok('web_navigate', { url: w.site.page(`<button onclick="fetch('${asked}')">Go</button>`) });
+    const click = agent.fails('page_crashed', 'web_click', { selector: 'button' });
+    await w.site.requested(asked);
+    for (const pid of withDescendants([rig.process.pid!]))
+      if (threadsOf(pid).includes('Compositor')) process.kill(pid, 'SIGKILL');
+    await click;
+    assert.match((await agent.fails('page_crashed', 'web_read')).message, /web_navigate/);
+    await agent.ok('web_navigate', { url: w.site.page('Next') });
+    assert.equal(await agent.read(), 'Next');
+  },
+);
+
 describe('browser_navigate', () => {
   const go = (input: object) => w.agent.call('browser_navigate', input);
 
@@ -182,6 +209,14 @@ describe('browser_navigate', () => {
     const data = w.site.page('Done', { afterMs: 300 });
     const busy = `<script>onload = async () => (document.title = await (await fetch('${data}')).text())</script>`;
     assert.equal((await go({ url: w.site.page(busy), wait_until: 'networkidle' })).title, 'Done');
+  });
+
+  test('a body that the page never reads is no traffic', async () => {
+    const data = w.site.page('Data', { headers: { 'cache-control': 'no-store' } });
+    const url = w.site.page(
+      `<script>kept = [fetch('${data}'), fetch('${w.site.elsewhere(data)}', { mode: 'no-cors' })]</script>`,
+    );
+    assert.ok((await go({ url, wait_until: 'networkidle', timeout_ms: 8000 })).ok);
   });
 
   test('a bad status is no error, and a refusal is', async () => {

@@ -7,6 +7,7 @@ import { world } from '../support/world.ts';
 const w = world();
 const HERE = '<h1>Report</h1><p>The content</p>';
 const WRITE = `document.body.innerHTML = '${HERE}'`;
+const COVER = 'position:fixed;inset:0';
 const slowly = (body: string, afterMs = 700, type = 'text/plain') =>
   w.site.page(body, { afterMs, headers: { 'content-type': type } });
 const fillLater = (ms = 700) =>
@@ -51,6 +52,29 @@ const PAGES: Record<string, () => string> = {
     w.site.page(`<nav><a href=/>Home</a></nav><main></main><script>setTimeout(() => ${WRITE}, 1300)</script>`),
   'some words, and a part that says it is loading': () =>
     w.site.page(`<p>Orders<p>Fetching your orders…<script>setTimeout(() => ${WRITE}, 1200)</script>`),
+  'a loading screen that counts its requests, over a toolbar': () =>
+    w.site
+      .page(`<button>Save</button><p>Untitled<div id=c style="${COVER};background:white"></div><script>(async () => {
+      for (let n = 1; n <= 18; n++) { c.innerText = 'Loading ' + n + '/18'; await fetch('${slowly('.', 150)}?' + n) } ${WRITE} })()</script>`),
+  'a spinner in front of a dimmed page': () =>
+    w.site.page(`<div id=app><p>Orders<div style="${COVER};background:#0008"></div>
+      <div class=spinner style="position:fixed;inset:45%;background:red"></div></div>${fillLater(2600)}`),
+  'a progress figure that timers move on': () =>
+    w.site.page(`<p>Editor<p id=p>Loading fonts 0%<script>let n = 0;
+      const step = () => (n += 10) < 100 ? (p.innerText = 'Loading fonts ' + n + '%', setTimeout(step, 300)) : ${WRITE}; step()</script>`),
+  'an unstored body that comes after its headers': () => {
+    const data = w.site.route((_request, response) => {
+      response.writeHead(200, { 'cache-control': 'no-store' }).flushHeaders();
+      setTimeout(() => response.end(HERE), 700);
+    });
+    return w.site.page(
+      `<p>Inbox<div id=app></div><script>fetch('${data}').then(async (r) => (app.innerHTML = await r.text()))</script>`,
+    );
+  },
+  'an app that fills the window, with a part that is loading': () =>
+    w.site.page(
+      `<div style="${COVER};background:white">${HERE}<button>New</button><button>Open</button><p>Loading…</div>`,
+    ),
   'a slow module': () => w.site.page(`<body><script>import('${slowly(WRITE, 500, 'text/javascript')}')</script>`),
   'hidden until a slow style sheet comes': () =>
     w.site.page(
@@ -141,7 +165,8 @@ test('an alert while loading is dismissed and told', async () => {
   assert.match((await w.open(`<script>alert('Hello')</script>${HERE}`)).notes.join(), /alert.*Hello/);
 });
 
-test('a picture or a canvas alone is a page', async () => {
+test('a picture, a canvas or a control alone is a page', async () => {
+  assert.ok((await w.open('<div role=slider style="width:20px;height:20px;background:red"></div>')).loaded);
   assert.ok((await w.open('<canvas width=200 height=200></canvas>')).loaded);
   const url = w.site.page(PIXEL, { headers: { 'content-type': 'image/png' } });
   assert.ok((await w.agent.ok('web_navigate', { url })).loaded);

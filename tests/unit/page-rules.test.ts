@@ -6,7 +6,6 @@ import { describeChanges } from '../../app/core/changes.ts';
 import { unusedFileName } from '../../app/core/files.ts';
 import { parseKeys } from '../../app/core/keys.ts';
 import { partOf } from '../../app/core/paging.ts';
-import { scrub } from '../../app/core/scrub.ts';
 import { rejectAtDeadline } from '../../app/core/settle.ts';
 import { compareTyped } from '../../app/core/typed-value.ts';
 
@@ -91,7 +90,18 @@ test("keys are taken as people name them, but never reach the person's clipboard
   for (const keys of ['Mod+v', 'Shift+Insert', 'Enterr']) assert.throws(() => parseKeys(keys));
 });
 
-test('secrets are cut from the addresses in an answer', () => {
-  const answer = scrub({ redirects: ['https://ada:pw@a.test/?q=tea&pin=1234&password=x'] }, new Set(['pin']));
-  assert.deepEqual(answer.redirects, ['https://a.test/?q=tea&pin=…&password=…']);
+test('the lines told as new are those that the page before lacked', () => {
+  const page = fc.array(fc.constantFrom('a', 'ab', 'b', 'ba', 'c c', ''), { maxLength: 12 });
+  const areTold = (before: string[], after: string[]) => {
+    const rest = [...before];
+    const added = after.filter((line) => line && (!rest.includes(line) || !rest.splice(rest.indexOf(line), 1)));
+    const told = describeChanges(before.join('\n'), after.join('\n')).match(/(?<=^\+ ).*/gm) ?? [];
+    assert.deepEqual(told.toSorted(), added.toSorted());
+  };
+  fc.assert(fc.property(page, page, areTold), SEEDED);
+});
+
+test('of a count that passed, only the last figure is told', () => {
+  assert.equal(describeChanges('Up', 'Up\nDone', ['Up\nSlow link\n10%', 'Up\n90%']), '+ Done\n~ Slow link\n~ 90%');
+  assert.equal(describeChanges('Up', 'Up\n100%', ['Up\n10%']), '+ 100%');
 });

@@ -1,23 +1,62 @@
 /** What follows from an action's input: the page's work, a navigation, a popup. */
 import { LIMITS } from '../../../app/contract/limits.ts';
 import { withoutHash } from '../../../app/core/address.ts';
+import type { Focus } from '../../../app/core/change-order.ts';
+import { describeAlerts, describeChanges, describeNewPage, leavesOut } from '../../../app/core/changes.ts';
 import type { Effects } from '../../../app/core/page-actor.ts';
 import { Failure } from '../../../app/core/failure.ts';
 import { PATIENCE_MS } from '../../../app/core/settle.ts';
 import { count } from '../../../app/core/text.ts';
 import type { Navigation } from '../../../app/core/verdict.ts';
+import { within } from '../../../app/core/waiting.ts';
 import { arrive, untilUsable } from '../loading/navigate.ts';
-import { LOOK_AGAIN_MS, probePage } from '../loading/settling.ts';
+import { LOOK_AGAIN_MS, pageActivity, probePage } from '../loading/settling.ts';
 import { readFrame } from '../reading/reading.ts';
 import { mainFrame } from '../tab/frame-tree.ts';
-import type { PageCall } from '../tab/page-call.ts';
+import type { Frame } from '../tab/frames.ts';
+import { unlessGone, type PageCall } from '../tab/page-call.ts';
 
 const POPUP_MS = 8000;
 const DOWNLOAD_START_MS = 10_000;
-const MAX_GLIMPSES = 3;
+const GLIMPSE_MS = 100;
+const LOADING_SCREEN_MS = 15_000;
 
 export async function pageText(call: PageCall): Promise<string> {
   return call.tab.navigation.isPdf ? '' : readFrame(call, mainFrame(call), 'text', null, new Set());
+}
+
+/** What the action changed, the weightiest first where not all of it fits. */
+export async function tellChanges(
+  call: PageCall,
+  before: string,
+  after: string,
+  glimpses: string[] = [],
+): Promise<string> {
+  const describe = (focus?: Focus): string =>
+    call.tab.navigation.journey.commits > 0
+      ? describeNewPage(before, after, focus)
+      : describeChanges(before, after, glimpses, focus);
+  if (call.scope.onlyAlerts) {
+    const focus = await call.unlessLeaving(focusOf(call), PATIENCE_MS);
+    if (focus) return describeAlerts(before, after, glimpses, focus);
+  }
+  const plain = describe();
+  return leavesOut(plain) ? describe(await call.unlessLeaving(focusOf(call), PATIENCE_MS)) : plain;
+}
+
+async function focusOf(call: PageCall): Promise<Focus> {
+  const { frames, refs } = call.tab;
+  const focus: Focus = { alerts: '', opened: '', routine: '', target: [] };
+  const gather = async (frame: Frame): Promise<void> => {
+    const patienceMs = frame === frames.main ? PATIENCE_MS : LIMITS.sideFrameMs;
+    const regions = await within(patienceMs, call.ask(frame, 'regions').catch(unlessGone));
+    if (!regions) return;
+    for (const kind of ['alerts', 'opened', 'routine'] as const)
+      focus[kind] += `${refs.fillIn(frame, regions[kind])}\n`;
+    focus.target.push(...regions.target.filter((id) => frame.refs.has(id)).map((id) => refs.refFor(frame, id)));
+  };
+  await Promise.all(frames.all.map(gather));
+  return focus;
 }
 
 /** Waits until the requests, timers and DOM changes that the action set off have ended, or a navigation has begun. */
@@ -25,19 +64,20 @@ export async function waitForEffects(call: PageCall, since: number, glimpses: st
   const { navigation, traffic } = call.tab;
   const start = performance.now();
   const navigated = (): boolean => navigation.journey.starts > 0;
-  let glimpsedVersion: number | undefined;
+  const glimpse = glimpser(call, glimpses);
+  const isStillLoading = loadingWatcher(call, since);
   while (!navigated()) {
     const activeAt = traffic.lastActiveAt;
-    const probe = await probePage(call, LIMITS.actionMs, since);
+    const activity = await pageActivity(call, LIMITS.actionMs, since);
     const waitedMs = performance.now() - start;
     if (navigated()) return;
-    if (!probe && waitedMs >= LIMITS.actionMs) {
+    if (!activity && waitedMs >= LIMITS.actionMs) {
       throw new Failure(
         'timeout',
         'The input was sent, but the page then stopped responding, and its script was stopped. web_read shows how it stands.',
       );
     }
-    if (probe?.askedForDownload) {
+    if (activity?.askedForDownload) {
       const started = (): boolean => call.downloads.length > 0 || call.popups.length > 0 || navigated();
       if (!(await call.until(started, DOWNLOAD_START_MS)))
         call.tab.news.tell('A download was asked for, but has not begun.');
@@ -45,23 +85,40 @@ export async function waitForEffects(call: PageCall, since: number, glimpses: st
     }
     const waitsForServer =
       traffic.pendingSince(since) > 0 || (traffic.lastActiveAt !== activeAt && waitedMs < PATIENCE_MS);
-    if (waitedMs >= (waitsForServer ? LIMITS.actionRequestsMs : PATIENCE_MS)) return;
-    if (probe && !probe.busy && !waitsForServer && !navigation.leaving) return;
-    // A message that takes itself away again would be gone by the end.
-    if (
-      probe &&
-      !waitsForServer &&
-      waitedMs > 4 * LOOK_AGAIN_MS &&
-      probe.version !== glimpsedVersion &&
-      glimpses.length < MAX_GLIMPSES
-    ) {
-      glimpsedVersion = probe.version;
-      glimpses.push((await call.unlessLeaving(pageText(call), PATIENCE_MS)) ?? '');
-    }
+    if (activity && !activity.busy && !waitsForServer && !navigation.leaving && traffic.lastActiveAt === activeAt)
+      return;
+    const overdue = waitedMs >= (waitsForServer ? LIMITS.actionRequestsMs : PATIENCE_MS);
+    if (overdue && (waitedMs >= LOADING_SCREEN_MS || !(await isStillLoading()))) return;
+    if (activity && waitedMs > GLIMPSE_MS) await glimpse(activity.version);
     if (traffic.pendingSince(since) > 0)
-      await call.until(() => traffic.pendingSince(since) === 0 || navigated(), LIMITS.actionRequestsMs - waitedMs);
+      await call.until(() => traffic.pendingSince(since) === 0 || navigated(), GLIMPSE_MS);
     else if (traffic.lastActiveAt === activeAt) await call.nextEvent(waitedMs < LOOK_AGAIN_MS ? 0 : LOOK_AGAIN_MS);
   }
+}
+
+/** Reads the page as it changes, since a message that takes itself away again would be gone by the end. */
+function glimpser(call: PageCall, glimpses: string[]): (version: number) => Promise<void> {
+  let last = { version: -1, restsUntil: 0 };
+  return async (version) => {
+    const start = performance.now();
+    if (version === last.version || start < last.restsUntil) return;
+    const text = await call.unlessLeaving(pageText(call), PATIENCE_MS);
+    if (text !== undefined && text !== glimpses.at(-1)) glimpses.push(text);
+    // The page keeps at least two thirds of the time for its own work.
+    last = { version, restsUntil: start + Math.max(GLIMPSE_MS, 3 * (performance.now() - start)) };
+  };
+}
+
+/** Gives a test of whether the page shows only a loading screen, behind which it is getting on. */
+function loadingWatcher(call: PageCall, since: number): () => Promise<boolean> {
+  const { traffic } = call.tab;
+  let last = { progress: '', at: 0 };
+  return async () => {
+    const probe = await probePage(call, PATIENCE_MS, since);
+    if (probe?.content !== 'loading' && probe?.content !== 'shell') return false;
+    if (probe.progress !== last.progress) last = { progress: probe.progress, at: performance.now() };
+    return traffic.pendingSince(since) > 0 || performance.now() - Math.max(last.at, traffic.lastActiveAt) < PATIENCE_MS;
+  };
 }
 
 export async function followNavigation(

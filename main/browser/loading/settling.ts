@@ -1,9 +1,10 @@
-import type { Probe } from '../../../app/contract/page-loading.ts';
+import type { Activity, Probe } from '../../../app/contract/page-loading.ts';
 import { samePlace } from '../../../app/core/address.ts';
 import { Failure } from '../../../app/core/failure.ts';
 import { isSettled, rejectAtDeadline } from '../../../app/core/settle.ts';
 import type { Download, Ending } from '../../../app/core/verdict.ts';
 import { ignore, within } from '../../../app/core/waiting.ts';
+import type { Frame } from '../tab/frames.ts';
 import { unlessGone, type PageCall } from '../tab/page-call.ts';
 import { inEachFrame, reveal } from '../tab/frame-tree.ts';
 
@@ -16,21 +17,35 @@ const MAX_SCRIPT_REDIRECTS = 20;
 const SIDE_FRAME_MS = 250;
 
 /** How the page stands after it has drawn once, its frames' work included. */
-export async function probePage(call: PageCall, ms: number, since: number): Promise<Probe | undefined> {
-  const { frames } = call.tab;
+export function probePage(call: PageCall, ms: number, since: number): Promise<Probe | undefined> {
+  return withSideFrames(call, ms, since, (main) => call.ask(main, 'probe', true));
+}
+
+/** The same, without the look at what it shows. */
+export function pageActivity(call: PageCall, ms: number, since: number): Promise<Activity | undefined> {
+  return withSideFrames(call, ms, since, (main) => call.ask(main, 'activity', true));
+}
+
+async function withSideFrames<State extends Activity>(
+  call: PageCall,
+  ms: number,
+  since: number,
+  ask: (main: Frame) => Promise<State>,
+): Promise<State | undefined> {
+  const { frames, navigation } = call.tab;
   const { main } = frames;
-  const probe = main && (await call.unlessLeaving(call.ask(main, 'probe', true), ms));
-  if (!probe || probe.isPdf) return probe;
+  const state = main && (await call.unlessLeaving(ask(main), ms));
+  if (!state || navigation.isPdf) return state;
   const awaitsFrame = frames.arrivals.anySince(since);
   const others = frames.all
     .filter((frame) => frame !== main)
-    .map((frame) => within(SIDE_FRAME_MS, call.ask(frame, 'probe', false).catch(ignore)));
+    .map((frame) => within(SIDE_FRAME_MS, call.ask(frame, 'activity', false).catch(ignore)));
   const sides = (await Promise.all(others)).filter((side) => side !== undefined);
   return {
-    ...probe,
-    busy: probe.busy || awaitsFrame || sides.some((side) => side.busy),
-    askedForDownload: [probe, ...sides].some((each) => each.askedForDownload),
-    version: sides.reduce((sum, side) => sum + side.version, probe.version),
+    ...state,
+    busy: state.busy || awaitsFrame || sides.some((side) => side.busy),
+    askedForDownload: [state, ...sides].some((each) => each.askedForDownload),
+    version: sides.reduce((sum, side) => sum + side.version, state.version),
   };
 }
 
@@ -71,7 +86,7 @@ export async function finishedDownload(call: PageCall, deadline: number): Promis
 export async function settle(call: PageCall, deadline: number, since = 0): Promise<Ending | undefined> {
   const { navigation, traffic } = call.tab;
   const left = (): number => deadline - performance.now();
-  let seen = { commits: -1, parsedAt: 0, contentAt: 0 };
+  let seen = { commits: -1, advancedAt: 0, contentAt: 0, progress: '' };
   while (left() > 0) {
     const ending = await endingWithoutDocument(call, deadline);
     if (ending) return ending;
@@ -85,7 +100,10 @@ export async function settle(call: PageCall, deadline: number, since = 0): Promi
       continue;
     }
     const now = performance.now();
-    if (seen.commits !== commits) seen = { commits, parsedAt: now, contentAt: 0 };
+    // A loading sign that counts on is work that will end, so the waiting starts afresh.
+    const { progress } = probe;
+    if (seen.commits !== commits || (progress !== '' && seen.progress !== progress))
+      seen = { commits, advancedAt: now, contentAt: 0, progress };
     seen.contentAt = probe.content === 'some' ? seen.contentAt || now : 0;
     const pendingRequests = traffic.pendingSince(since);
     // A response that came during the look may not have been drawn yet.
@@ -94,7 +112,7 @@ export async function settle(call: PageCall, deadline: number, since = 0): Promi
       probe: { ...probe, busy },
       pendingRequests,
       contentAgeMs: now - (seen.contentAt || now),
-      quietMs: now - Math.max(seen.parsedAt, traffic.lastActiveAt),
+      quietMs: now - Math.max(seen.advancedAt, traffic.lastActiveAt),
     };
     if (isSettled(facts)) {
       const document = await call.unlessLeaving(documentEnding(call, probe, since), left());

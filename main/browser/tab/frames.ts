@@ -2,6 +2,7 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Protocol } from 'devtools-protocol';
 import { app } from 'electron';
+import { BODY_READ_BINDING } from '../../../app/contract/page-loading.ts';
 import { SECRET_FIELD_BINDING } from '../../../app/contract/page-secrets.ts';
 import type { ElementId } from '../../../app/contract/page.ts';
 import { ignore } from '../../../app/core/waiting.ts';
@@ -134,6 +135,7 @@ export class Frames {
       cdp.send('Page.enable', {}, sessionId),
       cdp.send('Runtime.enable', undefined, sessionId),
       cdp.send('Runtime.addBinding', { name: SECRET_FIELD_BINDING, executionContextName: WORLD }, sessionId),
+      cdp.send('Runtime.addBinding', { name: BODY_READ_BINDING, executionContextName: WORLD }, sessionId),
       cdp.send('Page.addScriptToEvaluateOnNewDocument', { source: main, runImmediately: true }, sessionId),
       cdp.send(
         'Page.addScriptToEvaluateOnNewDocument',

@@ -12,6 +12,9 @@ import { describeException } from './traffic.ts';
 const DOCUMENT_GONE =
   /context|navigated or closed|target closed|session with given id|no frame|no node|find (node|object)/i;
 
+/** With `onlyAlerts`, an action tells no other changes. */
+type Scope = Pick<CallScope, 'signal'> & { onlyAlerts?: boolean };
+
 export class DocumentGone extends Failure {
   constructor() {
     super('stale_ref', 'The page changed to another document during the call. web_read shows what is there now.');
@@ -34,7 +37,7 @@ export function unlessGone(error: unknown): undefined {
  */
 export class PageCall implements Disposable {
   readonly tab: Tab;
-  readonly scope: Pick<CallScope, 'signal'>;
+  readonly scope: Scope;
   readonly downloads: Download[] = [];
   readonly popups: PageCall[] = [];
   readonly refusedPopups: URL[] = [];
@@ -42,7 +45,7 @@ export class PageCall implements Disposable {
   #interruption = new AbortController();
   #signal: AbortSignal;
 
-  constructor(tab: Tab, scope: Pick<CallScope, 'signal'>) {
+  constructor(tab: Tab, scope: Scope) {
     this.tab = tab;
     this.scope = scope;
     this.#signal = AbortSignal.any([scope.signal, this.#interruption.signal]);

@@ -1,4 +1,6 @@
 import type { Protocol } from 'devtools-protocol';
+import { BODY_READ_BINDING } from '../../../app/contract/page-loading.ts';
+import { withoutHash } from '../../../app/core/address.ts';
 import type { Problem } from '../../../app/core/browser.ts';
 import { redactUrl } from '../../../app/core/redact.ts';
 import { clip } from '../../../app/core/text.ts';
@@ -28,6 +30,8 @@ interface Request {
   loaderId: string;
   startedAt: number;
   awaited: boolean;
+  /** Its response has come, and nothing has asked for the body. */
+  unread?: boolean;
 }
 
 /** A tab's requests in flight, and what has gone wrong in it lately. */
@@ -45,11 +49,14 @@ export class Traffic {
 
   constructor(cdp: Cdp, wake: () => void) {
     const end = (requestId: string): void => {
-      if (!this.#requests.delete(requestId)) return;
+      // An unread response ends whenever it is collected as garbage, which is no sign of work.
+      const wasUnread = this.#requests.get(requestId)?.unread;
+      if (!this.#requests.delete(requestId) || wasUnread) return;
       this.lastActiveAt = performance.now();
       wake();
     };
     cdp.on('Network.requestWillBeSent', ({ requestId, request: { url, method }, type, frameId, loaderId }) => {
+      if (this.#requests.size >= MAX_TRACKED) this.#forgetUnread();
       if (!url.startsWith('http') || !URL.canParse(url) || this.#requests.size >= MAX_TRACKED) return;
       if (this.origins.size < MAX_ORIGINS) this.origins.add(new URL(url).origin);
       this.lastActiveAt = performance.now();
@@ -66,12 +73,26 @@ export class Traffic {
     });
     cdp.on('Network.responseReceived', ({ requestId, type, response }) => {
       if (response.status >= 400 && type !== 'Other') this.#noteRequest(requestId, `status ${response.status}`);
-      // Chromium reports no end for a response that has no body, or whose body the page never reads.
-      const bodiless =
-        response.status === 204 ||
-        response.headers['content-length'] === '0' ||
-        response.headers['Content-Length'] === '0';
-      if (type === 'Fetch' && (bodiless || response.status >= 400)) end(requestId);
+      const request = this.#requests.get(requestId);
+      if (type !== 'Fetch' || !request) return;
+      const headers = Object.entries(response.headers).join('\n');
+      if (response.status === 204 || /^content-length,0$/im.test(headers)) return end(requestId);
+      // Chromium leaves such a body unfetched, and reports no end, until it is read. A worker's reading goes unseen.
+      if (!/^cache-control,.*no-store/im.test(headers) || (request.loaderId === '' && response.status < 400)) return;
+      request.unread = true;
+      this.lastActiveAt = performance.now();
+      wake();
+    });
+    cdp.on('Runtime.bindingCalled', ({ name, payload }) => {
+      if (name !== BODY_READ_BINDING) return;
+      const request = [...this.#requests.values()].findLast(
+        ({ url, unread }) => unread && withoutHash(url) === payload,
+      );
+      if (request) request.unread = false;
+    });
+    cdp.on('Network.dataReceived', ({ requestId }) => {
+      const request = this.#requests.get(requestId);
+      if (request) request.unread = false;
     });
     cdp.on('Network.loadingFinished', ({ requestId }) => end(requestId));
     cdp.on('Network.loadingFailed', ({ requestId, errorText, canceled, blockedReason, corsErrorStatus }) => {
@@ -108,7 +129,7 @@ export class Traffic {
   pendingSince(time = 0): number {
     return this.#requests
       .values()
-      .reduce((count, { awaited, startedAt }) => count + Number(awaited && startedAt >= time), 0);
+      .reduce((count, { awaited, unread, startedAt }) => count + Number(awaited && !unread && startedAt >= time), 0);
   }
 
   note(kind: Problem['kind'], text: string): void {
@@ -122,6 +143,10 @@ export class Traffic {
 
   clear(): void {
     this.#requests.clear();
+  }
+
+  #forgetUnread(): void {
+    for (const [id, { unread }] of this.#requests) if (unread) this.#requests.delete(id);
   }
 
   #noteRequest(requestId: string, outcome: string): void {

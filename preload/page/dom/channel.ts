@@ -1,6 +1,6 @@
 /** The two worlds of a page share only its DOM, so they talk by events, which are delivered at once. */
 
-export type Topic = 'busy' | 'action' | 'editor-text' | 'prompt';
+export type Topic = 'busy' | 'action' | 'body-read' | 'editor-text' | 'prompt';
 
 const REPLY = 'perch:reply';
 const listeners: [string, EventListener][] = [];

@@ -1,6 +1,6 @@
-import type { Probe } from '../../../app/contract/page-loading.ts';
+import type { Activity } from '../../../app/contract/page-loading.ts';
 import { ask, listenAgain } from '../dom/channel.ts';
-import { judgeContent } from './content.ts';
+import { forgetTouched, noteChanged } from './touched.ts';
 import { rememberPasswordField } from '../dom/secrets.ts';
 
 /** A page that is not being drawn gets no frames. */
@@ -15,6 +15,7 @@ let askedForDownload = false;
 const observer = new MutationObserver((records) => {
   version++;
   lastChangeAt = performance.now();
+  if (actionAt > 0) noteChanged(records);
   for (const record of records) {
     if (record.oldValue === 'password' && record.attributeName === 'type')
       rememberPasswordField(record.target as Element);
@@ -47,39 +48,45 @@ export function markAction(): number {
   listenAgain();
   actionAt = performance.now();
   askedForDownload = false;
+  forgetTouched();
   ask('action');
   return version;
 }
 
+/** Without scripting there are no timers or observers either. */
+function runsScripts(): boolean {
+  return !matchMedia('(scripting: none)').matches;
+}
+
 export function nextFrame(): Promise<void> {
-  // Without scripting there are no timers either.
-  if (matchMedia('(scripting: none)').matches) return Promise.resolve();
+  if (!runsScripts()) return Promise.resolve();
   return new Promise((resolve) => {
     requestAnimationFrame(() => resolve());
     setTimeout(resolve, FRAME_WAIT_MS);
   });
 }
 
-export function probe(): Probe {
-  return {
-    url: location.href,
-    parsed: document.readyState !== 'loading',
-    ...judgeContent(),
-    hasPassword: document.querySelector('input[type=password]') !== null,
-    inert: !document.querySelector('script, iframe, frame, [onload]'),
-    busy: ask('busy', String(lastChangeAt)) !== null || isInTransition(),
-    askedForDownload,
-    version,
-    isPdf: document.contentType === 'application/pdf',
-  };
+/** Lets the page draw once, tell its observers of layout, and run the tasks that they queue. */
+async function catchUp(): Promise<void> {
+  const root = document.documentElement as Element | null;
+  if (!root || !runsScripts()) return;
+  const { promise, resolve } = Promise.withResolvers<unknown>();
+  // A document's intersection observers are all told in one task, some time after the frame.
+  const witness = new IntersectionObserver(() => resolve(scheduler.postTask(() => null, { priority: 'background' })));
+  witness.observe(root);
+  const limit = new Promise((late) => void nextFrame().then(() => setTimeout(late, FRAME_WAIT_MS)));
+  await Promise.race([promise, limit]);
+  witness.disconnect();
 }
 
-export async function probeAfterFrame(): Promise<Probe> {
+export function activity(): Activity {
+  return { busy: ask('busy', String(lastChangeAt)) !== null || isInTransition(), askedForDownload, version };
+}
+
+export async function activityAfterFrame(): Promise<Activity> {
   const before = version;
-  await nextFrame();
-  // Observers of layout, and React's scheduler, run in the task after the frame.
-  if (!matchMedia('(scripting: none)').matches) await new Promise((resolve) => setTimeout(resolve));
-  const state = probe();
+  await catchUp();
+  const state = activity();
   return { ...state, busy: state.busy || version !== before };
 }
 

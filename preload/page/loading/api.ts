@@ -1,12 +1,34 @@
-import type { LoadingApi } from '../../../app/contract/page-loading.ts';
-import { probe, probeAfterFrame, watchDownloads } from './activity.ts';
+import { BODY_READ_BINDING, type Activity, type LoadingApi, type Probe } from '../../../app/contract/page-loading.ts';
+import { answer, report } from '../dom/channel.ts';
+import { activity, activityAfterFrame, watchDownloads } from './activity.ts';
+import { judgeContent } from './content.ts';
+import { regions } from './regions.ts';
 import { showsSignIn } from './sign-in.ts';
+import { watchTouches } from './touched.ts';
 
 export const loadingApi: LoadingApi = {
-  probe: (afterFrame) => (afterFrame ? probeAfterFrame() : probe()),
+  activity: (afterFrame) => (afterFrame ? activityAfterFrame() : activity()),
+  probe: (afterFrame) => (afterFrame ? activityAfterFrame().then(withContent) : withContent(activity())),
+  regions,
   showsSignIn,
 };
 
+function withContent(state: Activity): Probe {
+  return {
+    ...state,
+    ...judgeContent(),
+    url: location.href,
+    parsed: document.readyState !== 'loading',
+    hasPassword: document.querySelector('input[type=password]') !== null,
+    inert: !document.querySelector('script, iframe, frame, [onload]'),
+  };
+}
+
 export function startLoading(): void {
   watchDownloads();
+  watchTouches();
+  answer('body-read', (url) => {
+    report(BODY_READ_BINDING, url);
+    return null;
+  });
 }

@@ -2,16 +2,8 @@ import type { Probe } from '../../../app/contract/page-loading.ts';
 import { drawnChildren, isFrame } from '../dom/elements.ts';
 import { hidesSubtree } from '../dom/visibility.ts';
 import { oneLine } from '../dom/words.ts';
+import { LOADING_SIGN, LOADING_TEXT, loadingScreen, UNDER_WAY } from './signs.ts';
 
-const WAITING =
-  '(?:loading|please wait|one moment|just a (?:moment|sec(?:ond)?)|redirecting|initiali[sz]ing|signing (?:you )?in|fetching|starting|connecting|preparing|chargement|cargando|carregando|caricamento|wird geladen|lädt|laden|bitte warten|загрузка|読み込み中|加载中|載入中|正在加载|로딩 ?중)';
-/** The word alone, or a few more that trail off: "Loading…" and "Loading your inbox...", but not "Loading docks". */
-const LOADING_TEXT = new RegExp(
-  `^[^\\p{L}]*${WAITING}(?:[^\\p{L}]*(?:${WAITING}[^\\p{L}]*)?|.{0,40}(?:…|\\.\\.\\.)[^\\p{L}]*(?:${WAITING}[^\\p{L}]*)?| (?:data|page|app|content|results))$`,
-  'iu',
-);
-const LOADING_SIGN =
-  '[aria-busy=true]:not(body, html), progress:not([value]), [role=progressbar]:not([aria-valuenow]), :is([class*=spinner i], [class*=skeleton i], [class~=loader], [class~=loading], #loader, #spinner, #loading):not(body, html)';
 export const SURROUNDINGS =
   'nav, header, footer, aside, [role=navigation], [role=banner], [role=contentinfo], [role=complementary]';
 const MEDIA = new Set([
@@ -27,6 +19,7 @@ const MEDIA = new Set([
   'select',
   'button',
 ]);
+const WIDGET = /^(button|checkbox|combobox|img|radio|slider|spinbutton|switch|textbox)$/;
 const SMALLEST_PICTURE_PX = 8;
 const LONGEST_SIGN_CHARS = 80;
 
@@ -35,23 +28,28 @@ const FURTHER_ELEMENTS = 150;
 const SPARSE_CHARS = 200;
 
 /** Whether the page shows anything yet. */
-export function judgeContent(): Pick<Probe, 'content' | 'partlyLoading' | 'isSparse'> {
+export function judgeContent(): Pick<Probe, 'content' | 'partlyLoading' | 'progress' | 'isSparse'> {
   if (/^(image|video|audio)\/|\/pdf$/.test(document.contentType))
-    return { content: 'some', partlyLoading: false, isSparse: false };
-  const seen = { content: false, surroundings: false, loading: false, emptyMain: false, chars: 0 };
+    return { content: 'some', partlyLoading: false, progress: '', isSparse: false };
+  const seen = { content: false, surroundings: false, loading: false, emptyMain: false, chars: 0, signs: '' };
   let left = FURTHER_ELEMENTS;
 
   const look = (element: Element, aside: boolean): void => {
     const style = getComputedStyle(element);
     if (seen.content) left--;
-    if (element.localName === 'noscript' || hidesSubtree(element, style)) return;
+    if (element.localName === 'noscript' || element === document.head || hidesSubtree(element, style)) return;
     const drawn = style.visibility === 'visible';
-    const noteSign = (): void => void (seen.loading ||= drawn && (!seen.content || isInView(element)));
+    const noteSign = (): void => {
+      if (!drawn || (seen.content && !isInView(element))) return;
+      seen.loading = true;
+      seen.signs += element.textContent.slice(0, LONGEST_SIGN_CHARS);
+    };
     if (element.matches(LOADING_SIGN) && oneLine(element.textContent).length < LONGEST_SIGN_CHARS) return noteSign();
     aside ||= element.matches(`${SURROUNDINGS}, h1`);
     const found = (): void => void (seen[aside ? 'surroundings' : 'content'] = true);
     const pictured = MEDIA.has(element.localName) || isFrame(element) || style.backgroundImage.startsWith('url');
-    if (drawn && pictured && !seen.content && isBigEnough(element)) {
+    const isWidget = WIDGET.test(element.role ?? '') || element.hasAttribute('contenteditable');
+    if (drawn && (pictured || isWidget) && !seen.content && isBigEnough(element)) {
       if (element.localName === 'svg' && element.getAnimations({ subtree: true }).length > 0) noteSign();
       else found();
     }
@@ -64,15 +62,21 @@ export function judgeContent(): Pick<Probe, 'content' | 'partlyLoading' | 'isSpa
         seen.chars += child.length;
         const isSign = child.length < 400 && LOADING_TEXT.test(oneLine(child.data));
         // Beside content, "Loading" with no dots is as likely a heading or a button.
-        if (isSign && (!seen.content || /…|\.\.\./.test(child.data))) noteSign();
-        else if (!(seen.loading && /^[\s.…\d%]+$/.test(child.data))) found();
+        if (isSign && (!seen.content || UNDER_WAY.test(child.data))) noteSign();
+        else if (!(seen.loading && /^[\s.…\d%/]+$/.test(child.data))) found();
       }
     }
   };
 
-  const root = (document.body as Element | null) ?? (document.documentElement as Element | null);
+  const root = document.documentElement as Element | null;
   if (root) look(root, false);
-  const facts = { partlyLoading: seen.loading, isSparse: left >= 0 && seen.chars < SPARSE_CHARS };
+  const screen = seen.content || seen.surroundings ? loadingScreen() : undefined;
+  const facts = {
+    partlyLoading: seen.loading,
+    progress: (screen?.text ?? seen.signs).replace(/\D+/g, ' ').trim(),
+    isSparse: left >= 0 && seen.chars < SPARSE_CHARS,
+  };
+  if (screen) return { ...facts, content: screen.hidesAll ? 'loading' : 'shell' };
   if (seen.content) return { ...facts, content: 'some' };
   if (!seen.surroundings) return { ...facts, content: seen.loading ? 'loading' : 'none' };
   return { ...facts, content: seen.loading || seen.emptyMain ? 'shell' : 'some' };

@@ -4,6 +4,9 @@ import { answer } from '../dom/channel.ts';
 const LONGEST_STEP_MS = 1000;
 /** A chain of timers that changes nothing is followed for this long. */
 const IDLE_CHAIN_MS = 60;
+/** A page that asks for more frames in a row than this is animating, not waiting to show something. */
+const LONGEST_FRAME_CHAIN = 3;
+const FRAME_CHAIN_GAP_MS = 200;
 
 interface Timer {
   /** When the first timer of its chain was set, so that an old clock is not taken for an action's effect. */
@@ -18,6 +21,7 @@ export function watchTimers(): void {
   const pending = new Map<number, Timer>();
   let running: Timer | undefined;
   let actionAt = 0;
+  const awaitsFrame = watchFrames();
 
   const watchSetter = (set: SetTimer, repeats: boolean): SetTimer =>
     new Proxy(set, {
@@ -64,6 +68,28 @@ export function watchTimers(): void {
     for (const { causedAt, setAt } of pending.values()) {
       if (causedAt >= actionAt && setAt <= Math.max(causedAt, Number(lastChangeAt)) + IDLE_CHAIN_MS) return 'yes';
     }
-    return null;
+    return awaitsFrame() ? 'yes' : null;
   });
+}
+
+/** Gives a test of whether the page has put work off until the next frame. */
+function watchFrames(): () => boolean {
+  const last = { askedAt: -Infinity, drawnAt: -Infinity, chain: 0 };
+  let awaited = false;
+  window.requestAnimationFrame = new Proxy(requestAnimationFrame, {
+    apply(target, self: unknown, args: [FrameRequestCallback]) {
+      if (!awaited) {
+        awaited = true;
+        last.askedAt = performance.now();
+        last.chain = last.askedAt - last.drawnAt < FRAME_CHAIN_GAP_MS ? last.chain + 1 : 1;
+        target.call(window, () => {
+          awaited = false;
+          last.drawnAt = performance.now();
+        });
+      }
+      return target.apply(self, args);
+    },
+  });
+  // A frame that is out of sight is never drawn.
+  return () => awaited && last.chain <= LONGEST_FRAME_CHAIN && performance.now() - last.askedAt < FRAME_CHAIN_GAP_MS;
 }

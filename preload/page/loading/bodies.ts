@@ -1,0 +1,19 @@
+import { ask } from '../dom/channel.ts';
+
+const READERS = ['arrayBuffer', 'blob', 'bytes', 'formData', 'json', 'text', 'body'];
+
+/** Tells when the page asks for a `no-store` body: to the debugger, one that is slow looks like one that is unwanted. */
+export function watchBodies(): void {
+  const noting = <Reader extends () => unknown>(reader: Reader): Reader =>
+    new Proxy(reader, {
+      apply(target, self: unknown) {
+        if (self instanceof Response && /no-store/i.test(self.headers.get('cache-control') ?? ''))
+          ask('body-read', self.url);
+        return target.call(self);
+      },
+    });
+  for (const name of READERS) {
+    const { get, value } = Object.getOwnPropertyDescriptor(Response.prototype, name) as Record<string, () => unknown>;
+    Object.defineProperty(Response.prototype, name, get ? { get: noting(get) } : { value: value && noting(value) });
+  }
+}
