@@ -1,6 +1,6 @@
 import { LIMITS } from '../../../app/contract/limits.ts';
 import type { Effects } from '../../../app/core/page-actor.ts';
-import { describeChanges, describeNewPage, NOTHING_CHANGED } from '../../../app/core/changes.ts';
+import { describeChanges, NOTHING_CHANGED } from '../../../app/core/changes.ts';
 import { Failure } from '../../../app/core/failure.ts';
 import { PATIENCE_MS } from '../../../app/core/settle.ts';
 import { count, quote } from '../../../app/core/text.ts';
@@ -13,7 +13,7 @@ import type { OpenDialog } from '../tab/dialogs.ts';
 import { mainFrame } from '../tab/frame-tree.ts';
 import type { PageCall } from '../tab/page-call.ts';
 import type { Tab } from '../tab/tab.ts';
-import { followNavigation, followPopup, pageText, waitForEffects } from './aftermath.ts';
+import { followNavigation, followPopup, pageText, tellChanges, waitForEffects } from './aftermath.ts';
 import { Input } from './input.ts';
 
 const MAX_TROUBLES = 2;
@@ -94,9 +94,7 @@ export async function watch<Ready>(call: PageCall, before: string, steps: Steps<
     const after = tab.lost
       ? undefined
       : await call.unlessLeaving(pageText(call), since + LIMITS.actionMs + 3000 - performance.now());
-    if (after !== undefined)
-      effects.changes =
-        tab.navigation.journey.commits > 0 ? describeNewPage(before, after) : describeChanges(before, after, glimpses);
+    if (after !== undefined) effects.changes = await tellChanges(call, before, after, glimpses);
     else if (!tab.lost) effects.notes.push('The page is changing again. web_read shows where it has got to.');
   } catch (error) {
     if (error instanceof Failure && error.code === 'value_mismatch') {

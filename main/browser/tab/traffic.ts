@@ -91,8 +91,8 @@ export class Traffic {
       if (request) request.unread = false;
     });
     cdp.on('Network.dataReceived', ({ requestId }) => {
-      const request = this.#requests.get(requestId);
-      if (request) request.unread = false;
+      // The first part comes whether or not it is read.
+      if (this.#requests.get(requestId)?.unread) this.lastActiveAt = performance.now();
     });
     cdp.on('Network.loadingFinished', ({ requestId }) => end(requestId));
     cdp.on('Network.loadingFailed', ({ requestId, errorText, canceled, blockedReason, corsErrorStatus }) => {
