@@ -53,6 +53,7 @@ await Promise.all([
     outbase: 'renderer',
     outdir: 'dist/renderer',
   }),
+  cp(new URL('cmaps', import.meta.resolve('pdfjs-dist/package.json')), 'dist/cmaps', { recursive: true }),
   ...globSync('main/ui/icons').map((folder) => cp(folder, 'dist/icons', { recursive: true })),
 ]);
 for (const bin of globSync('dist/cli/perch.js')) await chmod(bin, 0o755);

@@ -1,35 +1,49 @@
+/** The text of a PDF that a tab or one of its frames shows. */
 import { once } from 'node:events';
 import { join } from 'node:path';
 import { Worker } from 'node:worker_threads';
 import { app } from 'electron';
-import { LIMITS } from '../../../app/contract/limits.ts';
 import { Failure, messageOf } from '../../../app/core/failure.ts';
+import { abortable, Queue, within } from '../../../app/core/waiting.ts';
+import type { Frame } from '../tab/frames.ts';
 import type { PageCall } from '../tab/page-call.ts';
+import { bytesOfPdf } from './pdf-bytes.ts';
 
-/** Chromium's viewer gives no text, so the file is fetched with the session's cookies and read off the main thread. */
-export async function pdfText({ tab, signal }: PageCall, gaps: Set<string>): Promise<string> {
-  const unreadable = (why: string): Failure =>
-    new Failure('no_page', `This PDF cannot be read as text: ${why}. web_screenshot shows it.`);
-  const response = await tab.partition.session
-    .fetch(tab.url, { credentials: 'include', cache: 'force-cache', signal })
-    .catch((error: unknown) => {
-      throw unreadable(messageOf(error));
-    });
-  if (!response.ok || !response.body) throw unreadable(`asked for it again, the server answered ${response.status}`);
-  const chunks: Uint8Array[] = [];
-  let bytes = 0;
-  for await (const chunk of response.body) {
-    if ((bytes += chunk.length) > LIMITS.pdfBytes)
-      throw new Failure('limit_exceeded', `The PDF is over ${LIMITS.pdfBytes / 2 ** 20} MiB. web_screenshot shows it.`);
-    chunks.push(chunk);
-  }
-  await using worker = new Worker(join(app.getAppPath(), 'dist/main/pdf.worker.js'), {
-    workerData: Buffer.concat(chunks),
+const PARSE_MS = 60_000;
+const FRAMED_MS = 10_000;
+
+/** An action reads the page before and after, so each document is parsed once, and that may outlast a call. */
+const parsed = new WeakMap<Frame, Promise<string[]>>();
+/** A page may hold many, and each worker loads a whole PDF library. */
+const parsing = new Queue();
+
+/** The text of each page, read off the main thread. */
+export function pagesOfPdf(bytes: Uint8Array): Promise<string[]> {
+  return parsing.run(async () => {
+    await using worker = new Worker(join(app.getAppPath(), 'dist/main/pdf.worker.js'), { workerData: bytes });
+    const [pages] = (await once(worker, 'message', { signal: AbortSignal.timeout(PARSE_MS) })) as [string[]];
+    return pages;
   });
-  const [pages] = (await once(worker, 'message', { signal }).catch((error: unknown) => {
-    signal.throwIfAborted();
-    throw unreadable(messageOf(error));
-  })) as [string[]];
+}
+
+export async function pdfText(call: PageCall, gaps: Set<string>, frame: Frame): Promise<string> {
+  const parse = parsed.get(frame) ?? bytesOfPdf(call.tab, frame.pdfUrl ?? call.tab.url).then(pagesOfPdf);
+  parsed.set(frame, parse);
+  const pages = await abortable(parse, call.signal).catch((error: unknown) => {
+    call.signal.throwIfAborted();
+    if (error instanceof Failure) throw error;
+    throw new Failure('no_page', `This PDF cannot be read as text: ${messageOf(error)}. web_screenshot shows it.`);
+  });
   if (pages.some((page) => page.trim() === '')) gaps.add('Some pages of the PDF have no text; they may be scans.');
   return pages.map((page, index) => (pages.length > 1 ? `[page ${index + 1}]\n${page}` : page)).join('\n');
+}
+
+/** A PDF in a frame that cannot be read leaves the page around it readable. */
+export async function framedPdfText(call: PageCall, gaps: Set<string>, frame: Frame): Promise<string> {
+  let why = 'A PDF in a frame is still being read. Read again for its text.';
+  const reading = pdfText(call, gaps, frame).catch((error: unknown) => void (why = messageOf(error)));
+  const text = await within(FRAMED_MS, reading);
+  call.signal.throwIfAborted();
+  if (text === undefined) gaps.add(why);
+  return text ?? '[PDF not read]';
 }

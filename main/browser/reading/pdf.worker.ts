@@ -1,5 +1,8 @@
+import { join } from 'node:path';
 import { parentPort, workerData } from 'node:worker_threads';
-import { extractText } from 'unpdf';
+import { extractText, getDocumentProxy } from 'unpdf';
 
-const { text } = await extractText(new Uint8Array(workerData as Uint8Array));
+// Without these tables, the characters of a CJK font that only names its encoding would be dropped.
+const cMaps = { cMapUrl: join(import.meta.dirname, '../cmaps/'), cMapPacked: true };
+const { text } = await extractText(await getDocumentProxy(new Uint8Array(workerData as Uint8Array), cMaps));
 parentPort?.postMessage(text);

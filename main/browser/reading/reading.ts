@@ -9,7 +9,7 @@ import { DocumentGone, unlessGone, type PageCall } from '../tab/page-call.ts';
 import { CHILD_FRAME_MS, frameIn, inEachFrame, mainFrame, reveal } from '../tab/frame-tree.ts';
 import type { Frame } from '../tab/frames.ts';
 import type { Tab } from '../tab/tab.ts';
-import { pdfText } from './pdf.ts';
+import { framedPdfText, pdfText } from './pdf.ts';
 import { askWherever, label, locateAll, notFound, withRef } from './targets.ts';
 
 const MAX_PARTS = 200;
@@ -83,6 +83,7 @@ export async function readFrame(
   const filled = pieces.map(async (piece, index) => {
     if (index % 2 === 0) return piece;
     const child = await frameIn(call, { frame, id: Number(piece) });
+    if (child?.pdfUrl) return mode === 'text' ? framedPdfText(call, gaps, child) : '';
     const text = child && (await within(CHILD_FRAME_MS, readFrame(call, child, mode, null, gaps).catch(unlessGone)));
     if (text !== undefined) return text;
     gaps.add('A frame is left out: it has not loaded, was blocked, or does not answer.');
@@ -125,7 +126,9 @@ async function readFresh(
   gaps: Set<string>,
 ): Promise<string> {
   if (selector === undefined) {
-    return call.tab.navigation.isPdf ? pdfText(call, gaps) : readFrame(call, mainFrame(call), mode, null, gaps);
+    return call.tab.navigation.isPdf
+      ? pdfText(call, gaps, mainFrame(call))
+      : readFrame(call, mainFrame(call), mode, null, gaps);
   }
   const { count, found } = await locateAll(call, selector, MAX_PARTS);
   if (count === 0) throw notFound(selector);

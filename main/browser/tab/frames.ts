@@ -25,6 +25,8 @@ export interface Frame {
   /** The context of the page's own scripts. */
   pageContextId?: string;
   gone: boolean;
+  /** Its address, if it is a PDF. */
+  pdfUrl?: string;
   /** The frame element that holds it, once a reading has come upon it. */
   owner?: { frame: Frame; id: ElementId };
   refs: Map<ElementId, number>;
@@ -53,6 +55,12 @@ export class Frames {
     this.mainFrameId = cdp.targetId;
     this.arrivals = new FrameArrivals(cdp, onChange);
     const pageContexts = new Map<string, string>();
+    const pdfUrls = new Map<string, string>();
+    cdp.on('Page.frameNavigated', ({ frame }) => {
+      if (frame.id === this.mainFrameId) pdfUrls.clear();
+      if (frame.mimeType === 'application/pdf') pdfUrls.set(frame.id, frame.url);
+      else pdfUrls.delete(frame.id);
+    });
     const admit = async ({ id, uniqueId, auxData }: World, sessionId: string | undefined): Promise<void> => {
       // Chromium may make empty worlds of the same name, so a world counts only if Perch's script is in it.
       const question = { expression: 'typeof perch?.probe', uniqueContextId: uniqueId, silent: true };
@@ -63,7 +71,7 @@ export class Frames {
       const fresh = { gone: false, refs: new Map<ElementId, number>(), adopted: new Set<number>() };
       const contexts = { contextId: id, uniqueContextId: uniqueId, pageContextId: pageContexts.get(frameId) };
       pageContexts.delete(frameId);
-      this.#frames.set(frameId, { frameId, sessionId, ...contexts, ...fresh });
+      this.#frames.set(frameId, { frameId, sessionId, pdfUrl: pdfUrls.get(frameId), ...contexts, ...fresh });
       onChange();
     };
     cdp.on('Runtime.executionContextCreated', ({ context }, sessionId) => {

@@ -89,8 +89,14 @@ export function focusedElement(): Element | null {
   return focused;
 }
 
+const PICTURE = /^(data:)?image\/(?!svg)|\.(png|jpe?g|gif|webp|avif)([?#]|$)/i;
+
 export function isFrame(element: Element): boolean {
-  return element.localName === 'iframe' || element.localName === 'frame';
+  const tag = element.localName;
+  if (tag === 'object') return (element as HTMLObjectElement).contentWindow !== null;
+  // An <embed> does not tell what it holds; all but a picture is a document.
+  if (tag === 'embed') return !PICTURE.test((element as HTMLEmbedElement).type || (element as HTMLEmbedElement).src);
+  return tag === 'iframe' || tag === 'frame';
 }
 
 export function on<Result>(id: ElementId, act: (element: HTMLElement) => Result): Result | Refusal {

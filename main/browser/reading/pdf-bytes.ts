@@ -1,0 +1,64 @@
+import { setTimeout as delay } from 'node:timers/promises';
+import type { WebFrameMain } from 'electron';
+import { LIMITS } from '../../../app/contract/limits.ts';
+import { withoutHash } from '../../../app/core/address.ts';
+import { Failure } from '../../../app/core/failure.ts';
+import { ignore, within } from '../../../app/core/waiting.ts';
+import type { Tab } from '../tab/tab.ts';
+
+const VIEWER_MS = 10_000;
+const FETCH_MS = 60_000;
+const LOOK_AGAIN_MS = 25;
+/** What the viewer's "Download with your changes" asks for. It is no public interface, so a test pins it. */
+const FILE_IN_VIEWER = `(async (viewer) => {
+  if (viewer?.showPasswordDialog_ || viewer?.showErrorDialog) return null;
+  if (viewer?.loadProgress_ !== 100) return 'loading';
+  return (await viewer.currentController.save('EDITED')).dataToSave;
+})(document.querySelector('pdf-viewer'))`;
+
+/**
+ * The file that Chromium's viewer shows. The viewer is asked first, as the address may not give it a second time: it
+ * may be the answer to a form, a link that works once, or a blob that the page has let go.
+ */
+export async function bytesOfPdf(tab: Tab, url: string): Promise<Uint8Array> {
+  const bytes = (await fromViewer(tab, url)) ?? (await fetchAgain(tab, url));
+  checkSize(bytes.length);
+  return bytes;
+}
+
+function viewerOf({ closed, contents }: Tab, url: string): WebFrameMain | undefined {
+  return (closed ? [] : contents.mainFrame.framesInSubtree).find(
+    ({ origin, parent }) =>
+      origin.startsWith('chrome-extension:') && withoutHash(parent?.url ?? '') === withoutHash(url),
+  );
+}
+
+async function fromViewer(tab: Tab, url: string): Promise<Uint8Array | undefined> {
+  const end = performance.now() + VIEWER_MS;
+  while (performance.now() < end && !tab.closed) {
+    const asked = viewerOf(tab, url)?.executeJavaScript(FILE_IN_VIEWER).catch(ignore);
+    const file: unknown = asked ? await within(VIEWER_MS, asked) : 'loading';
+    if (file !== 'loading') return file instanceof ArrayBuffer ? new Uint8Array(file) : undefined;
+    await delay(LOOK_AGAIN_MS);
+  }
+  return undefined;
+}
+
+async function fetchAgain(tab: Tab, url: string): Promise<Uint8Array> {
+  if (!url.startsWith('http')) throw new Error('it is damaged, or needs a password');
+  const signal = AbortSignal.timeout(FETCH_MS);
+  const response = await tab.partition.session.fetch(url, { credentials: 'include', cache: 'force-cache', signal });
+  if (!response.ok || !response.body) throw new Error(`asked for it again, the server answered ${response.status}`);
+  const chunks: Uint8Array[] = [];
+  let length = 0;
+  for await (const chunk of response.body) {
+    checkSize((length += chunk.length));
+    chunks.push(chunk);
+  }
+  return Buffer.concat(chunks);
+}
+
+function checkSize(bytes: number): void {
+  if (bytes > LIMITS.pdfBytes)
+    throw new Failure('limit_exceeded', `The PDF is over ${LIMITS.pdfBytes / 2 ** 20} MiB. web_screenshot shows it.`);
+}
