@@ -81,21 +81,6 @@ export function parseSettings(content: unknown): Settings {
   };
 }
 
-/** Keeps each setting that can still be read. An allowlist that cannot be read becomes one that allows nothing. */
-export function salvageSettings(content: Tree | undefined): Settings {
-  let kept: Tree = {};
-  let listsIntact = content !== undefined;
-  for (const [key, value] of Object.entries(content ?? {})) {
-    try {
-      kept = parseSettings({ ...kept, [key]: value });
-    } catch {
-      // An unknown key may be a misspelt allowlist.
-      listsIntact &&= Object.hasOwn(DEFAULTS, key) && !/^(allowlist|sessions|disabled_tools)$/.test(key);
-    }
-  }
-  return parseSettings(listsIntact ? kept : { ...kept, allowlist: [] });
-}
-
 function tidy(entries: string[], parse: (entry: string) => string): string[] {
   return [...new Set(entries.map((entry) => parse(entry.trim())))];
 }

@@ -36,6 +36,7 @@ export class SessionStore {
       version: 1,
       parse: (content) => parseInput(listSchema, content),
       recover: () => ({ sessions: this.#recordsOnDisk(), deleted: [] }),
+      isExpected: () => this.#recordsOnDisk().length > 0,
       advice:
         'The sessions were found again from their folders and are still signed in, but their lists of logins start empty.',
     });

@@ -1,24 +1,35 @@
+import { isDeepStrictEqual } from 'node:util';
 import { sessionKey } from '../contract/sessions.ts';
 import type { Allowlist, Settings } from '../contract/settings.ts';
 import { allows, parseAllowlistEntry } from '../core/allowlist.ts';
 import type { SettingsSource } from '../core/services.ts';
-import { parseSettings, readSetting, salvageSettings, sessionSettings, withSetting } from '../core/settings-edit.ts';
+import { parseSettings, readSetting, sessionSettings, withSetting } from '../core/settings-edit.ts';
+import { salvageSettings } from '../core/settings-salvage.ts';
 import { StoredFile, type Storage } from './stored-file.ts';
 
 export class SettingsStore implements SettingsSource {
   readonly #file: StoredFile<Settings>;
+  /** What was last in force, for the limits that a damaged file no longer shows. */
+  readonly #copy: StoredFile<{ settings?: Settings }>;
   readonly #toolNames: string[];
   readonly #followers: ((settings: Settings) => void | Promise<void>)[] = [];
 
   constructor(storage: Storage, toolNames: string[]) {
     this.#toolNames = toolNames;
+    this.#copy = new StoredFile<{ settings?: Settings }>(storage, 'settings-in-force', {
+      version: 1,
+      parse: ({ settings }) => (settings ? { settings: parseSettings(settings) } : {}),
+      recover: () => ({}),
+      advice: 'Nothing needs to be done.',
+    });
     this.#file = new StoredFile(storage, 'settings', {
       version: 1,
       parse: parseSettings,
-      recover: salvageSettings,
+      recover: (content, text) => salvageSettings({ content, text, before: this.#copy.value.settings, toolNames }),
       advice:
-        'If its allowlists could not be read, every site is now blocked: set allowlist again, in Settings or with "perch config set allowlist null".',
+        'If its limits could not all be read, every site is now blocked and tools may be turned off: check disabled_tools, then set allowlist again, in Settings or with "perch config set allowlist null".',
     });
+    this.#keepCopy();
   }
 
   get current(): Settings {
@@ -39,6 +50,7 @@ export class SettingsStore implements SettingsSource {
 
   async set(key: string, value: unknown): Promise<unknown> {
     this.#file.save(this.check(key, value));
+    this.#keepCopy();
     await Promise.all(this.#followers.map(async (apply) => apply(this.current)));
     return this.get(key);
   }
@@ -50,6 +62,15 @@ export class SettingsStore implements SettingsSource {
   async allowHost(session: string, typed: string): Promise<void> {
     const host = parseAllowlistEntry(typed);
     for (const [key, list] of this.#listsKeepingOut(session, host)) await this.set(key, [...(list ?? []), host]);
+  }
+
+  #keepCopy(): void {
+    if (isDeepStrictEqual(this.#copy.value.settings ?? parseSettings({}), this.current)) return;
+    try {
+      this.#copy.save({ settings: this.current });
+    } catch {
+      // Without it, damage still blocks every site.
+    }
   }
 
   #listsKeepingOut(session: string, host: string): [string, Allowlist][] {

@@ -1,5 +1,6 @@
 import { copyFileSync, readFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
+import { parse, printParseErrorCode, type ParseError } from 'jsonc-parser';
 import { messageOf } from '../core/failure.ts';
 
 /** A JSON file that is replaced whole and atomically, and that only the user can read. */
@@ -22,7 +23,9 @@ export interface Format<Value> {
   /** Throws if the content is not valid. It gets `{}` when there is no file yet. */
   parse(content: Record<string, unknown>): Value;
   /** What to use when the file is damaged. It must allow nothing that the lost content might have forbidden. */
-  recover(content: Record<string, unknown> | undefined): Value;
+  recover(content: Record<string, unknown> | undefined, text: string): Value;
+  /** Whether other files show that this one must have existed. */
+  isExpected?(): boolean;
   /** Ends the notice about a damaged file: what holds now, and what to do. */
   advice: string;
 }
@@ -37,14 +40,17 @@ export class StoredFile<Value extends object> {
     this.#file = storage.open(name);
     this.#version = format.version;
     let content: Record<string, unknown> | undefined;
+    let text: string | undefined = '';
     try {
-      const { version = format.version, ...rest } = readObject(this.#file.path);
+      text = readText(this.#file.path);
+      if (text === undefined && format.isExpected?.()) throw new Error('it is missing');
+      const { version = format.version, ...rest } = parseObject(text ?? '{}');
       content = rest;
       if (version !== format.version) throw new Error(`its version is not ${format.version}`);
       this.#value = format.parse(content);
     } catch (error) {
-      this.#value = format.recover(content);
-      const where = this.#setAside(storage.folder);
+      this.#value = format.recover(content, text ?? '');
+      const where = this.#setAside(storage.folder, text !== undefined);
       storage.notify(`${basename(this.#file.path)} was damaged (${messageOf(error)}). ${where} ${format.advice}`);
     }
   }
@@ -59,26 +65,34 @@ export class StoredFile<Value extends object> {
     this.#value = value;
   }
 
-  #setAside(folder: string): string {
+  #setAside(folder: string, exists: boolean): string {
     const copy = join(folder, `${basename(this.#file.path)}.damaged-${Date.now()}`);
     try {
-      copyFileSync(this.#file.path, copy);
+      if (exists) copyFileSync(this.#file.path, copy);
       this.save(this.#value);
-      return `It is kept as ${copy}.`;
+      return exists ? `It is kept as ${copy}.` : 'It was made anew.';
     } catch {
       return 'It is left where it is.';
     }
   }
 }
 
-function readObject(path: string): Record<string, unknown> {
-  let content: unknown;
+function readText(path: string): string | undefined {
   try {
-    content = JSON.parse(new TextDecoder().decode(readFileSync(path)));
+    return new TextDecoder().decode(readFileSync(path));
   } catch (error) {
-    if ((error as NodeJS.ErrnoException).code === 'ENOENT') return {};
+    if ((error as NodeJS.ErrnoException).code === 'ENOENT') return undefined;
     throw error;
   }
+}
+
+/** People edit these files by hand, so comments and trailing commas are no damage. */
+function parseObject(text: string): Record<string, unknown> {
+  const errors: ParseError[] = [];
+  const content: unknown = parse(text, errors, { allowTrailingComma: true });
+  const [first] = errors;
+  if (first)
+    throw new Error(`${printParseErrorCode(first.error)} in line ${text.slice(0, first.offset).split('\n').length}`);
   if (typeof content !== 'object' || content === null || Array.isArray(content)) throw new Error('it is not an object');
   return content as Record<string, unknown>;
 }
