@@ -57,7 +57,12 @@ export class PersonGate implements Gate {
     if (paused) {
       const inFlight = this.#pause;
       this.#pause = untilNextPause();
-      inFlight.abort(pausedFailure());
+      inFlight.abort(
+        new Failure(
+          'paused',
+          'The person paused Perch during this call, so it may have been done in part. Ask them to choose Resume in its menu, and look at the page before repeating it.',
+        ),
+      );
     }
     this.#permissions.setPaused(paused);
   }

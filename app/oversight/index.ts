@@ -61,11 +61,9 @@ export class Oversight extends EventEmitter<{ change: [] }> {
     return { default_level, apps, approvals: this.approvals };
   }
 
+  /** Only the questions about it go. Its permissions stay, for a session that is made under the same name. */
   forgetSession(name: string): void {
-    this.#change(() => {
-      this.#approvals.drop(({ session }) => sessionKey(session) === sessionKey(name));
-      this.#permissions.forgetSession(name);
-    });
+    this.#change(() => this.#approvals.drop(({ session }) => sessionKey(session) === sessionKey(name)));
   }
 
   /** Ends every wait for rows. Nothing needs saving: each row and decision is written as it is made. */

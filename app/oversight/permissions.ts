@@ -50,12 +50,6 @@ export class Permissions {
     this.#saveRules([...this.stored.apps.filter(({ name }) => name !== app), rule]);
   }
 
-  forgetSession(session: string): void {
-    const key = sessionKey(session);
-    if (!this.stored.apps.some((rule) => Object.hasOwn(rule.sessions, key))) return;
-    this.#saveRules(this.stored.apps.map((rule) => withSession(rule, key, null)));
-  }
-
   #ruleOf(app: string): AppRule {
     return this.stored.apps.find(({ name }) => name === app) ?? { name: app, sessions: {} };
   }

@@ -44,7 +44,7 @@ test('each level allows what it says, for its app and session only, across resta
   }
 });
 
-test('a session’s level beats its app’s, which beats the default, until the session is forgotten', async (t) => {
+test('a session’s level beats its app’s, which beats the default, and outlasts the session', async (t) => {
   const { oversight, outcome, person } = start(temporaryStorage(t));
   person['permissions.setDefault']({ level: 'ask' });
   assert.equal(await outcome(), 'waiting_for_person');
@@ -53,8 +53,10 @@ test('a session’s level beats its app’s, which beats the default, until the 
   assert.deepEqual(oversight.approvals, []);
   person['permissions.set']({ app: 'Writer', session: 'work', level: 'act' });
   assert.equal(await outcome(), 'ok');
+  person['permissions.set']({ app: 'Writer', level: 'act' });
+  person['permissions.set']({ app: 'Writer', session: 'work', level: 'read' });
   oversight.forgetSession('Work');
-  assert.equal(await outcome(), 'not_permitted');
+  assert.deepEqual([await outcome(), await outcome({ session: 'home' })], ['not_permitted', 'ok']);
 });
 
 test('"once" admits one call of that tool, "no" holds for a while, and "always" lasts', async (t) => {
