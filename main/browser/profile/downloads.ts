@@ -1,5 +1,7 @@
 import { execFile } from 'node:child_process';
-import { existsSync, mkdirSync } from 'node:fs';
+import { randomUUID } from 'node:crypto';
+import { existsSync, globSync, mkdirSync, renameSync, rmSync, statfsSync } from 'node:fs';
+import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { DownloadItem } from 'electron';
 import { LIMITS } from '../../../app/contract/limits.ts';
@@ -9,6 +11,9 @@ import { RateLimit } from '../../../app/core/rate-limit.ts';
 import type { Download } from '../../../app/core/verdict.ts';
 import { ignore } from '../../../app/core/waiting.ts';
 import type { Tab } from '../tab/tab.ts';
+
+/** Chromium does not say why it gave a file up, so a disk with less to spare than this is taken to be the cause. */
+const SPARE_BYTES = 2 ** 20;
 
 /** A session's downloads folder. */
 export class Downloads {
@@ -39,21 +44,40 @@ export class Downloads {
       (each) => this.#running.has(each.toLowerCase()) || existsSync(join(this.folder, each)),
     );
     const path = join(this.folder, name);
-    item.setSavePath(path);
+    // Only a whole file gets its name. No download's own name starts with a dot.
+    const unfinished = join(this.folder, `.${randomUUID()}.part`);
+    item.setSavePath(unfinished);
     this.#running.set(name.toLowerCase(), item);
 
-    const download: Download = { ...(!tab.partition.remote && { path }), name, bytes: 0, state: 'progressing' };
+    const download: Download & { cause?: string } = {
+      ...(!tab.partition.remote && { path }),
+      name,
+      bytes: 0,
+      state: 'progressing',
+    };
+    const interrupt = (): void => {
+      download.state = 'interrupted';
+      if (this.#lacksRoomFor(item)) download.cause = 'the disk is full';
+    };
     item.on('updated', (_event, state) => {
       download.bytes = item.getReceivedBytes();
       if (download.bytes > LIMITS.downloadBytes) refuse(tooBig);
-      if (state === 'interrupted') download.state = state;
+      if (state === 'interrupted') interrupt();
       if (download.bytes > LIMITS.downloadBytes || state === 'interrupted') setImmediate(() => item.cancel());
     });
     item.once('done', (_event, state) => {
       this.#running.delete(name.toLowerCase());
       download.bytes = item.getReceivedBytes();
-      if (download.state === 'progressing') download.state = state;
-      if (state === 'completed') quarantine(path);
+      if (state === 'interrupted') interrupt();
+      else if (download.state === 'progressing') download.state = state;
+      try {
+        if (state === 'completed') {
+          renameSync(unfinished, path);
+          quarantine(path);
+        } else rmSync(unfinished, { force: true });
+      } catch {
+        Object.assign(download, { state: 'interrupted', cause: 'its folder is not writable' });
+      }
       tab.wake();
     });
     tab.noteDownload(download);
@@ -63,6 +87,17 @@ export class Downloads {
   cancelAll(): void {
     for (const item of this.#running.values()) item.cancel();
   }
+
+  #lacksRoomFor(item: DownloadItem): boolean {
+    if (!existsSync(this.folder)) return false;
+    const { bavail, bsize } = statfsSync(this.folder);
+    return bavail * bsize < Math.max(item.getTotalBytes(), item.getReceivedBytes()) + SPARE_BYTES;
+  }
+}
+
+/** What a crash left behind, in every session's folder. */
+export function removeUnfinishedDownloads(root: string): void {
+  for (const path of globSync('*/.*.part', { cwd: root })) rm(join(root, path), { force: true }).catch(ignore);
 }
 
 /** Has Gatekeeper check the file before it is first opened, as it does for any browser's download. */

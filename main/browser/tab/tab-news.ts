@@ -5,7 +5,7 @@ import type { Download } from '../../../app/core/verdict.ts';
 /** What has happened in a tab, during a call or between calls, that no answer has told yet. */
 export class TabNews {
   readonly blockedHosts = new Set<string>();
-  readonly downloads = new Set<Download>();
+  readonly downloads = new Set<Download & { cause?: string }>();
   readonly #notes: string[] = [];
 
   tell(note: string): void {
@@ -17,7 +17,9 @@ export class TabNews {
     for (const download of this.downloads) {
       if (download.state === 'progressing') continue;
       this.downloads.delete(download);
-      this.tell(`The download of ${quote(download.path ?? download.name, 500)} has ended: ${download.state}.`);
+      this.tell(
+        `The download of ${quote(download.path ?? download.name, 500)} has ended: ${download.state}${download.cause ? `, because ${download.cause}` : ''}.`,
+      );
     }
     const blockedHosts = [...this.blockedHosts];
     this.blockedHosts.clear();
