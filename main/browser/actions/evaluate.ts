@@ -57,6 +57,18 @@ async function run(call: PageCall, js: string): Promise<{ text: string; cut: boo
   let reply = await evaluateAs(js);
   if (reply.exceptionDetails && describeException(reply.exceptionDetails).includes('Illegal return'))
     reply = await evaluateAs(`(async () => {${js}\n})()`);
+  const bare = js.trim().replace(/;+$/, '');
+  // As a statement, a function with no name is no JavaScript.
+  if (reply.exceptionDetails && /^(async\s+)?function\s*\(/.test(bare)) reply = await evaluateAs(`(${bare}\n)`);
+  if (isOnlyAFunction(bare, checked(reply))) {
+    const functionDeclaration = 'function () { return (0, this)(); }';
+    reply = await call.send('Runtime.callFunctionOn', {
+      objectId: reply.result.objectId,
+      functionDeclaration,
+      awaitPromise: true,
+      objectGroup: GROUP,
+    });
+  }
   const { objectId, value, unserializableValue } = checked(reply);
   if (typeof value === 'string' && value.length > LIMITS.answerChars)
     return { text: value.slice(0, LIMITS.answerChars), cut: true };
@@ -76,6 +88,12 @@ async function run(call: PageCall, js: string): Promise<{ text: string; cut: boo
   } catch (error) {
     throw new Failure('eval_error', `The value could not be read: ${quote(messageOf(error))}. Return plain data.`);
   }
+}
+
+/** A script that is nothing but a function was meant to be called. One that names or stores a function was not. */
+function isOnlyAFunction(js: string, { type, description = '' }: Protocol.Runtime.RemoteObject): boolean {
+  if (type !== 'function' || !js.includes(description) || /^class\b/.test(description)) return false;
+  return /^[\s();]*$/.test(js.replace(description, '').replace(/\/\/.*|\/\*[^]*?\*\//g, ''));
 }
 
 /** Runs in the page, so it uses nothing outside itself. It stops at the limit, and at a cycle. */
