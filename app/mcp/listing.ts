@@ -31,7 +31,7 @@ function jsonSchema(schema: z.ZodType): ListedTool['inputSchema'] {
   return JSON.parse(lean) as ListedTool['inputSchema'];
 }
 
-const OUTCOME = { error: z.string(), message: z.string(), notes: z.array(z.string()) };
+const OUTCOME = { error: z.string(), message: z.string(), notes: z.array(z.string()), untrusted: z.string() };
 
 export function listingOf(tool: Tool): ListedTool {
   const { name, title, description, effect, output } = tool;

@@ -54,6 +54,7 @@ export function createServer(calls: Calls, caller: Caller): Server {
     return resultOf(
       tools.find(({ name }) => name === params.name),
       answer,
+      params.arguments ?? {},
     );
   });
   return server;

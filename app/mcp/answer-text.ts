@@ -1,0 +1,105 @@
+/** An answer as lines of text, with what Perch says kept apart from what a page chose. */
+import { quote } from '../core/text.ts';
+import { toolNamed } from '../tools/index.ts';
+import { pageWordsOf, type Tool } from '../tools/tool.ts';
+
+export type Fields = Record<string, unknown>;
+
+interface AnswerText {
+  facts: string[];
+  page: string[];
+  /** The fields that hold a page's words. */
+  untrusted: string[];
+}
+
+/** Fields that a page writes, in any tool's answer and at any depth. */
+const PAGE_CHOSEN = /(?:^|\.)(?:title|changes|copied|dialog\.message|download\.(?:name|path))$/;
+/** Perch's own sentences, which may quote a page between “ and ”. */
+const SENTENCES = /(?:^|\.)(?:message|reason|notes)$/;
+
+export function textOf(tool: Tool | undefined, answer: Fields, sent: Fields): AnswerText {
+  const own = pageWordsOf(tool);
+  const text: AnswerText = { facts: [], page: [], untrusted: [] };
+  const last: string[] = [];
+  for (const [key, value] of Object.entries(answer)) {
+    const before = text.page.length + last.length;
+    const words = own.find(([name]) => name === key)?.[1];
+    if (words) last.push(...words.lines(value));
+    else if (tool?.runsSteps && key === 'results') {
+      (value as Fields[]).forEach(({ tool: name, ...step }, index) => {
+        const heading = `step ${index + 1} ${inline(name)}`;
+        const { facts, page } = textOf(toolNamed(name), step, sent);
+        text.facts.push(`${heading}: ${facts.join(', ')}`);
+        if (page.length > 0) last.push(`${heading}:`, ...page);
+      });
+    } else if (key !== 'title' || !isAddressOnly(answer))
+      text.facts.push(...factLines(key, apart(value, key, text.page, sent)));
+    if (text.page.length + last.length > before) text.untrusted.push(key);
+  }
+  return { ...text, page: [...text.page, ...last] };
+}
+
+/** A page with no title is called by its address, which `url` has told. */
+function isAddressOnly({ url, title }: Fields): boolean {
+  return title === url || `http://${title as string}` === url || `http://${title as string}/` === url;
+}
+
+/** Gives the value without a page's words, and adds those to `page`, each under the path at which it stood. */
+function apart(value: unknown, path: string, page: string[], sent: Fields): unknown {
+  if (Array.isArray(value))
+    return value.map((each: unknown) => {
+      const { tab } = Object(each) as { tab?: string };
+      return apart(each, tab ? `${path}.${tab}` : path, page, sent);
+    });
+  if (typeof value === 'object' && value !== null)
+    return Object.fromEntries(
+      Object.entries(value)
+        .filter(([key]) => key !== 'title' || !isAddressOnly(value as Fields))
+        .map(([key, each]) => [key, apart(each, `${path}.${key}`, page, sent)]),
+    );
+  if (typeof value !== 'string') return value;
+  if (PAGE_CHOSEN.test(path)) {
+    if (value) page.push(path === 'changes' ? value : `${path}: ${path.endsWith('path') ? value : inline(value)}`);
+    return undefined;
+  }
+  // Only a page's own kinds of address, such as data: and about:, can hold a space.
+  if (/(?:url|redirects)$/.test(path)) return value.replace(/\s/g, encodeURIComponent);
+  const kept = SENTENCES.test(path) ? withoutPageQuotes(value, sent) : value;
+  if (kept !== value) page.push(`${path}: ${inline(value)}`);
+  return kept;
+}
+
+/** Everything from the first quotation that is not of the caller's own words to the end of the last becomes “…”. */
+function withoutPageQuotes(sentence: string, sent: Fields): string {
+  const first = sentence.matchAll(/“[^”]*”?/g).find(([quotation]) => !isCallers(quotation, sent));
+  if (!first) return sentence;
+  const end = sentence.lastIndexOf('”');
+  return `${sentence.slice(0, first.index)}“…”${end > first.index ? sentence.slice(end + 1) : ''}`;
+}
+
+function isCallers(quotation: string, sent: unknown, depth = 0): boolean {
+  if (typeof sent === 'object' && sent !== null)
+    return depth < 6 && Object.values(sent).some((each) => isCallers(quotation, each, depth + 1));
+  const words = quotation.slice(1).replace(/…?”$/, '');
+  const own = quote(String(sent).slice(0, 4000), 4000);
+  return own === quotation || (quotation.endsWith('…”') && own.startsWith(words, 1));
+}
+
+function factLines(key: string, value: unknown): string[] {
+  if (value === undefined) return [];
+  if (!Array.isArray(value)) return [`${key}: ${inline(value)}`];
+  if (value.length === 0) return key === 'redirects' ? [] : [`${key}: none`];
+  return typeof value[0] === 'string'
+    ? [`${key}: ${value.map(inline).join(' ')}`]
+    : [`${key}:`, ...value.map((each) => `- ${inline(each)}`)];
+}
+
+function inline(value: unknown): string {
+  if (Array.isArray(value)) return `[${value.map(inline).join('; ')}]`;
+  if (typeof value !== 'object' || value === null)
+    return String(value).replace(/[\s\p{Cc}]+/gu, (gap) => (/[\p{Cc}\u2028\u2029]/u.test(gap) ? ' ' : gap));
+  return Object.entries(value)
+    .filter(([, each]) => each !== undefined && (!Array.isArray(each) || each.length > 0))
+    .map(([key, each]) => `${key}: ${inline(each)}`)
+    .join(', ');
+}
