@@ -1,18 +1,21 @@
 import { EventEmitter } from 'node:events';
 import type * as z from 'zod';
 import { LIMITS } from '../contract/limits.ts';
-import { newScope, type Browser, type CallScope } from '../core/browser.ts';
+import { sessionKey } from '../contract/sessions.ts';
+import { newScope, type Browser, type CallScope, type StepOptions } from '../core/browser.ts';
 import type { Caller } from '../core/caller.ts';
 import { asFailure, Failure } from '../core/failure.ts';
 import type { CallRecorder, Gate } from '../core/oversight.ts';
 import { parseInput } from '../core/parse-input.ts';
-import { scrub } from '../core/scrub.ts';
+import type { Treatment } from '../core/secrets.ts';
 import type { CallsOverview, SettingsSource } from '../core/services.ts';
 import { DEFAULT_SESSION, parseSessionName } from '../core/session-name.ts';
 import { quote } from '../core/text.ts';
 import { abortable } from '../core/waiting.ts';
 import { toolNamed, tools } from '../tools/index.ts';
 import { inputSchemaOf, logRulesOf, pageWordsOf, type Tool } from '../tools/tool.ts';
+import { asMeant } from './as-meant.ts';
+import { Bookmarks } from './bookmarks.ts';
 
 type Fields = Record<string, unknown>;
 
@@ -32,6 +35,7 @@ export class Calls extends EventEmitter<{ change: [] }> implements CallsOverview
   readonly #connected = new Set<Caller>();
   readonly #running = new Map<AbortController, Caller>();
   readonly #schemas = new Map<Tool, z.ZodObject>();
+  readonly #bookmarks = new Bookmarks((caller) => this.#connected.has(caller));
 
   constructor(services: CallServices) {
     super();
@@ -66,7 +70,13 @@ export class Calls extends EventEmitter<{ change: [] }> implements CallsOverview
   }
 
   /** Never rejects. */
-  async run(caller: Caller, name: string, sent: Fields, cancel: AbortSignal): Promise<Fields & { ok: boolean }> {
+  async run(
+    caller: Caller,
+    name: string,
+    sent: Fields,
+    cancel: AbortSignal,
+    options: StepOptions = {},
+  ): Promise<Fields & { ok: boolean }> {
     const { gate, log } = this.#services;
     const startedAt = new Date();
     const running = new AbortController();
@@ -78,7 +88,11 @@ export class Calls extends EventEmitter<{ change: [] }> implements CallsOverview
     this.emit('change');
 
     const tool = toolNamed(name);
-    const scope = newScope(caller, DEFAULT_SESSION, signal, (session) => gate.maySee(caller, session));
+    const scope = {
+      ...newScope(caller, DEFAULT_SESSION, signal, (session) => gate.maySee(caller, session)),
+      ...options,
+    };
+    let given = sent;
     let answer: Fields;
     try {
       if (!tool)
@@ -88,7 +102,10 @@ export class Calls extends EventEmitter<{ change: [] }> implements CallsOverview
             .map((each) => each.name)
             .join(', ')}.`,
         );
-      answer = { ...(await this.#attempt(tool, sent, scope, running)) };
+      given = asMeant(this.#schemaOf(tool), sent);
+      answer = { ...(await this.#attempt(tool, given, scope, running)) };
+      if (scope.onlyAlerts && !answer.changes) delete answer.changes;
+      if (tool.opensPage) this.#bookmarks.forget(caller, scope.session);
     } catch (error) {
       const { code, message, details } = asFailure(error);
       answer = { error: code, message, ...details };
@@ -97,19 +114,15 @@ export class Calls extends EventEmitter<{ change: [] }> implements CallsOverview
     // Whatever the call left waiting ends with it.
     running.abort(ENDED);
 
-    // A step's answer has been through here already.
-    const verbatim = tool?.runsSteps
-      ? ['results']
-      : pageWordsOf(tool).flatMap(([key, words]) => (words.verbatim ? [key] : []));
-    answer = scrub(withNotes(answer, scope), scope.secretFields, verbatim);
+    answer = cleared(tool, withNotes(answer, scope), scope);
     const { error, message } = answer as { error?: string; message?: string };
     log.record({
       caller,
       tool: name,
-      arguments: sent,
+      arguments: given,
       keep: new Map(tool && logRulesOf(tool)),
       ...(tool?.target !== 'all-sessions' && { session: scope.session }),
-      url: scrub(scope.url, scope.secretFields),
+      url: scope.url && scope.secrets.cut(scope.url),
       outcome: error ?? (answer.ok === false ? 'http_error' : 'ok'),
       message,
       blockedHosts: [...scope.blockedHosts],
@@ -121,17 +134,20 @@ export class Calls extends EventEmitter<{ change: [] }> implements CallsOverview
     return { ok: false, ...(tool?.failure?.({ ...answer, error, message: message ?? '' }, sent) ?? answer) };
   }
 
-  async #attempt(tool: Tool, sent: Fields, scope: CallScope, running: AbortController): Promise<object> {
+  #schemaOf(tool: Tool): z.ZodObject {
+    const schema = this.#schemas.get(tool) ?? inputSchemaOf(tool);
+    this.#schemas.set(tool, schema);
+    return schema;
+  }
+
+  async #attempt(tool: Tool, given: Fields, scope: CallScope, running: AbortController): Promise<object> {
     const { browser, gate, settings } = this.#services;
     const { caller, signal } = scope;
     const { disabled_tools, navigation_timeout_ms } = settings.current;
-    const schema = this.#schemas.get(tool) ?? inputSchemaOf(tool);
-    this.#schemas.set(tool, schema);
-    // Some models send null for each input that they do not use.
-    const given = Object.fromEntries(Object.entries(sent).filter(([, value]) => value !== null));
+    const schema = this.#schemaOf(tool);
     if (typeof given.session === 'string' && 'session' in schema.shape) scope.session = parseSessionName(given.session);
     const input = parseInput(schema, given, `${tool.name} takes ${Object.keys(schema.shape).join(', ')}.`);
-    const tab = (input.tab as string | undefined) || undefined;
+    const tab = input.tab as string | undefined;
 
     if (disabled_tools.includes(tool.name))
       throw new Failure('not_permitted', `The user has turned ${tool.name} off. Only they can turn it on, in Perch.`);
@@ -156,7 +172,9 @@ export class Calls extends EventEmitter<{ change: [] }> implements CallsOverview
       running.abort(
         new Failure(
           'timeout',
-          `${tool.name} did not finish in ${Math.round(budgetMs / 1000)} s: the page is not responding, or earlier calls still hold the tab. Check with web_read, or navigate again.`,
+          tool.runsSteps
+            ? `${tool.name} has used up its ${Math.round(budgetMs / 1000)} s.`
+            : `${tool.name} did not finish in ${Math.round(budgetMs / 1000)} s: the page is not responding, or earlier calls still hold the tab. Check with web_read, or navigate again.`,
         ),
       );
     }, budgetMs);
@@ -171,24 +189,49 @@ export class Calls extends EventEmitter<{ change: [] }> implements CallsOverview
         tab,
         navigationTimeoutMs: navigation_timeout_ms,
         onPage: (use) => callerSession.withPage({ tab }, use),
-        call: (name, step) =>
-          this.run(
-            caller,
-            name,
-            { ...inherited(name, scope.session, step.session ? undefined : tab), ...step },
-            signal,
-          ),
+        call: (name, step, options) =>
+          this.run(caller, name, inheriting(name, step, scope.session, tab), signal, options),
+        onlyLooks: (name) => toolNamed(name)?.effect === 'reads',
+        bookmark: this.#bookmarks.of(caller, scope.session, tool.name, input),
       });
-    return abortable(work(), signal);
+    // Its steps end with the signal, and it then says how far it got.
+    return tool.runsSteps ? work() : abortable(work(), signal);
   }
 }
 
 const CANCELLED = new Failure('cancelled', 'The caller cancelled the call, or went away.');
 const ENDED = new Failure('cancelled', 'The call has ended.');
 
-function inherited(name: string, session: string, tab: string | undefined): Fields {
+/** A step's arguments, with its batch's session and tab where it names none. A tab means nothing in another session. */
+function inheriting(
+  name: string,
+  { session: ownSession, tab: ownTab, ...step }: Fields,
+  session: string,
+  tab: string | undefined,
+): Fields {
   const target = toolNamed(name)?.target;
-  return { ...(target !== 'default-session' && { session }), ...(target === 'page' && { tab }) };
+  const named = (value: unknown): unknown => (typeof value === 'string' ? value.trim() || undefined : value);
+  const where = named(ownSession) ?? (target === 'default-session' ? null : session);
+  const isSame = typeof where === 'string' && sessionKey(where) === sessionKey(session);
+  return { ...step, session: where, tab: named(ownTab) ?? ((isSame && target === 'page' && tab) || null) };
+}
+
+/** The one place that every answer passes, on its way to the caller and to the log. If it fails, nothing is told. */
+function cleared(tool: Tool | undefined, answer: Fields, { secrets }: CallScope): Fields {
+  const treatments = new Map<string, Treatment>([['changes', 'verbatim']]);
+  for (const [key, { verbatim, uncut }] of pageWordsOf(tool))
+    if (verbatim ?? uncut) treatments.set(key, uncut ? 'untouched' : 'verbatim');
+  // A step's answer has been through here already.
+  if (tool?.runsSteps) treatments.set('results', 'untouched');
+  if (tool?.output === 'image') treatments.set('jpeg', 'untouched');
+  try {
+    return secrets.clear(answer, treatments);
+  } catch {
+    return {
+      error: 'internal_error',
+      message: 'The call ran, but its answer could not be checked for secrets and is withheld. Check with web_read.',
+    };
+  }
 }
 
 function withNotes({ notes: own = [], ...answer }: Fields, { notes: met, blockedHosts }: CallScope): Fields {

@@ -3,6 +3,7 @@ import type { SessionView } from '../contract/sessions.ts';
 import type { Caller } from './caller.ts';
 import type { Effects, PageActor } from './page-actor.ts';
 import type { Located, PageReader } from './page-reader.ts';
+import { CallSecrets } from './secrets.ts';
 import type { Navigation } from './verdict.ts';
 
 export type LoadEvent = 'load' | 'domcontentloaded' | 'networkidle';
@@ -52,27 +53,32 @@ export interface CallerSession {
   tabs(): TabSummary[];
   newTab(): Promise<void>;
   switchTo(tab: string | undefined): void;
-  closeTab(tab: string | undefined): void;
+  closeTab(tab: string | undefined): Promise<void>;
   /** Gives the number of tabs closed. */
   close(): Promise<number>;
   handOver(request: HandOverRequest, tab: string | undefined): Promise<Located>;
 }
 
+/** How a call that is a step of another differs from one made by itself. */
+export interface StepOptions {
+  /** An action's `changes` hold only its alerts. */
+  onlyAlerts?: boolean;
+}
+
 /** What a call has come to know along the way, for its answer and for the log. */
-export interface CallScope {
+export interface CallScope extends StepOptions {
   caller: Caller;
   session: string;
   signal: AbortSignal;
   maySee: (session: string) => boolean;
   notes: string[];
   blockedHosts: Set<string>;
-  /** Names of the session's password, code and card fields. */
-  secretFields: Set<string>;
+  secrets: CallSecrets;
   url?: string;
 }
 
 export function newScope(caller: Caller, session: string, signal: AbortSignal, maySee: CallScope['maySee']): CallScope {
-  return { caller, session, signal, maySee, notes: [], blockedHosts: new Set(), secretFields: new Set() };
+  return { caller, session, signal, maySee, notes: [], blockedHosts: new Set(), secrets: new CallSecrets() };
 }
 
 export interface Deletion {

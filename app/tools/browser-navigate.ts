@@ -24,6 +24,7 @@ export default defineTool({
   target: 'default-session',
   effect: 'destroys',
   openWorld: true,
+  opensPage: true,
   input: {
     url: z.url().trim(),
     wait_until: oneOf(['load', 'domcontentloaded', 'networkidle']).default('load'),

@@ -9,12 +9,8 @@ export function oneOf<const Words extends readonly [string, ...string[]]>(words:
   return z.preprocess((word) => (typeof word === 'string' ? word.trim().toLowerCase() : word), z.enum(words));
 }
 
-/** A list, or the one string that it would hold. */
 export function strings(most: number): z.ZodType<string[]> {
-  return z.preprocess(
-    (value) => (typeof value === 'string' ? [value] : value),
-    z.array(z.string().max(4000)).min(1).max(most),
-  );
+  return z.array(z.string().max(4000)).min(1).max(most);
 }
 
 export function seconds(usual: number): z.ZodDefault<z.ZodNumber> {
@@ -27,7 +23,13 @@ export function seconds(usual: number): z.ZodDefault<z.ZodNumber> {
 
 export const located = { url: z.string(), title: z.string() };
 
-const download = z.object({ path: z.string().optional(), name: z.string(), bytes: z.number(), state: z.string() });
+const download = z.object({
+  path: z.string().optional(),
+  name: z.string(),
+  bytes: z.number(),
+  state: z.string(),
+  cause: z.string().optional(),
+});
 const dialog = z.object({ type: z.string(), message: z.string() });
 
 export const navigation = {
@@ -45,6 +47,7 @@ export const effects = {
   navigation: z.looseObject({ ok: z.boolean(), error: z.string(), message: z.string(), ...navigation }).partial(),
   dialog,
   download,
+  refused_form: z.literal(true),
   new_tab: z.looseObject({ tab: z.string(), ...located }),
 };
 

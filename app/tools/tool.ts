@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import type { ErrorCode } from '../contract/errors.ts';
-import type { Browser, CallScope, CallerSession, Page, Picture } from '../core/browser.ts';
+import type { Browser, CallScope, CallerSession, Page, Picture, StepOptions } from '../core/browser.ts';
 import type { Access, Keep } from '../core/oversight.ts';
 import { clip } from '../core/text.ts';
 
@@ -28,6 +28,17 @@ export interface PageWords<Value = never> {
   lines(value: Value): string[];
   /** Given as the page has it, even where that looks like an address with a secret. */
   verbatim?: boolean;
+  /** The caller asked for exactly this, so not even a known secret is cut. */
+  uncut?: true;
+}
+
+export type StepAnswer = Record<string, unknown> & { tool: string; ok: boolean };
+
+/** Lets a call of several steps that stopped for the person go on where it was, when it is made again. */
+export interface Bookmark {
+  /** The answers of the steps that have run. */
+  take(): StepAnswer[];
+  keep(done: StepAnswer[]): void;
 }
 
 export interface ToolContext {
@@ -40,7 +51,15 @@ export interface ToolContext {
   /** Waits its turn on the call's tab. */
   onPage<Result>(this: void, use: (page: Page) => Promise<Result>): Promise<Result>;
   /** Makes another call as the same caller, checked and logged like any. */
-  call(tool: string, input: Record<string, unknown>): Promise<Record<string, unknown> & { ok: boolean }>;
+  call(
+    this: void,
+    tool: string,
+    input: Record<string, unknown>,
+    options?: StepOptions,
+  ): Promise<Record<string, unknown> & { ok: boolean }>;
+  /** Whether a tool changes nothing, so that it does no harm to run it again. */
+  onlyLooks(this: void, tool: string): boolean;
+  bookmark: Bookmark;
 }
 
 export interface Tool<Shape extends z.ZodRawShape = z.ZodRawShape, Output = z.ZodRawShape | 'image'> {
@@ -56,8 +75,10 @@ export interface Tool<Shape extends z.ZodRawShape = z.ZodRawShape, Output = z.Zo
   effect: 'reads' | 'changes' | 'destroys';
   /** Whether it deals with sites, rather than with Perch alone. */
   openWorld: boolean;
-  /** It does nothing itself: each of its steps is checked as a call, and answered in `results`. */
+  /** It does nothing itself: each of its steps is checked as a call, and answered in `results`. It must end once a step has been cut short. */
   runsSteps?: true;
+  /** It starts a job afresh, so a batch that was left half done is not gone on with. */
+  opensPage?: true;
   localOnly?: { error: ErrorCode; message: string };
   input: Shape;
   /** The inputs that the call log may keep: as they are if they are valid, or as a function leaves them. */
@@ -77,8 +98,8 @@ export function defineTool<Shape extends z.ZodRawShape, Output extends z.ZodRawS
   return tool as unknown as Tool;
 }
 
-const SESSION = { session: z.string().optional() };
-const TAB = { tab: z.preprocess((tab) => (typeof tab === 'number' ? String(tab) : tab), z.string().trim().optional()) };
+const SESSION = { session: z.string().trim().min(1).optional() };
+const TAB = { tab: z.string().trim().min(1).optional() };
 
 export function inputSchemaOf({ input, target }: Tool): z.ZodObject {
   return z.strictObject({ ...input, ...(target !== 'default-session' && SESSION), ...(target === 'page' && TAB) });

@@ -2,55 +2,109 @@ import * as z from 'zod';
 import type { ErrorCode } from '../contract/errors.ts';
 import { LIMITS } from '../contract/limits.ts';
 import { Failure } from '../core/failure.ts';
+import type { Effects } from '../core/page-actor.ts';
 import { each, matching } from './logged.ts';
-import { defineTool } from './tool.ts';
+import { defineTool, type StepAnswer } from './tool.ts';
 
 const UNBATCHED = ['web_batch', 'web_screenshot'];
+/** These can end a step after its input has gone out. */
+const CUT_SHORT = new Set<unknown>([
+  'paused',
+  'timeout',
+  'cancelled',
+  'page_crashed',
+  'person_has_control',
+  'internal_error',
+]);
+
+const misshapen = { error: 'a step is {"tool":"web_click","arguments":{"selector":"@e1"}}, with no other key' };
+
+interface Stop {
+  error: ErrorCode;
+  why: string;
+}
+
+function stopAfter(answer: StepAnswer): Stop | undefined {
+  if (!answer.ok) {
+    const why = (answer.message ?? answer.reason ?? 'the page has a bad status.') as string;
+    return { error: (answer.error as ErrorCode | undefined) ?? 'http_error', why: `failed: ${why}` };
+  }
+  const { navigation, refused_form } = answer as Effects;
+  if (navigation?.ok === false)
+    return {
+      error: navigation.error ?? 'nav_failed',
+      why: `ran, but its page did not load as it should: ${navigation.message}`,
+    };
+  if (refused_form)
+    return {
+      error: 'form_refused',
+      why: 'ran, but the browser refused the form and did not send it. Mend what its changes name, then submit it again.',
+    };
+  return undefined;
+}
+
+function whichRan(completed: number): string {
+  return ['No step has run', 'Step 1 has run'][completed] ?? `Steps 1 to ${completed} have run`;
+}
 
 export default defineTool({
   name: 'web_batch',
   title: 'Run several calls',
   deed: 'take several steps',
   description:
-    'Run up to 25 calls in order, such as filling a form and sending it. Stops at the first failure. Steps inherit session and tab.',
+    'Run up to 25 calls in order, such as filling a form and sending it. Stops at the first failure. Steps inherit session and tab. brief: only the last tells its changes.',
   runsSteps: true,
   access: 'read',
   target: 'page',
   effect: 'destroys',
   openWorld: true,
   input: {
-    steps: z.array(z.strictObject({ tool: z.string().trim(), arguments: z.looseObject({}).optional() })).min(1),
+    steps: z
+      .array(
+        z.strictObject(
+          { tool: z.string(misshapen).trim(), arguments: z.looseObject({}, misshapen).optional() },
+          misshapen,
+        ),
+      )
+      .min(1),
+    brief: z.boolean().optional(),
   },
   output: { completed: z.number(), results: z.array(z.looseObject({ tool: z.string(), ok: z.boolean() })) },
-  logged: { steps: each((step) => matching(/^[a-z_]{1,40}$/)((step as { tool?: unknown } | null)?.tool)) },
+  logged: { steps: each((step) => matching(/^[a-z_]{1,40}$/)((step as { tool?: unknown } | null)?.tool)), brief: true },
   waitMs: () => LIMITS.longestCallMs,
-  async run({ steps }, context) {
+  async run({ steps, brief }, { call, bookmark, scope, onlyLooks }) {
     if (steps.length > LIMITS.batchSteps)
       throw new Failure('limit_exceeded', `A batch has at most ${LIMITS.batchSteps} steps. Split it.`);
     const unfit = steps.find(({ tool }) => UNBATCHED.includes(tool));
     if (unfit) throw new Failure('invalid_arguments', `${unfit.tool} cannot be a step. Call it by itself.`);
-    const results: { tool: string; ok: boolean }[] = [];
-    for (const { tool, arguments: input = {} } of steps) {
-      const completed = results.length;
-      const stop = (
-        error: unknown,
-        why: string,
-      ): { error: ErrorCode; message: string; completed: number; results: typeof results } => ({
-        error: error as ErrorCode,
-        message: `Step ${completed + 1} (${tool}) ${why} No later step was run.`,
-        completed,
-        results,
-      });
-      if (JSON.stringify(results).length > LIMITS.longestAnswerChars)
-        return stop('limit_exceeded', 'was not run, as the answer is full. Send the rest as another batch.');
-      const answer = await context.call(tool, input);
-      results.push({ tool, ...answer });
-      if (!answer.ok)
-        return stop(
-          answer.error ?? 'http_error',
-          `failed: ${(answer.message ?? answer.reason ?? 'the page has a bad status.') as string}`,
-        );
+
+    const results = bookmark.take();
+    if (results.length > 0) scope.notes.push(`${whichRan(results.length)} in an earlier call, and not again.`);
+    for (const { tool, arguments: input = {} } of steps.slice(results.length)) {
+      const number = results.length + 1;
+      const isFull = JSON.stringify(results).length > LIMITS.longestAnswerChars;
+      const answer = isFull
+        ? undefined
+        : { tool, ...(await call(tool, input, { onlyAlerts: brief && number < steps.length })) };
+      const stop: Stop | undefined = answer
+        ? stopAfter(answer)
+        : { error: 'limit_exceeded', why: 'was not run, as the answer is full.' };
+      if (answer) results.push(answer);
+      if (!stop) continue;
+
+      const completed = answer?.ok ? number : number - 1;
+      let next =
+        completed < steps.length && completed > 0 ? `To go on, send only the steps from ${completed + 1}.` : '';
+      if (stop.error === 'waiting_for_person' || (stop.error === 'paused' && onlyLooks(tool))) {
+        bookmark.keep(results.slice(0, completed));
+        next = `The same batch, sent again, goes on from step ${number}.`;
+      } else if (!answer?.ok && CUT_SHORT.has(stop.error) && !onlyLooks(tool))
+        next = `Step ${number} may have taken effect: check with web_read, then send only the steps that are still to do.`;
+      const ran = completed > 0 ? `${whichRan(completed)}; no later step was run.` : 'No later step was run.';
+      const message = `Step ${number} (${tool}) ${stop.why} ${ran} ${next}`.trim();
+      return { error: stop.error, message, completed, results };
     }
     return { completed: results.length, results };
   },
+  failure: (answer) => ({ ...answer, ...(!('results' in answer) && { completed: 0, results: [] }) }),
 });

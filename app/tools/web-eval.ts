@@ -21,7 +21,7 @@ export default defineTool({
   logged: {},
   pageWords: {
     value: {
-      verbatim: true,
+      uncut: true,
       lines: (value) => [`value: ${typeof value === 'string' ? value : JSON.stringify(value)}`],
     },
     changes: asItIs,

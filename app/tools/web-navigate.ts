@@ -16,6 +16,7 @@ export default defineTool({
   target: 'page',
   effect: 'destroys',
   openWorld: true,
+  opensPage: true,
   input: { url: z.string(), timeout_seconds: seconds(LIMITS.callMs / 1000) },
   output: navigation,
   logged: { url: redacted, timeout_seconds: true },

@@ -17,6 +17,7 @@ export default defineTool({
     tab: z.string(),
     tabs: z.array(z.object({ tab: z.string(), ...located, current: z.boolean() })),
     navigation: z.looseObject(navigation).partial(),
+    dialog: navigation.dialog,
   },
   logged: { action: true },
   async run({ action }, { callerSession, tab, onPage }) {
@@ -26,7 +27,7 @@ export default defineTool({
     }
     if (action === 'new') await callerSession.newTab();
     if (action === 'switch') callerSession.switchTo(tab);
-    if (action === 'close') callerSession.closeTab(tab);
+    if (action === 'close') await callerSession.closeTab(tab);
     const tabs = callerSession.tabs();
     return { tab: tabs.find((each) => each.current)?.tab, tabs };
   },

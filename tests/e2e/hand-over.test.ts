@@ -140,6 +140,36 @@ test('web_show keeps the page as it is, shows its dialogs, and gives it back in 
   assert.notEqual(await picture(), before);
 });
 
+test('an outcome that was never collected answers only the same request, on the same page', async () => {
+  const session = 'uncollected';
+  const show = (reason: string) => w.agent.call('web_show', { session, reason, timeout_seconds: 0.1 });
+  const leaveDone = async (reason: string) => {
+    assert.equal((await show(reason)).error, 'waiting_for_person');
+    await pressLast(await barOf(w.rig), 'Done');
+  };
+  await w.open('<p>First', { session });
+  await leaveDone('Solve it');
+  const { url } = await w.open('<p>Second', { session });
+  await leaveDone('Solve it');
+  await leaveDone('Now choose');
+  await w.agent.read({ session });
+  assert.equal((await show('Now choose')).url, url);
+});
+
+test('what the person types into a form that is sent by GET is cut from the answer', async () => {
+  const { url } = await w.open(
+    `<form action="${w.site.page('<a href="#main">In</a>')}"><input type=password name=k></form>`,
+    { session: 'get' },
+  );
+  const show = w.agent.ok('web_show', { session: 'get' });
+  const [bar, page] = [await barOf(w.rig), await windowAt(w.rig, url)];
+  await page.locator('input').pressSequentially('zq zq\n');
+  await page.getByText('In').waitFor();
+  await pressLast(bar, 'Done');
+  const answers = [await show, await w.agent.ok('web_extract', { selector: 'a', session: 'get' })];
+  for (const { text } of answers) assert.match(text, /\?k=…(?![^]*zq)/);
+});
+
 test('Cancel, and closing the window, both cancel', async () => {
   await w.open('<p>Page');
   const cancelled = () => w.agent.fails('cancelled_by_person', 'web_show');

@@ -74,6 +74,7 @@ test('a login outlasts closing the session and quitting, and is in no other sess
 });
 
 test('a login, a sign-out and a rotation outlast kill -9', async () => {
+  await signIn('late');
   await signIn('crash');
   await setCookies('late', ['plain=rotated', 'hidden=; Max-Age=0', 'lasting=; Max-Age=0']);
   await w.value('localStorage.clear()', { session: 'late' });
@@ -84,6 +85,7 @@ test('a login, a sign-out and a rotation outlast kill -9', async () => {
 });
 
 test('deleting a session asks first, and then removes it for good', async () => {
+  await setCookies('late', []);
   await setCookies('doomed', ['a=doomed-secret', 'b=doomed-secret; Max-Age=999']);
   await w.value('localStorage.a = "doomed-secret"', { session: 'doomed' });
   assert.equal((await w.agent.call('web_session_delete', { session: 'doomed' })).deleted, undefined);
@@ -94,9 +96,12 @@ test('deleting a session asks first, and then removes it for good', async () => 
   assert.match((await w.agent.fails('no_session', 'web_read', { session: 'doomed' })).message, /sessions are .*late/);
   await w.rig.quit();
   assert.deepEqual(filesHolding(w.rig.home.root, 'doomed-secret'), []);
+  await restart(() => w.rig.quit());
 });
 
 test('a file that cannot be decrypted is kept and reported', async () => {
+  await signIn('work');
+  await w.rig.quit();
   const foreign = JSON.stringify({ version: 1, encrypted: true, data: 'djExAAAA' });
   const paths = vaults();
   for (const path of paths) writeFileSync(path, foreign);

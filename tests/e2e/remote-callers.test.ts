@@ -121,6 +121,7 @@ test('a long call sends progress over HTTP, and cancelling it frees the tab', as
 });
 
 test('revoking ends a call in mid-flight, closes its tab, and leaves the login', async () => {
+  await local.ok('web_navigate', { url: account });
   const doomed = await remoteAgent(rig, 'doomed');
   const asked = Promise.withResolvers();
   await doomed.ok('web_navigate', { url: signIn('fourth') });

@@ -1,9 +1,9 @@
 import assert from 'node:assert/strict';
-import { globSync, readFileSync, statSync, writeFileSync } from 'node:fs';
+import { globSync, readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { connect } from 'node:net';
 import { join } from 'node:path';
 import { test } from 'node:test';
-import { eventually } from '../support/rig.ts';
+import { eventually, Rig } from '../support/rig.ts';
 import { world } from '../support/world.ts';
 
 const w = world();
@@ -101,6 +101,7 @@ test('garbage and a 50 MB line on the socket get errors, and the app stays up', 
 });
 
 test('a long wait sends progress', async () => {
+  await w.open('Up');
   const progress = Promise.withResolvers();
   const cancel = new AbortController();
   const options = { onprogress: progress.resolve, signal: cancel.signal };
@@ -134,6 +135,39 @@ test('a caller whose tab went for the tab limit, or for idleness, is told why', 
   await eventually(async () => (await w.rig.command('app.status')).open_tabs === 0);
   assert.match((await w.agent.fails('no_page', 'web_read', { session: 'c' })).message, /idle/);
   await w.rig.set('idle_minutes', 15);
+});
+
+test('the first allowlist is in force at once, though the server of an open page now hangs', async (t) => {
+  const session = 'hanging';
+  const held = [];
+  let visits = 0;
+  const url = w.site.route((_request, response) =>
+    visits++ ? held.push(response) : response.setHeader('cache-control', 'no-store').end('Page'),
+  );
+  await w.agent.ok('web_navigate', { url, session });
+  t.after(() => w.rig.set('sessions.hanging.allowlist', null));
+  await w.rig.set('sessions.hanging.allowlist', ['127.0.0.1']);
+  (await eventually(() => held[0])).end('Again');
+  assert.equal(await w.agent.read({ session }), 'Again');
+  await w.agent.fails('domain_blocked', 'web_navigate', { url: w.site.elsewhere(url), session });
+});
+
+test('a download that a crash cuts short leaves no file', async () => {
+  await using rig = await Rig.start();
+  const url = w.site.route((_request, response) =>
+    response
+      .writeHead(200, { 'content-disposition': 'attachment; filename=big.bin', 'content-length': 9e6 })
+      .write(Buffer.alloc(1e5)),
+  );
+  const files = () =>
+    readdirSync(rig.home.root, { recursive: true }).filter((path) => /^downloads\/.+\//.test(String(path)));
+  const call = (await rig.connect()).call('web_navigate', { url }).catch(() => undefined);
+  await eventually(() => files().length);
+  await rig.kill();
+  await call;
+  assert.doesNotMatch(files().join(), /big\.bin/);
+  await rig.launch();
+  await eventually(() => files().length === 0);
 });
 
 test('after a crash, a stale socket is replaced, and damaged settings keep the allowlist on', async () => {

@@ -24,15 +24,19 @@ export function answerDialog(call: PageCall, accept: boolean, text: string | und
     tab.markShowing();
     return Promise.resolve({ notes: ['The page stays, with its unsaved work.'] });
   }
+  if (dialog.navigates && !accept) {
+    tab.dialogs.answer(false);
+    return Promise.resolve({ notes: ['Nothing was sent, and the page stays.'] });
+  }
   const leave = leaves ? wayOut(tab) : undefined;
   // A dialog that came up while the page was loading has held the rest of it back.
-  const wasLoading = !leaves && tab.lost;
+  const wasLoading = !leaves && !dialog.navigates && tab.lost;
   return watch(call, textsBeforeDialogs.get(dialog) ?? '', {
     ready: async () => undefined,
     async send() {
       tab.dialogs.answer(accept, text);
       await leave?.();
-      if (leaves) await call.until(() => tab.navigation.journey.starts > 0, START_MS);
+      if (leaves || (accept && dialog.navigates)) await call.until(() => tab.navigation.journey.starts > 0, START_MS);
       if (wasLoading)
         Object.assign(tab.navigation.journey, {
           starts: 1,
@@ -42,6 +46,24 @@ export function answerDialog(call: PageCall, accept: boolean, text: string | und
         });
     },
   });
+}
+
+/** Chromium would put this question itself, in a box that Electron never shows, and wait. */
+export async function askToPostAgain({ tab }: PageCall): Promise<never> {
+  // Unlike Electron's reload, the debugger's does not ask.
+  const reload = (): void => void tab.cdp.send('Page.reload', {}).catch(ignore);
+  tab.dialogs.hold({
+    type: 'confirm',
+    message: 'Send the form again?',
+    initialText: '',
+    navigates: true,
+    reply: (accept) => accept && tab.navigation.begin(reload),
+  });
+  throw new Failure(
+    'dialog_open',
+    'This page is the answer to a form, and reloading sends that form again. Nothing was sent yet. Call web_dialog: accept:true sends it again, accept:false keeps the page.',
+    { dialog: tab.dialogs.summary },
+  );
 }
 
 /** Does again what a leave-page dialog stopped, with the guard lifted. */

@@ -1,6 +1,8 @@
+import { once } from 'node:events';
 import { session as sessions, type Session } from 'electron';
 import { isWeb } from '../../../app/core/address.ts';
-import { ignore } from '../../../app/core/waiting.ts';
+import type { SecretPlaces } from '../../../app/core/secrets.ts';
+import { ignore, within } from '../../../app/core/waiting.ts';
 import type { FenceRules } from '../../../app/fence/index.ts';
 import { CdpRouter } from '../tab/cdp.ts';
 import { CookieJar } from './cookie-jar.ts';
@@ -8,13 +10,13 @@ import type { Downloads } from './downloads.ts';
 import { Guard } from './guard.ts';
 import type { Tab, TabPartition } from '../tab/tab.ts';
 
-const MAX_SECRET_FIELDS = 500;
+const START_MS = 1000;
 
 export interface PartitionOptions {
   folder: string;
   remote: boolean;
   downloads: Downloads;
-  secretFields: Set<string>;
+  secretPlaces: SecretPlaces;
   rules(): FenceRules;
   beforeDocument(origin: string): Promise<void>;
   onTab(tab: Tab): void;
@@ -27,6 +29,7 @@ export class Partition implements TabPartition {
   readonly guard: Guard;
   readonly router: CdpRouter;
   readonly jar: CookieJar;
+  readonly secretPlaces: SecretPlaces;
   readonly tabs = new Set<Tab>();
   readonly #options: PartitionOptions;
 
@@ -34,6 +37,7 @@ export class Partition implements TabPartition {
     const session = sessions.fromPath(options.folder);
     this.session = session;
     this.remote = options.remote;
+    this.secretPlaces = options.secretPlaces;
     this.#options = options;
     // With no handlers, Electron grants everything, launching other apps included.
     session.setPermissionRequestHandler((_contents, _permission, answer) => answer(false));
@@ -68,11 +72,6 @@ export class Partition implements TabPartition {
     this.#options.onTab(tab);
   }
 
-  noteSecretField(name: string): void {
-    const { secretFields } = this.#options;
-    if (secretFields.size < MAX_SECRET_FIELDS) secretFields.add(name.slice(0, 80));
-  }
-
   async applyRules(): Promise<void> {
     const wasFree = await this.guard.apply();
     for (const tab of this.tabs) this.#confine(tab);
@@ -103,7 +102,10 @@ export class Partition implements TabPartition {
         if (lost || tab.closed) return;
         if (this.#forbids(url)) return tab.close('because its site is no longer allowed');
         tab.news.tell('The page was loaded again, because the user set an allowlist.');
-        await tab.cdp.send('Page.navigate', { url }).catch(ignore);
+        // The rules are in force by now, and the page's server may never answer. A call waits for the page itself.
+        const started = once(tab.contents, 'did-start-navigation');
+        tab.cdp.send('Page.navigate', { url }).catch(ignore);
+        await within(START_MS, started);
       }),
     );
   }

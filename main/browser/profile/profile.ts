@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import { app } from 'electron';
 import type { Caller } from '../../../app/core/caller.ts';
 import { Failure } from '../../../app/core/failure.ts';
+import { SecretPlaces } from '../../../app/core/secrets.ts';
 import type { SettingsSource } from '../../../app/core/services.ts';
 import { sessionSettings } from '../../../app/core/settings-edit.ts';
 import { siteOf } from '../../../app/core/site.ts';
@@ -29,7 +30,7 @@ export interface ProfileOptions {
 /** A session's data while it is in use: its partitions, and what keeps their logins saved and alike. */
 export class Profile {
   readonly downloads: Downloads;
-  readonly secretFields = new Set<string>();
+  readonly secretPlaces = new SecretPlaces();
   readonly #options: ProfileOptions;
   readonly #local: Partition;
   readonly #remotes = new Map<string, Partition>();
@@ -150,7 +151,7 @@ export class Profile {
       folder: join(folder, caller ? `remote-${caller.id}` : 'local'),
       remote: caller !== undefined,
       downloads: this.downloads,
-      secretFields: this.secretFields,
+      secretPlaces: this.secretPlaces,
       rules: () => ({
         allowlists: [
           settings.current.allowlist,

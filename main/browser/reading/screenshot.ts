@@ -1,10 +1,11 @@
 import { LIMITS } from '../../../app/contract/limits.ts';
 import type { Box } from '../../../app/contract/page.ts';
 import type { Picture } from '../../../app/core/browser.ts';
+import { count } from '../../../app/core/text.ts';
 import { ignore, within } from '../../../app/core/waiting.ts';
 import type { Frame } from '../tab/frames.ts';
 import type { PageCall } from '../tab/page-call.ts';
-import { mainFrame } from '../tab/frame-tree.ts';
+import { frameIn, mainFrame, reveal } from '../tab/frame-tree.ts';
 import { accepted, locate, whenReady } from './targets.ts';
 import { inViewport } from './aiming.ts';
 
@@ -17,7 +18,6 @@ const SMALLEST_SCALE = 0.5;
 export const lastScreenshots = new WeakMap<Frame, Box & { scale: number }>();
 
 export async function screenshot(call: PageCall, selector: string | undefined, fullPage: boolean): Promise<Picture> {
-  const { tab } = call;
   const main = mainFrame(call);
   const box = selector === undefined ? undefined : await whenReady(call, () => boxOf(call, selector));
   const view = await call.ask(main, 'viewport');
@@ -39,18 +39,11 @@ export async function screenshot(call: PageCall, selector: string | undefined, f
     area.x + area.width > view.x + view.width ||
     area.y + area.height > view.y + view.height;
 
-  const mask = (on: boolean): Promise<unknown> =>
-    Promise.all(
-      tab.frames.all.map((frame) =>
-        frame === main
-          ? call.ask(frame, 'maskSecrets', on)
-          : within(LIMITS.sideFrameMs, call.ask(frame, 'maskSecrets', on).catch(ignore)),
-      ),
-    );
   let scale = Math.min(1, MAX_SIDE_PX / Math.max(area.width, area.height));
   let jpeg: string;
-  await mask(true);
+  let blanked: number;
   try {
+    blanked = await mask(call, main, captureBeyondViewport);
     for (let quality = 80; ; quality = 50) {
       const clip = { ...area, scale: scale / view.pixelRatio };
       ({ data: jpeg } = await call.send('Page.captureScreenshot', {
@@ -63,7 +56,7 @@ export async function screenshot(call: PageCall, selector: string | undefined, f
       if (quality === 50) scale *= 0.75;
     }
   } finally {
-    await mask(false).catch(ignore);
+    unmask(call);
   }
   lastScreenshots.set(main, { ...area, scale });
 
@@ -79,7 +72,52 @@ export async function screenshot(call: PageCall, selector: string | undefined, f
     ...(isCut ? [`cut to the first ${size(area)} of ${size(wanted)} px (scroll for the rest)`] : []),
     ...(scale < 1 ? [`scaled to ${Math.round(scale * 100)}%`] : []),
   ];
-  return { jpeg, caption: `${what}: ${size(area, scale)} px, ${changes.join(' and ') || 'not cut or scaled'}.` };
+  const blank =
+    blanked > 0
+      ? ` ${count(blanked, 'frame')} left blank: not answering, so secrets there cannot be masked. Try again shortly.`
+      : '';
+  return {
+    jpeg,
+    caption: `${what}: ${size(area, scale)} px, ${changes.join(' and ') || 'not cut or scaled'}.${blank}`,
+  };
+}
+
+/** Hides the secrets in a frame and below it. A frame that does not confirm that is hidden whole; gives how many were. */
+async function mask(
+  call: PageCall,
+  frame: Frame,
+  beyondViewport: boolean,
+  patienceMs = 3 * LIMITS.sideFrameMs,
+): Promise<number> {
+  await reveal(call, frame);
+  const below = (await call.ask(frame, 'maskSecrets')).map(async ({ id, inView }) => {
+    const masked = async (): Promise<number | undefined> => {
+      const child = await frameIn(call, { frame, id });
+      if (!child) return undefined;
+      const blanked = await mask(call, child, beyondViewport, patienceMs * 0.7);
+      // Another process draws it, and the picture has whatever that drew last.
+      if (child.sessionId !== undefined) await call.ask(child, 'masksDrawn');
+      return blanked;
+    };
+    const blanked = await within(patienceMs, masked().catch(ignore));
+    if (blanked !== undefined) return blanked;
+    await call.ask(frame, 'blankFrame', id);
+    return Number(inView || beyondViewport);
+  });
+  return (await Promise.all(below)).reduce((sum, each) => sum + each, 0);
+}
+
+/** Also after the call has ended. A busy frame takes this in its turn, after the masking. */
+function unmask({ tab }: PageCall): void {
+  for (const { uniqueContextId, sessionId } of tab.frames.all) {
+    tab.cdp
+      .send(
+        'Runtime.callFunctionOn',
+        { uniqueContextId, functionDeclaration: '() => perch.unmaskSecrets()' },
+        sessionId,
+      )
+      .catch(ignore);
+  }
 }
 
 async function boxOf(call: PageCall, selector: string): Promise<Box> {

@@ -78,7 +78,12 @@ export class ElectronCallerSession implements CallerSession {
   tabs(): TabSummary[] {
     const { session, set } = this.#reach(false);
     session.refuseIfHandedOver();
-    return set.tabs.map((tab) => ({ tab: tab.name, url: tab.url, title: tab.title, current: tab === set.current }));
+    return set.tabs.map((tab) => ({
+      tab: tab.name,
+      url: tab.shownUrl,
+      title: tab.title,
+      current: tab === set.current,
+    }));
   }
 
   async newTab(): Promise<void> {
@@ -94,25 +99,35 @@ export class ElectronCallerSession implements CallerSession {
     set.current = set.pick(name);
   }
 
-  closeTab(name: string | undefined): void {
+  async closeTab(name: string | undefined): Promise<void> {
     const { session, set } = this.#reach(false);
     session.refuseIfHandedOver();
-    set.pick(name).close(BY_CALLER);
+    await this.#closeTabs([set.pick(name)]);
   }
 
   async close(): Promise<number> {
     const session = this.#directory.session(this.#scope, false);
     session.refuseIfHandedOver();
-    const tabs = [...(session.tabsOf(this.#scope.caller)?.tabs ?? [])];
+    const tabs = [...(session.tabsOf(this.#scope)?.tabs ?? [])];
     await session.openProfile?.save().catch(ignore);
-    for (const tab of tabs) tab.close(BY_CALLER);
+    await this.#closeTabs(tabs);
     return tabs.length;
+  }
+
+  async #closeTabs(tabs: Tab[]): Promise<void> {
+    await Promise.all(
+      tabs.map(async (tab) => {
+        if (await tab.closePastGuard(BY_CALLER))
+          this.#scope.notes.push(`Tab ${tab.name} had unsaved work, by its page's word, which went with it.`);
+      }),
+    );
   }
 
   async handOver(request: HandOverRequest, tabName: string | undefined): Promise<Located> {
     const { caller, signal } = this.#scope;
     const deadline = performance.now() + request.waitMs;
     const { session, set } = this.#reach(request.url !== undefined);
+    if (set.handOver?.isOutdated(request, tabName ? set.pick(tabName) : set.current)) set.handOver = undefined;
     const joinable = [
       set.handOver,
       caller.kind === 'local' && !session.handOver?.tab.partition.remote ? session.handOver : undefined,
@@ -129,8 +144,12 @@ export class ElectronCallerSession implements CallerSession {
       );
     set.handOver = undefined;
     if (outcome instanceof Failure) throw outcome;
-    this.#scope.url = outcome.url;
-    return outcome;
+    // The page may have gone on by itself since the person pressed Done.
+    const { tab } = handOver;
+    tab.secrets.shareWith(this.#scope.secrets);
+    const page = tab.closed ? outcome : { url: tab.url, title: tab.title };
+    this.#scope.url = page.url;
+    return page;
   }
 
   #beginHandOver(
@@ -172,8 +191,8 @@ export class ElectronCallerSession implements CallerSession {
   #reach(create: boolean): { session: Session; set: TabSet } {
     const { caller } = this.#scope;
     const session = this.#directory.session(this.#scope, create);
-    const set = session.tabsOf(caller) ?? session.newTabSet(caller);
-    this.#scope.secretFields = session.profile.secretFields;
+    const set = session.tabsOf(this.#scope) ?? session.newTabSet(caller);
+    this.#scope.secrets.places = session.profile.secretPlaces;
     return { session, set };
   }
 
@@ -186,6 +205,8 @@ export class ElectronCallerSession implements CallerSession {
       await abortable(Promise.all([tab.ready, session.profile.prepare()]), call.signal);
       using _painting = tab.surface.paint();
       session.markUsed();
+      // Before as well as after: the call may take the tab to another site, or be cut short.
+      tab.secrets.shareWith(scope.secrets);
       try {
         return await use(call);
       } catch (error) {
@@ -193,6 +214,7 @@ export class ElectronCallerSession implements CallerSession {
         throw error;
       } finally {
         tab.markUsed();
+        tab.secrets.shareWith(scope.secrets);
         scope.url ??= tab.url;
         const { notes, blockedHosts } = tab.news.take();
         scope.notes.push(...notes);

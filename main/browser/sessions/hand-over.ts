@@ -1,10 +1,12 @@
 import { randomUUID } from 'node:crypto';
 import type { HandOverView } from '../../../app/contract/sessions.ts';
 import { isWeb } from '../../../app/core/address.ts';
+import type { HandOverRequest } from '../../../app/core/browser.ts';
 import type { Located } from '../../../app/core/page-reader.ts';
 import { asFailure, Failure } from '../../../app/core/failure.ts';
 import { siteOf } from '../../../app/core/site.ts';
 import { ignore, within } from '../../../app/core/waiting.ts';
+import type { Journey } from '../tab/navigation-state.ts';
 import { PageCall } from '../tab/page-call.ts';
 import type { Profile } from '../profile/profile.ts';
 import { showsSignIn } from '../loading/settling.ts';
@@ -63,6 +65,8 @@ export class HandOver {
   readonly #untouched: NodeJS.Timeout;
   readonly #presentation: Presentation;
   #endedAt?: number;
+  /** Every action and navigation of a caller begins another. */
+  #journeyAtEnd?: Journey;
 
   constructor(terms: Terms) {
     const { session, tab } = terms;
@@ -109,6 +113,13 @@ export class HandOver {
   answers(url: URL | undefined): boolean {
     if (this.#endedAt !== undefined && Date.now() - this.#endedAt > UNTOUCHED_MS) return false;
     return url ? this.terms.kind === 'login' && siteOf(url.href) === this.site : this.terms.kind === 'show';
+  }
+
+  /** Whether it has ended, and the caller has since gone on to something that the person has not seen. */
+  isOutdated({ url, reason }: HandOverRequest, tab: Tab | undefined): boolean {
+    if (this.#endedAt === undefined) return false;
+    const asksAnew = !url && reason !== undefined && reason !== this.terms.asker?.reason;
+    return asksAnew || (tab ?? this.tab) !== this.tab || this.tab.navigation.journey !== this.#journeyAtEnd;
   }
 
   outcomeWithin(ms: number): Promise<Located | Failure | undefined> {
@@ -161,7 +172,7 @@ export class HandOver {
           this.site,
           [...this.origins].filter((origin) => siteOf(origin) === this.site),
         );
-      this.#end({ url: tab.url, title: tab.title });
+      this.#end({ url: tab.shownUrl, title: tab.title });
     } catch (error) {
       this.#end(asFailure(error));
     }
@@ -174,6 +185,7 @@ export class HandOver {
   #end(outcome: Located | Failure): void {
     if (this.#endedAt !== undefined) return;
     this.#endedAt = Date.now();
+    this.#journeyAtEnd = this.tab.navigation.journey;
     clearTimeout(this.#untouched);
     this.#cleanUp.dispose();
     this.terms.session.handOver = undefined;

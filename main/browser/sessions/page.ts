@@ -1,6 +1,6 @@
 import type { Page } from '../../../app/core/browser.ts';
 import type { Navigation } from '../../../app/core/verdict.ts';
-import { answerDialog } from '../actions/answer-dialog.ts';
+import { answerDialog, askToPostAgain } from '../actions/answer-dialog.ts';
 import type { PageCall } from '../tab/page-call.ts';
 import { evaluate } from '../actions/evaluate.ts';
 import { load, navigate, travel } from '../loading/navigate.ts';
@@ -24,7 +24,8 @@ export function pageOf(call: PageCall, around: Surroundings): Page {
   return {
     navigate: (url, timeoutMs) => considered(navigate(call, url, timeoutMs)),
     load: (url, until, timeoutMs) => load(call, url, until, timeoutMs),
-    travel: (way) => considered(travel(call, way)),
+    travel: (way) =>
+      considered(way === 'reload' && call.tab.reposting.wouldPost ? askToPostAgain(call) : travel(call, way)),
     ...readerOf(call),
     screenshot: (...args) => onPresentPage(call, () => screenshot(call, ...args)),
     problems: () =>

@@ -1,9 +1,10 @@
 import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { SessionView } from '../../../app/contract/sessions.ts';
+import type { CallScope } from '../../../app/core/browser.ts';
 import type { Caller } from '../../../app/core/caller.ts';
-import { scrub } from '../../../app/core/scrub.ts';
 import type { SettingsSource } from '../../../app/core/services.ts';
+import type { RefNumbers } from '../../../app/store/ref-numbers.ts';
 import type { SessionRecord, SessionStore } from '../../../app/store/session-store.ts';
 import { personHasControl, type HandOver } from './hand-over.ts';
 import { Profile } from '../profile/profile.ts';
@@ -18,6 +19,7 @@ export interface SessionServices {
   settings: SettingsSource;
   downloadsRoot: string;
   budget: TabBudget;
+  refNumbers: RefNumbers;
   notify(notice: string): void;
   changed(): void;
 }
@@ -68,10 +70,10 @@ export class Session {
     return this.#services.store.all.find(({ id }) => id === this.id);
   }
 
-  /** The caller's tabs. A local caller with none takes over the latest that a disconnected one left. */
-  tabsOf(caller: Caller): TabSet | undefined {
+  /** The caller's tabs. A local caller that has never had one takes over the latest that a disconnected one left. */
+  tabsOf({ caller, notes }: CallScope): TabSet | undefined {
     const own = this.#sets.find((set) => set.caller.id === caller.id);
-    if (caller.kind === 'remote' || own?.tabs.length || own?.handOver) return own;
+    if (caller.kind === 'remote' || own?.everHadTab || own?.handOver) return own;
     const left = this.#sets
       .filter((set) => set.leftAt !== undefined && set !== own)
       .sort((a, b) => (b.leftAt ?? 0) - (a.leftAt ?? 0));
@@ -79,13 +81,17 @@ export class Session {
     const heir = left.find((set) => set.tabs.length > 0 || set.handOver) ?? (own ? undefined : left[0]);
     if (!heir) return own;
     this.#sets = this.#sets.filter((set) => set !== own);
+    if (heir.current)
+      notes.push(
+        `You took over tab ${heir.current.name}, left by ${heir.caller.name === caller.name ? 'an earlier connection' : 'another app'}.`,
+      );
     heir.caller = caller;
     heir.leftAt = undefined;
     return heir;
   }
 
   newTabSet(caller: Caller): TabSet {
-    const set = new TabSet(caller, this.profile.partitionFor(caller), this.#services.budget);
+    const set = new TabSet(caller, this.profile.partitionFor(caller), this.#services.budget, this.#services.refNumbers);
     this.#sets.push(set);
     return set;
   }
@@ -155,7 +161,7 @@ export class Session {
     return {
       name: this.name,
       open: (caller?.kind === 'remote' ? tabs : this.tabs).length > 0,
-      ...(current && !(caller && this.handOver) && { url: scrub(current.url, this.profile.secretFields) }),
+      ...(current && !(caller && this.handOver) && { url: current.shownUrl }),
       last_used: this.#lastUsed,
       logins: this.logins.map(({ origins: [origin], ...login }) => ({ ...login, ...(!caller && { origin }) })),
       tabs,

@@ -11,11 +11,13 @@ import { isLocalHost } from '../../../app/core/local-address.ts';
 import type { SessionsOverview, SettingsSource } from '../../../app/core/services.ts';
 import { allows } from '../../../app/core/allowlist.ts';
 import { ignore } from '../../../app/core/waiting.ts';
+import { RefNumbers } from '../../../app/store/ref-numbers.ts';
 import { SessionStore } from '../../../app/store/session-store.ts';
 import type { Storage } from '../../../app/store/stored-file.ts';
 import { ElectronCallerSession, type Directory } from './caller-session.ts';
 import type { Presenter } from './hand-over.ts';
 import { removeFolders, Session, type SessionServices } from './session.ts';
+import { removeUnfinishedDownloads } from '../profile/downloads.ts';
 import type { Tab } from '../tab/tab.ts';
 import { TabLimits } from './tab-limits.ts';
 
@@ -46,6 +48,7 @@ export class Sessions extends EventEmitter<{ change: [] }> implements Browser, S
       settings,
       downloadsRoot,
       budget: this.#limits,
+      refNumbers: new RefNumbers(storage, store.all.length > 0),
       notify: (notice) => storage.notify(notice),
       changed: () => this.changed(),
     };
@@ -55,6 +58,7 @@ export class Sessions extends EventEmitter<{ change: [] }> implements Browser, S
         .then(() => store.forgetDeleted())
         .catch(ignore);
     }
+    removeUnfinishedDownloads(downloadsRoot);
     settings.follow(() =>
       Promise.all(this.#all.map(async (session) => session.openProfile?.applyRules())).then(ignore),
     );

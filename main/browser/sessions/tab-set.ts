@@ -6,6 +6,7 @@ import { Failure, messageOf } from '../../../app/core/failure.ts';
 import { RateLimit } from '../../../app/core/rate-limit.ts';
 import { quote } from '../../../app/core/text.ts';
 import { ignore } from '../../../app/core/waiting.ts';
+import type { RefNumbers } from '../../../app/store/ref-numbers.ts';
 import type { HandOver } from './hand-over.ts';
 import type { Partition } from '../profile/partition.ts';
 import { SITE_PREFERENCES, Tab } from '../tab/tab.ts';
@@ -29,17 +30,22 @@ export class TabSet {
   readonly tabs: Tab[] = [];
   readonly #partition: Partition;
   readonly #budget: TabBudget;
-  readonly #refCounter = { last: 0 };
+  readonly #refNumbers: RefNumbers;
   readonly #popupRate = new RateLimit(LIMITS.popupsInTenSeconds, 10_000);
   readonly #closures = new Map<string, string>();
   #opened = 0;
   /** Why the current tab went, until the caller has another. */
   #loss?: string;
 
-  constructor(caller: Caller, partition: Partition, budget: TabBudget) {
+  constructor(caller: Caller, partition: Partition, budget: TabBudget, refNumbers: RefNumbers) {
     this.caller = caller;
     this.#partition = partition;
     this.#budget = budget;
+    this.#refNumbers = refNumbers;
+  }
+
+  get everHadTab(): boolean {
+    return this.#opened > 0;
   }
 
   open(): Tab {
@@ -67,7 +73,7 @@ export class TabSet {
   }
 
   #add(opener?: Tab, popup?: WebContents): Tab {
-    const tab = new Tab(this.#partition, `t${++this.#opened}`, this.#refCounter, opener, popup);
+    const tab = new Tab(this.#partition, `t${++this.#opened}`, this.#refNumbers, opener, popup);
     this.tabs.push(tab);
     tab.once('closed', (why) => this.#remove(tab, why));
     tab.contents.setWindowOpenHandler(({ url }) => {

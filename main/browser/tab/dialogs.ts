@@ -7,6 +7,8 @@ const MAX_MESSAGE_CHARS = 1000;
 
 export interface OpenDialog extends Dialog {
   initialText: string;
+  /** Accepting it starts a navigation. */
+  navigates?: true;
   reply(accept: boolean, text: string): void;
 }
 
@@ -32,17 +34,12 @@ export class Dialogs {
 
   constructor(contents: WebContents, listeners: Listeners) {
     this.#onChange = () => listeners.onChange();
-    const hold = (dialog: OpenDialog): void => {
-      this.answer(false);
-      this.open = dialog;
-      this.#onChange();
-    };
     // Electron's own listener for this private event shows a native box, which nothing can take down again.
     const events = contents as EventEmitter;
     events.removeAllListeners('-run-dialog').on('-run-dialog', (request: DialogRequest, reply: OpenDialog['reply']) => {
       const message = clip(request.messageText, MAX_MESSAGE_CHARS);
       if (request.dialogType !== 'alert' || listeners.isShown())
-        return hold({ type: request.dialogType, message, initialText: request.defaultPromptText, reply });
+        return this.hold({ type: request.dialogType, message, initialText: request.defaultPromptText, reply });
       reply(true, '');
       listeners.onAlert(message);
     });
@@ -53,7 +50,7 @@ export class Dialogs {
     contents.on('will-prevent-unload', (event) => {
       if (this.mayLeave) event.preventDefault();
       else
-        hold({
+        this.hold({
           type: 'beforeunload',
           message: 'Changes that you made may not be saved.',
           initialText: '',
@@ -68,6 +65,12 @@ export class Dialogs {
 
   get summary(): Dialog | undefined {
     return this.open && { type: this.open.type, message: this.open.message };
+  }
+
+  hold(dialog: OpenDialog): void {
+    this.answer(false);
+    this.open = dialog;
+    this.#onChange();
   }
 
   answer(accept: boolean, text?: string): void {

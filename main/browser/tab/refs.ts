@@ -1,5 +1,6 @@
 import { REF_MARK, type ElementId } from '../../../app/contract/page.ts';
 import { Failure } from '../../../app/core/failure.ts';
+import type { RefNumbers } from '../../../app/store/ref-numbers.ts';
 import type { Frame } from './frames.ts';
 
 export interface Target {
@@ -9,19 +10,19 @@ export interface Target {
 
 const MARKED_ID = new RegExp(`${REF_MARK}(\\d+)${REF_MARK}`, 'g');
 
-/** One tab's refs. A caller's tabs draw their numbers from one counter, so a ref never fits the wrong tab. */
+/** One tab's refs. All tabs draw their numbers from one source, so a ref never fits the wrong one. */
 export class Refs {
-  readonly #counter: { last: number };
+  readonly #numbers: RefNumbers;
   readonly #targets = new Map<number, Target>();
 
-  constructor(counter: { last: number }) {
-    this.#counter = counter;
+  constructor(numbers: RefNumbers) {
+    this.#numbers = numbers;
   }
 
   refFor(frame: Frame, id: ElementId): string {
     let number = frame.refs.get(id);
     if (number === undefined) {
-      number = ++this.#counter.last;
+      number = this.#numbers.next();
       frame.refs.set(id, number);
       this.#targets.set(number, { frame, id });
     }
@@ -39,11 +40,11 @@ export class Refs {
     if (Number.isNaN(number)) return undefined;
     const target = this.#targets.get(number);
     if (target && !target.frame.gone) return target;
-    throw number > this.#counter.last
+    throw number > this.#numbers.highest
       ? new Failure('not_found', `There is no ref @e${number}. Take one from web_read or web_find.`)
       : new Failure(
           'stale_ref',
-          `@e${number} is from a page that is no longer shown, or from another tab. web_read or web_find gives fresh refs.`,
+          `@e${number} is from a page that is no longer shown, or from another tab or session. web_read or web_find gives fresh refs.`,
         );
   }
 

@@ -2,19 +2,22 @@ import { randomUUID } from 'node:crypto';
 import { EventEmitter, once } from 'node:events';
 import { WebContentsView, type Session, type WebContents, type WebPreferences } from 'electron';
 import { LIMITS } from '../../../app/contract/limits.ts';
-import { SECRET_FIELD_BINDING } from '../../../app/contract/page-secrets.ts';
 import { Failure } from '../../../app/core/failure.ts';
 import { RateLimit } from '../../../app/core/rate-limit.ts';
+import type { SecretPlaces } from '../../../app/core/secrets.ts';
 import { clip, quote } from '../../../app/core/text.ts';
 import { explainDialog, type Download, type Ending, type FenceRefusal } from '../../../app/core/verdict.ts';
 import { ignore, Queue, within } from '../../../app/core/waiting.ts';
+import type { RefNumbers } from '../../../app/store/ref-numbers.ts';
 import { Cdp, type CdpRouter } from './cdp.ts';
 import { Dialogs } from './dialogs.ts';
 import { Frames } from './frames.ts';
 import { NavigationState, type LoadFailure } from './navigation-state.ts';
 import { Refs } from './refs.ts';
+import { Reposting } from './reposting.ts';
 import { Surface } from './surface.ts';
 import { TabNews } from './tab-news.ts';
+import { TabSecrets } from './tab-secrets.ts';
 import { Traffic } from './traffic.ts';
 
 export const SITE_PREFERENCES: WebPreferences = {
@@ -36,8 +39,8 @@ export interface TabPartition {
   readonly remote: boolean;
   readonly router: CdpRouter;
   readonly guard: { refusal(url: URL): FenceRefusal | undefined; explain(failure: LoadFailure): Ending };
+  readonly secretPlaces: SecretPlaces;
   add(tab: Tab): void;
-  noteSecretField(name: string): void;
 }
 
 export type TabState =
@@ -78,6 +81,8 @@ export class Tab extends EventEmitter<TabEvents> {
   readonly navigation: NavigationState;
   readonly traffic: Traffic;
   readonly dialogs: Dialogs;
+  readonly secrets: TabSecrets;
+  readonly reposting: Reposting;
   readonly queue = new Queue();
   readonly ready: Promise<void>;
   readonly news = new TabNews();
@@ -85,7 +90,7 @@ export class Tab extends EventEmitter<TabEvents> {
   #state = EMPTY;
   #lastUsedAt = Date.now();
 
-  constructor(partition: TabPartition, name: string, refCounter: { last: number }, opener?: Tab, popup?: WebContents) {
+  constructor(partition: TabPartition, name: string, refNumbers: RefNumbers, opener?: Tab, popup?: WebContents) {
     super();
     const view = new WebContentsView({
       ...(popup && { webContents: popup }),
@@ -99,7 +104,9 @@ export class Tab extends EventEmitter<TabEvents> {
     this.cdp = new Cdp(partition.router, contents.getOrCreateDevToolsTargetId());
     this.surface = new Surface(view, this.cdp);
     this.frames = new Frames(this.cdp, this.wake);
-    this.refs = new Refs(refCounter);
+    this.refs = new Refs(refNumbers);
+    this.reposting = new Reposting(this.cdp);
+    this.secrets = new TabSecrets(this.cdp, partition.secretPlaces);
     this.navigation = new NavigationState(contents, this.cdp, this.frames, this.wake);
     this.traffic = new Traffic(this.cdp, this.wake);
     const alerts = new RateLimit(LIMITS.alertsInTenSeconds, 10_000);
@@ -139,8 +146,18 @@ export class Tab extends EventEmitter<TabEvents> {
     return this.closed ? '' : this.contents.getURL() || 'about:blank';
   }
 
+  /** Its address as a caller may know it. */
+  get shownUrl(): string {
+    return this.secrets.cut(this.url);
+  }
+
   get title(): string {
-    return this.closed ? '' : clip(this.contents.getTitle(), 300);
+    if (this.closed) return '';
+    const title = this.contents.getTitle();
+    const bare = (address: string): string => address.replace(/^http:\/\//, '');
+    // Chromium calls a page with no title by its address, in which it has undone the escapes that delimit a secret.
+    const isAddress = /[?#]/.test(title) && bare(title).split(/[?#]/)[0] === bare(this.url).split(/[?#]/)[0];
+    return clip(isAddress ? bare(this.shownUrl) : this.secrets.cut(title), 300);
   }
 
   /** Why no question can be put to the page just now. */
@@ -216,11 +233,36 @@ export class Tab extends EventEmitter<TabEvents> {
   }
 
   close(why: string): void {
-    if (this.closed) return;
+    if (this.#end(why)) this.#destroy();
+  }
+
+  /** Closes it whatever its page says. True if the page would have asked first, as one with unsaved work does. */
+  async closePastGuard(why: string): Promise<boolean> {
+    const { contents } = this;
+    const guard = { asked: this.dialogs.open?.type === 'beforeunload' };
+    const mayAsk = this.#state.is !== 'crashed' && !guard.asked;
+    if (!this.#end(why)) return false;
+    if (mayAsk) {
+      const destroyed = once(contents, 'destroyed');
+      this.dialogs.mayLeave = true;
+      contents.on('will-prevent-unload', () => (guard.asked = true)).close({ waitForBeforeUnload: true });
+      await within(PING_MS, destroyed);
+    }
+    this.#destroy();
+    return guard.asked;
+  }
+
+  /** False if it had ended already. */
+  #end(why: string): boolean {
+    if (this.closed) return false;
     this.#state = { is: 'closed', because: why };
     this.#interrupt();
     this.emit('closed', why);
     this.dialogs.answer(false);
+    return true;
+  }
+
+  #destroy(): void {
     if (!this.contents.isDestroyed()) this.contents.close();
     this.surface.destroy();
   }
@@ -255,9 +297,6 @@ export class Tab extends EventEmitter<TabEvents> {
     contents.on('select-bluetooth-device', (event, _devices, choose) => {
       event.preventDefault();
       choose('');
-    });
-    cdp.on('Runtime.bindingCalled', ({ name, payload }) => {
-      if (name === SECRET_FIELD_BINDING) this.partition.noteSecretField(payload);
     });
 
     let documentBytes = 0;

@@ -1,0 +1,68 @@
+/** The one rule by which every tool takes an argument that has the wrong type, but only one meaning. */
+import * as z from 'zod';
+
+type Fields = Record<string, unknown>;
+type Schema = z.core.JSONSchema.JSONSchema;
+
+const NUMBER = /^[+-]?(?:\d+\.?\d*|\.\d+)$/;
+
+const listed = new WeakMap<z.ZodObject, Schema>();
+
+/** What cannot be taken is left as it is, for the schema to refuse by name. */
+export function asMeant(schema: z.ZodObject, sent: Fields): Fields {
+  if (!listed.has(schema)) listed.set(schema, z.toJSONSchema(schema, { io: 'input' }));
+  const isUnused = ([name, value]: [string, unknown]): boolean => {
+    const field = Object.hasOwn(schema.shape, name) ? (schema.shape[name] as z.ZodType) : undefined;
+    const isBlank = typeof value === 'string' && value.trim() === '';
+    // Some models send null or "" for each input that they do not use.
+    return value === null || (isBlank && !field?.safeParse(value).success && !!field?.safeParse(undefined).success);
+  };
+  return taken(
+    listed.get(schema),
+    Object.fromEntries(Object.entries(sent).filter((each) => !isUnused(each))),
+  ) as Fields;
+}
+
+function taken(schema: unknown, value: unknown): unknown {
+  const { type, items, properties = {}, additionalProperties } = (schema ?? {}) as Schema;
+  const word = typeof value === 'string' ? value.trim().toLowerCase() : '';
+  switch (type) {
+    case 'string':
+      // A number with more digits than JSON keeps is no longer the one that was meant.
+      return typeof value === 'boolean' ||
+        (typeof value === 'number' && Math.abs(value) <= Number.MAX_SAFE_INTEGER && NUMBER.test(String(value)))
+        ? String(value)
+        : value;
+    case 'number':
+    case 'integer':
+      return NUMBER.test(word) ? Number(word) : value;
+    case 'boolean':
+      return word === 'true' || word === 'false' ? word === 'true' : value;
+    case 'array': {
+      const list = word.startsWith('[') ? parsed(value) : value;
+      return (Array.isArray(list) ? list : [list]).map((item: unknown) => taken(items, item));
+    }
+    case 'object': {
+      const object = word.startsWith('{') ? parsed(value) : value;
+      if (typeof object !== 'object' || object === null || Array.isArray(object)) return value;
+      return Object.fromEntries(
+        Object.entries(object)
+          .filter(([name, each]) => each !== null || !Object.hasOwn(properties, name))
+          .map(([name, each]) => [
+            name,
+            taken(Object.hasOwn(properties, name) ? properties[name] : additionalProperties, each),
+          ]),
+      );
+    }
+    default:
+      return value;
+  }
+}
+
+function parsed(text: unknown): unknown {
+  try {
+    return JSON.parse(String(text).trim());
+  } catch {
+    return text;
+  }
+}
