@@ -28,6 +28,8 @@ export interface Probe extends Activity {
   /** It has a password field, or only a few words: either may mean that it is not the page that was wanted. */
   hasPassword: boolean;
   isSparse: boolean;
+  /** It has frames, and no words of its own. */
+  isFramed: boolean;
   /** It has no script, so what it shows will not change. */
   inert: boolean;
 }

@@ -1,7 +1,7 @@
 /** What a frame shows. */
 import type { ElementId, Refusal } from './page.ts';
 
-export type ReadMode = 'text' | 'a11y' | 'outline' | 'html';
+export type ReadMode = 'text' | 'a11y' | 'outline' | 'article' | 'html';
 
 export interface Reading {
   text: string;

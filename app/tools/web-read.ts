@@ -12,9 +12,9 @@ export default defineTool({
   title: 'Read the page',
   deed: 'read a page',
   description:
-    'Read the page. text: what a person sees, as Markdown, with links [name @e1] and controls [role "name" @e2] in place. a11y: only links and controls. outline: headings and landmarks. Any selector is a ref (@e1), CSS or text=Words; a heading\'s ref reads its section. Continue from next_offset.',
+    'Read the page. text: what a person sees, as Markdown, with links [name @e1] and controls [role "name" @e2] in place. a11y: only links and controls. outline: headings and landmarks. article: main content only. Any selector is a ref (@e1), CSS or text=Words; a heading\'s ref reads its section. Continue from next_offset.',
   input: {
-    mode: oneOf(['text', 'a11y', 'outline', 'html']).default('text'),
+    mode: oneOf(['text', 'a11y', 'outline', 'article', 'html']).default('text'),
     selector: selector.optional(),
     offset: z.int().min(0).default(0),
     max_chars: z.int().min(1).max(LIMITS.longestAnswerChars).default(LIMITS.answerChars),

@@ -92,7 +92,8 @@ const PAGES: Record<string, () => string> = {
     w.site.page(`<body><script>indexedDB.open('db').onsuccess = () => ${WRITE}</script>`),
   'drawn by an intersection observer': () =>
     w.site.page(`<p id=p>Feed<script>new IntersectionObserver(() => ${WRITE}).observe(p)</script>`),
-  'only a slow frame': () => w.site.page(`<iframe src="${w.site.elsewhere(slowly(HERE, 500, 'text/html'))}"></iframe>`),
+  'only a slow frame': () =>
+    w.site.page(`<iframe src="${w.site.elsewhere(slowly(HERE, 2600, 'text/html'))}"></iframe>`),
   'a frameset': () => w.site.page(`<frameset cols="*"><frame src="${w.site.page(HERE)}"></frameset>`),
   'only a closed shadow root': () =>
     w.site.page(`<div id=d></div><script>d.attachShadow({ mode: 'closed' }).innerHTML = '${HERE}'</script>`),

@@ -15,6 +15,7 @@ const IDLE_LOOK_MS = 100;
 const DOWNLOAD_NOTICE_MS = 1000;
 const MAX_SCRIPT_REDIRECTS = 20;
 const SIDE_FRAME_MS = 250;
+const FRAMES_MS = 6000;
 
 /** How the page stands after it has drawn once, its frames' work included. */
 export function probePage(call: PageCall, ms: number, since: number): Promise<Probe | undefined> {
@@ -84,7 +85,7 @@ export async function finishedDownload(call: PageCall, deadline: number): Promis
 
 /** Waits for the navigation under way to end in a usable page, or in something else. */
 export async function settle(call: PageCall, deadline: number, since = 0): Promise<Ending | undefined> {
-  const { navigation, traffic } = call.tab;
+  const { frames, navigation, traffic } = call.tab;
   const left = (): number => deadline - performance.now();
   let seen = { commits: -1, advancedAt: 0, contentAt: 0, progress: '' };
   while (left() > 0) {
@@ -104,7 +105,9 @@ export async function settle(call: PageCall, deadline: number, since = 0): Promi
     const { progress } = probe;
     if (seen.commits !== commits || (progress !== '' && seen.progress !== progress))
       seen = { commits, advancedAt: now, contentAt: 0, progress };
-    seen.contentAt = probe.content === 'some' ? seen.contentAt || now : 0;
+    // A page that is only its frames has nothing to show until they have come.
+    const awaitsFrames = probe.isFramed && frames.arrivals.anySince(since) && now - seen.advancedAt < FRAMES_MS;
+    seen.contentAt = probe.content === 'some' && !awaitsFrames ? seen.contentAt || now : 0;
     const pendingRequests = traffic.pendingSince(since);
     // A response that came during the look may not have been drawn yet.
     const busy = probe.busy || traffic.lastActiveAt !== activeAt;

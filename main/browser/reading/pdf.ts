@@ -18,7 +18,7 @@ const parsed = new WeakMap<Frame, Promise<string[]>>();
 const parsing = new Queue();
 
 /** The text of each page, read off the main thread. */
-export function pagesOfPdf(bytes: Uint8Array): Promise<string[]> {
+function pagesOfPdf(bytes: Uint8Array): Promise<string[]> {
   return parsing.run(async () => {
     await using worker = new Worker(join(app.getAppPath(), 'dist/main/pdf.worker.js'), { workerData: bytes });
     const [pages] = (await once(worker, 'message', { signal: AbortSignal.timeout(PARSE_MS) })) as [string[]];
@@ -34,6 +34,14 @@ export async function pdfText(call: PageCall, gaps: Set<string>, frame: Frame): 
     if (error instanceof Failure) throw error;
     throw new Failure('no_page', `This PDF cannot be read as text: ${messageOf(error)}. web_screenshot shows it.`);
   });
+  return joined(pages, gaps);
+}
+
+export async function pdfFileText(bytes: Uint8Array, signal: AbortSignal, gaps: Set<string>): Promise<string> {
+  return joined(await abortable(pagesOfPdf(bytes), signal), gaps);
+}
+
+function joined(pages: string[], gaps: Set<string>): string {
   if (pages.some((page) => page.trim() === '')) gaps.add('Some pages of the PDF have no text; they may be scans.');
   return pages.map((page, index) => (pages.length > 1 ? `[page ${index + 1}]\n${page}` : page)).join('\n');
 }

@@ -9,6 +9,7 @@ import { DocumentGone, unlessGone, type PageCall } from '../tab/page-call.ts';
 import { CHILD_FRAME_MS, frameIn, inEachFrame, mainFrame, reveal } from '../tab/frame-tree.ts';
 import type { Frame } from '../tab/frames.ts';
 import type { Tab } from '../tab/tab.ts';
+import { prepareForArticle } from './article.ts';
 import { framedPdfText, pdfText } from './pdf.ts';
 import { askWherever, label, locateAll, notFound, withRef } from './targets.ts';
 
@@ -77,13 +78,14 @@ export async function readFrame(
   gaps: Set<string>,
 ): Promise<string> {
   if (root === null || frame.adopted.size === 0) await reveal(call, frame);
+  if (mode === 'article') await prepareForArticle(call, frame);
   const reading = await call.ask(frame, 'read', mode, root);
   for (const gap of reading.gaps) gaps.add(gap);
   const pieces = call.tab.refs.fillIn(frame, reading.text).split(FRAME_MARK);
   const filled = pieces.map(async (piece, index) => {
     if (index % 2 === 0) return piece;
     const child = await frameIn(call, { frame, id: Number(piece) });
-    if (child?.pdfUrl) return mode === 'text' ? framedPdfText(call, gaps, child) : '';
+    if (child?.pdfUrl) return mode === 'text' || mode === 'article' ? framedPdfText(call, gaps, child) : '';
     const text = child && (await within(CHILD_FRAME_MS, readFrame(call, child, mode, null, gaps).catch(unlessGone)));
     if (text !== undefined) return text;
     gaps.add('A frame is left out: it has not loaded, was blocked, or does not answer.');

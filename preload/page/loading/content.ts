@@ -28,11 +28,12 @@ const FURTHER_ELEMENTS = 150;
 const SPARSE_CHARS = 200;
 
 /** Whether the page shows anything yet. */
-export function judgeContent(): Pick<Probe, 'content' | 'partlyLoading' | 'progress' | 'isSparse'> {
+export function judgeContent(): Pick<Probe, 'content' | 'partlyLoading' | 'progress' | 'isSparse' | 'isFramed'> {
   if (/^(image|video|audio)\/|\/pdf$/.test(document.contentType))
-    return { content: 'some', partlyLoading: false, progress: '', isSparse: false };
+    return { content: 'some', partlyLoading: false, progress: '', isSparse: false, isFramed: false };
   const seen = { content: false, surroundings: false, loading: false, emptyMain: false, chars: 0, signs: '' };
   let left = FURTHER_ELEMENTS;
+  let hasFrame = false;
 
   const look = (element: Element, aside: boolean): void => {
     const style = getComputedStyle(element);
@@ -48,6 +49,7 @@ export function judgeContent(): Pick<Probe, 'content' | 'partlyLoading' | 'progr
     aside ||= element.matches(`${SURROUNDINGS}, h1`);
     const found = (): void => void (seen[aside ? 'surroundings' : 'content'] = true);
     const pictured = MEDIA.has(element.localName) || isFrame(element) || style.backgroundImage.startsWith('url');
+    hasFrame ||= drawn && isFrame(element);
     const isWidget = WIDGET.test(element.role ?? '') || element.hasAttribute('contenteditable');
     if (drawn && (pictured || isWidget) && !seen.content && isBigEnough(element)) {
       if (element.localName === 'svg' && element.getAnimations({ subtree: true }).length > 0) noteSign();
@@ -75,6 +77,7 @@ export function judgeContent(): Pick<Probe, 'content' | 'partlyLoading' | 'progr
     partlyLoading: seen.loading,
     progress: (screen?.text ?? seen.signs).replace(/\D+/g, ' ').trim(),
     isSparse: left >= 0 && seen.chars < SPARSE_CHARS,
+    isFramed: hasFrame && seen.chars === 0,
   };
   if (screen) return { ...facts, content: screen.hidesAll ? 'loading' : 'shell' };
   if (seen.content) return { ...facts, content: 'some' };

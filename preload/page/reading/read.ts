@@ -1,4 +1,5 @@
 import type { Reading, ReadMode } from '../../../app/contract/page-reading.ts';
+import { pickArticle, type Article } from '../article/pick.ts';
 import { isField, statesOf, valueOf } from './controls.ts';
 import { elementAt, encloses, refOf } from '../dom/elements.ts';
 import { isSecret } from '../dom/secrets.ts';
@@ -12,6 +13,8 @@ export function read(mode: ReadMode, root: Element | undefined): Reading {
   const start = root ?? whole;
   if (!start) return { text: '', gaps: [] };
   if (mode === 'html') return { text: markup(start), gaps: [] };
+  if (mode === 'article')
+    return readArticle(root ? { roots: sectionOf(root), skip: () => false } : pickArticle(), start);
   const walk = new Walk();
   let text = walk.text(root ? sectionOf(root) : [start]);
   if (mode === 'a11y') text = list(walk.items, controlLine);
@@ -20,6 +23,12 @@ export function read(mode: ReadMode, root: Element | undefined): Reading {
     text = `${text.replace(/ ="[^]*/, ']')}\n${printable(valueOf(root))}`;
   else if (root && isField(root) && text.includes('(cut from')) text = printable(valueOf(root));
   return { text, gaps: [...walk.gaps] };
+}
+
+function readArticle(article: Article | undefined, whole: Element): Reading {
+  const walk = new Walk(article?.skip);
+  const text = walk.text(article?.roots ?? [whole]);
+  return { text, gaps: [...(article ? [] : ['No article was found, so this is the whole page.']), ...walk.gaps] };
 }
 
 /** A heading, or a term, stands for what follows it up to the next of its rank. */

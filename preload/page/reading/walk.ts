@@ -53,7 +53,13 @@ export class Walk {
   readonly items: Item[] = [];
   readonly gaps = new Set<string>();
   readonly #generated = generatedText();
+  /** Given only for an article, whose links are plain words. */
+  readonly #skip?: (element: Element) => boolean;
   #visited = 0;
+
+  constructor(skip?: (element: Element) => boolean) {
+    this.#skip = skip;
+  }
 
   text(roots: Element[]): string {
     const out = new Lines();
@@ -66,7 +72,7 @@ export class Walk {
 
   #element(element: Element, context: Context): void {
     const tag = element.localName;
-    if (UNREAD.has(tag)) return;
+    if (UNREAD.has(tag) || this.#skip?.(element)) return;
     if (++this.#visited > MAX_ELEMENTS)
       return void this.gaps.add(
         `The page has over ${MAX_ELEMENTS} elements; the rest is left out. Read a part with selector.`,
@@ -89,7 +95,8 @@ export class Walk {
         : customRoleOf(element, cursor, context.cursor));
     edge();
     if (isEditor(element)) this.#editor(element, out);
-    else if (role && style.visibility === 'visible') this.#control(element, role, style, inner);
+    else if (role && !(this.#skip && /^(link|clickable)$/.test(role)) && style.visibility === 'visible')
+      this.#control(element, role, style, inner);
     else this.#structure(element, style, display, inner);
     edge();
     if (display === 'inline' && isSetApart(element, style)) out.add(' ');
