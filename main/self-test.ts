@@ -63,7 +63,7 @@ export async function selfTest(sessions: Sessions): Promise<SelfTestResult[]> {
       onPage(async (page) => {
         const { changes } = await page.press(parseKeys('Mod+a n e w'), '#field');
         assert(changes?.includes('="new"'), 'The select-all key did not select the text.');
-        await page.type('.ace_editor', 'a\n  b', { append: false, submit: false });
+        await page.type({ selector: '.ace_editor', text: 'a\n  b', append: false, submit: false });
       }),
     Dialogs: () =>
       onPage(async (page) =>

@@ -1,14 +1,84 @@
 /** What an action asks of a frame. */
 import type { Box, ElementId, Point, Refusal } from './page.ts';
 
-/** How text gets into a field. `value` is for dates, times, sliders and colours. */
-export type FieldKind = 'line' | 'lines' | 'rich' | 'editor' | 'value';
+/** A press needs an enabled element and a point of its own. To point at one, any part of it will do. */
+export type Purpose = 'press' | 'point';
+
+export interface Spot {
+  /** The element that is to get the press. */
+  id: ElementId;
+  /** If that is a frame, the point in its document. */
+  inFrame?: Point;
+}
+
+export interface Aim extends Spot {
+  point: Point;
+  /** Beside the point, on the same element, for the pointer to come from. */
+  near: Point;
+  /** The same for as long as the element stands still. */
+  place: string;
+}
+
+export interface PressReceipt {
+  hovered: boolean;
+  presses: number;
+  clicks: number;
+  /** It needs no click to do its work, as with a menu that opens when the button goes down. */
+  actedOnPress: boolean;
+}
+
+export interface KeyReceipt {
+  /** Grows with each key or text that the element gets. */
+  taken: number;
+  /** It has the focus, and no key has missed it. */
+  focused: boolean;
+  gone: boolean;
+  /** The ref of what has the focus instead. */
+  holder?: string;
+}
+
+/**
+ * How text gets into a field. `value` is for the browser's own dates, times, sliders and colours; `steps` for what
+ * obeys arrow keys; `parts` for a date typed part by part; `keys` for a terminal, which keeps no text to read back.
+ */
+export type FieldKind = 'line' | 'lines' | 'rich' | 'editor' | 'value' | 'steps' | 'parts' | 'keys';
 
 export interface Field {
   id: ElementId;
   kind: FieldKind;
   type: string;
   secret: boolean;
+  /** -1 for none. */
+  maxLength: number;
+  /** In the page's language. */
+  decimalMark: string;
+}
+
+export interface Stepper {
+  id: ElementId;
+  now: number | null;
+  min: number | null;
+  max: number | null;
+  name: string;
+  text: string;
+}
+
+export interface Passage {
+  count: number;
+  /** What to type over the selection; `null` if nothing is to change. */
+  typed: string | null;
+  /** The text as it should then be. */
+  whole: string;
+}
+
+/** Where a text has these words, however they are spaced and their accents are composed. */
+export function occurrences(text: string, words: string): { start: number; end: number }[] {
+  const literal = (part: string): string => part.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&').replace(/\s+/g, '\\s+');
+  const forms = new Set([words, words.normalize('NFC'), words.normalize('NFD')].map(literal));
+  return [...text.matchAll(new RegExp([...forms].join('|'), 'g'))].map(({ index, 0: found }) => ({
+    start: index,
+    end: index + found.length,
+  }));
 }
 
 export interface Choice {
@@ -21,63 +91,99 @@ export interface Choice {
 
 export interface Dropdown {
   id: ElementId;
-  kind: 'menu' | 'list' | 'suggestions' | 'custom';
+  /** `gone` once a choice has taken it away; `shows` is then what stands in its place. */
+  kind: 'menu' | 'list' | 'suggestions' | 'custom' | 'gone';
   multiple: boolean;
   /** A list box that is part of the page, with nothing to open or close. */
   alwaysOpen?: boolean;
-  /** For a custom dropdown, only those that are showing. */
+  /** It says that it is open. */
+  expanded?: boolean;
+  /** For a custom dropdown, only those that are drawn. */
   choices: Choice[];
+  openerId?: ElementId;
   /** The field in which a custom dropdown is searched. */
   searchId?: ElementId;
-  /** Its text and values as they stand. */
-  shows: string;
+  /** The list's OK button. */
+  confirmId?: ElementId;
+  /** Each piece of text on it. */
+  shows: string[];
+  /** What its input holds, which may be a choice or only a search. */
+  typed: string;
+}
+
+export interface Chip {
+  label: string;
+  removerId?: ElementId;
 }
 
 export interface ScrollState {
   moved: boolean;
-  /** A code editor scrolls only by the wheel: this is how far to turn it. */
-  wheelBy?: Point;
+  position: string;
 }
 
 export type ScrollDirection = 'up' | 'down' | 'left' | 'right' | 'top' | 'bottom';
 
 export interface ActingApi {
-  /** From now on, only work that starts after this moment counts as busy. */
+  /** From now on, only work that starts after this moment counts as busy, and only expected input gets in. */
   beginAction(): number;
   endAction(): void;
+  /** For input that has no one target. */
+  admitAll(): void;
+  formWasRefused(): boolean;
 
   /** Scrolls to the element, and finds a point at which the pointer would be on it. */
-  aim(id: ElementId, mustBeEnabled: boolean): Promise<Point | Refusal>;
+  aim(id: ElementId, purpose: Purpose, steady: boolean): Promise<Aim | Refusal>;
+  /** With `asSeen`, refuses if the last screenshot showed something else there. */
+  spotAt(point: Point, asSeen: boolean): Spot | Refusal;
+  idAt(point: Point): ElementId;
+  rememberSight(area: Box | null): void;
   /** A point of a child frame, in this frame's terms. */
   throughFrame(id: ElementId, point: Point, mustBeClear: boolean): Point | Refusal;
-  /** Stops the next press unless it is on the element. */
-  expectPress(id: ElementId): void;
-  pressOutcome(): 'landed' | 'missed' | 'unseen';
+  expectPress(id: ElementId): true | Refusal;
+  pressReceipt(): PressReceipt;
+  wasDropped(): boolean;
+  /** After the next frame, whether anything is on its way to another place. */
+  isSliding(): Promise<boolean>;
   box(id: ElementId): Box | Refusal;
-  focus(id: ElementId): true | Refusal;
-  scroll(id: ElementId | null, direction: ScrollDirection | null): ScrollState | Refusal;
+  /** Gives how far to turn the wheel, where that is to do the scrolling. */
+  scroll(id: ElementId | null, direction: ScrollDirection | null, byWheel: boolean): Point | null | Refusal;
   /** Of the pane that was last scrolled. */
-  scrollPosition(): string;
+  scrollState(): ScrollState;
   viewport(): Box & { pageWidth: number; pageHeight: number; pixelRatio: number };
-  centreOn(pointInPage: Point): Promise<void>;
+  scrollPageTo(corner: Point): Promise<void>;
 
   field(id: ElementId): Field | Refusal;
-  /** Focuses the field and selects its text. */
-  enterField(id: ElementId): true | Refusal;
-  caretToEnd(): void;
-  /** Stops the field's form from being sent if the page rewrites the field as it is committed. */
-  guardSubmit(id: ElementId): void;
-  submitWasStopped(): boolean;
+  focus(id: ElementId): true | Refusal;
+  /** Focuses the field and expects keys there. What follows is about this field, even if the page draws it anew. */
+  enterField(id: ElementId, selectText: boolean): Promise<true | Refusal>;
+  expectKeys(id: ElementId): void;
+  keyReceipt(): Promise<KeyReceipt>;
+  caretToEnd(): Promise<void>;
+  selectPassage(find: string, replacement: string): Promise<Passage>;
   /** `null` if the field has gone, or is an editor that gives its text only when all of it is selected. */
-  fieldText(id: ElementId): string | null;
-  dropdown(id: ElementId): Dropdown | Refusal;
+  typedText(): string | null;
+  stepper(afterFrames: number): Promise<Stepper | null>;
+  parts(id: ElementId): Stepper[];
+  /** Stops the field's form from being sent if the page rewrites the field as it is committed. */
+  guardSubmit(): void;
+  submitWasStopped(): boolean;
+
+  /** What follows is about this dropdown, even if the page draws it anew. */
+  takeDropdown(id: ElementId): Dropdown | Refusal;
+  /** `isClosed` says that nothing now in view is one of its options. */
+  dropdown(isClosed: boolean): Dropdown | null;
+  scrollOptions(to: 'top' | 'down'): Promise<boolean>;
+  chipsLike(label: string): Chip[];
   fileInput(id: ElementId): { id: ElementId; multiple: boolean } | null | Refusal;
 }
 
 /** What gives a page input from within. Only an action's `Input` calls these. */
 export interface PageInputApi {
-  paste(id: ElementId, text: string): void;
-  copySelection(id: ElementId): string;
+  /** Whether the page took it. */
+  paste(text: string): boolean;
+  copySelection(): string;
+  /** Puts text over the selection without the page noticing. The next key tells it. */
+  presetText(text: string): boolean;
   /** Sets a value without the page noticing, and hides input events until `announce`. Gives the value as stored. */
   presetValue(id: ElementId, value: string): string;
   /** Lets the page see events again; with `synthetic`, also sends it `input` and `change`. */

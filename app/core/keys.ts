@@ -74,6 +74,10 @@ const SYMBOLS: [string, string, number][] = [
 ];
 const MAC_COMMANDS: Record<string, string> = {
   'Meta+a': 'selectAll',
+  // Models write Control where they mean the platform's own key.
+  'Control+a': 'selectAll',
+  'Control+z': 'undo',
+  'Control+Shift+Z': 'redo',
   'Meta+z': 'undo',
   'Meta+Shift+Z': 'redo',
   'Meta+Backspace': 'deleteToBeginningOfLine',

@@ -1,4 +1,5 @@
 import type { ScrollDirection } from '../contract/page-acting.ts';
+import type { Point } from '../contract/page.ts';
 import type { KeyPress, Modifier } from './keys.ts';
 import type { Located } from './page-reader.ts';
 import type { Dialog, Download, Navigation } from './verdict.ts';
@@ -14,8 +15,20 @@ export interface Effects {
   notes?: string[];
 }
 
+/** A selector, or a point in the last screenshot. */
+export type Where = string | Point;
+
+export interface Typing {
+  selector: string;
+  text: string;
+  append: boolean;
+  submit: boolean;
+  /** Only this is replaced. */
+  find?: string;
+}
+
 export interface Click {
-  target: string | { x: number; y: number };
+  target: Where;
   button: 'left' | 'right' | 'middle';
   count: number;
   modifiers: Modifier[];
@@ -23,10 +36,10 @@ export interface Click {
 
 export interface PageActor {
   click(click: Click): Promise<Effects>;
-  type(selector: string, text: string, options: { append: boolean; submit: boolean }): Promise<Effects>;
+  type(typing: Typing): Promise<Effects>;
   select(selector: string, values: string[]): Promise<Effects>;
   press(keys: KeyPress[], selector: string | undefined): Promise<Effects>;
-  hover(selector: string): Promise<Effects>;
-  drag(selector: string, to: string): Promise<Effects>;
-  scroll(selector: string | undefined, direction: ScrollDirection | undefined): Promise<Effects>;
+  hover(where: Where): Promise<Effects>;
+  drag(from: Where, to: Where): Promise<Effects>;
+  scroll(where: Where | undefined, direction: ScrollDirection | undefined): Promise<Effects>;
 }

@@ -1,9 +1,9 @@
 import * as z from 'zod';
-import { Failure } from '../core/failure.ts';
 import { parseModifier } from '../core/keys.ts';
-import { action, oneOf, selector } from './fields.ts';
-import { each, matching, MODIFIER, unquoted } from './logged.ts';
+import { action, oneOf } from './fields.ts';
+import { each, matching, MODIFIER } from './logged.ts';
 import { defineTool } from './tool.ts';
+import { loggedWhere, where, whereOf } from './where.ts';
 
 export default defineTool({
   ...action,
@@ -13,27 +13,19 @@ export default defineTool({
   description:
     'Click a selector, or x,y in the last screenshot. Like every action it waits, then reports changes (+ appeared, - went, ~ showed briefly) and any navigation, dialog, download or new_tab.',
   input: {
-    selector: selector.optional(),
-    x: z.number().min(0).optional(),
-    y: z.number().min(0).optional(),
+    ...where,
     button: oneOf(['left', 'right', 'middle']).optional(),
     count: z.int().min(1).max(3).optional(),
     modifiers: z.array(z.string()).max(4).optional(),
   },
   logged: {
-    selector: unquoted,
-    x: true,
-    y: true,
+    ...loggedWhere,
     button: true,
     count: true,
     modifiers: each(matching(new RegExp(`^(?:${MODIFIER})$`, 'i'))),
   },
-  run({ selector, x, y, button = 'left', count = 1, modifiers = [] }, { onPage }) {
-    const point = x !== undefined && y !== undefined ? { x, y } : undefined;
-    const target = selector ?? point;
-    if (!target || (selector && point))
-      throw new Failure('invalid_arguments', 'Give either selector, or both x and y.');
-    const click = { target, button, count, modifiers: modifiers.map((name) => parseModifier(name)) };
+  run({ button = 'left', count = 1, modifiers = [], ...given }, { onPage }) {
+    const click = { target: whereOf(given), button, count, modifiers: modifiers.map((name) => parseModifier(name)) };
     return onPage((page) => page.click(click));
   },
 });

@@ -1,14 +1,18 @@
 import { action, selector } from './fields.ts';
 import { unquoted } from './logged.ts';
 import { defineTool } from './tool.ts';
+import { coordinate, loggedWhere, where, whereOf } from './where.ts';
 
 export default defineTool({
   ...action,
   name: 'web_drag',
   title: 'Drag',
   deed: 'drag something',
-  description: 'Drag selector onto the selector to.',
-  input: { selector, to: selector },
-  logged: { selector: unquoted, to: unquoted },
-  run: ({ selector, to }, { onPage }) => onPage((page) => page.drag(selector, to)),
+  description: 'Drag selector or x,y onto the selector to or to_x,to_y.',
+  input: { ...where, to: selector.optional(), to_x: coordinate, to_y: coordinate },
+  logged: { ...loggedWhere, to: unquoted, to_x: true, to_y: true },
+  run({ to, to_x: x, to_y: y, ...given }, { onPage }) {
+    const [from, onto] = [whereOf(given), whereOf({ selector: to, x, y }, 'to, or both to_x and to_y')];
+    return onPage((page) => page.drag(from, onto));
+  },
 });

@@ -1,15 +1,18 @@
-import { action, selector } from './fields.ts';
-import { unquoted } from './logged.ts';
+import { action } from './fields.ts';
 import { defineTool } from './tool.ts';
+import { loggedWhere, where, whereOf } from './where.ts';
 
 export default defineTool({
   ...action,
   name: 'web_hover',
   title: 'Hover',
   deed: 'point at something',
-  description: 'Move the pointer over an element.',
+  description: 'Move the pointer over a selector or x,y.',
   effect: 'changes',
-  input: { selector },
-  logged: { selector: unquoted },
-  run: ({ selector }, { onPage }) => onPage((page) => page.hover(selector)),
+  input: where,
+  logged: loggedWhere,
+  run(given, { onPage }) {
+    const target = whereOf(given);
+    return onPage((page) => page.hover(target));
+  },
 });

@@ -1,6 +1,6 @@
-import { action, oneOf, selector } from './fields.ts';
-import { unquoted } from './logged.ts';
+import { action, oneOf } from './fields.ts';
 import { defineTool } from './tool.ts';
+import { loggedWhere, where, whereOf } from './where.ts';
 
 export default defineTool({
   ...action,
@@ -8,14 +8,16 @@ export default defineTool({
   title: 'Scroll',
   deed: 'scroll',
   description:
-    'Scroll the page or the pane holding selector; selector alone scrolls to it. Only needed for content that loads on scrolling.',
+    'Scroll the page or the pane at selector or x,y; selector alone scrolls to it. Only needed for content that loads on scrolling.',
   access: 'read',
   effect: 'changes',
   input: {
-    selector: selector.optional(),
+    ...where,
     direction: oneOf(['up', 'down', 'left', 'right', 'top', 'bottom']).optional(),
   },
-  logged: { selector: unquoted, direction: true },
-  run: ({ selector, direction }, { onPage }) =>
-    onPage((page) => page.scroll(selector, direction ?? (selector ? undefined : 'down'))),
+  logged: { ...loggedWhere, direction: true },
+  run({ direction, ...given }, { onPage }) {
+    const target = (given.selector ?? given.x ?? given.y) === undefined ? undefined : whereOf(given);
+    return onPage((page) => page.scroll(target, direction ?? (given.selector ? undefined : 'down')));
+  },
 });

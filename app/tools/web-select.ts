@@ -7,7 +7,8 @@ export default defineTool({
   name: 'web_select',
   title: 'Choose options',
   deed: 'choose from a list',
-  description: 'Choose options by label or value in a native or custom dropdown; it opens the dropdown itself.',
+  description:
+    'Choose exactly these options, by label or value in a native or custom dropdown; it opens the dropdown itself.',
   input: { selector, values: strings(100) },
   logged: { selector: unquoted },
   run: ({ selector, values }, { onPage }) => onPage((page) => page.select(selector, values)),

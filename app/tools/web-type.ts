@@ -1,5 +1,6 @@
 import * as z from 'zod';
 import { LIMITS } from '../contract/limits.ts';
+import { Failure } from '../core/failure.ts';
 import { action, selector } from './fields.ts';
 import { unquoted } from './logged.ts';
 import { defineTool } from './tool.ts';
@@ -10,14 +11,17 @@ export default defineTool({
   title: 'Type',
   deed: 'type',
   description:
-    "Put exact text in a field or code editor, replacing what is there unless append, and verify it. submit presses Enter. Dates as YYYY-MM-DD. For the user's passwords use web_login.",
+    "Put exact text in a field, editor or slider, and verify it. Replaces all, or only the text find, or appends. submit presses Enter. Dates as YYYY-MM-DD. For the user's passwords use web_login.",
   input: {
     selector,
     text: z.string().max(LIMITS.typedChars),
     append: z.boolean().default(false),
+    find: z.string().min(1).max(LIMITS.typedChars).optional(),
     submit: z.boolean().default(false),
   },
   logged: { selector: unquoted, append: true, submit: true },
-  run: ({ selector, text, append, submit }, { onPage }) =>
-    onPage((page) => page.type(selector, text.toWellFormed(), { append, submit })),
+  run({ selector, text, append, find, submit }, { onPage }) {
+    if (append && find !== undefined) throw new Failure('invalid_arguments', 'Give append or find, not both.');
+    return onPage((page) => page.type({ selector, text: text.toWellFormed(), append, find, submit }));
+  },
 });

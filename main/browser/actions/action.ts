@@ -1,8 +1,7 @@
 import { LIMITS } from '../../../app/contract/limits.ts';
 import type { Effects } from '../../../app/core/page-actor.ts';
-import { describeChanges, NOTHING_CHANGED } from '../../../app/core/changes.ts';
+import { NOTHING_CHANGED } from '../../../app/core/changes.ts';
 import { Failure } from '../../../app/core/failure.ts';
-import { PATIENCE_MS } from '../../../app/core/settle.ts';
 import { count, quote } from '../../../app/core/text.ts';
 import { describeDownload, explainDialog, explainRefusal } from '../../../app/core/verdict.ts';
 import { ignore, within } from '../../../app/core/waiting.ts';
@@ -70,13 +69,14 @@ export async function watch<Ready>(call: PageCall, before: string, steps: Steps<
   const effects: Effects & { notes: string[] } = { notes: [] };
   const glimpses: string[] = [];
   let input: Input | undefined;
+  let fault: Failure | undefined;
   if (tab.frames.main) lastReadings.delete(tab.frames.main);
   tab.navigation.begin();
   try {
     const ready = await whenReady(call, steps.ready);
     // Nothing has been sent so far: a question to the person belongs here.
     input = new Input(call);
-    await steps.send(ready, {
+    fault = await sendOnce(steps, ready, {
       input,
       note: (note) => effects.notes.push(note),
       waitForEffects: () => waitForEffects(call, since, []),
@@ -91,17 +91,14 @@ export async function watch<Ready>(call: PageCall, before: string, steps: Steps<
     if (!effects.navigation) effects.notes.push(...troubleSince(tab, since));
     if (effects.download && effects.download.state !== 'completed')
       effects.notes.push(describeDownload(effects.download));
-    const after = tab.lost
-      ? undefined
-      : await call.unlessLeaving(pageText(call), since + LIMITS.actionMs + 3000 - performance.now());
+    const [after, refusedForm] = await Promise.all([
+      tab.lost ? undefined : call.unlessLeaving(pageText(call), since + LIMITS.actionMs + 3000 - performance.now()),
+      !effects.navigation && !tab.lost && formWasRefused(call),
+    ]);
+    if (refusedForm) effects.refused_form = true;
     if (after !== undefined) effects.changes = await tellChanges(call, before, after, glimpses);
     else if (!tab.lost) effects.notes.push('The page is changing again. web_read shows where it has got to.');
   } catch (error) {
-    if (error instanceof Failure && error.code === 'value_mismatch') {
-      // The page may have made something else of the text, such as tags.
-      const after = await call.unlessLeaving(pageText(call), PATIENCE_MS);
-      if (after !== undefined) error.details.changes = describeChanges(before, after);
-    }
     if (!input?.delivered || call.scope.signal.aborted || tab.state.is === 'crashed' || !tab.obstacle) throw error;
     effects.dialog = tab.dialogs.summary;
     if (tab.dialogs.open) textsBeforeDialogs.set(tab.dialogs.open, before);
@@ -115,6 +112,7 @@ export async function watch<Ready>(call: PageCall, before: string, steps: Steps<
     endAction(call);
   }
   await followPopup(call, effects);
+  if (fault) throw new Failure(fault.code, fault.message, { ...fault.details, ...effects });
   const refused = call.refusedPopups.at(-1);
   const refusal = refused && !tab.navigation.journey.starts && tab.partition.guard.refusal(refused);
   if (refusal)
@@ -125,6 +123,29 @@ export async function watch<Ready>(call: PageCall, before: string, steps: Steps<
   if (error === 'domain_blocked' || error === 'relay_local_address')
     throw new Failure(error, `${message} web_tabs back returns to the page.`, { navigation: effects.navigation });
   return effects;
+}
+
+/** A failure that comes after input is given back, to be told with that input's effects. */
+async function sendOnce<Ready>(steps: Steps<Ready>, ready: Ready, action: Act): Promise<Failure | undefined> {
+  const { input } = action;
+  try {
+    await steps.send(ready, action);
+    return undefined;
+  } catch (error) {
+    if (!(error instanceof Failure) || input.call.signal.aborted || error.code === 'timeout') throw error;
+    const sent = input.summary;
+    const told = `${error.message} ${sent ? `Sent: ${sent}.` : 'Nothing was sent.'}`;
+    const failure = new Failure(error.code, told, error.details);
+    if (!sent) throw failure;
+    return failure;
+  }
+}
+
+async function formWasRefused(call: PageCall): Promise<boolean> {
+  const answers = call.tab.frames.all.map((frame) =>
+    within(LIMITS.sideFrameMs, call.ask(frame, 'formWasRefused').catch(ignore)),
+  );
+  return (await Promise.all(answers)).includes(true);
 }
 
 function endAction({ tab }: PageCall): void {

@@ -1,6 +1,7 @@
 import type { PageActor } from '../../../app/core/page-actor.ts';
 import type { PageCall } from '../tab/page-call.ts';
-import { click, drag, hover, scroll } from './pointer-actions.ts';
+import { drag } from './dragging.ts';
+import { click, hover, scroll } from './pointer-actions.ts';
 import { select } from './selecting.ts';
 import { pressKeys, type } from './typing.ts';
 

@@ -1,127 +1,213 @@
-import type { Field } from '../../../app/contract/page-acting.ts';
-import type { Effects } from '../../../app/core/page-actor.ts';
+import { occurrences } from '../../../app/contract/page-acting.ts';
 import { Failure } from '../../../app/core/failure.ts';
-import { pressFor, type KeyPress } from '../../../app/core/keys.ts';
+import type { KeyPress } from '../../../app/core/keys.ts';
+import type { Effects, Typing } from '../../../app/core/page-actor.ts';
 import { quote } from '../../../app/core/text.ts';
 import { compareTyped, withUnixLineEnds } from '../../../app/core/typed-value.ts';
-import { act, type Act } from './action.ts';
-import type { PageCall } from '../tab/page-call.ts';
-import type { Frame } from '../tab/frames.ts';
-import type { Input } from './input.ts';
 import { accepted, label, locate } from '../reading/targets.ts';
+import type { PageCall } from '../tab/page-call.ts';
+import { act, type Act } from './action.ts';
+import { setValue, stepTo, typeParts, type Entry } from './field-values.ts';
+import { Keyboard } from './keyboard.ts';
 
-/** The end of a line is typed key by key, for masks and suggestions. What comes before goes in at once. */
-const KEYED_CHARS = 24;
-const FORMATS: Record<string, string> = {
-  date: 'YYYY-MM-DD',
-  time: 'HH:MM',
-  'datetime-local': 'YYYY-MM-DDTHH:MM',
-  month: 'YYYY-MM',
-  week: 'YYYY-Www',
-  color: '#rrggbb',
-  range: 'a number on its scale',
-};
-
-type Entry = Field & { frame: Frame; selector: string };
+/** Beyond this, all but the end of a text is put in place unnoticed. */
+const MAX_INSERTED_LINES = 50;
 
 export function pressKeys(call: PageCall, keys: KeyPress[], selector: string | undefined): Promise<Effects> {
   return act(call, {
     async ready() {
-      if (selector === undefined) return;
-      const { frame, id } = await locate(call, selector);
-      accepted(call, frame, selector, await call.ask(frame, 'focus', id));
+      if (selector === undefined) return undefined;
+      const target = await locate(call, selector);
+      accepted(call, target.frame, selector, await call.ask(target.frame, 'focus', target.id));
+      return { target, selector };
     },
-    send: (_, { input }) => input.press(keys),
+    async send(ready, { input }) {
+      // Letters stay with a field. Any other key may move the focus, and those after it go where that is.
+      const isField = /^(input|textarea)$/.test(ready?.target.match.tag ?? '');
+      const moving = isField ? keys.findIndex(({ text }) => !text || text === '\r') : 0;
+      const bound = ready ? keys.slice(0, moving < 0 ? undefined : moving + 1) : [];
+      if (ready) await (await Keyboard.on(input, ready.target, ready.selector)).press(bound);
+      if (bound.length === keys.length) return;
+      await input.admitAll();
+      await input.press(keys.slice(bound.length));
+    },
   });
 }
 
-export function type(
-  call: PageCall,
-  selector: string,
-  text: string,
-  { append, submit }: { append: boolean; submit: boolean },
-): Promise<Effects> {
+export function type(call: PageCall, { selector, text, submit, ...how }: Typing): Promise<Effects> {
   return act(call, {
-    ready: () => enterField(call, selector),
+    ready: () => findField(call, selector),
     async send(entry, action) {
-      await fill(call, entry, withUnixLineEnds(text), append, action);
-      if (submit) await pressEnter(call, entry, action);
+      const keyboard = await fill(entry, withUnixLineEnds(text), how, action);
+      if (submit) await pressEnter(keyboard, entry, action);
     },
   });
 }
 
-export async function enterField(call: PageCall, selector: string): Promise<Entry> {
+export async function findField(call: PageCall, selector: string): Promise<Entry> {
   const { frame, id } = await locate(call, selector);
-  const field = accepted(call, frame, selector, await call.ask(frame, 'field', id));
-  accepted(call, frame, selector, await call.ask(frame, 'enterField', field.id));
-  return { ...field, frame, selector };
+  return { ...accepted(call, frame, selector, await call.ask(frame, 'field', id)), frame, selector };
 }
 
 /** A page may rewrite a field as it is committed, which comes after the reading back. */
-async function pressEnter(call: PageCall, entry: Entry, action: Act): Promise<void> {
-  const { frame, id } = entry;
-  const { input } = action;
-  const ask = <Answer>(question: Promise<Answer>): Promise<Answer | undefined> =>
-    call.unlessLeaving(question, Infinity);
-  const typed = await ask(call.ask(frame, 'fieldText', id));
-  await ask(call.ask(frame, 'guardSubmit', id));
-  await input.press('Enter');
-  if (!(await ask(call.ask(frame, 'submitWasStopped')))) return;
-  check(entry, typed ?? '', (await textOf(input, entry)) ?? '', action);
-  await input.press('Enter');
-}
-
-export async function fill(call: PageCall, entry: Entry, text: string, append: boolean, action: Act): Promise<void> {
-  const { frame, id, kind } = entry;
-  const { input } = action;
-  input.delivered = false;
-  if (kind === 'line' && text.includes('\n')) {
+async function pressEnter(keyboard: Keyboard | undefined, entry: Entry, action: Act): Promise<void> {
+  const { call } = action.input;
+  const { frame, id, kind, selector } = entry;
+  if (!keyboard) throw new Failure('value_mismatch', 'The page moved on by itself, so Enter was not pressed.');
+  if (kind === 'parts') await action.input.call.ask(frame, 'expectKeys', id);
+  try {
+    await keyboard.requireFocus();
+  } catch (error) {
+    if (!(error instanceof Failure) || error.code !== 'value_mismatch') throw error;
     throw new Failure(
-      'value_mismatch',
-      `${label(entry.selector)} holds one line, and the text has a line break. Nothing was typed. To press Enter, use submit.`,
+      error.code,
+      `The text is in, but ${label(selector)} then lost the focus, so Enter was not pressed.`,
     );
   }
-  const kept = append && kind !== 'value' ? ((await textOf(input, entry)) ?? '') : '';
-  const wanted = kind === 'value' ? text.trim() : (kind === 'rich' ? kept.replace(/\n+$/, '') : kept) + text;
-  if (kind === 'value') await setValue(input, entry, wanted);
-  else if (kind === 'editor') await pasteOver(input, entry, wanted);
-  else {
-    if (kept !== '') await call.ask(frame, 'caretToEnd');
-    // After inserting several paragraphs, Chromium leaves the caret short of the end.
-    if (kind === 'rich' && text.includes('\n')) await input.send('Input.insertText', { text });
-    else if (text !== '') await typeText(input, text, kind === 'line');
-    else if (!append) await input.press('Delete');
-  }
+  const typed = await call.ask(frame, 'typedText');
+  await call.ask(frame, 'guardSubmit');
+  await keyboard.press('Enter');
+  if (!(await call.unlessLeaving(call.ask(frame, 'submitWasStopped'), Infinity))) return;
+  check(entry, typed ?? '', (await textOf(keyboard, entry)) ?? '', action);
+  await keyboard.press('Enter');
+}
 
-  // A page may put its own value back a moment later.
-  await action.waitForEffects();
-  let held = await call.unlessLeaving(textOf(input, entry), Infinity);
-  if (
-    typeof held === 'string' &&
-    compareTyped(kind, wanted, held) === 'different' &&
-    (kind === 'line' || kind === 'lines') &&
-    entry.type !== 'number' &&
-    held.length > wanted.length
-  ) {
-    // Key handlers that add something, such as a closing bracket, leave inserted text alone.
-    accepted(call, frame, entry.selector, await call.ask(frame, 'enterField', id));
-    await input.send('Input.insertText', { text: wanted });
-    await action.waitForEffects();
-    held = await call.unlessLeaving(textOf(input, entry), Infinity);
+/** Ends only once the field holds the text. Gives no keyboard if the text has led to another page. */
+export async function fill(
+  entry: Entry,
+  text: string,
+  { append, find }: Pick<Typing, 'append' | 'find'>,
+  action: Act,
+): Promise<Keyboard | undefined> {
+  const { input } = action;
+  const { kind, selector } = entry;
+  const refuse = (why: string): Failure => new Failure('value_mismatch', `${label(selector)} ${why}.`);
+  input.delivered = false;
+  if (kind === 'line' && text.includes('\n'))
+    throw refuse('holds one line, and the text has a line break. To press Enter, use submit');
+  if (find !== undefined && (entry.secret || !/line|rich|editor/.test(kind)))
+    throw new Failure('invalid_arguments', `find does not work on ${label(selector)}. Give the whole text.`);
+  let keyboard: Keyboard | undefined;
+  if (kind === 'parts') keyboard = await typeParts(entry, text, action);
+  else {
+    keyboard = await Keyboard.on(input, entry, selector, kind !== 'keys' && kind !== 'steps' && kind !== 'value');
+    if (kind === 'steps') await stepTo(keyboard, entry, text, action);
+    else if (kind === 'keys') await sendLines(keyboard, text);
+    else {
+      const wanted = await write(keyboard, entry, text, append, find);
+      if (!(await confirm(keyboard, entry, wanted, find !== undefined, action))) keyboard = undefined;
+    }
   }
   input.delivered = true;
-  if (typeof held !== 'string')
-    return action.note('The page took the field away as it was filled, so its text could not be read back.');
-  check(entry, wanted, held, action);
+  return keyboard;
+}
+
+async function sendLines(keyboard: Keyboard, text: string): Promise<void> {
+  for (const [index, line] of text.split('\n').entries()) {
+    if (index > 0) await keyboard.press('Enter');
+    await keyboard.type(line, true);
+  }
+}
+
+/** Gives what the field should then hold. */
+async function write(keyboard: Keyboard, entry: Entry, text: string, append: boolean, find?: string): Promise<string> {
+  const { call } = keyboard.input;
+  const { frame, kind, maxLength, selector } = entry;
+  if (kind === 'value') {
+    await setValue(keyboard, entry, text.trim());
+    return text.trim();
+  }
+  if (kind === 'rich' && find !== undefined) {
+    const { count, typed, whole } = await call.ask(frame, 'selectPassage', find, text);
+    requireOnce(entry, count);
+    if (typed !== null) await writeOverSelection(keyboard, entry, typed);
+    return whole;
+  }
+  const old = append || find !== undefined ? ((await textOf(keyboard, entry)) ?? '') : '';
+  let wanted = (kind === 'rich' ? old.replace(/\n+$/, '') : old) + text;
+  if (find !== undefined) {
+    const found = occurrences(old, find);
+    requireOnce(entry, found.length);
+    wanted = old.slice(0, found[0]?.start) + text + old.slice(found[0]?.end);
+  }
+  if (kind === 'lines' && maxLength >= 0 && wanted.length > maxLength)
+    throw new Failure(
+      'value_mismatch',
+      `${label(selector)} takes ${maxLength} characters, and this is ${wanted.length}.`,
+    );
+  if (kind === 'editor') await keyboard.press('Mod+a');
+  const addsOn = append && kind !== 'editor';
+  if (addsOn && old !== '') await call.ask(frame, 'caretToEnd');
+  if (!addsOn || text !== '') await writeOverSelection(keyboard, entry, addsOn ? text : wanted);
+  return wanted;
+}
+
+function requireOnce({ selector }: Entry, times: number): void {
+  if (times === 0)
+    throw new Failure('not_found', `${label(selector)} does not hold the text to find. web_read shows what it holds.`);
+  if (times > 1)
+    throw new Failure(
+      'ambiguous_selector',
+      `${label(selector)} holds the text to find ${times} times. Give more of the words around it.`,
+    );
+}
+
+async function writeOverSelection(keyboard: Keyboard, { frame, kind }: Entry, text: string): Promise<void> {
+  const { input } = keyboard;
+  if (text === '') return keyboard.press('Delete');
+  // Typed, code would be indented and completed, and rich text would lose its paragraphs. Pasted, it is taken as it is.
+  if (kind === 'editor' || (kind === 'rich' && text.includes('\n')))
+    return (await keyboard.paste(text)) ? undefined : keyboard.insert(text);
+  if (kind !== 'lines' || text.split('\n', MAX_INSERTED_LINES + 1).length <= MAX_INSERTED_LINES)
+    return keyboard.type(text, kind === 'line');
+  const last = Array.from(text.slice(-2)).at(-1) ?? '';
+  if (await input.ask(frame, 'presetText', text.slice(0, -last.length)))
+    input.sent.character += text.length - last.length;
+  await keyboard.type(last, false);
+}
+
+/** False if the page has moved on. */
+async function confirm(
+  keyboard: Keyboard,
+  entry: Entry,
+  wanted: string,
+  anySpacing: boolean,
+  action: Act,
+): Promise<boolean> {
+  const { input } = action;
+  const { call } = input;
+  const { kind, type, selector, decimalMark } = entry;
+  const url = call.tab.url;
+  const settled = async (): Promise<string | null | undefined> => {
+    // A page may put its own value back a moment later.
+    await action.waitForEffects();
+    return call.unlessLeaving(textOf(keyboard, entry), Infinity);
+  };
+  let held = await settled();
+  if (typeof held === 'string' && compareTyped(kind, wanted, held, decimalMark) === 'different') {
+    // A drawn slider steps from the value that it knows, not from the one in its input.
+    if (type === 'range') return stepTo(keyboard, entry, wanted, action).then(() => true);
+    if (/^lines?$/.test(kind) && type !== 'number' && held.length > wanted.length && /[[({"'`<*_]/.test(wanted)) {
+      // Key handlers that add something, such as a closing bracket, leave inserted text alone.
+      await keyboard.press('Mod+a');
+      await keyboard.insert(wanted);
+      held = await settled();
+    }
+  }
+  if (typeof held === 'string') {
+    const spaced = (text: string): string => (anySpacing && kind === 'rich' ? text.replace(/\s+/g, ' ') : text);
+    check(entry, spaced(wanted), spaced(held), action);
+    return true;
+  }
+  if (call.tab.navigation.journey.starts > 0 || call.tab.url !== url) return false;
+  throw new Failure(
+    'value_mismatch',
+    `The page took ${label(selector)} away as it was filled, so its text is not confirmed, and Enter was not pressed. See whether the page took the text before you try again.`,
+  );
 }
 
 function check(entry: Entry, wanted: string, held: string, action: Act): void {
-  const { kind } = entry;
-  const outcome = compareTyped(
-    kind,
-    kind === 'value' ? wanted.toLowerCase() : wanted,
-    kind === 'value' ? held.toLowerCase() : held,
-  );
+  const outcome = compareTyped(entry.kind, wanted, held, entry.decimalMark);
   if (outcome === 'formatted') action.note(`The page formatted the text${entry.secret ? '' : ` as ${quote(held)}`}.`);
   if (outcome === 'different') throw mismatch(entry, wanted, held);
 }
@@ -141,59 +227,13 @@ function mismatch({ selector, secret }: Entry, wanted: string, held: string): Fa
   );
 }
 
-export async function typeText(input: Input, text: string, byKeys: boolean): Promise<void> {
-  // In several lines only a last letter or digit is a key: Enter, quotes and brackets are what editors act on.
-  const keyed =
-    (byKeys ? new RegExp(`[^\\p{C}\\p{M}\\u{10000}-\\u{10ffff}]{0,${KEYED_CHARS}}$`, 'u') : /[\p{L}\p{N}]?$/u).exec(
-      text.slice(-KEYED_CHARS),
-    )?.[0] ?? '';
-  const inserted = text.slice(0, text.length - keyed.length);
-  if (inserted !== '') await input.send('Input.insertText', { text: inserted });
-  await input.press(Array.from(keyed, (character) => pressFor(character)));
-}
-
-/** Typed into a code editor, text would be indented and completed. Pasted, it is taken as it is. */
-async function pasteOver(input: Input, { frame, id }: Entry, text: string): Promise<void> {
-  await input.press('Mod+a');
-  if (text === '') await input.press('Delete');
-  else await input.ask(frame, 'paste', id, text);
-}
-
-async function textOf(input: Input, { frame, id, kind }: Entry): Promise<string | null> {
-  const text = await input.call.ask(frame, 'fieldText', id);
+async function textOf(keyboard: Keyboard, { frame, kind }: Entry): Promise<string | null> {
+  const { input } = keyboard;
+  const text = await input.call.ask(frame, 'typedText');
   if (text !== null || kind !== 'editor') return text;
-  await input.press('Mod+a');
-  const copied = await input.ask(frame, 'copySelection', id);
-  await input.press('ArrowRight');
+  await keyboard.press('Mod+a');
+  const copied = await input.ask(frame, 'copySelection');
+  await keyboard.press('ArrowRight');
   // With nothing to select, an editor copies its one empty line.
   return /^\r?\n$/.test(copied) ? '' : copied;
-}
-
-/**
- * A date's keys depend on the locale. So the value is set and stepped once, unnoticed, and a real key steps it back:
- * the page sees one trusted change, to the right value.
- */
-async function setValue(input: Input, { frame, id, type, selector }: Entry, value: string): Promise<void> {
-  const preset = async (): Promise<boolean> =>
-    (await input.ask(frame, 'presetValue', id, value)).toLowerCase() === value.toLowerCase();
-  if (!(await preset()))
-    throw new Failure(
-      'value_mismatch',
-      `${label(selector)} takes ${FORMATS[type] ?? 'another format'}, and was left as it was.`,
-    );
-  for (const [away, back] of type === 'color' || value === ''
-    ? []
-    : ([
-        ['ArrowUp', 'ArrowDown'],
-        ['ArrowDown', 'ArrowUp'],
-      ] as const)) {
-    await input.press(`${away} ${back}`);
-    if ((await input.call.ask(frame, 'fieldText', id)) === value) {
-      await input.press(away);
-      await input.ask(frame, 'announce', id, false);
-      return input.press(back);
-    }
-    await preset();
-  }
-  await input.ask(frame, 'announce', id, true);
 }

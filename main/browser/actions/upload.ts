@@ -9,6 +9,7 @@ import { describeNode } from '../tab/frame-tree.ts';
 import type { Frame } from '../tab/frames.ts';
 import type { Target } from '../tab/refs.ts';
 import type { Input } from './input.ts';
+import { clickWhenReady } from './pointing.ts';
 import { accepted, label, locate } from '../reading/targets.ts';
 
 const CHOOSER_MS = 2000;
@@ -56,7 +57,7 @@ async function openChooser(input: Input, target: Target, selector: string): Prom
   };
   tab.cdp.on('Page.fileChooserOpened', onChooser);
   try {
-    await input.click(target, selector);
+    await clickWhenReady(input, target, selector);
     await call.until(() => chooser !== undefined, CHOOSER_MS);
   } finally {
     tab.cdp.off('Page.fileChooserOpened', onChooser);

@@ -8,14 +8,12 @@ import type { PageCall } from '../tab/page-call.ts';
 import { frameIn, mainFrame, reveal } from '../tab/frame-tree.ts';
 import { accepted, locate, whenReady } from './targets.ts';
 import { inViewport } from './aiming.ts';
+import { rememberScreenshot } from './screenshot-points.ts';
 
 const MAX_SIDE_PX = 2000;
 const MAX_BYTES = 700_000;
 /** Smaller than this, text cannot be read, so the picture is cut instead. */
 const SMALLEST_SCALE = 0.5;
-
-/** The part of a document that its last screenshot showed. */
-export const lastScreenshots = new WeakMap<Frame, Box & { scale: number }>();
 
 export async function screenshot(call: PageCall, selector: string | undefined, fullPage: boolean): Promise<Picture> {
   const main = mainFrame(call);
@@ -58,7 +56,7 @@ export async function screenshot(call: PageCall, selector: string | undefined, f
   } finally {
     unmask(call);
   }
-  lastScreenshots.set(main, { ...area, scale });
+  await rememberScreenshot(call, area, scale, view);
 
   const size = (each: Pick<Box, 'width' | 'height'>, by = 1): string =>
     `${Math.round(each.width * by)}×${Math.round(each.height * by)}`;

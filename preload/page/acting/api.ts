@@ -1,49 +1,75 @@
 import type { ActingApi, PageInputApi } from '../../../app/contract/page-acting.ts';
 import { listen } from '../dom/channel.ts';
-import { elementOf, idOf, on, orElse } from '../dom/elements.ts';
+import { elementAt, elementOf, idOf, on, orElse } from '../dom/elements.ts';
 import { markAction, nextFrame } from '../loading/activity.ts';
-import { dropdownOf, forgetDropdown, presetOption } from './dropdowns.ts';
+import { aim, boxOf, DISABLED, isGlide, throughFrame } from './aim.ts';
+import { chipsLike, forgetDropdown, lookAtDropdown, presetOption, scrollOptions, takeDropdown } from './dropdowns.ts';
 import {
   announce,
+  caretToEnd,
   clipboardEvent,
   enterField,
   fieldOf,
-  fieldText,
   fileInputOf,
   focus,
-  guardSubmit,
+  presetText,
   presetValue,
-  submitWasStopped,
+  typedText,
   watchFields,
 } from './fields.ts';
+import { forgetForms, formWasRefused, guardSubmit, resubmit, submitWasStopped, watchForms } from './forms.ts';
+import { setShut } from './gate.ts';
+import { expectKeys, keyReceipt, typedFields, watchKeys } from './keys.ts';
+import { selectPassage } from './passages.ts';
 import { setActing, watchPickers } from './pickers.ts';
-import { aim, boxOf, DISABLED, expectPress, pressOutcome, throughFrame, watchPresses } from './pointer.ts';
-import { scroll, scrollPosition } from './scroll.ts';
+import { expectPress, pressReceipt, wasDropped, watchPresses } from './presses.ts';
+import { scroll, scrollState } from './scroll.ts';
+import { rememberSight, spotAt } from './sight.ts';
+import { partsIn, stepperOf } from './steppers.ts';
 
-let lastSubmit: { form: HTMLFormElement; submitter: HTMLElement | null } | undefined;
+function admitAll(): void {
+  setShut(false);
+  expectPress(undefined);
+  expectKeys(undefined);
+}
+
+function endAction(): void {
+  admitAll();
+  setActing(false);
+  forgetForms();
+  forgetDropdown();
+  announce(undefined, false);
+}
+
+async function afterFrames<Result>(count: number, look: () => Result): Promise<Result> {
+  for (let frame = 0; frame < count; frame++) await nextFrame();
+  return look();
+}
 
 export const actingApi: ActingApi & PageInputApi = {
   beginAction() {
-    forgetDropdown();
+    endAction();
     setActing(true);
+    setShut(true);
     return markAction();
   },
-  endAction() {
-    setActing(false);
-    expectPress(undefined);
-    guardSubmit(undefined);
-    announce(undefined, false);
-  },
+  endAction,
+  admitAll,
+  formWasRefused,
 
-  aim: async (id, mustBeEnabled) => on(id, (element) => aim(element, mustBeEnabled)),
+  aim: async (id, purpose, steady) => on(id, (element) => aim(element, purpose, steady)),
+  spotAt,
+  idAt: ({ x, y }) => idOf(elementAt(x, y) ?? document.documentElement),
+  rememberSight,
   throughFrame: (id, point, mustBeClear) => on(id, (frame) => throughFrame(frame, point, mustBeClear)),
-  expectPress: (id) => expectPress(elementOf(id)),
-  pressOutcome,
+  expectPress: (id) => on(id, (element) => (expectPress(element), true as const)),
+  pressReceipt,
+  wasDropped,
+  isSliding: () => afterFrames(1, () => document.getAnimations().some(isGlide)),
   box: (id) => on(id, boxOf),
-  focus: (id) => on(id, focus),
-  scroll: (id, direction) =>
-    id === null ? scroll(undefined, direction) : on(id, (element) => scroll(element, direction)),
-  scrollPosition,
+  scroll: (id, direction, byWheel) =>
+    id === null ? scroll(undefined, direction, byWheel) : on(id, (element) => scroll(element, direction, byWheel)),
+  scrollState,
   viewport() {
     const { scrollWidth, scrollHeight } = document.scrollingElement ?? document.documentElement;
     return {
@@ -56,28 +82,43 @@ export const actingApi: ActingApi & PageInputApi = {
       pixelRatio: devicePixelRatio,
     };
   },
-  centreOn({ x, y }) {
-    scrollTo({ left: x - innerWidth / 2, top: y - innerHeight / 2, behavior: 'instant' });
-    return nextFrame();
+  scrollPageTo({ x, y }) {
+    scrollTo({ left: x, top: y, behavior: 'instant' });
+    return afterFrames(2, () => undefined);
   },
-  resubmit() {
-    if (!lastSubmit?.form.isConnected) return false;
-    HTMLFormElement.prototype.requestSubmit.call(lastSubmit.form, lastSubmit.submitter);
-    return true;
-  },
+  resubmit,
 
   field: (id) => on(id, fieldOf),
-  enterField: (id) => on(id, enterField),
-  // Unlike setSelectionRange, this works in email and number fields too.
-  caretToEnd: () => getSelection()?.modify('move', 'forward', 'character'),
-  guardSubmit: (id) => guardSubmit(elementOf(id)),
+  focus: (id) => on(id, focus),
+  enterField: async (id, select) => on(id, (field) => enterField(field, select)),
+  expectKeys: (id) => expectKeys(elementOf(id)),
+  // A page that moves the focus after a key often does so in a timer.
+  keyReceipt: () =>
+    new Promise((resolve) =>
+      matchMedia('(scripting: none)').matches ? resolve(keyReceipt()) : setTimeout(() => resolve(keyReceipt())),
+    ),
+  caretToEnd,
+  async selectPassage(find, replacement) {
+    const passage = selectPassage(typedFields()[0] ?? document.createElement('p'), find, replacement);
+    return afterFrames(1, () => passage);
+  },
+  typedText,
+  stepper: (frames) => afterFrames(frames, () => typedFields().map(stepperOf)[0] ?? null),
+  parts: (id) => orElse(id, [], (field) => partsIn(field).map(stepperOf)),
+  guardSubmit: () => guardSubmit(typedFields().at(-1)),
   submitWasStopped,
-  fieldText: (id) => orElse(id, null, fieldText),
-  paste: (id, text) => void on(id, (editor) => clipboardEvent('paste', editor, text)),
-  copySelection: (id) => orElse(id, '', (editor) => clipboardEvent('copy', editor)),
+  paste: (text) => clipboardEvent('paste', text).taken,
+  copySelection: () => clipboardEvent('copy').text,
+  presetText,
   presetValue: (id, value) => orElse(id, '', (input) => presetValue(input as HTMLInputElement, value)),
   announce: (id, synthetic) => announce(elementOf(id), synthetic),
-  dropdown: (id) => on(id, dropdownOf),
+
+  takeDropdown: (id) => on(id, takeDropdown),
+  dropdown: lookAtDropdown,
+  async scrollOptions(to) {
+    return scrollOptions(to) && afterFrames(2, () => true);
+  },
+  chipsLike,
   presetOption: (id, oneBefore) => void on(id, (option) => presetOption(option as HTMLOptionElement, oneBefore)),
   fileInput(id) {
     const input = orElse(id, undefined, fileInputOf);
@@ -88,10 +129,10 @@ export const actingApi: ActingApi & PageInputApi = {
 
 export function startActing(): void {
   watchPresses();
+  watchKeys();
   watchFields();
   watchPickers();
-  listen(
-    'submit',
-    (event) => (lastSubmit = { form: event.target as HTMLFormElement, submitter: (event as SubmitEvent).submitter }),
-  );
+  watchForms();
+  // A page that is kept for going back never hears that the action has ended.
+  listen('pagehide', endAction);
 }

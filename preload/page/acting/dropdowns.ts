@@ -1,27 +1,29 @@
-import type { Choice, Dropdown } from '../../../app/contract/page-acting.ts';
+/** How a dropdown stands: what it offers, and what it shows as chosen. */
+import type { Chip, Dropdown } from '../../../app/contract/page-acting.ts';
 import type { Refusal } from '../../../app/contract/page.ts';
-import { isDisabled } from '../reading/controls.ts';
-import { encloses, focusedElement, idOf, queryDeep, selfAndAncestors } from '../dom/elements.ts';
-import { DISABLED } from './pointer.ts';
+import { drawnChildren, encloses, focusedElement, idOf, queryDeep, selfAndAncestors } from '../dom/elements.ts';
 import { isSecret } from '../dom/secrets.ts';
 import { isSeen } from '../dom/visibility.ts';
 import { oneLine } from '../dom/words.ts';
+import { isDisabled } from '../reading/controls.ts';
+import { DISABLED } from './aim.ts';
+import { beforeOpening, choicesOf, confirmButton, optionsOf, scrollList, type Opening } from './options.ts';
+import { isTwin, shellOf } from './ownership.ts';
 
-const OPTION = '[role=option], [role^=menuitem], [role=treeitem]';
-/** From the surest sign of an option to the weakest. */
-const OPTION_SIGNS = [
-  OPTION,
-  'li, a, button, label, [data-value], .item, .option',
-  '[class*=option i], [class*=item i]',
-  '*',
-];
+const MAX_PIECES = 200;
+const REMOVER =
+  '[aria-label*=remove i], [title*=remove i], [class*=remove i], [class*=delete i], [class*=close i], button, svg';
+const MANY = '[aria-multiselectable=true], [role=checkbox], [role=menuitemcheckbox], [multiple], [class*=multiple i]';
 
 interface Known {
-  dropdown: Element;
-  /** What could already be seen when the action began; options are what has appeared since. */
-  seenBefore: WeakSet<Element>;
-  /** What held its options when they first showed. */
-  list?: Element;
+  element: HTMLElement;
+  /** Where to look for it, should the page draw it anew. */
+  ancestors: Element[];
+  older: WeakSet<Element>;
+  opening: Opening;
+  options: HTMLElement[];
+  /** Some pages never update `aria-expanded`, so it counts only once it has been true. */
+  tellsExpanded: boolean;
 }
 
 let known: Known | undefined;
@@ -30,9 +32,44 @@ export function forgetDropdown(): void {
   known = undefined;
 }
 
-export function dropdownOf(target: HTMLElement): Dropdown | Refusal {
-  const element = (target instanceof HTMLLabelElement ? target.control : null) ?? target;
+/** Makes it the dropdown that the other functions are about. */
+export function takeDropdown(target: HTMLElement): Dropdown | Refusal {
+  const wrapped = target.role ? [] : queryDeep('select, [role=combobox]', target).filter(isSeen);
+  const sole = wrapped.length === 1 && wrapped[0] instanceof HTMLSelectElement ? wrapped[0] : target;
+  const element = (target instanceof HTMLLabelElement ? target.control : null) ?? sole;
   if (isDisabled(element)) return DISABLED;
+  known = {
+    element,
+    ancestors: [...selfAndAncestors(element)],
+    older: new WeakSet(queryDeep(element.localName)),
+    opening: element instanceof HTMLSelectElement ? { seenBefore: new WeakSet() } : beforeOpening(),
+    options: [],
+    tellsExpanded: false,
+  };
+  return dropdownOf(known);
+}
+
+export function lookAtDropdown(closed: boolean): Dropdown | null {
+  if (known && closed) known.opening = beforeOpening();
+  return known ? dropdownOf(known) : null;
+}
+
+export function scrollOptions(to: 'top' | 'down'): boolean {
+  return scrollList(known?.options[0], to);
+}
+
+function dropdownOf(state: Known): Dropdown {
+  const around = state.ancestors.find((each) => each.isConnected) ?? document.body;
+  if (!state.element.isConnected) {
+    const twins = queryDeep(state.element.localName, around).filter(
+      (each) =>
+        !state.older.has(each) && isTwin(each, state.element) && each.classList[0] === state.element.classList[0],
+    );
+    if (twins.length === 1 && twins[0]) state.element = twins[0];
+  }
+  const { element } = state;
+  const plain = { id: idOf(element), multiple: false, choices: [], shows: [], typed: '' };
+  if (!element.isConnected) return { ...plain, kind: 'gone', shows: piecesIn(around, []).map(wordsOf) };
   if (element instanceof HTMLSelectElement) {
     const choices = [...element.options].map((option) => ({
       id: idOf(option),
@@ -41,97 +78,114 @@ export function dropdownOf(target: HTMLElement): Dropdown | Refusal {
       selected: option.selected,
       disabled: option.matches(':disabled') || option.hidden === true,
     }));
-    return {
-      id: idOf(element),
-      kind: element.multiple || element.size > 1 ? 'list' : 'menu',
-      multiple: element.multiple,
-      choices,
-      shows: '',
-    };
+    const { multiple, size } = element;
+    return { ...plain, kind: multiple || size > 1 ? 'list' : 'menu', multiple, choices };
   }
   if (element instanceof HTMLInputElement && element.list) {
     const choices = [...element.list.options].map((option) => ({
-      ...choiceOf(option),
+      id: idOf(option),
       label: option.label || option.value,
       value: option.value,
+      selected: false,
+      disabled: option.disabled,
     }));
-    return { id: idOf(element), kind: 'suggestions', multiple: false, choices, shows: element.value };
+    return { ...plain, kind: 'suggestions', choices };
   }
-  const options = optionsOf(element);
+  return customDropdown(state);
+}
+
+function faceOf(element: HTMLElement): Element {
+  return element instanceof HTMLInputElement ? shellOf(element) : element;
+}
+
+function customDropdown(state: Known): Dropdown {
+  const { element, opening } = state;
+  const shell = faceOf(element);
+  const said = [element, ...queryDeep('[aria-expanded][aria-haspopup], [role=combobox]', element)].find(
+    (each) => each.ariaExpanded,
+  );
+  const alwaysOpen = element.matches('[role=listbox]:not([aria-expanded]), [role=tree]');
+  const expanded = !alwaysOpen && said?.ariaExpanded === 'true';
+  state.tellsExpanded ||= expanded;
+  const all = optionsOf(element, shell, opening);
+  const options = (state.options = state.tellsExpanded && !expanded ? [] : all);
+  const choices = choicesOf(options);
   const focused = focusedElement();
-  const search = [element, ...element.querySelectorAll('input'), focused].find(
-    (each) =>
-      each instanceof HTMLInputElement && /^(text|search)$/.test(each.type) && !each.readOnly && each === focused,
+  // The focus may still be in a field that has nothing to do with the dropdown.
+  const searches =
+    focused instanceof HTMLInputElement &&
+    /^(text|search)$/.test(focused.type) &&
+    !focused.readOnly &&
+    (encloses(shell, focused) || !opening.seenBefore.has(focused));
+  const confirm = alwaysOpen ? undefined : confirmButton(options, opening);
+  const field = [element, ...queryDeep('input', shell)].find(
+    (each) => each instanceof HTMLInputElement && isSeen(each),
   );
   return {
     id: idOf(element),
     kind: 'custom',
+    openerId: idOf(isSeen(element) ? element : shell),
     multiple:
-      element.matches('.multiple, [aria-multiselectable=true]') ||
-      options.some((option) => option.closest('[aria-multiselectable=true]')),
-    alwaysOpen: element.matches('[role=listbox]:not([aria-expanded]), [role=tree]'),
-    choices: options.map(choiceOf),
-    ...(search && { searchId: idOf(search) }),
-    shows: shownBy(element, options),
+      [element, shell].some((each) => each.matches(MANY)) ||
+      options.some((option) => option.closest(MANY) ?? option.querySelector('[type=checkbox]')) ||
+      choices.filter(({ selected }) => selected).length > 1,
+    alwaysOpen,
+    expanded,
+    choices,
+    ...(searches && { searchId: idOf(focused) }),
+    ...(confirm && { confirmId: idOf(confirm) }),
+    shows: alwaysOpen ? [] : piecesIn(shell, all).map(wordsOf),
+    typed: field && !isSecret(field) ? (field as HTMLInputElement).value : '',
   };
 }
 
-function optionsOf(dropdown: HTMLElement): HTMLElement[] {
-  const owners = [dropdown, ...dropdown.querySelectorAll('[aria-controls], [aria-owns]')];
-  const listIds = owners.flatMap((owner) =>
-    `${owner.getAttribute('aria-controls') ?? ''} ${owner.getAttribute('aria-owns') ?? ''}`.split(' '),
-  );
-  const root = dropdown.getRootNode() as Document | ShadowRoot;
-  const lists = [dropdown, ...listIds.flatMap((id) => (id && root.getElementById(id)) || [])];
-  const stated = lists.flatMap((list) => queryDeep(OPTION, list)).filter(isSeen);
-
-  const candidates = queryDeep('body *, :host *').filter((each) =>
-    each.checkVisibility({ visibilityProperty: true, opacityProperty: true }),
-  );
-  if (known?.dropdown !== dropdown) known = { dropdown, seenBefore: new WeakSet(candidates) };
-  const options = stated.length > 0 ? [...new Set(stated)] : appeared(candidates, known);
-  known.list ??=
-    options[0] &&
-    selfAndAncestors(options[0])
-      .drop(1)
-      .find((each) => options.every((option) => encloses(each, option)));
-  return options;
+function wordsOf(element: Element): string {
+  return oneLine(element instanceof HTMLElement ? element.innerText || element.textContent : element.textContent);
 }
 
-function appeared(candidates: HTMLElement[], { dropdown, seenBefore, list }: Known): HTMLElement[] {
-  // Once the list is known, what appears outside it is the choice being shown, not another option.
-  const mayBeOption = (element: Element): boolean =>
-    !list || (list.isConnected ? element !== list && encloses(list, element) : !encloses(dropdown, element));
-  const fresh = candidates.filter(
-    (each) => !seenBefore.has(each) && each.textContent.trim() !== '' && mayBeOption(each) && isSeen(each),
-  );
-  for (const css of list?.isConnected === false ? OPTION_SIGNS.slice(0, 2) : OPTION_SIGNS) {
-    const matching = fresh.filter((each) => each.matches(css));
-    const innermost = matching.filter((each) => !matching.some((other) => other !== each && each.contains(other)));
-    if (innermost.length > 0) return innermost;
-  }
-  return [];
-}
-
-function choiceOf(option: HTMLElement): Choice {
-  return {
-    id: idOf(option),
-    label: oneLine(option.innerText || option.textContent || option.ariaLabel || ''),
-    value: option.dataset.value ?? option.getAttribute('value') ?? '',
-    selected:
-      option.ariaSelected === 'true' || option.ariaChecked === 'true' || option.matches('.checked, :has(:checked)'),
-    disabled: isDisabled(option) || option.classList.contains('disabled'),
+/** The elements that show text, but for the options. */
+function piecesIn(holder: Element, options: Element[]): Element[] {
+  const skipped = new Set(options);
+  const pieces: Element[] = [];
+  const visit = (element: Element): void => {
+    if (skipped.has(element) || element.matches('[aria-live], style') || pieces.length >= MAX_PIECES) return;
+    const children = drawnChildren(element);
+    if (children.some((node) => node instanceof Text && node.data.trim() !== '') && isSeen(element))
+      pieces.push(element);
+    for (const child of children) if (child instanceof Element) visit(child);
   };
+  visit(holder);
+  return pieces;
 }
 
-/** The dropdown's own text and values, without its open list. A bare input shows its choice in what wraps it. */
-function shownBy(dropdown: HTMLElement, options: HTMLElement[]): string {
-  const wrapper = dropdown instanceof HTMLInputElement ? (dropdown.parentElement?.parentElement ?? dropdown) : dropdown;
-  const holder = wrapper.textContent.length < 2000 || wrapper === dropdown ? wrapper : dropdown;
-  let text = oneLine(holder.innerText);
-  for (const option of options) if (holder.contains(option)) text = text.replace(oneLine(option.innerText), '');
-  const inputs = [holder, ...holder.querySelectorAll('input')].filter((each) => each instanceof HTMLInputElement);
-  return [text, ...inputs.map((input) => (isSecret(input) ? '' : input.value))].join(' ').trim();
+/** The values of a multiple choice, as its field shows them: whatever is drawn like the one with this label. */
+export function chipsLike(label: string): Chip[] {
+  if (!known?.element.isConnected) return [];
+  const shell = faceOf(known.element);
+  const pieces = piecesIn(shell, known.options);
+  const model = pieces.find(
+    (each) =>
+      wordsOf(each)
+        .replace(/^[×✕]|[×✕]$/g, '')
+        .trim() === label,
+  );
+  if (!model) return [];
+  const alike = pieces.filter((each) => each.localName === model.localName && each.classList[0] === model.classList[0]);
+  return alike.map((piece) => {
+    const chip = selfAndAncestors(piece)
+      .take(3)
+      .filter((each) => each !== shell && encloses(shell, each) && !each.querySelector('input'))
+      .filter((each) => !alike.some((other) => other !== piece && each.contains(other)))
+      .toArray()
+      .at(-1);
+    const remover = chip && queryDeep(REMOVER, chip).find((each) => isSeen(each) && !each.contains(piece));
+    return {
+      label: wordsOf(piece)
+        .replace(/^[×✕]|[×✕]$/g, '')
+        .trim(),
+      ...(remover && { removerId: idOf(remover) }),
+    };
+  });
 }
 
 export function presetOption(option: HTMLOptionElement, oneBefore: boolean): void {

@@ -3,10 +3,21 @@ import type { Refusal } from '../../../app/contract/page.ts';
 import { listen } from '../dom/channel.ts';
 import { isDisabled } from '../reading/controls.ts';
 import { EDITOR, editorInput, isEditor, wholeEditorText } from '../dom/editors.ts';
-import { elementAt, encloses, focusedElement, idOf, queryDeep, selfAndAncestors } from '../dom/elements.ts';
-import { coveredBy, DISABLED, NOT_VISIBLE } from './pointer.ts';
+import {
+  drawnParent,
+  elementAt,
+  encloses,
+  focusedElement,
+  idOf,
+  queryDeep,
+  selfAndAncestors,
+} from '../dom/elements.ts';
 import { isSecret } from '../dom/secrets.ts';
 import { isSeen } from '../dom/visibility.ts';
+import { nextFrame } from '../loading/activity.ts';
+import { coveredBy, DISABLED, NOT_VISIBLE } from './aim.ts';
+import { expectKeys, keyReceipt, typedFields } from './keys.ts';
+import { partsIn, STEPPER } from './steppers.ts';
 
 const TYPED =
   'textarea, input:not([type=hidden], [type=checkbox], [type=radio], [type=button], [type=submit], [type=reset], [type=image], [type=file])';
@@ -19,29 +30,61 @@ const INSTEAD = [
 ] as const;
 
 let silenced = false;
-let guarded: { field: HTMLInputElement; value: string; committed: boolean; stopped: boolean } | undefined;
 
 /** The field that the element is, labels, or wraps. */
 export function fieldOf(target: HTMLElement): Field | Refusal {
-  const inside = queryDeep(`${TYPED}, [contenteditable], ${EDITOR}`, target)
-    .filter(isSeen)
-    .map((each) => each.closest<HTMLElement>(EDITOR) ?? each);
   const element =
     target.closest<HTMLElement>(EDITOR) ??
     (target instanceof HTMLLabelElement ? target.control : null) ??
-    (target.matches(TYPED) || target.isContentEditable || new Set(inside).size !== 1 ? target : (inside[0] ?? target));
+    fieldIn(target);
   const kind = kindOf(element);
   if (!kind) {
     const instead = INSTEAD.find(([css]) => element.matches(css))?.[1] ?? 'Pick a text field, or use web_click';
     return { refused: 'not_editable', why: `does not take text. ${instead}` };
   }
-  if (!isSeen(element)) return NOT_VISIBLE;
+  if (kind !== 'parts' && !isInReach(element)) return NOT_VISIBLE;
   if (isDisabled(element)) return DISABLED;
-  if ((element as HTMLInputElement).readOnly || element.ariaReadOnly === 'true')
-    return { refused: 'not_editable', why: 'is read-only' };
+  const { readOnly, type = kind, maxLength = -1 } = element as Partial<HTMLInputElement>;
+  if (readOnly || element.ariaReadOnly === 'true')
+    return {
+      refused: 'not_editable',
+      why: 'is read-only. If it has a list or a calendar, web_select or web_click opens that',
+    };
   const modal = modalOver(element);
   if (modal) return coveredBy(modal);
-  return { id: idOf(element), kind, type: (element as HTMLInputElement).type ?? kind, secret: isSecret(element) };
+  const decimalMark = decimalMarkOf(element);
+  return { id: idOf(element), kind, type, secret: isSecret(element), maxLength, decimalMark };
+}
+
+function decimalMarkOf(element: Element): string {
+  try {
+    return (0.5).toLocaleString(element.closest('[lang]')?.getAttribute('lang') || 'en').includes(',') ? ',' : '.';
+  } catch {
+    return '.';
+  }
+}
+
+function fieldIn(target: HTMLElement): HTMLElement {
+  if (target.matches(`${TYPED}, ${STEPPER}`) || target.isContentEditable || partsIn(target).length > 0) return target;
+  const inside = queryDeep(`${TYPED}, ${STEPPER}, [contenteditable], ${EDITOR}`, target)
+    .filter(isInReach)
+    .map((each) => each.closest<HTMLElement>(EDITOR) ?? each);
+  return (new Set(inside).size === 1 && inside[0]) || target;
+}
+
+/** A terminal takes its keys, and a drawn slider its arrows, through a field that nobody sees. */
+function isInReach(field: Element): boolean {
+  if (isSeen(field)) return true;
+  if (!field.matches('textarea, [type=range]') || !field.checkVisibility({ visibilityProperty: true })) return false;
+  if (field === focusedElement()) return true;
+  const parent = drawnParent(field);
+  return (
+    getComputedStyle(field).position === 'absolute' &&
+    parent !== null &&
+    parent !== document.body &&
+    isSeen(parent) &&
+    !(field.localName === 'textarea' && (field as HTMLTextAreaElement).name)
+  );
 }
 
 /** Keys would reach a field behind a dialog, though no person could type there. Lesser covers are often its own label. */
@@ -59,9 +102,11 @@ function modalOver(field: Element): Element | undefined {
 
 function kindOf(element: HTMLElement): FieldKind | undefined {
   if (isEditor(element)) return 'editor';
+  if (partsIn(element).length > 0 && !(element.isContentEditable && element.role === 'textbox')) return 'parts';
+  if (element.matches(STEPPER)) return 'steps';
   if (!element.matches(TYPED)) return element.isContentEditable ? 'rich' : undefined;
   if (element instanceof HTMLInputElement) return VALUE_TYPES.test(element.type) ? 'value' : 'line';
-  return 'lines';
+  return isSeen(element) ? 'lines' : 'keys';
 }
 
 export function focus(element: HTMLElement): true | Refusal {
@@ -75,37 +120,54 @@ export function focus(element: HTMLElement): true | Refusal {
   };
 }
 
-export function enterField(element: HTMLElement): true | Refusal {
+/** Pages answer a focus or a selection a moment later, by moving either. So each is given a frame to be taken in. */
+export async function enterField(element: HTMLElement, select: boolean): Promise<true | Refusal> {
+  expectKeys(element);
   const focused = focus(element);
-  if (focused !== true || isEditor(element)) return focused;
-  if (element instanceof HTMLInputElement || element instanceof HTMLTextAreaElement) element.select();
-  else getSelection()?.selectAllChildren(element);
+  if (focused !== true) return focused;
+  await nextFrame();
+  const [field] = typedFields();
+  if (select && field && keyReceipt().focused && !isEditor(field)) {
+    if (field instanceof HTMLInputElement || field instanceof HTMLTextAreaElement) field.select();
+    else {
+      getSelection()?.selectAllChildren(field);
+      await nextFrame();
+    }
+  }
   return true;
 }
 
-export function fieldText(element: HTMLElement): string | null {
-  if (isEditor(element)) return wholeEditorText(element);
-  if (element instanceof HTMLInputElement && element.maxLength === 1) {
-    // A code that is typed across a row of boxes.
-    const boxes = [...(element.form ?? document).querySelectorAll<HTMLInputElement>('input[maxlength="1"]')];
-    return boxes
-      .slice(boxes.indexOf(element))
-      .map((box) => box.value)
-      .join('');
-  }
-  return element instanceof HTMLInputElement || element instanceof HTMLTextAreaElement
-    ? element.value
-    : element.innerText;
+/** Unlike setSelectionRange, this works in email and number fields too. */
+export async function caretToEnd(): Promise<void> {
+  getSelection()?.modify('move', 'forward', 'character');
+  if (typedFields()[0]?.isContentEditable) await nextFrame();
+}
+
+export function typedText(): string | null {
+  const fields = typedFields();
+  const [first] = fields;
+  if (!first) return null;
+  if (isEditor(first)) return wholeEditorText(first);
+  return fields
+    .map((field) => (field.matches('input, textarea') ? (field as HTMLInputElement).value : field.innerText))
+    .join('');
+}
+
+/** Chromium takes time that grows with the square of the lines that it is given as input. */
+export function presetText(text: string): boolean {
+  const [field] = typedFields();
+  if (!(field instanceof HTMLTextAreaElement) || !keyReceipt().focused) return false;
+  field.setRangeText(text, field.selectionStart, field.selectionEnd, 'end');
+  return true;
 }
 
 /** The event carries its own data, so the system clipboard is not involved. */
-export function clipboardEvent(type: 'paste' | 'copy', editor: HTMLElement, text?: string): string {
+export function clipboardEvent(type: 'paste' | 'copy', text?: string): { taken: boolean; text: string } {
   const clipboardData = new DataTransfer();
   if (text !== undefined) clipboardData.setData('text/plain', text);
-  (editorInput(editor) ?? editor).dispatchEvent(
-    new ClipboardEvent(type, { clipboardData, bubbles: true, cancelable: true, composed: true }),
-  );
-  return clipboardData.getData('text/plain');
+  const event = new ClipboardEvent(type, { clipboardData, bubbles: true, cancelable: true, composed: true });
+  if (keyReceipt().focused) focusedElement()?.dispatchEvent(event);
+  return { taken: event.defaultPrevented, text: type === 'copy' ? clipboardData.getData('text/plain') : '' };
 }
 
 export function presetValue(input: HTMLInputElement, value: string): string {
@@ -123,25 +185,7 @@ export function announce(element: HTMLElement | undefined, synthetic: boolean): 
     for (const type of ['input', 'change']) element?.dispatchEvent(new Event(type, { bubbles: true, composed: true }));
 }
 
-export function guardSubmit(field: HTMLElement | undefined): void {
-  guarded =
-    field instanceof HTMLInputElement ? { field, value: field.value, committed: false, stopped: false } : undefined;
-}
-
-export function submitWasStopped(): boolean {
-  const stopped = guarded?.stopped ?? false;
-  guarded = undefined;
-  return stopped;
-}
-
 export function watchFields(): void {
-  listen('change', () => guarded && (guarded.committed = true));
-  listen('submit', (event) => {
-    if (!guarded?.committed || [guarded.value, ''].includes(guarded.field.value)) return;
-    guarded.stopped = true;
-    event.preventDefault();
-    event.stopImmediatePropagation();
-  });
   for (const type of ['keydown', 'keyup', 'input', 'change'])
     listen(type, (event) => silenced && event.stopImmediatePropagation());
 }

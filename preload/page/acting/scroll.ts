@@ -1,40 +1,40 @@
 import type { ScrollDirection, ScrollState } from '../../../app/contract/page-acting.ts';
+import type { Point } from '../../../app/contract/page.ts';
 import { elementAt, selfAndAncestors } from '../dom/elements.ts';
 
 /** Leaves a little of the last view in the next. */
 const STEP = 0.85;
+const FAR_PX = 1e7;
 
-let last: { pane: Element; sideways: boolean } | undefined;
+let last: { pane: Element; sideways: boolean; hasMoved(): boolean } | undefined;
 
-export function scroll(element: Element | undefined, direction: ScrollDirection | null): ScrollState {
+/** Where only the wheel will do, it leaves the scrolling to that, and gives how far to turn it. */
+export function scroll(
+  element: Element | undefined,
+  direction: ScrollDirection | null,
+  byWheel: boolean,
+): Point | null {
   const sideways = direction === 'left' || direction === 'right';
   const sign = direction === 'up' || direction === 'left' || direction === 'top' ? -1 : 1;
   const editor = direction && element?.closest('.monaco-editor');
-  if (editor) {
-    const by = sign * (direction === 'top' || direction === 'bottom' ? 1e7 : STEP * editor.clientHeight);
-    return { moved: true, wheelBy: sideways ? { x: by, y: 0 } : { x: 0, y: by } };
-  }
-  const pane = paneFor(element?.querySelector(':scope > .cm-scroller') ?? element, sideways);
+  const pane = editor || paneFor(element?.querySelector(':scope > .cm-scroller') ?? element, sideways);
   const where = (): string => `${pane.scrollLeft},${pane.scrollTop},${element?.getBoundingClientRect().top}`;
   const before = where();
+  last = { pane, sideways, hasMoved: () => where() !== before };
+  const toEnd = direction === 'top' || direction === 'bottom';
+  const by = sign * (toEnd ? FAR_PX : STEP * (sideways ? pane.clientWidth : pane.clientHeight));
+  if (editor || byWheel) return sideways ? { x: by, y: 0 } : { x: 0, y: by };
   if (element && !direction) element.scrollIntoView({ block: 'center', inline: 'nearest', behavior: 'instant' });
-  else {
-    const distance =
-      direction === 'top' || direction === 'bottom'
-        ? pane.scrollHeight
-        : STEP * (sideways ? pane.clientWidth : pane.clientHeight);
-    pane.scrollBy({ [sideways ? 'left' : 'top']: sign * distance, behavior: 'instant' });
-  }
-  last = { pane, sideways };
-  return { moved: where() !== before };
+  else pane.scrollBy({ [sideways ? 'left' : 'top']: by, behavior: 'instant' });
+  return null;
 }
 
-export function scrollPosition(): string {
-  if (!last) return 'the top';
+export function scrollState(): ScrollState {
+  if (!last) return { moved: false, position: 'the top' };
   const { pane, sideways } = last;
   const at = Math.round(Math.abs(sideways ? pane.scrollLeft : pane.scrollTop));
   const most = sideways ? pane.scrollWidth - pane.clientWidth : pane.scrollHeight - pane.clientHeight;
-  return `${at} of ${most} px${at >= most - 1 ? ', the end' : ''}`;
+  return { moved: last.hasMoved(), position: `${at} of ${most} px${at >= most - 1 ? ', the end' : ''}` };
 }
 
 /** What scrolls: the element's own pane, else the page, else (in an app that fills the window) its largest pane. */

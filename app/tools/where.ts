@@ -1,0 +1,20 @@
+/** A selector or a point, as the pointer's tools take either. */
+import * as z from 'zod';
+import { Failure } from '../core/failure.ts';
+import type { Where } from '../core/page-actor.ts';
+import { selector } from './fields.ts';
+import { unquoted } from './logged.ts';
+
+export const coordinate = z.number().min(0).optional();
+export const where = { selector: selector.optional(), x: coordinate, y: coordinate };
+export const loggedWhere = { selector: unquoted, x: true, y: true } as const;
+
+export function whereOf(
+  given: { selector?: string; x?: number; y?: number },
+  names = 'selector, or both x and y',
+): Where {
+  const { selector, x, y } = given;
+  if (selector === undefined && x !== undefined && y !== undefined) return { x, y };
+  if (selector !== undefined && (x === undefined || y === undefined)) return selector;
+  throw new Failure('invalid_arguments', `Give either ${names}.`);
+}

@@ -1,0 +1,73 @@
+/** Points in the last screenshot, which count only while the page still shows there what the picture did. */
+import { LIMITS } from '../../../app/contract/limits.ts';
+import type { Box, Point } from '../../../app/contract/page.ts';
+import { Failure } from '../../../app/core/failure.ts';
+import { ignore, within } from '../../../app/core/waiting.ts';
+import { mainFrame } from '../tab/frame-tree.ts';
+import type { Frame } from '../tab/frames.ts';
+import type { PageCall } from '../tab/page-call.ts';
+import type { Target } from '../tab/refs.ts';
+import type { Tab } from '../tab/tab.ts';
+import { descend, type Aimed } from './aiming.ts';
+import { accepted } from './targets.ts';
+
+interface Shot {
+  /** The part of the page that it showed. */
+  area: Box;
+  scale: number;
+  /** How the page was scrolled. */
+  view: Box;
+  document: Frame;
+}
+
+const lastShots = new WeakMap<Tab, Shot>();
+
+export async function rememberScreenshot(call: PageCall, area: Box, scale: number, view: Box): Promise<void> {
+  const main = mainFrame(call);
+  lastShots.set(call.tab, { area, scale, view, document: main });
+  await Promise.all(
+    call.tab.frames.all.map((frame) =>
+      frame === main
+        ? call.ask(frame, 'rememberSight', area)
+        : within(LIMITS.sideFrameMs, call.ask(frame, 'rememberSight', null).catch(ignore)),
+    ),
+  );
+}
+
+function holds(box: Box, { x, y }: Point): boolean {
+  return x >= box.x && x < box.x + box.width && y >= box.y && y < box.y + box.height;
+}
+
+/** With no screenshot, the point is one of the viewport. `under` is the very element there. */
+export async function aimAtPoint(call: PageCall, { x, y }: Point): Promise<Aimed & { under: Target }> {
+  const main = mainFrame(call);
+  const name = `${x},${y}`;
+  let view = await call.ask(main, 'viewport');
+  const last = lastShots.get(call.tab);
+  const outOfDate = new Failure(
+    'stale_ref',
+    `The page has changed at ${name}, so the last screenshot is out of date. Take another with web_screenshot.`,
+  );
+  if (last && last.document !== main) throw outOfDate;
+  const shot = last ?? { area: view, scale: 1, view };
+  const inPage = { x: shot.area.x + x / shot.scale, y: shot.area.y + y / shot.scale };
+  if (!holds(shot.area, inPage))
+    throw new Failure('not_visible', `${name} is outside the last screenshot. Take another with web_screenshot.`);
+  // What is fixed to the window is where the picture had it only if the page is scrolled as it was.
+  const corner = holds(shot.view, inPage) ? shot.view : { x: inPage.x - view.width / 2, y: inPage.y - view.height / 2 };
+  if (corner.x !== view.x || corner.y !== view.y) {
+    await call.ask(main, 'scrollPageTo', { x: corner.x, y: corner.y });
+    view = await call.ask(main, 'viewport');
+  }
+  if (!holds(view, inPage)) throw outOfDate;
+  const point = { x: inPage.x - view.x, y: inPage.y - view.y };
+  try {
+    const spot = accepted(call, main, name, await call.ask(main, 'spotAt', point, last !== undefined));
+    const receiver = await descend(call, main, name, spot, last !== undefined);
+    const { frame, inner = point } = receiver;
+    const under = { frame, id: await call.ask(frame, 'idAt', inner) };
+    return { receiver, under, point, near: { x: Math.abs(point.x - 1), y: point.y }, place: name };
+  } catch (error) {
+    throw error instanceof Failure && error.code === 'stale_ref' ? outOfDate : error;
+  }
+}

@@ -1,0 +1,59 @@
+/** What becomes of a form that an action sends. */
+import { listen } from '../dom/channel.ts';
+import { focusedElement } from '../dom/elements.ts';
+import { withhold } from './gate.ts';
+
+const SUBMITTER = 'button:not([type=button], [type=reset]), [type=submit], [type=image]';
+
+let lastSubmit: { form: HTMLFormElement; submitter: HTMLElement | null } | undefined;
+let guarded: { field: HTMLInputElement; value: string; stopped: boolean } | undefined;
+/** Since the last click or Enter. A script's own check raises `invalid` too, but moves no focus. */
+let attempt: { sends: boolean; from: Element | null; invalid: Element[] } | undefined;
+
+export function forgetForms(): void {
+  guarded = attempt = undefined;
+}
+
+export function formWasRefused(): boolean {
+  if (!attempt) return false;
+  const { sends, from, invalid } = attempt;
+  return invalid.some((field) => sends || (field === focusedElement() && field !== from));
+}
+
+export function guardSubmit(field: HTMLElement | undefined): void {
+  guarded = field instanceof HTMLInputElement ? { field, value: field.value, stopped: false } : undefined;
+}
+
+export function submitWasStopped(): boolean {
+  const stopped = guarded?.stopped ?? false;
+  guarded = undefined;
+  return stopped;
+}
+
+export function resubmit(): boolean {
+  if (!lastSubmit?.form.isConnected) return false;
+  HTMLFormElement.prototype.requestSubmit.call(lastSubmit.form, lastSubmit.submitter);
+  return true;
+}
+
+export function watchForms(): void {
+  listen('click', (event) => {
+    const submitter = event.composedPath().find((each) => each instanceof Element && each.matches(SUBMITTER));
+    const sends = Boolean((submitter as HTMLButtonElement | undefined)?.form);
+    if (sends || event.isTrusted) attempt = { sends, from: focusedElement(), invalid: [] };
+  });
+  listen('keydown', (event) => {
+    const from = focusedElement();
+    const sends = from instanceof HTMLInputElement && from.form !== null;
+    attempt = (event as KeyboardEvent).key === 'Enter' ? { sends, from, invalid: [] } : undefined;
+  });
+  listen('invalid', (event) => attempt?.invalid.push(event.target as Element));
+  listen('submit', (event) => {
+    attempt = undefined;
+    if (guarded && ![guarded.value, ''].includes(guarded.field.value)) {
+      guarded.stopped = true;
+      return withhold(event);
+    }
+    lastSubmit = { form: event.target as HTMLFormElement, submitter: (event as SubmitEvent).submitter };
+  });
+}
