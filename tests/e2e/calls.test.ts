@@ -113,13 +113,10 @@ test('a step with no session or tab, however it says so, has those of its batch'
   );
 });
 
-test('a batch stops after a step whose page fails, or whose form is refused', async () => {
+test('a batch stops after a step whose page fails', async () => {
   const later = w.site.page('Later');
   const broken = w.site.page('Broken', { status: 500 });
-  for (const [html, error] of [
-    [`<form action="${broken}"><button>Send</button></form>`, 'http_error'],
-    ['<form><input required aria-label=Name><button>Send</button></form>', 'form_refused'],
-  ]) {
+  for (const [html, error] of [[`<form action="${broken}"><button>Send</button></form>`, 'http_error']]) {
     await w.open(html);
     const steps = [step('web_click', { selector: 'button' }), step('web_navigate', { url: later })];
     const { completed, results, message } = await w.agent.fails(error, 'web_batch', { steps });

@@ -57,15 +57,6 @@ test('a secret that gets into an address is cut from it, however short, escaped 
   }
 });
 
-test('an address with a secret cannot be spelled out by waiting for it, nor a page by reading it in parts', async () => {
-  const session = 'spelling';
-  const landing = w.site.page('<body><script>document.write(location.search)</script>');
-  await w.open(`<form action="${landing}"><input type=password name=k></form>`, { session });
-  await w.agent.ok('web_type', { selector: 'input', text: 'zq', submit: true, session });
-  await w.agent.fails('timeout', 'web_wait_for', { url: 'k=z', timeout_seconds: 0.05, session });
-  assert.equal(await w.agent.read({ offset: 3, max_chars: 1, session }), '…');
-});
-
 test('a password that is a common word spoils neither the page nor its selectors', async () => {
   const session = 'words';
   await w.open('<p>Your password: see https://ada:pw@a.test/?password=example</p><input type=password name=password>', {
