@@ -28,7 +28,7 @@ function meansTheSame(typed: string, found: string, decimalMark: string): boolea
   if (/@|\p{L}\.\p{L}/u.test(typed)) return false;
   const [amount, shown] = [amountIn(typed, decimalMark), amountIn(found, decimalMark)];
   if (amount && shown) {
-    const keepsUnit = [shown.unit, ''].includes(amount.unit) || (shown.unit === '' && /^[\p{Sc}%]$/u.test(amount.unit));
+    const keepsUnit = amount.unit === '' ? !/^[kmb]$/.test(shown.unit) : [amount.unit, ''].includes(shown.unit);
     return amount.value === shown.value && keepsUnit && keepsZeros(typed, found);
   }
   if ((amount && !/^\+?[\d\s]+$/.test(typed)) || /^[-−]/.test(typed) !== /^[-−]/.test(found)) return false;
@@ -41,8 +41,10 @@ function meansTheSame(typed: string, found: string, decimalMark: string): boolea
   )
     return bare(groups) === bare(foundGroups);
   const onlyAdded = isSubsequence(typed.replace(/[\s()./-]/g, '').toLowerCase(), found.toLowerCase());
-  const joinsWords = /\p{L}\s+\p{L}/u.test(typed) && !/\d/.test(typed) && groups.length !== foundGroups.length;
-  return onlyAdded && !joinsWords && groups.length > 0 && groups.join('') === foundGroups.join('');
+  // Codes and phone numbers may be grouped anew. Words and house numbers may not, nor a number too short for a code.
+  const mayRegroup = /\d/.test(typed) && !/\p{Ll}{3}/u.test(groups.length > 1 ? typed : '') && groups.join('').length > 2;
+  if (!mayRegroup) return onlyAdded && groups.length > 0 && groups.join() === foundGroups.join();
+  return onlyAdded && groups.length > 0 && groups.join('') === foundGroups.join('');
 }
 
 /** A code such as 007 is not the number 7. */
