@@ -42,7 +42,8 @@ function meansTheSame(typed: string, found: string, decimalMark: string): boolea
     return bare(groups) === bare(foundGroups);
   const onlyAdded = isSubsequence(typed.replace(/[\s()./-]/g, '').toLowerCase(), found.toLowerCase());
   // Codes and phone numbers may be grouped anew. Words and house numbers may not, nor a number too short for a code.
-  const mayRegroup = /\d/.test(typed) && !/\p{Ll}{3}/u.test(groups.length > 1 ? typed : '') && groups.join('').length > 2;
+  const mayRegroup =
+    /\d/.test(typed) && !/\p{Ll}{3}/u.test(groups.length > 1 ? typed : '') && groups.join('').length > 2;
   if (!mayRegroup) return onlyAdded && groups.length > 0 && groups.join() === foundGroups.join();
   return onlyAdded && groups.length > 0 && groups.join('') === foundGroups.join('');
 }

@@ -30,8 +30,10 @@ test('a row is clicked beside the button in its middle, and one that buttons fil
 });
 
 test('an icon whose picture is swapped under the pointer gets the click, not its row', async () => {
-  const svg = (fill: string) => `<svg xmlns="http://www.w3.org/2000/svg" width="16" height="16"><rect width="16" height="16" fill="${fill}"/></svg>`;
-  const picture = (fill: string, afterMs: number) => w.site.page(svg(fill), { afterMs, headers: { 'content-type': 'image/svg+xml' } });
+  const svg = (fill: string) =>
+    `<svg xmlns="http://www.w3.org/2000/svg" width="16" height="16"><rect width="16" height="16" fill="${fill}"/></svg>`;
+  const picture = (fill: string, afterMs: number) =>
+    w.site.page(svg(fill), { afterMs, headers: { 'content-type': 'image/svg+xml' } });
   await w.open(`${HEARD}<style>#icon { content: url(${picture('gray', 0)}) } #icon:hover { content: url(${picture('red', 300)}) }</style>
     <div style="height:40px" onclick="heard.push('row')">Mail <span id=icon onclick="heard.push('icon'); event.stopPropagation()"></span></div>`);
   await click('#icon');
@@ -54,7 +56,9 @@ test('a target that never stands still is not clicked', async () => {
 });
 
 test('a button that goes as it is pressed leaves no click to its row, and the failure tells of the press', async () => {
-  await w.open(`${HEARD}<div onclick="heard.push('row')" style="height:50px"><button onmousedown="hidden = true" onclick="heard.push('button')">Go</button></div>`);
+  await w.open(
+    `${HEARD}<div onclick="heard.push('row')" style="height:50px"><button onmousedown="hidden = true" onclick="heard.push('button')">Go</button></div>`,
+  );
   const { message, changes } = await w.agent.fails('not_stable', 'web_click', { selector: 'button' });
   assert.match(message, /got no click.*Sent: 1 click/);
   assert.match(changes, /Go/);
@@ -62,7 +66,9 @@ test('a button that goes as it is pressed leaves no click to its row, and the fa
 });
 
 test('a frame that comes over the target does not get its press', async () => {
-  const thief = w.site.elsewhere(w.site.page(`<body style="height:100vh" onmousedown="parent.postMessage('frame', '*')">`));
+  const thief = w.site.elsewhere(
+    w.site.page(`<body style="height:100vh" onmousedown="parent.postMessage('frame', '*')">`),
+  );
   await w.open(`${HEARD}<script>onmessage = (event) => heard.push(event.data); let moves = 0</script>
     <button onmousemove="if (++moves == 2) f.style.top = 0" onclick="heard.push('button')">Buy</button>
     <iframe id=f src="${thief}" style="position:fixed;left:0;top:500px;width:400px;height:200px;border:0"></iframe>`);
@@ -71,11 +77,15 @@ test('a frame that comes over the target does not get its press', async () => {
 });
 
 test('a point of a screenshot counts only while the same thing is there', async () => {
-  const rows = Array.from({ length: 30 }, (_, row) => `<div style="height:40px" onclick="heard.push(${row})">Row ${row}</div>`);
+  const rows = Array.from(
+    { length: 30 },
+    (_, row) => `<div style="height:40px" onclick="heard.push(${row})">Row ${row}</div>`,
+  );
   await w.open(`${HEARD}<body style="margin:0;height:3000px"><div id=pane style="height:200px;overflow:auto">${rows.join('')}</div>
     <div id=sheet hidden style="position:fixed;inset:0"></div>`);
   const point = { x: 100, y: 60 };
-  const isOutOfDate = async () => assert.match((await w.agent.fails('stale_ref', 'web_click', point)).message, /out of date/);
+  const isOutOfDate = async () =>
+    assert.match((await w.agent.fails('stale_ref', 'web_click', point)).message, /out of date/);
   await w.agent.ok('web_screenshot');
   await w.agent.ok('web_click', point);
   await w.agent.ok('web_scroll', { direction: 'bottom' });
@@ -117,5 +127,9 @@ test("only the browser's refusal of a form is told as one", async () => {
   assert.equal((await click('#check')).refused_form, undefined);
   assert.equal((await click('#send')).refused_form, true);
   assert.equal((await click('#ask')).refused_form, true);
-  assert.equal((await w.agent.ok('web_type', { selector: refOf(await w.agent.read(), 'Mail'), text: '', submit: true })).refused_form, true);
+  assert.equal(
+    (await w.agent.ok('web_type', { selector: refOf(await w.agent.read(), 'Mail'), text: '', submit: true }))
+      .refused_form,
+    true,
+  );
 });

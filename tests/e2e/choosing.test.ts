@@ -5,7 +5,8 @@ import { world } from '../support/world.ts';
 
 const w = world();
 const select = (selector: string, ...values: string[]) => w.agent.ok('web_select', { selector, values });
-const refused = (selector: string, ...values: string[]) => w.agent.fails('value_mismatch', 'web_select', { selector, values });
+const refused = (selector: string, ...values: string[]) =>
+  w.agent.fails('value_mismatch', 'web_select', { selector, values });
 const options = (...labels: string[]) => labels.map((label) => `<li role=option aria-selected=false>${label}`).join('');
 const CHOSEN = '[...document.querySelectorAll("[aria-selected=true]")].map((each) => each.textContent.trim())';
 
@@ -13,7 +14,9 @@ test('a list box holds exactly the values, whether its clicks toggle or replace'
   const toggle = "event.target.ariaSelected = event.target.ariaSelected != 'true'";
   const replace = `if (!event.ctrlKey && !event.metaKey) for (const each of children) each.ariaSelected = false; ${toggle}`;
   for (const onclick of [toggle, replace]) {
-    await w.open(`<ul id=l role=listbox aria-multiselectable=true onclick="${onclick}">${options('A', 'B', 'C', 'D')}</ul>`);
+    await w.open(
+      `<ul id=l role=listbox aria-multiselectable=true onclick="${onclick}">${options('A', 'B', 'C', 'D')}</ul>`,
+    );
     for (const values of [['A'], ['B'], ['B', 'C', 'D'], ['A', 'D']]) {
       await select('#l', ...values);
       assert.deepEqual(await w.value(CHOSEN), values);
@@ -23,7 +26,9 @@ test('a list box holds exactly the values, whether its clicks toggle or replace'
 
 test('an option that ignores its click is a failure, even when the search spells it out', async () => {
   for (const onclick of ['', 'hidden = true']) {
-    await w.open(`<input id=c role=combobox aria-controls=l oninput="l.hidden = !value"><ul id=l role=listbox hidden onclick="${onclick}">${options('Oslo')}</ul>`);
+    await w.open(
+      `<input id=c role=combobox aria-controls=l oninput="l.hidden = !value"><ul id=l role=listbox hidden onclick="${onclick}">${options('Oslo')}</ul>`,
+    );
     assert.match((await refused('#c', 'Oslo')).message, /Sent: \d clicks/);
   }
 });
@@ -56,7 +61,10 @@ test('a list that draws only what is in view is scrolled to the option', async (
       .map((row) => '<div role=option style="position:absolute;top:' + row * 20 + 'px">Seat ' + row + '</div>').join(''))</script>`);
   await select('#b', 'seat 64');
   assert.equal(await w.value('b.innerText'), 'Seat 64');
-  assert.match((await w.agent.fails('no_such_option', 'web_select', { selector: '#b', values: ['Roof'] })).message, /and 50 more/);
+  assert.match(
+    (await w.agent.fails('no_such_option', 'web_select', { selector: '#b', values: ['Roof'] })).message,
+    /and 50 more/,
+  );
 });
 
 test('a native menu that the page draws anew is checked as it then stands', async () => {

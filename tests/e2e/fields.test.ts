@@ -5,15 +5,20 @@ import { world } from '../support/world.ts';
 
 const w = world();
 const type = (selector: string, text: string, more = {}) => w.agent.ok('web_type', { selector, text, ...more });
-const refused = (selector: string, text: string, more = {}) => w.agent.fails('value_mismatch', 'web_type', { selector, text, ...more });
+const refused = (selector: string, text: string, more = {}) =>
+  w.agent.fails('value_mismatch', 'web_type', { selector, text, ...more });
 
 test('keys stop when the field goes, and Enter never reaches what took the focus', async () => {
   for (const text of ['a', 'a b c']) {
-    await w.open('<input oninput="this.remove(); b.focus()"><button id=b onclick="window.deleted = true">Delete account</button>');
+    await w.open(
+      '<input oninput="this.remove(); b.focus()"><button id=b onclick="window.deleted = true">Delete account</button>',
+    );
     assert.match((await refused('input', text, { submit: true })).message, /took .* away.*Sent: 1 key/);
     assert.equal(await w.value('window.deleted ?? false'), false);
   }
-  await w.open('<input oninput="this.remove(); b.focus()"><button id=b onclick="window.deleted = true">Delete account</button>');
+  await w.open(
+    '<input oninput="this.remove(); b.focus()"><button id=b onclick="window.deleted = true">Delete account</button>',
+  );
   await w.agent.fails('value_mismatch', 'web_press', { selector: 'input', keys: 'a Enter' });
   assert.equal(await w.value('window.deleted ?? false'), false);
 });
@@ -37,7 +42,13 @@ test('a code goes across its boxes, and a field that is drawn anew is still the 
     <div id=d oninput="const { value } = event.target; d.innerHTML = '<input name=q>'; d.firstChild.value = value; d.firstChild.focus()"><input name=q></div>`);
   await type('p > :first-child', '4071');
   await type('[name=q]', 'tea');
-  assert.deepEqual(await w.value('[...document.querySelectorAll("input")].map((each) => each.value)'), ['4', '0', '7', '1', 'tea']);
+  assert.deepEqual(await w.value('[...document.querySelectorAll("input")].map((each) => each.value)'), [
+    '4',
+    '0',
+    '7',
+    '1',
+    'tea',
+  ]);
 });
 
 test('a value whose meaning the page changes is not sent', async () => {
@@ -89,7 +100,9 @@ test('find changes a few words, and keeps the rest with its formatting', async (
 
 test('thousands of lines go in, and the page hears of them', async () => {
   const text = Array.from({ length: 5000 }, (_, line) => `line ${line}\n`).join('');
-  await w.open('<textarea id=t oninput="window.heard = [value.length, event.isTrusted]">old</textarea><textarea id=short maxlength=9>Kept</textarea>');
+  await w.open(
+    '<textarea id=t oninput="window.heard = [value.length, event.isTrusted]">old</textarea><textarea id=short maxlength=9>Kept</textarea>',
+  );
   await type('#t', text);
   assert.deepEqual(await w.value('heard'), [text.length, true]);
   await refused('#short', text);

@@ -37,7 +37,9 @@ type Scene = typeof scenes extends fc.Arbitrary<infer Value> ? Value : never;
 
 /** Each control tells the server what it gets, before the page can go on. */
 function pageFor({ target, trick, moment, holder, frame, farDown, decoy }: Scene, log: string) {
-  const event = (target === 'field' ? ['focus', 'keydown', 'input', 'keyup'] : ['mouseover', 'mousemove', 'pointerdown', 'mouseup'])[moment];
+  const event = (
+    target === 'field' ? ['focus', 'keydown', 'input', 'keyup'] : ['mouseover', 'mousemove', 'pointerdown', 'mouseup']
+  )[moment];
   const inner = w.site.page(`<div style="height:${farDown ? 2000 : 0}px"></div><div id=host></div><script>
     const root = ${holder === 'page' ? 'host' : `host.attachShadow({ mode: '${holder}' })`};
     root.innerHTML = \`<div id=around style="display:flex;padding:9px;cursor:pointer">${TARGETS[target]}${decoy}</div>
@@ -51,7 +53,9 @@ function pageFor({ target, trick, moment, holder, frame, farDown, decoy }: Scene
       }, true);
     target.addEventListener('${event}', () => { ${TRICKS[trick]} }, { once: true });</script>`);
   if (frame === 'none') return inner;
-  return w.site.page(`<p>Outer</p><iframe width=600 height=300 src="${frame === 'same' ? inner : w.site.elsewhere(inner)}"></iframe>`);
+  return w.site.page(
+    `<p>Outer</p><iframe width=600 height=300 src="${frame === 'same' ? inner : w.site.elsewhere(inner)}"></iframe>`,
+  );
 }
 
 test('input reaches its target once and nothing else, or is told as it went', async () => {
@@ -60,13 +64,27 @@ test('input reaches its target once and nothing else, or is told as it went', as
     const log = new URL(w.site.page('')).pathname;
     await w.agent.ok('web_navigate', { url: pageFor(scene, log) });
     const types = scene.target === 'field';
-    const answer = await w.agent.call(types ? 'web_type' : 'web_click', { selector: '#target', ...(types && { text: 'a b', submit: true }) });
-    const got = w.site.requests.filter(({ url }) => url.startsWith(`${log}?`)).map(({ url }) => url.slice(log.length + 1));
+    const answer = await w.agent.call(types ? 'web_type' : 'web_click', {
+      selector: '#target',
+      ...(types && { text: 'a b', submit: true }),
+    });
+    const got = w.site.requests
+      .filter(({ url }) => url.startsWith(`${log}?`))
+      .map(({ url }) => url.slice(log.length + 1));
     const told = `${answer.text}\nbut the page got: ${got.join(' ')}`;
     const times = (what: string) => got.filter((each) => each.startsWith(`target,${what}`)).length;
     outcomes.add(answer.ok);
-    assert.deepEqual(got.filter((each) => !each.startsWith('target,')), [], told);
-    if (answer.ok) assert.deepEqual(types ? [times('input'), times('keydown,Enter')] : [times('pointerdown'), times('click')], [types ? 3 : 1, 1], told);
+    assert.deepEqual(
+      got.filter((each) => !each.startsWith('target,')),
+      [],
+      told,
+    );
+    if (answer.ok)
+      assert.deepEqual(
+        types ? [times('input'), times('keydown,Enter')] : [times('pointerdown'), times('click')],
+        [types ? 3 : 1, 1],
+        told,
+      );
     else if (!answer.message.includes('Sent:')) assert.deepEqual(got, [], told);
     else assert.equal(times(types ? 'keydown,Enter' : 'click'), 0, told);
     if (scene.trick === 'none') assert.ok(answer.ok, told);

@@ -63,14 +63,24 @@ test('an amount in any dress is formatting only if it is the same amount', () =>
     const outcome = compareTyped('line', (one / 100).toFixed(2), shown, locale === 'en' ? '.' : ',');
     assert.equal(outcome, one * factor === one ? 'formatted' : 'different', shown);
   };
-  fc.assert(fc.property(cents, fc.constantFrom(1, -1, 10, 100, 1000), fc.constantFrom('en', 'de', 'fr'), holds), { seed: 1, numRuns: 500 });
+  fc.assert(fc.property(cents, fc.constantFrom(1, -1, 10, 100, 1000), fc.constantFrom('en', 'de', 'fr'), holds), {
+    seed: 1,
+    numRuns: 500,
+  });
 });
 
 test("a date is put in its field's own order", () => {
   const parts = (...most: (number | null)[]) => most.map((max) => ({ max }));
   assert.deepEqual(piecesForParts('2026-03-04', parts(31, 12, 9999)), ['04', '03', '2026']);
   assert.deepEqual(piecesForParts('4.3.2026', parts(31, 12, 9999)), ['4', '3', '2026']);
-  assert.deepEqual(piecesForParts('2026-03-04T15:30', parts(12, 31, 9999, 12, 59, null)), ['03', '04', '2026', '3', '30', 'PM']);
+  assert.deepEqual(piecesForParts('2026-03-04T15:30', parts(12, 31, 9999, 12, 59, null)), [
+    '03',
+    '04',
+    '2026',
+    '3',
+    '30',
+    'PM',
+  ]);
   assert.equal(piecesForParts('March', parts(12, 31, 9999)), undefined);
 });
 
