@@ -28,5 +28,12 @@ export const LIMITS = {
   downloadBytes: 2 * 2 ** 30,
   documentBytes: 64 * 2 ** 20,
   pdfBytes: 50 * 2 ** 20,
+  /** Of a download that is read or shown. */
+  fileBytes: 50 * 2 ** 20,
+  unpackedBytes: 128 * 2 ** 20,
+  fileChars: 60_000_000,
+  fileMs: 45_000,
+  fileMemoryMiB: 1536,
+  picturePixels: 100_000_000,
   sessions: 200,
 } as const;

@@ -4,7 +4,7 @@ import type { Caller } from './caller.ts';
 import type { Effects, PageActor } from './page-actor.ts';
 import type { Located, PageReader } from './page-reader.ts';
 import { CallSecrets } from './secrets.ts';
-import type { Navigation } from './verdict.ts';
+import type { Download, Navigation } from './verdict.ts';
 
 export type LoadEvent = 'load' | 'domcontentloaded' | 'networkidle';
 
@@ -18,6 +18,18 @@ export interface Problem {
   text: string;
 }
 
+export interface GivenFile {
+  name: string;
+  text: string;
+}
+
+export interface Upload {
+  selector: string;
+  /** Names of downloads, or paths. */
+  paths: string[];
+  given: GivenFile[];
+}
+
 /** One tab, for the length of one call. Every method ends when the call's signal aborts. */
 export interface Page extends PageReader, PageActor {
   navigate(url: URL, timeoutMs: number): Promise<Navigation>;
@@ -27,7 +39,8 @@ export interface Page extends PageReader, PageActor {
   screenshot(selector: string | undefined, fullPage: boolean): Promise<Picture>;
   problems(): Problem[];
 
-  upload(selector: string, paths: string[]): Promise<Effects>;
+  upload(request: Upload): Promise<Effects>;
+  save(selector: string | undefined, name: string | undefined): Promise<Download>;
   answerDialog(accept: boolean, text: string | undefined): Promise<Effects>;
   evaluate(js: string): Promise<Effects & { value: unknown }>;
 }
@@ -50,6 +63,9 @@ export interface CallerSession {
   withPage<Result>(choice: { tab?: string; open?: boolean }, use: (page: Page) => Promise<Result>): Promise<Result>;
   /** Keeps the tab's page from being read as if it were the one just asked for. */
   disown(tab: string | undefined, reason: string): void;
+  /** The text of one of the caller's downloads. */
+  readFile(name: string): Promise<{ text: string; notes: string[] }>;
+  showFile(name: string): Promise<Picture>;
   tabs(): TabSummary[];
   newTab(): Promise<void>;
   switchTo(tab: string | undefined): void;

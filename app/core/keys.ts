@@ -1,3 +1,4 @@
+import type { ClipboardKey } from '../contract/page-transfer.ts';
 import { Failure } from './failure.ts';
 import { quote } from './text.ts';
 
@@ -12,6 +13,8 @@ export interface KeyPress {
   modifiers: Modifier[];
   /** On macOS, editing keys act through the menu, which a key sent to a page does not reach. */
   command?: string;
+  /** What Perch does after it, with the caller's own clipboard. */
+  clipboard?: ClipboardKey;
 }
 
 const NAMED: Record<string, number> = {
@@ -89,7 +92,11 @@ const MAC_COMMANDS: Record<string, string> = {
   'Alt+ArrowLeft': 'moveWordLeft',
   'Alt+ArrowRight': 'moveWordRight',
 };
-const CLIPBOARD_KEYS = /^((Control|Meta)\+(Shift\+)?[cvx]|(Shift|Control)\+Insert|Shift\+Delete)$/i;
+const CLIPBOARD_KEYS: [ClipboardKey, RegExp][] = [
+  ['copy', /^((Control|Meta)\+(Shift\+)?c|Control\+Insert)$/i],
+  ['cut', /^((Control|Meta)\+x|Shift\+Delete)$/i],
+  ['paste', /^((Control|Meta)\+(Shift\+)?v|Shift\+Insert)$/i],
+];
 const MAX_PRESSES = 50;
 
 function keyName(typed: string, platform: string): string | undefined {
@@ -145,14 +152,11 @@ function parseChord(chord: string, platform: string): KeyPress {
     key = /^[a-z]$/.test(key) ? key.toUpperCase() : (SYMBOLS.find(([pair]) => pair[0] === key)?.[0][1] ?? key);
   else if (modifiers.length > 0 && key.length === 1) key = key.toLowerCase();
   const name = [...modifiers, key].join('+');
-  if (CLIPBOARD_KEYS.test(name)) {
-    throw new Failure(
-      'not_permitted',
-      "Perch never uses the user's clipboard. Use web_read to copy and web_type to paste.",
-    );
-  }
   const keyCode = NAMED[key];
   const press = keyCode === undefined ? pressFor(key, modifiers) : { key, code: key, keyCode, modifiers };
+  const [clipboard] = CLIPBOARD_KEYS.find(([, chords]) => chords.test(name)) ?? [];
+  // Chromium knows these keys by their key code, and would use the person's clipboard.
+  if (clipboard) return { ...press, keyCode: 0, clipboard };
   const entersLine = key === 'Enter' && modifiers.every((modifier) => modifier === 'Shift');
   const command = platform === 'darwin' ? MAC_COMMANDS[name] : undefined;
   return { ...press, ...(entersLine && { text: '\r' }), ...(command && { command }) };

@@ -9,6 +9,7 @@ export interface Effects {
   navigation?: Navigation;
   dialog?: Dialog;
   download?: Download;
+  copied?: string;
   new_tab?: { tab: string } & Located;
   /** The browser's own validation kept a form from being sent. */
   refused_form?: true;

@@ -178,6 +178,6 @@ export function explainDialog({ type, message }: Dialog): string {
 export function describeDownload({ name, state, cause }: Download): string {
   if (cause)
     return `Its download failed, because ${cause}. Tell the user; trying again will not help until that is mended.`;
-  if (state === 'completed') return `It was saved as ${quote(name)}.`;
+  if (state === 'completed') return `It was saved as ${quote(name)}; web_read with file reads it.`;
   return state === 'progressing' ? `${quote(name)} is still downloading.` : `Its download was ${state}; try again.`;
 }

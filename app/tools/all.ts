@@ -15,6 +15,7 @@ export { default as webHover } from './web-hover.ts';
 export { default as webDrag } from './web-drag.ts';
 export { default as webScroll } from './web-scroll.ts';
 export { default as webUpload } from './web-upload.ts';
+export { default as webSave } from './web-save.ts';
 export { default as webDialog } from './web-dialog.ts';
 export { default as webTabs } from './web-tabs.ts';
 export { default as webEval } from './web-eval.ts';

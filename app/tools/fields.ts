@@ -1,8 +1,20 @@
 /** Inputs and outputs that several tools share. */
 import * as z from 'zod';
 import { LIMITS } from '../contract/limits.ts';
+import { isBareName } from '../core/session-files.ts';
 
 export const selector = z.string().trim().min(1).max(2000);
+
+/** A download, by its name or its path. */
+export const file = z.string().trim().min(1).max(4000);
+
+/** What to call a new file. */
+export const fileName = z
+  .string()
+  .trim()
+  .min(1)
+  .refine((name) => isBareName(name) && !/\p{Cc}/u.test(name), 'must be a file name, with no folder')
+  .refine((name) => Buffer.byteLength(name) <= 255, 'must be at most 255 bytes');
 
 /** One of some words, in any case. */
 export function oneOf<const Words extends readonly [string, ...string[]]>(words: Words): z.ZodType<Words[number]> {
@@ -44,6 +56,7 @@ export const navigation = {
 
 export const effects = {
   changes: z.string(),
+  copied: z.string(),
   navigation: z.looseObject({ ok: z.boolean(), error: z.string(), message: z.string(), ...navigation }).partial(),
   dialog,
   download,
@@ -53,6 +66,8 @@ export const effects = {
 
 export const asItIs = { verbatim: true, lines: (text: string): string[] => [text] };
 
+const copied = { verbatim: true, lines: (text: string): string[] => [`copied: ${text}`] };
+
 /** What every tool that acts on a page has in common. */
 export const action = {
   access: 'act',
@@ -60,7 +75,7 @@ export const action = {
   effect: 'destroys',
   openWorld: true,
   output: effects,
-  pageWords: { changes: asItIs },
+  pageWords: { changes: asItIs, copied },
 } as const;
 
 /** What every tool that only looks at a page has in common. */

@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import { LIMITS } from '../contract/limits.ts';
-import { action, asItIs, effects } from './fields.ts';
+import { action, effects } from './fields.ts';
 import { defineTool } from './tool.ts';
 
 export default defineTool({
@@ -24,7 +24,7 @@ export default defineTool({
       uncut: true,
       lines: (value) => [`value: ${typeof value === 'string' ? value : JSON.stringify(value)}`],
     },
-    changes: asItIs,
+    ...action.pageWords,
   },
   run: ({ js }, { onPage }) => onPage((page) => page.evaluate(js)),
 });

@@ -2,7 +2,7 @@ import * as z from 'zod';
 import { LIMITS } from '../contract/limits.ts';
 import { Failure } from '../core/failure.ts';
 import { partOf } from '../core/paging.ts';
-import { asItIs, located, look, oneOf, selector } from './fields.ts';
+import { asItIs, file, located, look, oneOf, selector } from './fields.ts';
 import { unquoted } from './logged.ts';
 import { defineTool } from './tool.ts';
 
@@ -12,23 +12,29 @@ export default defineTool({
   title: 'Read the page',
   deed: 'read a page',
   description:
-    'Read the page. text: what a person sees, as Markdown, with links [name @e1] and controls [role "name" @e2] in place. a11y: only links and controls. outline: headings and landmarks. article: main content only. Any selector is a ref (@e1), CSS or text=Words; a heading\'s ref reads its section. Continue from next_offset.',
+    'Read the page. text: what a person sees, as Markdown, with links [name @e1] and controls [role "name" @e2] in place. a11y: only links and controls. outline: headings and landmarks. article: main content only. Any selector is a ref (@e1), CSS or text=Words; a heading\'s ref reads its section. file: a download, by name. Continue from next_offset.',
   input: {
     mode: oneOf(['text', 'a11y', 'outline', 'article', 'html']).default('text'),
     selector: selector.optional(),
+    file: file.optional(),
     offset: z.int().min(0).default(0),
     max_chars: z.int().min(1).max(LIMITS.longestAnswerChars).default(LIMITS.answerChars),
   },
   output: { ...located, mode: z.string(), content: z.string(), total_chars: z.number(), next_offset: z.number() },
   logged: { mode: true, selector: unquoted, offset: true, max_chars: true },
   pageWords: { content: asItIs },
-  async run({ mode, selector, offset, max_chars }, { onPage }) {
-    const { text, ...page } = await onPage((page) => page.read(mode, selector, offset > 0));
+  waitMs: ({ file }) => (file === undefined ? LIMITS.callMs : LIMITS.fileMs),
+  async run({ mode, selector, file, offset, max_chars }, { onPage, callerSession }) {
+    if (file !== undefined && selector !== undefined)
+      throw new Failure('invalid_arguments', 'Give selector for a part of the page, or file for a download, not both.');
+    const { text, ...page } = await (file === undefined
+      ? onPage((page) => page.read(mode, selector, offset > 0))
+      : callerSession.readFile(file));
     if (offset > text.length)
       throw new Failure(
         'invalid_arguments',
         `offset ${offset} is past the end: there are ${text.length} characters. Read from 0.`,
       );
-    return { ...page, mode, ...partOf(text, offset, max_chars) };
+    return { ...page, mode: file === undefined ? mode : 'text', ...partOf(text, offset, max_chars) };
   },
 });

@@ -1,6 +1,11 @@
-import { action, selector, strings } from './fields.ts';
+import * as z from 'zod';
+import { LIMITS } from '../contract/limits.ts';
+import { Failure } from '../core/failure.ts';
+import { action, fileName, selector } from './fields.ts';
 import { unquoted } from './logged.ts';
 import { defineTool } from './tool.ts';
+
+const MAX_FILES = 50;
 
 export default defineTool({
   ...action,
@@ -8,12 +13,22 @@ export default defineTool({
   title: 'Upload files',
   deed: 'upload a file',
   description:
-    "Give files to a file input, or to what opens one. Only from the session's downloads folder or the user's upload_folders.",
-  localOnly: {
-    error: 'file_not_allowed',
-    message: "Remote callers cannot upload the user's files. Ask the user to attach it, with web_show.",
+    "Give files to a file input, what opens one, or a drop area. paths: download names, or paths in the user's upload_folders. files: text you write.",
+  input: {
+    selector,
+    paths: z.array(z.string().max(4000)).max(MAX_FILES).optional(),
+    files: z
+      .array(z.strictObject({ name: fileName, text: z.string().max(LIMITS.typedChars) }))
+      .max(MAX_FILES)
+      .optional(),
   },
-  input: { selector, paths: strings(50) },
   logged: { selector: unquoted },
-  run: ({ selector, paths }, { onPage }) => onPage((page) => page.upload(selector, paths)),
+  run({ selector, paths = [], files: given = [] }, { onPage }) {
+    if (paths.length + given.length === 0)
+      throw new Failure(
+        'invalid_arguments',
+        "Give paths, such as a download's name, or files, each with a name and a text.",
+      );
+    return onPage((page) => page.upload({ selector, paths, given }));
+  },
 });

@@ -5,16 +5,26 @@ import { secretsApi, watchSecrets } from './dom/secrets.ts';
 import { watchActivity } from './loading/activity.ts';
 import { loadingApi, startLoading } from './loading/api.ts';
 import { handles, readingApi, startReading } from './reading/api.ts';
+import { startTransfers, transferApi } from './transfer/api.ts';
 
 const world = globalThis as { perch?: { watchActivity(): void } };
 
 // A frame's first real document takes over the window of the empty one before it, where this has run already.
 if (!world.perch) {
-  world.perch = { ...loadingApi, ...readingApi, ...actingApi, ...secretsApi, ...handles, watchActivity };
+  world.perch = {
+    ...loadingApi,
+    ...readingApi,
+    ...actingApi,
+    ...secretsApi,
+    ...transferApi,
+    ...handles,
+    watchActivity,
+  };
   watchSecrets();
   startReading();
   startActing();
   startLoading();
+  startTransfers();
   answer('prompt', (detail) => prompt(...(JSON.parse(detail) as [string, string])));
 }
 world.perch.watchActivity();

@@ -73,7 +73,7 @@ test('a remote caller sees nothing that a local caller left: no tab, title, hist
   assert.equal((await newcomer.ok('web_eval', { js })).value, false);
 });
 
-test('a remote caller gets no file path, and can neither upload nor delete', async () => {
+test('a remote caller gets no file path, and can neither upload by path nor delete', async () => {
   const file = outside.route((_request, response) =>
     response.setHeader('content-disposition', 'attachment; filename=report.txt').end('figures'),
   );

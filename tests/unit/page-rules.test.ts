@@ -87,7 +87,9 @@ test('changes are told once, and stay short', () => {
 test("keys are taken as people name them, but never reach the person's clipboard", () => {
   assert.deepEqual(parseKeys(' ctrl + shift + arrow left', 'linux'), parseKeys('Control+Shift+ArrowLeft', 'linux'));
   assert.deepEqual(parseKeys('Mod+a', 'darwin')[0].modifiers, ['Meta']);
-  for (const keys of ['Mod+v', 'Shift+Insert', 'Enterr']) assert.throws(() => parseKeys(keys));
+  assert.throws(() => parseKeys('Enterr'));
+  for (const { keyCode, command, clipboard } of parseKeys('Mod+v Shift+Insert Mod+Shift+V', 'darwin'))
+    assert.deepEqual([keyCode, command, clipboard], [0, undefined, 'paste']);
 });
 
 test('the lines told as new are those that the page before lacked', () => {

@@ -13,6 +13,7 @@ import { mainFrame } from '../tab/frame-tree.ts';
 import type { PageCall } from '../tab/page-call.ts';
 import type { Tab } from '../tab/tab.ts';
 import { followNavigation, followPopup, pageText, tellChanges, waitForEffects } from './aftermath.ts';
+import { clipboardOf } from './clipboard.ts';
 import { Input } from './input.ts';
 
 const MAX_TROUBLES = 2;
@@ -112,6 +113,7 @@ export async function watch<Ready>(call: PageCall, before: string, steps: Steps<
     endAction(call);
   }
   await followPopup(call, effects);
+  clipboardOf(tab).tellIn(effects);
   if (fault) throw new Failure(fault.code, fault.message, { ...fault.details, ...effects });
   const refused = call.refusedPopups.at(-1);
   const refusal = refused && !tab.navigation.journey.starts && tab.partition.guard.refusal(refused);

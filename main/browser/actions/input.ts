@@ -1,6 +1,7 @@
 import { LIMITS } from '../../../app/contract/limits.ts';
 import type { PageApi } from '../../../app/contract/page-api.ts';
-import type { PageInputApi } from '../../../app/contract/page-acting.ts';
+import type { PageInputApi as ActingInputApi } from '../../../app/contract/page-acting.ts';
+import type { ClipboardKey, TransferInputApi } from '../../../app/contract/page-transfer.ts';
 import type { Point } from '../../../app/contract/page.ts';
 import type { Click } from '../../../app/core/page-actor.ts';
 import { parseKeys, type KeyPress, type Modifier } from '../../../app/core/keys.ts';
@@ -9,9 +10,12 @@ import { ignore, within } from '../../../app/core/waiting.ts';
 import type { InputMethod, Method, Params } from '../tab/cdp.ts';
 import type { Frame } from '../tab/frames.ts';
 import { unlessGone, type PageCall } from '../tab/page-call.ts';
+import { clipboardOf, explainIdleKey, focusedFrame } from './clipboard.ts';
 
 const MODIFIER_BITS: Record<Modifier, number> = { Alt: 1, Control: 2, Meta: 4, Shift: 8 };
 const BUTTON_BITS = { left: 1, right: 2, middle: 4 };
+
+type PageInputApi = ActingInputApi & TransferInputApi;
 
 export type Press = Omit<Click, 'target'>;
 export const PLAIN: Press = { button: 'left', count: 1, modifiers: [] };
@@ -104,7 +108,8 @@ export class Input {
   }
 
   async press(keys: string | KeyPress[]): Promise<void> {
-    for (const { key, code, keyCode, text, modifiers, command } of typeof keys === 'string' ? parseKeys(keys) : keys) {
+    for (const press of typeof keys === 'string' ? parseKeys(keys) : keys) {
+      const { key, code, keyCode, text, modifiers, command, clipboard } = press;
       const event = { key, code, windowsVirtualKeyCode: keyCode, modifiers: bitsOf(modifiers) };
       const commands = command ? [command] : [];
       this.sent.key++;
@@ -112,6 +117,16 @@ export class Input {
         this.send('Input.dispatchKeyEvent', { ...event, type: text ? 'keyDown' : 'rawKeyDown', text, commands }),
         this.send('Input.dispatchKeyEvent', { ...event, type: 'keyUp' }),
       ]).catch(unlessGone);
+      if (clipboard) await this.#useClipboard(clipboard).catch(unlessGone);
     }
+  }
+
+  /** The page has had the key, and Chromium has not acted on it. */
+  async #useClipboard(key: ClipboardKey): Promise<void> {
+    const { tab } = this.call;
+    const clip = key === 'paste' ? clipboardOf(tab).content : {};
+    const outcome = await this.ask(await focusedFrame(this.call), 'finishClipboardKey', key, clip);
+    if (outcome === 'insert') await this.insert(clip['text/plain'] ?? '');
+    if (outcome === 'nothing') tab.news.tell(explainIdleKey(key, clip));
   }
 }

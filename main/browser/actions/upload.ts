@@ -1,18 +1,22 @@
 import type { Protocol } from 'devtools-protocol';
+import type { Upload } from '../../../app/core/browser.ts';
 import type { Effects } from '../../../app/core/page-actor.ts';
 import { Failure } from '../../../app/core/failure.ts';
 import { uploadablePath } from '../../../app/core/files.ts';
+import { findDownload, isBareName } from '../../../app/core/session-files.ts';
 import { count } from '../../../app/core/text.ts';
-import { act } from './action.ts';
-import type { PageCall } from '../tab/page-call.ts';
+import type { Downloads } from '../profile/downloads.ts';
+import { aim, type Aimed } from '../reading/aiming.ts';
+import { accepted, label, locate } from '../reading/targets.ts';
 import { describeNode } from '../tab/frame-tree.ts';
 import type { Frame } from '../tab/frames.ts';
+import type { PageCall } from '../tab/page-call.ts';
 import type { Target } from '../tab/refs.ts';
-import type { Input } from './input.ts';
+import { act, type Act } from './action.ts';
 import { clickWhenReady } from './pointing.ts';
-import { accepted, label, locate } from '../reading/targets.ts';
 
 const CHOOSER_MS = 2000;
+const COPY_OPERATION = 1;
 
 interface FileInput {
   backendNodeId?: number;
@@ -20,34 +24,74 @@ interface FileInput {
   multiple: boolean;
 }
 
+interface Delivery {
+  target: Target;
+  selector: string;
+  files: string[];
+}
+
 export async function upload(
   call: PageCall,
-  selector: string,
-  paths: string[],
-  folders: [string, ...string[]],
+  request: Upload,
+  downloads: Downloads,
+  uploadFolders: string[],
 ): Promise<Effects> {
-  const files = await Promise.all(paths.map((path) => uploadablePath(path, folders)));
+  const { selector, paths, given } = request;
+  const { remote } = call.tab.partition;
+  const pathOf = (typed: string): Promise<string> =>
+    remote || isBareName(typed)
+      ? findDownload(downloads.folder, typed, remote)
+      : uploadablePath(typed, [downloads.folder, ...uploadFolders]);
+  const files = await Promise.all(paths.map(pathOf));
+  if (given.length > 0) files.push(...(await downloads.stage(call.tab, given)));
   return act(call, {
     async ready() {
       const target = await locate(call, selector);
-      const { frame } = target;
-      const field = accepted(call, frame, selector, await call.ask(frame, 'fileInput', target.id));
-      const node = field && (await describeNode(call, { frame, id: field.id }));
-      return { target, field: field && { backendNodeId: node?.backendNodeId, frame, multiple: field.multiple } };
+      const { frame, id } = target;
+      const field = accepted(call, frame, selector, await call.ask(frame, 'fileInput', id));
+      if (field) {
+        const { backendNodeId } = await describeNode(call, { frame, id: field.id });
+        return { target, field: { backendNodeId, frame, multiple: field.multiple } };
+      }
+      const way = accepted(call, frame, selector, await call.ask(frame, 'expectFiles', id));
+      return { target, way, aimed: await aim(call, target, selector, 'press') };
     },
-    async send({ target, field }, { input, note }) {
-      input.delivered = false;
-      const { backendNodeId, frame, multiple } = field ?? (await openChooser(input, target, selector));
-      if (files.length > 1 && !multiple)
-        throw new Failure('invalid_arguments', `${label(selector)} takes one file. Give one path at a time.`);
-      input.delivered = true;
-      await input.send('DOM.setFileInputFiles', { files, backendNodeId }, frame);
-      note(`The page was given ${count(files.length, 'file')}.`);
+    async send({ target, field, way, aimed }, action) {
+      const delivery = { target, selector, files };
+      action.input.delivered = false;
+      if (field) return fill(field, delivery, action);
+      // Nothing in a page says which of the two it takes, so the likelier is tried first.
+      if (way === 'drop-or-click' && (await drop(aimed, delivery, action))) return;
+      const chooser = await openChooser(delivery, action);
+      if (chooser) return fill(chooser, delivery, action);
+      const dropsToo = way === 'click-or-drop' && !target.frame.gone;
+      if (dropsToo && (await drop(await aim(call, target, selector, 'press'), delivery, action))) return;
+      throw new Failure(
+        'not_editable',
+        `${label(selector)} opened no file chooser${way === 'click' ? '' : ', and the page did not take a drop on it'}. Nothing was uploaded. Try the selector input[type=file].`,
+      );
     },
   });
 }
 
-async function openChooser(input: Input, target: Target, selector: string): Promise<FileInput> {
+async function fill(
+  { backendNodeId, frame, multiple }: FileInput,
+  { selector, files }: Delivery,
+  { input, note }: Act,
+): Promise<void> {
+  if (!backendNodeId)
+    throw new Failure(
+      'not_editable',
+      `${label(selector)} asks for a folder, which Perch cannot give. Ask the user, with web_show.`,
+    );
+  if (files.length > 1 && !multiple)
+    throw new Failure('invalid_arguments', `${label(selector)} takes one file. Give one at a time.`);
+  input.delivered = true;
+  await input.send('DOM.setFileInputFiles', { files, backendNodeId }, frame);
+  note(`The page was given ${count(files.length, 'file')}.`);
+}
+
+async function openChooser({ target, selector }: Delivery, { input }: Act): Promise<FileInput | undefined> {
   const { call } = input;
   const { tab } = call;
   let chooser: FileInput | undefined;
@@ -62,9 +106,33 @@ async function openChooser(input: Input, target: Target, selector: string): Prom
   } finally {
     tab.cdp.off('Page.fileChooserOpened', onChooser);
   }
-  if (chooser?.backendNodeId) return chooser;
-  throw new Failure(
-    'not_editable',
-    `${label(selector)} was clicked, but opened no file chooser. Try the selector input[type=file].`,
-  );
+  return chooser;
+}
+
+/** False if the page did not take the files. */
+async function drop(
+  { point, receiver }: Aimed,
+  { files }: Delivery,
+  { input, note, waitForEffects }: Act,
+): Promise<boolean> {
+  const { call } = input;
+  const send = (type: 'dragEnter' | 'dragOver' | 'drop'): Promise<void> =>
+    input.send('Input.dispatchDragEvent', {
+      type,
+      ...point,
+      data: { items: [], files, dragOperationsMask: COPY_OPERATION },
+    });
+  await send('dragEnter');
+  // The page may answer by laying the real drop area over the one that was aimed at.
+  await waitForEffects();
+  await send('dragOver');
+  await send('dragOver');
+  input.delivered = true;
+  input.sent.drag++;
+  await send('drop');
+  // A page that is leaving or gone can only be so because it took them.
+  const taken = (await call.unlessLeaving(call.ask(receiver.frame, 'tookDrop'), Infinity)) ?? true;
+  if (taken) note(`${count(files.length, 'file')} dropped, and taken by the page.`);
+  input.delivered = taken;
+  return taken;
 }

@@ -1,91 +1,176 @@
 import { execFile } from 'node:child_process';
 import { randomUUID } from 'node:crypto';
 import { existsSync, globSync, mkdirSync, renameSync, rmSync, statfsSync } from 'node:fs';
-import { rm } from 'node:fs/promises';
-import { join } from 'node:path';
+import { mkdir, rm, writeFile } from 'node:fs/promises';
+import { extname, join } from 'node:path';
 import type { DownloadItem } from 'electron';
 import { LIMITS } from '../../../app/contract/limits.ts';
-import { asFailure } from '../../../app/core/failure.ts';
+import type { GivenFile } from '../../../app/core/browser.ts';
+import { asFailure, Failure } from '../../../app/core/failure.ts';
 import { unusedFileName } from '../../../app/core/files.ts';
 import { RateLimit } from '../../../app/core/rate-limit.ts';
+import { grantFolder } from '../../../app/core/session-files.ts';
 import type { Download } from '../../../app/core/verdict.ts';
 import { ignore } from '../../../app/core/waiting.ts';
 import type { Tab } from '../tab/tab.ts';
 
 /** Chromium does not say why it gave a file up, so a disk with less to spare than this is taken to be the cause. */
 const SPARE_BYTES = 2 ** 20;
+const TOO_BIG = `it is over ${LIMITS.downloadBytes / 2 ** 30} GiB`;
 
-/** A session's downloads folder. */
+interface Started {
+  download: Download;
+  /** Where it is written. Only a whole file gets its name. */
+  unfinished: string;
+  end(this: void, state: Download['state'], cause?: string): void;
+}
+
+/** What the session's own folder and those of its grants have in common. */
+interface Shared {
+  rate: RateLimit;
+  items: Set<DownloadItem>;
+  onSaved(): void;
+}
+
+/** A download that Perch itself is about to ask for. */
+export interface Expected {
+  url: string;
+  name?: string;
+  /** Its download, or why that was refused. */
+  outcome?: Download | Failure;
+}
+
+function refusal(why: string): Failure {
+  return new Failure('limit_exceeded', `A download was refused: ${why}.`);
+}
+
+/** The folder that takes what a session's local callers download, or what one grant does. */
 export class Downloads {
   readonly folder: string;
-  readonly #running = new Map<string, DownloadItem>();
-  readonly #rate = new RateLimit(LIMITS.downloadsAMinute, 60_000);
+  readonly expected = new Map<Tab, Expected>();
+  readonly #shared: Shared;
+  readonly #namesInUse = new Set<string>();
 
-  constructor(folder: string) {
+  static ofSession(folder: string, onSaved: () => void): Downloads {
+    return new Downloads(folder, { rate: new RateLimit(LIMITS.downloadsAMinute, 60_000), items: new Set(), onSaved });
+  }
+
+  private constructor(folder: string, shared: Shared) {
     this.folder = folder;
+    this.#shared = shared;
+  }
+
+  ofGrant(grantId: string): Downloads {
+    return new Downloads(grantFolder(this.folder, grantId), this.#shared);
   }
 
   /** Must set the path before it returns, or Electron asks the person where to save. False refuses the download. */
   accept(item: DownloadItem, tab: Tab): boolean {
-    const refuse = (why: string): false => {
-      tab.news.tell(`A download was refused: ${why}`);
-      return false;
-    };
-    if (!this.#rate.take()) return refuse(`a session takes at most ${LIMITS.downloadsAMinute} a minute.`);
-    const tooBig = `it is over ${LIMITS.downloadBytes / 2 ** 30} GiB.`;
-    if (item.getTotalBytes() > LIMITS.downloadBytes) return refuse(tooBig);
+    const waiting = this.expected.get(tab);
+    const expected = waiting?.url === item.getURLChain()[0] ? waiting : undefined;
     try {
-      mkdirSync(this.folder, { recursive: true, mode: 0o700 });
+      if (item.getTotalBytes() > LIMITS.downloadBytes) throw refusal(TOO_BIG);
+      const started = this.#start(tab, withEndingOf(item.getFilename(), expected?.name));
+      if (expected) expected.outcome = started.download;
+      this.#follow(item, started);
+      return true;
     } catch (error) {
-      return refuse(asFailure(error).message);
+      if (expected) expected.outcome = asFailure(error);
+      else tab.news.tell(asFailure(error).message);
+      tab.wake();
+      return false;
     }
-    const name = unusedFileName(
-      item.getFilename(),
-      (each) => this.#running.has(each.toLowerCase()) || existsSync(join(this.folder, each)),
-    );
-    const path = join(this.folder, name);
-    // Only a whole file gets its name. No download's own name starts with a dot.
-    const unfinished = join(this.folder, `.${randomUUID()}.part`);
-    item.setSavePath(unfinished);
-    this.#running.set(name.toLowerCase(), item);
+  }
 
-    const download: Download & { cause?: string } = {
-      ...(!tab.partition.remote && { path }),
-      name,
-      bytes: 0,
-      state: 'progressing',
-    };
-    const interrupt = (): void => {
-      download.state = 'interrupted';
-      if (this.#lacksRoomFor(item)) download.cause = 'the disk is full';
-    };
-    item.on('updated', (_event, state) => {
-      download.bytes = item.getReceivedBytes();
-      if (download.bytes > LIMITS.downloadBytes) refuse(tooBig);
-      if (state === 'interrupted') interrupt();
-      if (download.bytes > LIMITS.downloadBytes || state === 'interrupted') setImmediate(() => item.cancel());
-    });
-    item.once('done', (_event, state) => {
-      this.#running.delete(name.toLowerCase());
-      download.bytes = item.getReceivedBytes();
-      if (state === 'interrupted') interrupt();
-      else if (download.state === 'progressing') download.state = state;
+  /** Saves what Perch makes itself. It is announced at once, so that the action that caused it waits for it. */
+  save(tab: Tab, name: string, make: () => Promise<Uint8Array>): { download: Download; saved: Promise<void> } {
+    const { download, unfinished, end } = this.#start(tab, name);
+    const saved = make()
+      .then(async (bytes) => {
+        await writeFile(unfinished, bytes, { mode: 0o600 });
+        download.bytes = bytes.length;
+        end('completed');
+      })
+      .catch((error: unknown) => {
+        end('interrupted', (error as NodeJS.ErrnoException).code === 'ENOSPC' ? 'the disk is full' : undefined);
+        throw error;
+      });
+    return { download, saved };
+  }
+
+  /** A page reads an uploaded file only as it sends it, so each is kept for as long as the tab is open. */
+  async stage(tab: Tab, files: GivenFile[]): Promise<string[]> {
+    const folder = this.#unfinishedPath();
+    const remove = (): void => void rm(folder, { recursive: true, force: true }).catch(ignore);
+    tab.setMaxListeners(0).once('closed', remove);
+    return Promise.all(
+      files.map(async ({ name, text }, index) => {
+        await mkdir(join(folder, String(index)), { recursive: true, mode: 0o700 });
+        await writeFile(join(folder, String(index), name), text, { mode: 0o600 });
+        return join(folder, String(index), name);
+      }),
+    );
+  }
+
+  cancelAll(): void {
+    for (const item of this.#shared.items) item.cancel();
+  }
+
+  /** No download's own name starts with a dot. */
+  #unfinishedPath(): string {
+    return join(this.folder, `.${randomUUID()}.part`);
+  }
+
+  #start(tab: Tab, suggestedName: string): Started {
+    if (!this.#shared.rate.take()) throw refusal(`a session takes at most ${LIMITS.downloadsAMinute} a minute`);
+    mkdirSync(this.folder, { recursive: true, mode: 0o700 });
+    const name = unusedFileName(
+      suggestedName,
+      (each) => this.#namesInUse.has(each.toLowerCase()) || existsSync(join(this.folder, each)),
+    );
+    const [path, unfinished] = [join(this.folder, name), this.#unfinishedPath()];
+    const download: Download = { ...(!tab.partition.remote && { path }), name, bytes: 0, state: 'progressing' };
+    this.#namesInUse.add(name.toLowerCase());
+    const end: Started['end'] = (state, cause) => {
+      this.#namesInUse.delete(name.toLowerCase());
+      Object.assign(download, { state }, cause && { cause });
       try {
         if (state === 'completed') {
           renameSync(unfinished, path);
           quarantine(path);
+          this.#shared.onSaved();
         } else rmSync(unfinished, { force: true });
       } catch {
         Object.assign(download, { state: 'interrupted', cause: 'its folder is not writable' });
       }
       tab.wake();
-    });
+    };
     tab.noteDownload(download);
-    return true;
+    return { download, unfinished, end };
   }
 
-  cancelAll(): void {
-    for (const item of this.#running.values()) item.cancel();
+  #follow(item: DownloadItem, { download, unfinished, end }: Started): void {
+    /** Set once Chromium or Perch has given it up. Cancelling then clears it away. */
+    let givenUp: { state: Download['state']; cause?: string } | undefined;
+    const interrupted = (): typeof givenUp => ({
+      state: 'interrupted',
+      ...(this.#lacksRoomFor(item) && { cause: 'the disk is full' }),
+    });
+    item.setSavePath(unfinished);
+    this.#shared.items.add(item);
+    item.on('updated', (_event, state) => {
+      download.bytes = item.getReceivedBytes();
+      if (givenUp) return;
+      if (state === 'interrupted') givenUp = interrupted();
+      else if (download.bytes > LIMITS.downloadBytes) givenUp = { state: 'cancelled', cause: TOO_BIG };
+      if (givenUp) setImmediate(() => item.cancel());
+    });
+    item.once('done', (_event, state) => {
+      this.#shared.items.delete(item);
+      download.bytes = item.getReceivedBytes();
+      if (state === 'interrupted') givenUp ??= interrupted();
+      end(givenUp?.state ?? state, givenUp?.cause);
+    });
   }
 
   #lacksRoomFor(item: DownloadItem): boolean {
@@ -95,9 +180,16 @@ export class Downloads {
   }
 }
 
+/** The name that was chosen, with the file's own ending if it has none. */
+export function withEndingOf(own: string, chosen: string | undefined): string {
+  if (!chosen) return own;
+  return /\.[a-z][a-z\d]{0,7}$|\.7z$/i.test(chosen) ? chosen : chosen + extname(own);
+}
+
 /** What a crash left behind, in every session's folder. */
 export function removeUnfinishedDownloads(root: string): void {
-  for (const path of globSync('*/.*.part', { cwd: root })) rm(join(root, path), { force: true }).catch(ignore);
+  for (const path of globSync(['*/.*.part', '*/*/.*.part'], { cwd: root }))
+    rm(join(root, path), { recursive: true, force: true }).catch(ignore);
 }
 
 /** Has Gatekeeper check the file before it is first opened, as it does for any browser's download. */

@@ -26,6 +26,7 @@ export interface PartitionOptions {
 export class Partition implements TabPartition {
   readonly session: Session;
   readonly remote: boolean;
+  readonly downloads: Downloads;
   readonly guard: Guard;
   readonly router: CdpRouter;
   readonly jar: CookieJar;
@@ -38,6 +39,7 @@ export class Partition implements TabPartition {
     this.session = session;
     this.remote = options.remote;
     this.secretPlaces = options.secretPlaces;
+    this.downloads = options.downloads;
     this.#options = options;
     // With no handlers, Electron grants everything, launching other apps included.
     session.setPermissionRequestHandler((_contents, _permission, answer) => answer(false));

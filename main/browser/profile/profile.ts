@@ -12,7 +12,7 @@ import { ignore } from '../../../app/core/waiting.ts';
 import { NAME_FILE } from '../../../app/store/session-store.ts';
 import { CookieSync } from './cookie-sync.ts';
 import { CookieVault } from './cookie-vault.ts';
-import { Downloads } from './downloads.ts';
+import type { Downloads } from './downloads.ts';
 import { Partition } from './partition.ts';
 import { StorageSync } from './storage-sync.ts';
 
@@ -22,14 +22,13 @@ const ENCRYPTED_MARK = 'cookie-store-is-encrypted';
 export interface ProfileOptions {
   name: string;
   folder: string;
-  downloadsFolder: string;
+  downloads: Downloads;
   settings: SettingsSource;
   notify(notice: string): void;
 }
 
 /** A session's data while it is in use: its partitions, and what keeps their logins saved and alike. */
 export class Profile {
-  readonly downloads: Downloads;
   readonly secretPlaces = new SecretPlaces();
   readonly #options: ProfileOptions;
   readonly #local: Partition;
@@ -53,7 +52,6 @@ export class Profile {
       writeFileSync(join(folder, NAME_FILE), name, { mode: 0o600 });
     if (app.isPackaged && !existsSync(mark)) writeFileSync(mark, '');
     const notify = (notice: string): void => options.notify(`Session "${name}": ${notice}`);
-    this.downloads = new Downloads(options.downloadsFolder);
     this.#local = this.#makePartition(undefined);
     this.#cookies = new CookieSync(this.#local, new CookieVault(folder, notify), notify);
     this.#storage = new StorageSync(this.#local);
@@ -136,7 +134,7 @@ export class Profile {
 
   /** Chromium keeps the folder open until it ends, so the data is cleared through it first. */
   async destroy(): Promise<void> {
-    this.downloads.cancelAll();
+    this.#options.downloads.cancelAll();
     for (const tab of this.#partitions.flatMap(({ tabs }) => [...tabs])) tab.close('because its session was deleted');
     for (const remote of this.#remotes.values()) this.#storage.forget(remote);
     await this.#cookies.close();
@@ -146,11 +144,11 @@ export class Profile {
   }
 
   #makePartition(caller: Extract<Caller, { kind: 'remote' }> | undefined): Partition {
-    const { folder, name, settings } = this.#options;
+    const { folder, name, settings, downloads } = this.#options;
     const partition: Partition = new Partition({
       folder: join(folder, caller ? `remote-${caller.id}` : 'local'),
       remote: caller !== undefined,
-      downloads: this.downloads,
+      downloads: caller ? downloads.ofGrant(caller.id) : downloads,
       secretPlaces: this.secretPlaces,
       rules: () => ({
         allowlists: [

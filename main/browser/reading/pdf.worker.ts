@@ -4,5 +4,9 @@ import { extractText, getDocumentProxy } from 'unpdf';
 
 // Without these tables, the characters of a CJK font that only names its encoding would be dropped.
 const cMaps = { cMapUrl: join(import.meta.dirname, '../cmaps/'), cMapPacked: true };
-const { text } = await extractText(await getDocumentProxy(new Uint8Array(workerData as Uint8Array), cMaps));
+const pdf = await getDocumentProxy(new Uint8Array(workerData as Uint8Array), cMaps).catch(({ message }: Error) => {
+  // The library's own errors would reach the other thread as plain objects.
+  throw new Error(message);
+});
+const { text } = await extractText(pdf);
 parentPort?.postMessage(text);

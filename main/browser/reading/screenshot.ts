@@ -10,8 +10,8 @@ import { accepted, locate, whenReady } from './targets.ts';
 import { inViewport } from './aiming.ts';
 import { rememberScreenshot } from './screenshot-points.ts';
 
-const MAX_SIDE_PX = 2000;
-const MAX_BYTES = 700_000;
+export const MAX_SIDE_PX = 2000;
+export const MAX_BYTES = 700_000;
 /** Smaller than this, text cannot be read, so the picture is cut instead. */
 const SMALLEST_SCALE = 0.5;
 
@@ -81,7 +81,7 @@ export async function screenshot(call: PageCall, selector: string | undefined, f
 }
 
 /** Hides the secrets in a frame and below it. A frame that does not confirm that is hidden whole; gives how many were. */
-async function mask(
+export async function mask(
   call: PageCall,
   frame: Frame,
   beyondViewport: boolean,
@@ -106,7 +106,7 @@ async function mask(
 }
 
 /** Also after the call has ended. A busy frame takes this in its turn, after the masking. */
-function unmask({ tab }: PageCall): void {
+export function unmask({ tab }: PageCall): void {
   for (const { uniqueContextId, sessionId } of tab.frames.all) {
     tab.cdp
       .send(

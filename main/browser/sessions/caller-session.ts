@@ -1,6 +1,14 @@
-import type { CallScope, CallerSession, HandOverRequest, Page, TabSummary } from '../../../app/core/browser.ts';
+import type {
+  CallScope,
+  CallerSession,
+  HandOverRequest,
+  Page,
+  Picture,
+  TabSummary,
+} from '../../../app/core/browser.ts';
 import type { Located } from '../../../app/core/page-reader.ts';
 import { Failure } from '../../../app/core/failure.ts';
+import { findDownload, grantFolder } from '../../../app/core/session-files.ts';
 import { siteOf } from '../../../app/core/site.ts';
 import type { Navigation } from '../../../app/core/verdict.ts';
 import { abortable, ignore } from '../../../app/core/waiting.ts';
@@ -8,6 +16,7 @@ import { PageCall } from '../tab/page-call.ts';
 import { HandOver, personHasControl, type Presenter } from './hand-over.ts';
 import { navigate } from '../loading/navigate.ts';
 import { pageOf } from './page.ts';
+import { readDownload, showDownload } from '../reading/files.ts';
 import { requirePage } from '../reading/reading.ts';
 import type { Session } from './session.ts';
 import { showsSignIn } from '../loading/settling.ts';
@@ -56,11 +65,30 @@ export class ElectronCallerSession implements CallerSession {
             message: `${navigation.message} Or use a session that has a login there: ${others.join(', ')}.`,
           };
     };
-    const uploadFolders = (): [string, ...string[]] => [
-      session.profile.downloads.folder,
-      ...this.#directory.uploadFolders(),
-    ];
-    return this.#callOn(session, tab, (call) => use(pageOf(call, { consider, uploadFolders })));
+    const around = { consider, downloads: set.downloads, uploadFolders: this.#directory.uploadFolders() };
+    return this.#callOn(session, tab, (call) => use(pageOf(call, around)));
+  }
+
+  async readFile(name: string): Promise<{ text: string; notes: string[] }> {
+    const { text, gaps } = await readDownload(await this.#findFile(name), this.#scope.signal);
+    return { text, notes: gaps };
+  }
+
+  async showFile(name: string): Promise<Picture> {
+    return showDownload(await this.#findFile(name), this.#scope.signal);
+  }
+
+  /** It needs no tab, so it opens no profile. */
+  #findFile(name: string): Promise<string> {
+    const { caller } = this.#scope;
+    const session = this.#directory.session(this.#scope, false);
+    session.refuseIfHandedOver();
+    const remote = caller.kind === 'remote';
+    return findDownload(
+      remote ? grantFolder(session.downloadsFolder, caller.id) : session.downloadsFolder,
+      name,
+      remote,
+    );
   }
 
   disown(name: string | undefined, reason: string): void {

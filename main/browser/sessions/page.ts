@@ -8,10 +8,13 @@ import { actorOf } from '../actions/actor.ts';
 import { readerOf } from '../reading/reader.ts';
 import { onPresentPage } from '../reading/reading.ts';
 import { screenshot } from '../reading/screenshot.ts';
+import { save } from '../actions/saving.ts';
+import type { Downloads } from '../profile/downloads.ts';
 import { upload } from '../actions/upload.ts';
 
 export interface Surroundings {
-  uploadFolders(): [string, ...string[]];
+  downloads: Downloads;
+  uploadFolders: string[];
   /** Lets the session take note of a sign-in wall, and add what it knows to the message. */
   consider(navigation: Navigation, requestedUrl: string): Navigation;
 }
@@ -34,7 +37,8 @@ export function pageOf(call: PageCall, around: Surroundings): Page {
         text: at < call.tab.traffic.documentAt ? `(an earlier page) ${text}` : text,
       })),
     ...actorOf(call),
-    upload: (...args) => upload(call, ...args, around.uploadFolders()),
+    upload: (request) => upload(call, request, around.downloads, around.uploadFolders),
+    save: (...args) => save(call, around.downloads, ...args),
     answerDialog: (...args) => answerDialog(call, ...args),
     evaluate: (js) => evaluate(call, js),
   };

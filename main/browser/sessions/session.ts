@@ -7,6 +7,7 @@ import type { SettingsSource } from '../../../app/core/services.ts';
 import type { RefNumbers } from '../../../app/store/ref-numbers.ts';
 import type { SessionRecord, SessionStore } from '../../../app/store/session-store.ts';
 import { personHasControl, type HandOver } from './hand-over.ts';
+import { Downloads } from '../profile/downloads.ts';
 import { Profile } from '../profile/profile.ts';
 import type { Tab } from '../tab/tab.ts';
 import { TabSet, type TabBudget } from './tab-set.ts';
@@ -43,15 +44,19 @@ export class Session {
   }
 
   get profile(): Profile {
-    const { store, settings, downloadsRoot } = this.#services;
+    const { store, settings } = this.#services;
     const notify = (notice: string): void => this.#services.notify(notice);
     return (this.#profile ??= new Profile({
       name: this.name,
       folder: join(store.folder, this.id),
-      downloadsFolder: join(downloadsRoot, this.id),
+      downloads: Downloads.ofSession(this.downloadsFolder, () => this.#services.changed()),
       settings,
       notify,
     }));
+  }
+
+  get downloadsFolder(): string {
+    return join(this.#services.downloadsRoot, this.id);
   }
 
   get openProfile(): Profile | undefined {
@@ -169,9 +174,8 @@ export class Session {
   }
 
   async removeData(): Promise<void> {
-    const { store, downloadsRoot } = this.#services;
     await this.#profile?.destroy();
-    await removeFolders([join(store.folder, this.id), join(downloadsRoot, this.id)]);
+    await removeFolders([join(this.#services.store.folder, this.id), this.downloadsFolder]);
   }
 
   #update(change: Partial<SessionRecord>): void {

@@ -8,6 +8,9 @@ import { quote } from '../../../app/core/text.ts';
 import { ignore } from '../../../app/core/waiting.ts';
 import type { RefNumbers } from '../../../app/store/ref-numbers.ts';
 import type { HandOver } from './hand-over.ts';
+import { Clipboard } from '../actions/clipboard.ts';
+import { serveTransfers } from '../actions/transfers.ts';
+import type { Downloads } from '../profile/downloads.ts';
 import type { Partition } from '../profile/partition.ts';
 import { SITE_PREFERENCES, Tab } from '../tab/tab.ts';
 
@@ -28,6 +31,7 @@ export class TabSet {
   /** A hand-over whose outcome the caller has yet to collect. */
   handOver?: HandOver;
   readonly tabs: Tab[] = [];
+  readonly #clipboard = new Clipboard();
   readonly #partition: Partition;
   readonly #budget: TabBudget;
   readonly #refNumbers: RefNumbers;
@@ -42,6 +46,10 @@ export class TabSet {
     this.#partition = partition;
     this.#budget = budget;
     this.#refNumbers = refNumbers;
+  }
+
+  get downloads(): Downloads {
+    return this.#partition.downloads;
   }
 
   get everHadTab(): boolean {
@@ -75,6 +83,7 @@ export class TabSet {
   #add(opener?: Tab, popup?: WebContents): Tab {
     const tab = new Tab(this.#partition, `t${++this.#opened}`, this.#refNumbers, opener, popup);
     this.tabs.push(tab);
+    serveTransfers(tab, this.#clipboard, this.downloads);
     tab.once('closed', (why) => this.#remove(tab, why));
     tab.contents.setWindowOpenHandler(({ url }) => {
       if (!this.#mayOpenPopup(tab, url)) return { action: 'deny' };

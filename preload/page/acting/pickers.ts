@@ -23,8 +23,8 @@ export function watchPickers(): void {
   listen('click', (event) => {
     if (acting && (event.composedPath()[0] as Element).matches?.(PICKER)) event.preventDefault();
   });
-  // A click lets the page copy, which would replace what the person has on their clipboard.
-  for (const type of ['copy', 'cut']) {
+  // These would use the person's clipboard. The caller's own raises events that are not trusted.
+  for (const type of ['copy', 'cut', 'paste']) {
     listen(type, (event) => {
       if (!acting || !event.isTrusted) return;
       event.preventDefault();

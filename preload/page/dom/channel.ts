@@ -1,17 +1,23 @@
 /** The two worlds of a page share only its DOM, so they talk by events, which are delivered at once. */
 
-export type Topic = 'busy' | 'action' | 'body-read' | 'editor-text' | 'prompt';
+export type Topic = 'busy' | 'action' | 'body-read' | 'editor-text' | 'prompt' | TransferTopic;
+type TransferTopic =
+  'copy' | 'copy-selection' | 'ask-for-clipboard' | 'clipboard' | 'print' | 'is-secret' | 'took-drop';
 
 const REPLY = 'perch:reply';
+const LISTEN_AGAIN = 'perch:listen-again';
 const listeners: [string, EventListener][] = [];
 
 export function ask(topic: Topic, detail = '', target: EventTarget = window): string | null {
-  let answer: string | null = null;
+  let answer: string | null | undefined;
   const hear = (event: Event): void => {
     answer = (event as CustomEvent<string | null>).detail;
   };
   addEventListener(REPLY, hear);
-  target.dispatchEvent(new CustomEvent(`perch:${topic}`, { detail, composed: true }));
+  const put = (): unknown => target.dispatchEvent(new CustomEvent(`perch:${topic}`, { detail, composed: true }));
+  put();
+  // The other world may have lost its listeners to `document.open()`, which spares those of `performance`.
+  if (answer === undefined && performance.dispatchEvent(new Event(LISTEN_AGAIN))) put();
   removeEventListener(REPLY, hear);
   return typeof answer === 'string' ? answer : null;
 }
@@ -36,6 +42,8 @@ export function listen(type: string, listener: EventListener): void {
 export function listenAgain(): void {
   for (const [type, listener] of listeners) addEventListener(type, listener, true);
 }
+
+performance.addEventListener(LISTEN_AGAIN, listenAgain);
 
 /** Tells the main process, by a function that the debugger has put into the isolated world. */
 export function report(binding: string, payload: string): void {

@@ -1,0 +1,47 @@
+import { LIMITS } from '../contract/limits.ts';
+import { Failure } from '../core/failure.ts';
+
+export interface FileText {
+  text: string;
+  /** What the text leaves out. */
+  gaps: string[];
+}
+
+/** A message from this folder goes on from the file's name. */
+export function unreadable(why: string): Failure {
+  return new Failure('file_unreadable', why);
+}
+
+export function damaged(detail: string): Failure {
+  return unreadable(`is damaged or incomplete (${detail}). Download it again.`);
+}
+
+export const LOCKED = unreadable('is protected by a password. Ask the user for a copy that has none.');
+
+/** Collects a text, and stops at the limit: a small workbook can use one long string in a million cells. */
+export class Lines {
+  readonly #lines: string[] = [];
+  #chars = 0;
+
+  add(line: string): void {
+    this.#spend(line.length + 1);
+    this.#lines.push(line);
+  }
+
+  /** A table's row is one line, as it is in a page's reading. */
+  addRow(cells: string[]): void {
+    this.#spend(cells.reduce((sum, cell) => sum + cell.length + 3, 2));
+    this.#lines.push(
+      `| ${cells.map((cell) => cell && cell.replace(/\s*[\r\n]\s*/g, ' ').replaceAll('|', '\\|')).join(' | ')} |`,
+    );
+  }
+
+  toString(): string {
+    return this.#lines.join('\n');
+  }
+
+  #spend(chars: number): void {
+    if ((this.#chars += chars) <= LIMITS.fileChars) return;
+    throw new Failure('limit_exceeded', `has over ${LIMITS.fileChars} characters of text. Export a smaller part.`);
+  }
+}

@@ -1,0 +1,51 @@
+import { isUtf8 } from 'node:buffer';
+import { legacyHookDecode } from '@exodus/bytes/encoding-lite.js';
+import { quote } from '../core/text.ts';
+import { damaged, unreadable, type FileText } from './content.ts';
+
+/** Sites that fail to export often send their error page under the file's name. */
+const NEVER_TEXT = /\.(xlsx|xlsm|docx|pdf|zip)$/i;
+const SIGNATURES = {
+  zip: /^504b(0304|0506)/,
+  /** Excel's old format, and any Office file that has a password. */
+  compound: /^d0cf11e0/,
+  picture: /^(89504e47|ffd8ff|474946383[79]61|52494646.{8}57454250)/,
+};
+
+/** The text of any file but a PDF. What a file is, is told from its bytes. */
+export async function fileText(bytes: Buffer, name: string): Promise<FileText> {
+  const head = bytes.toString('hex', 0, 12);
+  if (SIGNATURES.picture.test(head)) throw unreadable('is a picture. web_screenshot with file shows it.');
+  if (SIGNATURES.zip.test(head)) return zipText(bytes);
+  if (SIGNATURES.compound.test(head)) return (await import('./workbook.ts')).compoundFileText(bytes);
+  const text = legacyHookDecode(bytes, isUtf8(bytes) ? 'utf-8' : 'windows-1252');
+  const isBinary = text.includes('\0') || hasManyControls(text.slice(0, 4000));
+  if (NEVER_TEXT.test(name))
+    throw damaged(
+      text === ''
+        ? 'it is empty'
+        : isBinary
+          ? 'it is not what its name says'
+          : `it begins ${quote(text.slice(0, 200), 80)}`,
+    );
+  if (isBinary)
+    throw unreadable(
+      'is in a format that Perch cannot read. It reads text, CSV, JSON, PDF, xlsx, docx and zip; web_upload takes any file.',
+    );
+  return { text: text.replace(/\r\n?/g, '\n'), gaps: text === '' ? ['The file is empty.'] : [] };
+}
+
+/** Logs hold a few, such as the escapes that colour them. */
+function hasManyControls(text: string): boolean {
+  // oxlint-disable-next-line no-control-regex
+  return text.replace(/[^\x01-\x08\x0e-\x1a\x1c-\x1f]/g, '').length > text.length / 25;
+}
+
+async function zipText(bytes: Buffer): Promise<FileText> {
+  const { Zip } = await import('./zip.ts');
+  const zip = await Zip.open(bytes);
+  const isWorkbook = zip.has(/^xl\/workbook\.(xml|bin)$/);
+  if (!isWorkbook && !zip.has(/^word\/document\d*\.xml$/)) return zip.list();
+  await zip.verify();
+  return isWorkbook ? (await import('./workbook.ts')).workbookText(bytes) : (await import('./word.ts')).wordText(bytes);
+}

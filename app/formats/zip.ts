@@ -1,0 +1,64 @@
+import { isUtf8 } from 'node:buffer';
+import { crc32 } from 'node:zlib';
+import { fromBufferPromise, getFileNameLowLevel, type Entry, type ZipFile } from 'yauzl';
+import { LIMITS } from '../contract/limits.ts';
+import { Failure } from '../core/failure.ts';
+import { count } from '../core/text.ts';
+import { damaged, Lines, LOCKED, type FileText } from './content.ts';
+
+/** macOS writes names in UTF-8 without saying so. */
+function nameOf({ fileNameRaw, generalPurposeBitFlag, extraFields }: Entry): string {
+  return isUtf8(fileNameRaw)
+    ? fileNameRaw.toString()
+    : getFileNameLowLevel(generalPurposeBitFlag, fileNameRaw, extraFields, false);
+}
+
+/** An archive's directory. Nothing in it is ever written to disk. */
+export class Zip {
+  readonly #file: ZipFile;
+  readonly #entries: Entry[];
+
+  static async open(bytes: Buffer): Promise<Zip> {
+    // Decoding names would also refuse an archive for one such as `../a`, which does no harm in a list.
+    const file = await fromBufferPromise(bytes, { decodeStrings: false });
+    return new Zip(file, await Array.fromAsync(file.eachEntry()));
+  }
+
+  private constructor(file: ZipFile, entries: Entry[]) {
+    this.#file = file;
+    this.#entries = entries;
+  }
+
+  has(name: RegExp): boolean {
+    return this.#entries.some((entry) => name.test(nameOf(entry)));
+  }
+
+  list(): FileText {
+    const files = this.#entries.filter((entry) => !nameOf(entry).endsWith('/'));
+    const lines = new Lines();
+    lines.addRow(['name', 'bytes']);
+    for (const entry of files) lines.addRow([nameOf(entry), String(entry.uncompressedSize)]);
+    const locked = files.some((entry) => entry.isEncrypted()) ? ' They are protected by a password.' : '';
+    return {
+      text: String(lines),
+      gaps: [`This lists the zip's ${count(files.length, 'file')}, not their content.${locked}`],
+    };
+  }
+
+  /** Unpacks every part and keeps none, so that a parser gets only an archive that is as small as it claims, and whole. */
+  async verify(): Promise<void> {
+    if (this.#entries.some((entry) => entry.isEncrypted())) throw LOCKED;
+    if (this.#entries.reduce((sum, entry) => sum + entry.uncompressedSize, 0) > LIMITS.unpackedBytes)
+      throw new Failure(
+        'limit_exceeded',
+        `unpacks to over ${LIMITS.unpackedBytes / 2 ** 20} MiB, which is more than Perch reads. Export a smaller part, or a CSV.`,
+      );
+    for (const entry of this.#entries) {
+      let checksum = 0;
+      for await (const chunk of await this.#file.openReadStreamPromise(entry))
+        checksum = crc32(chunk as Buffer, checksum);
+      // Some exporters leave the checksum out.
+      if (entry.crc32 !== 0 && checksum !== entry.crc32) throw damaged('a checksum is wrong');
+    }
+  }
+}

@@ -1,0 +1,167 @@
+/** What ends in a download without the site having sent one: `web_save`, and a page's `print()`. */
+import { WebContentsView, type PrintToPDFOptions } from 'electron';
+import { LIMITS } from '../../../app/contract/limits.ts';
+import type { TransferReport } from '../../../app/contract/page-transfer.ts';
+import { isWeb } from '../../../app/core/address.ts';
+import { asFailure, Failure } from '../../../app/core/failure.ts';
+import { count, quote } from '../../../app/core/text.ts';
+import { describeDownload, explainRefusal, type Download } from '../../../app/core/verdict.ts';
+import { abortable, within } from '../../../app/core/waiting.ts';
+import { withEndingOf, type Downloads, type Expected } from '../profile/downloads.ts';
+import { bytesOfPdf } from '../reading/pdf-bytes.ts';
+import { requirePage } from '../reading/reading.ts';
+import { mask, unmask } from '../reading/screenshot.ts';
+import { accepted, label, locate, whenReady } from '../reading/targets.ts';
+import { mainFrame } from '../tab/frame-tree.ts';
+import type { PageCall } from '../tab/page-call.ts';
+import { SITE_PREFERENCES, type Tab } from '../tab/tab.ts';
+
+const PDF: PrintToPDFOptions = { printBackground: true, preferCSSPageSize: true, pageSize: 'A4' };
+/** A copy is printed without the pictures and fonts that take longer than this. */
+const COPY_LOAD_MS = 5000;
+
+function pdfName(title: string): string {
+  return `${title.trim().replace(/\.pdf$/i, '') || 'page'}.pdf`;
+}
+
+export async function save(call: PageCall, downloads: Downloads, selector?: string, name?: string): Promise<Download> {
+  await requirePage(call);
+  if (selector === undefined) return savePage(call, downloads, pdfName(name ?? call.tab.title));
+  const content = await whenReady(call, async () => {
+    const { frame, id } = await locate(call, selector);
+    return accepted(call, frame, selector, await call.ask(frame, 'contentOf', id));
+  });
+  if (!content.url.startsWith('data:'))
+    return fetchLink(call, downloads, selector, new URL(content.url), name || content.name);
+  // Chromium takes no address of over 2 MB.
+  const blob = await (await fetch(content.url)).blob();
+  const ownName = content.name || `download.${/\/(\w+)/.exec(blob.type.replace('plain', 'txt'))?.[1] ?? 'bin'}`;
+  return finish(
+    call,
+    downloads.save(call.tab, withEndingOf(ownName, name), () => blob.bytes()),
+  );
+}
+
+async function finish({ tab }: PageCall, { download, saved }: ReturnType<Downloads['save']>): Promise<Download> {
+  tab.news.downloads.delete(download);
+  await saved;
+  if (download.state !== 'completed') throw new Failure('storage_failed', describeDownload(download));
+  return download;
+}
+
+function savePage(call: PageCall, downloads: Downloads, name: string): Promise<Download> {
+  const { tab } = call;
+  const print = async (): Promise<Uint8Array> => {
+    if (tab.navigation.isPdf) return abortable(bytesOfPdf(tab, tab.url), call.signal);
+    try {
+      const blanked = await mask(call, mainFrame(call), true);
+      if (blanked > 0)
+        tab.news.tell(`${count(blanked, 'frame')} left blank: not answering, so secrets there cannot be masked.`);
+      return await abortable(tab.contents.printToPDF(PDF), call.signal);
+    } finally {
+      unmask(call);
+    }
+  };
+  return finish(call, downloads.save(tab, name, print));
+}
+
+/** Through the tab's own partition, and so with its cookies and behind its fence. */
+async function fetchLink(
+  call: PageCall,
+  downloads: Downloads,
+  selector: string,
+  url: URL,
+  name: string,
+): Promise<Download> {
+  const { tab } = call;
+  const refusal = isWeb(url) && tab.partition.guard.refusal(url);
+  if (refusal) throw new Failure(refusal, `${label(selector)} cannot be saved: ${explainRefusal(refusal, url.href)}`);
+  const expected: Expected = { url: url.href, name };
+  const deadline = performance.now() + LIMITS.actionMs;
+  const ended = ({ outcome } = expected): boolean =>
+    outcome instanceof Failure || (outcome?.state ?? 'progressing') !== 'progressing';
+  let blockedHost: string | undefined;
+  const onBlocked = (host: string): unknown => (blockedHost = host);
+  downloads.expected.set(tab, expected);
+  tab.on('blocked', onBlocked);
+  try {
+    // Many sites give a file only to a request that comes from their own pages.
+    const sameOrigin = isWeb(url) && url.origin === URL.parse(tab.url)?.origin;
+    tab.contents.downloadURL(url.href, { headers: sameOrigin ? { Referer: tab.url } : {} });
+    await call.until(ended, deadline - performance.now());
+  } finally {
+    downloads.expected.delete(tab);
+    tab.off('blocked', onBlocked);
+  }
+  const { outcome } = expected;
+  if (outcome instanceof Failure) throw outcome;
+  if (!outcome)
+    throw new Failure(
+      'timeout',
+      `The server has not answered for ${label(selector)}. If it does, a later answer tells of the download.`,
+    );
+  if (outcome.state === 'progressing') {
+    tab.news.tell(describeDownload(outcome));
+    return { ...outcome };
+  }
+  tab.news.downloads.delete(outcome);
+  if (outcome.state === 'completed') return outcome;
+  const onward = URL.parse(`${url.protocol}//${blockedHost}`);
+  if (blockedHost && onward) {
+    const code = tab.partition.guard.refusal(onward) ?? 'relay_local_address';
+    throw new Failure(code, `${label(selector)} redirects, and ${explainRefusal(code, onward.href)}`);
+  }
+  if (outcome.cause) throw new Failure('storage_failed', describeDownload(outcome));
+  throw new Failure(
+    'nav_failed',
+    `${label(selector)} was not saved: ${quote(url.href, 300)} was refused, or broke off. web_navigate to it says why.`,
+  );
+}
+
+export function savePrint(
+  tab: Tab,
+  downloads: Downloads,
+  report: Extract<TransferReport, { did: 'print' | 'print-pdf' }>,
+): void {
+  const [title, make] =
+    report.did === 'print'
+      ? [tab.secrets.cut(report.title), () => printCopy(tab, report.origin, report.html)]
+      : [tab.title, () => bytesOfPdf(tab, report.url)];
+  try {
+    const { download, saved } = downloads.save(tab, pdfName(title), make);
+    const { opener } = tab;
+    // A popup that prints is often gone a moment later.
+    if (opener?.queue.busy) opener.noteDownload(download);
+    void saved
+      .catch(() => tab.news.tell('The page asked to be printed, which failed. Try web_save.'))
+      .finally(() => opener?.wake());
+  } catch (error) {
+    tab.news.tell(asFailure(error).message);
+  }
+}
+
+/** The copy runs no script. It has the origin of the frame that printed, so that its pictures and fonts load as there. */
+async function printCopy(tab: Tab, origin: string, html: string): Promise<Uint8Array> {
+  const { session } = tab.partition;
+  const { webContents: copy } = new WebContentsView({
+    webPreferences: { ...SITE_PREFERENCES, session, javascript: false, disableDialogs: true },
+  });
+  const print = async (): Promise<Uint8Array> => {
+    copy.setAudioMuted(true);
+    copy.on('will-navigate', (event) => event.preventDefault()).setWindowOpenHandler(() => ({ action: 'deny' }));
+    await copy.loadURL('data:text/html,', isWeb(URL.parse(origin)) ? { baseURLForDataURL: `${origin}/` } : {});
+    copy.debugger.attach();
+    await copy.debugger.sendCommand('Page.enable');
+    const loaded = new Promise((resolve) =>
+      copy.debugger.on('message', (_event, method) => method === 'Page.loadEventFired' && resolve(true)),
+    );
+    await copy.debugger.sendCommand('Page.setDocumentContent', { frameId: copy.getOrCreateDevToolsTargetId(), html });
+    if (!(await within(COPY_LOAD_MS, loaded))) copy.stop();
+    return copy.printToPDF(PDF);
+  };
+  try {
+    return await abortable(print(), AbortSignal.timeout(LIMITS.actionMs));
+  } finally {
+    copy.close();
+  }
+}

@@ -1,0 +1,117 @@
+/**
+ * In the page's world: `print()`. Pages count on it to block, and take down what they printed as soon as it returns.
+ * So it takes a copy of the document there and then, and the main process prints the copy.
+ */
+import { ask } from '../dom/channel.ts';
+import { standIn } from './stand-in.ts';
+
+const LEFT_OUT = /^(script|noscript|template|base|meta|source)$/;
+const EMPTY = /^(area|br|col|embed|hr|img|input|link|track|wbr)$/;
+
+function escaped(text: string): string {
+  return text.replace(/[&<"]/g, (character) => `&#${character.charCodeAt(0)};`);
+}
+
+/** Scripts add rules that no markup shows. */
+function styleOf(sheet: CSSStyleSheet | null): string {
+  if (!sheet || sheet.disabled) return '';
+  const rules = Array.from(sheet.cssRules, (rule) => rule.cssText).join('\n');
+  return `<style media="${escaped(sheet.media.mediaText)}">${rules.replace(/<\//g, '<\\/')}</style>`;
+}
+
+function valueOf(field: HTMLInputElement): string {
+  // A window that has only just been opened has nobody to ask yet, so the question is put about a copy in this one.
+  const verdict = ask('is-secret', '', field) ?? askAboutCopy(field);
+  return verdict === 'no' && field.type !== 'password' ? field.value : '•'.repeat(field.value.length);
+}
+
+function askAboutCopy(field: HTMLInputElement): string | null {
+  const copy = document.documentElement.appendChild(document.importNode(field));
+  const verdict = ask('is-secret', '', copy);
+  copy.remove();
+  return verdict;
+}
+
+/** Of a canvas, or of a picture whose `blob:` address may be revoked at once. */
+function pixelsOf(source: HTMLCanvasElement | HTMLImageElement): string | undefined {
+  try {
+    const { naturalWidth: width = source.width, naturalHeight: height = source.height } =
+      source as Partial<HTMLImageElement>;
+    const canvas = Object.assign(document.createElement('canvas'), { width, height });
+    canvas.getContext('2d')?.drawImage(source, 0, 0);
+    return canvas.toDataURL();
+  } catch {
+    return undefined;
+  }
+}
+
+/** The attributes that would give a new element the state of this one. */
+function stateOf(element: Element): Record<string, string | undefined> {
+  const flag = (on: boolean): string | undefined => (on ? '' : undefined);
+  const [field, image] = [element as HTMLInputElement, element as HTMLImageElement];
+  switch (element.localName) {
+    case 'input':
+      return { value: valueOf(field), checked: flag(field.checked) };
+    case 'option':
+      return { selected: flag((element as HTMLOptionElement).selected) };
+    case 'img':
+      return {
+        src: (image.currentSrc.startsWith('blob:') && pixelsOf(image)) || image.currentSrc || image.src,
+        srcset: undefined,
+        loading: undefined,
+      };
+    case 'canvas':
+      return {
+        style: `${image.style.cssText};background:url(${pixelsOf(image)}) 0 0/100% 100%;display:inline-block;width:${image.clientWidth || image.width}px;aspect-ratio:${image.width}/${image.height}`,
+      };
+    default:
+      return {};
+  }
+}
+
+function markupOf(node: Node): string {
+  if (node.nodeType === Node.TEXT_NODE) return escaped(node.nodeValue ?? '');
+  const element = node as Element;
+  const name = element.localName;
+  if (node.nodeType !== Node.ELEMENT_NODE || LEFT_OUT.test(name)) return '';
+  if (name === 'style') return styleOf((element as HTMLStyleElement).sheet);
+  const own = Object.fromEntries(Array.from(element.attributes, (each) => [each.name, each.value]));
+  const attributes = Object.entries({ ...own, ...stateOf(element) }).map(([key, value]) =>
+    value === undefined ? '' : ` ${key}="${escaped(value)}"`,
+  );
+  const start = `<${name}${attributes.join('')}>`;
+  if (EMPTY.test(name)) return start;
+  const { shadowRoot } = element;
+  const shadow = shadowRoot ? `<template shadowrootmode="open">${insideOf(shadowRoot)}</template>` : '';
+  const inside =
+    name === 'textarea' ? escaped(valueOf(element as HTMLInputElement)) : name === 'canvas' ? '' : insideOf(element);
+  return `${start}${shadow}${inside}</${name}>`;
+}
+
+function insideOf(parent: Element | Document | ShadowRoot): string {
+  const adopted = 'adoptedStyleSheets' in parent ? parent.adoptedStyleSheets : [];
+  return [...Array.from(parent.childNodes, markupOf), ...adopted.map(styleOf)].join('');
+}
+
+function print(view: Window): void {
+  const { document } = view;
+  view.dispatchEvent(new Event('beforeprint'));
+  const doctype = document.compatMode === 'CSS1Compat' ? '<!doctype html>' : '';
+  const html = `${doctype}<base href="${escaped(document.baseURI)}">${insideOf(document)}`;
+  ask('print', JSON.stringify({ title: document.title, html }));
+  view.dispatchEvent(new Event('afterprint'));
+}
+
+export function standInForPrint(): void {
+  standIn(window, 'print', () => print(window));
+  // A popup is often written, printed and closed before Perch's scripts have reached it.
+  standIn(window, 'open', (_args, _self, builtIn) => {
+    const popup = builtIn() as Window | null;
+    try {
+      if (popup?.location.href === 'about:blank') standIn(popup, 'print', () => print(popup));
+    } catch {
+      // It is another site's, and has its own.
+    }
+    return popup;
+  });
+}
