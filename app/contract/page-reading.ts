@@ -30,6 +30,8 @@ export interface Selected {
 export interface Matches extends Selected {
   count: number;
   matches: Match[];
+  /** Why what was not found may be there all the same. */
+  gaps?: string[];
 }
 
 export type Row = Record<string, string>;
@@ -37,6 +39,17 @@ export type Row = Record<string, string>;
 export interface Rows extends Selected {
   count: number;
   rows: Row[];
+  /** The rows are those of a virtual list, and `gatherMore` has to scroll through it. */
+  isGathering?: boolean;
+}
+
+export interface Gathered {
+  rows: Row[];
+  /** How many rows have been drawn, which may be more than were asked for. */
+  seen: number;
+  reachedEnd: boolean;
+  /** How many the list says that it has. */
+  total?: number;
 }
 
 export interface ReadingApi {
@@ -47,13 +60,11 @@ export interface ReadingApi {
   /** Takes a selector or text, and matches text loosely. */
   find(query: string, within: ElementId | null, limit: number): Matches | Refusal;
   describe(id: ElementId): Match | Refusal;
+  isWords(selector: string): boolean;
   hasText(text: string, within: ElementId | null): boolean;
   /** With no selector, `within` itself is the source. */
-  extract(
-    selector: string,
-    within: ElementId | null,
-    fields: Row | null,
-    offset: number,
-    limit: number,
-  ): Rows | Refusal;
+  extract(selector: string, within: ElementId | null, fields: Row | null, limit: number): Rows | Refusal;
+  /** Scrolls one step further. False once there is no more to do. */
+  gatherMore(): Promise<boolean>;
+  endGathering(): Gathered;
 }

@@ -26,12 +26,12 @@ export interface Wait {
 export interface PageReader {
   /** With `continuing`, gives the text that the last such read gave, so that its parts fit together. */
   read(mode: ReadMode, selector: string | undefined, continuing: boolean): Promise<Located & { text: string }>;
-  find(query: string, limit: number): Promise<{ count: number; matches: FoundElement[] }>;
+  find(query: string, limit: number): Promise<{ count: number; matches: FoundElement[]; notes: string[] }>;
   extract(
     selector: string,
     fields: Record<string, string> | undefined,
     offset: number,
     limit: number,
-  ): Promise<{ count: number; rows: Record<string, string>[] }>;
+  ): Promise<{ count: number; rows: Record<string, string>[]; notes: string[] }>;
   waitFor(wait: Wait): Promise<{ url: string; waited_ms: number }>;
 }

@@ -29,9 +29,9 @@ export default defineTool({
   pageWords: { rows: { verbatim: true, lines: tableOf } },
   async run({ selector, fields, limit, offset = 0 }, { onPage }) {
     const named = fields && Object.keys(fields).length > 0 ? fields : undefined;
-    const { count, rows: all } = await onPage((page) => page.extract(selector, named, offset, limit));
+    const { count, rows: all, notes } = await onPage((page) => page.extract(selector, named, offset, limit));
     const rows = takeFitting(all, 3 * LIMITS.answerChars);
     const end = offset + rows.length;
-    return { count, rows, ...(end < count && { next_offset: end }) };
+    return { count, rows, notes, ...(end < count && { next_offset: end }) };
   },
 });

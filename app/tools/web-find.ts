@@ -43,6 +43,6 @@ export default defineTool({
       matches.length < found.count
         ? [`Only the first ${matches.length} are given. Narrow the query, or raise limit.`]
         : [];
-    return { query, count: found.count, matches, notes };
+    return { query, count: found.count, matches, notes: [...notes, ...found.notes] };
   },
 });

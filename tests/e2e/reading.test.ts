@@ -50,14 +50,17 @@ test('what a person cannot see stays out, though it may name a control', async (
   assert.match(text, /Seen[^]*"More" @ collapsed[^]*button "Close"/);
 });
 
-test('custom controls are controls, and a nameless field takes the words beside it', async () => {
+test('custom controls are controls, and the words beside a nameless field are its hint', async () => {
   const text = await reading(
     `<div id=d>Listening</div><div style="cursor:pointer">Pointing</div><script>d.addEventListener('click', () => {})</script>
     <input type=checkbox id=c hidden checked><label for=c>Drawn</label>
     <div><span>Town</span><input></div>`,
     { mode: 'a11y' },
   );
-  assert.equal(text, 'clickable "Listening" @\nclickable "Pointing" @\ncheckbox "Drawn" checked @\ntextbox "Town" @');
+  assert.equal(
+    text,
+    'clickable "Listening" @\nclickable "Pointing" @\ncheckbox "Drawn" checked @\ntextbox hint:"Town" @',
+  );
 });
 
 test('shadow roots and nested cross-site frames are read, and acted on', async () => {

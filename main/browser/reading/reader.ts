@@ -1,6 +1,8 @@
 import type { PageReader } from '../../../app/core/page-reader.ts';
 import type { PageCall } from '../tab/page-call.ts';
-import { extract, find, onPresentPage, read, waitFor } from './reading.ts';
+import { extract, find } from './finding.ts';
+import { onPresentPage, read } from './reading.ts';
+import { waitFor } from './waiting.ts';
 
 export function readerOf(call: PageCall): PageReader {
   return {

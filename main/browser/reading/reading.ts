@@ -1,26 +1,24 @@
 import { LIMITS } from '../../../app/contract/limits.ts';
 import { FRAME_MARK, type ElementId } from '../../../app/contract/page.ts';
 import type { ReadMode } from '../../../app/contract/page-reading.ts';
-import type { FoundElement, Located, Wait } from '../../../app/core/page-reader.ts';
+import type { Located } from '../../../app/core/page-reader.ts';
 import { Failure } from '../../../app/core/failure.ts';
-import { quote } from '../../../app/core/text.ts';
 import { within } from '../../../app/core/waiting.ts';
 import { DocumentGone, unlessGone, type PageCall } from '../tab/page-call.ts';
-import { CHILD_FRAME_MS, frameIn, inEachFrame, mainFrame, reveal } from '../tab/frame-tree.ts';
+import { CHILD_FRAME_MS, frameIn, mainFrame, reveal, whyUnread } from '../tab/frame-tree.ts';
 import type { Frame } from '../tab/frames.ts';
 import type { Tab } from '../tab/tab.ts';
 import { prepareForArticle } from './article.ts';
 import { framedPdfText, pdfText } from './pdf.ts';
-import { askWherever, label, locateAll, notFound, withRef } from './targets.ts';
+import { label, locateAll, notFound } from './targets.ts';
 
 const MAX_PARTS = 200;
 const LEAVING_MS = 10_000;
-const WAIT_POLL_MS = 50;
 
 /** A document's last reading, so that its later parts come from the same text. */
 export const lastReadings = new WeakMap<Frame, { key: string; text: string; gaps: string[] }>();
 
-function isBlank({ state }: Tab): boolean {
+export function isBlank({ state }: Tab): boolean {
   return state.is === 'lost' && state.blank;
 }
 
@@ -80,7 +78,7 @@ export async function readFrame(
   if (root === null || frame.adopted.size === 0) await reveal(call, frame);
   if (mode === 'article') await prepareForArticle(call, frame);
   const reading = await call.ask(frame, 'read', mode, root);
-  for (const gap of reading.gaps) gaps.add(gap);
+  for (const gap of reading.gaps) gaps.add(call.tab.refs.fillIn(frame, gap));
   const pieces = call.tab.refs.fillIn(frame, reading.text).split(FRAME_MARK);
   const filled = pieces.map(async (piece, index) => {
     if (index % 2 === 0) return piece;
@@ -88,7 +86,7 @@ export async function readFrame(
     if (child?.pdfUrl) return mode === 'text' || mode === 'article' ? framedPdfText(call, gaps, child) : '';
     const text = child && (await within(CHILD_FRAME_MS, readFrame(call, child, mode, null, gaps).catch(unlessGone)));
     if (text !== undefined) return text;
-    gaps.add('A frame is left out: it has not loaded, was blocked, or does not answer.');
+    gaps.add(whyUnread(child));
     return '[frame not read]';
   });
   return (await Promise.all(filled)).join('');
@@ -106,7 +104,7 @@ export async function read(
   let reading = lastReadings.get(main);
   if (!continuing || reading?.key !== key) {
     const gaps = new Set<string>();
-    const text = await readFresh(call, mode, selector, gaps);
+    const text = tab.secrets.cutFromText(await readFresh(call, mode, selector, gaps));
     if (text.length > LIMITS.readChars)
       gaps.add(`Only the first ${LIMITS.readChars} characters can be read. Read a part with selector.`);
     if (text === '')
@@ -132,101 +130,12 @@ async function readFresh(
       ? pdfText(call, gaps, mainFrame(call))
       : readFrame(call, mainFrame(call), mode, null, gaps);
   }
-  const { count, found } = await locateAll(call, selector, MAX_PARTS);
-  if (count === 0) throw notFound(selector);
+  const { count, found } = await locateAll(call, selector, MAX_PARTS, gaps);
+  if (count === 0) throw notFound(selector, gaps);
   if (mode !== 'html' && !found[0]?.match.visible)
     throw new Failure('not_visible', `${label(selector)} is in the page but not visible. mode html shows its markup.`);
   if (count > found.length)
     gaps.add(`${label(selector)} fits ${count} elements; only the first ${found.length} were read.`);
   const parts = await Promise.all(found.map(({ frame, id }) => readFrame(call, frame, mode, id, gaps)));
   return parts.filter(Boolean).join('\n');
-}
-
-export async function find(
-  call: PageCall,
-  query: string,
-  limit: number,
-): Promise<{ count: number; matches: FoundElement[] }> {
-  if (call.tab.navigation.isPdf)
-    throw new Failure('not_found', 'A PDF has no elements to find. web_read gives its text.');
-  const answers = await askWherever(call, query, (frame, part, id) => call.ask(frame, 'find', part, id, limit));
-  return {
-    count: answers.reduce((sum, { answer }) => sum + answer.count, 0),
-    matches: answers
-      .flatMap(({ frame, answer }) => answer.matches.map((match) => withRef(call, frame, match)))
-      .slice(0, limit),
-  };
-}
-
-export async function extract(
-  call: PageCall,
-  selector: string,
-  fields: Record<string, string> | undefined,
-  offset: number,
-  limit: number,
-): Promise<{ count: number; rows: Record<string, string>[] }> {
-  const answers = await askWherever(call, selector, (frame, part, id) =>
-    call.ask(frame, 'extract', part, id, fields ?? null, 0, offset + limit),
-  );
-  const all = {
-    count: answers.reduce((sum, { answer }) => sum + answer.count, 0),
-    rows: answers.flatMap(({ answer }) => answer.rows).slice(offset, offset + limit),
-  };
-  if (all.count === 0 && (await locateAll(call, selector, 1)).count === 0) throw notFound(selector);
-  return all;
-}
-
-export async function waitFor(call: PageCall, wait: Wait): Promise<{ url: string; waited_ms: number }> {
-  const { tab } = call;
-  const start = performance.now();
-  const left = (): number => start + wait.timeoutMs - performance.now();
-  if (!isBlank(tab) && tab.navigation.pendingUrl === undefined) await requirePage(call);
-  do {
-    const holds = tab.frames.main && (await call.unlessLeaving(isPresent(call, wait), Math.max(left(), WAIT_POLL_MS)));
-    if (holds === wait.visible) return { url: tab.url, waited_ms: Math.round(performance.now() - start) };
-    await call.nextEvent(Math.min(left(), WAIT_POLL_MS));
-    await call.until(() => tab.navigation.pendingUrl === undefined, left());
-  } while (left() > 0);
-  const what = [
-    wait.selector && label(wait.selector),
-    wait.text && `the text ${quote(wait.text)}`,
-    wait.url && `the address ${quote(wait.url)}`,
-  ]
-    .filter(Boolean)
-    .join(' with ');
-  throw new Failure(
-    'timeout',
-    `After ${wait.timeoutMs / 1000} s, ${what} ${wait.visible ? 'had not appeared' : 'was still there'}. The tab is at ${tab.url}; web_read shows what it holds.`,
-  );
-}
-
-async function isPresent(call: PageCall, { selector, text, url, visible }: Wait): Promise<boolean> {
-  if (url && !addressFits(call.tab.url, url)) return false;
-  if (selector === undefined) {
-    if (text === undefined) return true;
-    const answers = await inEachFrame(call, (frame) =>
-      reveal(call, frame).then(() => call.ask(frame, 'hasText', text, null)),
-    );
-    return answers.some(({ answer }) => answer);
-  }
-  try {
-    const shown = (await locateAll(call, selector, 50)).found.filter(({ match }) => match.visible);
-    if (text === undefined) return shown.length > 0;
-    return (await Promise.all(shown.map(({ frame, id }) => call.ask(frame, 'hasText', text, id)))).includes(true);
-  } catch (error) {
-    if (!visible && error instanceof Failure && error.code === 'stale_ref') return false;
-    throw error;
-  }
-}
-
-function addressFits(address: string, pattern: string): boolean {
-  const fits = (parts: string[]): boolean => {
-    let from = 0;
-    return parts.every((part) => {
-      const at = address.indexOf(part, from);
-      from = at + part.length;
-      return at >= 0;
-    });
-  };
-  return fits(pattern.split('*')) || fits(encodeURI(pattern.toWellFormed()).split('*'));
 }

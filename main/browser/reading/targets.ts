@@ -101,19 +101,20 @@ export async function locateAll(
   };
 }
 
-export function notFound(selector: string): Failure {
+export function notFound(selector: string, unread: Iterable<string> = []): Failure {
   const hint = /(text|role)\s*=|:has-text/i.test(selector) ? '' : ' For words on the page, write text=Words.';
   return new Failure(
     'not_found',
-    `Nothing on the page matches ${label(selector)}.${hint} web_read or web_find shows what is there.`,
+    `Nothing on the page matches ${label(selector)}.${hint} web_read or web_find shows what is there.${[...unread].map((gap) => ` ${gap}`).join('')}`,
   );
 }
 
 /** The one element that a selector names. */
 export async function locate(call: PageCall, selector: string): Promise<Located> {
-  const { count, found } = await locateAll(call, selector, MAX_CANDIDATES);
+  const unread = new Set<string>();
+  const { count, found } = await locateAll(call, selector, MAX_CANDIDATES, unread);
   const [first] = found;
-  if (!first) throw notFound(selector);
+  if (!first) throw notFound(selector, unread);
   if (count === 1) return first;
   const candidates = found.map(({ frame, match }) => withRef(call, frame, match));
   const listed = candidates

@@ -11,7 +11,9 @@ export const CHILD_FRAME_MS = 3000;
 export const BUSY_FRAME = 'A frame is left out: it is busy, and does not answer. Try again in a moment.';
 const MISSING_FRAME = 'A frame is left out: it has not loaded, or was blocked. web_diagnose may say why.';
 const CLICK_EVENTS = new Set(['click', 'mousedown', 'pointerdown', 'dblclick']);
-const MAX_NEW_LISTENERS = 500;
+const MAX_NEW_LISTENERS = 5000;
+/** With this many listeners, an element is where a framework hears every event of its page. */
+const ROOT_LISTENERS = 50;
 const REVEALED = 'perch-revealed';
 
 export function mainFrame({ tab }: PageCall): Frame {
@@ -65,8 +67,12 @@ export async function inChildFrame<Result>(
 ): Promise<Result | undefined> {
   const child = await frameIn(call, owner);
   const answer = child && (await within(CHILD_FRAME_MS, question(child).catch(unlessGone)));
-  if (answer === undefined) unread?.add(child && !child.gone ? BUSY_FRAME : MISSING_FRAME);
+  if (answer === undefined) unread?.add(whyUnread(child));
   return answer;
+}
+
+export function whyUnread(child: Frame | undefined): string {
+  return child && !child.gone ? BUSY_FRAME : MISSING_FRAME;
 }
 
 /** Puts a question to the main frame and to each visible frame below it, in order. */
@@ -77,7 +83,7 @@ export async function inEachFrame<Result>(
   unread?: Set<string>,
 ): Promise<{ frame: Frame; answer: Result }[]> {
   const answer = await question(frame);
-  const ids = call.tab.frames.all.length > 1 ? await call.ask(frame, 'frames') : [];
+  const ids = !frame.pdfUrl && call.tab.frames.all.length > 1 ? await call.ask(frame, 'frames') : [];
   const below = ids.map(
     async (id) =>
       (await inChildFrame(call, { frame, id }, (child) => inEachFrame(call, question, child, unread), unread)) ?? [],
@@ -101,10 +107,12 @@ export async function reveal(call: PageCall, frame: Frame): Promise<void> {
 async function newClickTargets(call: PageCall, frame: Frame, objectId: string): Promise<number[]> {
   // With `pierce`, this lists the listeners of other contexts too, and the page then crashes at its next collection.
   const { listeners } = await call.send('DOMDebugger.getEventListeners', { objectId, depth: -1 }, frame);
-  const nodes = listeners.flatMap(({ type, backendNodeId }) =>
-    CLICK_EVENTS.has(type) && backendNodeId && !frame.adopted.has(backendNodeId) ? backendNodeId : [],
+  const nodes = [...Map.groupBy(listeners, ({ backendNodeId }) => backendNodeId)].flatMap(([node, own]) =>
+    node && !frame.adopted.has(node) && own.length < ROOT_LISTENERS && own.some(({ type }) => CLICK_EVENTS.has(type))
+      ? node
+      : [],
   );
-  return [...new Set(nodes)].slice(0, MAX_NEW_LISTENERS);
+  return nodes.slice(0, MAX_NEW_LISTENERS);
 }
 
 /** Fetching the whole tree is slow, so the markup is asked first whether there is a new closed root to find. */

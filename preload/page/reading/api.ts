@@ -1,35 +1,39 @@
 import type { ReadingApi } from '../../../app/contract/page-reading.ts';
 import type { ElementId, Refusal } from '../../../app/contract/page.ts';
-import { adoptClosedRoot, elementOf, idOf, on, orElse, queryDeep, treesOf } from '../dom/elements.ts';
+import { adoptClosedRoot, elementOf, idOf, isFrame, on, orElse, queryDeep, treesOf } from '../dom/elements.ts';
 import { isSeen } from '../dom/visibility.ts';
 import { folded } from '../dom/words.ts';
-import { listensForClicks, watchValidation } from './controls.ts';
+import { showsWords } from './by-text.ts';
 import { extract } from './extract.ts';
-import { byWords } from './by-text.ts';
-import { describe, find, match } from './match.ts';
+import { endGathering, gatherMore } from './gather.ts';
+import { describe, find, isWords, match } from './match.ts';
+import { looking } from './model/model.ts';
 import { read } from './read.ts';
+import { listensForClicks } from './roles.ts';
+import { watchValidation } from './states.ts';
 
 export const readingApi: ReadingApi = {
   closedRootCount: () => [...treesOf()].filter((tree) => tree instanceof ShadowRoot && tree.mode === 'closed').length,
   read: (mode, root) =>
-    root === null ? read(mode, undefined) : orElse(root, { text: '', gaps: [] }, (element) => read(mode, element)),
+    looking(() =>
+      root === null ? read(mode, undefined) : orElse(root, { text: '', gaps: [] }, (element) => read(mode, element)),
+    ),
   frames: () =>
-    queryDeep('iframe, frame')
-      .filter((frame) => frame.clientWidth > 1 && isSeen(frame))
+    queryDeep('iframe, frame, object, embed')
+      .filter((frame) => isFrame(frame) && frame.clientWidth > 1 && isSeen(frame))
       .map(idOf),
   match: (selector, within, limit) => inside(within, (root) => match(selector, root, limit)),
   find: (query, within, limit) => inside(within, (root) => find(query, root, limit)),
-  describe: (id) => on(id, describe),
-  hasText: (text, within) =>
-    within === null
-      ? byWords(folded(text)).length > 0
-      : orElse(within, false, (root) => byWords(folded(text), root).length > 0),
-  extract: (selector, within, fields, offset, limit) =>
-    inside(within, (root) => extract(selector, root, fields, offset, limit)),
+  describe: (id) => looking(() => on(id, describe)),
+  isWords: (selector) => looking(() => isWords(selector)),
+  hasText: (text, within) => inside(within, (root) => showsWords(folded(text), root)) === true,
+  extract: (selector, within, fields, limit) => inside(within, (root) => extract(selector, root, fields, limit)),
+  gatherMore,
+  endGathering,
 };
 
 function inside<Result>(id: ElementId | null, look: (root: Document | Element) => Result): Result | Refusal {
-  return id === null ? look(document) : on(id, look);
+  return looking(() => (id === null ? look(document) : on(id, look)));
 }
 
 /** These take or give elements themselves, by the debugger's handles. */

@@ -4,7 +4,8 @@ import { queryDeep } from '../dom/elements.ts';
 import { faceOf } from '../dom/visibility.ts';
 import { folded } from '../dom/words.ts';
 import { holdsText, namesOf } from './by-text.ts';
-import { roleOf, statesOf, takesOwnClick } from './controls.ts';
+import { roleOf, takesOwnClick } from './roles.ts';
+import { statesOf } from './states.ts';
 
 type Test = (element: Element) => boolean;
 

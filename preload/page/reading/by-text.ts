@@ -1,88 +1,92 @@
-import { EDITOR } from '../dom/editors.ts';
-import { drawnChildren, selfAndAncestors, shadowOf, treesOf } from '../dom/elements.ts';
-import { faceOf, hidesText, isSeen } from '../dom/visibility.ts';
+/** Finds words in the model. */
+import { encloses, queryDeep, selfAndAncestors } from '../dom/elements.ts';
+import { faceOf } from '../dom/visibility.ts';
 import { folded } from '../dom/words.ts';
-import { isField, nameOf, roleOf } from './controls.ts';
+import { partOf } from './model/model.ts';
+import { eachPart, partsIn, type Part } from './model/part.ts';
+import { foldedTextOf, SPACED_LETTER, textOf } from './model/text.ts';
+import { accessibleName, nameOf } from './names.ts';
+import { roleOf } from './roles.ts';
+import { isButton } from './states.ts';
 
-/** Of scripts that put spaces between words. */
-const SPACED_LETTER = '[\\p{sc=Latin}\\p{sc=Cyrillic}\\p{sc=Greek}]';
-const NAMED = 'input, select, textarea, [aria-label], [aria-labelledby], [title], img[alt]';
+type Root = Document | Element;
 
-/** The smallest visible elements that hold the words, and controls named by them. */
-function byText(words: string, root: Document | Element = document): Element[] {
-  const found = new Set<Element>();
-  const holds = (element: Element): boolean => folded(element.textContent).includes(words);
-  const descend = (element: Element): void => {
-    if (element.matches('script, style, noscript, head, textarea, select')) return;
-    const deeper = [...element.children].filter(holds);
-    deeper.forEach(descend);
-    const ownWords =
-      deeper.length === 0 ||
-      [...element.childNodes].some((node) => node instanceof Text && folded(node.data).includes(words));
-    if (
-      ownWords &&
-      isSeen(element) &&
-      !hidesText(element, getComputedStyle(element)) &&
-      folded(visibleText(element)).includes(words)
-    )
-      found.add(element);
-  };
-  if (words === '') return [];
-  for (const tree of treesOf(root)) {
-    for (const top of tree instanceof Element ? [tree] : tree.children) if (holds(top)) descend(top);
-    if (
-      tree instanceof ShadowRoot &&
-      [...tree.childNodes].some((node) => node instanceof Text && folded(node.data).includes(words)) &&
-      isSeen(tree.host)
-    )
-      found.add(tree.host);
-    for (const element of tree.querySelectorAll(NAMED)) {
-      if (folded(statedName(element)).includes(words) && faceOf(element)) found.add(element);
-    }
-  }
-  return [...found];
+/** Words that an element shows or, if `isName`, goes by. Both are folded. */
+interface Hit {
+  element: Element;
+  text: string;
+  isName: boolean;
+  /** They are what a field holds. */
+  isValue?: boolean;
 }
 
-/** Like `byText`, but "subscribe" is not found in "Unsubscribe". */
-export function byWords(words: string, root: Document | Element = document): Element[] {
+/** The smallest parts that show the words, and the controls that a read names by them. */
+function hitsOf(words: string, root: Root): Hit[] {
+  const hits: Hit[] = [];
+  const top = words === '' ? undefined : partOf(root);
+  if (!top) return hits;
+  const holds = (part: Part): boolean => foldedTextOf(part).includes(words);
+  eachPart(top, (part) => {
+    if (!holds(part)) return false;
+    const own = part.children.some((child) => typeof child === 'string' && folded(child).includes(words));
+    const isValue = part.kind === 'field' && !isButton(part.element as HTMLInputElement);
+    if (own || !partsIn(part).some(holds))
+      hits.push({ element: part.element, text: foldedTextOf(part), isName: part.kind === 'picture', isValue });
+    return true;
+  });
+  eachPart(top, (part) => {
+    const { control } = part;
+    const isNamed = control && (!control.isHint || part.kind === 'field');
+    if (isNamed && !holds(part) && folded(control.name).includes(words))
+      hits.push({ element: control.element, text: folded(control.name), isName: true });
+    return part.holdsControl;
+  });
+  return hits;
+}
+
+/** Adds the tooltips and labels that a read has no need to show. */
+function hitsWithTooltips(words: string, root: Root): Hit[] {
+  const tipped = queryDeep('[aria-label], [title], [placeholder]', root).flatMap((element) =>
+    ['aria-label', 'title', 'placeholder'].flatMap((name) => {
+      const text = folded(element.getAttribute(name) ?? '');
+      return text.includes(words) && faceOf(element) ? { element, text, isName: true } : [];
+    }),
+  );
+  return words === '' ? [] : [...hitsOf(words, root), ...tipped];
+}
+
+/** "subscribe" is not in "Unsubscribe", and a name that is not shown fits only by whole words. */
+function byWords(hits: Hit[], words: string): Hit[] {
   const start = new RegExp(`^${SPACED_LETTER}`, 'u').test(words) ? `(?<!${SPACED_LETTER})` : '';
   const atWordStart = new RegExp(start + RegExp.escape(words), 'u');
   const whole = new RegExp(`${start}${RegExp.escape(words)}(?!(?<=${SPACED_LETTER})${SPACED_LETTER})`, 'u');
-  return byText(words, root).filter(
-    (element) => atWordStart.test(folded(visibleText(element))) || whole.test(folded(statedName(element))),
-  );
+  return hits.filter(({ text, isName }) => (isName ? whole : atWordStart).test(text));
+}
+
+/** Whether a read would have the words. */
+export function showsWords(words: string, root: Root): boolean {
+  return byWords(hitsOf(words, root), words).length > 0;
 }
 
 export function holdsText(element: Element, words: string): boolean {
-  return folded(visibleText(element)).includes(words);
+  const part = partOf(element);
+  return part !== undefined && foldedTextOf(part).includes(words);
 }
 
-/** What it goes by, folded: its accessible name, and the words that it shows. */
+function bare(text: string): string {
+  return text.replace(/ ?[:*]$/, '');
+}
+
+/** What it goes by, folded: its accessible name, the name that a read gives it, and the words that it shows. */
 export function namesOf(element: Element): string[] {
-  return [nameOf(element), visibleText(element)].map(folded).flatMap((name) => [name, name.replace(/ ?[:*]$/, '')]);
+  const names = [nameOf(element), partOf(element)?.control?.name ?? '', visibleText(element)];
+  return names.map(folded).flatMap((name) => [name, bare(name)]);
 }
 
-export function statedName(element: Element): string {
-  if (isField(element) || element.hasAttribute('aria-labelledby')) return `${nameOf(element)}`;
-  return element.ariaLabel ?? element.getAttribute('alt') ?? element.getAttribute('title') ?? '';
-}
-
+/** The words that it shows, unless they are a field's value. */
 export function visibleText(element: Element): string {
-  if (isField(element) && element.matches('input, textarea, select')) return '';
-  if (shadowOf(element) || element.querySelector('slot') || element instanceof HTMLSlotElement) {
-    return drawnChildren(element)
-      .map((child) =>
-        child instanceof Element
-          ? child.localName === 'style'
-            ? ''
-            : visibleText(child)
-          : child instanceof Text
-            ? child.data
-            : '',
-      )
-      .join('');
-  }
-  return element instanceof HTMLElement ? element.innerText : element.textContent;
+  const part = partOf(element);
+  return part && part.kind !== 'field' ? textOf(part) : '';
 }
 
 /** The control that a piece of text belongs to, or else its own element. */
@@ -95,40 +99,33 @@ function owner(element: Element): Element {
 }
 
 export function isExact(element: Element, words: string): boolean {
-  const same = (text: string): boolean => folded(text).replace(/ ?[:*]$/, '') === words;
-  return same(visibleText(element)) || same(statedName(element));
+  const names = [visibleText(element), accessibleName(element), element.getAttribute('title') ?? ''];
+  return names.some((name) => bare(folded(name)) === bare(words)) || namesOf(element).includes(words);
 }
 
-export function bestByText(words: string, root: Document | Element): Element[] {
-  const all = byWords(words, root);
-  const exact = all.filter((element) => isExact(element, words));
-  const owners = [...new Set((exact.length > 0 ? exact : all).map(owner))];
+/** What `text=` names. What was typed into a field is not what the field is called. */
+export function bestByText(words: string, root: Root): Element[] {
+  const all = byWords(hitsWithTooltips(words, root), words).filter(({ isValue }) => !isValue);
+  const exact = all.filter(({ text }) => text === words || bare(text) === words);
+  const owners = [...new Set((exact.length > 0 ? exact : all).map(({ element }) => owner(element)))];
   // "Sign in" means the button, not the heading over it.
   const controls = owners.filter((element) => roleOf(element));
-  return controls.length > 0 ? controls : owners;
+  const best = controls.length > 0 ? controls : owners;
+  return best.length === 2 && encloses(best[1] as Element, best[0] as Element) ? best.slice(0, 1) : best;
 }
 
 /** Headings and terms come first: on a long page, they are where a thing is explained. */
-export function rankByText(words: string, root: Document | Element): Element[] {
-  const all = [
-    ...new Set(
-      byText(words, root).map((element) =>
-        roleOf(owner(element))
-          ? owner(element)
-          : (element.closest('h1, h2, h3, h4, h5, h6, dt, tr') ?? blockOf(element)),
-      ),
-    ),
-  ];
+export function rankByText(words: string, root: Root): Element[] {
+  const found = hitsWithTooltips(words, root).map(({ element, isName }) => {
+    const control = owner(element);
+    if (roleOf(control) || partOf(control)?.control) return control;
+    return element.closest('h1, h2, h3, h4, h5, h6, dt, tr') ?? (isName ? element : blockOf(element));
+  });
   const defines = (element: Element): number => Number(element.matches('h1, h2, h3, h4, h5, h6, dt'));
-  return all.sort((a, b) => defines(b) - defines(a));
+  return [...new Set(found)].sort((a, b) => defines(b) - defines(a));
 }
 
 function blockOf(element: Element): Element {
   const block = selfAndAncestors(element).find((each) => getComputedStyle(each).display !== 'inline');
-  return block &&
-    block.textContent.length < 2000 &&
-    !element.matches(`${NAMED}, ${EDITOR}`) &&
-    getComputedStyle(element).cursor !== 'pointer'
-    ? block
-    : element;
+  return block && block.textContent.length < 2000 && getComputedStyle(element).cursor !== 'pointer' ? block : element;
 }

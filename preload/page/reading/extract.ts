@@ -1,104 +1,87 @@
 import type { Row, Rows } from '../../../app/contract/page-reading.ts';
 import type { Refusal } from '../../../app/contract/page.ts';
-import { isSecret } from '../dom/secrets.ts';
+import { encloses, selfAndAncestors } from '../dom/elements.ts';
 import { isSeen } from '../dom/visibility.ts';
-import { oneLine, shorten } from '../dom/words.ts';
-import { holdsText } from './by-text.ts';
-import { valueOf } from './controls.ts';
-import { compileCss } from './css.ts';
+import { beginGathering } from './gather.ts';
 import { INVALID_SELECTOR, onwardOf } from './match.ts';
-import { secretAttributeTest } from './secret-attributes.ts';
-import { select } from './selector.ts';
+import { partOf } from './model/model.ts';
+import { textOf } from './model/text.ts';
+import { compileField, drawnRows, isData, tableIn, withHeaders, type DrawnRow, type Field } from './rows.ts';
+import { select, type Selection } from './selector.ts';
+import { virtualOf, virtualsIn, type Virtual } from './virtual.ts';
 
-const MAX_CELL_CHARS = 2000;
+const MOST_WRAPPERS = 8;
 
-export function extract(
-  selector: string,
-  root: Document | Element,
-  fields: Row | null,
-  offset: number,
-  limit: number,
-): Rows | Refusal {
-  const selection = selector === '' ? { elements: [root as Element], onward: [] } : select(selector, root);
+export function extract(selector: string, root: Document | Element, paths: Row | null, limit: number): Rows | Refusal {
+  const choose = (): Selection | undefined =>
+    selector === '' ? { elements: [root as Element], onward: [] } : select(selector, root);
+  const selection = choose();
   if (!selection) return INVALID_SELECTOR;
-  const columns: [string, (row: Element) => string][] = [];
-  for (const [name, path] of Object.entries(fields ?? {})) {
-    const column = compileField(path);
-    if (!column)
-      return { refused: 'invalid_selector', why: `has a field, “${path}”, that is not css or css@attribute` };
-    columns.push([name, column]);
+  const fields: Field[] | undefined = paths ? [] : undefined;
+  for (const [name, path] of Object.entries(paths ?? {})) {
+    const read = compileField(path);
+    if (!read) return { refused: 'invalid_selector', why: `has a field, “${path}”, that is not css or css@attribute` };
+    fields?.push([name, read]);
   }
-  const shown = selection.elements.filter(
-    (source) => source.closest('head') || source.localName === 'option' || isSeen(source),
-  );
-  const readers = shown.flatMap((source): (() => Row)[] => {
-    if (fields) return [() => Object.fromEntries(columns.map(([name, column]) => [name, column(source)]))];
-    return source instanceof HTMLTableElement ? tableRows(source) : [() => plainRow(source)];
-  });
-  return {
-    count: readers.length,
-    rows: readers.slice(offset, offset + limit).map((row) => row()),
-    onward: onwardOf(selection),
-  };
-}
-
-function compileField(path: string): ((row: Element) => string) | undefined {
-  const [, source = '', attribute] = /^([^]*?)(?:@([\w:-]+))?$/.exec(path.trim()) ?? [];
-  const css = compileCss(source.trim().replace(/^\.?$/, ':scope'), holdsText);
-  if (!css) return undefined;
-  const isSecretAttribute = secretAttributeTest();
-  return (row) => {
-    const element = css.all(row)[0] ?? (css.fits(row) ? row : undefined);
-    if (!element) return '';
-    const name = attribute?.toLowerCase();
-    if (!attribute || (name === 'value' && element.matches('input, textarea'))) return textOf(element);
-    const value = isSecretAttribute?.(element, attribute) ? '' : (element.getAttribute(attribute) ?? '');
-    const isAddress = value !== '' && (name === 'href' || name === 'src');
-    return shorten(isAddress ? (URL.parse(value, element.baseURI)?.href ?? value) : value, MAX_CELL_CHARS);
-  };
-}
-
-function textOf(element: Element): string {
-  if (isSecret(element)) return '';
-  if (element instanceof HTMLSelectElement)
-    return [...element.selectedOptions].map((option) => option.label).join(', ');
-  return shorten(oneLine(element instanceof HTMLElement ? valueOf(element) : element.textContent), MAX_CELL_CHARS);
-}
-
-function plainRow(element: Element): Row {
-  return element instanceof HTMLAnchorElement
-    ? { text: textOf(element), href: element.href }
-    : { text: textOf(element) };
-}
-
-function tableRows(table: HTMLTableElement): (() => Row)[] {
-  const rows = [...table.rows].filter((row) => row.checkVisibility());
-  const grid = rows.map((): HTMLTableCellElement[] => []);
-  rows.forEach((row, top) => {
-    let left = 0;
-    for (const cell of row.cells) {
-      if (!cell.checkVisibility()) continue;
-      while (grid[top]?.[left]) left++;
-      for (const line of grid.slice(top, top + Math.max(1, cell.rowSpan))) {
-        for (let column = left; column < left + cell.colSpan; column++) line[column] = cell;
-      }
-    }
-  });
-  const isHeader = (row: HTMLTableRowElement): boolean =>
-    row.parentElement === table.tHead || [...row.cells].every((cell) => cell.localName === 'th');
-  const firstBody = rows.findIndex((row) => !isHeader(row));
-  const headers = grid.slice(0, firstBody < 0 ? grid.length : firstBody);
-  const keys: string[] = [];
-  const width = grid.reduce((widest, line) => Math.max(widest, line.length), 0);
-  for (let column = 0; column < width; column++) {
-    const words =
-      [...new Set(headers.flatMap((line) => line[column] ?? []))].map(textOf).join(' ').trim() ||
-      `column ${column + 1}`;
-    keys.push(keys.includes(words) ? `${words} ${column + 1}` : words);
+  const sources = shownOf(selection);
+  const onward = onwardOf(selection);
+  const [first] = sources;
+  const inside = first && sources.length === 1 ? virtualInside(first) : undefined;
+  const virtual = inside ?? (sources.length > 1 ? virtualAround(sources) : undefined);
+  if (first && virtual) {
+    const rowsNow = (): DrawnRow[] =>
+      (inside ? rowsInside(first, inside, fields) : shownOf(choose())).flatMap((each) => drawnRows(each, fields));
+    beginGathering(virtual, rowsNow, limit);
+    return { count: 0, rows: [], onward, isGathering: true };
   }
-  return grid
-    .slice(headers.length)
-    .map(
-      (line) => () => Object.fromEntries(keys.map((key, column) => [key, line[column] ? textOf(line[column]) : ''])),
-    );
+  const rows: Row[] = [];
+  let count = 0;
+  for (const source of sources) {
+    const drawn = drawnRows(source, fields);
+    const body = drawn.filter(({ isHeader }) => !isHeader);
+    const cells = body.slice(0, limit - rows.length).map((row) => row.cells());
+    const headers = drawn.filter(({ isHeader }) => isHeader).map((row) => row.cells());
+    for (const row of drawn[0]?.isHeader === undefined ? cells : withHeaders(headers, cells)) rows.push(row);
+    count += body.length;
+  }
+  return { count, rows, onward };
+}
+
+function shownOf(selection: Selection | undefined): Element[] {
+  const shows = (element: Element): boolean => {
+    const part = partOf(element);
+    return part !== undefined && (part.shown || textOf(part) !== '');
+  };
+  return selection?.elements.filter((each) => isData(each) || isSeen(each) || shows(each)) ?? [];
+}
+
+/** The list or grid that an element is, or only wraps. */
+function virtualInside(source: Element): Virtual | undefined {
+  const part = partOf(source);
+  const [virtual, other] = part ? virtualsIn(part) : [];
+  return part && virtual && !other && textOf(virtual.holder).length > 0.6 * textOf(part).length ? virtual : undefined;
+}
+
+/** The list or grid in whose rows the elements are. */
+function virtualAround(sources: Element[]): Virtual | undefined {
+  const ancestors = selfAndAncestors(sources.at(-1) ?? null)
+    .drop(1)
+    .take(MOST_WRAPPERS)
+    .toArray();
+  const mayHold = (each: Element): boolean => each.matches('[aria-rowcount], [aria-colcount]');
+  const holder =
+    ancestors.find(mayHold) ??
+    ancestors.find((each) => encloses(each, sources.at(-2) ?? null) && each.children.length > 3);
+  const part = holder && partOf(holder);
+  const virtual = part && virtualOf(part);
+  return virtual && sources.every((each) => encloses(virtual.holder.element, each)) ? virtual : undefined;
+}
+
+function rowsInside(source: Element, { holder }: Virtual, fields: Field[] | undefined): Element[] {
+  const part = partOf(source);
+  if (!part) return [];
+  const table = tableIn(part);
+  if (table && !fields) return [table.element];
+  const now = partOf(holder.element);
+  return ((now && virtualOf(now)) ?? virtualsIn(part)[0])?.rows.map(({ element }) => element) ?? [];
 }

@@ -2,9 +2,13 @@ import type { Match, Matches } from '../../../app/contract/page-reading.ts';
 import type { Refusal } from '../../../app/contract/page.ts';
 import { drawnParent, idOf, selfAndAncestors } from '../dom/elements.ts';
 import { faceOf } from '../dom/visibility.ts';
-import { folded, oneLine, shorten } from '../dom/words.ts';
-import { isExact, rankByText, statedName, visibleText } from './by-text.ts';
-import { isField, nameOf, NATIVE_CONTROLS, roleOf } from './controls.ts';
+import { folded, shorten } from '../dom/words.ts';
+import { isExact, rankByText, visibleText } from './by-text.ts';
+import { gapsIn } from './gaps.ts';
+import { partOf } from './model/model.ts';
+import { textOf } from './model/text.ts';
+import { accessibleName, hintOf } from './names.ts';
+import { isField, NATIVE_CONTROLS, roleOf } from './roles.ts';
 import { select, type Selection } from './selector.ts';
 
 const CONTEXT_CHARS = 60;
@@ -23,7 +27,7 @@ export function match(selector: string, root: Document | Element, limit: number)
   const best = seen.length > 0 ? seen : elements;
   const inPart = (element: Element): string | undefined =>
     words !== undefined && !isExact(element, words)
-      ? shorten(oneLine(visibleText(element)) || statedName(element), 80)
+      ? shorten(visibleText(element) || accessibleName(element), 80)
       : undefined;
   const matches = best.slice(0, limit).map((element) => ({ ...describe(element), inPart: inPart(element) }));
   return { count: best.length, matches, onward: onwardOf(selection) };
@@ -33,7 +37,9 @@ export function match(selector: string, root: Document | Element, limit: number)
 export function find(query: string, root: Document | Element, limit: number): Matches {
   const selection = select(query, root);
   const isText = selection?.words !== undefined && !query.includes('>>');
-  let found = isText ? [] : (selection?.elements.filter(faceOf) ?? []);
+  let found = isText
+    ? []
+    : (selection?.elements.filter((each) => faceOf(each) ?? (each.closest('canvas') && partOf(each)?.shown)) ?? []);
   let words = selection?.words;
   // A bare word such as "code" or "table" is as likely to be text as a tag.
   if (found.length === 0 || /^[a-z]+$/i.test(query)) {
@@ -41,7 +47,17 @@ export function find(query: string, root: Document | Element, limit: number): Ma
     found = [...new Set([...(query === query.toLowerCase() ? found : []), ...rankByText(words ?? '', root)])];
   }
   const matches = found.slice(0, limit).map((element) => describe(element, words));
-  return { count: found.length, matches, onward: onwardOf(selection) };
+  const page = found.length === 0 ? partOf(root) : undefined;
+  return { count: found.length, matches, onward: onwardOf(selection), gaps: page && gapsIn([page]) };
+}
+
+/** Whether a selector is only words that no element could have for its tag, as when `text=` is left out. */
+export function isWords(selector: string): boolean {
+  if (!/^[\p{L}\p{N} '’!?…]+[.…]*$/u.test(selector)) return false;
+  const isTag = (word: string): boolean =>
+    /^[a-z][a-z\d]*$/.test(word) &&
+    (!(document.createElement(word) instanceof HTMLUnknownElement) || /^(svg|path|circle|math)$/.test(word));
+  return !selector.split(/ +/).every(isTag) && !select(selector)?.elements.length;
 }
 
 export function onwardOf(selection: Selection | undefined): Matches['onward'] {
@@ -52,8 +68,11 @@ export function onwardOf(selection: Selection | undefined): Matches['onward'] {
 
 export function describe(element: Element, words?: string): Match {
   const role = roleOf(element);
-  const own = oneLine(visibleText(element).slice(0, 20_000));
-  const name = !own || isField(element) || element.ariaLabel ? nameOf(element) : '';
+  const part = partOf(element);
+  const own = part ? textOf(part) : '';
+  const isNamed = !own || isField(element) || element.matches('[aria-label], [aria-labelledby]');
+  const name = isNamed ? accessibleName(element) : '';
+  const hint = !own && !name && (role || part?.control) ? hintOf(element) : '';
   const result: Match = {
     id: idOf(element),
     visible: faceOf(element) !== undefined,
@@ -64,11 +83,12 @@ export function describe(element: Element, words?: string): Match {
     // A "Delete" button means nothing without the row that it is in.
     const around = selfAndAncestors(drawnParent(element))
       .take(4)
-      .map((each) => (each.textContent.length < 3000 ? oneLine(visibleText(each)) : ''))
+      .map((each) => (each.textContent.length < 3000 ? visibleText(each) : ''))
       .find((text) => text.length > own.length);
     if (around) result.text = `${own} (in: ${excerpt(around, folded(own), CONTEXT_CHARS / 2)})`.trim();
   }
   if (name && name !== own) result.name = name;
+  else if (hint) result.name = `hint:${hint}`;
   if (element.matches(NATIVE_CONTROLS) && element.hasAttribute('type'))
     result.type = (element as HTMLInputElement).type;
   if (element instanceof HTMLAnchorElement && element.href)

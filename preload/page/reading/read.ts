@@ -1,34 +1,53 @@
 import type { Reading, ReadMode } from '../../../app/contract/page-reading.ts';
-import { pickArticle, type Article } from '../article/pick.ts';
-import { isField, statesOf, valueOf } from './controls.ts';
+import { pickArticle } from '../article/pick.ts';
 import { elementAt, encloses, refOf } from '../dom/elements.ts';
-import { isSecret } from '../dom/secrets.ts';
 import { faceOf } from '../dom/visibility.ts';
+import { oneLine, shorten } from '../dom/words.ts';
+import { gapsIn } from './gaps.ts';
+import { frameMark, headingMark, markdownOf, nameIn, richTextOf, statesIn } from './markdown.ts';
 import { markup } from './markup.ts';
-import { frameMark, Walk, withoutRefs, type Item } from './walk.ts';
-import { printable, shorten } from '../dom/words.ts';
+import { partOf } from './model/model.ts';
+import { eachPart, type Control, type Part } from './model/part.ts';
+import { markedTextOf } from './model/text.ts';
+import { MAX_NAME_CHARS } from './names.ts';
+import { isEditingHost } from './roles.ts';
+import { MAX_VALUE_CHARS } from './states.ts';
+
+const LANDMARKS: Record<string, string> = {
+  nav: 'navigation',
+  main: 'main',
+  header: 'banner',
+  footer: 'contentinfo',
+  aside: 'complementary',
+  form: 'form',
+  table: 'table',
+  dialog: 'dialog',
+  article: 'article',
+  search: 'search',
+};
+const LANDMARK_ROLES = new Set([...Object.values(LANDMARKS), 'region', 'alertdialog', 'grid', 'treegrid']);
 
 export function read(mode: ReadMode, root: Element | undefined): Reading {
   const whole = (document.documentElement as Element | null) ?? undefined;
   const start = root ?? whole;
   if (!start) return { text: '', gaps: [] };
   if (mode === 'html') return { text: markup(start), gaps: [] };
-  if (mode === 'article')
-    return readArticle(root ? { roots: sectionOf(root), skip: () => false } : pickArticle(), start);
-  const walk = new Walk();
-  let text = walk.text(root ? sectionOf(root) : [start]);
-  if (mode === 'a11y') text = list(walk.items, controlLine);
-  else if (mode === 'outline') text = list(walk.items, outlineLine);
-  else if (root && isField(root) && !isSecret(root) && valueOf(root).includes('\n'))
-    text = `${text.replace(/ ="[^]*/, ']')}\n${printable(valueOf(root))}`;
-  else if (root && isField(root) && text.includes('(cut from')) text = printable(valueOf(root));
-  return { text, gaps: [...walk.gaps] };
+  const article = mode === 'article' && !root ? pickArticle() : undefined;
+  const parts = (article?.roots ?? (root ? sectionOf(root) : [start])).flatMap((each) => partOf(each) ?? []);
+  const gaps = gapsIn(parts);
+  if (mode === 'a11y') return { text: controlLines(parts), gaps };
+  if (mode === 'outline') return { text: outlineLines(parts), gaps };
+  if (mode === 'text') return { text: (root && wholeValue(parts[0])) ?? markdownOf(parts), gaps };
+  if (!article && !root) gaps.unshift('No article was found, so this is the whole page.');
+  return { text: markdownOf(parts, { plainLinks: true, skips: article && ((each) => article.skip(each)) }), gaps };
 }
 
-function readArticle(article: Article | undefined, whole: Element): Reading {
-  const walk = new Walk(article?.skip);
-  const text = walk.text(article?.roots ?? [whole]);
-  return { text, gaps: [...(article ? [] : ['No article was found, so this is the whole page.']), ...walk.gaps] };
+/** A field that is read by itself gives its value uncut, in its own lines. */
+function wholeValue(part: Part | undefined): string | undefined {
+  if (!part?.control) return undefined;
+  const value = part.kind === 'field' ? part.says : isEditingHost(part.element) ? richTextOf(part) : '';
+  if (value.includes('\n')) return `${markdownOf([part]).replace(/ ="[^]*/, ']')}\n${value}`;
+  return value.length > MAX_VALUE_CHARS ? value : undefined;
 }
 
 /** A heading, or a term, stands for what follows it up to the next of its rank. */
@@ -57,15 +76,26 @@ function sectionOf(root: Element): Element[] {
   return section;
 }
 
-function list(items: Item[], line: (item: Item) => string | undefined): string {
-  return items.flatMap((item) => (item.kind === 'frame' ? frameMark(item.element) : (line(item) ?? []))).join('\n');
+function controlLines(roots: Part[]): string {
+  const lines: string[] = [];
+  const list = (part: Part): boolean => {
+    const { control } = part;
+    if (part.kind === 'frame' && part.shown) lines.push(frameMark(part.element));
+    if (control) lines.push(controlLine(part, control));
+    if (!control || control.isContainer || isEditingHost(part.element)) return true;
+    for (const inner of control.inner) eachPart(inner, list);
+    return false;
+  };
+  for (const root of roots) eachPart(root, list);
+  return lines.join('\n');
 }
 
-function controlLine({ element, kind, role, name }: Item): string | undefined {
-  if (kind !== 'control') return undefined;
-  const states = statesOf(element);
-  if (isCovered(faceOf(element) ?? element, element)) states.push('covered');
-  return [role, ...(name ? [`"${shorten(withoutRefs(name), 120)}"`] : []), ...states, refOf(element)].join(' ');
+function controlLine(part: Part, control: Control): string {
+  const { element, role } = control;
+  const words = control.name || (control.isContainer && part.kind !== 'editor' ? markedTextOf(part) : '');
+  const name = nameIn({ ...control, name: shorten(words, MAX_NAME_CHARS) });
+  const covered = isCovered(faceOf(element) ?? element, element) ? 'covered' : '';
+  return [role, name, ...statesIn(part, control), covered, refOf(element)].filter(Boolean).join(' ');
 }
 
 function isCovered(face: Element, control: Element): boolean {
@@ -76,7 +106,17 @@ function isCovered(face: Element, control: Element): boolean {
   return !encloses(face, hit) && !encloses(hit, face) && hit.closest('label')?.control !== control;
 }
 
-function outlineLine({ element, kind, role, name }: Item): string | undefined {
-  if (kind === 'heading') return `${role} ${shorten(withoutRefs(name).replace(/[[\]]/g, ''), 120)} ${refOf(element)}`;
-  return kind === 'landmark' ? `${role} ${name && `"${name}" `}${refOf(element)}` : undefined;
+function outlineLines(roots: Part[]): string {
+  const lines: string[] = [];
+  const list = (part: Part): void => {
+    const { element, kind, role, tag } = part;
+    if (!part.shown) return;
+    const landmark = role && LANDMARK_ROLES.has(role) ? role : Object.hasOwn(LANDMARKS, tag) && LANDMARKS[tag];
+    const name = landmark ? oneLine(element.ariaLabel ?? '') : kind === 'heading' ? markedTextOf(part) : '';
+    if (landmark) lines.push(`${landmark} ${name && `"${shorten(name, MAX_NAME_CHARS)}" `}${refOf(element)}`);
+    else if (name) lines.push(`${headingMark(part)} ${shorten(name, MAX_NAME_CHARS)} ${refOf(element)}`);
+    else if (kind === 'frame') lines.push(frameMark(element));
+  };
+  for (const root of roots) eachPart(root, list);
+  return lines.join('\n');
 }

@@ -1,3 +1,4 @@
+import { SHORTEST_SECRET_CHARS } from '../../../app/contract/page-secrets.ts';
 import { shadowOf } from '../dom/elements.ts';
 import { holdsSecret, isSecret, secretFields } from '../dom/secrets.ts';
 
@@ -15,6 +16,10 @@ export function secretAttributeTest(): ((element: Element, name: string) => bool
     const name = anyCase.toLowerCase();
     if (name === 'value' && (isSecret(element) || wraps(element))) return true;
     const attribute = element.getAttributeNode(anyCase);
-    return !STRUCTURAL.has(name) && attribute !== null && holdsSecret(attribute);
+    if (STRUCTURAL.has(name) || !attribute) return false;
+    return (
+      holdsSecret(attribute) ||
+      fields.some(({ value }) => value.length >= SHORTEST_SECRET_CHARS && value === attribute.value)
+    );
   };
 }

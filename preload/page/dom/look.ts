@@ -1,0 +1,94 @@
+/** What an element does with content beyond its box: lets it show, scrolls to it, or cuts it off for good. */
+export type Overflow = 'shows' | 'scrolls' | 'clips';
+
+const EMPTY_SHAPE = /^inset\((?:[5-9]\d|100)%\)$|^inset\((?:\S+ ){0,3}100%|^(?:circle|ellipse)\(0(?:px|%)/;
+const EMPTY_CLIP = /^rect\([01]px, [01]px, [01]px, [01]px\)$/;
+/** The gutters of a grid are small negative margins, and hide nothing. */
+const FAR_MARGIN = /-(?:[3-9]\d|\d{3})/;
+const SMALLEST_GAP_PX = 3;
+
+/** The facts of an element's style that decide how it reads. Each costs a call into the browser, so each is read once. */
+export class Look {
+  readonly style: CSSStyleDeclaration;
+  readonly display: string;
+  readonly position: string = 'static';
+  readonly cursor: string = '';
+  readonly visible: boolean = false;
+  readonly transparent: boolean = false;
+  /** Clipped to nothing, with all that is in it. */
+  readonly masked: boolean = false;
+  /** Nothing in it is laid out. */
+  readonly stops: boolean = true;
+  /** The browser leaves its content out of the layout until it is scrolled near. */
+  readonly skippable: boolean = false;
+  readonly across: Overflow = 'shows';
+  readonly down: Overflow = 'shows';
+  /** Whether it can stand away from its place in the flow. */
+  readonly moves: boolean = false;
+  /** Mirrored or rotated, so that its sides are not the screen's. */
+  readonly turned: boolean = false;
+  readonly struck: boolean = false;
+  readonly laysOutRow: boolean = false;
+  /** Kept here by `hidesText`. */
+  hidesText: boolean | undefined;
+  #keepsSpace: boolean | undefined;
+  #gapBefore: boolean | undefined;
+  #gapAfter: boolean | undefined;
+
+  constructor(element: Element) {
+    const style = (this.style = getComputedStyle(element));
+    const display = (this.display = style.display);
+    if (display === 'none') return;
+    this.stops = false;
+    this.cursor = style.cursor;
+    this.visible = style.visibility === 'visible';
+    if (display === 'contents') return;
+    const position = (this.position = style.position);
+    this.transparent = style.opacity === '0';
+    this.struck = style.textDecorationLine.includes('line-through');
+    this.moves = this.lifted || (position === 'relative' && style.inset !== '0px');
+    if (display === 'inline' && position === 'static') return;
+
+    this.laysOutRow = display.endsWith('flex') && style.flexDirection === 'row';
+    this.masked = EMPTY_SHAPE.test(style.clipPath) || (this.lifted && EMPTY_CLIP.test(style.clip));
+    if (display === 'inline') return;
+    const { transform, rotate, scale } = style;
+    this.turned = rotate !== 'none' || scale.includes('-') || !/^(none|matrix\([\d.]+, 0, 0, [\d.]+,)/.test(transform);
+    this.moves ||= this.turned || transform !== 'none' || scale !== 'none' || style.translate !== 'none';
+    if (/^table-(?!cell|caption)/.test(display)) return;
+    this.moves ||= display !== 'table-cell' && FAR_MARGIN.test(style.margin);
+    const { contentVisibility, overflow } = style;
+    this.stops = contentVisibility === 'hidden';
+    this.skippable = contentVisibility === 'auto';
+    const contained = this.skippable || /paint|strict|content/.test(style.contain);
+    if (overflow === 'visible' && !contained) return;
+    const [across = '', down = across] = overflow.split(' ');
+    const kind = (value: string): Overflow =>
+      value === 'visible' ? (contained ? 'clips' : 'shows') : value === 'clip' ? 'clips' : 'scrolls';
+    [this.across, this.down] = [kind(across), kind(down)];
+  }
+
+  get lifted(): boolean {
+    return this.position === 'absolute' || this.position === 'fixed';
+  }
+
+  get bounds(): boolean {
+    return this.across !== 'shows' || this.down !== 'shows';
+  }
+
+  get keepsSpace(): boolean {
+    return (this.#keepsSpace ??= this.style.whiteSpaceCollapse !== 'collapse');
+  }
+
+  get gapBefore(): boolean {
+    return (this.#gapBefore ??= isGap(this.style.marginLeft) || isGap(this.style.paddingLeft));
+  }
+
+  get gapAfter(): boolean {
+    return (this.#gapAfter ??= isGap(this.style.marginRight) || isGap(this.style.paddingRight));
+  }
+}
+
+function isGap(length: string): boolean {
+  return parseFloat(length) >= SMALLEST_GAP_PX;
+}

@@ -1,0 +1,273 @@
+/** Makes the parts of a page, in one pass during which the page cannot change. */
+import { drawnEditorText, editorInput, isEditor, wholeEditorText } from '../../dom/editors.ts';
+import { drawnChildren, isFrame, shadowOf } from '../../dom/elements.ts';
+import { Look } from '../../dom/look.ts';
+import { placeIn, reachesText, type Place } from '../../dom/place.ts';
+import { faceOf, hidesText } from '../../dom/visibility.ts';
+import { oneLine, printable, shorten } from '../../dom/words.ts';
+import { watchTree } from '../../loading/activity.ts';
+import { formulaOf } from '../formulas.ts';
+import { generatedWords, generatingElements } from '../generated.ts';
+import { accessibleName, givenName, MAX_NAME_CHARS } from '../names.ts';
+import { customRoleOf, isNativeField, roleOf, statedRole } from '../roles.ts';
+import { ariaStates, isButton, isToggle, statesOf, valueOf } from '../states.ts';
+import { controlOf, finishLabel } from './control-parts.ts';
+import type { Kind, Part } from './part.ts';
+import { markedTextOf } from './text.ts';
+
+const UNREAD = new Set(['script', 'style', 'noscript', 'template', 'head', 'title', 'desc', 'defs', 'datalist']);
+const PHRASING = new Set('a b button code em i img input label select small span strong svg time'.split(' '));
+const KINDS = new Map<string, Kind>(
+  Object.entries({
+    break: 'br',
+    heading: 'h1 h2 h3 h4 h5 h6 role=heading',
+    row: 'role=row',
+    code: 'pre',
+    dialog: 'dialog role=dialog role=alertdialog',
+    frame: 'iframe frame',
+    picture: 'img svg canvas video audio embed object role=img role=image',
+    gauge: 'progress meter role=progressbar role=meter',
+    formula: 'math',
+    field: 'input select textarea',
+  }).flatMap(([kind, names]) => names.split(' ').map((name) => [name, kind as Kind] as const)),
+);
+const STRUCTURES = new Set<Kind>(['heading', 'row', 'code', 'dialog', 'frame', 'editor']);
+const CHILDLESS = new Set(
+  'br iframe frame img video audio embed object progress meter math input select textarea'.split(' '),
+);
+export const MAX_ELEMENTS = 400_000;
+/** Below this the tree is kept flat, as the browser's own parser keeps it, so that no view of it runs out of stack. */
+const MAX_DEPTH = 300;
+const FEWEST_ROWS = 4;
+
+export class Builder {
+  protected readonly pass: number;
+  protected readonly parts: WeakMap<Element, Part>;
+  #generating: Set<Element> | undefined;
+  /** How many elements it has come upon. */
+  size = 0;
+  isFlattened = false;
+
+  constructor(pass: number, parts: WeakMap<Element, Part>) {
+    this.pass = pass;
+    this.parts = parts;
+  }
+
+  /** The element's part, if this pass has come to it. */
+  known(element: Element): Part | undefined {
+    const part = this.parts.get(element);
+    return part?.pass === this.pass ? part : undefined;
+  }
+
+  visit(element: Element, around: Place | undefined, depth: number): Part {
+    return this.known(element) ?? this.build(element, around, depth);
+  }
+
+  protected lookOf(element: Element, _around: Place | undefined): Look {
+    return new Look(element);
+  }
+
+  protected build(element: Element, around: Place | undefined, depth: number): Part {
+    const part = this.#begin(element, around);
+    if (part.place.look.display === 'none') return part;
+    if (hasContent(part)) {
+      if (depth < MAX_DEPTH) this.#addChildren(part, depth);
+      else this.#addDescendants(part);
+    }
+    finish(part, around);
+    return part;
+  }
+
+  #begin(element: Element, around: Place | undefined): Part {
+    const tag = element.localName;
+    const role = statedRole(element);
+    const look = this.lookOf(element, around);
+    const place = placeIn(around, element, look);
+    const part: Part = {
+      element,
+      tag,
+      role,
+      place,
+      kind: look.display === 'none' ? 'plain' : kindOf(element, tag, role, look),
+      edge: edgeOf(tag, look, around),
+      shown: place.shown && look.visible,
+      children: [],
+      says: '',
+      marks: '',
+      control: undefined,
+      isQuiet: false,
+      holdsControl: false,
+      holdsStructure: false,
+      rests: undefined,
+      shadow: shadowOf(element),
+      pass: this.pass,
+      text: undefined,
+      folded: undefined,
+      written: undefined,
+    };
+    if (part.shadow) watchTree(part.shadow);
+    this.size++;
+    this.parts.set(element, part);
+    return part;
+  }
+
+  #addChildren(part: Part, depth: number): void {
+    const { element, place, children } = part;
+    const generates = (this.#generating ??= generatingElements()).has(element) && part.shown;
+    if (generates) children.push(generatedWords(element, '::before'));
+    let previous: Part | undefined;
+    for (const node of contentOf(part)) {
+      if (node.nodeType === Node.TEXT_NODE) {
+        addText(part, place, node as Text);
+        previous = undefined;
+      } else if (this.#isRead(node)) {
+        const child = this.visit(node, place, depth + 1);
+        // Only a margin keeps their words apart.
+        if (previous?.edge === 'none' && child.edge === 'none' && isSetApart(previous, child)) children.push(' ');
+        adopt(part, (previous = child));
+      }
+    }
+    if (generates) children.push(generatedWords(element, '::after'));
+    if (previous?.place.look.lifted || children.length >= FEWEST_ROWS) putInDrawnOrder(part);
+  }
+
+  #addDescendants(part: Part): void {
+    this.isFlattened = true;
+    const work = (owner: Part): [Node, Place][] => contentOf(owner).map((node): [Node, Place] => [node, owner.place]);
+    const stack = work(part).reverse();
+    for (let next; (next = stack.pop());) {
+      const [node, around] = next;
+      if (node instanceof Text) addText(part, around, node);
+      else if (this.#isRead(node)) {
+        const isLeaf = !node.querySelector(':scope > * > *') && !shadowOf(node);
+        const child = isLeaf ? this.build(node, around, 0) : this.#begin(node, around);
+        adopt(part, child);
+        if (!isLeaf && hasContent(child)) for (const each of work(child).reverse()) stack.push(each);
+      }
+    }
+  }
+
+  #isRead(node: Node): node is Element {
+    return node.nodeType === Node.ELEMENT_NODE && !UNREAD.has((node as Element).localName) && this.size < MAX_ELEMENTS;
+  }
+}
+
+function kindOf(element: Element, tag: string, role: string | undefined, { display }: Look): Kind {
+  const native = KINDS.get(tag);
+  if (native === 'field') return native;
+  if (native && isFrame(element)) return 'frame';
+  if (tag === 'div' && isEditor(element)) return 'editor';
+  if (display === 'table-row') return 'row';
+  return (role && KINDS.get(`role=${role}`)) || native || (tag === 'li' && display === 'list-item' ? 'item' : 'plain');
+}
+
+function edgeOf(tag: string, { display }: Look, around: Place | undefined): Part['edge'] {
+  if (tag === 'br' && display !== 'none') return 'line';
+  if (display === 'inline' || display === 'contents' || display === 'none') return 'none';
+  return /^(inline|ruby|math)/.test(display) || (around?.look.laysOutRow && PHRASING.has(tag)) ? 'space' : 'line';
+}
+
+function hasContent({ element, tag, kind, place }: Part): boolean {
+  if (place.look.stops || CHILDLESS.has(tag) || kind === 'editor') return false;
+  // Bare words in a canvas are for browsers that cannot draw one.
+  return tag !== 'canvas' || element.querySelector(':scope > :not(p), a, button') !== null;
+}
+
+function contentOf({ element, tag }: Part): Node[] {
+  const nodes = drawnChildren(element);
+  if (tag !== 'details' || (element as HTMLDetailsElement).open) return nodes;
+  return nodes.filter((node) => node.nodeName === 'SUMMARY').slice(0, 1);
+}
+
+function addText({ children }: Part, place: Place, text: Text): void {
+  const { data } = text;
+  const isSpace = !/\S/.test(data);
+  if (!isSpace && (hidesText(place) || (place.cut && !reachesText(place, text)))) return;
+  const isPlain = !/\s\s|[^\S ]/.test(data);
+  children.push(printable(isPlain || (!place.veiled && place.look.keepsSpace) ? data : data.replace(/\s+/g, ' ')));
+}
+
+function adopt(part: Part, child: Part): void {
+  part.children.push(child);
+  part.holdsControl ||= child.holdsControl || child.control !== undefined;
+  part.holdsStructure ||= child.holdsStructure || (child.kind === 'item' && child.shown);
+}
+
+function isSetApart({ place: { look: left } }: Part, { place: { look: right } }: Part): boolean {
+  return left.display === 'inline' && right.display !== 'none' && (left.gapAfter || right.gapBefore);
+}
+
+/** A virtual list reuses a few rows, and places each by its coordinates. */
+function putInDrawnOrder(part: Part): void {
+  const isPlaced = (child: Part | string): boolean =>
+    typeof child === 'string' ? child.trim() === '' : child.place.look.position === 'absolute';
+  if (!part.children.every(isPlaced)) return;
+  const rows = part.children.flatMap((row) =>
+    typeof row === 'string' ? [] : { row, box: row.element.getBoundingClientRect() },
+  );
+  if (rows.length < FEWEST_ROWS) return;
+  part.rests = { always: true };
+  if (rows.every(({ box }) => box.left === rows[0]?.box.left))
+    part.children = rows.sort((a, b) => a.box.top - b.box.top).map(({ row }) => row);
+}
+
+/** Adds what depends on the part's content. */
+function finish(part: Part, around: Place | undefined): void {
+  const { element, kind, place } = part;
+  if (kind === 'field' && !part.shown) {
+    const face = faceOf(element);
+    part.shown = face !== undefined && !(face instanceof HTMLLabelElement);
+    part.rests = { always: true };
+  }
+  if (kind === 'frame') {
+    part.shown &&= element.clientWidth > 1 && element.clientHeight > 1;
+    part.rests = { always: true };
+  }
+  if (!part.shown) return;
+  part.holdsStructure ||= STRUCTURES.has(kind);
+  if (kind === 'editor') return finishEditor(part);
+  if (kind !== 'plain') part.says = wordsFor(part);
+  if (element instanceof HTMLLabelElement) finishLabel(part, element);
+  if (part.control) return;
+  const role =
+    roleOf(element, part.role, part.tag) ??
+    (kind === 'row' && element.matches('[aria-expanded], [aria-selected]') ? 'row' : undefined) ??
+    customRoleOf(element, place.look.cursor, around?.element, around?.look.cursor ?? '');
+  part.control = role ? controlOf(part, role) : undefined;
+  if (!part.control && element.hasAttributes())
+    part.marks = ariaStates(element)
+      .filter((state) => /^(sorted|current|selected)/.test(state))
+      .join(' ');
+}
+
+function wordsFor(part: Part): string {
+  const { element, kind } = part;
+  if (isNativeField(element))
+    return isToggle(element) ? '' : isButton(element) ? accessibleName(element) : valueOf(element);
+  if (kind === 'formula') return oneLine(element.getAttribute('alttext') ?? formulaOf(element));
+  if (kind === 'gauge') return gaugeWords(part);
+  if (kind !== 'picture') return '';
+  const words = element.getAttribute('alt') ?? (element.ariaHidden === 'true' ? '' : element.ariaLabel) ?? '';
+  return shorten(oneLine(words), MAX_NAME_CHARS);
+}
+
+function gaugeWords(part: Part): string {
+  const { element } = part;
+  const name = givenName(element);
+  part.rests = { always: true };
+  const native = element instanceof HTMLProgressElement || element instanceof HTMLMeterElement ? element : undefined;
+  const now = native?.hasAttribute('value') ? String(native.value) : element.ariaValueNow;
+  const value = element.ariaValueText ?? (now && `${now} of ${native?.max ?? element.ariaValueMax ?? 100}`);
+  return `${name && `"${name}" `}${shorten(oneLine(value ?? (markedTextOf(part) ? '' : 'busy')), MAX_NAME_CHARS)}`.trim();
+}
+
+function finishEditor(part: Part): void {
+  const { element } = part;
+  const whole = wholeEditorText(element);
+  const drawn = whole === null ? drawnEditorText(element) : { text: whole, whole: true };
+  const name = oneLine(editorInput(element)?.ariaLabel ?? '').slice(0, 40);
+  const role = drawn.whole ? 'editor' : 'editor (partial)';
+  part.says = printable(drawn.text);
+  part.control = { element, role, name, isHint: false, states: statesOf(element), isContainer: true, inner: [] };
+  part.rests = { always: true };
+}

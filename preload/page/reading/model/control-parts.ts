@@ -1,0 +1,140 @@
+/** Decides, once a part's content is known, whether it is a control, and what it is called. */
+import { faceOf, isSeen } from '../../dom/visibility.ts';
+import { folded } from '../../dom/words.ts';
+import { accessibleName, givenName, hintOf, labellersOf, MAX_NAME_CHARS } from '../names.ts';
+import { isEditingHost, isNativeField, listensForClicks, roleOf, VALUE_ROLES } from '../roles.ts';
+import { stampOf, statesOf } from '../states.ts';
+import type { Control, Part } from './part.ts';
+import { markedTextOf } from './text.ts';
+
+/** A clickable thing with more text than this is a container, whose content is laid out as usual. */
+const MAX_CLICKABLE_CHARS = 200;
+const MOST_INNER_CONTROLS = 6;
+const HAS_A_WORD = /[\p{L}\p{N}]{2}|\p{Lo}/u;
+
+function isCustom(role: string): boolean {
+  return role === 'clickable' || role === 'draggable';
+}
+
+/** The outermost controls in a part. */
+export function controlsIn(part: Part, found: Part[] = []): Part[] {
+  for (const child of part.children) {
+    if (typeof child === 'string') continue;
+    if (child.control) found.push(child);
+    else if (child.holdsControl) controlsIn(child, found);
+  }
+  return found;
+}
+
+export function controlOf(part: Part, role: string): Control | undefined {
+  const { element } = part;
+  if (isNativeField(element)) return fieldControl(part, element, role);
+  if (isEditingHost(element) && role !== 'spinbutton') return named(part, role, '', [], statesOf(element));
+  const nested = part.holdsControl ? controlsIn(part) : [];
+  if (isCustom(role) || role === 'treeitem' || role === 'row') return holderControl(part, role, nested);
+
+  let inner = nested.filter((each) => standsAlone(each, role));
+  let shown = wordsOf(part, inner);
+  const only = inner.length === 1 ? inner[0] : undefined;
+  // One control in two elements, such as a link that fills a menu item.
+  if (!shown && only && only.kind !== 'field' && !VALUE_ROLES.has(role)) shown = wordsOf(part, (inner = []));
+  if (role === 'group') return named(part, role, '', inner, statesOf(element, markedTextOf(part).replaceAll(' ', '')));
+  if (VALUE_ROLES.has(role)) return named(part, role, '', inner, statesOf(element, shown));
+  return named(part, role, shown, inner, statesOf(element));
+}
+
+function standsAlone({ element, control, kind }: Part, outerRole: string): boolean {
+  if (!control || element.ariaHidden === 'true') return false;
+  if (isCustom(control.role)) return listensForClicks.has(element);
+  return !(kind === 'field' && /^(checkbox|radio|switch)$/.test(outerRole));
+}
+
+/** Its words but those of the controls in it. A link's words are part of the sentence around it. */
+function wordsOf(part: Part, inner: Part[], keepsLinks = false): string {
+  const apart = new Set(keepsLinks ? inner.filter(({ control }) => control?.role !== 'link') : inner);
+  return markedTextOf(part, (each) => each.kind === 'field' || apart.has(each));
+}
+
+/** For what may be a whole row, card or branch, with other controls in it. */
+function holderControl(part: Part, role: string, nested: Part[]): Control | undefined {
+  const { element, place } = part;
+  const onlyListens = role === 'clickable' && place.look.cursor !== 'pointer';
+  const isLarge = part.holdsStructure || nested.length > MOST_INNER_CONTROLS;
+  // A listener on a container is as a rule there for what is in it.
+  if (onlyListens && isLarge && part.kind !== 'row' && (nested.length > 0 || part.kind !== 'heading')) return undefined;
+  const shown = isLarge ? '' : wordsOf(part, nested);
+  if (isCustom(role) && !isLarge && nested.some((each) => isDressedBy(each, shown))) return undefined;
+  if (isLarge || shown.length > MAX_CLICKABLE_CHARS) {
+    if (onlyListens && !isLarge && nested.length > 0) return undefined;
+    const name = givenName(element) || (element.getAttribute('title') ?? '');
+    return { ...named(part, role, '', [], statesOf(element), name), isContainer: true };
+  }
+  if (role === 'clickable' && !shown) {
+    const isWrapper = nested.length === 1 && !isCustom(nested[0]?.control?.role ?? '');
+    if (nested.length > 0 && (onlyListens || isWrapper)) return undefined;
+    part.rests = { always: true };
+    const { width, height } = element.getBoundingClientRect();
+    if (nested.length === 0 && (width === 0 || height === 0) && !givenName(element)) return undefined;
+  }
+  return named(part, role, shown && wordsOf(part, nested, true), nested, statesOf(element));
+}
+
+/** Whether what is around a field, showing these words, is only the field's own frame, label or value. */
+function isDressedBy({ control, place }: Part, words: string): boolean {
+  if (!control || !VALUE_ROLES.has(control.role)) return false;
+  return !/^(textbox|searchbox)$/.test(control.role) || !place.shown || control.name.includes(words);
+}
+
+function named(part: Part, role: string, shown: string, inner: Part[], states: string[], settled?: string): Control {
+  const { element } = part;
+  const labellers = labellersOf(element);
+  const sources = [...labellers];
+  const name = settled ?? (shown ? nameWith(element, role, shown) : accessibleName(element, role));
+  const hint = name || settled !== undefined || isValued(role, states) ? '' : hintOf(element, sources);
+  if (sources.length > 0 || 'labels' in element || element.hasAttribute('aria-labelledby'))
+    part.rests = { ...part.rests, labellers, sources };
+  return { element, role, name: name || hint, isHint: hint !== '', states, isContainer: false, inner };
+}
+
+function isValued(role: string, states: string[]): boolean {
+  return role === 'combobox' && states.some((state) => state.startsWith('='));
+}
+
+/** Its accessible name, and the words that it shows where they say something else. */
+function nameWith(element: Element, role: string, shown: string): string {
+  const name = HAS_A_WORD.test(shown) ? givenName(element) : accessibleName(element, role);
+  if (!name || name === shown) return shown;
+  const [nameWords, shownWords] = [name, shown].map((each) =>
+    folded(each.replace(/~~|\^|…$/g, '')).replaceAll(' ', ''),
+  ) as [string, string];
+  if (shownWords.includes(nameWords)) return shown;
+  return nameWords.includes(shownWords) ? name : `${name}: ${shown}`;
+}
+
+function fieldControl(part: Part, field: Parameters<typeof stampOf>[0], role: string): Control {
+  const labellers = labellersOf(field);
+  const sources = [...labellers];
+  const name = accessibleName(field, role);
+  const hint = name ? '' : hintOf(field, sources);
+  part.rests = { ...part.rests, stamp: stampOf(field), labellers, sources };
+  const states = statesOf(field);
+  return { element: field, role, name: name || hint, isHint: hint !== '', states, isContainer: false, inner: [] };
+}
+
+/** A label's words are told once, as its field's name. Where the field is hidden, the label stands for it. */
+export function finishLabel(part: Part, label: HTMLLabelElement): void {
+  const field = label.control;
+  // The field that it names may be yet to come.
+  if (!field || !isNativeField(field)) return void (part.rests = { always: true });
+  const face = faceOf(field);
+  part.rests = { always: face !== field || !isSeen(label), labellers: labellersOf(field), sources: [field] };
+  if (!face) return;
+  const others = controlsIn(part).filter(({ element }) => element !== field);
+  const words = wordsOf(part, []);
+  const name = accessibleName(field);
+  part.isQuiet =
+    others.every(({ control }) => control && isCustom(control.role)) &&
+    words.length < MAX_NAME_CHARS &&
+    name.replaceAll(' ', '').includes(words.replace(/ |\*$/g, ''));
+  if (face === label) part.control = { ...fieldControl(part, field, roleOf(field) ?? 'field'), isContainer: true };
+}
