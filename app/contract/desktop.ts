@@ -1,6 +1,8 @@
 import * as z from 'zod';
 import type { AiAppView } from './ai-apps.ts';
+import type { FileView } from './files.ts';
 
+const file = z.object({ session: z.string(), id: z.string() });
 const aiApp = z.object({ id: z.string() });
 
 /** What only the panel asks for. */
@@ -11,6 +13,9 @@ export const desktopCommands = {
   'log.export': z.object({ ids: z.array(z.int()) }),
   /** Which of these hosts the global list or the session's list keeps out now. */
   'hosts.keptOut': z.object({ session: z.string(), hosts: z.array(z.string()) }),
+  'files.list': z.object({ session: z.string() }),
+  'files.show': file,
+  'files.delete': file,
   'folder.choose': z.object({}),
   'clipboard.write': z.object({ text: z.string().max(10_000) }),
   'openAtLogin.set': z.object({ open: z.boolean() }),
@@ -21,5 +26,6 @@ export interface DesktopResults {
   /** The file, unless the person cancelled. */
   'log.export': string | undefined;
   'hosts.keptOut': string[];
+  'files.list': FileView[];
   'folder.choose': string | undefined;
 }

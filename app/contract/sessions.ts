@@ -30,6 +30,8 @@ export interface SessionView {
   last_used: string;
   logins: LoginView[];
   tabs: TabView[];
+  /** How many have ended since the app started, so that the panel knows when to list its files again. */
+  downloads?: number;
 }
 
 /** A page that the person has, or has been asked to take. */

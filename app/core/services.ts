@@ -15,6 +15,7 @@ export interface SettingsSource {
 /** The sessions, as the person sees them. */
 export interface SessionsOverview extends Watchable {
   list(): SessionView[];
+  downloadsFolder(session: string): string;
   handOvers(): HandOverView[];
 }
 

@@ -33,7 +33,7 @@ function valueOf({ t: type, v: value, z = 'General' }: CellObject, from1904: boo
   if (typeof value === 'boolean') return value ? 'TRUE' : 'FALSE';
   if (typeof value !== 'number') return String(value ?? '');
   // Excel keeps 15 digits, and shows as many as its column has room for.
-  const plain = String(Number(value.toPrecision(15)));
+  const plain = String(Number.isInteger(value) ? value : Number(value.toPrecision(15)));
   if (z === 'General') return plain;
   const pattern = String(z).replace(SHORT_DATE, 'yyyy-mm-dd');
   const shift = from1904 && isDateFormat(pattern) && !/\[[hms]+]/i.test(pattern) ? DAYS_FROM_1900_TO_1904 : 0;

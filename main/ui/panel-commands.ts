@@ -1,15 +1,22 @@
-import { writeFile } from 'node:fs/promises';
+import { rm, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import { app, clipboard, dialog } from 'electron';
+import { app, clipboard, dialog, shell } from 'electron';
 import type { CommandReply, Handlers } from '../../app/contract/commands.ts';
 import type { desktopCommands } from '../../app/contract/desktop.ts';
 import { panelCommands } from '../../app/contract/panel.ts';
+import { Failure } from '../../app/core/failure.ts';
 import { runCommand } from '../../app/core/run-command.ts';
+import { filesIn } from '../../app/core/session-files.ts';
 import { exportRows } from '../../app/oversight/export-rows.ts';
 import { openAtLogin } from './open-at-login.ts';
 import type { UiParts } from './parts.ts';
 
-function desktopHandlers({ oversight, settings, home }: UiParts): Handlers<typeof desktopCommands> {
+function desktopHandlers({ oversight, settings, sessions, home }: UiParts): Handlers<typeof desktopCommands> {
+  const pathOf = async (session: string, id: string): Promise<string> => {
+    const folder = sessions.downloadsFolder(session);
+    if ((await filesIn(folder)).some((file) => file.id === id)) return join(folder, id);
+    throw new Failure('not_found', 'That file is no longer there.');
+  };
   return {
     'aiApps.list': async () => (await import('../../app/apps/index.ts')).listAiApps(),
     async 'aiApps.connect'({ id }) {
@@ -35,6 +42,9 @@ function desktopHandlers({ oversight, settings, home }: UiParts): Handlers<typeo
       return filePath;
     },
     'hosts.keptOut': ({ session, hosts }) => hosts.filter((host) => settings.keepsOut(session, host)),
+    'files.list': ({ session }) => filesIn(sessions.downloadsFolder(session)),
+    'files.show': async ({ session, id }) => shell.showItemInFolder(await pathOf(session, id)),
+    'files.delete': async ({ session, id }) => rm(await pathOf(session, id)),
     'folder.choose': async () => (await dialog.showOpenDialog({ properties: ['openDirectory'] })).filePaths[0],
     'clipboard.write': ({ text }) => clipboard.writeText(text),
     'openAtLogin.set': ({ open }) => openAtLogin.set(open),

@@ -33,6 +33,11 @@ export function duration(ms: number): string {
   return ms < 1000 ? `${ms} ms` : `${(ms / 1000).toFixed(1)} s`;
 }
 
+export function size(bytes: number): string {
+  const power = Math.min(3, Math.floor(Math.log10(bytes || 1) / 3));
+  return power === 0 ? amount(bytes, 'byte') : `${Number((bytes / 1000 ** power).toPrecision(3))} ${'KMG'[power - 1]}B`;
+}
+
 export function amount(howMany: number, noun: string): string {
   return `${howMany.toLocaleString()} ${noun}${howMany === 1 ? '' : 's'}`;
 }

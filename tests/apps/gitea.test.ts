@@ -3,8 +3,10 @@ import { execFileSync } from 'node:child_process';
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { after, before, describe, test } from 'node:test';
+import { sample } from '../support/files.ts';
 import { giteaProgram, startGitea, USER } from '../support/gitea.ts';
 import { finishSignIn, windowAt } from '../support/panel.ts';
+import { remoteAgent, turnOnConnector } from '../support/remote.ts';
 import { refOf, world } from '../support/world.ts';
 
 const REPO = `/repos/${USER.name}/demo`;
@@ -96,6 +98,36 @@ describe('real work in Gitea, with only the refs and text of our own answers', {
     assert.ok(download, text);
     assert.equal(execFileSync('tar', ['-xzOf', download.path, 'demo/greeter.py']).toString(), PYTHON);
   });
+
+  for (const kind of ['local', 'cloud']) {
+    test(`a ${kind} caller with no file system downloads a file, reads it, and attaches it to an issue`, async () => {
+      const [repo, bytes] = [`/${USER.name}/books`, sample('invoices.xlsx')];
+      await need(`/repos${repo}`, { name: 'books', auto_init: true }, '/user/repos');
+      await need(`/repos${repo}/contents/invoices.xlsx`, { content: bytes.toString('base64') });
+      await goSignedIn(repo);
+      if (kind === 'cloud') await turnOnConnector(w.rig, [new URL(gitea.url).host]);
+      const agent = kind === 'cloud' ? await remoteAgent(w.rig, 'cloud', { allow_eval: false }) : w.agent;
+      const act = async (tool: string, words: string, input = {}) =>
+        agent.ok(tool, { selector: refOf(await agent.read(), words), ...input });
+
+      await agent.ok('web_navigate', { url: `${gitea.url}${repo}/src/branch/main/invoices.xlsx` });
+      const { name } = (await act('web_click', 'Download file')).download;
+      const total = /Total.*?([\d,.]+ €)/.exec(await agent.read({ file: name }))![1];
+      assert.match((await act('web_click', 'Copy path')).copied, /invoices.xlsx$/);
+      await agent.ok('web_navigate', { url: `${gitea.url}${repo}/issues/new` });
+      await act('web_type', '"Title"', { text: `${kind}: ${total}` });
+      await act('web_upload', '"Drop files', { paths: [name] });
+      await act('web_upload', '"Leave a comment"', { files: [{ name: 'total.txt', text: total }] });
+      await act('web_click', 'button "Create Issue"');
+
+      const [{ title, assets }] = await gitea.api(`/repos${repo}/issues`);
+      assert.equal(title, `${kind}: 1,214.50 €`);
+      const held = assets.map(async (asset) =>
+        Buffer.from(await (await gitea.get(asset.browser_download_url)).arrayBuffer()),
+      );
+      assert.deepEqual(await Promise.all(held), [bytes, Buffer.from(total)]);
+    });
+  }
 
   test('collects 60 issues over three pages', async () => {
     await needRepo();

@@ -98,7 +98,8 @@ test('a link is saved with the login, within the allowlist, and never from disk'
 test('a saved or printed page is a PDF with its secrets masked', async () => {
   const s = inSession('printing');
   await s.open(`<title>Order/7</title><style>@media print { button { display: none } }</style><h1>Receipt</h1>
-    <input id=who><input id=code autocomplete=one-time-code><button onclick="print()">Print</button>`);
+    <input id=who><input id=code autocomplete=one-time-code><button onclick="print()">Print</button>
+    <iframe srcdoc="Paid by <label>Card number <input value=492817></label>"></iframe>`);
   await s.ok('web_type', { selector: '#who', text: 'Annabel' });
   await s.ok('web_type', { selector: '#code', text: '492817' });
   for (const [name, tool, input] of [
@@ -107,7 +108,7 @@ test('a saved or printed page is a PDF with its secrets masked', async () => {
   ] as const) {
     assert.equal((await s.ok(tool, input)).download.name, name);
     const text = await s.read(name);
-    assert.match(text, /Receipt\s+Annabel/);
+    assert.match(text, /Receipt[^]*Annabel[^]*Paid by/);
     assert.doesNotMatch(text, /492817|Print/);
   }
 });
@@ -143,7 +144,7 @@ test('print() keeps what was there at that moment: a frame, a popup, a swapped b
 
 test("the page's save picker ends in a download, and its open picker takes an upload", async () => {
   const s = inSession('pickers');
-  await s.open(`${SHOW}<button id=save>Save</button><button id=pick>Open</button><script>
+  await s.open(`${SHOW}<button id=save>Save</button><button id=pick>Open</button><input type=file webkitdirectory><script>
     save.onclick = async () => {
       const handle = await showSaveFilePicker({ suggestedName: 'notes', types: [{ accept: { 'text/csv': ['.csv'] } }] });
       const file = await handle.createWritable();
@@ -157,6 +158,7 @@ test("the page's save picker ends in a download, and its open picker takes an up
   await s.ok('web_wait_for', { text: 'notes.csv=a,b,é;.env=野菜;' });
   await s.fails('not_found', 'web_upload', { selector: '#pick', paths: ['absent.csv'] });
   await s.fails('invalid_arguments', 'web_upload', { selector: '#pick', files: [{ name: '../a', text: '' }] });
+  await s.fails('not_editable', 'web_upload', { selector: '[webkitdirectory]', paths: ['notes.csv'] });
   const staged = () => globSync('.*.part', { cwd: dirname(saved.path) });
   assert.equal(staged().length, 1);
   await s.ok('web_session_close');

@@ -1,10 +1,12 @@
 import assert from 'node:assert/strict';
 import { once } from 'node:events';
-import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { globSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { createServer } from 'node:http';
 import { join } from 'node:path';
 import { after, afterEach, before, test } from 'node:test';
 import { connectOverHttp, freePort } from '../support/connector.ts';
+import { download } from '../support/files.ts';
+import { Site } from '../support/site.ts';
 import { assertAccessible, finishSignIn, openPanel, rigWithOwnUser } from '../support/panel.ts';
 
 const OLD_ROWS = 50_000;
@@ -242,6 +244,21 @@ test('a cloud app’s grant shows under Apps, and revoking it ends its access', 
   await panel.button('Revoke').click();
   await panel.button('Revoke Reports').waitFor({ state: 'hidden' });
   await assert.rejects(remote.listTools());
+});
+
+test("a session's files are listed as they arrive, and one can be deleted", async (t) => {
+  const files = await Site.start();
+  t.after(() => files.close());
+  await panel.show('Sessions');
+  for (const name of ['kept.csv', 'März.csv'])
+    await download(agent, files, name, 'x'.repeat(1500), { session: 'files' });
+  await page.getByText('2 files · 3 KB').waitFor();
+  await page.getByRole('button', { name: /^Show in .*März/ }).waitFor();
+  await assertAccessible(page);
+  await panel.button('Delete März.csv').click();
+  await panel.button('Delete').click();
+  await page.getByText('1 file · 1.5 KB').waitFor();
+  assert.match(globSync('downloads/*/*', { cwd: rig.home.root }).join(), /^[^,]*kept.csv$/);
 });
 
 test('the panel has only its bridge, refuses bad messages, and cannot fetch or navigate', async () => {

@@ -79,7 +79,8 @@ async function fill(
   { selector, files }: Delivery,
   { input, note }: Act,
 ): Promise<void> {
-  if (!backendNodeId)
+  const described = backendNodeId && (await input.call.send('DOM.describeNode', { backendNodeId }, frame));
+  if (!described || described.node.attributes?.includes('webkitdirectory'))
     throw new Failure(
       'not_editable',
       `${label(selector)} asks for a folder, which Perch cannot give. Ask the user, with web_show.`,

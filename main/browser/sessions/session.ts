@@ -35,6 +35,7 @@ export class Session {
   #sets: TabSet[] = [];
   #profile?: Profile;
   #lastUsed: string;
+  #downloads = 0;
 
   constructor({ id, name, last_used }: SessionRecord, services: SessionServices) {
     this.id = id;
@@ -49,7 +50,10 @@ export class Session {
     return (this.#profile ??= new Profile({
       name: this.name,
       folder: join(store.folder, this.id),
-      downloads: Downloads.ofSession(this.downloadsFolder, () => this.#services.changed()),
+      downloads: Downloads.ofSession(this.downloadsFolder, () => {
+        this.#downloads++;
+        this.#services.changed();
+      }),
       settings,
       notify,
     }));
@@ -170,6 +174,7 @@ export class Session {
       last_used: this.#lastUsed,
       logins: this.logins.map(({ origins: [origin], ...login }) => ({ ...login, ...(!caller && { origin }) })),
       tabs,
+      ...(!caller && this.#downloads > 0 && { downloads: this.#downloads }),
     };
   }
 

@@ -160,6 +160,10 @@ export class Sessions extends EventEmitter<{ change: [] }> implements Browser, S
       .map(({ name }) => name);
   }
 
+  downloadsFolder(session: string): string {
+    return this.require(session).downloadsFolder;
+  }
+
   uploadFolders(): string[] {
     return this.#parts.settings.current.upload_folders;
   }

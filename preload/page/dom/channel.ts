@@ -13,12 +13,13 @@ export function ask(topic: Topic, detail = '', target: EventTarget = window): st
   const hear = (event: Event): void => {
     answer = (event as CustomEvent<string | null>).detail;
   };
-  addEventListener(REPLY, hear);
+  const view = (target as Partial<Node>).ownerDocument?.defaultView ?? window;
+  view.addEventListener(REPLY, hear);
   const put = (): unknown => target.dispatchEvent(new CustomEvent(`perch:${topic}`, { detail, composed: true }));
   put();
   // The other world may have lost its listeners to `document.open()`, which spares those of `performance`.
-  if (answer === undefined && performance.dispatchEvent(new Event(LISTEN_AGAIN))) put();
-  removeEventListener(REPLY, hear);
+  if (answer === undefined && view.performance.dispatchEvent(new Event(LISTEN_AGAIN))) put();
+  view.removeEventListener(REPLY, hear);
   return typeof answer === 'string' ? answer : null;
 }
 

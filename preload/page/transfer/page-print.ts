@@ -27,6 +27,7 @@ function valueOf(field: HTMLInputElement): string {
 
 function askAboutCopy(field: HTMLInputElement): string | null {
   const copy = document.documentElement.appendChild(document.importNode(field));
+  copy.ariaLabel ??= field.labels?.[0]?.textContent ?? null;
   const verdict = ask('is-secret', '', copy);
   copy.remove();
   return verdict;
@@ -52,6 +53,11 @@ function stateOf(element: Element): Record<string, string | undefined> {
   switch (element.localName) {
     case 'input':
       return { value: valueOf(field), checked: flag(field.checked) };
+    case 'iframe': {
+      // Loaded anew, another site's frame could show a secret that nobody here can mask.
+      const { contentDocument } = element as HTMLIFrameElement;
+      return { src: undefined, srcdoc: contentDocument ? copyOf(contentDocument) : '' };
+    }
     case 'option':
       return { selected: flag((element as HTMLOptionElement).selected) };
     case 'img':
@@ -93,12 +99,14 @@ function insideOf(parent: Element | Document | ShadowRoot): string {
   return [...Array.from(parent.childNodes, markupOf), ...adopted.map(styleOf)].join('');
 }
 
-function print(view: Window): void {
-  const { document } = view;
-  view.dispatchEvent(new Event('beforeprint'));
+function copyOf(document: Document): string {
   const doctype = document.compatMode === 'CSS1Compat' ? '<!doctype html>' : '';
-  const html = `${doctype}<base href="${escaped(document.baseURI)}">${insideOf(document)}`;
-  ask('print', JSON.stringify({ title: document.title, html }));
+  return `${doctype}<base href="${escaped(document.baseURI)}">${insideOf(document)}`;
+}
+
+function print(view: Window): void {
+  view.dispatchEvent(new Event('beforeprint'));
+  ask('print', JSON.stringify({ title: view.document.title, html: copyOf(view.document) }));
   view.dispatchEvent(new Event('afterprint'));
 }
 

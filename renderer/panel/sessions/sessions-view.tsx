@@ -7,6 +7,7 @@ import { Empty, NamedRow, Section, View } from '../parts/layout.tsx';
 import { run, send, state } from '../store.ts';
 import { ago, amount } from '../wording.ts';
 import { byName } from './by-name.ts';
+import { SessionFiles } from './session-files.tsx';
 import { TabCard, WatchedTab } from './tab-card.tsx';
 import { Welcome } from './welcome.tsx';
 
@@ -70,6 +71,9 @@ export function SessionsView({ watchedTab }: { watchedTab?: string }): VNode {
           </div>
         </Section>
       )}
+      {sessions.map(({ name }) => (
+        <SessionFiles key={name} session={name} />
+      ))}
       {naming && (
         <Dialog
           title="New Session"
