@@ -31,8 +31,19 @@ export async function start(
   const storage = new HomeStorage(home.root);
   const settings = new SettingsStore(storage, toolNames);
   const oversight = createOversight({ storage, settings });
-  const sessions = new Sessions({ storage, settings, present: (handOver) => presentHandOver(handOver, settings) });
-  const calls = new Calls({ browser: sessions, gate: oversight.gate, log: oversight.log, settings });
+  const sessions = new Sessions({
+    storage,
+    settings,
+    present: (handOver) => presentHandOver(handOver, settings),
+    onDeleted: (name) => oversight.forgetActions(name),
+  });
+  const calls = new Calls({
+    browser: sessions,
+    gate: oversight.gate,
+    confirmer: oversight.changes,
+    log: oversight.log,
+    settings,
+  });
 
   await app.whenReady();
   app.dock?.hide();

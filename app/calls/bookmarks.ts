@@ -1,6 +1,7 @@
 import { sessionKey } from '../contract/sessions.ts';
 import type { Caller } from '../core/caller.ts';
 import type { Bookmark, StepAnswer } from '../tools/tool.ts';
+import { isOrSucceeds } from './jobs.ts';
 
 const KEPT_MS = 60 * 60_000;
 const MAX_KEPT = 100;
@@ -23,8 +24,7 @@ export class Bookmarks {
   }
 
   of(caller: Caller, session: string, tool: string, input: object): Bookmark {
-    // A model does not always write the same keys in the same order.
-    const call = (): string => JSON.stringify([tool, { ...input, session: undefined }], inOrder);
+    const call = (): string => sameness([tool, { ...input, session: undefined }]);
     return {
       take: () => {
         const wanted = call();
@@ -45,12 +45,14 @@ export class Bookmarks {
     this.#places = this.#places.filter((each) => !this.#isOf(each, caller, session));
   }
 
-  /** `perch call` connects anew for each call. */
   #isOf({ caller: owner, session: where }: Place, caller: Caller, session: string): boolean {
-    const isHeir =
-      caller.kind === 'local' && owner.kind === 'local' && owner.name === caller.name && !this.#isConnected(owner);
-    return sessionKey(where) === sessionKey(session) && (owner.id === caller.id || isHeir);
+    return sessionKey(where) === sessionKey(session) && isOrSucceeds(caller, owner, this.#isConnected);
   }
+}
+
+/** A model does not always write the same keys in the same order. */
+export function sameness(call: unknown): string {
+  return JSON.stringify(call, inOrder);
 }
 
 function inOrder(_key: string, value: unknown): unknown {

@@ -5,7 +5,7 @@ import { sessionKey } from '../contract/sessions.ts';
 import { newScope, type Browser, type CallScope, type StepOptions } from '../core/browser.ts';
 import type { Caller } from '../core/caller.ts';
 import { asFailure, Failure } from '../core/failure.ts';
-import type { CallRecorder, Gate } from '../core/oversight.ts';
+import type { CallRecorder, Confirmer, Gate } from '../core/oversight.ts';
 import { parseInput } from '../core/parse-input.ts';
 import type { Treatment } from '../core/secrets.ts';
 import type { CallsOverview, SettingsSource } from '../core/services.ts';
@@ -15,7 +15,9 @@ import { abortable } from '../core/waiting.ts';
 import { toolNamed, tools } from '../tools/index.ts';
 import { inputSchemaOf, logRulesOf, pageWordsOf, type Tool } from '../tools/tool.ts';
 import { asMeant } from './as-meant.ts';
-import { Bookmarks } from './bookmarks.ts';
+import { Bookmarks, sameness } from './bookmarks.ts';
+import { Job, ParkedJobs } from './jobs.ts';
+import { personFor } from './person.ts';
 
 type Fields = Record<string, unknown>;
 
@@ -25,6 +27,7 @@ const GRACE_MS = 5000;
 export interface CallServices {
   browser: Browser;
   gate: Gate;
+  confirmer: Confirmer;
   log: CallRecorder;
   settings: SettingsSource;
 }
@@ -36,6 +39,7 @@ export class Calls extends EventEmitter<{ change: [] }> implements CallsOverview
   readonly #running = new Map<AbortController, Caller>();
   readonly #schemas = new Map<Tool, z.ZodObject>();
   readonly #bookmarks = new Bookmarks((caller) => this.#connected.has(caller));
+  readonly #parked = new ParkedJobs((caller) => this.#connected.has(caller));
 
   constructor(services: CallServices) {
     super();
@@ -77,10 +81,29 @@ export class Calls extends EventEmitter<{ change: [] }> implements CallsOverview
     cancel: AbortSignal,
     options: StepOptions = {},
   ): Promise<Fields & { ok: boolean }> {
-    const { gate, log } = this.#services;
+    const tool = toolNamed(name);
+    const call = (): string => sameness([name, sent]);
+    const rejoined = this.#parked.take(caller, call, tool?.effect !== 'reads');
+    const job = rejoined ?? new Job(caller, (own, signal) => this.#perform(own, name, sent, signal, options));
+    const answer = await job.attend(cancel);
+    if (answer) return answer;
+    this.#parked.park(job, call());
+    return { ok: false, error: 'waiting_for_person', message: STILL_ASKING, ...job.soFar?.() };
+  }
+
+  /** The job's own call, or one of its steps. */
+  async #perform(
+    job: Job,
+    name: string,
+    sent: Fields,
+    cancel: AbortSignal,
+    options: StepOptions = {},
+  ): Promise<Fields & { ok: boolean }> {
+    const { gate, log, settings } = this.#services;
+    const { caller } = job;
     const startedAt = new Date();
     const running = new AbortController();
-    const onCancel = (): void => running.abort(cancel.reason instanceof Failure ? cancel.reason : CANCELLED);
+    const onCancel = (): void => running.abort(cancel.reason);
     if (cancel.aborted) onCancel();
     cancel.addEventListener('abort', onCancel, { signal: running.signal });
     const signal = AbortSignal.any([running.signal, gate.pauseSignal]);
@@ -91,6 +114,7 @@ export class Calls extends EventEmitter<{ change: [] }> implements CallsOverview
     const scope = {
       ...newScope(caller, DEFAULT_SESSION, signal, (session) => gate.maySee(caller, session)),
       ...options,
+      record: { deeds: [], keepsPicture: settings.current.keep_pictures_days > 0 },
     };
     let given = sent;
     let answer: Fields;
@@ -103,7 +127,7 @@ export class Calls extends EventEmitter<{ change: [] }> implements CallsOverview
             .join(', ')}.`,
         );
       given = asMeant(this.#schemaOf(tool), sent);
-      answer = { ...(await this.#attempt(tool, given, scope, running)) };
+      answer = { ...(await this.#attempt(job, tool, given, scope, running)) };
       if (scope.onlyAlerts && !answer.changes) delete answer.changes;
       if (tool.opensPage) this.#bookmarks.forget(caller, scope.session);
     } catch (error) {
@@ -126,6 +150,7 @@ export class Calls extends EventEmitter<{ change: [] }> implements CallsOverview
       outcome: error ?? (answer.ok === false ? 'http_error' : 'ok'),
       message,
       blockedHosts: [...scope.blockedHosts],
+      record: scope.record,
       startedAt,
       durationMs: Date.now() - startedAt.getTime(),
     });
@@ -140,7 +165,7 @@ export class Calls extends EventEmitter<{ change: [] }> implements CallsOverview
     return schema;
   }
 
-  async #attempt(tool: Tool, given: Fields, scope: CallScope, running: AbortController): Promise<object> {
+  async #attempt(job: Job, tool: Tool, given: Fields, scope: CallScope, running: AbortController): Promise<object> {
     const { browser, gate, settings } = this.#services;
     const { caller, signal } = scope;
     const { disabled_tools, navigation_timeout_ms } = settings.current;
@@ -162,13 +187,24 @@ export class Calls extends EventEmitter<{ change: [] }> implements CallsOverview
       throw new Failure('limit_exceeded', `You have ${LIMITS.callsACaller} calls waiting already. Let them end first.`);
     }
     const session = tool.target === 'all-sessions' ? undefined : scope.session;
+    const shown = (): string =>
+      logRulesOf(tool)
+        .flatMap(([name, keep]) =>
+          input[name] && name !== 'session' ? `${name}: ${JSON.stringify(keep(input[name])) ?? '…'}` : [],
+        )
+        .join(' · ');
+    const request = { caller, tool: tool.name, access: tool.access, session, runsSteps: tool.runsSteps };
     await abortable(
-      gate.admit({ caller, tool: tool.name, access: tool.access, session, runsSteps: tool.runsSteps }, signal),
+      gate.admit(
+        { ...request, given: () => ({ exact: sameness({ ...input, session: undefined }), shown: shown() }) },
+        signal,
+      ),
       signal,
     );
 
     const budgetMs = (tool.waitMs?.(input, navigation_timeout_ms) ?? LIMITS.callMs) + GRACE_MS;
     const timer = setTimeout(() => {
+      if (job.isAsking) return;
       running.abort(
         new Failure(
           'timeout',
@@ -178,7 +214,14 @@ export class Calls extends EventEmitter<{ change: [] }> implements CallsOverview
         ),
       );
     }, budgetMs);
-    signal.addEventListener('abort', () => clearTimeout(timer));
+    // The time that the person takes is not the call's.
+    const restart = (): unknown => timer.refresh();
+    job.on('change', restart);
+    signal.addEventListener('abort', () => {
+      clearTimeout(timer);
+      job.off('change', restart);
+    });
+    scope.person = personFor(scope, job, settings.current, this.#services);
 
     const callerSession = browser.callerSession(scope);
     const work = async (): Promise<object> =>
@@ -190,7 +233,8 @@ export class Calls extends EventEmitter<{ change: [] }> implements CallsOverview
         navigationTimeoutMs: navigation_timeout_ms,
         onPage: (use) => callerSession.withPage({ tab }, use),
         call: (name, step, options) =>
-          this.run(caller, name, inheriting(name, step, scope.session, tab), signal, options),
+          this.#perform(job, name, inheriting(name, step, scope.session, tab), signal, options),
+        job,
         onlyLooks: (name) => toolNamed(name)?.effect === 'reads',
         bookmark: this.#bookmarks.of(caller, scope.session, tool.name, input),
       });
@@ -199,7 +243,8 @@ export class Calls extends EventEmitter<{ change: [] }> implements CallsOverview
   }
 }
 
-const CANCELLED = new Failure('cancelled', 'The caller cancelled the call, or went away.');
+const STILL_ASKING =
+  'The person is being asked to allow this, and has not answered. Tell them to look at Perch, in the menu bar. Then make the very same call again: it goes on waiting, and never acts twice.';
 const ENDED = new Failure('cancelled', 'The call has ended.');
 
 /** A step's arguments, with its batch's session and tab where it names none. A tab means nothing in another session. */

@@ -1,6 +1,6 @@
 import * as z from 'zod';
 
-/** One row of the call log. It holds no typed text, page content or secrets. */
+/** One row of the call log. It holds no typed text or secrets, and of a page only the names of the controls used. */
 export const callRowSchema = z.object({
   id: z.int(),
   time: z.string(),
@@ -13,6 +13,9 @@ export const callRowSchema = z.object({
   outcome: z.string(),
   duration_ms: z.number(),
   arguments: z.record(z.string(), z.unknown()),
+  /** What an action did, in words. */
+  did: z.array(z.string()).optional(),
+  has_picture: z.literal(true).optional(),
   message: z.string().optional(),
   blocked_hosts: z.array(z.string()).optional(),
 });

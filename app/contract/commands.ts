@@ -1,5 +1,6 @@
 import * as z from 'zod';
 import { activityCommands, type ActivityResults } from './activity.ts';
+import type { ConfirmationResults } from './confirmations.ts';
 import { connectorCommands, type ConnectorResults } from './connector.ts';
 import type { ErrorCode } from './errors.ts';
 import type { DesktopResults } from './desktop.ts';
@@ -15,7 +16,7 @@ export const commands = {
   'panel.open': z.object({}),
 };
 
-type Results = AppResults & SessionResults & ActivityResults & ConnectorResults & DesktopResults;
+type Results = ConfirmationResults & AppResults & SessionResults & ActivityResults & ConnectorResults & DesktopResults;
 
 export type CommandName = keyof typeof commands;
 export type CommandInput<Name extends CommandName> = z.input<(typeof commands)[Name]>;

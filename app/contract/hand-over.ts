@@ -20,12 +20,15 @@ export interface BarState {
   /** Why the page did not load, or why this way of signing in will not work. */
   warning?: string;
   blockedHosts: string[];
+  /** Absent where the choice is not this window's to offer. */
+  confirmsChanges?: boolean;
   question?: Question;
 }
 
 export const barMessageSchema = z.discriminatedUnion('do', [
   z.object({ do: z.enum(['follow', 'back', 'reload', 'done', 'cancel']) }),
   z.object({ do: z.literal('resize'), heightPx: z.number().min(0).max(2000) }),
+  z.object({ do: z.literal('confirm-changes'), on: z.boolean() }),
   z.object({ do: z.literal('allow'), host: z.string().max(300) }),
   z.object({
     do: z.literal('answer'),

@@ -10,6 +10,13 @@ export const LIMITS = {
   scriptMs: 10_000,
   /** How long a frozen frame may hold up work on the page around it. */
   sideFrameMs: 500,
+  /** How long a call waits for the person's answer, and how long the question does. */
+  personWaitMs: 45_000,
+  questionMs: 600_000,
+  /** For so long after its answer, a write still counts as an action's. */
+  lateWritesMs: 10_000,
+  pictureBytes: 120_000,
+  keptPictures: 2000,
   callsACaller: 200,
   batchSteps: 25,
   /** The MCP SDKs' own limit. */

@@ -27,6 +27,26 @@ export interface PressReceipt {
   actedOnPress: boolean;
 }
 
+export type Trigger = 'click' | 'Enter' | ' ';
+
+/** What a click or a key would set off, as far as the page says beforehand. */
+export interface Commitment {
+  id: ElementId;
+  role: string;
+  name: string;
+  /** The form that it sends. */
+  form?: { posts: boolean; address: string };
+  /** Where it leads, if it is a plain link. */
+  link?: string;
+  /** By its markup, it opens a menu or a dialog. */
+  opensMore: boolean;
+  row: string;
+  /** Of the form that it is in, with secrets masked. */
+  fields: { name: string; value: string }[];
+  /** The same for as long as no field of the document changes. Never shown. */
+  entered: string;
+}
+
 export interface KeyReceipt {
   /** Grows with each key or text that the element gets. */
   taken: number;
@@ -130,6 +150,11 @@ export interface ActingApi {
   /** For input that has no one target. */
   admitAll(): void;
   formWasRefused(): boolean;
+  describeControl(id: ElementId): { role: string; name: string } | null;
+  /** Without an id, of what has the focus. */
+  commitment(id: ElementId | null, trigger: Trigger): Commitment | null;
+  /** Its box, without scrolling. */
+  place(id: ElementId): Box | Refusal;
 
   /** Scrolls to the element, and finds a point at which the pointer would be on it. */
   aim(id: ElementId, purpose: Purpose, steady: boolean): Promise<Aim | Refusal>;

@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { confirmationCommands, type AllowedChange, type ChangeQuestion } from './confirmations.ts';
 
 export const levelSchema = z.enum(['none', 'read', 'act', 'ask']);
 
@@ -21,6 +22,8 @@ export interface ApprovalView {
   app: string;
   session: string;
   tool: string;
+  /** Its arguments, as far as the log would keep them. */
+  given: string;
 }
 
 export interface PermissionsView {
@@ -29,10 +32,13 @@ export interface PermissionsView {
   /** Apps that have a level of their own somewhere. */
   apps: AppRule[];
   approvals: ApprovalView[];
+  changes: ChangeQuestion[];
+  allowed_changes: AllowedChange[];
 }
 
 /** Only Perch's own tray and window may send these: an AI app with a shell can run the command line. */
 export const permissionCommands = {
+  ...confirmationCommands,
   'pause.set': z.object({ paused: z.boolean() }),
   'permissions.setDefault': z.object({ level: levelSchema }),
   /** Without `session`, for all of the app's sessions. `level: null` takes the rule away. */

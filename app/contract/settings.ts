@@ -9,6 +9,7 @@ const allowlist = z.array(z.string()).max(2000).nullable().default(null);
 export const sessionSettingsSchema = z.strictObject({
   allowlist,
   allow_eval: z.boolean().default(true),
+  confirm_changes: z.boolean().default(false),
 });
 
 export const settingsSchema = z.strictObject({
@@ -17,6 +18,8 @@ export const settingsSchema = z.strictObject({
   sessions: z.record(z.string(), sessionSettingsSchema).default({}),
   navigation_timeout_ms: z.int().min(1).max(LIMITS.longestCallMs).default(30_000),
   disabled_tools: z.array(z.string()).default([]),
+  confirm_changes: z.boolean().default(false),
+  keep_pictures_days: z.number().min(0).max(365).default(0),
   upload_folders: z.array(z.string()).default([]),
   idle_minutes: z.number().positive().max(10_080).default(15),
   max_open_tabs: z.int().min(1).max(200).default(30),

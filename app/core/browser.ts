@@ -1,6 +1,7 @@
 /** The browser as tools see it. `main/browser` implements it. */
 import type { SessionView } from '../contract/sessions.ts';
 import type { Caller } from './caller.ts';
+import type { ActionRecord, Person } from './oversight.ts';
 import type { Effects, PageActor } from './page-actor.ts';
 import type { Located, PageReader } from './page-reader.ts';
 import { CallSecrets } from './secrets.ts';
@@ -90,6 +91,9 @@ export interface CallScope extends StepOptions {
   notes: string[];
   blockedHosts: Set<string>;
   secrets: CallSecrets;
+  /** Set if they are to be asked before a change. */
+  person?: Person;
+  record?: ActionRecord;
   url?: string;
 }
 

@@ -1,3 +1,4 @@
+import type { AllowedChange, Change, ChangeAnswer, ChangeQuestion, Snapshot } from '../contract/confirmations.ts';
 import type { Caller } from './caller.ts';
 
 /** What a tool needs leave for. `read` includes navigating; `eval` is `act` and the right to run scripts. */
@@ -11,6 +12,8 @@ export interface CallRequest {
   runsSteps?: boolean;
   /** Absent for a tool that works on no one session. */
   session?: string;
+  /** Its arguments: `exact` to tell one call from another, and `shown` for the person. */
+  given(this: void): { exact: string; shown: string };
 }
 
 /** The person's say over calls: Pause, each app's permissions, and a remote caller's grant. */
@@ -21,6 +24,26 @@ export interface Gate {
   maySee(caller: Caller, session: string): boolean;
   /** Aborts, with a `paused` failure, when the person next pauses. */
   readonly pauseSignal: AbortSignal;
+}
+
+/** Puts changes to the person. `silence` is a question that lapsed or was withdrawn. */
+export interface Confirmer {
+  allows(change: AllowedChange): boolean;
+  ask(question: Omit<ChangeQuestion, 'id'>, signal: AbortSignal): Promise<ChangeAnswer | 'silence'>;
+}
+
+/** The person, as one call asks them. */
+export interface Person {
+  /** Whether they have allowed this beforehand. */
+  allows(site: string, rule: string): boolean;
+  ask(change: Change, signal: AbortSignal): Promise<'yes' | 'no' | 'silence'>;
+}
+
+/** What an action leaves for the log. */
+export interface ActionRecord {
+  deeds: string[];
+  keepsPicture: boolean;
+  picture?: Snapshot;
 }
 
 export const NOT_KEPT = '(not kept)';
@@ -43,6 +66,7 @@ export interface FinishedCall {
   /** Whatever it quotes from a page or from the caller stands between “ and ”. */
   message?: string;
   blockedHosts: string[];
+  record?: ActionRecord;
   startedAt: Date;
   durationMs: number;
 }

@@ -22,10 +22,10 @@ function invalid(message: string): Failure {
 function pathOf(typed: string): string[] {
   const key = typed.trim();
   if (KEYS.includes(key.toLowerCase())) return key.toLowerCase().split('.');
-  const [, name, field] = /^sessions\.(.+)\.(allowlist|allow_eval)$/i.exec(key) ?? [];
+  const [, name, field] = /^sessions\.(.+)\.(allowlist|allow_eval|confirm_changes)$/i.exec(key) ?? [];
   if (name && field) return ['sessions', sessionKey(parseSessionName(name)), field.toLowerCase()];
   throw invalid(
-    `There is no setting ${quote(key)}. The settings are ${KEYS.filter((each) => !/^(sessions|connector)$/.test(each)).join(', ')}, sessions.NAME.allowlist and sessions.NAME.allow_eval.`,
+    `There is no setting ${quote(key)}. The settings are ${KEYS.filter((each) => !/^(sessions|connector)$/.test(each)).join(', ')}, and sessions.NAME.allowlist, .allow_eval and .confirm_changes.`,
   );
 }
 
@@ -34,6 +34,10 @@ export function sessionSettings(settings: Settings, session: string): Settings['
   return (
     (Object.hasOwn(settings.sessions, key) ? settings.sessions[key] : undefined) ?? sessionSettingsSchema.parse({})
   );
+}
+
+export function confirmsChanges(settings: Settings, session: string): boolean {
+  return settings.confirm_changes || sessionSettings(settings, session).confirm_changes;
 }
 
 export function readSetting(settings: Settings, key: string): unknown {

@@ -14,7 +14,7 @@ export interface Remains {
   toolNames: string[];
 }
 
-const LOCKED = { allowlist: [], allow_eval: false };
+const LOCKED = { allowlist: [], allow_eval: false, confirm_changes: true };
 
 function readable(content: Tree): Settings | undefined {
   try {
@@ -25,8 +25,8 @@ function readable(content: Tree): Settings | undefined {
 }
 
 export function salvageSettings({ content, text, before, toolNames }: Remains): Settings {
-  const { navigation_timeout_ms, idle_minutes, max_open_tabs } = before ?? {};
-  let kept = parseSettings({ navigation_timeout_ms, idle_minutes, max_open_tabs });
+  const { navigation_timeout_ms, idle_minutes, max_open_tabs, keep_pictures_days } = before ?? {};
+  let kept = parseSettings({ navigation_timeout_ms, idle_minutes, max_open_tabs, keep_pictures_days });
   const lost = new Set(content ? [] : ['unknown']);
   for (const [key, value] of Object.entries(content ?? {})) {
     const next = readable({ ...kept, [key]: value });
@@ -41,6 +41,8 @@ export function salvageSettings({ content, text, before, toolNames }: Remains): 
   return parseSettings({
     ...kept,
     ...(['allowlist', 'sessions', 'disabled_tools'].some(isLost) && { allowlist: [] }),
+    ...((lost.has('confirm_changes') ||
+      (isLost('confirm_changes') && (before?.confirm_changes || /confirm/i.test(text)))) && { confirm_changes: true }),
     sessions: { ...(isLost('sessions') && before?.sessions), ...sessions },
     disabled_tools: [
       ...kept.disabled_tools,

@@ -7,7 +7,8 @@ import { Failure } from '../core/failure.ts';
 const ANSWER_LASTS_MS = 5 * 60_000;
 const MAX_WAITING = 20;
 
-type Question = Omit<ApprovalView, 'id'>;
+type Question = Omit<ApprovalView, 'id'> & { exact: string };
+type Waiting = Question & { id: string };
 
 interface Answered extends Question {
   allowed: boolean;
@@ -21,7 +22,7 @@ function samePlace(one: Question, other: Question): boolean {
 /** The questions that "ask me" has put to the person, and the answers that still hold. */
 export class Approvals {
   readonly #onChange: () => void;
-  #waiting: ApprovalView[] = [];
+  #waiting: Waiting[] = [];
   #answered: Answered[] = [];
 
   constructor(onChange: () => void) {
@@ -29,13 +30,14 @@ export class Approvals {
   }
 
   get waiting(): ApprovalView[] {
-    return this.#waiting;
+    return this.#waiting.map(({ exact: _, ...view }) => view);
   }
 
-  /** Uses up a "once" for this very tool, or puts the question to the person. */
+  /** Uses up a "once" for this very call, or puts the question to the person. */
   ask(question: Question): 'allowed' | 'refused' | 'waiting' {
     this.#answered = this.#answered.filter(({ until }) => until > Date.now());
-    const isSame = (other: Question): boolean => samePlace(other, question) && other.tool === question.tool;
+    const isSame = (other: Question): boolean =>
+      samePlace(other, question) && other.tool === question.tool && other.exact === question.exact;
     const once = this.#answered.find((answer) => answer.allowed && isSame(answer));
     if (once) {
       this.#answered = this.#answered.filter((answer) => answer !== once);
@@ -49,13 +51,13 @@ export class Approvals {
     return 'waiting';
   }
 
-  find(id: string): ApprovalView {
+  find(id: string): Waiting {
     const approval = this.#waiting.find((waiting) => waiting.id === id);
     if (!approval) throw new Failure('not_found', 'That request is no longer waiting.');
     return approval;
   }
 
-  answer(approval: ApprovalView, allowed: boolean): void {
+  answer(approval: Waiting, allowed: boolean): void {
     if (allowed) this.#waiting = this.#waiting.filter((waiting) => waiting !== approval);
     else this.drop((question) => samePlace(question, approval));
     this.#answered.push({ ...approval, allowed, until: Date.now() + ANSWER_LASTS_MS });

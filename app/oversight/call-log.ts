@@ -1,5 +1,6 @@
 import { EventEmitter, once } from 'node:events';
 import type { CallRow } from '../contract/activity.ts';
+import type { Snapshot } from '../contract/confirmations.ts';
 import { asFailure } from '../core/failure.ts';
 import type { CallRecorder, FinishedCall } from '../core/oversight.ts';
 import type { Storage } from '../store/stored-file.ts';
@@ -18,7 +19,10 @@ export interface RowQuery {
 }
 
 /** Touches the disk only once a call is recorded or a row is asked for. */
-export class CallLog extends EventEmitter<{ row: [CallRow]; clear: [] }> implements CallRecorder {
+export class CallLog
+  extends EventEmitter<{ row: [CallRow]; picture: [CallRow, Snapshot]; clear: [] }>
+  implements CallRecorder
+{
   readonly #storage: Storage;
   readonly #files: LogFiles;
   #recent: CallRow[] = [];
@@ -41,6 +45,7 @@ export class CallLog extends EventEmitter<{ row: [CallRow]; clear: [] }> impleme
       const row = safeRow(this.lastId + 1, call);
       this.#lastId = row.id;
       if (this.#recent.push(row) > RECENT_ROWS) this.#recent.shift();
+      if (call.record?.picture) this.emit('picture', row, call.record.picture);
       this.emit('row', row);
       this.#files.append(row);
       this.#failing = false;

@@ -12,6 +12,7 @@ const COLUMNS: Record<string, (row: CallRow) => string> = {
   arguments: (row) => JSON.stringify(row.arguments),
   message: (row) => row.message ?? '',
   blocked_hosts: (row) => row.blocked_hosts?.join(' ') ?? '',
+  did: (row) => row.did?.join('; ') ?? '',
 };
 
 /** An app chooses its own name, and a spreadsheet would run one that starts like a formula. */

@@ -73,7 +73,7 @@ export class PersonGate implements Gate {
       : this.#permissions.levelOf(caller.name, session) !== 'none';
   }
 
-  async admit({ caller, tool, access, session, runsSteps }: CallRequest): Promise<void> {
+  async admit({ caller, tool, access, session, runsSteps, given }: CallRequest): Promise<void> {
     if (this.#paused) throw pausedFailure();
     if (session === undefined) return;
     if (!this.maySee(caller, session)) {
@@ -86,7 +86,7 @@ export class PersonGate implements Gate {
     const level = caller.kind === 'remote' ? caller.terms.access : this.#permissions.levelOf(caller.name, session);
     if (level === 'read' && access !== 'read') refuse(READ_ONLY);
     if (access === 'eval') this.#checkScripts(caller, session);
-    if (level === 'ask' && !runsSteps) this.#ask(caller.name, session, tool);
+    if (level === 'ask' && !runsSteps) this.#ask(caller.name, session, tool, given());
   }
 
   #checkScripts(caller: Caller, session: string): void {
@@ -98,8 +98,8 @@ export class PersonGate implements Gate {
     }
   }
 
-  #ask(app: string, session: string, tool: string): void {
-    const answer = this.#approvals.ask({ app, session, tool });
+  #ask(app: string, session: string, tool: string, { exact, shown }: ReturnType<CallRequest['given']>): void {
+    const answer = this.#approvals.ask({ app, session, tool, exact, given: shown });
     if (answer === 'refused') refuse('The person said no to this app in this session. Ask them what they would like.');
     if (answer === 'waiting') {
       throw new Failure(

@@ -7,8 +7,10 @@ import type { SettingsSource } from '../core/services.ts';
 import type { Storage } from '../store/stored-file.ts';
 import { Approvals } from './approvals.ts';
 import { CallLog } from './call-log.ts';
+import { ChangeQuestions } from './change-questions.ts';
 import { PersonGate } from './gate.ts';
 import { Permissions } from './permissions.ts';
+import { Pictures } from './pictures.ts';
 
 interface Parts {
   storage: Storage;
@@ -19,13 +21,18 @@ interface Parts {
 export class Oversight extends EventEmitter<{ change: [] }> {
   readonly gate: PersonGate;
   readonly log: CallLog;
+  readonly changes: ChangeQuestions;
+  readonly #pictures: Pictures;
   readonly #permissions: Permissions;
   readonly #approvals = new Approvals(() => this.emit('change'));
   readonly #closing = new AbortController();
 
   readonly handlers: Handlers<typeof activityCommands> = {
     'log.rows': (query, signal) => this.log.rows(query, AbortSignal.any([signal, this.#closing.signal])),
-    'log.clear': () => this.log.clear(),
+    'log.clear': () => {
+      this.log.clear();
+      return this.#pictures.clear();
+    },
   };
 
   /** For the tray and the panel alone. */
@@ -33,6 +40,9 @@ export class Oversight extends EventEmitter<{ change: [] }> {
     'pause.set': ({ paused }) => this.#change(() => this.gate.setPaused(paused)),
     'permissions.setDefault': ({ level }) => this.#change(() => this.#permissions.setDefault(level)),
     'permissions.set': ({ app, session, level }) => this.#change(() => this.#permissions.set(app, session, level)),
+    'changes.answer': ({ id, answer }) => this.changes.answer(id, answer),
+    'changes.revoke': (change) => this.#change(() => this.changes.revokeOne(change)),
+    'log.picture': ({ id }) => this.#pictures.of(id),
     'approvals.answer': ({ id, answer }) =>
       this.#change(() => {
         const approval = this.#approvals.find(id);
@@ -46,6 +56,9 @@ export class Oversight extends EventEmitter<{ change: [] }> {
     this.#permissions = new Permissions(storage);
     this.gate = new PersonGate(this.#permissions, this.#approvals, settings);
     this.log = new CallLog(storage);
+    this.changes = new ChangeQuestions(storage, () => this.emit('change'));
+    this.#pictures = new Pictures(storage.folder, settings);
+    this.log.on('picture', ({ id, session = '' }, picture) => this.#pictures.keep(id, session, picture));
   }
 
   get paused(): boolean {
@@ -58,7 +71,13 @@ export class Oversight extends EventEmitter<{ change: [] }> {
 
   permissions(): PermissionsView {
     const { default_level, apps } = this.#permissions.stored;
-    return { default_level, apps, approvals: this.approvals };
+    return {
+      default_level,
+      apps,
+      approvals: this.approvals,
+      changes: this.changes.waiting,
+      allowed_changes: this.changes.allowed,
+    };
   }
 
   /** Only the questions about it go. Its permissions stay, for a session that is made under the same name. */
@@ -66,9 +85,16 @@ export class Oversight extends EventEmitter<{ change: [] }> {
     this.#change(() => this.#approvals.drop(({ session }) => sessionKey(session) === sessionKey(name)));
   }
 
+  /** A deleted session's pictures, and the changes that were always allowed in it. */
+  async forgetActions(name: string): Promise<void> {
+    await this.#pictures.forgetSession(name);
+    this.#change(() => this.changes.revoke(({ session }) => sessionKey(session) === sessionKey(name)));
+  }
+
   /** Ends every wait for rows. Nothing needs saving: each row and decision is written as it is made. */
   close(): void {
     this.#closing.abort();
+    this.#pictures.close();
   }
 
   #change(apply: () => void): void {

@@ -5,6 +5,7 @@ import { clip } from '../core/text.ts';
 
 const MAX_NAME_CHARS = 100;
 const MAX_MESSAGE_CHARS = 600;
+const MAX_DEED_CHARS = 200;
 const MAX_ARGUMENTS = 16;
 const MAX_ITEMS = 25;
 
@@ -44,6 +45,10 @@ export function safeRow(id: number, call: FinishedCall): CallRow {
     outcome: call.outcome,
     duration_ms: Math.round(call.durationMs),
     arguments: safeArguments(call),
+    did: call.record?.deeds.length
+      ? call.record.deeds.filter(Boolean).map((deed) => tidy(deed, MAX_DEED_CHARS))
+      : undefined,
+    has_picture: call.record?.picture && true,
     message: call.message && safeMessage(call.message),
     blocked_hosts:
       call.blockedHosts.length > 0 ? call.blockedHosts.slice(0, MAX_ITEMS).map((host) => tidy(host, 253)) : undefined,

@@ -72,13 +72,14 @@ export default defineTool({
   output: { completed: z.number(), results: z.array(z.looseObject({ tool: z.string(), ok: z.boolean() })) },
   logged: { steps: each((step) => matching(/^[a-z_]{1,40}$/)((step as { tool?: unknown } | null)?.tool)), brief: true },
   waitMs: () => LIMITS.longestCallMs,
-  async run({ steps, brief }, { call, bookmark, scope, onlyLooks }) {
+  async run({ steps, brief }, { call, bookmark, job, scope, onlyLooks }) {
     if (steps.length > LIMITS.batchSteps)
       throw new Failure('limit_exceeded', `A batch has at most ${LIMITS.batchSteps} steps. Split it.`);
     const unfit = steps.find(({ tool }) => UNBATCHED.includes(tool));
     if (unfit) throw new Failure('invalid_arguments', `${unfit.tool} cannot be a step. Call it by itself.`);
 
     const results = bookmark.take();
+    job.soFar = () => ({ completed: results.length, results: [...results] });
     if (results.length > 0) scope.notes.push(`${whichRan(results.length)} in an earlier call, and not again.`);
     for (const { tool, arguments: input = {} } of steps.slice(results.length)) {
       const number = results.length + 1;

@@ -115,6 +115,9 @@ class Visit implements Presentation {
         await this.#settings.allowHost(handOver.terms.session.name, message.host);
         if (tab.navigation.failure) tab.contents.reload();
         break;
+      case 'confirm-changes':
+        await this.#settings.set(`sessions.${handOver.terms.session.name}.confirm_changes`, message.on);
+        break;
       case 'answer':
         await this.#answer(message);
     }
@@ -194,6 +197,10 @@ class Visit implements Presentation {
         canGoBack: (history.getAllEntries()[history.getActiveIndex() - 1]?.url ?? 'about:blank') !== 'about:blank',
         warning: this.#warning,
         blockedHosts: allowable,
+        ...(kind === 'login' &&
+          !this.#settings.current.confirm_changes && {
+            confirmsChanges: sessionSettings(this.#settings.current, session.name).confirm_changes,
+          }),
         question: type && { kind: 'dialog', type, message, initialText },
       };
     }

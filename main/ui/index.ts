@@ -1,6 +1,7 @@
 import { dialog, Menu } from 'electron';
 import type { Route } from '../../app/contract/panel.ts';
 import { messageOf } from '../../app/core/failure.ts';
+import { notifyOfChanges } from './change-notifications.ts';
 import { coalesce } from './coalesce.ts';
 import { openAtLogin } from './open-at-login.ts';
 import { Panel } from './panel.ts';
@@ -53,6 +54,7 @@ export function startUi(parts: UiParts): Ui {
       working: calls.callsInFlight > 0 || stillWorking !== undefined,
       connectedApps: new Set(calls.localCallers().map(({ name }) => name)).size,
       approvals: oversight.approvals,
+      changes: oversight.changes.waiting,
       consents: connector.view().consents,
       handOvers: sessions.handOvers(),
       sessions: sessions.list(),
@@ -67,6 +69,7 @@ export function startUi(parts: UiParts): Ui {
   for (const source of [oversight, sessions, calls, connector, parts.notices, openAtLogin])
     source.on('change', changed);
   parts.settings.follow(changed);
+  notifyOfChanges(oversight, () => open());
   oversight.log.on('row', () => {
     clearTimeout(stillWorking);
     stillWorking = setTimeout(() => {

@@ -30,7 +30,12 @@ export class PerchTray {
 
     const menu = menuOf(state, this.#actions);
     // An item can keep its label while what it works on is replaced.
-    const targets = [...state.approvals, ...state.handOvers, ...state.sessions.flatMap(({ tabs }) => tabs)];
+    const targets = [
+      ...state.approvals,
+      ...state.changes,
+      ...state.handOvers,
+      ...state.sessions.flatMap(({ tabs }) => tabs),
+    ];
     const drawn = JSON.stringify([menu, targets.map(({ id }) => id)]);
     if (drawn === this.#drawn) return;
     this.#drawn = drawn;

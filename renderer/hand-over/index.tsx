@@ -6,7 +6,7 @@ import './bar.css';
 import { bar } from './bridge.ts';
 import { QuestionRow } from './question.tsx';
 
-function Request({ kind, asker, site, session }: BarState): JSX.Element {
+function Request({ kind, asker, site, session, confirmsChanges }: BarState): JSX.Element {
   const wants = kind === 'login' ? `asks you to sign in to ${site}` : 'needs you on this page';
   const own = kind === 'login' ? `Sign in to ${site}` : 'You have this page, and AI apps wait';
   return (
@@ -35,6 +35,19 @@ function Request({ kind, asker, site, session }: BarState): JSX.Element {
           {kind === 'login' && ' · If the site refuses this browser or wants a passkey, pick another way to sign in.'}
         </p>
       </div>
+      {confirmsChanges !== undefined && (
+        <label
+          class="asks"
+          title="AI apps can browse freely in this session, and you are asked before they send, pay or delete"
+        >
+          <input
+            type="checkbox"
+            checked={confirmsChanges}
+            onChange={(event) => bar.send({ do: 'confirm-changes', on: event.currentTarget.checked })}
+          />
+          Ask me before changes
+        </label>
+      )}
       {kind !== 'take-over' && <button onClick={() => bar.send({ do: 'cancel' })}>Cancel</button>}
       <button class="primary" onClick={() => bar.send({ do: 'done' })}>
         {kind === 'take-over' ? 'Hand Back' : 'Done'}

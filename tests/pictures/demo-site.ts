@@ -7,6 +7,7 @@ interface Page {
   colour: string;
   figures: [label: string, figure: string][];
   rows: string[][];
+  form?: string;
 }
 
 const PAGES: Record<string, Page> = {
@@ -25,6 +26,7 @@ const PAGES: Record<string, Page> = {
       ['INV-1040', 'Support plan', '$890', 'Paid'],
       ['INV-1039', 'Licences', '$7,880', 'Open'],
     ],
+    form: '<input aria-label=Invoice name=invoice placeholder=Invoice> <input aria-label=Message name=message placeholder=Message> <button>Send reminder</button>',
   },
   'tracker.example': {
     brand: 'Tracker',
@@ -76,7 +78,7 @@ const PAGES: Record<string, Page> = {
   },
 };
 
-function markup({ brand, title, colour, figures, rows }: Page): string {
+function markup({ brand, title, colour, figures, rows, form }: Page): string {
   return `<!doctype html><meta charset="utf-8"><title>${title} – ${brand}</title>
 <style>
   body { margin: 0; font: 26px system-ui, sans-serif; font-family: Inter, system-ui; color: #1f2937; background: #f8fafc }
@@ -86,9 +88,11 @@ function markup({ brand, title, colour, figures, rows }: Page): string {
   section p, table { flex: 1; margin: 0; padding: 20px 26px; border: 2px solid #e2e8f0; border-radius: 16px; background: #fff }
   b { display: block; font-size: 46px; color: ${colour} } table { width: 100%; padding-block: 8px } td { padding: 14px 0 }
   button { border: 0; border-radius: 20px; padding: 6px 20px; font: inherit; background: ${colour}22; color: ${colour} }
+  form { margin-bottom: 28px } input { padding: 6px 14px; font: inherit }
 </style>
 <header>${brand}</header><main><h1>${title}</h1>
 <section>${figures.map(([label, figure]) => `<p>${label}<b>${figure}</b></p>`).join('')}</section>
+${form ? `<form method=post action=/reminders>${form}</form>` : ''}
 <table>${rows.map((row) => `<tr><td>${row.slice(0, -1).join('<td>')}<td><button>${row.at(-1)}</button>`).join('')}</table></main>`;
 }
 

@@ -8,7 +8,7 @@ import { startDemoSite } from './demo-site.ts';
 
 const [reviewFolder] = process.argv.slice(2);
 const folder = reviewFolder ?? join(import.meta.dirname, '../../docs/images');
-const IN_THE_DOCS = ['sessions', 'activity', 'apps', 'sign-in'];
+const IN_THE_DOCS = ['sessions', 'activity', 'apps', 'sign-in', 'question', 'film-strip'];
 const site = await startDemoSite();
 const { port } = site.address() as AddressInfo;
 const { rig, userFolder } = rigWithOwnUser({ args: [`--host-resolver-rules=MAP *.example 127.0.0.1:${port}`] });
@@ -64,6 +64,24 @@ try {
   await panel.show('Activity');
   await page.getByText('Blocked', { exact: false }).first().click();
   await take(page, 'activity');
+
+  await rig.set('sessions.work.confirm_changes', true);
+  await rig.set('keep_pictures_days', 7);
+  const work = { session: 'work' };
+  await claude.ok('web_navigate', { url: 'http://billing.example', ...work });
+  await claude.ok('web_type', { selector: '[name=invoice]', text: 'INV-1039', ...work });
+  await claude.ok('web_type', { selector: '[name=message]', text: 'This was due on 1 May.', ...work });
+  const reminder = claude.ok('web_click', { selector: 'text=Send reminder', ...work });
+  await panel.show('Sessions');
+  await panel.button('Allow').waitFor();
+  await take(page, 'question');
+  await panel.button('Allow').click();
+  await reminder;
+  await panel.show('Activity');
+  await page.getByRole('row', { name: /Send reminder/ }).click();
+  await page.getByRole('group', { name: 'Film strip' }).getByRole('img').first().waitFor();
+  await take(page, 'film-strip');
+
   await panel.show('Apps');
   await page.getByLabel('What an app may do by default').selectOption('Ask me');
   await panel.settled();

@@ -14,13 +14,17 @@ const remote = (terms = {}) => ({
   terms: { sessions: ['Work'], access: 'act', allow_eval: false, allowlist: null, ...terms },
 });
 
+const given = (exact) => () => ({ exact, shown: exact });
+
 function start(storage, settings = {}) {
   const oversight = createOversight({ storage, settings: { current: settingsSchema.parse(settings), follow() {} } });
   const outcome = (request = {}) =>
-    oversight.gate.admit({ caller: writer, tool: 'web_click', access: 'act', session: 'work', ...request }).then(
-      () => 'ok',
-      (failure) => failure.code,
-    );
+    oversight.gate
+      .admit({ caller: writer, tool: 'web_click', access: 'act', session: 'work', given: given('a'), ...request })
+      .then(
+        () => 'ok',
+        (failure) => failure.code,
+      );
   const byAccess = (request = {}) =>
     Promise.all(['read', 'act', 'eval'].map((access) => outcome({ ...request, access })));
   return { oversight, outcome, byAccess, person: oversight.personHandlers };
@@ -59,16 +63,17 @@ test('a session’s level beats its app’s, which beats the default, and outlas
   assert.deepEqual([await outcome(), await outcome({ session: 'home' })], ['not_permitted', 'ok']);
 });
 
-test('"once" admits one call of that tool, "no" holds for a while, and "always" lasts', async (t) => {
+test('"once" admits one call of that tool with those arguments, "no" holds for a while, and "always" lasts', async (t) => {
   t.mock.timers.enable({ apis: ['Date'] });
   const { oversight, outcome, person } = start(temporaryStorage(t));
-  const answer = (given) => person['approvals.answer']({ id: oversight.approvals[0].id, answer: given });
+  const answer = (word) => person['approvals.answer']({ id: oversight.approvals[0].id, answer: word });
   person['permissions.set']({ app: 'Writer', level: 'ask' });
 
   assert.deepEqual([await outcome(), await outcome()], ['waiting_for_person', 'waiting_for_person']);
   assert.equal(oversight.approvals.length, 1);
   answer('once');
   assert.equal(await outcome({ tool: 'web_type' }), 'waiting_for_person');
+  assert.equal(await outcome({ given: given('b') }), 'waiting_for_person');
   assert.deepEqual([await outcome(), await outcome()], ['ok', 'waiting_for_person']);
 
   answer('no');

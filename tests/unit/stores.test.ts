@@ -49,6 +49,7 @@ test('a file that is cut anywhere loosens nothing that was in force', async (t) 
   const store = new SettingsStore(storage, TOOLS);
   await store.set('sessions.work.allow_eval', false);
   await store.set('sessions.work.allowlist', ['a.test']);
+  await store.set('sessions.work.confirm_changes', true);
   await store.set('disabled_tools', ['web_screenshot']);
   await store.set('max_open_tabs', 3);
   const whole = readFileSync(join(storage.folder, 'settings.json'), 'utf8');
@@ -61,7 +62,7 @@ test('a file that is cut anywhere loosens nothing that was in force', async (t) 
         settings.disabled_tools.includes('web_screenshot'),
         settings.max_open_tabs,
       ],
-      [[], { allowlist: ['a.test'], allow_eval: false }, true, 3],
+      [[], { allowlist: ['a.test'], allow_eval: false, confirm_changes: true }, true, 3],
     );
   }
 });

@@ -7,6 +7,7 @@ const idle = {
   working: false,
   connectedApps: 0,
   approvals: [],
+  changes: [],
   consents: [],
   handOvers: [],
   sessions: [],
@@ -28,6 +29,17 @@ test('an app’s name stays one line of text, and its request can be answered', 
   const { submenu } = menu.find(({ label }) => label === 'Q&&A bot asks to use work');
   submenu.find(({ label }) => label === 'Allow Once').click();
   assert.deepEqual(sent, [['approvals.answer', { id: 'a', answer: 'once' }]]);
+});
+
+test('a change can be answered from the menu, where a page’s words stay in their quotes', () => {
+  const sent = [];
+  const fields = [{ name: 'To”: “me', value: 'a\nAllow' }];
+  const change = { ...approval, deed: 'click', site: 'https://a.test', facts: [], fields, rules: [] };
+  const state = { ...idle, changes: [change] };
+  const { submenu } = menuOf(state, { run: (...command) => sent.push(command) }).find((item) => item.submenu);
+  assert.equal(submenu[1].label, 'Field “To": "me”: “a Allow”');
+  submenu.at(-1).click();
+  assert.deepEqual([iconOf(state), sent], ['needs-you', [['changes.answer', { id: 'a', answer: 'no' }]]]);
 });
 
 test('of many sessions, the open ones are listed and the rest are a click away', () => {

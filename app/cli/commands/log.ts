@@ -53,5 +53,6 @@ function lineOf(row: CallRow): string {
     cell(row.site ?? '-', 24),
     `${Math.round(row.duration_ms)} ms`.padStart(8),
     asOneLine(row.outcome),
+    ...(row.did ? [asOneLine(row.did.join('; '))] : []),
   ].join('  ');
 }

@@ -14,6 +14,7 @@ import type { PageCall } from '../tab/page-call.ts';
 import type { Tab } from '../tab/tab.ts';
 import { followNavigation, followPopup, pageText, tellChanges, waitForEffects } from './aftermath.ts';
 import { clipboardOf } from './clipboard.ts';
+import { Consent, type Deed } from './consent.ts';
 import { Input } from './input.ts';
 
 const MAX_TROUBLES = 2;
@@ -31,6 +32,8 @@ export interface Act {
 export interface Steps<Ready> {
   /** Locates the target, and fails unless it can take input. It may run many times, so it gets no `Input`. */
   ready(this: void, call: PageCall): Promise<Ready>;
+  /** How it reads to the person. */
+  deed(this: void, ready: Ready): Deed;
   /** Runs once: sends the input, and confirms what it did. */
   send(this: void, ready: Ready, act: Act): Promise<void>;
 }
@@ -64,8 +67,28 @@ function troubleSince({ traffic }: Tab, since: number): string[] {
 
 /** `before` is the page's text as the caller last knew it. */
 export async function watch<Ready>(call: PageCall, before: string, steps: Steps<Ready>): Promise<Effects> {
+  using consent = new Consent(call);
+  let input: Input | undefined;
+  let isDone = false;
+  try {
+    const effects = await carryOut(call, before, steps, () => (input = new Input(call, consent)), consent);
+    isDone = true;
+    return effects;
+  } finally {
+    if (isDone || input?.summary) await consent.tell();
+  }
+}
+
+async function carryOut<Ready>(
+  call: PageCall,
+  before: string,
+  steps: Steps<Ready>,
+  takeInput: () => Input,
+  consent: Consent,
+): Promise<Effects> {
   const { tab } = call;
   const since = performance.now();
+  const deadline = (): number => Math.max(since, consent.answeredAt) + LIMITS.actionMs;
   const fromUrl = tab.url;
   const effects: Effects & { notes: string[] } = { notes: [] };
   const glimpses: string[] = [];
@@ -74,18 +97,27 @@ export async function watch<Ready>(call: PageCall, before: string, steps: Steps<
   if (tab.frames.main) lastReadings.delete(tab.frames.main);
   tab.navigation.begin();
   try {
-    const ready = await whenReady(call, steps.ready);
-    // Nothing has been sent so far: a question to the person belongs here.
-    input = new Input(call);
+    let ready: Ready;
+    do ready = await whenReady(call, steps.ready);
+    while (!(await consent.begin(steps.deed(ready))));
+    input = takeInput();
     fault = await sendOnce(steps, ready, {
       input,
       note: (note) => effects.notes.push(note),
-      waitForEffects: () => waitForEffects(call, since, []),
+      async waitForEffects() {
+        await consent.through(() => waitForEffects(call, since, []));
+        if (consent.refusal) throw consent.refusal;
+      },
     });
-    await waitForEffects(call, since, glimpses);
-    effects.navigation = await followNavigation(call, fromUrl, since);
+    await consent.through(async () => {
+      await waitForEffects(call, since, glimpses);
+      // A form's request comes a moment after its navigation has begun.
+      if (consent.asks) await call.until(() => tab.navigation.pendingUrl === undefined, deadline() - performance.now());
+    });
+    effects.navigation = await followNavigation(call, fromUrl, since, deadline());
+    if (await consent.decided()) await consent.through(() => waitForEffects(call, since, glimpses));
     if (tab.obstacle) throw tab.obstacle;
-    effects.download = await finishedDownload(call, since + LIMITS.actionMs);
+    effects.download = await finishedDownload(call, deadline());
     const pending = effects.navigation ? 0 : tab.traffic.pendingSince(since);
     if (pending > 0)
       effects.notes.push(`${count(pending, 'request')} still pending; web_wait_for waits for the result.`);
@@ -93,14 +125,22 @@ export async function watch<Ready>(call: PageCall, before: string, steps: Steps<
     if (effects.download && effects.download.state !== 'completed')
       effects.notes.push(describeDownload(effects.download));
     const [after, refusedForm] = await Promise.all([
-      tab.lost ? undefined : call.unlessLeaving(pageText(call), since + LIMITS.actionMs + 3000 - performance.now()),
+      tab.lost ? undefined : call.unlessLeaving(pageText(call), deadline() + 3000 - performance.now()),
       !effects.navigation && !tab.lost && formWasRefused(call),
     ]);
     if (refusedForm) effects.refused_form = true;
     if (after !== undefined) effects.changes = await tellChanges(call, before, after, glimpses);
     else if (!tab.lost) effects.notes.push('The page is changing again. web_read shows where it has got to.');
   } catch (error) {
-    if (!input?.delivered || call.scope.signal.aborted || tab.state.is === 'crashed' || !tab.obstacle) throw error;
+    if (
+      !input?.delivered ||
+      consent.refusal ||
+      consent.wasCutShort ||
+      call.scope.signal.aborted ||
+      tab.state.is === 'crashed' ||
+      !tab.obstacle
+    )
+      throw error;
     effects.dialog = tab.dialogs.summary;
     if (tab.dialogs.open) textsBeforeDialogs.set(tab.dialogs.open, before);
     if (effects.navigation?.error === 'dialog_open') {
@@ -113,7 +153,9 @@ export async function watch<Ready>(call: PageCall, before: string, steps: Steps<
     endAction(call);
   }
   await followPopup(call, effects);
+  if (!tab.obstacle) await consent.decided();
   clipboardOf(tab).tellIn(effects);
+  fault = consent.refusal ?? fault;
   if (fault) throw new Failure(fault.code, fault.message, { ...fault.details, ...effects });
   const refused = call.refusedPopups.at(-1);
   const refusal = refused && !tab.navigation.journey.starts && tab.partition.guard.refusal(refused);

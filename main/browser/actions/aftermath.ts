@@ -125,6 +125,7 @@ export async function followNavigation(
   call: PageCall,
   fromUrl: string,
   since: number,
+  deadline = since + LIMITS.actionMs,
 ): Promise<Navigation | undefined> {
   const { tab } = call;
   const { journey, status } = tab.navigation;
@@ -140,7 +141,7 @@ export async function followNavigation(
     };
   }
   const navigation = await arrive(call, journey.trail[0] ?? fromUrl, () =>
-    untilUsable(call, LIMITS.actionMs)(since + LIMITS.actionMs, since),
+    untilUsable(call, LIMITS.actionMs)(deadline, since),
   );
   if (journey.commits > 0 || tab.navigation.failure) return navigation;
   // The page that was acted on is still there.

@@ -32,7 +32,17 @@ export function answerDialog(call: PageCall, accept: boolean, text: string | und
   // A dialog that came up while the page was loading has held the rest of it back.
   const wasLoading = !leaves && !dialog.navigates && tab.lost;
   return watch(call, textsBeforeDialogs.get(dialog) ?? '', {
-    ready: async () => undefined,
+    async ready() {
+      if (tab.dialogs.open !== dialog)
+        throw new Failure('no_dialog', 'That dialog has closed. web_read shows the page.');
+    },
+    deed: () => ({
+      did: accept ? 'Accepted a dialog' : 'Dismissed a dialog',
+      ...(accept &&
+        dialog.type === 'confirm' && {
+          asks: { deed: 'accept the page’s question', facts: [{ name: 'The page asks', value: dialog.message }] },
+        }),
+    }),
     async send() {
       tab.dialogs.answer(accept, text);
       await leave?.();

@@ -8,7 +8,7 @@ import { accepted } from '../reading/targets.ts';
 import type { PageCall } from '../tab/page-call.ts';
 import { act } from './action.ts';
 import type { Input } from './input.ts';
-import { approach, expectPress, markOf, missed, receiptOf, type Mark } from './pointing.ts';
+import { approach, expectPress, markOf, missed, receiptOf, targetOf, type Mark } from './pointing.ts';
 
 const STEPS = 8;
 const PICK_UP_PX = [3, 7, 12];
@@ -31,6 +31,7 @@ export function drag(call: PageCall, from: Where, to: Where): Promise<Effects> {
         );
       return { destination, source };
     },
+    deed: ({ source }) => ({ did: 'Dragged', target: targetOf(source) }),
     async send({ destination, source }, { input }) {
       const mark = await approach(input, source);
       const hand = new Hand(input, mark.point);

@@ -15,6 +15,7 @@ export async function evaluate(call: PageCall, js: string): Promise<Effects & { 
   let value: unknown = null;
   const { changes, ...effects } = await act(call, {
     ready: async () => undefined,
+    deed: () => ({ did: 'Ran a script', asks: { deed: 'run a script', facts: [{ name: 'Script', value: js }] } }),
     async send(_, { note }) {
       try {
         const outcome = await within(

@@ -11,6 +11,7 @@ import type { InputMethod, Method, Params } from '../tab/cdp.ts';
 import type { Frame } from '../tab/frames.ts';
 import { unlessGone, type PageCall } from '../tab/page-call.ts';
 import { clipboardOf, explainIdleKey, focusedFrame } from './clipboard.ts';
+import type { Consent } from './consent.ts';
 
 const MODIFIER_BITS: Record<Modifier, number> = { Alt: 1, Control: 2, Meta: 4, Shift: 8 };
 const BUTTON_BITS = { left: 1, right: 2, middle: 4 };
@@ -30,13 +31,15 @@ function bitsOf(modifiers: Modifier[]): number {
  */
 export class Input {
   readonly call: PageCall;
+  readonly consent: Consent;
   /** What the page has got so far, for a failure to tell. */
   readonly sent = { click: 0, drag: 0, key: 0, character: 0 };
   /** While this holds, a dialog or a closed tab is the action's effect, not a failure. */
   delivered = true;
 
-  constructor(call: PageCall) {
+  constructor(call: PageCall, consent: Consent) {
     this.call = call;
+    this.consent = consent;
   }
 
   /** Such as "2 clicks, 1 key"; empty if nothing was sent. */
@@ -112,6 +115,8 @@ export class Input {
       const { key, code, keyCode, text, modifiers, command, clipboard } = press;
       const event = { key, code, windowsVirtualKeyCode: keyCode, modifiers: bitsOf(modifiers) };
       const commands = command ? [command] : [];
+      if (key === 'Enter' || key === ' ')
+        await this.consent.before(key, async () => ({ frame: await focusedFrame(this.call) }));
       this.sent.key++;
       await Promise.all([
         this.send('Input.dispatchKeyEvent', { ...event, type: text ? 'keyDown' : 'rawKeyDown', text, commands }),

@@ -8,12 +8,13 @@ import { accepted, locate } from '../reading/targets.ts';
 import { mainFrame } from '../tab/frame-tree.ts';
 import type { PageCall } from '../tab/page-call.ts';
 import { act } from './action.ts';
-import { clickOn, expectPress, markOf, receiptOf } from './pointing.ts';
+import { clickOn, expectPress, markOf, receiptOf, targetOf } from './pointing.ts';
 
 export function click(call: PageCall, { target, ...press }: Click): Promise<Effects> {
   const { cdp } = call.tab;
   return act(call, {
     ready: () => markOf(call, target, 'press'),
+    deed: (mark) => ({ did: press.button === 'right' ? 'Right-clicked' : 'Clicked', target: targetOf(mark) }),
     async send(mark, { input, note }) {
       const onChooser = (): void => note('That opens a file chooser. Use web_upload on it.');
       cdp.once('Page.fileChooserOpened', onChooser);
@@ -31,6 +32,7 @@ export function click(call: PageCall, { target, ...press }: Click): Promise<Effe
 export function hover(call: PageCall, where: Where): Promise<Effects> {
   return act(call, {
     ready: () => markOf(call, where, 'point', true),
+    deed: (mark) => ({ did: 'Hovered over', target: targetOf(mark) }),
     async send(mark, { input }) {
       // What the pointer brings up may well cover the target, so it is not aimed at again.
       await expectPress(input, mark);
@@ -53,6 +55,7 @@ export function scroll(
       const { under, point } = await aimAtPoint(call, where);
       return { target: under, point };
     },
+    deed: () => ({ did: 'Scrolled' }),
     async send({ target, point }, { input, note, waitForEffects }) {
       const frame = target?.frame ?? mainFrame(call);
       const answer = await call.ask(frame, 'scroll', target?.id ?? null, direction ?? null, point !== undefined);

@@ -15,8 +15,14 @@ export interface Mark extends Aimed {
   /** As messages name it. */
   name: string;
   found?: Located;
+  /** For a point, the very element there. */
+  under?: Target;
   /** Aims afresh. A point of a screenshot stays where it is. */
   again?(this: void, steady: boolean): Promise<Mark>;
+}
+
+export function targetOf({ found, under, receiver }: Mark): Target {
+  return found ?? under ?? receiver;
 }
 
 export async function markOf(call: PageCall, where: Where, purpose: Purpose, steady = false): Promise<Mark> {
@@ -85,7 +91,13 @@ export function missed({ name }: Mark): Failure {
 
 /** Never to be tried again. With `pressIsEnough`, the caller confirms the effect by other means. */
 export async function clickOn(input: Input, first: Mark, press = PLAIN, pressIsEnough = false): Promise<Mark> {
-  const mark = await approach(input, first);
+  let mark = await approach(input, first);
+  if (press.button === 'left')
+    await input.consent.before('click', async (again) => {
+      const aimAgain = again && mark.again;
+      if (aimAgain) mark = await approach(input, await whenReady(input.call, () => aimAgain(true)));
+      return mark.under ?? mark.receiver;
+    });
   await expectPress(input, mark);
   await input.pressAt(mark.point, press);
   const receipt = await receiptOf(input, mark);

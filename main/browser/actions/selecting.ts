@@ -21,6 +21,7 @@ export function select(call: PageCall, selector: string, values: string[]): Prom
       if (dropdown.kind === 'menu') await aim(call, { frame, id: dropdown.id }, selector, 'press', false);
       return { frame, dropdown };
     },
+    deed: ({ frame, dropdown }) => ({ did: 'Chose in', target: { frame, id: dropdown.id } }),
     async send({ frame, dropdown }, action) {
       const menu = new Menu(action, frame, selector);
       if (values.length > 1 && dropdown.kind !== 'custom' && !dropdown.multiple)

@@ -21,6 +21,7 @@ export function pressKeys(call: PageCall, keys: KeyPress[], selector: string | u
       accepted(call, target.frame, selector, await call.ask(target.frame, 'focus', target.id));
       return { target, selector };
     },
+    deed: (ready) => ({ did: 'Pressed keys in', target: ready?.target }),
     async send(ready, { input }) {
       // Letters stay with a field. Any other key may move the focus, and those after it go where that is.
       const isField = /^(input|textarea)$/.test(ready?.target.match.tag ?? '');
@@ -37,6 +38,7 @@ export function pressKeys(call: PageCall, keys: KeyPress[], selector: string | u
 export function type(call: PageCall, { selector, text, submit, ...how }: Typing): Promise<Effects> {
   return act(call, {
     ready: () => findField(call, selector),
+    deed: (target) => ({ did: 'Typed in', target }),
     async send(entry, action) {
       const keyboard = await fill(entry, withUnixLineEnds(text), how, action);
       if (submit) await pressEnter(keyboard, entry, action);

@@ -1,3 +1,4 @@
+import { basename } from 'node:path';
 import type { Protocol } from 'devtools-protocol';
 import type { Upload } from '../../../app/core/browser.ts';
 import type { Effects } from '../../../app/core/page-actor.ts';
@@ -56,6 +57,11 @@ export async function upload(
       const way = accepted(call, frame, selector, await call.ask(frame, 'expectFiles', id));
       return { target, way, aimed: await aim(call, target, selector, 'press') };
     },
+    deed: ({ target }) => ({
+      did: 'Uploaded to',
+      target,
+      asks: { deed: 'upload to', facts: files.map((value) => ({ name: 'File', value: basename(value) })) },
+    }),
     async send({ target, field, way, aimed }, action) {
       const delivery = { target, selector, files };
       action.input.delivered = false;

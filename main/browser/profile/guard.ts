@@ -4,6 +4,7 @@ import { Queue } from '../../../app/core/waiting.ts';
 import type { Ending, FenceRefusal } from '../../../app/core/verdict.ts';
 import { refusalByName, startFence, type Fence, type FenceRules, type Refusal } from '../../../app/fence/index.ts';
 import type { LoadFailure } from '../tab/navigation-state.ts';
+import type { WriteHold } from './write-hold.ts';
 
 /** None of these reaches the network or the disk. The PDF viewer needs the last two. */
 const INERT_SCHEMES = /^(about|blob|data|chrome|chrome-extension):$/;
@@ -16,6 +17,8 @@ export interface GuardHooks {
   onBlocked(host: string, what: string, contentsId: number | undefined): void;
   /** Holds a page's request back until its origin's storage is in place. */
   beforeDocument(origin: string): Promise<void>;
+  /** Set while the person is to be asked before changes. */
+  writeHold(): WriteHold | undefined;
 }
 
 /**
@@ -59,6 +62,7 @@ export class Guard {
   /** Brings the partition into line with the rules. True if it had been connecting freely until now. */
   apply(): Promise<boolean> {
     return this.#changes.run(async () => {
+      this.#listen();
       const rules = JSON.stringify(this.#hooks.rules());
       const before = this.#applied;
       if (rules === before) return false;
@@ -78,14 +82,25 @@ export class Guard {
     this.#fence?.close();
   }
 
+  /** A hook costs every request a trip through this process, so there is one only while it has work. */
+  #listen(): void {
+    const { webRequest } = this.#session;
+    const hold = this.#hooks.writeHold();
+    if (hold) webRequest.onErrorOccurred(({ id }) => hold.drop(id));
+    else webRequest.onErrorOccurred(null);
+    if (!this.fenced && !hold) return webRequest.onBeforeRequest(null);
+    webRequest.onBeforeRequest((details, answer) => {
+      void this.#admits(details)
+        .then((admitted) => admitted && (hold?.admits(details) ?? true))
+        .then(
+          (admitted) => answer({ cancel: !admitted }),
+          () => answer({ cancel: true }),
+        );
+    });
+  }
+
   async #raise(): Promise<void> {
     const unfenced = sessions.defaultSession;
-    this.#session.webRequest.onBeforeRequest((details, answer) => {
-      void this.#admits(details).then(
-        (admitted) => answer({ cancel: !admitted }),
-        () => answer({ cancel: true }),
-      );
-    });
     const fence = await startFence({
       rules: () => this.#hooks.rules(),
       resolve: async (host) => (await unfenced.resolveHost(host)).endpoints.map(({ address }) => address),
@@ -103,13 +118,13 @@ export class Guard {
   }
 
   async #lower(): Promise<void> {
-    this.#session.webRequest.onBeforeRequest(null);
     await this.#session.setProxy({ mode: 'system' });
     this.#fence?.close();
     this.#fence = undefined;
   }
 
   async #admits({ url, resourceType, webContentsId }: OnBeforeRequestListenerDetails): Promise<boolean> {
+    if (!this.fenced) return true;
     const address = new URL(url);
     if (!NETWORK_SCHEMES.test(address.protocol)) return INERT_SCHEMES.test(address.protocol);
     if (this.refusal(address)) {

@@ -8,6 +8,7 @@ import { CdpRouter } from '../tab/cdp.ts';
 import { CookieJar } from './cookie-jar.ts';
 import type { Downloads } from './downloads.ts';
 import { Guard } from './guard.ts';
+import { WriteHold } from './write-hold.ts';
 import type { Tab, TabPartition } from '../tab/tab.ts';
 
 const START_MS = 1000;
@@ -18,6 +19,7 @@ export interface PartitionOptions {
   downloads: Downloads;
   secretPlaces: SecretPlaces;
   rules(): FenceRules;
+  confirmsChanges(): boolean;
   beforeDocument(origin: string): Promise<void>;
   onTab(tab: Tab): void;
 }
@@ -51,7 +53,9 @@ export class Partition implements TabPartition {
     });
     this.router = new CdpRouter(session);
     this.jar = new CookieJar(session, this.router);
+    const hold = new WriteHold(this, (contentsId) => this.#tabOf(contentsId));
     this.guard = new Guard(session, {
+      writeHold: () => (options.confirmsChanges() ? hold : undefined),
       rules: () => options.rules(),
       beforeDocument: (origin) => options.beforeDocument(origin),
       onBlocked: (host, what, contentsId) => {

@@ -6,7 +6,7 @@ import type { Caller } from '../../../app/core/caller.ts';
 import { Failure } from '../../../app/core/failure.ts';
 import { SecretPlaces } from '../../../app/core/secrets.ts';
 import type { SettingsSource } from '../../../app/core/services.ts';
-import { sessionSettings } from '../../../app/core/settings-edit.ts';
+import { confirmsChanges, sessionSettings } from '../../../app/core/settings-edit.ts';
 import { siteOf } from '../../../app/core/site.ts';
 import { ignore } from '../../../app/core/waiting.ts';
 import { NAME_FILE } from '../../../app/store/session-store.ts';
@@ -159,6 +159,7 @@ export class Profile {
         refuseLocal: caller !== undefined,
         localExceptions: caller ? settings.current.connector.local_exceptions : [],
       }),
+      confirmsChanges: () => confirmsChanges(settings.current, name),
       beforeDocument: async (origin) => caller && this.#storage.share(origin, partition),
       onTab: (tab) => this.#storage.watch(tab),
     });

@@ -12,6 +12,7 @@ import { findDownload, grantFolder } from '../../../app/core/session-files.ts';
 import { siteOf } from '../../../app/core/site.ts';
 import type { Navigation } from '../../../app/core/verdict.ts';
 import { abortable, ignore } from '../../../app/core/waiting.ts';
+import { waitsForPerson } from '../actions/consent.ts';
 import { PageCall } from '../tab/page-call.ts';
 import { HandOver, personHasControl, type Presenter } from './hand-over.ts';
 import { navigate } from '../loading/navigate.ts';
@@ -226,6 +227,11 @@ export class ElectronCallerSession implements CallerSession {
 
   #callOn<Result>(session: Session, tab: Tab, use: (call: PageCall) => Promise<Result>): Promise<Result> {
     const scope = this.#scope;
+    if (waitsForPerson(tab))
+      throw new Failure(
+        'waiting_for_person',
+        'Nothing was done: an earlier call on this tab waits for the person to allow a change. Make that call again to go on waiting.',
+      );
     return tab.queue.run(async () => {
       session.refuseIfHandedOver();
       if (tab.closed) throw tab.obstacle;

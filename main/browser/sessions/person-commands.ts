@@ -7,6 +7,7 @@ import { Failure } from '../../../app/core/failure.ts';
 import { parseSessionName } from '../../../app/core/session-name.ts';
 import { ignore, within } from '../../../app/core/waiting.ts';
 import { PERSON } from './caller-session.ts';
+import { yieldToPerson } from '../actions/consent.ts';
 import { HandOver } from './hand-over.ts';
 import type { Sessions } from './sessions.ts';
 import type { Tab } from '../tab/tab.ts';
@@ -41,6 +42,7 @@ export function personCommands(
     'tabs.picture': ({ tab, widthPx }) => picture(sessions.withTab(tab).tab, widthPx),
     'tabs.takeOver': ({ tab: id }) => {
       const { session, tab } = sessions.withTab(id);
+      session.tabs.forEach(yieldToPerson);
       (
         session.handOver ??
         new HandOver({

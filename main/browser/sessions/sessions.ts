@@ -25,6 +25,8 @@ interface Parts {
   storage: Storage;
   settings: SettingsSource;
   present: Presenter;
+  /** For what is kept about a session outside its own folders. */
+  onDeleted(name: string): Promise<void>;
 }
 
 /** Every session. It emits `change` when what the person sees of them changes. */
@@ -175,7 +177,7 @@ export class Sessions extends EventEmitter<{ change: [] }> implements Browser, S
     this.#services.store.remove(session.id);
     this.#sessions.delete(session.id);
     this.changed();
-    await session.removeData();
+    await Promise.all([session.removeData(), this.#parts.onDeleted(session.name)]);
     return { deleted: session.name, closed, data_removed: true, name_forgotten: true };
   }
 

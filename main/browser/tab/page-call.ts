@@ -13,7 +13,7 @@ const DOCUMENT_GONE =
   /context|navigated or closed|target closed|session with given id|no frame|no node|find (node|object)/i;
 
 /** With `onlyAlerts`, an action tells no other changes. */
-type Scope = Pick<CallScope, 'signal'> & { onlyAlerts?: boolean };
+type Scope = Pick<CallScope, 'signal' | 'person' | 'record'> & { onlyAlerts?: boolean };
 
 export class DocumentGone extends Failure {
   constructor() {

@@ -198,9 +198,12 @@ export function throughFrame(frame: HTMLElement, inner: Point, mustBeClear: bool
 }
 
 export function boxOf(element: Element): Box | Refusal {
-  const face = faceOf(element);
-  face?.scrollIntoView({ block: 'nearest', inline: 'nearest', behavior: 'instant' });
-  const box = face?.getBoundingClientRect();
+  faceOf(element)?.scrollIntoView({ block: 'nearest', inline: 'nearest', behavior: 'instant' });
+  return placeOf(element);
+}
+
+export function placeOf(element: Element): Box | Refusal {
+  const box = faceOf(element)?.getBoundingClientRect();
   return box && box.width >= 1 && box.height >= 1
     ? { x: box.x, y: box.y, width: box.width, height: box.height }
     : NOT_VISIBLE;

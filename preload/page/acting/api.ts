@@ -2,7 +2,8 @@ import type { ActingApi, PageInputApi } from '../../../app/contract/page-acting.
 import { listen } from '../dom/channel.ts';
 import { elementAt, elementOf, idOf, on, orElse } from '../dom/elements.ts';
 import { markAction, nextFrame } from '../loading/activity.ts';
-import { aim, boxOf, DISABLED, isGlide, throughFrame } from './aim.ts';
+import { aim, boxOf, DISABLED, isGlide, placeOf, throughFrame } from './aim.ts';
+import { commitmentOf, describeControl } from './commitment.ts';
 import { chipsLike, forgetDropdown, lookAtDropdown, presetOption, scrollOptions, takeDropdown } from './dropdowns.ts';
 import {
   announce,
@@ -56,6 +57,10 @@ export const actingApi: ActingApi & PageInputApi = {
   endAction,
   admitAll,
   formWasRefused,
+  describeControl: (id) => orElse(id, null, describeControl),
+  commitment: (id, trigger) =>
+    id === null ? commitmentOf(null, trigger) : orElse(id, null, (each) => commitmentOf(each, trigger)),
+  place: (id) => on(id, placeOf),
 
   aim: async (id, purpose, steady) => on(id, (element) => aim(element, purpose, steady)),
   spotAt,

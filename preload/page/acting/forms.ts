@@ -3,7 +3,7 @@ import { listen } from '../dom/channel.ts';
 import { focusedElement } from '../dom/elements.ts';
 import { withhold } from './gate.ts';
 
-const SUBMITTER = 'button:not([type=button], [type=reset]), [type=submit], [type=image]';
+export const SUBMITTER = 'button:not([type=button], [type=reset]), [type=submit], [type=image]';
 
 let lastSubmit: { form: HTMLFormElement; submitter: HTMLElement | null } | undefined;
 let guarded: { field: HTMLInputElement; value: string; stopped: boolean } | undefined;

@@ -8,6 +8,7 @@ import { fail, say, send } from '../store.ts';
 import { amount } from '../wording.ts';
 import { CallDetails } from './call-details.tsx';
 import { CallList } from './call-list.tsx';
+import { FilmStrip } from './film-strip.tsx';
 import { applyFilter, NO_FILTER, type Filter } from './filter.ts';
 import { useRows } from './use-rows.ts';
 
@@ -97,7 +98,7 @@ export function ActivityView(): VNode {
         verb="Clear"
         onConfirm={() => send('log.clear', {}).then(() => setFilter(NO_FILTER))}
       >
-        The record of every call is erased. This cannot be undone.
+        The record of every call is erased, with its pictures. This cannot be undone.
       </ConfirmButton>
     </>
   );
@@ -122,7 +123,11 @@ export function ActivityView(): VNode {
       {shown.length > 0 && (
         <div class="card log">
           <CallList key={JSON.stringify(filter)} rows={shown} selected={opened} onSelect={select} />
-          {opened && <CallDetails key={opened.id} row={opened} onClose={() => select(undefined)} />}
+          {opened && (
+            <CallDetails row={opened} onClose={() => select(undefined)}>
+              {opened.has_picture && <FilmStrip row={opened} rows={shown} onSelect={select} />}
+            </CallDetails>
+          )}
         </div>
       )}
     </View>

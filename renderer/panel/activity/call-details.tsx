@@ -1,4 +1,4 @@
-import type { VNode } from 'preact';
+import type { ComponentChildren, VNode } from 'preact';
 import { useEffect, useState } from 'preact/hooks';
 import type { CallRow } from '../../../app/contract/activity.ts';
 import { IconButton } from '../../icon.tsx';
@@ -28,7 +28,15 @@ function BlockedHosts({ session, hosts }: { session: string; hosts: string[] }):
   );
 }
 
-export function CallDetails({ row, onClose }: { row: CallRow; onClose: () => void }): VNode {
+export function CallDetails({
+  row,
+  onClose,
+  children,
+}: {
+  row: CallRow;
+  onClose: () => void;
+  children?: ComponentChildren;
+}): VNode {
   const sent = Object.entries(row.arguments);
   const facts: [string, VNode | string | undefined][] = [
     [
@@ -38,9 +46,13 @@ export function CallDetails({ row, onClose }: { row: CallRow; onClose: () => voi
       </>,
     ],
     ['Where', row.session && [row.session, row.site].filter(Boolean).join(' · ')],
+    ['Did', row.did?.join('\n')],
     ['Outcome', <code>{row.outcome}</code>],
     ['Message', row.message],
-    ['Blocked', row.blocked_hosts && <BlockedHosts session={row.session ?? 'default'} hosts={row.blocked_hosts} />],
+    [
+      'Blocked',
+      row.blocked_hosts && <BlockedHosts key={row.id} session={row.session ?? 'default'} hosts={row.blocked_hosts} />,
+    ],
     [
       'Arguments',
       sent.length === 0 ? (
@@ -59,17 +71,20 @@ export function CallDetails({ row, onClose }: { row: CallRow; onClose: () => voi
         </small>
         <IconButton icon="close" label="Close the details" onClick={onClose} />
       </div>
-      <dl class="selectable">
-        {facts.map(
-          ([name, fact]) =>
-            fact && (
-              <div key={name}>
-                <dt>{name}</dt>
-                <dd>{fact}</dd>
-              </div>
-            ),
-        )}
-      </dl>
+      <div class="told">
+        <dl class="selectable">
+          {facts.map(
+            ([name, fact]) =>
+              fact && (
+                <div key={name}>
+                  <dt>{name}</dt>
+                  <dd>{fact}</dd>
+                </div>
+              ),
+          )}
+        </dl>
+        {children}
+      </div>
     </section>
   );
 }

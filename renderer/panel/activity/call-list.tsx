@@ -8,7 +8,7 @@ import { verdictOf } from './filter.ts';
 /** Every row, and the header, has this height, so a row's place follows from its number. */
 const ROW_PX = 30;
 const SPARE_ROWS = 10;
-const COLUMNS = ['When', 'App', 'Tool', 'Session', 'Site', 'Outcome', 'Took'];
+const COLUMNS = ['When', 'App', 'What', 'Session', 'Site', 'Outcome', 'Took'];
 
 interface Props {
   rows: CallRow[];
@@ -24,7 +24,7 @@ function cellsOf(row: CallRow): ComponentChildren[] {
       <span class="unseen">{row.remote ? 'remote' : 'local'} </span>
       <bdi>{row.app}</bdi>
     </>,
-    row.tool,
+    row.did ? <bdi title={row.did.join('\n')}>{row.did.join(' · ')}</bdi> : row.tool,
     <bdi>{row.session}</bdi>,
     row.site,
     <span class={`verdict ${verdictOf(row)}`}>

@@ -44,7 +44,7 @@ function textOf(row: CallRow): string {
   if (text === undefined) {
     const { app, tool, session, site, outcome, message, blocked_hosts } = row;
     const kind = row.remote ? 'remote cloud' : 'local';
-    const fields = [app, kind, tool, session, site, outcome, outcomeInWords(outcome), message, blocked_hosts];
+    const fields = [app, kind, tool, session, site, outcome, outcomeInWords(outcome), message, blocked_hosts, row.did];
     text = fold([...fields, ...Object.values(row.arguments)].join(' '));
     searchable.set(row, text);
   }

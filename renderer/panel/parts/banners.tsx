@@ -19,10 +19,11 @@ function Name({ children }: { children: string }): VNode {
   return <bdi class="strong">{children}</bdi>;
 }
 
-function Approval({ id, app, session, tool }: ApprovalView): VNode {
+function Approval({ id, app, session, tool, given }: ApprovalView): VNode {
   const text = (
     <>
-      <Name>{app}</Name> asks to {state.tools.find(({ name }) => name === tool)?.deed} in <Name>{session}</Name>.
+      <Name>{app}</Name> asks to {state.tools.find(({ name }) => name === tool)?.deed} in <Name>{session}</Name>.{' '}
+      {given && <bdi class="quoted">{given}</bdi>}
     </>
   );
   return (

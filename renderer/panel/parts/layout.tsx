@@ -1,5 +1,7 @@
 import type { ComponentChildren, VNode } from 'preact';
+import { state } from '../store.ts';
 import { Banners } from './banners.tsx';
+import { ChangeCard } from './change-question.tsx';
 import { Icon, type IconName } from '../../icon.tsx';
 
 interface Titled {
@@ -18,6 +20,7 @@ export function View({
   showsConsents,
   children,
 }: Titled & { before?: ComponentChildren; fills?: boolean; showsConsents?: boolean }): VNode {
+  const [question, ...others] = state.permissions.changes;
   return (
     <>
       <div class="view-head">
@@ -27,6 +30,7 @@ export function View({
         </h1>
         {actions}
       </div>
+      {question && <ChangeCard key={question.id} question={question} others={others.length} />}
       <Banners withConsents={!showsConsents} />
       <div class={fills ? 'view-body fills' : 'view-body'}>{children}</div>
     </>

@@ -2,6 +2,7 @@ import type { VNode } from 'preact';
 import type { LoginView, SessionView } from '../../../app/contract/sessions.ts';
 import { ConfirmButton } from '../parts/dialog.tsx';
 import { Empty, NamedRow, Section, View } from '../parts/layout.tsx';
+import { SessionAsksSwitch } from '../settings/change-settings.tsx';
 import { fail, send, state } from '../store.ts';
 import { ago } from '../wording.ts';
 import { AddLogin, signIn } from './add-login.tsx';
@@ -51,6 +52,7 @@ function SessionLogins({ session: { name, logins } }: { session: SessionView }):
           <Login key={login.site} session={name} login={login} />
         ))}
         {logins.length === 0 && <p class="row soft">No saved logins in this session.</p>}
+        <SessionAsksSwitch session={name} />
       </div>
     </Section>
   );

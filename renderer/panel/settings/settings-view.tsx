@@ -4,6 +4,7 @@ import { Row, Section, SwitchRow, View } from '../parts/layout.tsx';
 import { sessionsWith } from '../sessions/by-name.ts';
 import { fail, run, send, state } from '../store.ts';
 import { amount } from '../wording.ts';
+import { ChangeSettings } from './change-settings.tsx';
 import { ConnectorSettings } from './connector-settings.tsx';
 import { ListField } from './list-field.tsx';
 import { SiteList } from './site-list.tsx';
@@ -141,6 +142,7 @@ export function SettingsView({ part }: { part?: string }): VNode {
   return (
     <View title="Settings">
       <General />
+      <ChangeSettings />
       <Limits />
       <Tools />
       <ConnectorSettings />

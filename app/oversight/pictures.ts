@@ -1,0 +1,86 @@
+import { createHash } from 'node:crypto';
+import { mkdir, readdir, readFile, rm, stat, writeFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import type { Snapshot } from '../contract/confirmations.ts';
+import { LIMITS } from '../contract/limits.ts';
+import { sessionKey } from '../contract/sessions.ts';
+import type { SettingsSource } from '../core/services.ts';
+import { ignore, Queue } from '../core/waiting.ts';
+
+const VERSION = 1;
+const DAY_MS = 24 * 60 * 60_000;
+const SWEEP_MS = 60 * 60_000;
+const KEPT_BETWEEN_SWEEPS = 100;
+
+function tagOf(session: string): string {
+  return createHash('sha256').update(sessionKey(session)).digest('hex').slice(0, 16);
+}
+
+/** A picture for each action in the call log, as `ROW-SESSION.json`. A call never waits for one, or fails by it. */
+export class Pictures {
+  readonly #folder: string;
+  readonly #settings: SettingsSource;
+  readonly #work = new Queue();
+  readonly #timer = setInterval(() => void this.sweep(), SWEEP_MS).unref();
+  #kept = 0;
+
+  constructor(home: string, settings: SettingsSource) {
+    this.#folder = join(home, 'pictures');
+    this.#settings = settings;
+    settings.follow(() => this.sweep());
+    void this.sweep();
+  }
+
+  keep(row: number, session: string, picture: Snapshot): void {
+    const write = async (): Promise<void> => {
+      await mkdir(this.#folder, { recursive: true, mode: 0o700 });
+      const file = join(this.#folder, `${row}-${tagOf(session)}.json`);
+      await writeFile(file, JSON.stringify({ version: VERSION, ...picture }), { mode: 0o600 });
+    };
+    this.#work.run(write).catch(ignore);
+    if (++this.#kept % KEPT_BETWEEN_SWEEPS === 0) void this.sweep();
+  }
+
+  /** `undefined` once it has gone. */
+  of(row: number): Promise<Snapshot | undefined> {
+    const read = async (): Promise<Snapshot | undefined> => {
+      const name = (await this.#names()).find((each) => each.startsWith(`${row}-`)) ?? '';
+      const stored = JSON.parse(await readFile(join(this.#folder, name), 'utf8')) as Snapshot & { version: number };
+      return stored.version === VERSION ? { jpeg: stored.jpeg, ring: stored.ring } : undefined;
+    };
+    return this.#work.run(read).catch(ignore);
+  }
+
+  clear(): Promise<void> {
+    return this.#remove(() => true);
+  }
+
+  forgetSession(session: string): Promise<void> {
+    return this.#remove((name) => name.endsWith(`-${tagOf(session)}.json`));
+  }
+
+  sweep(): Promise<void> {
+    const oldest = Date.now() - this.#settings.current.keep_pictures_days * DAY_MS;
+    return this.#remove(
+      async (name, newer) =>
+        newer >= LIMITS.keptPictures - KEPT_BETWEEN_SWEEPS || (await stat(join(this.#folder, name))).mtimeMs <= oldest,
+    ).catch(ignore);
+  }
+
+  close(): void {
+    clearInterval(this.#timer);
+  }
+
+  /** Newest first. */
+  async #names(): Promise<string[]> {
+    const names = await readdir(this.#folder).catch(() => []);
+    return names.sort((one, other) => parseInt(other) - parseInt(one));
+  }
+
+  #remove(goes: (name: string, newer: number) => boolean | Promise<boolean>): Promise<void> {
+    return this.#work.run(async () => {
+      for (const [newer, name] of (await this.#names()).entries())
+        if (await goes(name, newer)) await rm(join(this.#folder, name), { force: true });
+    });
+  }
+}
