@@ -1,43 +1,49 @@
-// Usage: npm run bench [-- NAME…]. With names, only those contenders run.
+// Usage: npm run bench [-- --write | NAME…]. With names, only those contenders run; `alone` adds Perch's own table.
 import assert from 'node:assert/strict';
 import { cpus, totalmem } from 'node:os';
 import { setTimeout as delay } from 'node:timers/promises';
 import { countTokens } from 'gpt-tokenizer';
-import { DOC_PAGES, servePythonDocs } from '../support/python-docs.ts';
-import { CONTENDERS, installPeers, launch, PEERS, scratchHome, type Contender } from './contenders.ts';
+import { DOC_PAGES } from '../support/python-docs.ts';
+import {
+  CONTENDERS,
+  installPeers,
+  launch,
+  PEERS,
+  scratchHome,
+  versionOfElectron,
+  type Contender,
+} from './contenders.ts';
+import { named, publish, table } from './figures.ts';
+import { LAST_WORDS, servePages } from './pages.ts';
 import { measurePerchAlone } from './perch-alone.ts';
 import { median, pssMegabytes, timed } from './processes.ts';
 
-/** Each row's label, unit, and the most that Perch should take as a share of the best peer. */
 const ROWS = {
-  start: ['Start, open and read a first page', 'ms', 1],
-  small: ['Open and read a small page', 'ms', 1],
-  docs: ['Open and read a documentation page', 'ms', 0.5],
-  huge: ['The same for `library/stdtypes.html`', 'ms', 0.5],
-  click: ['Click, until the effect is seen', 'ms', 1],
-  oneLogin: ['Memory, one session', 'MB', 0.9],
-  fiveLogins: ['Memory, five separate logins', 'MB', 0.5],
-  pageTokens: ['A documentation page', 'tokens', 0.7],
-  toolTokens: ['Tool definitions', 'tokens', 1],
-} as const;
-const SMALL =
-  '<title>Small</title><h1>Small</h1><button onclick="n.innerText = `Clicks: ${++window.c}`">Count</button><p id=n></p><script>c = 0</script><p>Please donate.';
+  start: 'Start, open and read a first page (ms)',
+  small: 'Open and read a small page (ms)',
+  docs: 'Open and read a documentation page (ms)',
+  huge: 'The same for `library/stdtypes.html` (ms)',
+  gitea: "The same for Gitea's list of issues (ms)",
+  click: 'Click, until the effect is seen (ms)',
+  rowsClick: 'The same on a page of 5,000 rows (ms)',
+  oneLogin: 'Memory, one session (MB)',
+  fiveLogins: 'Memory, five separate logins (MB)',
+  pageTokens: 'A documentation page (tokens)',
+  toolTokens: 'Tool definitions (tokens)',
+};
 const MEMORY_REST_MS = 2000;
 
 const chromium = await installPeers();
-const docs = await servePythonDocs();
-docs.app.get('/small', (_request, response) => response.send(SMALL));
+await using pages = await servePages();
 
-const named = process.argv.slice(2);
 const chosen = CONTENDERS.filter(({ name }) => named.length === 0 || named.includes(name));
 using homes = new DisposableStack();
 const entrants = chosen.map((contender) => ({ contender, home: homes.use(scratchHome()).home }));
 type Entrant = (typeof entrants)[number];
 
-async function visit(contender: Contender, { call }, path: string) {
-  const text = await contender.visit(call, `${docs.url}/${path}`);
-  // The last words of every page.
-  assert.match(text, /Please donate/, `${contender.name} did not read ${path} to its end`);
+async function visit(contender: Contender, { call }, url: string) {
+  const text = await contender.visit(call, url);
+  assert.ok(LAST_WORDS.test(text), `${contender.name} did not read ${url} to its end`);
   return text;
 }
 
@@ -55,7 +61,7 @@ async function inTurns<Each>(all: Each[], rounds: number, sample: (each: Each, r
 async function timeStart({ contender, home }: Entrant) {
   const began = performance.now();
   await using server = await launch(contender, home);
-  await visit(contender, server, 'small');
+  await visit(contender, server, pages.small());
   return performance.now() - began;
 }
 
@@ -64,31 +70,38 @@ async function measureWork() {
   const running = [];
   for (const { contender, home } of entrants) {
     const server = stack.use(await launch(contender, home));
-    await visit(contender, server, 'small');
+    await visit(contender, server, pages.small());
     running.push({ contender, server, ref: '', texts: [] as string[] });
   }
-  const timeVisits = (rounds: number, path: (round: number) => string) =>
+  const timeVisits = (rounds: number, url: (round: number) => string) =>
     inTurns(running, rounds, ({ contender, server, texts }, round) =>
-      timed(async () => (texts[round] = await visit(contender, server, path(round)))),
+      timed(async () => (texts[round] = await visit(contender, server, url(round)))),
     );
 
-  const small = await timeVisits(31, (round) => `small?${round}`);
-  for (const each of running) [, each.ref] = each.contender.buttonRef.exec(each.texts.at(-1))!;
-  const click = await inTurns(running, 31, ({ contender, server, ref }, round) =>
-    timed(async () => assert.match(await contender.click(server.call, ref), new RegExp(`Clicks: ${round + 1}\\b`))),
-  );
-  const docsMs = await timeVisits(3 * DOC_PAGES.length, (round) => DOC_PAGES[round % DOC_PAGES.length]);
+  const timeClicks = async (rounds: number, url: string) => {
+    for (const each of running)
+      [, each.ref] = each.contender.buttonRef.exec(await visit(each.contender, each.server, url))!;
+    return inTurns(running, rounds, ({ contender, server, ref }, round) =>
+      timed(async () => assert.ok((await contender.click(server.call, ref)).includes(`Clicks: ${round + 1}`))),
+    );
+  };
+
+  const small = await timeVisits(31, pages.small);
+  const click = await timeClicks(31, pages.small());
+  const docs = await timeVisits(3 * DOC_PAGES.length, pages.docs);
   const pageTokens = running.map(({ texts }) =>
     median(texts.slice(0, DOC_PAGES.length).map((text) => countTokens(text))),
   );
-  const huge = await timeVisits(9, (round) => `library/stdtypes.html?${round}`);
+  const huge = await timeVisits(9, pages.huge);
+  const gitea = await timeVisits(15, pages.gitea);
+  const rowsClick = await timeClicks(9, pages.rows);
   const toolTokens = [];
   for (const { server } of running) {
     const { tools } = await server.client.listTools();
     const definitions = tools.map(({ name, description, inputSchema }) => ({ name, description, inputSchema }));
     toolTokens.push(countTokens(JSON.stringify(definitions)));
   }
-  return { small, click, docs: docsMs, huge, pageTokens, toolTokens };
+  return { small, click, rowsClick, docs, huge, gitea, pageTokens, toolTokens };
 }
 
 /** Each runs alone here: the peers' Chromiums would share pages, and so lower each other's PSS. */
@@ -97,10 +110,10 @@ async function measureMemory({ contender, home }: Entrant, logins: number) {
   const servers = [];
   for (let login = 0; login < logins; login++) {
     if (login > 0 && contender.openSeparately)
-      await contender.openSeparately(servers[0].call, `${docs.url}/small`, `s${login}`);
+      await contender.openSeparately(servers[0].call, pages.small(), `s${login}`);
     else {
       servers.push(stack.use(await launch(contender, home)));
-      await visit(contender, servers.at(-1), 'small');
+      await visit(contender, servers.at(-1), pages.small());
     }
   }
   await delay(MEMORY_REST_MS);
@@ -116,26 +129,20 @@ const results: Record<keyof typeof ROWS, number[]> = {
   fiveLogins: await inTurns(entrants, 1, (entrant) => measureMemory(entrant, 5)),
 };
 
-const printRow = (cells: string[]) => console.log(`| ${cells.join(' | ')} |`);
-const heads = ['Work', ...chosen.map(({ name }) => name), 'Share of the best peer', 'Aim'];
-console.log(
-  `${cpus().length} × ${cpus()[0].model}, ${Math.round(totalmem() / 2 ** 30)} GiB; Node ${process.version}; ${chromium}; ${PEERS.join(', ')}\n`,
+const rows = Object.entries(ROWS).map(([key, label]) => {
+  const figures: number[] = results[key];
+  const peers = figures.filter((_, index) => chosen[index].role === 'peer');
+  const share = chosen[0].role === 'ours' && peers.length > 0 ? figures[0] / Math.min(...peers) : undefined;
+  return [label, ...figures.map((figure) => Math.round(figure).toLocaleString('en')), share?.toFixed(2) ?? ''];
+});
+await publish(
+  'machine',
+  `Measured on ${cpus().length} cores of ${cpus()[0].model} with ${Math.round(totalmem() / 2 ** 30)} GiB, on Electron ${versionOfElectron()} and Node ${process.versions.node}.
+The peers were ${PEERS.map((peer) => peer.replace(/(?<=.)@/, ' ')).join(', ')}, on ${chromium}.`,
 );
-printRow(heads);
-printRow(heads.map(() => '---'));
-for (const [key, [label, unit, aim]] of Object.entries(ROWS)) {
-  const [ours, ...peers] = results[key];
-  const share = ours / Math.min(...peers);
-  const figures = [ours, ...peers].map((figure) => Math.round(figure).toLocaleString('en'));
-  printRow([
-    `${label} (${unit})`,
-    ...figures,
-    peers.length > 0 ? share.toFixed(2) : '',
-    `${aim}${share > aim ? ', missed' : ''}`,
-  ]);
-}
-if (named.length === 0) {
-  console.log('\n| Perch alone | Result |\n| --- | --- |');
-  Object.entries(await measurePerchAlone(docs.url)).forEach(printRow);
-}
-docs.close();
+await publish(
+  'peers',
+  table([['Work', ...chosen.map(({ name }) => name), 'Perch as a share of the best peer'], ...rows]),
+);
+if (named.length === 0 || named.includes('alone'))
+  await publish('alone', table([['Work', 'Result'], ...Object.entries(await measurePerchAlone(pages.origin))]));

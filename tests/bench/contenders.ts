@@ -1,9 +1,12 @@
 import assert from 'node:assert/strict';
+import { execFileSync } from 'node:child_process';
 import { chmodSync, mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { Client } from '@modelcontextprotocol/sdk/client/index.js';
 import { StdioClientTransport } from '@modelcontextprotocol/sdk/client/stdio.js';
+import { electronFlags, electronFolder } from '../../app/cli/runtime/electron.ts';
+import { executableIn } from '../../app/cli/runtime/find-electron.ts';
 import { cacheFolder } from '../../app/cli/runtime/places.ts';
 import { runProgram } from '../../app/cli/runtime/run-program.ts';
 import { findHome } from '../../app/core/home.ts';
@@ -28,7 +31,7 @@ export async function installPeers() {
   // The rule keeps Chromium's own background requests on this machine.
   const flags = "--no-sandbox --disable-gpu '--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1'";
   writeFileSync(chromium, `#!/bin/sh\nexec ${path} ${flags} "$@"\n`, { mode: 0o755 });
-  return (await runProgram(path, ['--version'])).trim();
+  return /Chromium \d+/.exec(await runProgram(path, ['--version']))![0];
 }
 
 type Call = (name: string, input?: object) => Promise<string>;
@@ -36,6 +39,7 @@ type Call = (name: string, input?: object) => Promise<string>;
 /** Each is driven in the fewest calls that do the work. */
 export interface Contender {
   name: string;
+  role: 'ours' | 'limit' | 'peer';
   command: string[];
   /** The whole page, with refs. */
   visit(call: Call, url: string): Promise<string>;
@@ -48,10 +52,17 @@ export interface Contender {
 }
 
 const PERCH = join(PROJECT, 'dist/cli/perch.js');
+const ELECTRON = executableIn(await electronFolder());
+
+export function versionOfElectron() {
+  const env = { ELECTRON_RUN_AS_NODE: '1' };
+  return execFileSync(ELECTRON, ['-p', 'process.versions.electron'], { env, encoding: 'utf8' }).trim();
+}
 
 export const CONTENDERS: Contender[] = [
   {
     name: 'Perch',
+    role: 'ours',
     command: [process.execPath, PERCH, 'mcp'],
     async visit(call, url) {
       await call('web_navigate', { url });
@@ -69,7 +80,17 @@ export const CONTENDERS: Contender[] = [
     end: (_call, env) => run(process.execPath, [PERCH, 'quit'], env),
   },
   {
+    name: 'Bare Electron',
+    role: 'limit',
+    command: [ELECTRON, ...electronFlags(ELECTRON), join(import.meta.dirname, 'bare-electron.mjs')],
+    visit: (call, url) => call('open', { url }),
+    buttonRef: /(Count)/,
+    click: (call) => call('click', { selector: 'button' }),
+    openSeparately: (call, url, session) => call('open', { url, session }),
+  },
+  {
     name: 'Playwright MCP',
+    role: 'peer',
     command: [
       process.execPath,
       bin('playwright-mcp'),
@@ -86,6 +107,7 @@ export const CONTENDERS: Contender[] = [
   },
   {
     name: 'Chrome DevTools MCP',
+    role: 'peer',
     command: [
       process.execPath,
       bin('chrome-devtools-mcp'),
@@ -103,6 +125,7 @@ export const CONTENDERS: Contender[] = [
   },
   {
     name: 'agent-browser',
+    role: 'peer',
     command: [AGENT_BROWSER, 'mcp'],
     visit: (call, url) =>
       call('agent_browser_open', { url }).then(() => call('agent_browser_snapshot', { interactive: false })),

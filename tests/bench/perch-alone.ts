@@ -43,6 +43,18 @@ export async function measurePerchAlone(docsUrl: string) {
     await loading;
     figures['Slowest read in another session meanwhile'] = `${Math.max(...waits).toFixed(0)} ms`;
 
+    const form = site.page('<textarea></textarea>');
+    for (const [label, lineEnd] of Object.entries({ 'Typing 50,000 lines': '\n', 'The same text on one line': ' ' })) {
+      const times = [];
+      for (let round = 0; round < 5; round++) {
+        await local.ok('web_navigate', { url: form });
+        times.push(
+          await timed(() => local.ok('web_type', { selector: 'textarea', text: `A line${lineEnd}`.repeat(50_000) })),
+        );
+      }
+      figures[label] = `${median(times).toFixed(0)} ms`;
+    }
+
     for (const agent of [remote, local]) await agent.ok('web_session_close');
     for (const session of ['default', 'listed', 'c', 'd', 'e']) await visit(local, page, session);
     await delay(REST_MS);

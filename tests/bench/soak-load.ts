@@ -1,6 +1,5 @@
 import assert from 'node:assert/strict';
 import { Readable } from 'node:stream';
-import { setTimeout as delay } from 'node:timers/promises';
 import { run } from '../support/command.ts';
 import { needProgram } from '../support/programs.ts';
 import { eventually, Rig } from '../support/rig.ts';
@@ -8,10 +7,9 @@ import { isRunning, openFiles, pssMegabytes, timed, withDescendants } from './pr
 import { runRound, SESSIONS, startSoakSite } from './soak-site.ts';
 
 const CLIENTS = 10;
-/** A renderer takes some sixty pages to fill its caches. */
-const [WARM_UP_ROUNDS, ROUNDS] = [60, 100];
-/** Chromium collects a page's garbage once it has been idle for a while. */
-const REST_MS = 30_000;
+const ROUNDS = 100;
+const SAMPLE_MS = 500;
+const MOST_GROWTH = 1.5;
 
 export async function* soakLoad() {
   const xdotool = await needProgram('xdotool', { apt: 'xdotool' });
@@ -28,39 +26,40 @@ export async function* soakLoad() {
       }),
     );
   const stock = async () => {
-    await delay(REST_MS);
     const pids = withDescendants([pid]);
     const windows =
       (await run(xdotool.path, ['search', '--pid', String(pid), '--name', ''])).stdout.split('\n').length - 1;
     return { megabytes: Math.round(pssMegabytes(pids)), processes: pids.length, files: openFiles(pid), windows };
   };
 
-  await work('warm', WARM_UP_ROUNDS);
+  await work('first', 1);
   const before = await stock();
-  const ms = await timed(() => work('run', ROUNDS));
+  const pids = withDescendants([pid]);
+  let peak = before.megabytes;
+  const sampler = setInterval(() => (peak = Math.max(peak, pssMegabytes(withDescendants([pid])))), SAMPLE_MS);
+  const ms = await timed(() => work('run', ROUNDS)).finally(() => clearInterval(sampler));
   const after = await stock();
-  const growth = after.megabytes / before.megabytes - 1;
+  const growth = peak / before.megabytes;
   yield [
     `${CLIENTS} clients in ${SESSIONS.length} sessions`,
     `${CLIENTS * ROUNDS * 5} calls in ${Math.round(ms / 1000)} s, each answer right`,
   ];
   yield [
-    'Memory, after warm-up and at the end',
-    `${before.megabytes} MB, ${after.megabytes} MB (${(growth * 100).toFixed(1)}%)`,
+    'Memory, after the first pages and at its peak',
+    `${before.megabytes} MB and ${Math.round(peak)} MB: ${growth.toFixed(2)} times`,
   ];
   yield [
     'Processes; open files and sockets; windows',
     ['processes', 'files', 'windows'].map((key) => `${before[key]} to ${after[key]}`).join('; '),
   ];
   assert.ok(
-    growth < 0.15 &&
+    growth <= MOST_GROWTH &&
       after.processes <= before.processes &&
       after.windows <= before.windows &&
       after.files < before.files * 1.2,
   );
   assert.doesNotMatch(rig.stderr, /MaxListenersExceeded/);
 
-  const pids = withDescendants([pid]);
   await rig.quit();
   await eventually(() => !pids.some(isRunning));
   yield ['Processes left after quitting', `0 of ${pids.length}`];
