@@ -9,6 +9,8 @@ import { Calls } from '../app/calls/calls.ts';
 import { serveLocalCaller } from '../app/mcp/local-listener.ts';
 import { createServer } from '../app/mcp/server.ts';
 import { createOversight } from '../app/oversight/index.ts';
+import { Recipes } from '../app/recipes/book.ts';
+import { recipeHandlers, type RecipeHandlers } from '../app/recipes/commands.ts';
 import { SettingsStore } from '../app/store/settings-store.ts';
 import { tools } from '../app/tools/index.ts';
 import { canEncrypt } from './browser/profile/keychain.ts';
@@ -37,8 +39,10 @@ export async function start(
     present: (handOver) => presentHandOver(handOver, settings),
     onDeleted: (name) => oversight.forgetActions(name),
   });
+  const recipes = new Recipes((name, maySee) => sessions.require(name, maySee).folder);
   const calls = new Calls({
     browser: sessions,
+    recipes,
     gate: oversight.gate,
     confirmer: oversight.changes,
     log: oversight.log,
@@ -75,9 +79,10 @@ export async function start(
     cookie_store_encrypted: app.isPackaged && loginsEncrypted,
     notices: [...storage.notices],
   });
-  const handlers: Omit<Handlers<typeof commands>, 'panel.open'> = {
+  const handlers: Omit<Handlers<typeof commands>, 'panel.open'> & RecipeHandlers = {
     ...oversight.handlers,
     ...connector.handlers,
+    ...recipeHandlers(recipes, calls, sessions),
     ...personCommands(sessions, (name) => oversight.forgetSession(name)),
     'app.status': () => checkKeychain().then(status),
     'app.quit': () => void setImmediate(() => app.quit()),

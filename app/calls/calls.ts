@@ -7,13 +7,14 @@ import type { Caller } from '../core/caller.ts';
 import { asFailure, Failure } from '../core/failure.ts';
 import type { CallRecorder, Confirmer, Gate } from '../core/oversight.ts';
 import { parseInput } from '../core/parse-input.ts';
+import type { RecipeBook } from '../core/recipe-book.ts';
 import type { Treatment } from '../core/secrets.ts';
 import type { CallsOverview, SettingsSource } from '../core/services.ts';
 import { DEFAULT_SESSION, parseSessionName } from '../core/session-name.ts';
 import { quote } from '../core/text.ts';
 import { abortable } from '../core/waiting.ts';
 import { toolNamed, tools } from '../tools/index.ts';
-import { inputSchemaOf, logRulesOf, pageWordsOf, type Tool } from '../tools/tool.ts';
+import { canBeRecipeStep, inputSchemaOf, logRulesOf, pageWordsOf, type Tool } from '../tools/tool.ts';
 import { asMeant } from './as-meant.ts';
 import { Bookmarks, sameness } from './bookmarks.ts';
 import { Job, ParkedJobs } from './jobs.ts';
@@ -26,6 +27,7 @@ const GRACE_MS = 5000;
 
 export interface CallServices {
   browser: Browser;
+  recipes: RecipeBook;
   gate: Gate;
   confirmer: Confirmer;
   log: CallRecorder;
@@ -165,8 +167,16 @@ export class Calls extends EventEmitter<{ change: [] }> implements CallsOverview
     return schema;
   }
 
+  #checkStep(name: string, sent: Fields): Fields {
+    const tool = toolNamed(name);
+    if (!tool || !canBeRecipeStep(tool))
+      throw new Failure('invalid_arguments', `${quote(name)} cannot be a recipe's step.`);
+    const given = asMeant(this.#schemaOf(tool), sent);
+    return withoutDefaults(parseInput(this.#schemaOf(tool), given), given);
+  }
+
   async #attempt(job: Job, tool: Tool, given: Fields, scope: CallScope, running: AbortController): Promise<object> {
-    const { browser, gate, settings } = this.#services;
+    const { browser, recipes, gate, settings } = this.#services;
     const { caller, signal } = scope;
     const { disabled_tools, navigation_timeout_ms } = settings.current;
     const schema = this.#schemaOf(tool);
@@ -223,11 +233,15 @@ export class Calls extends EventEmitter<{ change: [] }> implements CallsOverview
     });
     scope.person = personFor(scope, job, settings.current, this.#services);
 
+    if (canBeRecipeStep(tool)) scope.step = { tool: tool.name, input: withoutDefaults(input, given) };
+    else if (tool.opensPage) scope.step = { tool: 'web_navigate', input: { url: input.url } };
     const callerSession = browser.callerSession(scope);
     const work = async (): Promise<object> =>
       tool.run(input, {
         scope,
         browser,
+        recipes,
+        checkStep: (name, step) => this.#checkStep(name, step),
         callerSession,
         tab,
         navigationTimeoutMs: navigation_timeout_ms,
@@ -246,6 +260,10 @@ export class Calls extends EventEmitter<{ change: [] }> implements CallsOverview
 const STILL_ASKING =
   'The person is being asked to allow this, and has not answered. Tell them to look at Perch, in the menu bar. Then make the very same call again: it goes on waiting, and never acts twice.';
 const ENDED = new Failure('cancelled', 'The call has ended.');
+
+function withoutDefaults(input: Fields, given: Fields): Fields {
+  return Object.fromEntries(Object.entries(input).filter(([key]) => given[key] !== undefined));
+}
 
 /** A step's arguments, with its batch's session and tab where it names none. A tab means nothing in another session. */
 function inheriting(
@@ -267,7 +285,7 @@ function cleared(tool: Tool | undefined, answer: Fields, { secrets }: CallScope)
   for (const [key, { verbatim, uncut }] of pageWordsOf(tool))
     if (verbatim ?? uncut) treatments.set(key, uncut ? 'untouched' : 'verbatim');
   // A step's answer has been through here already.
-  if (tool?.runsSteps) treatments.set('results', 'untouched');
+  if (tool?.runsSteps && !treatments.has('results')) treatments.set('results', 'untouched');
   if (tool?.output === 'image') treatments.set('jpeg', 'untouched');
   try {
     return secrets.clear(answer, treatments);

@@ -9,6 +9,7 @@ import { addConnectCommands } from './commands/connect.ts';
 import { addConnectorCommands } from './commands/connector.ts';
 import { addDoctorCommand } from './commands/doctor.ts';
 import { addLogCommand } from './commands/log.ts';
+import { addRecipeCommands } from './commands/recipe.ts';
 import { addSessionCommands } from './commands/sessions.ts';
 import { asPlainText } from './terminal.ts';
 
@@ -34,6 +35,7 @@ export async function runCommandLine(args: string[]): Promise<void> {
   addConnectCommands(program);
   addSessionCommands(program);
   addCallCommands(program);
+  addRecipeCommands(program);
   addLogCommand(program);
   addConfigCommands(program);
   addConnectorCommands(program);

@@ -4,6 +4,7 @@ import type { ConfirmationResults } from './confirmations.ts';
 import { connectorCommands, type ConnectorResults } from './connector.ts';
 import type { ErrorCode } from './errors.ts';
 import type { DesktopResults } from './desktop.ts';
+import { recipeCommands, type RecipeResults } from './recipes.ts';
 import { sessionCommands, type SessionResults } from './sessions.ts';
 import { appCommands, type AppResults } from './status.ts';
 
@@ -13,10 +14,17 @@ export const commands = {
   ...sessionCommands,
   ...activityCommands,
   ...connectorCommands,
+  ...recipeCommands,
   'panel.open': z.object({}),
 };
 
-type Results = ConfirmationResults & AppResults & SessionResults & ActivityResults & ConnectorResults & DesktopResults;
+type Results = ConfirmationResults &
+  AppResults &
+  SessionResults &
+  ActivityResults &
+  ConnectorResults &
+  DesktopResults &
+  RecipeResults;
 
 export type CommandName = keyof typeof commands;
 export type CommandInput<Name extends CommandName> = z.input<(typeof commands)[Name]>;

@@ -43,4 +43,10 @@ export const LIMITS = {
   fileMemoryMiB: 1536,
   picturePixels: 100_000_000,
   sessions: 200,
+  recipes: 200,
+  recipeSteps: 100,
+  recipeBytes: 2 ** 20,
+  recipeItems: 200,
+  /** Many clients give up on a call after 60 s. */
+  recipeRunMs: 50_000,
 } as const;

@@ -4,6 +4,7 @@ import type { CommandReply, CommandResult } from './commands.ts';
 import { connectorCommands, consentCommands, type ConnectorView } from './connector.ts';
 import { desktopCommands } from './desktop.ts';
 import { permissionCommands, type PermissionsView } from './permissions.ts';
+import { panelRecipeCommands, recipeCommands } from './recipes.ts';
 import { sessionCommands, type HandOverView, type SessionView } from './sessions.ts';
 import type { Settings } from './settings.ts';
 import { appCommands, type Status } from './status.ts';
@@ -45,6 +46,8 @@ export const panelCommands = {
   ...consentCommands,
   ...permissionCommands,
   ...desktopCommands,
+  ...recipeCommands,
+  ...panelRecipeCommands,
 };
 
 export type PanelCommand = keyof typeof panelCommands;

@@ -2,3 +2,8 @@
 export function sessionKey(name: string): string {
   return name.trim().toUpperCase().toLowerCase().normalize('NFC');
 }
+
+/** Of a recipe's parameter: "First name", "first_name" and "FIRST-NAME" are one. */
+export function parameterKey(name: string): string {
+  return sessionKey(name).replace(/[\s_-]+/g, ' ');
+}

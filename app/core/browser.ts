@@ -4,6 +4,7 @@ import type { Caller } from './caller.ts';
 import type { ActionRecord, Person } from './oversight.ts';
 import type { Effects, PageActor } from './page-actor.ts';
 import type { Located, PageReader } from './page-reader.ts';
+import type { Replay, ToolCall, Trail } from './trail.ts';
 import { CallSecrets } from './secrets.ts';
 import type { Download, Navigation } from './verdict.ts';
 
@@ -67,6 +68,8 @@ export interface CallerSession {
   /** The text of one of the caller's downloads. */
   readFile(name: string): Promise<{ text: string; notes: string[] }>;
   showFile(name: string): Promise<Picture>;
+  /** `undefined` if the caller has no tab. */
+  trail(tab: string | undefined): Trail | undefined;
   tabs(): TabSummary[];
   newTab(): Promise<void>;
   switchTo(tab: string | undefined): void;
@@ -76,10 +79,16 @@ export interface CallerSession {
   handOver(request: HandOverRequest, tab: string | undefined): Promise<Located>;
 }
 
-/** How a call that is a step of another differs from one made by itself. */
+/** What the maker of a call can set, and a client cannot. */
 export interface StepOptions {
   /** An action's `changes` hold only its alerts. */
   onlyAlerts?: boolean;
+  replay?: Replay;
+  /** For the command line, which has no client's limits: a run of a recipe leaves off after so long. */
+  sliceMs?: number;
+  /** The grant whose own recipe the person runs. */
+  recipesOf?: string;
+  onProgress?(this: void, message: string): void;
 }
 
 /** What a call has come to know along the way, for its answer and for the log. */
@@ -94,6 +103,8 @@ export interface CallScope extends StepOptions {
   /** Set if they are to be asked before a change. */
   person?: Person;
   record?: ActionRecord;
+  /** The call, if a recipe could keep it. */
+  step?: ToolCall;
   url?: string;
 }
 

@@ -2,7 +2,7 @@ import type { GrantTerms } from '../contract/connector.ts';
 
 /** The listener that a call came through makes its caller; nothing that the client sends changes the kind. */
 export type Caller =
-  /** One connection to the socket. Its name is self-reported. */
-  | { kind: 'local'; id: string; name: string }
+  /** One connection to the socket. Its name is self-reported. With `isPerson`, it is Perch's own panel instead. */
+  | { kind: 'local'; id: string; name: string; isPerson?: true }
   /** One grant, across connections. `id` is safe in a file name. */
   | { kind: 'remote'; id: string; name: string; terms: GrantTerms };

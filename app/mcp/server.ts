@@ -42,14 +42,21 @@ export function createServer(calls: Calls, caller: Caller): Server {
     learnName();
     const progressToken = params._meta?.progressToken;
     let progress = 0;
-    const report = (token: string | number): void => {
-      const message = `${params.name} has been waiting for ${++progress} s`;
-      sendNotification({ method: 'notifications/progress', params: { progressToken: token, progress, message } }).catch(
-        ignore,
-      );
+    let seconds = 0;
+    let latest: string | undefined;
+    const report = (message: string): void => {
+      if (progressToken === undefined) return;
+      sendNotification({
+        method: 'notifications/progress',
+        params: { progressToken, progress: ++progress, message },
+      }).catch(ignore);
     };
-    const ticker = progressToken === undefined ? undefined : setInterval(report, PROGRESS_EVERY_MS, progressToken);
-    const answer = await calls.run(caller, params.name, params.arguments ?? {}, signal);
+    const ticker = setInterval(
+      () => report(latest ?? `${params.name} has been waiting for ${++seconds} s`),
+      PROGRESS_EVERY_MS,
+    );
+    const onProgress = (message: string): void => report((latest = message));
+    const answer = await calls.run(caller, params.name, params.arguments ?? {}, signal, { onProgress });
     clearInterval(ticker);
     return resultOf(
       tools.find(({ name }) => name === params.name),

@@ -1,4 +1,5 @@
 import type { CallRow } from '../contract/activity.ts';
+import { BYTE_ORDER_MARK, csvOf } from '../core/csv.ts';
 
 const COLUMNS: Record<string, (row: CallRow) => string> = {
   time: (row) => row.time,
@@ -15,14 +16,8 @@ const COLUMNS: Record<string, (row: CallRow) => string> = {
   did: (row) => row.did?.join('; ') ?? '',
 };
 
-/** An app chooses its own name, and a spreadsheet would run one that starts like a formula. */
-function cell(text: string): string {
-  return `"${text.replace(/^(?=\s*[=+\-@])/, "'").replaceAll('"', '""')}"`;
-}
-
 export function exportRows(rows: CallRow[], format: 'csv' | 'json'): string {
   if (format === 'json') return `${JSON.stringify({ version: 1, rows }, null, 2)}\n`;
-  const lines = rows.map((row) => Object.values(COLUMNS).map((read) => cell(read(row))));
-  // Without the byte-order mark, Excel does not read the file as UTF-8.
-  return `\ufeff${[Object.keys(COLUMNS), ...lines].map((cells) => `${cells.join(',')}\r\n`).join('')}`;
+  const lines = rows.map((row) => Object.values(COLUMNS).map((read) => read(row)));
+  return BYTE_ORDER_MARK + csvOf([Object.keys(COLUMNS), ...lines]);
 }

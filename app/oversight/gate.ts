@@ -70,7 +70,7 @@ export class PersonGate implements Gate {
   maySee(caller: Caller, session: string): boolean {
     return caller.kind === 'remote'
       ? isGranted(caller.terms, session)
-      : this.#permissions.levelOf(caller.name, session) !== 'none';
+      : (caller.isPerson ?? this.#permissions.levelOf(caller.name, session) !== 'none');
   }
 
   async admit({ caller, tool, access, session, runsSteps, given }: CallRequest): Promise<void> {
@@ -83,7 +83,12 @@ export class PersonGate implements Gate {
           : 'This app may not use this session. The person can allow it in Perch, under Apps.',
       );
     }
-    const level = caller.kind === 'remote' ? caller.terms.access : this.#permissions.levelOf(caller.name, session);
+    const level =
+      caller.kind === 'remote'
+        ? caller.terms.access
+        : caller.isPerson
+          ? 'act'
+          : this.#permissions.levelOf(caller.name, session);
     if (level === 'read' && access !== 'read') refuse(READ_ONLY);
     if (access === 'eval') this.#checkScripts(caller, session);
     if (level === 'ask' && !runsSteps) this.#ask(caller.name, session, tool, given());

@@ -87,7 +87,7 @@ function readText(path: string): string | undefined {
 }
 
 /** People edit these files by hand, so comments and trailing commas are no damage. */
-function parseObject(text: string): Record<string, unknown> {
+export function parseObject(text: string): Record<string, unknown> {
   const errors: ParseError[] = [];
   const content: unknown = parse(text, errors, { allowTrailingComma: true });
   const [first] = errors;

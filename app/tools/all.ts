@@ -25,3 +25,6 @@ export { default as webShow } from './web-show.ts';
 export { default as webSessionList } from './web-session-list.ts';
 export { default as webSessionClose } from './web-session-close.ts';
 export { default as webSessionDelete } from './web-session-delete.ts';
+export { default as recipeSave } from './recipe-save.ts';
+export { default as recipeRun } from './recipe-run.ts';
+export { default as recipeList } from './recipe-list.ts';

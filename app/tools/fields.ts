@@ -33,6 +33,23 @@ export function seconds(usual: number): z.ZodDefault<z.ZodNumber> {
     .default(usual);
 }
 
+const misshapen = { error: 'a step is {"tool":"web_click","arguments":{"selector":"@e1"}}, with no other key' };
+
+export const step = z.strictObject(
+  { tool: z.string(misshapen).trim(), arguments: z.looseObject({}, misshapen).optional() },
+  misshapen,
+);
+
+export const recipeSteps = z.array(z.object({ tool: z.string(), arguments: z.looseObject({}) }));
+
+export function stepLines(steps: z.infer<typeof recipeSteps>): string[] {
+  const pair = ([key, value]: [string, unknown]): string =>
+    ` ${key}: ${key === 'selector' ? (value as string) : JSON.stringify(value)}`;
+  return steps.map(
+    ({ tool, arguments: input }, index) => `${index + 1}. ${tool}${Object.entries(input).map(pair).join()}`,
+  );
+}
+
 export const located = { url: z.string(), title: z.string() };
 
 const download = z.object({

@@ -2,6 +2,7 @@ import * as z from 'zod';
 import type { ErrorCode } from '../contract/errors.ts';
 import type { Browser, CallScope, CallerSession, Page, Picture, StepOptions } from '../core/browser.ts';
 import type { Access, Keep } from '../core/oversight.ts';
+import type { RecipeBook, RecipeContext } from '../core/recipe-book.ts';
 import { clip } from '../core/text.ts';
 
 /** Schemas are open to further fields, which no interface would fit. */
@@ -49,9 +50,10 @@ export interface JobState {
   soFar?: () => object;
 }
 
-export interface ToolContext {
+export interface ToolContext extends RecipeContext {
   scope: CallScope;
   browser: Browser;
+  recipes: RecipeBook;
   callerSession: CallerSession;
   /** The tab that the call names, if it names one. */
   tab: string | undefined;
@@ -88,6 +90,8 @@ export interface Tool<Shape extends z.ZodRawShape = z.ZodRawShape, Output = z.Zo
   runsSteps?: true;
   /** It starts a job afresh, so a batch that was left half done is not gone on with. */
   opensPage?: true;
+  /** It works on a page, but has no place in a recipe. */
+  noStep?: true;
   localOnly?: { error: ErrorCode; message: string };
   input: Shape;
   /** The inputs that the call log may keep: as they are if they are valid, or as a function leaves them. */
@@ -112,6 +116,10 @@ const TAB = { tab: z.string().trim().min(1).optional() };
 
 export function inputSchemaOf({ input, target }: Tool): z.ZodObject {
   return z.strictObject({ ...input, ...(target !== 'default-session' && SESSION), ...(target === 'page' && TAB) });
+}
+
+export function canBeRecipeStep({ target, noStep, runsSteps, output }: Tool): boolean {
+  return target === 'page' && !noStep && !runsSteps && output !== 'image';
 }
 
 export function pageWordsOf(tool: Tool | undefined): [string, PageWords<unknown>][] {

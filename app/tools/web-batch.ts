@@ -3,10 +3,11 @@ import type { ErrorCode } from '../contract/errors.ts';
 import { LIMITS } from '../contract/limits.ts';
 import { Failure } from '../core/failure.ts';
 import type { Effects } from '../core/page-actor.ts';
+import { step } from './fields.ts';
 import { each, matching } from './logged.ts';
 import { defineTool, type StepAnswer } from './tool.ts';
 
-const UNBATCHED = ['web_batch', 'web_screenshot'];
+const UNBATCHED = ['web_batch', 'web_screenshot', 'recipe_run'];
 /** These can end a step after its input has gone out. */
 const CUT_SHORT = new Set<unknown>([
   'paused',
@@ -16,8 +17,6 @@ const CUT_SHORT = new Set<unknown>([
   'person_has_control',
   'internal_error',
 ]);
-
-const misshapen = { error: 'a step is {"tool":"web_click","arguments":{"selector":"@e1"}}, with no other key' };
 
 interface Stop {
   error: ErrorCode;
@@ -59,18 +58,11 @@ export default defineTool({
   effect: 'destroys',
   openWorld: true,
   input: {
-    steps: z
-      .array(
-        z.strictObject(
-          { tool: z.string(misshapen).trim(), arguments: z.looseObject({}, misshapen).optional() },
-          misshapen,
-        ),
-      )
-      .min(1),
+    steps: z.array(step).min(1),
     brief: z.boolean().optional(),
   },
   output: { completed: z.number(), results: z.array(z.looseObject({ tool: z.string(), ok: z.boolean() })) },
-  logged: { steps: each((step) => matching(/^[a-z_]{1,40}$/)((step as { tool?: unknown } | null)?.tool)), brief: true },
+  logged: { steps: each((sent) => matching(/^[a-z_]{1,40}$/)((sent as { tool?: unknown } | null)?.tool)), brief: true },
   waitMs: () => LIMITS.longestCallMs,
   async run({ steps, brief }, { call, bookmark, job, scope, onlyLooks }) {
     if (steps.length > LIMITS.batchSteps)

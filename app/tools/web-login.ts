@@ -14,6 +14,7 @@ export default defineTool({
   target: 'page',
   effect: 'destroys',
   openWorld: true,
+  noStep: true,
   input: { url: z.string(), reason: z.string().max(2000).optional(), timeout_seconds: seconds(45) },
   output: located,
   logged: { url: redacted, timeout_seconds: true },

@@ -17,15 +17,26 @@ export default defineTool({
     closed: z.boolean(),
     data_removed: z.boolean(),
     name_forgotten: z.boolean(),
-    would_delete: z.object({ session: z.string(), logins: z.array(z.string()), open: z.boolean() }),
+    would_delete: z.object({
+      session: z.string(),
+      logins: z.array(z.string()),
+      open: z.boolean(),
+      recipes: z.array(z.string()).optional(),
+    }),
   },
   logged: { confirm: true },
-  run({ confirm }, { browser, scope }) {
+  run({ confirm }, { browser, scope, recipes }) {
     const { name, logins, open } = browser.describe(scope);
     if (confirm) return browser.delete(name);
+    const names = recipes.namesIn(name);
     return {
-      would_delete: { session: name, logins: logins.map(({ site }) => site), open },
-      notes: ['Nothing was deleted. With confirm:true, its tabs, cookies, site data and downloads all go.'],
+      would_delete: {
+        session: name,
+        logins: logins.map(({ site }) => site),
+        open,
+        ...(names.length > 0 && { recipes: names }),
+      },
+      notes: ['Nothing was deleted. With confirm:true, its tabs, cookies, site data, downloads and recipes all go.'],
     };
   },
 });

@@ -11,6 +11,7 @@ export default defineTool({
   target: 'page',
   effect: 'changes',
   openWorld: true,
+  noStep: true,
   input: { reason: z.string().max(2000).optional(), timeout_seconds: seconds(45) },
   output: located,
   logged: { timeout_seconds: true },

@@ -5,6 +5,7 @@ import type { Status } from '../../app/contract/status.ts';
 import type { Home } from '../../app/core/home.ts';
 import type { CallsOverview, SessionsOverview, Watchable } from '../../app/core/services.ts';
 import type { Oversight } from '../../app/oversight/index.ts';
+import type { RecipeHandlers } from '../../app/recipes/commands.ts';
 import type { SettingsStore } from '../../app/store/settings-store.ts';
 
 /** What the tray and the panel show and work on. */
@@ -16,7 +17,7 @@ export interface UiParts {
   connector: Watchable & { view(): ConnectorView; handlers: Handlers<typeof consentCommands> };
   status: () => Status;
   notices: Watchable;
-  handlers: Omit<Handlers<typeof commands>, 'panel.open'>;
+  handlers: Omit<Handlers<typeof commands>, 'panel.open'> & RecipeHandlers;
   home: Home;
   tools: PanelState['tools'];
 }

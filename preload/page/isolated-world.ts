@@ -6,6 +6,7 @@ import { watchActivity } from './loading/activity.ts';
 import { loadingApi, startLoading } from './loading/api.ts';
 import { handles, readingApi, startReading } from './reading/api.ts';
 import { startTransfers, transferApi } from './transfer/api.ts';
+import { recipesApi } from './recipes/api.ts';
 
 const world = globalThis as { perch?: { watchActivity(): void } };
 
@@ -17,6 +18,7 @@ if (!world.perch) {
     ...actingApi,
     ...secretsApi,
     ...transferApi,
+    ...recipesApi,
     ...handles,
     watchActivity,
   };

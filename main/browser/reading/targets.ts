@@ -115,7 +115,10 @@ export async function locate(call: PageCall, selector: string): Promise<Located>
   const { count, found } = await locateAll(call, selector, MAX_CANDIDATES, unread);
   const [first] = found;
   if (!first) throw notFound(selector, unread);
-  if (count === 1) return first;
+  if (count === 1) {
+    call.onLocated?.(selector, first);
+    return first;
+  }
   const candidates = found.map(({ frame, match }) => withRef(call, frame, match));
   const listed = candidates
     .map(({ ref, tag, text, name }) => `${ref} ${tag} ${quote(clip([name, text].filter(Boolean).join(' '), 80))}`)

@@ -9,10 +9,12 @@ import type {
 import type { Located } from '../../../app/core/page-reader.ts';
 import { Failure } from '../../../app/core/failure.ts';
 import { findDownload, grantFolder } from '../../../app/core/session-files.ts';
+import type { Trail } from '../../../app/core/trail.ts';
 import { siteOf } from '../../../app/core/site.ts';
 import type { Navigation } from '../../../app/core/verdict.ts';
 import { abortable, ignore } from '../../../app/core/waiting.ts';
 import { waitsForPerson } from '../actions/consent.ts';
+import { trailOf, witnessed } from '../actions/witness.ts';
 import { PageCall } from '../tab/page-call.ts';
 import { HandOver, personHasControl, type Presenter } from './hand-over.ts';
 import { navigate } from '../loading/navigate.ts';
@@ -67,7 +69,7 @@ export class ElectronCallerSession implements CallerSession {
           };
     };
     const around = { consider, downloads: set.downloads, uploadFolders: this.#directory.uploadFolders() };
-    return this.#callOn(session, tab, (call) => use(pageOf(call, around)));
+    return this.#callOn(session, tab, (call) => witnessed(call, this.#scope, () => use(pageOf(call, around))));
   }
 
   async readFile(name: string): Promise<{ text: string; notes: string[] }> {
@@ -102,6 +104,13 @@ export class ElectronCallerSession implements CallerSession {
     } catch {
       // With no tab, there is no page to mistake.
     }
+  }
+
+  trail(name: string | undefined): Trail | undefined {
+    const { set } = this.#reach(false);
+    const tab = name ? set.pick(name) : set.current;
+    tab?.secrets.shareWith(this.#scope.secrets);
+    return tab && trailOf(tab);
   }
 
   tabs(): TabSummary[] {

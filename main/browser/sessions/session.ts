@@ -79,6 +79,10 @@ export class Session {
     return this.#services.store.all.find(({ id }) => id === this.id);
   }
 
+  get folder(): string {
+    return join(this.#services.store.folder, this.id);
+  }
+
   /** The caller's tabs. A local caller that has never had one takes over the latest that a disconnected one left. */
   tabsOf({ caller, notes }: CallScope): TabSet | undefined {
     const own = this.#sets.find((set) => set.caller.id === caller.id);
@@ -180,7 +184,7 @@ export class Session {
 
   async removeData(): Promise<void> {
     await this.#profile?.destroy();
-    await removeFolders([join(this.#services.store.folder, this.id), this.downloadsFolder]);
+    await removeFolders([this.folder, this.downloadsFolder]);
   }
 
   #update(change: Partial<SessionRecord>): void {

@@ -31,6 +31,7 @@ export class Dialogs {
   /** Lets the next leave-page guard pass. */
   mayLeave = false;
   readonly #onChange: () => void;
+  #lastAlert?: { message: string; at: number };
 
   constructor(contents: WebContents, listeners: Listeners) {
     this.#onChange = () => listeners.onChange();
@@ -41,6 +42,7 @@ export class Dialogs {
       if (request.dialogType !== 'alert' || listeners.isShown())
         return this.hold({ type: request.dialogType, message, initialText: request.defaultPromptText, reply });
       reply(true, '');
+      this.#lastAlert = { message, at: performance.now() };
       listeners.onAlert(message);
     });
     events.on('-cancel-dialogs', () => {
@@ -65,6 +67,11 @@ export class Dialogs {
 
   get summary(): Dialog | undefined {
     return this.open && { type: this.open.type, message: this.open.message };
+  }
+
+  /** The last alert that was dismissed, if that was since then. */
+  alertsSince(time: number): string[] {
+    return this.#lastAlert && this.#lastAlert.at >= time ? [this.#lastAlert.message] : [];
   }
 
   hold(dialog: OpenDialog): void {

@@ -6,6 +6,7 @@ import type { Download } from '../../../app/core/verdict.ts';
 import { abortable } from '../../../app/core/waiting.ts';
 import type { Method, Params, Reply } from './cdp.ts';
 import type { Frame } from './frames.ts';
+import type { Target } from './refs.ts';
 import type { Tab } from './tab.ts';
 import { describeException } from './traffic.ts';
 
@@ -41,6 +42,8 @@ export class PageCall implements Disposable {
   readonly downloads: Download[] = [];
   readonly popups: PageCall[] = [];
   readonly refusedPopups: URL[] = [];
+  /** Hears of each element that a selector is found to name. */
+  onLocated?: (selector: string, target: Target) => void;
   readonly #held = new DisposableStack();
   #interruption = new AbortController();
   #signal: AbortSignal;

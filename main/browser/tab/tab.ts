@@ -19,6 +19,7 @@ import { Surface } from './surface.ts';
 import { TabNews } from './tab-news.ts';
 import { TabSecrets } from './tab-secrets.ts';
 import { Traffic } from './traffic.ts';
+import { Writes } from './writes.ts';
 
 export const SITE_PREFERENCES: WebPreferences = {
   sandbox: true,
@@ -83,6 +84,7 @@ export class Tab extends EventEmitter<TabEvents> {
   readonly dialogs: Dialogs;
   readonly secrets: TabSecrets;
   readonly reposting: Reposting;
+  readonly writes: Writes;
   readonly queue = new Queue();
   readonly ready: Promise<void>;
   readonly news = new TabNews();
@@ -105,6 +107,7 @@ export class Tab extends EventEmitter<TabEvents> {
     this.surface = new Surface(view, this.cdp);
     this.frames = new Frames(this.cdp, this.wake);
     this.refs = new Refs(refNumbers);
+    this.writes = new Writes(this.cdp, this.wake);
     this.reposting = new Reposting(this.cdp);
     this.secrets = new TabSecrets(this.cdp, partition.secretPlaces);
     this.navigation = new NavigationState(contents, this.cdp, this.frames, this.wake);

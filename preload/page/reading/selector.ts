@@ -2,6 +2,7 @@
 import { isFrame } from '../dom/elements.ts';
 import { folded } from '../dom/words.ts';
 import { compileRole } from './by-role.ts';
+import { compileRow, compileWhole } from './by-row.ts';
 import { bestByText, holdsText } from './by-text.ts';
 import { compileCss } from './css.ts';
 
@@ -48,11 +49,12 @@ function sourcesOf(selector: string): string[] {
 }
 
 function compileStep(source: string): Step | undefined {
-  const [, kind = 'css', body = source] = /^(text|role|css)\s*=\s*([^]*)$/i.exec(source) ?? [];
+  const [, kind = 'css', body = source] = /^(text|role|row|whole|css)\s*=\s*([^]*)$/i.exec(source) ?? [];
   if (kind.toLowerCase() === 'text') {
     const words = folded(/^(["'])([^]*)\1$/.exec(body)?.[2]?.replace(/\\(["'\\])/g, '$1') ?? body);
     return words ? { source, words, all: (root) => bestByText(words, root) } : undefined;
   }
-  const compiled = kind.toLowerCase() === 'role' ? compileRole(body) : compileCss(body, holdsText);
+  const compile = { role: compileRole, row: compileRow, whole: compileWhole }[kind.toLowerCase()];
+  const compiled = compile ? compile(body) : compileCss(body, holdsText);
   return compiled && { source, all: (root) => compiled.all(root) };
 }

@@ -1,0 +1,46 @@
+/** What a recipe needs to know of a frame: how to find an element again, and what the page says of a step. */
+import type { ElementId } from './page.ts';
+
+/** A part of a selector that narrows the search to a row or a section. */
+export interface Anchor {
+  step: string;
+  /** The words that it goes by, as the page has them. */
+  text: string;
+  /** How many elements above the target it is. */
+  height: number;
+  /** The markup calls it a row or an item. */
+  isRow: boolean;
+  /** The rivals that it does not rule out. */
+  rivals: number[];
+}
+
+/** The ways to name an element that do not rest on its position, or on a generated id or class. */
+export interface Lasting {
+  /** The selector's last part. It is empty for an element that is itself the row. */
+  target: string;
+  /** A number for each other element that `target` fits. */
+  rivals: number[];
+  /** The best first. */
+  anchors: Anchor[];
+  /** A selector by its markup that fits it alone, for where no words tell it from its rivals. */
+  byMarkup?: string;
+  secret: boolean;
+}
+
+/** An alert, a confirmation or a complaint about a field. */
+export interface Message {
+  text: string;
+  /** Its markup says that something is wrong. */
+  bad: boolean;
+}
+
+export interface RecipesApi {
+  lasting(id: ElementId, purpose: 'act' | 'look'): Lasting | null;
+  /** Whether each selector fits something that can be seen. */
+  fitting(selectors: string[]): boolean[];
+  messages(): { messages: Message[]; secretHasFocus: boolean };
+}
+
+export function selectorString(text: string): string {
+  return `"${text.replace(/\s+/g, ' ').replace(/["\\]/g, '\\$&')}"`;
+}

@@ -1,0 +1,43 @@
+/** Recipes as tools see them. `app/recipes` implements this. */
+import type { RunAnswer } from '../contract/recipes.ts';
+import type { CallerSession, CallScope, StepOptions } from './browser.ts';
+
+type Fields = Record<string, unknown>;
+
+export interface RecipeContext {
+  scope: CallScope;
+  callerSession: CallerSession;
+  tab: string | undefined;
+  call(this: void, tool: string, input: Fields, options?: StepOptions): Promise<Fields & { ok: boolean }>;
+  /** A step's arguments as its tool takes them. It fails if they are not valid, or if the tool cannot be a step. */
+  checkStep(this: void, tool: string, input: Fields): Fields;
+}
+
+export interface Lesson {
+  name: string;
+  description: string;
+  parameters?: Record<string, string>;
+  steps?: { tool: string; arguments?: Fields }[];
+}
+
+export interface RunRequest {
+  name: string;
+  items: Fields[];
+  startAt?: number;
+}
+
+export interface RecipeSummary {
+  name: string;
+  description?: string;
+  parameters?: string[];
+  last_run?: string;
+  problem?: string;
+  steps?: { tool: string; arguments: Fields }[];
+}
+
+export interface RecipeBook {
+  save(lesson: Lesson, context: RecipeContext): Promise<Required<Pick<RecipeSummary, 'name' | 'parameters' | 'steps'>>>;
+  run(request: RunRequest, context: RecipeContext): Promise<RunAnswer>;
+  list(name: string | undefined, context: RecipeContext): RecipeSummary[];
+  namesIn(session: string): string[];
+}

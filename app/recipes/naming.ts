@@ -1,0 +1,43 @@
+/** Chooses, of the ways to name an element, the one that a recipe keeps. */
+import type { Anchor, Lasting } from '../contract/page-recipes.ts';
+import { markedText, type Values } from './placeholders.ts';
+
+const MAX_FIXED_ANCHORS = 3;
+/** Outside a row, a shorter value is as likely to be a count or a page's number. */
+const SHORTEST_LOOSE_VALUE = 3;
+
+/** `values` are those that may say which row is meant. `undefined` if nothing tells the element from its like. */
+export function lastingSelector({ target, rivals, anchors, byMarkup }: Lasting, values: Values): string | undefined {
+  const holds = (text: string, name: string): boolean => markedText(text, values, 'selector').includes(`{{${name}}}`);
+  const chosen: Anchor[] = [];
+  const nearest = anchors.toSorted((one, other) => one.height - other.height);
+  for (const [name, value] of values) {
+    if (holds(target, name)) continue;
+    const is = ({ text }: Anchor): boolean => text.toLowerCase() === value.trim().replace(/\s+/g, ' ').toLowerCase();
+    const narrows = (anchor: Anchor): boolean => anchor.isRow || anchor.rivals.length < rivals.length;
+    // Also where there is no rival: the one row that a search finds next time may be another's.
+    const anchor =
+      nearest.find((each) => is(each) && (narrows(each) || value.length >= SHORTEST_LOOSE_VALUE)) ??
+      nearest
+        .filter((each) => narrows(each) && holds(each.text, name))
+        .sort((one, other) => one.text.length - other.text.length)[0];
+    if (anchor && !chosen.includes(anchor)) chosen.push(anchor);
+  }
+
+  const leftBy = (some: Anchor[]): number[] =>
+    some.reduce((left, anchor) => [...new Set(left).intersection(new Set(anchor.rivals))], rivals);
+  const isByValue = chosen.length > 0 || [...values.keys()].some((name) => holds(target, name));
+  // The other words of one item's row would tie every run to that item.
+  const rowHeight = Math.max(-1, ...chosen.map(({ height }) => height));
+  const fixed = anchors.filter(({ height, isRow }) => !isByValue || (height > rowHeight && !isRow));
+  for (let added = 0; added < MAX_FIXED_ANCHORS; added++) {
+    const left = leftBy(chosen).length;
+    if (left === 0 && (target || chosen.length > 0)) break;
+    const [best] = fixed.toSorted((one, other) => leftBy([...chosen, one]).length - leftBy([...chosen, other]).length);
+    if (!best || (leftBy([...chosen, best]).length === left && left > 0)) break;
+    chosen.push(best);
+  }
+  if (leftBy(chosen).length > 0 || (!target && chosen.length === 0)) return isByValue ? undefined : byMarkup;
+  const steps = chosen.sort((one, other) => other.height - one.height).map(({ step }) => step);
+  return [...steps, target].filter(Boolean).join(' >> ');
+}

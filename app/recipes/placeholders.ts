@@ -1,0 +1,178 @@
+/** Where a parameter stands in a step: `{{name}}`. Whatever its value holds, it stays text there. */
+import { selectorString } from '../contract/page-recipes.ts';
+import { Failure } from '../core/failure.ts';
+import { quote } from '../core/text.ts';
+
+export type Values = ReadonlyMap<string, string>;
+type Fields = Record<string, unknown>;
+type Kind = 'text' | 'address' | 'selector';
+
+/** `{{}}` stands for two braces that are meant as they are. */
+const PLACEHOLDER = /\{\{([^{}:]*)(?::(path|number))?\}\}/g;
+const QUOTED = /"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'/;
+const KINDS: Record<string, Kind> = { selector: 'selector', to: 'selector', fields: 'selector', url: 'address' };
+/** A value in these would be code or a key's name. */
+const FIXED = new Set(['js', 'keys', 'mode', 'state', 'action', 'direction', 'button', 'modifiers']);
+
+/** Changes each string of a step's arguments in which a parameter may stand. Only a site's tool has numbers for values. */
+function mapped(input: Fields, change: (text: string, kind: Kind, isNumber: boolean) => unknown): Fields {
+  const walk = (value: unknown, key: string): unknown => {
+    if (typeof value === 'string') return change(value, KINDS[key] ?? 'text', false);
+    if (typeof value === 'number' && key === 'arguments') return change(String(value), 'text', true);
+    if (Array.isArray(value)) return value.map((each) => walk(each, key));
+    if (typeof value !== 'object' || value === null) return value;
+    return Object.fromEntries(Object.entries(value).map(([name, each]) => [name, walk(each, key)]));
+  };
+  return Object.fromEntries(
+    Object.entries(input).map(([key, value]) => [key, FIXED.has(key) ? value : walk(value, key)]),
+  );
+}
+
+export function parametersIn(input: Fields): string[] {
+  const names: string[] = [];
+  mapped(input, (text) => names.push(...text.matchAll(PLACEHOLDER).flatMap(([, name]) => (name ? [name] : []))));
+  return names;
+}
+
+/** Puts a placeholder for each value that stands in the text as whole words, the longest first. */
+export function markedText(text: string, values: Values, kind: Kind = 'text'): string {
+  const spellings = [...values]
+    .flatMap(([name, value]) => spellingsOf(value, kind).map((spelling) => ({ name, spelling })))
+    .sort((one, other) => other.spelling.length - one.spelling.length);
+  const alternatives = spellings.map(({ spelling }) => `(${asWholeWords(spelling)})`);
+  const pattern = new RegExp([...alternatives, '\\{\\{'].join('|'), kind === 'selector' ? 'giu' : 'gu');
+  const origin = kind === 'address' ? (/^\s*(?:\w+:\/\/)?[^/?#]*/.exec(text)?.[0] ?? '') : '';
+  return text.replace(pattern, (found: string, ...groups: unknown[]) => {
+    const { name } = spellings.find((_, index) => groups[index] !== undefined) ?? {};
+    const at = groups[spellings.length] as number;
+    if (!name) return '{{}}';
+    // "1" is no part of 127.0.0.1, nor "mail" of mail.example.com.
+    if (at < origin.length && (at > 0 || found.length < origin.length)) return found;
+    const isPath = kind === 'address' && at > 0 && found.includes('/') && !text.slice(0, at).includes('?');
+    return `{{${name}${isPath ? ':path' : ''}}}`;
+  });
+}
+
+function spellingsOf(value: string, kind: Kind): string[] {
+  if (kind === 'text') return [value];
+  if (kind === 'selector') return [selectorString(value.trim()).slice(1, -1)];
+  const inForm = new URLSearchParams({ v: value }).toString().slice(2);
+  return [...new Set([value, encodeURIComponent(value), encodeURI(value), inForm])];
+}
+
+/** Chinese, Japanese and Thai have no spaces by which to tell a word. */
+function asWholeWords(words: string): string {
+  const letter = String.raw`[\p{sc=Latin}\p{sc=Cyrillic}\p{sc=Greek}\p{N}]`;
+  const [starts, ends] = [new RegExp(`^${letter}`, 'u'), new RegExp(`${letter}$`, 'u')].map((edge) => edge.test(words));
+  const before = starts ? String.raw`(?:(?<!${letter}|%(?=[\dA-F]{2})|\d[.,](?=\d))|(?<=%[\dA-F]{2}))` : '';
+  const after = ends ? String.raw`(?!${letter}|(?<=\d)[.,]\d)` : '';
+  return before + words.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&') + after;
+}
+
+/** Only a selector's words can be a value, and the end of an id; its tags, classes and roles cannot. */
+export function markedSelector(selector: string, values: Values): string {
+  const words = new RegExp(String.raw`(\[(?:at|column|type|class|role)=)?(${QUOTED.source})|#[\w-]+`, 'g');
+  return stepsOf(selector)
+    .map((step) =>
+      step.replace(words, (found, structural?: string, quoted?: string) => {
+        const isFieldName = quoted && !step.startsWith('role=') && step.includes(`[name=${quoted}`);
+        return (structural ?? isFieldName) ? found : markedText(found, values, 'selector');
+      }),
+    )
+    .join(' >> ');
+}
+
+export function marked(input: Fields, values: Values): Fields {
+  return mapped(input, (text, kind, isNumber) => {
+    if (!isNumber) return kind === 'selector' ? markedSelector(text, values) : markedText(text, values, kind);
+    const [name] = [...values].find(([, value]) => value === text) ?? [];
+    return name ? `{{${name}:number}}` : Number(text);
+  });
+}
+
+/** The parts of `A >> B`, with all their words in double quotes. */
+export function stepsOf(selector: string): string[] {
+  const cuts = [...selector.matchAll(new RegExp(`(?<=[=(]\\s*)(?:${QUOTED.source})|>>`, 'g'))]
+    .filter(([found]) => found === '>>')
+    .map(({ index }) => index);
+  const steps = [-2, ...cuts].map((cut, index) => selector.slice(cut + 2, cuts[index]).trim());
+  const requoted = (words: string): string =>
+    new RegExp(`^(?:${QUOTED.source})$`).test(words)
+      ? words.startsWith('"')
+        ? words
+        : selectorString(words.slice(1, -1).replaceAll("\\'", "'"))
+      : selectorString(words);
+  const bare = new RegExp(
+    String.raw`${QUOTED.source}|(?<=\[[\w-]+[*^$]?=)[^"'\]]+(?=\])|(?<=:has-text\()[^"'()]+(?=\))`,
+    'g',
+  );
+  return (steps.includes('') ? [selector] : steps).map((step) => {
+    const [, words] = /^text\s*=\s*([^]*)$/i.exec(step) ?? [];
+    return words === undefined ? step.replace(bare, requoted) : `text=${requoted(words)}`;
+  });
+}
+
+export function filled(input: Fields, values: Values): Fields {
+  return mapped(input, (text, kind, isNumber) => {
+    if (isNumber) return Number(text);
+    if (!text.includes('{{')) return text;
+    const valueOf = (name: string): string => {
+      const value = values.get(name) ?? '';
+      if (kind !== 'text' && /^\s*\.{0,2}\s*$/.test(value))
+        throw new Failure(
+          'invalid_arguments',
+          `${name} is ${value.trim() ? quote(value) : 'empty'}, which names no page or row.`,
+        );
+      return kind === 'text' ? value : value.trim();
+    };
+    if (kind === 'selector')
+      return stepsOf(text)
+        .flatMap(withWholeValues)
+        .map((step) => filledStep(step, valueOf))
+        .join(' >> ');
+    const whole = text.replace(PLACEHOLDER, (_all, name: string, form: string | undefined, at: number) => {
+      if (!name) return '{{';
+      if (kind === 'text' || at === 0) return valueOf(name);
+      const segments = form === 'path' ? valueOf(name).split('/') : [valueOf(name)];
+      if (segments.includes('..'))
+        throw new Failure('invalid_arguments', `${name} may not lead out of its path with "..".`);
+      return segments.map(encodeURIComponent).join('/');
+    });
+    if (!/^\{\{[^{}]+:number\}\}$/.test(text)) return whole;
+    if (whole.trim() === '' || !Number.isFinite(Number(whole)))
+      throw new Failure('invalid_arguments', `${quote(whole)} is not a number.`);
+    return Number(whole);
+  });
+}
+
+function filledStep(step: string, valueOf: (name: string) => string): string {
+  return step.replace(new RegExp(`${QUOTED.source}|[^"']+`, 'g'), (piece) =>
+    piece.replace(PLACEHOLDER, (_all, name: string) => {
+      if (!name) return '{{';
+      if (piece.startsWith('"')) return selectorString(valueOf(name)).slice(1, -1);
+      return valueOf(name).replace(
+        /[^\w-]/gu,
+        (character) => `\\${character.codePointAt(0)?.toString(16).padStart(6, '0')}`,
+      );
+    }),
+  );
+}
+
+/** `text=` and `:has-text()` would find Ann in Anna, so a test for the whole value follows each that holds a parameter. */
+function withWholeValues(step: string): string[] {
+  const loose = new RegExp(String.raw`(?:^text=|:has-text\(\s*|\[name\*=)(${QUOTED.source})`, 'g');
+  const found = step.matchAll(loose).find(([, words]) => /\{\{[^}]/.test(words ?? ''));
+  if (!found) return [step];
+  let depth = 0;
+  const end = step.matchAll(new RegExp(`${QUOTED.source}|[^]`, 'g')).find(({ 0: token, index }) => {
+    depth += Number(/^[([]/.test(token)) - Number(/^[)\]]/.test(token));
+    return depth === 0 && index > found.index && /^[\s>]/.test(token);
+  })?.index;
+  const rest = end === undefined ? [] : withWholeValues(step.slice(end).trim());
+  return [step.slice(0, end), `whole=${found[1]}`, ...rest];
+}
+
+/** As a person reads it: `‹name›`. */
+export function spelledOut(text: string): string {
+  return text.replace(PLACEHOLDER, (_all, name: string) => (name ? `‹${name}›` : '{{'));
+}

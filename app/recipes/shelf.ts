@@ -1,0 +1,133 @@
+/** A session's recipes on disk: one file each, read afresh every time, since a person may have edited it. */
+import { existsSync, globSync, readFileSync, renameSync, rmSync, statSync } from 'node:fs';
+import { basename, dirname, join } from 'node:path';
+import { writeFileSync } from 'atomically';
+import { LIMITS } from '../contract/limits.ts';
+import { recipeSchema, type Recipe } from '../contract/recipes.ts';
+import { sessionKey } from '../contract/sessions.ts';
+import { Failure, messageOf } from '../core/failure.ts';
+import { parseInput } from '../core/parse-input.ts';
+import { quote } from '../core/text.ts';
+import { parseObject } from '../store/stored-file.ts';
+import { parametersIn } from './placeholders.ts';
+
+const GRANT_FOLDER = 'only-';
+
+export interface RecipeFile {
+  name: string;
+  path: string;
+  /** The grant that alone sees it. */
+  grant?: string;
+}
+
+export class Shelf {
+  readonly #folder: string;
+
+  constructor(sessionFolder: string) {
+    this.#folder = join(sessionFolder, 'recipes');
+  }
+
+  all(): RecipeFile[] {
+    return globSync(['*.json', `${GRANT_FOLDER}*/*.json`], { cwd: this.#folder })
+      .map((path) => ({
+        name: basename(path, '.json').normalize('NFC'),
+        path: join(this.#folder, path),
+        ...(path.includes('/') && { grant: dirname(path).slice(GRANT_FOLDER.length) }),
+      }))
+      .sort((one, other) => one.name.localeCompare(other.name));
+  }
+
+  /** A grant's own recipe stands in for a shared one of the same name. */
+  seenBy(grant: string | undefined): RecipeFile[] {
+    const all = this.all();
+    const own = all.filter((file) => file.grant === grant);
+    return [...own, ...all.filter((file) => !file.grant && !named(own, file.name))];
+  }
+
+  require(name: string, grant: string | undefined): RecipeFile {
+    const files = this.seenBy(grant);
+    const file = named(files, name);
+    if (file) return file;
+    const known =
+      files.length > 0 ? `The recipes are ${files.map((each) => each.name).join(', ')}.` : 'It has none yet.';
+    throw new Failure('not_found', `This session has no recipe ${quote(name)}. ${known}`);
+  }
+
+  /** True if it replaced one. */
+  save(name: string, grant: string | undefined, recipe: Recipe): boolean {
+    const own = this.all().filter((file) => file.grant === grant);
+    const old = named(own, name);
+    const text = `${JSON.stringify(recipe, null, 2)}\n`;
+    if (!old && own.length >= LIMITS.recipes)
+      throw new Failure(
+        'limit_exceeded',
+        `This session has ${LIMITS.recipes} recipes already. The user can delete some in Perch.`,
+      );
+    if (Buffer.byteLength(text) > LIMITS.recipeBytes)
+      throw new Failure('limit_exceeded', 'The recipe would be over 1 MiB. Make its long texts parameters.');
+    if (old && problemOf(old))
+      throw new Failure(
+        'recipe_broken',
+        `${quote(old.name)} has a file that cannot be read, and is left alone. Save under another name.`,
+      );
+    writeFileSync(old?.path ?? join(this.#folder, grant ? GRANT_FOLDER + grant : '', `${name}.json`), text, {
+      mode: 0o600,
+    });
+    return old !== undefined;
+  }
+
+  share(file: RecipeFile): void {
+    if (named(this.seenBy(undefined), file.name))
+      throw new Failure(
+        'invalid_arguments',
+        `There is a shared recipe ${quote(file.name)} already. Delete one of them first.`,
+      );
+    const shared = { name: file.name, path: join(this.#folder, basename(file.path)) };
+    renameSync(file.path, shared.path);
+    if (existsSync(runsPathOf(file))) renameSync(runsPathOf(file), runsPathOf(shared));
+  }
+
+  delete(file: RecipeFile): void {
+    for (const path of [file.path, runsPathOf(file)]) rmSync(path, { force: true });
+  }
+}
+
+function named(files: RecipeFile[], name: string): RecipeFile | undefined {
+  return files.find((file) => sessionKey(file.name) === sessionKey(name));
+}
+
+export function runsPathOf({ path }: RecipeFile): string {
+  return join(dirname(path), `.${basename(path, '.json')}.runs`);
+}
+
+export function readRecipe({ name, path }: RecipeFile): Recipe {
+  try {
+    if (statSync(path).size > LIMITS.recipeBytes) throw new Error('it is over 1 MiB');
+    const content = parseObject(new TextDecoder().decode(readFileSync(path)));
+    if (content.version !== 1) throw new Error('its version is not 1');
+    const recipe = parseInput(recipeSchema, content);
+    const unknown = recipe.steps
+      .flatMap((step) => parametersIn(step.arguments))
+      .find((each) => !Object.hasOwn(recipe.parameters, each));
+    if (unknown) throw new Error(`a step has {{${unknown}}}, which is not among its parameters`);
+    return recipe;
+  } catch (error) {
+    // The system's own message would give a remote caller the path.
+    throw broken(name, (error as NodeJS.ErrnoException).syscall ? 'it cannot be opened' : messageOf(error));
+  }
+}
+
+export function broken(name: string, why: string): Failure {
+  return new Failure(
+    'recipe_broken',
+    `The file of the recipe ${quote(name)} cannot be used: ${why.replace(/\.$/, '')}. It is left as it is, for the user to mend or delete.`,
+  );
+}
+
+export function problemOf(file: RecipeFile): string | undefined {
+  try {
+    return void readRecipe(file);
+  } catch (error) {
+    return messageOf(error);
+  }
+}

@@ -1,0 +1,92 @@
+/** Why a step stops a run. */
+import type { ErrorCode } from '../contract/errors.ts';
+import type { Effects } from '../core/page-actor.ts';
+import type { FoundElement } from '../core/page-reader.ts';
+import type { RecipeContext } from '../core/recipe-book.ts';
+import type { ToolCall } from '../core/trail.ts';
+import { clip, quote } from '../core/text.ts';
+import { ignore } from '../core/waiting.ts';
+import { stepsOf } from './placeholders.ts';
+
+export type StepAnswer = Effects & Record<string, unknown> & { ok: boolean; error?: ErrorCode; message?: string };
+
+export interface Stop {
+  error: ErrorCode;
+  why: string;
+  candidates?: FoundElement[];
+}
+
+const MAX_CANDIDATES = 5;
+const CHANGED = new Set<unknown>(['not_found', 'ambiguous_selector', 'not_visible', 'no_dialog']);
+
+export async function stopAfter(
+  answer: StepAnswer,
+  call: ToolCall,
+  next: ToolCall | undefined,
+  context: RecipeContext,
+): Promise<Stop | undefined> {
+  const { ok, error = 'http_error', message = '', navigation, refused_form, dialog, download, changes } = answer;
+  if (!ok && CHANGED.has(error)) {
+    const selector = [call.input.to, call.input.selector].find(
+      (each) => typeof each === 'string' && (each === call.input.selector || message.includes(quote(each))),
+    );
+    if (typeof selector !== 'string' || (error === 'not_found' && !message.includes(quote(selector))))
+      return { error: call.tool === 'web_upload' ? error : 'recipe_changed', why: message };
+    const candidates = (answer.candidates as FoundElement[] | undefined) ?? (await nearest(selector, context));
+    const fault = error === 'ambiguous_selector' ? 'fits several elements' : 'fits nothing that can be seen';
+    return { error: 'recipe_changed', why: `${quote(selector, 300)} ${fault}, so this step sent nothing.`, candidates };
+  }
+  if (!ok) return { error, why: message };
+  if (navigation?.ok === false)
+    return {
+      error: navigation.error ?? 'nav_failed',
+      why: `It ran, but its page did not load as it should: ${navigation.message}`,
+    };
+  if (refused_form)
+    return {
+      error: 'form_refused',
+      why: `The browser refused the form, and did not send it.${changes ? ` ${quote(changes, 300)}` : ''}`,
+    };
+  if (dialog && next?.tool !== 'web_dialog')
+    return {
+      error: 'recipe_changed',
+      why: `It ran, but the page asks ${quote(dialog.message)}, which the recipe has no answer to. web_dialog gives one.`,
+    };
+  if (download && download.state !== 'completed')
+    return { error: 'nav_download', why: `It ran, but its download is ${download.state}.` };
+  return undefined;
+}
+
+/** What is most like a target that has gone: its like in other rows, or else others of its role. */
+async function nearest(selector: string, { callerSession, tab }: RecipeContext): Promise<FoundElement[]> {
+  const last = stepsOf(selector).findLast((step) => !step.startsWith('whole=')) ?? '';
+  const queries = [
+    last,
+    /^role=[\w-]+/.exec(last)?.[0] ?? /^(?:row=)?([a-z][\w-]*)(?![\w=-])/.exec(last)?.[1],
+    'a, button, input, select, textarea',
+  ];
+  const wanted = pairsOf(
+    [...selector.matchAll(/(?<!at=|column=)"((?:\\.|[^"\\])*)"/g)].map(([, words]) => words).join(' '),
+  );
+  const likeness = ({ name = '', text }: FoundElement): number =>
+    pairsOf(`${name} ${text}`).intersection(wanted).size +
+    pairsOf(name || text.split(' (in:')[0] || '').intersection(wanted).size;
+  const found = await callerSession
+    .withPage({ tab }, async (page) => {
+      for (const query of queries.filter((each) => each !== undefined)) {
+        const { matches } = await page.find(query, 200);
+        if (matches.length > 0) return matches;
+      }
+      return [];
+    })
+    .catch(ignore);
+  return (found ?? [])
+    .sort((one, other) => likeness(other) - likeness(one))
+    .slice(0, MAX_CANDIDATES)
+    .map((each) => ({ ...each, text: clip(each.text, 120) }));
+}
+
+function pairsOf(text: string): Set<string> {
+  const lower = text.toLowerCase();
+  return new Set(Array.from(lower, (_, index) => lower.slice(index, index + 2)));
+}

@@ -1,0 +1,66 @@
+/** A step in plain words, for the person. */
+import type { Step } from '../contract/recipes.ts';
+import { quote } from '../core/text.ts';
+import { spelledOut, stepsOf } from './placeholders.ts';
+
+const THINGS: Record<string, string> = {
+  textbox: 'field',
+  password: 'field',
+  searchbox: 'search field',
+  select: 'list',
+  combobox: 'list',
+  clickable: 'item',
+  radio: 'option',
+};
+
+function said(value: unknown): string {
+  const text = spelledOut(
+    [value]
+      .flat()
+      .map((each) => (typeof each === 'string' ? each : JSON.stringify(each)))
+      .join(', '),
+  );
+  return /^‹[^›]*›$/.test(text) ? text : quote(text, 200);
+}
+
+function partInWords(step: string, isTarget: boolean): string | undefined {
+  const words = /(?:text|part|name|label)="((?:\\.|[^"\\])*)"/.exec(step)?.[1]?.replace(/\\(.)/g, '$1');
+  const role = /^role=([\w-]+)/.exec(step)?.[1];
+  if (step.startsWith('whole=')) return undefined;
+  if (role) return `the ${THINGS[role] ?? role}${words ? ` ${said(words)}` : ''}`;
+  if (!words || !/^(row|text)=|aria-label/.test(step)) return said(step);
+  return isTarget ? said(words) : `the ${/^row=(tr|li)\b/.test(step) ? 'row' : 'part'} with ${said(words)}`;
+}
+
+function targetInWords(selector: unknown): string {
+  if (typeof selector !== 'string') return 'the page';
+  return stepsOf(selector)
+    .reverse()
+    .flatMap((step, index) => partInWords(step, index === 0) ?? [])
+    .join(' in ');
+}
+
+export function stepInWords({ tool, arguments: input }: Step): string {
+  const target = targetInWords(input.selector);
+  const sentences: Record<string, () => string> = {
+    web_navigate: () => `Open ${spelledOut(String(input.url))}`,
+    web_click: () => `Click ${target}`,
+    web_type: () => `Type ${said(input.text)} into ${target}${input.submit ? ', and press Enter' : ''}`,
+    web_select: () => `Choose ${said(input.values)} in ${target}`,
+    web_press: () => `Press ${String(input.keys)}${input.selector ? ` in ${target}` : ''}`,
+    web_hover: () => `Point at ${target}`,
+    web_drag: () => `Drag ${target} onto ${targetInWords(input.to)}`,
+    web_scroll: () => (input.direction ? `Scroll ${target}: ${input.direction as string}` : `Scroll to ${target}`),
+    web_upload: () => `Give ${input.paths ? said(input.paths) : 'a file'} to ${target}`,
+    web_dialog: () => (input.accept ? 'Accept the page’s question' : 'Decline the page’s question'),
+    web_tabs: () => (input.action === 'reload' ? 'Reload the page' : `Go ${String(input.action)}`),
+    web_wait_for: () =>
+      `Wait for ${input.selector ? target : said(input.text ?? input.url)}${input.state === 'hidden' ? ' to go' : ''}`,
+    web_read: () => `Read ${target}`,
+    web_extract: () => `Copy data from ${target}`,
+    web_save: () => `Save ${target} as a file`,
+    web_eval: () => `Run the script ${said(input.js)}`,
+    web_site_tool: () => `Use the site’s tool ${said(input.name)}`,
+  };
+  return Object.hasOwn(sentences, tool) ? (sentences[tool]?.() ?? '') : `Call ${tool}`;
+}

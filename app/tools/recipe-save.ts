@@ -1,0 +1,27 @@
+import * as z from 'zod';
+import { LIMITS } from '../contract/limits.ts';
+import { recipeSteps, step, stepLines } from './fields.ts';
+import { defineTool } from './tool.ts';
+
+export default defineTool({
+  name: 'recipe_save',
+  title: 'Save a recipe',
+  deed: 'save a recipe',
+  description:
+    'Keep the calls since the last web_navigate as a job to repeat. parameters: name to the value just used.',
+  access: 'act',
+  target: 'page',
+  effect: 'destroys',
+  openWorld: false,
+  noStep: true,
+  input: {
+    name: z.string(),
+    description: z.string().trim().max(500),
+    parameters: z.record(z.string(), z.string()).optional(),
+    steps: z.array(step).min(1).max(LIMITS.recipeSteps).optional(),
+  },
+  output: { name: z.string(), parameters: z.array(z.string()), steps: recipeSteps },
+  logged: {},
+  pageWords: { steps: { verbatim: true, lines: stepLines } },
+  run: (lesson, context) => context.recipes.save(lesson, context),
+});
