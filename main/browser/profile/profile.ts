@@ -54,7 +54,7 @@ export class Profile {
     const notify = (notice: string): void => options.notify(`Session "${name}": ${notice}`);
     this.#local = this.#makePartition(undefined);
     this.#cookies = new CookieSync(this.#local, new CookieVault(folder, notify), notify);
-    this.#storage = new StorageSync(this.#local);
+    this.#storage = new StorageSync(this.#local, folder);
   }
 
   get #partitions(): Partition[] {
@@ -116,6 +116,7 @@ export class Profile {
     await Promise.all(
       this.#partitions.flatMap(({ session }) => [session.clearData({ origins }), session.clearAuthCache()]),
     );
+    for (const origin of origins) this.#storage.markInStep(origin);
     await this.save(origins);
   }
 

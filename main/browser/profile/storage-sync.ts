@@ -1,82 +1,66 @@
-import { WebContentsView } from 'electron';
+import { createHash } from 'node:crypto';
+import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { DATABASE_PREFIX, LOCAL_STORAGE } from '../../../app/contract/page-storage.ts';
 import { ignore, Queue, within } from '../../../app/core/waiting.ts';
+import { differences, differInSchema, OriginStorage, overlaid, type Items, type Stores } from './origin-storage.ts';
 import type { Partition } from './partition.ts';
 import type { Tab } from '../tab/tab.ts';
 
-type Items = Map<string, string>;
-
 const CARRY_DELAY_MS = 300;
-const OPEN_MS = 5000;
+const CARRY_MS = 8000;
 
-/** An origin's localStorage in one partition, through an empty page that has that origin and requests nothing. */
-class OriginStorage implements Disposable {
-  readonly #view: WebContentsView;
-  items: Items = new Map();
-
-  constructor({ session }: Partition) {
-    this.#view = new WebContentsView({ webPreferences: { session, sandbox: true, spellcheck: false } });
-  }
-
-  async open(origin: string): Promise<void> {
-    await this.#view.webContents.loadURL('data:text/html,', { baseURLForDataURL: `${origin}/` });
-    this.items = new Map(
-      await this.#run(
-        () => Object.keys(localStorage).map((key): [string, string] => [key, localStorage.getItem(key) ?? '']),
-        undefined,
-      ),
-    );
-  }
-
-  async become(wanted: Items): Promise<void> {
-    const changes = differences(this.items, wanted);
-    if (changes.length === 0) return;
-    await this.#run(
-      (all) =>
-        all.forEach(([key, value]) =>
-          value === null ? localStorage.removeItem(key) : localStorage.setItem(key, value),
-        ),
-      changes,
-    );
-  }
-
-  #run<Input, Result>(script: (input: Input) => Result, input: Input): Promise<Result> {
-    return this.#view.webContents.executeJavaScript(
-      `(${script.toString()})(${JSON.stringify(input)})`,
-    ) as Promise<Result>;
-  }
-
-  [Symbol.dispose](): void {
-    this.#view.webContents.close();
-  }
+/** A remote partition's part in one carrying. */
+interface Sharer {
+  storage: OriginStorage;
+  /** Its stores when they were last in step. `null` is one that was not, and that the local one then replaces. */
+  agreed: Stores;
 }
 
-function differences(from: Items, to: Items): [string, string | null][] {
-  return [...new Set([...from.keys(), ...to.keys()])]
-    .filter((key) => from.get(key) !== to.get(key))
-    .map((key) => [key, to.get(key) ?? null]);
+/** The local items, with what each remote partition has changed since it was last in step. */
+function merge(store: string, local: Items, sharers: Sharer[]): Items {
+  let merged = new Map(local);
+  for (const { storage, agreed } of sharers) {
+    if (agreed.get(store) === null) continue;
+    const [before, theirs] = [agreed.get(store) ?? new Map<string, string>(), storage.itemsOf(store)];
+    if (differInSchema(store, merged, theirs)) {
+      // Of two that have both changed a database's schema, the local one stands.
+      if (!differInSchema(store, merged, before)) merged = new Map(theirs);
+      continue;
+    }
+    for (const [key, value] of differences(before, theirs)) {
+      if (value === null) merged.delete(key);
+      else merged.set(key, value);
+    }
+  }
+  return merged;
 }
 
-/** Keeps localStorage the same in a session's partitions, for each origin that a remote caller has opened. */
+/** Keeps localStorage and IndexedDB the same in a session's partitions, for each origin that a remote caller has opened. */
 export class StorageSync {
   readonly #local: Partition;
+  readonly #marks: string;
   readonly #queue = new Queue();
-  /** For each origin, the partitions that share it, with its items when they were last in step. */
-  readonly #shared = new Map<string, Map<Partition, Items | undefined>>();
+  /** For each origin, the partitions that share it, with its stores when they were last in step. */
+  readonly #shared = new Map<string, Map<Partition, Stores | undefined>>();
   readonly #changed = new Set<string>();
-  readonly #watched = new WeakSet<Tab>();
+  readonly #leftApart = new Map<string, Set<string>>();
+  readonly #watched = new WeakSet<Tab | Partition>();
   #timer?: NodeJS.Timeout;
 
-  constructor(local: Partition) {
+  constructor(local: Partition, profileFolder: string) {
     this.#local = local;
+    this.#marks = join(profileFolder, 'in-step');
   }
 
   /** Before a remote partition first opens an origin. */
   share(origin: string, remote: Partition): Promise<void> {
-    const sharers = this.#shared.get(origin) ?? new Map<Partition, Items | undefined>();
+    const sharers = this.#shared.get(origin) ?? new Map<Partition, Stores | undefined>();
     if (!sharers.has(remote)) {
       this.#shared.set(origin, sharers.set(remote, undefined));
       this.#changed.add(origin);
       for (const tab of [...this.#local.tabs, ...remote.tabs]) this.watch(tab);
+      for (const partition of [this.#local, remote]) this.#watchDatabases(partition, origin);
     }
     return this.bringInStep();
   }
@@ -111,7 +95,8 @@ export class StorageSync {
     return this.#queue.run(async () => {
       for (const origin of this.#changed) {
         this.#changed.delete(origin);
-        await within(OPEN_MS, this.#carry(origin)).catch(ignore);
+        using stack = new DisposableStack();
+        await within(CARRY_MS, this.#carry(origin, stack)).catch(ignore);
       }
     });
   }
@@ -120,23 +105,65 @@ export class StorageSync {
     for (const sharers of this.#shared.values()) sharers.delete(remote);
   }
 
-  async #carry(origin: string): Promise<void> {
-    const sharers = this.#shared.get(origin);
-    if (!sharers?.size) return;
-    using stack = new DisposableStack();
-    const stores = new Map(
-      [this.#local, ...sharers.keys()].map((partition) => [partition, stack.use(new OriginStorage(partition))]),
-    );
-    await Promise.all([...stores.values()].map((store) => store.open(origin)));
-    const merged = new Map(stores.get(this.#local)?.items);
-    for (const [remote, agreed] of sharers) {
-      const theirs = stores.get(remote)?.items;
-      for (const [key, value] of agreed && theirs ? differences(agreed, theirs) : []) {
-        if (value === null) merged.delete(key);
-        else merged.set(key, value);
-      }
+  /** From now on, a remote partition that is opened later has nothing of its own to add at this origin. */
+  markInStep(origin: string): void {
+    mkdirSync(this.#marks, { recursive: true });
+    writeFileSync(this.#markOf(origin), '');
+  }
+
+  #markOf(origin: string): string {
+    return join(this.#marks, createHash('sha256').update(origin).digest('hex'));
+  }
+
+  #watchDatabases(partition: Partition, origin: string): void {
+    const { router } = partition;
+    router.send('Storage.trackIndexedDBForOrigin', { origin }).catch(ignore);
+    if (this.#watched.has(partition)) return;
+    this.#watched.add(partition);
+    router.events.on('Storage.indexedDBListUpdated', (event) => this.touch(event.origin));
+    router.events.on('Storage.indexedDBContentUpdated', ({ origin: changed, databaseName }) => {
+      // A large database changes often, and is not carried anyway.
+      if (!this.#leftApart.get(changed)?.has(DATABASE_PREFIX + databaseName)) this.touch(changed);
+    });
+  }
+
+  async #carry(origin: string, stack: DisposableStack): Promise<void> {
+    const shared = this.#shared.get(origin);
+    if (!shared?.size) return;
+    const open = ({ session }: Partition): Promise<OriginStorage> => OriginStorage.open(session, origin, stack);
+    const [local, remotes] = await Promise.all([
+      open(this.#local),
+      Promise.all([...shared.keys()].map(async (remote) => ({ remote, storage: await open(remote) }))),
+    ]);
+    const all = [local, ...remotes.map(({ storage }) => storage)];
+    const stores = [...new Set(all.flatMap((storage) => [...storage.stores.keys()]))];
+    const apart = new Set(stores.filter((store) => all.some((storage) => storage.stores.get(store) === null)));
+    this.#leftApart.set(origin, apart);
+    const isFirstTime = !existsSync(this.#markOf(origin));
+    const sharers = remotes.map(({ remote, storage }): Sharer => {
+      const agreed = shared.get(remote) ?? new Map(stores.map((store) => [store, null]));
+      if (shared.has(remote)) shared.set(remote, agreed);
+      return { storage, agreed };
+    });
+
+    const carryStore = async (store: string): Promise<void> => {
+      let merged = merge(store, local.itemsOf(store), sharers);
+      // Perch 0.1.0 kept databases apart, so a cloud app's may hold a login that no other partition has.
+      if (isFirstTime && store !== LOCAL_STORAGE)
+        for (const { storage } of sharers) merged = overlaid(store, storage.itemsOf(store), merged);
+      await local.become(store, merged);
+      await Promise.all(
+        sharers.map(async ({ storage, agreed }) => {
+          await storage.become(store, merged).catch(ignore);
+          agreed.set(store, storage.itemsOf(store));
+        }),
+      );
+    };
+    for (const { agreed } of sharers) {
+      for (const store of agreed.keys()) if (!stores.includes(store)) agreed.delete(store);
+      for (const store of apart) agreed.set(store, null);
     }
-    await Promise.all([...stores.values()].map((store) => store.become(merged)));
-    for (const remote of sharers.keys()) if (stores.has(remote)) sharers.set(remote, merged);
+    await Promise.allSettled(stores.filter((store) => !apart.has(store)).map(carryStore));
+    if (isFirstTime) this.markInStep(origin);
   }
 }

@@ -19,6 +19,8 @@ type Events = { [Name in keyof ProtocolMapping.Events]: [ProtocolMapping.Events[
  * meanwhile. It runs in-process: no debugging port is ever opened.
  */
 export class CdpRouter {
+  /** What concerns the partition, rather than a page. */
+  readonly events = new EventEmitter<Events>();
   readonly #view: WebContentsView;
   readonly #routes = new Map<string, { page: Cdp; isChild: boolean }>();
 
@@ -29,6 +31,7 @@ export class CdpRouter {
       const route = this.#routes.get(sessionId);
       const other = (): string => (params as Protocol.Target.DetachedFromTargetEvent).sessionId;
       if (method === 'Target.detachedFromTarget') this.#routes.delete(other());
+      if (!sessionId) (this.events as EventEmitter).emit(method, params);
       if (!route) return;
       if (method === 'Target.attachedToTarget') this.#routes.set(other(), { page: route.page, isChild: true });
       (route.page as EventEmitter).emit(method, params, route.isChild ? sessionId : undefined);

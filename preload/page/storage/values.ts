@@ -1,0 +1,130 @@
+/** What IndexedDB can hold, as JSON. Whatever JSON lacks is a list that starts with its kind. */
+
+export type Packed = null | boolean | number | string | Packed[];
+
+type ViewClass = new (buffer: ArrayBuffer, offset: number, length: number) => ArrayBufferView;
+type KeyFacts = [JsonWebKey, KeyAlgorithm, KeyUsage[]];
+
+const toText = (buffer: ArrayBufferLike): string => new Uint8Array(buffer).toBase64();
+const toBytes = (text: unknown): ArrayBuffer => Uint8Array.fromBase64(String(text)).buffer;
+
+/** Packs at once, so that a transaction stays open. The bytes of files and keys are there after `finish`. */
+export class Packer {
+  readonly #unfinished: (() => Promise<unknown>)[] = [];
+  #charsLeft: number;
+
+  constructor(maxChars: number) {
+    this.#charsLeft = maxChars;
+  }
+
+  /** Throws at what is too large, or cannot leave this browser. */
+  pack(value: unknown, seen = new Map<object, number>()): Packed {
+    this.#spend(typeof value === 'string' ? value.length + 4 : 8);
+    if (value === null || typeof value === 'string' || typeof value === 'boolean') return value;
+    if (typeof value === 'number')
+      return Number.isFinite(value) && !Object.is(value, -0) ? value : ['number', value === 0 ? '-0' : `${value}`];
+    if (typeof value === 'bigint') return ['bigint', `${value}`];
+    if (typeof value !== 'object') return ['undefined'];
+    const earlier = seen.get(value);
+    if (earlier !== undefined) return ['again', earlier];
+    seen.set(value, seen.size);
+    return this.#packObject(value, (part) => this.pack(part, seen));
+  }
+
+  async finish(): Promise<void> {
+    await Promise.all(this.#unfinished.map((step) => step()));
+  }
+
+  #packObject(value: object, pack: (part: unknown) => Packed): Packed {
+    if (Array.isArray(value)) return ['Array', value.length, ...Object.entries(value).flat().map(pack)];
+    if (Object.getPrototypeOf(value) === Object.prototype) return ['Object', ...Object.entries(value).flat().map(pack)];
+    if (value instanceof Map) return ['Map', ...[...value].flat().map(pack)];
+    if (value instanceof Set) return ['Set', ...[...value].map(pack)];
+    if (value instanceof Date) return ['Date', `${value.getTime()}`];
+    if (value instanceof RegExp) return ['RegExp', value.source, value.flags];
+    if (value instanceof ArrayBuffer) {
+      this.#spend((value.byteLength * 4) / 3);
+      return ['ArrayBuffer', toText(value)];
+    }
+    if (ArrayBuffer.isView(value)) {
+      const length = 'length' in value ? Number(value.length) : value.byteLength;
+      return ['view', value.constructor.name, pack(value.buffer), value.byteOffset, length];
+    }
+    if (value instanceof Blob) {
+      this.#spend((value.size * 4) / 3);
+      const facts = value instanceof File ? ['File', value.type, value.name, value.lastModified] : ['Blob', value.type];
+      return this.#endingIn(facts, async () => toText(await value.arrayBuffer()));
+    }
+    if (value instanceof CryptoKey) {
+      return this.#endingIn(['CryptoKey'], async () =>
+        JSON.stringify([await crypto.subtle.exportKey('jwk', value), value.algorithm, value.usages]),
+      );
+    }
+    throw new TypeError(`A ${value.constructor.name} cannot be packed.`);
+  }
+
+  #endingIn(packed: Packed[], last: () => Promise<string>): Packed {
+    this.#unfinished.push(async () => packed.push(await last()));
+    return packed;
+  }
+
+  #spend(chars: number): void {
+    if ((this.#charsLeft -= chars) < 0) throw new RangeError('It is too large.');
+  }
+}
+
+export async function unpack(packed: Packed | undefined, seen: unknown[] = []): Promise<unknown> {
+  if (!Array.isArray(packed)) return packed;
+  const [kind, ...parts] = packed;
+  const [first, second, third] = parts as string[];
+  if (kind === 'undefined') return undefined;
+  if (kind === 'number') return Number(first);
+  if (kind === 'bigint') return BigInt(first ?? 0);
+  if (kind === 'again') return seen[Number(first)];
+
+  // An object is known before its parts are, since they may lead back to it.
+  const place = seen.push(undefined) - 1;
+  const made = <Value>(value: Value): Value => (seen[place] = value);
+  const inPairs = async (flat: Packed[], add: (key: unknown, value: unknown) => void): Promise<void> => {
+    for (let at = 0; at < flat.length; at += 2) add(await unpack(flat[at], seen), await unpack(flat[at + 1], seen));
+  };
+  switch (kind) {
+    case 'Array':
+    case 'Object': {
+      const object = made(kind === 'Array' ? Object.assign([], { length: first }) : {});
+      // Assigning would not make a property of the name `__proto__`.
+      await inPairs(parts.slice(kind === 'Array' ? 1 : 0), (key, value) =>
+        Object.defineProperty(object, key as string, { value, enumerable: true, writable: true, configurable: true }),
+      );
+      return object;
+    }
+    case 'Map': {
+      const map = made(new Map());
+      await inPairs(parts, (key, value) => map.set(key, value));
+      return map;
+    }
+    case 'Set': {
+      const set = made(new Set());
+      for (const part of parts) set.add(await unpack(part, seen));
+      return set;
+    }
+    case 'Date':
+      return made(new Date(Number(first)));
+    case 'RegExp':
+      return made(new RegExp(first ?? '', second));
+    case 'ArrayBuffer':
+      return made(toBytes(first));
+    case 'view': {
+      const View = Reflect.get(globalThis, first ?? '') as ViewClass;
+      return made(new View((await unpack(second, seen)) as ArrayBuffer, Number(third), Number(parts[3])));
+    }
+    case 'Blob':
+      return made(new Blob([toBytes(second)], { type: first }));
+    case 'File':
+      return made(new File([toBytes(parts[3])], second ?? '', { type: first, lastModified: Number(third) }));
+    default: {
+      const [key, algorithm, usages] = JSON.parse(first ?? '') as KeyFacts;
+      return made(await crypto.subtle.importKey('jwk', key, algorithm, true, usages));
+    }
+  }
+}
