@@ -136,6 +136,12 @@ test('whatever takes a click of its own has a ref, and no neighbour names it', a
   }
 });
 
+test('a listener around fields makes no control of their labels', async () => {
+  const fields = '<label>Town <input></label> <button>Go</button>';
+  const text = await reading(`<form>Where? ${fields}</form><div>${fields}</div>${LISTEN('form, div')}`);
+  assert.equal(text, 'Where? [textbox "Town" @] [button "Go" @]\n[textbox "Town" @] [button "Go" @]');
+});
+
 test('a page 2,000 elements deep is read, and a huge address is cut', async () => {
   await w.open(`<a href="data:text/plain,${'x'.repeat(400_000)}"><img width=9 height=9></a><script>let at = document.body;
     for (let depth = 1; depth <= 2000; depth++) (at = at.appendChild(document.createElement('div'))).append(depth % 1000 ? '' : 'Level ' + depth);

@@ -62,6 +62,7 @@ function holderControl(part: Part, role: string, nested: Part[]): Control | unde
   const isLarge = part.holdsStructure || nested.length > MOST_INNER_CONTROLS;
   // A listener on a container is as a rule there for what is in it.
   if (onlyListens && isLarge && part.kind !== 'row' && (nested.length > 0 || part.kind !== 'heading')) return undefined;
+  if (onlyListens && nested.length > 0 && (part.tag === 'form' || isOnlyFields(part, nested))) return undefined;
   const shown = isLarge ? '' : wordsOf(part, nested);
   if (isCustom(role) && !isLarge && nested.some((each) => isDressedBy(each, shown))) return undefined;
   if (isLarge || shown.length > MAX_CLICKABLE_CHARS) {
@@ -77,6 +78,11 @@ function holderControl(part: Part, role: string, nested: Part[]): Control | unde
     if (nested.length === 0 && (width === 0 || height === 0) && !givenName(element)) return undefined;
   }
   return named(part, role, shown && wordsOf(part, nested, true), nested, statesOf(element));
+}
+
+/** Whether it shows nothing but controls and their labels. */
+function isOnlyFields(part: Part, nested: Part[]): boolean {
+  return markedTextOf(part, (each) => each.isQuiet || nested.includes(each)) === '';
 }
 
 /** Whether what is around a field, showing these words, is only the field's own frame, label or value. */
