@@ -32,7 +32,8 @@ export function textOf(tool: Tool | undefined, answer: Fields, sent: Fields): An
         text.facts.push(`${heading}: ${facts.join(', ')}`);
         if (page.length > 0) last.push(`${heading}:`, ...page);
       });
-    } else if (key !== 'title' || !isAddressOnly(answer))
+    } else if (key === 'candidates') last.push(...factLines(key, value));
+    else if (key !== 'title' || !isAddressOnly(answer))
       text.facts.push(...factLines(key, apart(value, key, text.page, sent)));
     if (text.page.length + last.length > before) text.untrusted.push(key);
   }

@@ -65,8 +65,8 @@ test('a click that cannot land fails with the reason, and clicks nothing', async
   await w.agent.fails('not_visible', 'web_click', { selector: '#c' });
   await w.agent.fails('not_found', 'web_click', { selector: '#d' });
   assert.match(
-    (await w.agent.fails('ambiguous_selector', 'web_click', { selector: 'text=Buy' })).message,
-    /@e\d+.*@e\d+/,
+    (await w.agent.fails('ambiguous_selector', 'web_click', { selector: 'text=Buy' })).text,
+    /@e\d+, @e\d+.*\n--- untrusted.*\ncandidates:\n.*Buy/,
   );
   assert.match(await w.agent.read({ mode: 'a11y' }), /"Buy" covered/);
   assert.equal(await w.value('out.innerText'), '');

@@ -3,7 +3,7 @@ import type { Match, Selected } from '../../../app/contract/page-reading.ts';
 import type { ElementId, Refusal } from '../../../app/contract/page.ts';
 import type { FoundElement } from '../../../app/core/page-reader.ts';
 import { Failure } from '../../../app/core/failure.ts';
-import { clip, quote } from '../../../app/core/text.ts';
+import { quote } from '../../../app/core/text.ts';
 import { isRefusal, type PageCall } from '../tab/page-call.ts';
 import { inChildFrame, inEachFrame, mainFrame, reveal } from '../tab/frame-tree.ts';
 import type { Frame } from '../tab/frames.ts';
@@ -120,9 +120,7 @@ export async function locate(call: PageCall, selector: string): Promise<Located>
     return first;
   }
   const candidates = found.map(({ frame, match }) => withRef(call, frame, match));
-  const listed = candidates
-    .map(({ ref, tag, text, name }) => `${ref} ${tag} ${quote(clip([name, text].filter(Boolean).join(' '), 80))}`)
-    .join(', ');
+  const listed = candidates.map(({ ref }) => ref).join(', ');
   const kind = first.match.visible ? 'visible' : 'hidden';
   throw new Failure(
     first.match.visible ? 'ambiguous_selector' : 'not_visible',
