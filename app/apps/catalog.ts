@@ -13,6 +13,10 @@ export interface AiApp {
   folder: string;
   /** What this app wants in an entry besides the command. */
   extra?: Record<string, string>;
+  /** The id of what it has been renamed to, with a new file. People still call that by the old name. */
+  successor?: string;
+  /** The names of its process, if it can write its old settings back over a file that is edited while it runs. */
+  mustBeQuit?: string;
 }
 
 export function knownApps(): AiApp[] {
@@ -30,14 +34,17 @@ export function knownApps(): AiApp[] {
     ...rest,
   });
   return [
-    app('claude-desktop', 'Claude Desktop', join(appData, 'Claude/claude_desktop_config.json')),
+    app('claude-desktop', 'Claude Desktop', join(appData, 'Claude/claude_desktop_config.json'), {
+      mustBeQuit: 'Claude|claude-desktop',
+    }),
     app('claude-code', 'Claude Code', join(CLAUDE_CONFIG_DIR || home, '.claude.json'), {
       folder: CLAUDE_CONFIG_DIR || join(home, '.claude'),
       extra: { type: 'stdio' },
     }),
     app('cursor', 'Cursor', join(home, '.cursor/mcp.json')),
     app('vscode', 'VS Code', join(appData, 'Code/User/mcp.json'), { key: 'servers', extra: { type: 'stdio' } }),
-    app('windsurf', 'Windsurf', join(home, '.codeium/windsurf/mcp_config.json')),
+    app('devin', 'Devin', join(dotConfig, 'devin/mcp_config.json')),
+    app('windsurf', 'Windsurf', join(home, '.codeium/windsurf/mcp_config.json'), { successor: 'devin' }),
     app('zed', 'Zed', join(dotConfig, 'zed/settings.json'), { key: 'context_servers' }),
     app('codex', 'Codex', join(CODEX_HOME || join(home, '.codex'), 'config.toml'), { key: 'mcp_servers' }),
     app('gemini', 'Gemini CLI', join(home, '.gemini/settings.json')),

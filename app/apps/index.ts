@@ -1,8 +1,10 @@
+import { spawnSync } from 'node:child_process';
 import { existsSync } from 'node:fs';
+import { userInfo } from 'node:os';
 import { isAbsolute } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import type { AiAppView, BridgeEntry } from '../contract/ai-apps.ts';
-import { messageOf } from '../core/failure.ts';
+import { Failure, messageOf } from '../core/failure.ts';
 import { findApp, knownApps, type AiApp } from './catalog.ts';
 import { readConfig, writeEntry } from './config-file.ts';
 import { isTable, type Table } from './config-format.ts';
@@ -17,6 +19,12 @@ export interface ConfigChange {
 
 export function listAiApps(): Promise<AiAppView[]> {
   return Promise.all(knownApps().map(viewOf));
+}
+
+/** The ids that a typed name stands for: its own, and its successor's if that is installed. */
+export function aiAppsCalled(typed: string): string[] {
+  const { id, successor } = findApp(typed);
+  return successor && existsSync(findApp(successor).folder) ? [id, successor] : [id];
 }
 
 export async function connectAiApp(id: string, bridge: BridgeEntry): Promise<ConfigChange> {
@@ -43,7 +51,15 @@ async function changeEntry(app: AiApp, change: (old: unknown) => Table | undefin
   const file = await readConfig(app);
   const entry = change(file.entry);
   const changed = !isDeepStrictEqual(entry, file.entry);
+  if (changed && app.mustBeQuit && isRunning(app.mustBeQuit)) {
+    const why = 'is running, and could write its old settings back over the change';
+    throw new Failure('config_unusable', `${app.name} ${why}. Quit it, try again, then open it.`);
+  }
   return { name: app.name, path: app.path, changed, backup: changed ? await writeEntry(file, entry) : undefined };
+}
+
+function isRunning(processNames: string): boolean {
+  return spawnSync('pgrep', ['-x', '-u', String(userInfo().uid), processNames]).status === 0;
 }
 
 /** Keeps what the person added to an earlier entry, such as a timeout or approved tools. */

@@ -7,13 +7,14 @@ import fc from 'fast-check';
 import { parse as parseJsonc } from 'jsonc-parser';
 import { parse as parseToml } from 'smol-toml';
 import { findApp, knownApps } from '../../app/apps/catalog.ts';
-import { connectAiApp, disconnectAiApp, listAiApps } from '../../app/apps/index.ts';
+import { aiAppsCalled, connectAiApp, disconnectAiApp, listAiApps } from '../../app/apps/index.ts';
 
 const scratch = fs.mkdtempSync(join(tmpdir(), 'perch-ai-apps-'));
 const entry = { command: process.execPath, args: ['mcp'] };
 
 for (const name of ['XDG_CONFIG_HOME', 'CLAUDE_CONFIG_DIR', 'CODEX_HOME']) delete process.env[name];
-beforeEach(() => void (process.env.HOME = fs.mkdtempSync(join(scratch, 'home-'))));
+// With no pgrep to be found, a Claude Desktop that really runs does not count.
+beforeEach(() => void (process.env.PATH = process.env.HOME = fs.mkdtempSync(join(scratch, 'home-'))));
 after(() => fs.rmSync(scratch, { recursive: true }));
 
 function given(id: string, content: string | Buffer) {
@@ -36,6 +37,20 @@ test('each AI app is connected from nothing, once, and disconnected', async () =
     assert.equal((await disconnectAiApp(id)).changed, true);
     assert.equal((await viewOf(id)).connected, false);
   }
+});
+
+test('the name Windsurf stands for Devin too, once that is installed', () => {
+  assert.deepEqual(aiAppsCalled('Windsurf'), ['windsurf']);
+  given('devin', '{}');
+  assert.deepEqual(aiAppsCalled('Windsurf'), ['windsurf', 'devin']);
+});
+
+test("Claude Desktop's file is left alone while it runs", async () => {
+  const file = given('claude-desktop', '{}');
+  fs.symlinkSync('/usr/bin/true', join(process.env.PATH!, 'pgrep'));
+  await assert.rejects(connectAiApp('claude-desktop', entry), /is running.*Quit it/);
+  assert.equal(file.read(), '{}');
+  assert.equal((await connectAiApp('cursor', entry)).changed, true);
 });
 
 const JSON_FILES = {

@@ -5,7 +5,7 @@ import { findHome } from '../../core/home.ts';
 import { lastingNodePath, launcherEntry, scriptEntry } from '../runtime/bridge-entry.ts';
 import { print, printError, printJson, printTable } from '../terminal.ts';
 
-const APP_IDS = 'claude-desktop, claude-code, cursor, vscode, windsurf, zed, codex or gemini';
+const APP_IDS = 'claude-desktop, claude-code, cursor, vscode, devin, windsurf, zed, codex or gemini';
 
 /** The parsers behind this are loaded only by the commands that need them. */
 const loadAiApps = (): Promise<typeof import('../../apps/index.ts')> => import('../../apps/index.ts');
@@ -23,7 +23,7 @@ export function addConnectCommands(program: Command): void {
     .option('--all', 'connect every AI app that is installed')
     .option('--json', 'print the list as JSON')
     .action(async (words: string[], { all, json }: { all?: boolean; json?: boolean }) => {
-      if (words.length > 0) return connect(words.join(' '));
+      if (words.length > 0) return forEachCalled(words, connect);
       const apps = await (await loadAiApps()).listAiApps();
       if (all) await connectInstalled(apps);
       else if (json) printJson(apps);
@@ -34,11 +34,17 @@ export function addConnectCommands(program: Command): void {
     .command('disconnect')
     .description('take Perch out of an AI app')
     .argument('<app...>', APP_IDS)
-    .action(async (words: string[]) => {
-      const { name, path, changed, backup } = await (await loadAiApps()).disconnectAiApp(words.join(' '));
-      print(changed ? `Took Perch out of ${path}. Restart ${name}.` : `${name} was not connected.`);
-      if (backup) print(`The file as it was: ${backup}`);
-    });
+    .action((words: string[]) => forEachCalled(words, disconnect));
+}
+
+async function forEachCalled(words: string[], change: (id: string) => Promise<void>): Promise<void> {
+  for (const id of (await loadAiApps()).aiAppsCalled(words.join(' '))) await change(id);
+}
+
+async function disconnect(id: string): Promise<void> {
+  const { name, path, changed, backup } = await (await loadAiApps()).disconnectAiApp(id);
+  print(changed ? `Took Perch out of ${path}. Restart ${name}.` : `${name} was not connected.`);
+  if (backup) print(`The file as it was: ${backup}`);
 }
 
 async function connect(id: string): Promise<void> {
