@@ -2,14 +2,15 @@ import express, { type Request, type Router } from 'express';
 import { within } from '../core/waiting.ts';
 import { sendCode, sendNotice } from './consent-page.ts';
 import { limitRate } from './guards.ts';
-import type { Consent, Pairing } from './pairing.ts';
+import { fromIssuer, type Authority } from './oauth-provider.ts';
+import type { Consent } from './pairing.ts';
 
 /** Tunnels give up on a request that stays silent for long. */
 const WAIT_MS = 25_000;
 const REQUESTS_A_MINUTE = 60;
 
 /** The page on which a browser waits for the person's answer. Nothing that is sent to it can give that answer. */
-export function consentRoutes(pairing: Pairing): Router {
+export function consentRoutes({ pairing, origin }: Authority): Router {
   const consentOf = ({ params }: Request): Consent | undefined =>
     pairing.find(({ ticket }) => ticket === params.ticket);
   const limit = limitRate(REQUESTS_A_MINUTE, REQUESTS_A_MINUTE, (request) => consentOf(request)?.id);
@@ -25,7 +26,7 @@ export function consentRoutes(pairing: Pairing): Router {
       if (answer === 'refused') back.searchParams.set('error', 'access_denied');
       else back.searchParams.set('code', answer.authorizationCode);
       if (state !== undefined) back.searchParams.set('state', state);
-      response.set('Referrer-Policy', 'no-referrer').redirect(303, back.href);
+      response.set('Referrer-Policy', 'no-referrer').redirect(303, fromIssuer(back.href, origin));
     })
     .get('/consent/:ticket/answered', limit, async (request, response) => {
       const answered = Promise.resolve(consentOf(request)?.answered.promise).then(() => true);

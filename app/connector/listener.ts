@@ -30,11 +30,11 @@ export interface Listener {
 
 /** Tunnels deliver from loopback, so no peer and no forwarding header is trusted: everything here is remote. */
 export async function listen(options: ListenerOptions): Promise<Listener> {
-  const { port, origin, grants, pairing, serve } = options;
+  const { port, origin, grants, serve } = options;
   const sessions = new McpSessions(serve);
   const app = express().disable('x-powered-by').disable('etag');
   app.use(checkHostAndOrigin(origin));
-  app.use(mcpRoutes(origin, grants, sessions), consentRoutes(pairing), oauthRoutes(options));
+  app.use(mcpRoutes(origin, grants, sessions), consentRoutes(options), oauthRoutes(options));
   app.use((_request, response) => {
     response.status(404).json({ error: 'not_found', error_description: `Perch serves MCP at ${origin}/mcp.` });
   });

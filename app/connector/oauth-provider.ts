@@ -35,6 +35,13 @@ export interface Authority {
   notify: (notice: string) => void;
 }
 
+/** Each answer that goes back to an app names its issuer (RFC 9207), so that no other server's can pass for it. */
+export function fromIssuer(redirect: string, origin: string): string {
+  const back = new URL(redirect);
+  back.searchParams.set('iss', new URL(origin).href);
+  return back.href;
+}
+
 /** What the SDK's OAuth routes leave to the server: who registers, who consents, and what a token is worth. */
 export function createProvider(authority: Authority): OAuthServerProvider {
   const { origin, grants, pairing, revoke, notify } = authority;

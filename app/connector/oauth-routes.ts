@@ -1,9 +1,10 @@
-import { mcpAuthRouter } from '@modelcontextprotocol/sdk/server/auth/router.js';
+import { metadataHandler } from '@modelcontextprotocol/sdk/server/auth/handlers/metadata.js';
+import { createOAuthMetadata, mcpAuthRouter } from '@modelcontextprotocol/sdk/server/auth/router.js';
 import express, { type Request, type RequestHandler, type Router } from 'express';
 import { sendNotice } from './consent-page.ts';
 import type { Client } from './grants-file.ts';
 import { limitRate } from './guards.ts';
-import { createProvider, type Authority } from './oauth-provider.ts';
+import { createProvider, fromIssuer, type Authority } from './oauth-provider.ts';
 import { hashSecret } from './secrets.ts';
 
 const BODY = { limit: 16 * 1024, inflate: false };
@@ -34,6 +35,12 @@ export function oauthRoutes(authority: Authority): Router {
   router.get('/authorize', (request, response, next) =>
     clientOf(request) ? next() : sendNotice(response, 400, 'unknown'),
   );
+  // The SDK sends its own errors back to the app, with no issuer.
+  router.use('/authorize', (_request, response, next) => {
+    const location = response.location.bind(response);
+    response.location = (url) => location(URL.canParse(url) ? fromIssuer(url, origin) : url);
+    next();
+  });
   router.post(['/token', '/revoke'], (request, response, next) => {
     const known = clientOf(request);
     const secretHash = hashSecret(credentials(request).secret);
@@ -46,10 +53,12 @@ export function oauthRoutes(authority: Authority): Router {
     next();
   });
 
+  const issuer = { provider: createProvider(authority), issuerUrl: new URL(origin) };
+  const metadata = { ...createOAuthMetadata(issuer), authorization_response_iss_parameter_supported: true };
+  router.use('/.well-known/oauth-authorization-server', metadataHandler(metadata));
   return router.use(
     mcpAuthRouter({
-      provider: createProvider(authority),
-      issuerUrl: new URL(origin),
+      ...issuer,
       resourceServerUrl: new URL('/mcp', origin),
       resourceName: 'Perch',
       authorizationOptions: { rateLimit: false },

@@ -90,9 +90,15 @@ test("the page shows the panel's code, and the app's name as text", async (t) =>
   assert.match(response.headers.get('content-security-policy'), /frame-ancestors 'none'/);
 });
 
-test('a refusal goes back to the app with its state, and grants nothing', async (t) => {
+test('a refusal goes back to the app with its state and issuer, and grants nothing', async (t) => {
   const perch = await connectorAlone(t);
-  assert.deepEqual(await answer(perch, cloudApp(), null), { error: 'access_denied', state: 'state & more' });
+  const app = cloudApp();
+  const metadata = await (await get(`${perch.origin}/.well-known/oauth-authorization-server`)).json();
+  assert.equal(metadata.authorization_response_iss_parameter_supported, true);
+  const iss = metadata.issuer;
+  assert.deepEqual(await answer(perch, app, null), { error: 'access_denied', state: 'state & more', iss });
+  const faulty = await get(String(app.authorizationUrl).replace('S256', 'plain'));
+  assert.equal(new URL(faulty.headers.get('location')).searchParams.get('iss'), iss);
   assert.deepEqual(perch.connector.view().grants, []);
 });
 
