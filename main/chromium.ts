@@ -6,6 +6,8 @@ export function configureChromium(): void {
   app.commandLine.appendSwitch('enable-aggressive-domstorage-flushing');
   // Otherwise Chromium drops input that comes before a new page has first been drawn.
   app.commandLine.appendSwitch('allow-pre-commit-input');
+  // macOS reports a hidden or covered window as occluded, and Chromium would slow its page.
+  app.commandLine.appendSwitch('disable-backgrounding-occluded-windows');
   // In a build that is not packaged, Electron would run a check of its own in every site, and log to its console.
   process.env.ELECTRON_DISABLE_SECURITY_WARNINGS = 'true';
   // With RenderDocument, each navigation leaves one more copy of Perch's isolated world in every later document.

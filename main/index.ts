@@ -13,16 +13,20 @@ import { Recipes } from '../app/recipes/book.ts';
 import { recipeHandlers, type RecipeHandlers } from '../app/recipes/commands.ts';
 import { SettingsStore } from '../app/store/settings-store.ts';
 import { tools } from '../app/tools/index.ts';
-import { canEncrypt } from './browser/profile/keychain.ts';
+import { canEncrypt, keyState } from './browser/profile/keychain.ts';
 import { personCommands } from './browser/sessions/person-commands.ts';
 import { Sessions } from './browser/sessions/sessions.ts';
 import { serveCommand } from './control.ts';
 import type { SocketListener } from './socket-listener.ts';
+import { stayAwakeDuring } from './stay-awake.ts';
 import { HomeStorage } from './storage.ts';
 import { presentHandOver } from './ui/hand-over.ts';
 import { startUi } from './ui/index.ts';
+import { openAtLogin } from './ui/open-at-login.ts';
 
 const SAVE_AT_QUIT_MS = 5000;
+/** A key that takes longer is behind a prompt, and callers are told so. */
+const KEY_MS = 3000;
 
 export async function start(
   home: Home,
@@ -51,6 +55,9 @@ export async function start(
 
   await app.whenReady();
   app.dock?.hide();
+  const askForKey = (): Promise<unknown> => within(KEY_MS, canEncrypt());
+  if (app.isPackaged) await askForKey();
+  if (process.platform === 'darwin') stayAwakeDuring(calls);
   listeners.mcp.serveWith((socket) => void serveLocalCaller(socket, calls));
   const connector = startConnector({
     storage,
@@ -62,8 +69,6 @@ export async function start(
     },
   });
 
-  let loginsEncrypted = false;
-  const checkKeychain = async (): Promise<void> => void (loginsEncrypted = await canEncrypt());
   const status = (): Status => ({
     version: app.getVersion(),
     electron: process.versions.electron,
@@ -75,8 +80,8 @@ export async function start(
     virtual_display: process.env.PERCH_VIRTUAL_DISPLAY === '1',
     clients: calls.localCallers().map(({ name }) => name),
     open_tabs: sessions.openTabs,
-    logins_encrypted: loginsEncrypted,
-    cookie_store_encrypted: app.isPackaged && loginsEncrypted,
+    logins_encrypted: keyState() === 'there',
+    cookie_store_encrypted: app.isPackaged && keyState() === 'there',
     notices: [...storage.notices],
   });
   const handlers: Omit<Handlers<typeof commands>, 'panel.open'> & RecipeHandlers = {
@@ -84,7 +89,7 @@ export async function start(
     ...connector.handlers,
     ...recipeHandlers(recipes, calls, sessions),
     ...personCommands(sessions, (name) => oversight.forgetSession(name)),
-    'app.status': () => checkKeychain().then(status),
+    'app.status': () => askForKey().then(status),
     'app.quit': () => void setImmediate(() => app.quit()),
     'app.selfTest': async () => (await import('./self-test.ts')).selfTest(sessions),
     'settings.get': ({ key }) => settings.get(key),
@@ -122,8 +127,8 @@ export async function start(
   });
   for (const signal of ['SIGINT', 'SIGTERM'] as const) process.on(signal, () => app.quit());
 
-  if (!background) ui.openPanel();
-  await checkKeychain();
+  if (!background && !openAtLogin.startedThisRun) ui.openPanel();
+  await askForKey();
   if (app.isPackaged) {
     const { installLauncher } = await import('./packaged/launcher.ts');
     await installLauncher(home).catch((error: unknown) =>

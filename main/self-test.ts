@@ -2,18 +2,28 @@ import assert from 'node:assert';
 import { once } from 'node:events';
 import { createServer } from 'node:http';
 import type { AddressInfo } from 'node:net';
-import { nativeImage } from 'electron';
+import { app, nativeImage } from 'electron';
 import type { SelfTestResult } from '../app/contract/status.ts';
 import { newScope, type Page } from '../app/core/browser.ts';
 import { Failure, messageOf } from '../app/core/failure.ts';
+import { findHome } from '../app/core/home.ts';
 import { parseKeys } from '../app/core/keys.ts';
 import { canEncrypt, decrypt, encrypt } from './browser/profile/keychain.ts';
 import type { Sessions } from './browser/sessions/sessions.ts';
+import { installLauncher } from './packaged/launcher.ts';
 
 const CHECK_MS = 20_000;
+/** Slowed, each turn would take a second or more. */
+const TIME_TICKS = `(async () => {
+  const start = performance.now();
+  for (let turn = 0; turn < 10; turn++) await new Promise((done) => setTimeout(() => requestAnimationFrame(done), 5));
+  return performance.now() - start;
+})()`;
+const THROTTLED_MS = 6000;
 const PAGE = `<!doctype html><title>Perch self-test</title><h1>Perch is testing itself</h1>
 <button id="paint" onclick="document.documentElement.style.background = window.next; this.textContent = event.isTrusted">Paint</button>
 <button id="ask" onclick="this.textContent = prompt('Word?')">Ask</button>
+<select size="1"><option>One<option>Two</select>
 <input id="field" value="old"><div class="ace_editor"><textarea onpaste="this.parentNode.env = { editor: { getValue: () => text } }; var text = event.clipboardData.getData('text/plain')"></textarea></div>`;
 
 /** Tries what differs between systems, in a session of its own that is deleted afterwards. */
@@ -22,6 +32,7 @@ export async function selfTest(sessions: Sessions): Promise<SelfTestResult[]> {
     response.writeHead(200, {
       'content-type': 'text/html',
       connection: 'close',
+      ...(url === '/moving' && { refresh: '1; url=/moved' }),
       ...(url === '/sign-in' && { 'set-cookie': 'login=kept; HttpOnly' }),
     });
     response.end(url === '/whoami' ? `<p>Cookie: ${headers.cookie === 'login=kept' ? 'kept' : 'lost'}` : PAGE);
@@ -76,9 +87,34 @@ export async function selfTest(sessions: Sessions): Promise<SelfTestResult[]> {
           ),
         ),
       ),
+    'Native menus stay shut': () =>
+      onPage(async (page) => {
+        await click(page, 'select');
+        await page.press(parseKeys('Space'), 'select');
+        const { value } = await page.evaluate('document.querySelector("select").matches(":open")');
+        assert(value === false, 'A menu opened on your screen.');
+      }),
+    'Timers and frames of a hidden page': () =>
+      onPage(async (page) => {
+        const { value } = await page.evaluate(TIME_TICKS);
+        assert(Number(value) < THROTTLED_MS, 'The system slows hidden pages, so calls will be slow or time out.');
+      }),
+    async 'A page that moves on by itself'() {
+      const { url } = await onPage((page) => page.navigate(address('/moving'), CHECK_MS));
+      assert(url?.endsWith('/moved'), 'Perch took a page that was about to be replaced as loaded.');
+    },
+    ...(app.isPackaged && {
+      async 'Place of the app'() {
+        await installLauncher(findHome());
+        const isOwn = process.platform !== 'darwin' || process.ppid === 1;
+        assert(isOwn, 'Another program started Perch, and is asked for its permissions. Quit Perch, and open it.');
+      },
+    }),
     async Keychain() {
-      if (!(await canEncrypt()))
+      if (!(await canEncrypt())) {
+        assert(process.platform !== 'darwin', 'The Keychain gave no key. Start Perch again, and allow it.');
         return 'There is no keyring, so logins are kept unencrypted, in files that only you can read.';
+      }
       return assert((await decrypt(await encrypt('é'))) === 'é', 'What was encrypted did not come back.');
     },
     async 'A login across a reopened session'() {

@@ -1,7 +1,8 @@
-import { readFile } from 'node:fs/promises';
+import { access, constants, readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { launcherPath } from '../../app/cli/runtime/bridge-entry.ts';
 import { electronFlags } from '../../app/cli/runtime/electron.ts';
+import { Failure } from '../../app/core/failure.ts';
 import type { Home } from '../../app/core/home.ts';
 
 function shellWord(text: string): string {
@@ -40,8 +41,19 @@ exec "$PERCH_APP" ${[...flags, '--bridge'].join(' ')} -- "$@"
 `;
 }
 
+/** A disk image is ejected, and the copy that Gatekeeper makes of a downloaded app goes when it quits. Both are read-only. */
+async function isInPassingPlace(): Promise<boolean> {
+  if (process.platform !== 'darwin') return false;
+  const refusal = await access(process.execPath, constants.W_OK).catch(({ code }: NodeJS.ErrnoException) => code);
+  return refusal === 'EROFS' || process.execPath.includes('/AppTranslocation/');
+}
+
 /** Keeps the `perch` command at one path, pointing at wherever the app is now. */
 export async function installLauncher(home: Home): Promise<void> {
+  if (await isInPassingPlace()) {
+    const advice = 'Quit it, drag it to Applications, and open it from there.';
+    throw new Failure('setup_failed', `Perch runs from its disk image or from where it was downloaded. ${advice}`);
+  }
   const script = launcherScript(home);
   const path = launcherPath(home);
   if ((await readFile(path, 'utf8').catch(() => '')) === script) return;

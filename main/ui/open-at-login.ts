@@ -11,6 +11,10 @@ class OpenAtLogin extends EventEmitter<{ change: [] }> {
     return (this.#value ??= app.getLoginItemSettings().openAtLogin);
   }
 
+  get startedThisRun(): boolean {
+    return this.value === true && app.getLoginItemSettings().wasOpenedAtLogin;
+  }
+
   set(open: boolean): void {
     app.setLoginItemSettings({ openAtLogin: open });
     // Asked anew, because the system may have refused.

@@ -7,6 +7,7 @@ import { after, before, describe, test } from 'node:test';
 import { getMcpConfigForManifest, unpackExtension } from '@anthropic-ai/mcpb';
 import { electronFlags } from '../../app/cli/runtime/electron.ts';
 import { perchCommand, PROJECT, run, servePage, until, USERS_NODE } from '../support/command.ts';
+import { startKeyring } from '../support/keyring.ts';
 
 describe('the Linux build', { skip: process.platform !== 'linux' && 'it is built on Linux' }, () => {
   const release = join(PROJECT, 'release');
@@ -66,7 +67,7 @@ describe('the Linux build', { skip: process.platform !== 'linux' && 'it is built
     assert.equal((await rig.json('status')).packaged, true);
     await rig.perchWith({ HOME: rig.scratch }, 'connect', 'cursor');
     const { mcpServers } = JSON.parse(readFileSync(join(rig.scratch, '.cursor/mcp.json'), 'utf8'));
-    assert.deepEqual(mcpServers.perch, { command: launcher, args: ['mcp'] });
+    assert.deepEqual(mcpServers.perch, { command: '/usr/bin/env', args: [launcher, 'mcp'] });
   });
 
   for (const [on, PERCH_NODE] of [
@@ -94,6 +95,25 @@ describe('the Linux build', { skip: process.platform !== 'linux' && 'it is built
       [],
     );
     assert.ok(findings.some(({ name }) => /screenshot/i.test(name)));
+  });
+
+  test('without the key to its cookies a session stays shut, and loses none', async (t) => {
+    const keyring = await startKeyring(t);
+    if (!keyring) return;
+    await needLauncher(t);
+    const rig = perchCommand(nothingElse, [launcher]);
+    t.after(rig.end);
+    const inOneRun = async (env: Record<string, string>, js: string) => {
+      const opened = await rig.perchWith(env, 'call', 'web_navigate', `url=${site.url}`, 'session=keyed');
+      const { value } = await rig.json('call', 'web_eval', `js=${js}`, 'session=keyed');
+      const { cookie_store_encrypted } = await rig.json('status');
+      await rig.perch('quit');
+      return [/not_permitted[^]*keyring/.test(opened.stdout), cookie_store_encrypted, value];
+    };
+    const signIn = 'document.cookie = "login=kept; max-age=9999", 1';
+    assert.deepEqual(await inOneRun(keyring, signIn), [false, true, 1]);
+    assert.deepEqual(await inOneRun({ XDG_CURRENT_DESKTOP: '' }, '1'), [true, false, undefined]);
+    assert.deepEqual(await inOneRun(keyring, 'document.cookie'), [false, true, 'login=kept']);
   });
 
   test('the MCPB bundle starts the app and does the main job', async (t) => {

@@ -41,7 +41,7 @@ function printStatus(status: Status): void {
     ['  Socket', status.socket],
     ['  AI apps', status.clients.join(', ') || 'none connected'],
     ['  Open tabs', String(status.open_tabs)],
-    ['  Saved logins', status.logins_encrypted ? 'encrypted' : 'not encrypted: there is no keychain'],
+    ['  Saved logins', status.logins_encrypted ? 'encrypted' : 'not encrypted: no keychain has given a key'],
     ['  Cookie store', status.cookie_store_encrypted ? 'encrypted' : 'not encrypted'],
     ...(status.virtual_display ? [['  Display', 'Xvfb: nobody can see its windows']] : []),
   ]);

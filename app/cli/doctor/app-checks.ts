@@ -33,7 +33,7 @@ async function checkFolder(path: string): Promise<Finding> {
   return fault('Folder', `${wrong} ${path}. Run \`chmod 700\` on it.`);
 }
 
-function stateFindings({ paused, virtual_display, logins_encrypted, notices }: Status): Finding[] {
+function stateFindings({ paused, packaged, virtual_display, logins_encrypted, notices }: Status): Finding[] {
   const keychain = process.platform === 'darwin' ? 'Allow Perch to use the Keychain' : 'Unlock a desktop keyring';
   return [
     ...(paused ? [fault('Pause', "Perch is paused, so every call is refused. Resume it in Perch's menu.")] : []),
@@ -42,7 +42,9 @@ function stateFindings({ paused, virtual_display, logins_encrypted, notices }: S
       : ok('Display', 'Perch can show its windows.'),
     logins_encrypted
       ? ok('Keychain', 'Saved logins are encrypted.')
-      : note('Keychain', `Saved logins are not encrypted. ${keychain}, then start Perch again.`),
+      : packaged && process.platform === 'darwin'
+        ? fault('Keychain', `No session opens without its key. ${keychain}; if you refused, start Perch again first.`)
+        : note('Keychain', `Saved logins are not encrypted. ${keychain}, then start Perch again.`),
     ...notices.map((notice) => note('Notice', notice)),
   ];
 }

@@ -3,12 +3,10 @@ import { closeSync, existsSync, fstatSync, ftruncateSync, openSync, readFileSync
 import { join } from 'node:path';
 import { Failure } from '../../core/failure.ts';
 import type { Home } from '../../core/home.ts';
-import { commandFor, electronCommand } from '../runtime/electron.ts';
+import { commandFor, electronCommand, isRoutineComplaint } from '../runtime/electron.ts';
 
 const MAX_LOG_BYTES = 1024 * 1024;
 const LINES_SHOWN = 8;
-/** Chromium complains of a missing D-Bus or GPU at most starts on Linux, and carries on. */
-const ROUTINE_COMPLAINT = /^\[[\d:/.]+:(?:ERROR|WARNING):.*(?:dbus|gpu|gl_|viz)/;
 
 export interface AppProcess {
   /** Settles when it ends: with what went wrong, or with nothing if it ended cleanly. */
@@ -28,7 +26,9 @@ export async function spawnApp(home: Home, flags: string[]): Promise<AppProcess>
   const log = openSync(appLogPath(home), 'a', 0o600);
   if (fstatSync(log).size > MAX_LOG_BYTES) ftruncateSync(log);
   const logStart = fstatSync(log).size;
-  const child = spawn(executable, [...args, ...flags], {
+  const bundle = PERCH_APP && /^(.+\.app)\/Contents\/MacOS\/[^/]+$/.exec(executable)?.[1];
+  const [program, ...words] = bundle ? opening(bundle, flags, appLogPath(home)) : [executable, ...args, ...flags];
+  const child = spawn(program, words, {
     detached: true,
     cwd: '/',
     env: { ...env, ...(PERCH_HOME && { PERCH_HOME: home.root }) },
@@ -42,12 +42,23 @@ export async function spawnApp(home: Home, flags: string[]): Promise<AppProcess>
   const ended = new Promise<Failure | undefined>((resolve) => {
     child.once('error', ({ message }) => resolve(new Failure('start_failed', `Perch could not start: ${message}.`)));
     child.once('exit', (code, signal) => {
-      if (code === 0) return resolve(undefined);
-      const how = signal ?? `exit code ${code}`;
-      resolve(new Failure('start_failed', `Perch stopped (${how}).${lastWords(home, logStart)}`));
+      const said = lastWords(home, logStart);
+      // `open` does not pass on the app's exit code.
+      if (code === 0 && !said.includes('Perch could not start')) return resolve(undefined);
+      const how = code === 0 ? '' : ` (${signal ?? `exit code ${code}`})`;
+      resolve(new Failure('start_failed', `Perch stopped${how}.${said}`));
     });
   });
   return { ended };
+}
+
+/**
+ * macOS charges a child's permissions, such as the local network, to the AI app that started it; Launch Services makes
+ * Perch answer for itself. -n, because a bridge on the app's binary counts as the app. -W waits for its end.
+ */
+function opening(bundle: string, flags: string[], log: string): [string, ...string[]] {
+  const behind = flags.includes('--background') ? ['-g'] : [];
+  return ['/usr/bin/open', '-n', '-W', ...behind, '--stdout', log, '--stderr', log, '-a', bundle, '--args', ...flags];
 }
 
 function packagedExecutable(app: string): string {
@@ -59,7 +70,7 @@ function packagedExecutable(app: string): string {
 function lastWords(home: Home, logStart: number): string {
   try {
     const lines = readFileSync(appLogPath(home)).subarray(logStart).toString().split('\n');
-    const telling = lines.filter((line) => line.trim() && !ROUTINE_COMPLAINT.test(line)).slice(-LINES_SHOWN);
+    const telling = lines.filter((line) => line.trim() && !isRoutineComplaint(line)).slice(-LINES_SHOWN);
     return telling.length > 0 ? ` It said:\n${telling.join('\n')}` : '';
   } catch {
     return '';

@@ -8,14 +8,19 @@ export function launcherPath(home: Home): string {
   return join(home.root, 'bin/perch');
 }
 
+/** Some AI apps split a command at its spaces, as in "Application Support", but pass its arguments whole. */
+function entryOf(command: string, ...args: string[]): BridgeEntry {
+  return /\s/.test(command) ? { command: '/usr/bin/env', args: [command, ...args] } : { command, args };
+}
+
 /** For the packaged app. The launcher knows its own home. */
 export function launcherEntry(home: Home): BridgeEntry {
-  return { command: launcherPath(home), args: ['mcp'] };
+  return entryOf(launcherPath(home), 'mcp');
 }
 
 /** For a checkout, or a package that npm installed. */
 export function scriptEntry(home: Home, node: string): BridgeEntry {
-  const entry = { command: node, args: [join(packageFolder(), 'dist/cli/perch.js'), 'mcp'] };
+  const entry = entryOf(node, join(packageFolder(), 'dist/cli/perch.js'), 'mcp');
   return home.root === findHome('').root ? entry : { ...entry, env: { PERCH_HOME: home.root } };
 }
 

@@ -40,10 +40,16 @@ export async function commandFor(executable: string, args: string[]): Promise<El
   return { ...command, env: { ...env, ...display.env, PERCH_VIRTUAL_DISPLAY: '1' }, lifeline: display.lifeline };
 }
 
+/** Chromium complains of a missing D-Bus or GPU at most starts on Linux, and carries on. */
+export function isRoutineComplaint(line: string): boolean {
+  return /^\[[\d:/.]+:(?:ERROR|WARNING):[^\]]*(?:dbus|gpu|gl_|viz)/.test(line);
+}
+
 export function electronFlags(executable: string): string[] {
   if (process.platform !== 'linux') return [];
-  // conda-forge's build lacks the GL library.
-  const canUseGpu = existsSync('/dev/dri') && existsSync(join(dirname(executable), 'libGLESv2.so'));
+  // conda-forge's build has this in place of Chromium's GL library. Since Electron 44, official builds have neither file.
+  const lacksGl = existsSync(join(dirname(executable), 'libGLESv2.so.2'));
+  const canUseGpu = existsSync('/dev/dri') && !lacksGl;
   // Chromium refuses to start its sandbox as root.
   return [...(process.getuid?.() === 0 ? ['--no-sandbox'] : []), ...(canUseGpu ? [] : ['--disable-gpu'])];
 }

@@ -1,23 +1,19 @@
-import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
+import { mkdirSync, writeFileSync } from 'node:fs';
 import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
-import { app } from 'electron';
 import type { Caller } from '../../../app/core/caller.ts';
-import { Failure } from '../../../app/core/failure.ts';
 import { SecretPlaces } from '../../../app/core/secrets.ts';
 import type { SettingsSource } from '../../../app/core/services.ts';
 import { confirmsChanges, sessionSettings } from '../../../app/core/settings-edit.ts';
 import { siteOf } from '../../../app/core/site.ts';
 import { ignore } from '../../../app/core/waiting.ts';
 import { NAME_FILE } from '../../../app/store/session-store.ts';
+import { markCookieKey, requireCookieKey } from './cookie-key.ts';
 import { CookieSync } from './cookie-sync.ts';
 import { CookieVault } from './cookie-vault.ts';
 import type { Downloads } from './downloads.ts';
 import { Partition } from './partition.ts';
 import { StorageSync } from './storage-sync.ts';
-
-/** Only a packaged build has the fuse that encrypts Chromium's cookie store. Any other would empty that store. */
-const ENCRYPTED_MARK = 'cookie-store-is-encrypted';
 
 export interface ProfileOptions {
   name: string;
@@ -41,16 +37,10 @@ export class Profile {
   constructor(options: ProfileOptions) {
     const { folder, name } = options;
     this.#options = options;
-    const mark = join(folder, ENCRYPTED_MARK);
-    if (!app.isPackaged && existsSync(mark)) {
-      throw new Failure(
-        'not_permitted',
-        `The installed Perch has encrypted the cookies of session "${name}", and this build cannot read them, so it leaves them alone. Use the installed app, another session, or another PERCH_HOME.`,
-      );
-    }
+    requireCookieKey(name, folder);
     if (mkdirSync(folder, { recursive: true, mode: 0o700 }))
       writeFileSync(join(folder, NAME_FILE), name, { mode: 0o600 });
-    if (app.isPackaged && !existsSync(mark)) writeFileSync(mark, '');
+    markCookieKey(folder);
     const notify = (notice: string): void => options.notify(`Session "${name}": ${notice}`);
     this.#local = this.#makePartition(undefined);
     this.#cookies = new CookieSync(this.#local, new CookieVault(folder, notify), notify);

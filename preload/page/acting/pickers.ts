@@ -1,10 +1,16 @@
 import { listen } from '../dom/channel.ts';
 import { elementAt, focusedElement } from '../dom/elements.ts';
 
-const MENU = 'select:not([multiple], [size])';
 const PICKER = 'input:is([type=color], [type=date], [type=time], [type=datetime-local], [type=month], [type=week])';
 
 let acting = false;
+
+/** A select of one row drops a menu down. With `multiple` it has four rows, unless it says otherwise. */
+function isMenu(element: Element | null | undefined): element is HTMLSelectElement {
+  if (element?.localName !== 'select') return false;
+  const { size, multiple } = element as HTMLSelectElement;
+  return size === 1 || (size === 0 && !multiple);
+}
 
 export function setActing(now: boolean): void {
   acting = now;
@@ -15,8 +21,8 @@ export function watchPickers(): void {
   const pointedAt = (event: Event): Element | null =>
     elementAt((event as MouseEvent).clientX, (event as MouseEvent).clientY);
   listen('mousedown', (event) => {
-    const menu = acting ? pointedAt(event)?.closest<HTMLElement>(MENU) : null;
-    if (!menu) return;
+    const menu = acting ? pointedAt(event)?.closest('select') : null;
+    if (!isMenu(menu)) return;
     event.preventDefault();
     menu.focus();
   });
@@ -34,10 +40,10 @@ export function watchPickers(): void {
   listen('keydown', (event) => {
     const { key, altKey } = event as KeyboardEvent;
     const focused = acting ? focusedElement() : null;
-    const arrow =
-      key.startsWith('Arrow') && (altKey || (navigator.platform.startsWith('Mac') && focused?.matches(MENU)));
+    const onMenu = isMenu(focused);
+    const arrow = key.startsWith('Arrow') && (altKey || (navigator.platform.startsWith('Mac') && onMenu));
     const opens =
-      key === ' ' || key === 'F4' || arrow || (key === 'Enter' && focused?.matches(`${MENU}, [type=color]`));
-    if (opens && focused?.matches(`${MENU}, ${PICKER}`)) event.preventDefault();
+      key === ' ' || key === 'F4' || arrow || (key === 'Enter' && (onMenu || focused?.matches('[type=color]')));
+    if (opens && (onMenu || focused?.matches(PICKER))) event.preventDefault();
   });
 }
