@@ -29,6 +29,22 @@ test('a row is clicked beside the button in its middle, and one that buttons fil
   assert.deepEqual(await heard(), ['row', 'only']);
 });
 
+test('a diagram’s node is clicked on the shape under its label, not on a port', async () => {
+  const shape = (id: string, x: number, width: number) =>
+    `<rect id=${id} x=${x} width=${width} height=30 onclick="heard.push(id)" />`;
+  await w.open(`${HEARD}<svg><g id=node style="cursor: move">${shape('body', 5, 140)}${shape('in', 0, 10)}${shape('out', 140, 10)}
+    <text x=30 y=20 fill=white pointer-events=none>Timer</text></g></svg>`);
+  await click('#node');
+  assert.deepEqual(await heard(), ['body']);
+});
+
+test('a covered target names what covers it, not the app around both, and is left where it was', async () => {
+  await w.open(`<main style="position: absolute; inset: 0">Editor<div id=pane style="height: 400px; overflow: auto">
+    <div id=sheet style="width: 8000px; height: 8000px"></div></div><p style="position: absolute; inset: 0; background: gray">Welcome</main>`);
+  assert.match((await w.agent.fails('covered', 'web_click', { selector: '#sheet' })).message, /by p “Welcome”/);
+  assert.deepEqual(await w.value('[pane.scrollLeft, pane.scrollTop]'), [0, 0]);
+});
+
 test('an icon whose picture is swapped under the pointer gets the click, not its row', async () => {
   const svg = (fill: string) =>
     `<svg xmlns="http://www.w3.org/2000/svg" width="16" height="16"><rect width="16" height="16" fill="${fill}"/></svg>`;

@@ -33,6 +33,17 @@ test('an option that ignores its click is a failure, even when the search spells
   }
 });
 
+test('a choice that shows only as an icon is known by its title', async () => {
+  const page = (
+    onclick: string,
+  ) => `<button id=b title=string onclick="l.hidden = false" style="padding: 12px"></button>
+    <ul id=l hidden onclick="hidden = true; ${onclick}">${options('string', 'number')}</ul>`;
+  await w.open(page('b.title = event.target.textContent'));
+  await select('#b', 'number');
+  await w.open(page(''));
+  await refused('#b', 'number');
+});
+
 test('a list that needs OK gets it, and one that drops the choice as it closes is a failure', async () => {
   const page = (button: string) => `<button id=b onclick="d.hidden = false">Apple</button>
     <div id=d hidden><ul onclick="window.marked = event.target.innerText">${options('Apple', 'Plum')}</ul>${button}</div>

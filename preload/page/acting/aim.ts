@@ -49,6 +49,7 @@ export async function aim(element: Element, purpose: Purpose, steady: boolean): 
   const place = (): string => JSON.stringify(face.getBoundingClientRect());
   const start = place();
   let found = findPoint(face, element, purpose);
+  const scrollBack = 'refused' in found && found.refused !== 'not_visible' ? scrollsAround(face) : undefined;
   // A sticky header or footer may cover one alignment and not another.
   for (const block of ['center', 'end', 'start'] as const) {
     if (!('refused' in found) && window === top) break;
@@ -56,7 +57,10 @@ export async function aim(element: Element, purpose: Purpose, steady: boolean): 
     found = findPoint(face, element, purpose);
     if (!('refused' in found)) break;
   }
-  if ('refused' in found) return found;
+  if ('refused' in found) {
+    scrollBack?.();
+    return found;
+  }
   const before = place();
   const scrolled = before !== start || window !== top;
   if (steady || scrolled) {
@@ -72,6 +76,12 @@ export async function aim(element: Element, purpose: Purpose, steady: boolean): 
   const beside = [-2, 2].map((by) => ({ x: point.x + by, y: point.y }));
   const near = beside.find(({ x, y }) => belongsTo(elementAt(x, y), receiver)) ?? point;
   return { ...spotOn(receiver, point), point, near, place: before };
+}
+
+/** Gives a function that puts them back as they are now. */
+function scrollsAround(element: Element): () => void {
+  const scrolls = [...selfAndAncestors(element)].map((each) => ({ each, left: each.scrollLeft, top: each.scrollTop }));
+  return () => scrolls.forEach(({ each, left, top }) => each.scrollTo({ left, top, behavior: 'instant' }));
 }
 
 /** Where the point is on a frame, the press is for that frame's document. */
@@ -107,21 +117,29 @@ function findPoint(face: Element, control: Element, purpose: Purpose): Found | R
   const { controls, texts } = partsOf(face);
   const others = controls.filter((each) => each !== control && boxesOf(each).length > 0);
   const sole = others.length === 1 ? others[0] : undefined;
+  const words = others.length === 0 ? [] : texts.slice(0, MAX_TEXTS).flatMap(boxesOf);
   const found =
     others.length === 0
       ? search(control, boxes)
-      : (search(control, texts.slice(0, MAX_TEXTS).flatMap(boxesOf)) ??
+      : (search(control, words) ??
+        // Words that let the pointer through are the label of the shape under them.
+        (face instanceof SVGElement
+          ? others
+              .values()
+              .map((each) => search(each, words))
+              .find(Boolean)
+          : undefined) ??
         inner(labelOfItem(control, others)) ??
         (sole && !takesOwnClick(control) ? search(sole, boxes, [SPOTS[0]]) : undefined) ??
         search(control, boxes, RIM) ??
         (purpose === 'point' ? others.values().map(inner).find(Boolean) : undefined) ??
         (roleOf(control) && sole && roleOf(sole) && texts.length > 0 ? undefined : inner(sole)));
   if (found) return found;
-  if (cover) return coveredBy(cover);
   if (others.some(inner)) {
     const refs = others.slice(0, MAX_NAMED).map(refOf).join(', ');
     return { refused: 'ambiguous_selector', why: `is filled by other controls (${refs}). Use the ref of one` };
   }
+  if (cover) return coveredBy(cover, face);
   return getComputedStyle(face).pointerEvents === 'none' ? DISABLED : NOT_VISIBLE;
 }
 
@@ -163,11 +181,12 @@ function boxOfArea({ coords, shape }: HTMLAreaElement, image: Element): DOMRect 
   return new DOMRect(whole.x + left, whole.y + top, Math.max(...along(0)) - left, Math.max(...along(1)) - top);
 }
 
-export function coveredBy(hit: Element): Refusal {
-  const layers = [...selfAndAncestors(hit)].filter((each) =>
-    /^(fixed|sticky|absolute)$/.test(getComputedStyle(each).position),
+export function coveredBy(hit: Element, target: Element): Refusal {
+  const layers = [...selfAndAncestors(hit)].filter(
+    (each) => !encloses(each, target) && /^(fixed|sticky|absolute)$/.test(getComputedStyle(each).position),
   );
-  const cover = document.querySelector('dialog:modal') ?? layers.at(-1) ?? hit;
+  const modal = document.querySelector('dialog:modal');
+  const cover = modal && !encloses(modal, target) ? modal : (layers.at(-1) ?? hit);
   const words =
     shorten(oneLine(cover.ariaLabel ?? (cover as HTMLElement).innerText ?? ''), 80) ||
     oneLine(cover.id || cover.getAttribute('class') || '');
@@ -194,7 +213,7 @@ export function throughFrame(frame: HTMLElement, inner: Point, mustBeClear: bool
   const y = origin.y + inner.y * origin.scale;
   const hit = elementAt(x, y);
   if (!mustBeClear || hit === frame) return { x, y };
-  return hit && !encloses(hit, frame) ? coveredBy(hit) : NOT_VISIBLE;
+  return hit && !encloses(hit, frame) ? coveredBy(hit, frame) : NOT_VISIBLE;
 }
 
 export function boxOf(element: Element): Box | Refusal {

@@ -134,13 +134,22 @@ function customDropdown(state: Known): Dropdown {
     choices,
     ...(searches && { searchId: idOf(focused) }),
     ...(confirm && { confirmId: idOf(confirm) }),
-    shows: alwaysOpen ? [] : piecesIn(shell, all).map(wordsOf),
+    shows: alwaysOpen ? [] : shownIn(shell, all),
     typed: field && !isSecret(field) ? (field as HTMLInputElement).value : '',
   };
 }
 
 function wordsOf(element: Element): string {
   return oneLine(element instanceof HTMLElement ? element.innerText || element.textContent : element.textContent);
+}
+
+/** A choice that is drawn as an icon alone is known by the icon's name. */
+function shownIn(shell: Element, options: Element[]): string[] {
+  const words = piecesIn(shell, options).map(wordsOf);
+  if (words.length > 0) return words;
+  return [shell, ...queryDeep('[title], [alt]', shell)]
+    .filter((each) => isSeen(each) && !options.some((option) => option.contains(each)))
+    .flatMap((each) => each.getAttribute('title') ?? each.getAttribute('alt') ?? []);
 }
 
 /** The elements that show text, but for the options. */

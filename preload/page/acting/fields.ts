@@ -51,7 +51,7 @@ export function fieldOf(target: HTMLElement): Field | Refusal {
       why: 'is read-only. If it has a list or a calendar, web_select or web_click opens that',
     };
   const modal = modalOver(element);
-  if (modal) return coveredBy(modal);
+  if (modal) return coveredBy(modal, element);
   const decimalMark = decimalMarkOf(element);
   return { id: idOf(element), kind, type, secret: isSecret(element), maxLength, decimalMark };
 }
