@@ -13,6 +13,9 @@ export function configureChromium(): void {
   // With RenderDocument, each navigation leaves one more copy of Perch's isolated world in every later document.
   const off = [app.commandLine.getSwitchValue('disable-features'), 'RenderDocument', 'PaintHolding'];
   app.commandLine.appendSwitch('disable-features', off.filter(Boolean).join());
+  // With V8's own first threshold, a renderer keeps some hundred past documents before it first collects any.
+  const v8 = [app.commandLine.getSwitchValue('js-flags'), '--initial-old-space-size=8'];
+  app.commandLine.appendSwitch('js-flags', v8.join(' ').trim());
   app.on('session-created', (session) => {
     // Left on, the spell checker fetches a dictionary from Google.
     session.setSpellCheckerEnabled(false);
