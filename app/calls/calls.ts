@@ -88,7 +88,10 @@ export class Calls extends EventEmitter<{ change: [] }> implements CallsOverview
     const rejoined = this.#parked.take(caller, call, tool?.effect !== 'reads');
     const job = rejoined ?? new Job(caller, (own, signal) => this.#perform(own, name, sent, signal, options));
     const answer = await job.attend(cancel);
-    if (answer) return answer;
+    if (answer) {
+      for (const hear of job.onAnswer.values()) hear(JSON.stringify(answer));
+      return answer;
+    }
     this.#parked.park(job, call());
     return { ok: false, error: 'waiting_for_person', message: STILL_ASKING, ...job.soFar?.() };
   }
@@ -116,6 +119,7 @@ export class Calls extends EventEmitter<{ change: [] }> implements CallsOverview
     const scope = {
       ...newScope(caller, DEFAULT_SESSION, signal, (session) => gate.maySee(caller, session)),
       ...options,
+      onAnswer: job.onAnswer,
       record: { deeds: [], keepsPicture: settings.current.keep_pictures_days > 0 },
     };
     let given = sent;

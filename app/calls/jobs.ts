@@ -18,6 +18,7 @@ export class Job extends EventEmitter<{ change: [] }> implements JobState {
   list?: { allowed: boolean };
   soFar?: () => object;
   endedAt?: number;
+  readonly onAnswer = new Map<object, (json: string) => void>();
   readonly #stop = new AbortController();
   #questions = 0;
 

@@ -91,14 +91,20 @@ export interface Passage {
   whole: string;
 }
 
-/** Where a text has these words, however they are spaced and their accents are composed. */
+/**
+ * Where a text has these words, however their accents are composed. Only if it has them nowhere as they are spaced may
+ * the gaps between them differ. A gap at either end never grows, since it would take an indent or a line break with it.
+ */
 export function occurrences(text: string, words: string): { start: number; end: number }[] {
-  const literal = (part: string): string => part.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&').replace(/\s+/g, '\\s+');
-  const forms = new Set([words, words.normalize('NFC'), words.normalize('NFD')].map(literal));
-  return [...text.matchAll(new RegExp([...forms].join('|'), 'g'))].map(({ index, 0: found }) => ({
-    start: index,
-    end: index + found.length,
-  }));
+  const forms = [...new Set([words, words.normalize('NFC'), words.normalize('NFD')])].map((form) =>
+    form.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&').replace(/\r\n?/g, '\n'),
+  );
+  const matches = (patterns: string[]): RegExpExecArray[] => [
+    ...text.matchAll(new RegExp(patterns.join('|').replace(/[ \u00a0]/g, '[ \\u00a0]'), 'g')),
+  ];
+  const exact = matches(forms);
+  const found = exact.length > 0 ? exact : matches(forms.map((form) => form.replace(/(?<=\S)\s+(?=\S)/g, '\\s+')));
+  return found.map(({ index, 0: whole }) => ({ start: index, end: index + whole.length }));
 }
 
 export interface Choice {
@@ -147,6 +153,10 @@ export interface ActingApi {
   /** From now on, only work that starts after this moment counts as busy, and only expected input gets in. */
   beginAction(): number;
   endAction(): void;
+  /** The caller has just been told of these. */
+  rememberRows(ids: ElementId[]): void;
+  /** Refuses, once, an element whose row stands for another item than when the caller was told of it. */
+  checkRow(id: ElementId): true | Refusal;
   /** For input that has no one target. */
   admitAll(): void;
   formWasRefused(): boolean;

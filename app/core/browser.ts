@@ -93,6 +93,8 @@ export interface StepOptions {
 
 /** What a call has come to know along the way, for its answer and for the log. */
 export interface CallScope extends StepOptions {
+  /** By tab. Each hears the answer that the client gets, which for a step is its batch's. */
+  onAnswer?: Map<object, (json: string) => void>;
   caller: Caller;
   session: string;
   signal: AbortSignal;

@@ -45,6 +45,37 @@ test('a covered target names what covers it, not the app around both, and is lef
   assert.deepEqual(await w.value('[pane.scrollLeft, pane.scrollTop]'), [0, 0]);
 });
 
+test('a menu that acts and goes as the button comes up has been clicked; a button that is only drawn anew has not', async () => {
+  await w.open(`${HEARD}<div id=item onmouseup="heard.push(id); remove()">Rename</div>`);
+  await click('#item');
+  assert.deepEqual(await heard(), ['item']);
+  await w.open(`${HEARD}<p onpointerup="innerHTML = innerHTML"><button onclick="heard.push('click')">Save</button>`);
+  assert.equal((await w.agent.call('web_click', { selector: 'button' })).ok, (await heard()).length === 1);
+});
+
+test('a ref whose row has come to show another item is refused, in a batch too', async () => {
+  const rows = {
+    table: `<table>${'<tr><td><span></span><td><i>5</i><td><button>Delete</button>'.repeat(4)}</table>`,
+    cards: '<div class=card><span></span> <i>5</i> <button>Delete</button></div>'.repeat(4),
+  };
+  for (const markup of Object.values(rows)) {
+    await w.open(`${HEARD}${markup}<script>const items = ['Ant', 'Bee', 'Cod', 'Doe', 'Eel', 'Fox', 'Gnu'];
+      const draw = () => document.querySelectorAll('span').forEach((each, index) => (each.textContent = items[index]));
+      document.querySelectorAll('button').forEach((each, index) => (each.onclick = () => (heard.push(...items.splice(index, 1)), draw())));
+      draw()</script>`);
+    const text = await w.agent.read();
+    const steps = ['Cod', 'Ant', 'Bee'].map((item) => ({
+      tool: 'web_click',
+      arguments: { selector: refOf(text, item) },
+    }));
+    assert.equal((await w.agent.fails('stale_ref', 'web_batch', { steps })).completed, 2);
+    const fresh = await w.agent.read();
+    await w.value(`document.querySelectorAll('i').forEach((each, index) => (each.textContent = index))`);
+    await click(refOf(fresh, 'Eel'));
+    assert.deepEqual(await heard(), ['Cod', 'Ant', 'Eel']);
+  }
+});
+
 test('an icon whose picture is swapped under the pointer gets the click, not its row', async () => {
   const svg = (fill: string) =>
     `<svg xmlns="http://www.w3.org/2000/svg" width="16" height="16"><rect width="16" height="16" fill="${fill}"/></svg>`;

@@ -1,5 +1,6 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
+import { occurrences } from '../../app/contract/page-acting.ts';
 import fc from 'fast-check';
 import { showsLabel } from '../../app/core/choices.ts';
 import { piecesForParts } from '../../app/core/date-parts.ts';
@@ -94,4 +95,12 @@ test("a dropdown's text counts as a choice only if it is that option's and no ot
 
 test('on macOS, Control+a selects all as Meta+a does', () => {
   assert.equal(parseKeys('Control+a', 'darwin')[0].command, 'selectAll');
+});
+
+test('words are found however they are spaced, but take no indent or line break beside them', () => {
+  const code = 'def f(x):\n    return x  +  1  # one\n';
+  const found = (words) => occurrences(code, words).map(({ start, end }) => code.slice(start, end));
+  for (const words of ['    return x', 'f(x):\n', '1 ']) assert.deepEqual(found(words), [words]);
+  assert.deepEqual(found(' x + 1 '), [' x  +  1 ']);
+  assert.deepEqual(found('(x):\r\n'), ['(x):\n']);
 });

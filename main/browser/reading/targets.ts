@@ -116,6 +116,8 @@ export async function locate(call: PageCall, selector: string): Promise<Located>
   const [first] = found;
   if (!first) throw notFound(selector, unread);
   if (count === 1) {
+    const { ref } = splitAtRef(call, selector);
+    if (ref) accepted(call, ref.frame, selector, await call.ask(ref.frame, 'checkRow', ref.id));
     call.onLocated?.(selector, first);
     return first;
   }

@@ -19,6 +19,7 @@ import { PageCall } from '../tab/page-call.ts';
 import { HandOver, personHasControl, type Presenter } from './hand-over.ts';
 import { navigate } from '../loading/navigate.ts';
 import { pageOf } from './page.ts';
+import { noteToldRefs } from '../reading/told-refs.ts';
 import { readDownload, showDownload } from '../reading/files.ts';
 import { requirePage } from '../reading/reading.ts';
 import type { Session } from './session.ts';
@@ -68,6 +69,7 @@ export class ElectronCallerSession implements CallerSession {
             message: `${navigation.message} Or use a session that has a login there: ${others.join(', ')}.`,
           };
     };
+    this.#scope.onAnswer?.set(tab, (answer) => noteToldRefs(tab, answer));
     const around = { consider, downloads: set.downloads, uploadFolders: this.#directory.uploadFolders() };
     return this.#callOn(session, tab, (call) => witnessed(call, this.#scope, () => use(pageOf(call, around))));
   }

@@ -48,6 +48,12 @@ export class Refs {
         );
   }
 
+  /** Those of this tab that the text names, by frame. */
+  namedIn(text: string): Map<Frame, Target[]> {
+    const targets = text.matchAll(/@e(\d+)/g).flatMap(([, number]) => [this.#targets.get(Number(number)) ?? []].flat());
+    return Map.groupBy(targets, ({ frame }) => frame);
+  }
+
   forgetGone(): void {
     for (const [number, { frame }] of this.#targets) if (frame.gone) this.#targets.delete(number);
   }

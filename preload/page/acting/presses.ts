@@ -1,7 +1,7 @@
 /** Lets the pointer's presses reach the element that they are meant for, and tells what it got. */
 import type { PressReceipt } from '../../../app/contract/page-acting.ts';
 import { listen } from '../dom/channel.ts';
-import { focusedElement, isFrame, selfAndAncestors } from '../dom/elements.ts';
+import { elementAt, focusedElement, isFrame, selfAndAncestors } from '../dom/elements.ts';
 import { isShut, receiverOf, withhold } from './gate.ts';
 import { belongsTo, controlAround, isTwin } from './ownership.ts';
 
@@ -13,6 +13,8 @@ interface Expected extends PressReceipt {
   element: Element;
   ancestors: Set<Element>;
   states: string;
+  /** Where the button came up on the element, and how that looked. */
+  release?: { x: number; y: number; markup: string };
 }
 
 let expected: Expected | undefined;
@@ -50,8 +52,16 @@ export function pressReceipt(): PressReceipt {
     return { hovered: true, presses: Number(focused), clicks: 0, actedOnPress: focused };
   }
   const nearest = [...ancestors].slice(0, 3);
-  const actedOnPress = nearest.some((each) => each.matches(ACTS_ON_PRESS)) || states !== statesAround(nearest);
+  const actedOnPress =
+    nearest.some((each) => each.matches(ACTS_ON_PRESS)) || states !== statesAround(nearest) || wentOnRelease(expected);
   return { hovered, presses, clicks, actedOnPress };
+}
+
+/** Menus and tabs act as the button comes up, and are gone before the click. One that is only drawn anew has lost it. */
+function wentOnRelease({ element, release }: Expected): boolean {
+  if (!release) return false;
+  const there = selfAndAncestors(elementAt(release.x, release.y));
+  return !there.some((each) => each === element || (isTwin(each, element) && each.outerHTML === release.markup));
 }
 
 export function wasDropped(): boolean {
@@ -94,6 +104,8 @@ export function watchPresses(): void {
     const receiver = receiverOf(event);
     const strays = press === 'sent' && expected && !isMeant(receiver, expected) && !isBystander(receiver, expected);
     if (press === 'withheld' || strays) withhold(event);
+    else if (event.type === 'pointerup' && expected && belongsTo(receiver, expected.element))
+      expected.release = { x: event.clientX, y: event.clientY, markup: expected.element.outerHTML };
   });
   onTrusted(['click', 'auxclick'], (event) => {
     if (press === 'withheld') return withhold(event);

@@ -1,0 +1,11 @@
+import { ignore } from '../../../app/core/waiting.ts';
+import type { Tab } from '../tab/tab.ts';
+
+/** Has each frame note what the refs in an answer stand for. Not awaited: a frame answers in turn. */
+export function noteToldRefs(tab: Tab, answer: string): void {
+  for (const [{ gone, uniqueContextId, sessionId }, targets] of tab.refs.namedIn(answer)) {
+    if (gone || tab.closed) continue;
+    const functionDeclaration = `() => perch.rememberRows([${targets.map(({ id }) => id).join()}])`;
+    tab.cdp.send('Runtime.callFunctionOn', { uniqueContextId, functionDeclaration }, sessionId).catch(ignore);
+  }
+}
