@@ -2,6 +2,7 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { format, resolveConfig } from 'prettier';
+import { shapeOf } from '../app/cli/shape.ts';
 import type { ValueSchema } from '../app/cli/typed-values.ts';
 import { INSTRUCTIONS, listingOf } from '../app/mcp/listing.ts';
 import { tools } from '../app/tools/index.ts';
@@ -12,8 +13,11 @@ const COMMON = new Set(['session', 'tab', 'ok', 'error', 'message', 'notes']);
 
 const code = (text: string): string => `\`${text}\``;
 
-function typeOf({ type = 'any', enum: words, items }: ValueSchema): string {
-  return words?.map(code).join(', ') ?? (items ? `list of ${typeOf(items)}` : String(type));
+function typeOf(field: ValueSchema): string {
+  const shape = shapeOf(field)
+    .replaceAll('|', '\\|')
+    .replace(/\{.*\}/, code);
+  return field.enum?.map(code).join(', ') ?? shape;
 }
 
 function section(tool: Tool): string {

@@ -6,6 +6,7 @@ export interface ValueSchema {
   type?: string | string[];
   description?: string;
   properties?: Record<string, ValueSchema>;
+  additionalProperties?: ValueSchema | boolean;
   required?: string[];
   enum?: string[];
   items?: ValueSchema;

@@ -111,3 +111,7 @@ test('doctor passes a sound chain, and names a fault', async () => {
   assert.equal(broken.code, 1);
   assert.match(broken.stdout, /FAULT +Gemini CLI: .*line 2/);
 });
+
+test('tools shows the shape of a nested input', async () => {
+  assert.match((await perch('tools', 'web_batch')).stdout, /list of \{tool: string, arguments\?: object\}/);
+});

@@ -8,6 +8,7 @@ import { findHome } from '../../core/home.ts';
 import { quote } from '../../core/text.ts';
 import { connectOrStart, whyClosed } from '../link/connect.ts';
 import { greet, type McpRequest } from '../link/mcp-client.ts';
+import { shapeOf } from '../shape.ts';
 import { print, printJson, printTable } from '../terminal.ts';
 import { parseToolArguments, type ValueSchema } from '../typed-values.ts';
 
@@ -90,7 +91,7 @@ function describe({ name, description, inputSchema: { properties = {}, required 
   printTable(
     Object.entries(properties).map(([key, input]) => [
       `  ${key}${required.includes(key) ? ' (required)' : ''}`,
-      input.enum?.join('|') ?? [input.type].flat().join('|'),
+      shapeOf(input),
       `${input.description ?? ''}${input.default === undefined ? '' : ` [${JSON.stringify(input.default)}]`}`.trim(),
     ]),
   );
