@@ -25,6 +25,8 @@ export const LIMITS = {
   /** The most that one answer holds of a page, unless more is asked for. */
   answerChars: 16_000,
   longestAnswerChars: 100_000,
+  /** Of rows, or of a recipe's results. With one more item, it is within what AI apps pass on whole. */
+  listChars: 30_000,
   /** Of an address in an answer. */
   addressChars: 2000,
   readChars: 10_000_000,

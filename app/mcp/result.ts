@@ -1,6 +1,7 @@
 import type { CallToolResult } from '@modelcontextprotocol/sdk/types.js';
 import type { Picture } from '../core/browser.ts';
-import type { Tool } from '../tools/tool.ts';
+import { toolNamed } from '../tools/index.ts';
+import { pageWordsOf, type Tool } from '../tools/tool.ts';
 import { textOf, type Fields } from './answer-text.ts';
 
 /** A page's words come last, under a mark with no end that the page could imitate. */
@@ -17,9 +18,19 @@ export function resultOf(tool: Tool | undefined, answer: Fields, sent: Fields): 
       ...(jpeg ? [{ type: 'image', data: jpeg, mimeType: 'image/jpeg' } as const] : []),
       { type: 'text', text },
     ],
-    ...(tool?.output !== 'image' && { structuredContent: marked(answer, untrusted) }),
+    ...(tool?.output !== 'image' && { structuredContent: marked(bulkLast(tool, answer), untrusted) }),
     ...(isError && { isError }),
   };
+}
+
+/** Clients cut a long answer, so what tells the model how to go on stands ahead of a page's text. */
+function bulkLast(tool: Tool | undefined, answer: Fields): Fields {
+  const bulky = new Set(['results', ...pageWordsOf(tool).map(([name]) => name)]);
+  const entries = Object.entries(answer).sort(([one], [other]) => Number(bulky.has(one)) - Number(bulky.has(other)));
+  const ordered = Object.fromEntries(entries);
+  if (tool?.runsSteps && Array.isArray(ordered.results))
+    ordered.results = ordered.results.map((step: Fields) => bulkLast(toolNamed(step.tool), step));
+  return ordered;
 }
 
 /** Puts `untrusted` ahead of the first field that holds a page's words. */

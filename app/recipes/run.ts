@@ -89,7 +89,7 @@ export class Run {
     try {
       while (entry.done < this.#items.length) {
         const start = performance.now();
-        const isFull = scope.sliceMs === undefined && chars > LIMITS.longestAnswerChars / 2;
+        const isFull = scope.sliceMs === undefined && chars > LIMITS.listChars;
         if (this.#results.length > 0 && (isFull || start + longestMs > end)) return this.#leaveOff();
         const progress = this.#resumed ?? { step: 0, result: { item: entry.done + 1, line: '' }, tookEffect: false };
         this.#resumed = undefined;

@@ -18,6 +18,9 @@ const CUT_SHORT = new Set<unknown>([
   'internal_error',
 ]);
 
+/** Many clients give up at 60 s. They cancel the call, and never see its answer. */
+const GIVEN_UP_MS = 55_000;
+
 interface Stop {
   error: ErrorCode;
   why: string;
@@ -70,7 +73,10 @@ export default defineTool({
     const unfit = steps.find(({ tool }) => UNBATCHED.includes(tool));
     if (unfit) throw new Failure('invalid_arguments', `${unfit.tool} cannot be a step. Call it by itself.`);
 
+    const startedAt = Date.now();
     const results = bookmark.take();
+    // Sent again, a batch that was given up gets the answer that its client missed.
+    const missed = results.at(-1)?.ok === false ? results.pop() : undefined;
     job.soFar = () => ({ completed: results.length, results: [...results] });
     if (results.length > 0) scope.notes.push(`${whichRan(results.length)} in an earlier call, and not again.`);
     for (const { tool, arguments: input = {} } of steps.slice(results.length)) {
@@ -78,12 +84,13 @@ export default defineTool({
       const isFull = JSON.stringify(results).length > LIMITS.longestAnswerChars;
       const answer = isFull
         ? undefined
-        : { tool, ...(await call(tool, input, { onlyAlerts: brief && number < steps.length })) };
+        : (missed ?? { tool, ...(await call(tool, input, { onlyAlerts: brief && number < steps.length })) });
       const stop: Stop | undefined = answer
         ? stopAfter(answer)
         : { error: 'limit_exceeded', why: 'was not run, as the answer is full.' };
       if (answer) results.push(answer);
       if (!stop) continue;
+      if (stop.error === 'cancelled' && Date.now() - startedAt > GIVEN_UP_MS) bookmark.keep([...results]);
 
       const completed = answer?.ok ? number : number - 1;
       let next =

@@ -30,7 +30,7 @@ export default defineTool({
   async run({ selector, fields, limit, offset = 0 }, { onPage }) {
     const named = fields && Object.keys(fields).length > 0 ? fields : undefined;
     const { count, rows: all, notes } = await onPage((page) => page.extract(selector, named, offset, limit));
-    const rows = takeFitting(all, 3 * LIMITS.answerChars);
+    const rows = takeFitting(all, LIMITS.listChars);
     const end = offset + rows.length;
     return { count, rows, notes, ...(end < count && { next_offset: end }) };
   },

@@ -53,9 +53,9 @@ describe('real work in Gitea, with only the refs and text of our own answers', {
   test('creates a repository through its dropdowns', async () => {
     await goSignedIn('/repo/create');
     await type('"Repository Name', 'demo');
-    await select('combobox "Select an issue label', 'Default');
-    await select('combobox "Select .gitignore', 'Python', 'Node');
-    await select('combobox "Select a license', 'MIT');
+    await select('"Select an issue label', 'Default');
+    await select('"Select .gitignore', 'Python', 'Node');
+    await select('"Select a license', 'MIT');
     await click('button "Create Repository"');
     assert.match(await file('.gitignore'), /---> Python[^]*---> Node/);
     assert.match(await file('LICENSE'), /^MIT License/);

@@ -30,6 +30,7 @@ test('a download is read by its name, in parts, as untrusted text', async () => 
   const file = await s.get('Résumé.csv', rows);
   const first = await s.ok('web_read', { file: ` ${file.normalize('NFD').toUpperCase()}` });
   assert.match(first.text, /untrusted[^]*0,café/);
+  assert.match(JSON.stringify(first), /next_offset.*untrusted.*0,café/);
   assert.equal(first.content + (await s.ok('web_read', { file, offset: first.next_offset })).content, rows);
   assert.match(await s.read(await s.get('a.xlsx', sample('invoices.xlsx'))), /\| 1,214.50 € \|/);
   assert.match(await s.read(await s.get('a.docx', sample('letter.docx'))), /^# Quarterly report/);

@@ -21,6 +21,8 @@ const TOO_HEAVY = new Failure(
   'takes more memory or time to read than Perch gives one file. Export a smaller part, or a CSV.',
 );
 
+const NO_READER = new Failure('internal_error', "was not read, as Perch's file reader did not start. Restart Perch.");
+
 /** Paging through a file parses it once. */
 const kept = new Map<string, FileText>();
 /** Two at a time bound the memory, and leave a way past one slow file. */
@@ -88,7 +90,7 @@ async function parseApart(path: string, signal: AbortSignal): Promise<FileText> 
   const answered = new Promise<FileText | { code: ErrorCode; message: string }>((resolve) => {
     parser
       .once('message', resolve)
-      .once('exit', () => resolve(TOO_HEAVY))
+      .once('exit', (code) => resolve(code === 1 ? NO_READER : TOO_HEAVY))
       .on('error', () => resolve(TOO_HEAVY));
   });
   try {
