@@ -45,6 +45,7 @@ export const LIMITS = {
   fileMemoryMiB: 1536,
   picturePixels: 100_000_000,
   sessions: 200,
+  siteTools: 100,
   recipes: 200,
   recipeSteps: 100,
   recipeBytes: 2 ** 20,

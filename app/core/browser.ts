@@ -4,6 +4,7 @@ import type { Caller } from './caller.ts';
 import type { ActionRecord, Person } from './oversight.ts';
 import type { Effects, PageActor } from './page-actor.ts';
 import type { Located, PageReader } from './page-reader.ts';
+import type { SiteTool } from './site-tools.ts';
 import type { Replay, ToolCall, Trail } from './trail.ts';
 import { CallSecrets } from './secrets.ts';
 import type { Download, Navigation } from './verdict.ts';
@@ -45,6 +46,8 @@ export interface Page extends PageReader, PageActor {
   save(selector: string | undefined, name: string | undefined): Promise<Download>;
   answerDialog(accept: boolean, text: string | undefined): Promise<Effects>;
   evaluate(js: string): Promise<Effects & { value: unknown }>;
+  siteTools(): Promise<SiteTool[]>;
+  callSiteTool(name: string, input: Record<string, unknown>): Promise<Effects & { result?: string }>;
 }
 
 export interface TabSummary extends Located {

@@ -19,6 +19,7 @@ export { default as webSave } from './web-save.ts';
 export { default as webDialog } from './web-dialog.ts';
 export { default as webTabs } from './web-tabs.ts';
 export { default as webEval } from './web-eval.ts';
+export { default as webSiteTool } from './web-site-tool.ts';
 export { default as webBatch } from './web-batch.ts';
 export { default as webLogin } from './web-login.ts';
 export { default as webShow } from './web-show.ts';

@@ -3,6 +3,7 @@ import { answer, ask } from './dom/channel.ts';
 import { editorText } from './dom/editor-models.ts';
 import { watchBodies } from './loading/bodies.ts';
 import { watchTimers } from './loading/timers.ts';
+import { offerModelContext } from './recipes/model-context.ts';
 import { standInForClipboard } from './transfer/page-clipboard.ts';
 import { standInForPickers, watchDrops } from './transfer/page-files.ts';
 import { standInForPrint } from './transfer/page-print.ts';
@@ -13,6 +14,7 @@ watchDrops();
 standInForClipboard();
 standInForPickers();
 standInForPrint();
+offerModelContext();
 answer('editor-text', (_detail, target) => editorText(target as Element));
 
 // Electron replaces prompt() with a function that throws; the isolated world still has the real one.

@@ -6,6 +6,7 @@ import type {
   Picture,
   TabSummary,
 } from '../../../app/core/browser.ts';
+import type { Effects } from '../../../app/core/page-actor.ts';
 import type { Located } from '../../../app/core/page-reader.ts';
 import { Failure } from '../../../app/core/failure.ts';
 import { findDownload, grantFolder } from '../../../app/core/session-files.ts';
@@ -14,6 +15,7 @@ import { siteOf } from '../../../app/core/site.ts';
 import type { Navigation } from '../../../app/core/verdict.ts';
 import { abortable, ignore } from '../../../app/core/waiting.ts';
 import { waitsForPerson } from '../actions/consent.ts';
+import { noteOfSiteTools } from '../actions/site-tools.ts';
 import { trailOf, witnessed } from '../actions/witness.ts';
 import { PageCall } from '../tab/page-call.ts';
 import { HandOver, personHasControl, type Presenter } from './hand-over.ts';
@@ -71,7 +73,13 @@ export class ElectronCallerSession implements CallerSession {
     };
     this.#scope.onAnswer?.set(tab, (answer) => noteToldRefs(tab, answer));
     const around = { consider, downloads: set.downloads, uploadFolders: this.#directory.uploadFolders() };
-    return this.#callOn(session, tab, (call) => witnessed(call, this.#scope, () => use(pageOf(call, around))));
+    return this.#callOn(session, tab, async (call) => {
+      const result = await witnessed(call, this.#scope, () => use(pageOf(call, around)));
+      const { navigation = result } = Object(result) as Effects;
+      if ((Object(navigation) as Navigation).loaded && !this.#scope.replay)
+        this.#scope.notes.push(...(await noteOfSiteTools(call)));
+      return result;
+    });
   }
 
   async readFile(name: string): Promise<{ text: string; notes: string[] }> {

@@ -8,6 +8,7 @@ import { actorOf } from '../actions/actor.ts';
 import { readerOf } from '../reading/reader.ts';
 import { onPresentPage } from '../reading/reading.ts';
 import { screenshot } from '../reading/screenshot.ts';
+import { callSiteTool, siteTools } from '../actions/site-tools.ts';
 import { save } from '../actions/saving.ts';
 import type { Downloads } from '../profile/downloads.ts';
 import { upload } from '../actions/upload.ts';
@@ -41,5 +42,7 @@ export function pageOf(call: PageCall, around: Surroundings): Page {
     save: (...args) => save(call, around.downloads, ...args),
     answerDialog: (...args) => answerDialog(call, ...args),
     evaluate: (js) => evaluate(call, js),
+    siteTools: () => siteTools(call),
+    callSiteTool: (...args) => callSiteTool(call, ...args),
   };
 }

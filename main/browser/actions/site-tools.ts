@@ -1,0 +1,120 @@
+/** The tools that a page offers through WebMCP. They live in the page's own world, so nothing they say is trusted. */
+import { LIMITS } from '../../../app/contract/limits.ts';
+import { Failure } from '../../../app/core/failure.ts';
+import type { Effects } from '../../../app/core/page-actor.ts';
+import { checkArguments, namesOf, resultIn, toolsIn, type SiteTool } from '../../../app/core/site-tools.ts';
+import { clip, quote } from '../../../app/core/text.ts';
+import { ignore, within } from '../../../app/core/waiting.ts';
+import { requirePage } from '../reading/reading.ts';
+import { unlessGone, type PageCall } from '../tab/page-call.ts';
+import { describeException } from '../tab/traffic.ts';
+import { act } from './action.ts';
+
+const NOTE_MS = 250;
+const MAX_SENT_CHARS = 1_000_000;
+const FORM_WAITS = 'The tool filled its form, and leaves the sending to you: click its button. Nothing was sent yet.';
+
+interface Offered {
+  name: string;
+  description: string;
+  inputSchema?: object | string;
+}
+interface Context {
+  getTools(): Promise<Offered[]>;
+  executeTool(tool: Offered | undefined, input: string): Promise<string | null>;
+}
+
+/** Runs in the page. Merely to ask for `modelContext` would set it up, which most pages have no need of. */
+async function listInPage(): Promise<string> {
+  if (!('ModelContext' in window) && !document.querySelector('form[toolname]')) return '[]';
+  const tools = (await (Reflect.get(document, 'modelContext') as Context | undefined)?.getTools()) ?? [];
+  return JSON.stringify(
+    tools.map(({ name, description, inputSchema = {} }) => ({
+      name,
+      description,
+      input: typeof inputSchema === 'string' ? inputSchema : JSON.stringify(inputSchema),
+    })),
+  );
+}
+
+/** Runs in the page. `null` if the tool is a form that now waits to be sent. */
+async function callInPage(name: string, input: string): Promise<string | null> {
+  const context = Reflect.get(document, 'modelContext') as Context;
+  const tool = (await context.getTools()).find((each) => each.name === name);
+  const waits = document.querySelector(`form[toolname="${name}"][tooldescription]:not([toolautosubmit])`);
+  const filled = new Promise<null>((resolve) => waits && addEventListener('toolactivated', () => resolve(null)));
+  return Promise.race([context.executeTool(tool, input).then((result) => result ?? ''), filled]);
+}
+
+async function inPage<Args extends string[]>(
+  call: PageCall,
+  work: (...args: Args) => Promise<string | null>,
+  ...args: Args
+): Promise<string | null> {
+  const { result, exceptionDetails } = await call.send('Runtime.evaluate', {
+    expression: `(${work.toString()})(...${JSON.stringify(args)}).then((text) => text?.slice(0, ${MAX_SENT_CHARS}))`,
+    awaitPromise: true,
+  });
+  if (exceptionDetails)
+    throw new Failure(
+      'site_tool_failed',
+      `The page threw ${quote(describeException(exceptionDetails), 500)}. web_read shows what it has done.`,
+    );
+  return typeof result.value === 'string' ? result.value : null;
+}
+
+export async function siteTools(call: PageCall): Promise<SiteTool[]> {
+  await requirePage(call);
+  const json = await within(LIMITS.scriptMs, inPage(call, listInPage));
+  if (json === undefined) throw new Failure('timeout', 'The page does not say what tools it has. Work it by hand.');
+  return toolsIn(json ?? '');
+}
+
+/** For a navigation's notes. A page that is busy is not waited for. */
+export async function noteOfSiteTools(call: PageCall): Promise<string[]> {
+  const tools = toolsIn((await within(NOTE_MS, inPage(call, listInPage).catch(ignore))) ?? '');
+  return tools.length > 0 ? [`For web_site_tool, the page offers ${namesOf(tools)}.`] : [];
+}
+
+export async function callSiteTool(
+  call: PageCall,
+  name: string,
+  input: Record<string, unknown>,
+): Promise<Effects & { result?: string }> {
+  let result: string | undefined;
+  const facts = [
+    { name: 'Tool', value: name },
+    { name: 'Arguments', value: JSON.stringify(input) },
+  ];
+  const effects = await act(call, {
+    async ready() {
+      const tools = await siteTools(call);
+      const tool = tools.find((each) => each.name === name);
+      const offers = tools.length > 0 ? `It offers ${namesOf(tools)}.` : 'It offers none; use web_read and web_click.';
+      if (!tool) throw new Failure('not_found', `The page has no tool ${quote(name)}. ${offers}`);
+      checkArguments(tool, input);
+    },
+    deed: () => ({ did: `Used the site's tool "${name}"`, asks: { deed: `use the site's tool ${name}`, facts } }),
+    async send(_, { note }) {
+      const answering = inPage(call, callInPage, name, JSON.stringify(input)).catch(unlessGone);
+      const ended = await within(
+        LIMITS.scriptMs,
+        answering.then((answer) => ({ answer })),
+      );
+      if (!ended) {
+        await call.tab.stopFrozenScript(200);
+        throw new Failure(
+          'timeout',
+          `The tool was called, but gave no answer in ${LIMITS.scriptMs / 1000} s. Look at the page before you call it again.`,
+        );
+      }
+      if (ended.answer === undefined) return note('The page left before the tool had answered.');
+      if (ended.answer === null) return note(FORM_WAITS);
+      const { text, failed } = resultIn(ended.answer);
+      if (failed) throw new Failure('site_tool_failed', `The tool says ${quote(text, 1000)}. Mend what it names.`);
+      if (text !== 'undefined') result = clip(text, LIMITS.answerChars);
+      if (text.length > LIMITS.answerChars) note(`The result was cut to ${LIMITS.answerChars} characters.`);
+    },
+  });
+  return { result, ...effects };
+}
