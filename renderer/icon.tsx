@@ -10,6 +10,7 @@ const box = (x: number, y: number, w: number, h: number, r: number): string =>
 const PATHS = {
   sessions: `${box(1.5, 2.5, 13, 11, 2)}M1.5 6h13`,
   logins: `${ring(5, 11, 3)}M7.2 8.8 13.5 2.5M11.5 4.5l2 2`,
+  recipes: 'M6 4h8M6 8h8M6 12h5M2.5 4v.1M2.5 8v.1M2.5 12v.1',
   activity: 'M1.5 8h3l2-5 3 10 2-5h3',
   apps: [box(2, 2, 5, 5, 1.5), box(9, 2, 5, 5, 1.5), box(2, 9, 5, 5, 1.5), box(9, 9, 5, 5, 1.5)].join(''),
   settings: `M2 4.5h6.5M12.5 4.5H14M2 11.5h1.5M7.5 11.5H14${ring(10.5, 4.5, 2)}${ring(5.5, 11.5, 2)}`,

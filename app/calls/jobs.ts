@@ -3,7 +3,7 @@ import { EventEmitter } from 'node:events';
 import { LIMITS } from '../contract/limits.ts';
 import type { Caller } from '../core/caller.ts';
 import { Failure } from '../core/failure.ts';
-import type { JobState } from '../tools/tool.ts';
+import type { JobState } from '../core/oversight.ts';
 
 type Answer = Record<string, unknown> & { ok: boolean };
 

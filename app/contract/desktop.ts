@@ -16,6 +16,7 @@ export const desktopCommands = {
   'files.list': z.object({ session: z.string() }),
   'files.show': file,
   'files.delete': file,
+  'recipes.showFile': z.object({ session: z.string(), name: z.string(), grant: z.string().optional() }),
   'folder.choose': z.object({}),
   'clipboard.write': z.object({ text: z.string().max(10_000) }),
   'openAtLogin.set': z.object({ open: z.boolean() }),

@@ -9,7 +9,7 @@ import { sessionCommands, type HandOverView, type SessionView } from './sessions
 import type { Settings } from './settings.ts';
 import { appCommands, type Status } from './status.ts';
 
-export type ViewName = 'sessions' | 'logins' | 'activity' | 'apps' | 'settings';
+export type ViewName = 'sessions' | 'logins' | 'recipes' | 'activity' | 'apps' | 'settings';
 
 /** A place in the panel. With `tab`, the Sessions view watches that tab. */
 export interface Route {

@@ -89,19 +89,20 @@ export interface RunAnswer {
 }
 
 const one = { session: z.string(), name: z.string(), grant: z.string().optional() };
-const run = { ...one, each: z.array(z.record(z.string(), z.string())), start_at: z.number().optional() };
+const values = z.record(z.string(), z.string());
+const run = { ...one, start_at: z.number().optional() };
 
 export const recipeCommands = {
   'recipes.list': z.object({ session: z.string().optional() }),
   'recipes.get': z.object(one),
   'recipes.delete': z.object(one),
   /** Runs items for a second or so, as the app "perch recipe". The calls with one `job` share a tab. */
-  'recipes.runSome': z.object({ ...run, job: z.uuid() }),
+  'recipes.runSome': z.object({ ...run, each: z.array(values), job: z.uuid() }),
 };
 
 /** Only the panel has these. */
 export const panelRecipeCommands = {
-  'recipes.run': z.object(run),
+  'recipes.run': z.object({ ...run, arguments: values }),
   'recipes.share': z.object(one),
 };
 

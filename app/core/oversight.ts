@@ -75,3 +75,11 @@ export interface CallRecorder {
   /** Never throws: a call does not fail because it could not be logged. */
   record(call: FinishedCall): void;
 }
+
+/** What a call of several steps tells of itself, for when one of them waits for the person. */
+export interface JobState {
+  /** Set if it runs through a list, all of which the person may allow at once. */
+  list?: { allowed: boolean };
+  /** The fields of its answer that say how far it is. */
+  soFar?: () => object;
+}

@@ -1,6 +1,7 @@
 /** Recipes as tools see them. `app/recipes` implements this. */
 import type { RunAnswer } from '../contract/recipes.ts';
 import type { CallerSession, CallScope, StepOptions } from './browser.ts';
+import type { JobState } from './oversight.ts';
 
 type Fields = Record<string, unknown>;
 
@@ -8,6 +9,7 @@ export interface RecipeContext {
   scope: CallScope;
   callerSession: CallerSession;
   tab: string | undefined;
+  job: JobState;
   call(this: void, tool: string, input: Fields, options?: StepOptions): Promise<Fields & { ok: boolean }>;
   /** A step's arguments as its tool takes them. It fails if they are not valid, or if the tool cannot be a step. */
   checkStep(this: void, tool: string, input: Fields): Fields;

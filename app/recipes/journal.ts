@@ -16,6 +16,8 @@ const entrySchema = z.object({
   /** The grant that ran it. */
   grant: z.string().optional(),
   items: z.int(),
+  /** The `start_at` of its latest call. */
+  from: z.int().optional(),
   done: z.int(),
   /** The item after those that are done may have taken effect. */
   doubt: z.boolean(),

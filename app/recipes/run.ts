@@ -7,6 +7,7 @@ import { mayCommit, onlyLooks, type Replay, type Trail } from '../core/trail.ts'
 import { clip } from '../core/text.ts';
 import type { Item } from './items.ts';
 import { digestsOf, newEntry, record, running, unfinishedRun, type Entry } from './journal.ts';
+import { keepLeave, placeInRun, takeLeave } from './leave.ts';
 import type { RecipeFile } from './shelf.ts';
 import { stopAfter, type StepAnswer, type Stop } from './stops.ts';
 
@@ -14,6 +15,8 @@ const MAX_LINE_CHARS = 70;
 /** These can end a step after its input has gone out. */
 const CUT_SHORT =
   /^(paused|timeout|nav_timeout|nav_failed|cancelled|page_crashed|person_has_control|internal_error|no_page)$/;
+
+const UNANSWERED = new Set(['running', 'cancelled', 'waiting_for_person']);
 
 /** How far an item has got. */
 interface Progress {
@@ -36,7 +39,7 @@ export class Run {
   readonly #entry: Entry;
   #resumed?: Progress;
 
-  constructor(file: RecipeFile, recipe: Recipe, items: Item[], startAt: number | undefined, context: RecipeContext) {
+  constructor(file: RecipeFile, recipe: Recipe, items: Item[], from: number | undefined, context: RecipeContext) {
     const { caller, notes } = context.scope;
     const grant = caller.kind === 'remote' ? caller.id : undefined;
     this.#file = file;
@@ -52,6 +55,9 @@ export class Run {
         'limit_exceeded',
         `This list is being run just now. ${whichAreDone(earlier.done)} Wait for that run to end.`,
       );
+    // A call that got no answer, or was told to come again, is made again as it was, with the start that is past by now.
+    const isRepeat = earlier && UNANSWERED.has(earlier.outcome) && earlier.from === from && (from ?? 0) < next;
+    const startAt = isRepeat ? undefined : from;
     const trail = context.callerSession.trail(context.tab);
     const held = trail && waiting.get(trail);
     if (
@@ -70,19 +76,23 @@ export class Run {
       );
     if (next > 1 && startAt === undefined)
       notes.push(
-        `${whichAreDone(next - 1)} That was in an earlier run, and they were not done again; start_at:1 would.`,
+        `${whichAreDone(next - 1)} That was in an earlier run, and they were not done again${from === undefined ? '; start_at:1 would' : ''}.`,
       );
     this.#entry = {
       ...(earlier ?? newEntry(caller.name, grant)),
       items: items.length,
+      from,
       done: (startAt ?? next) - 1,
       doubt: false,
     };
   }
 
   async run(): Promise<RunAnswer> {
-    const { scope } = this.#context;
+    const { scope, job } = this.#context;
     const entry = this.#entry;
+    if (job.list && entry.done > 0) job.list.allowed = takeLeave(this.#place());
+    // With no next_item, since the run goes on by itself once the person has answered.
+    job.soFar = () => ({ completed: this.#results.length, item: entry.done + 1, results: [...this.#results] });
     const end = performance.now() + (scope.sliceMs ?? LIMITS.recipeRunMs);
     let [longestMs, chars] = [0, 0];
     running.add(entry.id);
@@ -155,10 +165,15 @@ export class Run {
   #leaveOff(): RunAnswer {
     const { done } = this.#entry;
     this.#record('unfinished');
+    if (this.#context.job.list?.allowed) keepLeave(this.#place());
     return {
       ...this.#tally(),
       notes: [`${whichAreDone(done)} For the rest, make the same call with start_at:${done + 1}.`],
     };
+  }
+
+  #place(): string {
+    return placeInRun(this.#context.scope, this.#entry.id, this.#items, this.#entry.done);
   }
 
   #wayOn(done: number, doubt: boolean): string {
@@ -195,12 +210,12 @@ function whichAreDone(done: number): string {
 
 function gather(
   result: ItemResult,
-  { rows, content, value, download, next_offset }: StepAnswer,
+  { rows, content, value, result: answered, download, next_offset }: StepAnswer,
   { said }: Replay,
 ): void {
   if (rows) result.rows = [...(result.rows ?? []), ...(rows as Record<string, string>[])];
   // Refs are of a page that the next item replaces.
-  const read = typeof content === 'string' ? content.replace(/ @e\d+/g, '') : value;
+  const read = typeof content === 'string' ? content.replace(/ @e\d+/g, '') : (value ?? answered);
   if (read !== undefined && read !== null)
     result.text = [result.text, typeof read === 'string' ? read : JSON.stringify(read)].filter(Boolean).join('\n');
   if (next_offset !== undefined) result.line = 'done, but the page has more than the recipe reads';

@@ -68,11 +68,12 @@ export default defineTool({
     },
   },
   waitMs: () => LIMITS.longestCallMs,
-  run({ name, arguments: shared, each = [{}], start_at }, context) {
-    if (each.length > LIMITS.recipeItems && context.scope.sliceMs === undefined)
+  run({ name, arguments: shared, each, start_at }, context) {
+    if (each && each.length > LIMITS.recipeItems && context.scope.sliceMs === undefined)
       throw new Failure('limit_exceeded', `each has at most ${LIMITS.recipeItems} items. Split it.`);
+    if (each) context.job.list = { allowed: false };
     return context.recipes.run(
-      { name, items: each.map((item) => ({ ...shared, ...item })), startAt: start_at },
+      { name, items: (each ?? [{}]).map((item) => ({ ...shared, ...item })), startAt: start_at },
       context,
     );
   },

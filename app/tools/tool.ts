@@ -42,14 +42,6 @@ export interface Bookmark {
   keep(done: StepAnswer[]): void;
 }
 
-/** What a call of several steps tells of itself, for when one of them waits for the person. */
-export interface JobState {
-  /** Set if it runs through a list, all of which the person may allow at once. */
-  list?: { allowed: boolean };
-  /** The fields of its answer that say how far it is. */
-  soFar?: () => object;
-}
-
 export interface ToolContext extends RecipeContext {
   scope: CallScope;
   browser: Browser;
@@ -70,7 +62,6 @@ export interface ToolContext extends RecipeContext {
   /** Whether a tool changes nothing, so that it does no harm to run it again. */
   onlyLooks(this: void, tool: string): boolean;
   bookmark: Bookmark;
-  job: JobState;
 }
 
 export interface Tool<Shape extends z.ZodRawShape = z.ZodRawShape, Output = z.ZodRawShape | 'image'> {

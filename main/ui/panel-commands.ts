@@ -11,7 +11,7 @@ import { exportRows } from '../../app/oversight/export-rows.ts';
 import { openAtLogin } from './open-at-login.ts';
 import type { UiParts } from './parts.ts';
 
-function desktopHandlers({ oversight, settings, sessions, home }: UiParts): Handlers<typeof desktopCommands> {
+function desktopHandlers({ oversight, settings, sessions, home, handlers }: UiParts): Handlers<typeof desktopCommands> {
   const pathOf = async (session: string, id: string): Promise<string> => {
     const folder = sessions.downloadsFolder(session);
     if ((await filesIn(folder)).some((file) => file.id === id)) return join(folder, id);
@@ -45,6 +45,8 @@ function desktopHandlers({ oversight, settings, sessions, home }: UiParts): Hand
     'files.list': ({ session }) => filesIn(sessions.downloadsFolder(session)),
     'files.show': async ({ session, id }) => shell.showItemInFolder(await pathOf(session, id)),
     'files.delete': async ({ session, id }) => rm(await pathOf(session, id)),
+    'recipes.showFile': async (which, signal) =>
+      shell.showItemInFolder((await handlers['recipes.get'](which, signal)).path),
     'folder.choose': async () => (await dialog.showOpenDialog({ properties: ['openDirectory'] })).filePaths[0],
     'clipboard.write': ({ text }) => clipboard.writeText(text),
     'openAtLogin.set': ({ open }) => openAtLogin.set(open),

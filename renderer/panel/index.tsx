@@ -3,6 +3,7 @@ import '../theme.css';
 import './shell.css';
 import './parts/parts.css';
 import './sessions/sessions.css';
+import './recipes/recipes.css';
 import './activity/activity.css';
 import './apps/apps.css';
 import './settings/settings.css';

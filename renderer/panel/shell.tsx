@@ -3,6 +3,7 @@ import type { Route } from '../../app/contract/panel.ts';
 import { ActivityView } from './activity/activity-view.tsx';
 import { AppsView } from './apps/apps-view.tsx';
 import { Icon, IconButton } from '../icon.tsx';
+import { RecipesView } from './recipes/recipes-view.tsx';
 import { LoginsView } from './sessions/logins-view.tsx';
 import { SessionsView } from './sessions/sessions-view.tsx';
 import { SettingsView } from './settings/settings-view.tsx';
@@ -13,6 +14,7 @@ function viewAt({ view, tab, part }: Route): VNode {
   return {
     sessions: <SessionsView watchedTab={tab} />,
     logins: <LoginsView />,
+    recipes: <RecipesView />,
     activity: <ActivityView />,
     apps: <AppsView />,
     settings: <SettingsView part={part} />,

@@ -7,6 +7,7 @@ import { amount } from './wording.ts';
 const TITLES: Record<ViewName, string> = {
   sessions: 'Sessions',
   logins: 'Logins',
+  recipes: 'Recipes',
   activity: 'Activity',
   apps: 'Apps',
   settings: 'Settings',

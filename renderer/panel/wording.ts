@@ -7,6 +7,8 @@ const UNITS = [
   ['minute', MINUTE_MS],
 ] as const;
 
+export const SHOW = navigator.userAgent.includes('Macintosh') ? 'Show in Finder' : 'Show in Folder';
+
 const relative = new Intl.RelativeTimeFormat('en', { numeric: 'auto' });
 const clock = new Intl.DateTimeFormat(undefined, { timeStyle: 'medium' });
 const dayAndClock = new Intl.DateTimeFormat(undefined, {
@@ -54,6 +56,8 @@ const OUTCOMES = new Map([
   ['person_has_control', 'You had control'],
   ['cancelled_by_person', 'You cancelled'],
   ['login_required', 'Sign-in needed'],
+  ['recipe_changed', 'The page has changed'],
+  ['form_refused', 'Refused by the site'],
   ['http_error', 'Site error'],
   ['nav_failed', 'Did not load'],
   ['nav_timeout', 'Too slow'],

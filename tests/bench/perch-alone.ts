@@ -4,6 +4,7 @@ import { remoteAgent, turnOnConnector } from '../support/remote.ts';
 import { Rig, type Agent } from '../support/rig.ts';
 import { Site } from '../support/site.ts';
 import { cpuSeconds, median, timed, withDescendants } from './processes.ts';
+import { measureRecipePace } from './recipe-pace.ts';
 
 const IDLE_SECONDS = 30;
 /** Chromium goes on collecting a page's garbage for about this long. */
@@ -54,6 +55,8 @@ export async function measurePerchAlone(docsUrl: string) {
       }
       figures[label] = `${median(times).toFixed(0)} ms`;
     }
+
+    Object.assign(figures, await measureRecipePace(local, site));
 
     for (const agent of [remote, local]) await agent.ok('web_session_close');
     for (const session of ['default', 'listed', 'c', 'd', 'e']) await visit(local, page, session);

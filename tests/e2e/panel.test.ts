@@ -134,7 +134,7 @@ test('Pause stops a call in flight, and new ones until Resume', async () => {
 
 test('Settings checks as it is typed, and saves only what is valid', async () => {
   await openWork();
-  await page.keyboard.press('ControlOrMeta+5');
+  await page.keyboard.press('ControlOrMeta+6');
   const tabs = page.getByLabel('Keep at most');
   await tabs.fill('0');
   await page.getByText('Enter a whole number from 1 to 200.').waitFor();

@@ -8,7 +8,7 @@ import { startDemoSite } from './demo-site.ts';
 
 const [reviewFolder] = process.argv.slice(2);
 const folder = reviewFolder ?? join(import.meta.dirname, '../../docs/images');
-const IN_THE_DOCS = ['sessions', 'activity', 'apps', 'sign-in', 'question', 'film-strip'];
+const IN_THE_DOCS = ['sessions', 'activity', 'apps', 'sign-in', 'question', 'film-strip', 'recipes'];
 const site = await startDemoSite();
 const { port } = site.address() as AddressInfo;
 const { rig, userFolder } = rigWithOwnUser({ args: [`--host-resolver-rules=MAP *.example 127.0.0.1:${port}`] });
@@ -35,7 +35,7 @@ try {
       .show(name)
       .then(panel.settled)
       .then(() => take(page, name.toLowerCase() + suffix));
-  for (const name of ['Sessions', 'Logins', 'Activity', 'Apps']) await view(name, '-empty');
+  for (const name of ['Sessions', 'Logins', 'Recipes', 'Activity', 'Apps']) await view(name, '-empty');
 
   const [claude, cursor] = [await rig.connect('Claude'), await rig.connect('Cursor')];
   const login = claude.ok('web_login', {
@@ -81,6 +81,23 @@ try {
   await page.getByRole('row', { name: /Send reminder/ }).click();
   await page.getByRole('group', { name: 'Film strip' }).getByRole('img').first().waitFor();
   await take(page, 'film-strip');
+
+  const parameters = { invoice: 'INV-1039', message: 'This was due on 1 May.' };
+  await claude.ok('recipe_save', {
+    name: 'Remind',
+    description: 'Send a reminder for an invoice',
+    parameters,
+    ...work,
+  });
+  await rig.set('sessions.work.confirm_changes', false);
+  const each = ['INV-1040', 'INV-1041'].map((invoice) => ({ ...parameters, invoice }));
+  await claude.ok('recipe_run', { name: 'Remind', each, ...work });
+  await cursor.ok('web_extract', { selector: 'table', session });
+  await cursor.ok('recipe_save', { name: 'Loans', description: 'List what is on loan, and when it is due', session });
+  await panel.show('Recipes');
+  await page.getByText('Remind', { exact: true }).click();
+  await page.getByLabel('invoice').fill('INV-1042');
+  await take(page, 'recipes');
 
   await panel.show('Apps');
   await page.getByLabel('What an app may do by default').selectOption('Ask me');

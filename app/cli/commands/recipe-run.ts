@@ -2,7 +2,9 @@ import { randomUUID } from 'node:crypto';
 import { existsSync } from 'node:fs';
 import { access, constants } from 'node:fs/promises';
 import { dirname, extname, resolve } from 'node:path';
+import { setTimeout as delay } from 'node:timers/promises';
 import { writeFile } from 'atomically';
+import { LIMITS } from '../../contract/limits.ts';
 import type { ItemResult, RecipeView, RunAnswer } from '../../contract/recipes.ts';
 import { parameterKey } from '../../contract/session-key.ts';
 import { BYTE_ORDER_MARK, csvOf } from '../../core/csv.ts';
@@ -21,6 +23,8 @@ export interface RunOptions {
 }
 
 type Values = Record<string, string>;
+
+const ASK_AGAIN_MS = 3000;
 
 export async function runRecipe(name: string, words: string[], options: RunOptions): Promise<void> {
   const { session, output } = options;
@@ -81,30 +85,38 @@ async function runAll(
   const interruption = new AbortController();
   // The first Ctrl+C lets the items in hand end, so that none is left half done.
   process.once('SIGINT', () => interruption.abort());
+  let waitingSince: number | undefined;
   for (let start_at = startAt; ;) {
     const answer = await ask('recipes.runSome', { ...request, job, start_at }).catch((error: unknown): RunAnswer => {
       const { code, message } = asFailure(error);
       return {
         ok: false,
         error: code,
-        message: `${message} Run the same command again: it does no item twice.`,
+        message: `${message} Run the command again${startAt ? ', without --start-at' : ''}: it does no item twice.`,
         completed: 0,
         results: [],
       };
     });
+    const waits = answer.error === 'waiting_for_person';
+    if (waits && waitingSince === undefined) printError('Waiting for your answer in Perch, in the menu bar.');
+    waitingSince = waits ? (waitingSince ?? Date.now()) : undefined;
+    // The run has not stopped. The same request rejoins it, and gets these results again.
+    if (waits && answer.step === undefined) continue;
     const notes = answer.notes?.filter((note) => note.includes('earlier run')) ?? [];
     for (const note of notes) printError(note.replace('start_at:', '--start-at '));
     for (const { item, line } of answer.results) printError(asOneLine(`${item}/${request.each.length} ${line}`));
     results.push(...answer.results);
     start_at = answer.next_item;
     const all = { ...answer, completed: results.length, results, notes: undefined };
-    if (!answer.ok || start_at === undefined) return all;
+    const isPatient = waitingSince !== undefined && Date.now() - waitingSince < LIMITS.questionMs;
+    if (!(answer.ok || isPatient) || start_at === undefined) return all;
+    if (waits) await delay(ASK_AGAIN_MS);
     if (interruption.signal.aborted)
       return {
         ...all,
         ok: false,
         error: 'cancelled',
-        message: `Stopped after item ${start_at - 1}. Pass start_at:${start_at} to go on.`,
+        message: `Stopped ${waits ? 'in' : 'before'} item ${start_at}. Pass start_at:${start_at} to go on.`,
       };
   }
 }

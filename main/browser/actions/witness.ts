@@ -48,9 +48,13 @@ export async function witnessed<Result>(
   let result: Result;
   try {
     result = await work();
-  } finally {
-    if (replay) replay.wrote = watch?.wrote;
+  } catch (error) {
+    // What the person refused has not left.
+    const wasHeld = error instanceof Failure && error.code === 'not_permitted';
+    if (replay) replay.wrote = wasHeld ? watch?.wasAnswered : watch?.wrote;
+    throw error;
   }
+  if (replay) replay.wrote = watch?.wrote;
   const effects = Object(result) as Effects & { ok?: boolean };
   if (effects.ok === false) return result;
   past.refusedForm = effects.refused_form === true;
@@ -152,6 +156,10 @@ class Watch {
     return this.#writes.length > 0;
   }
 
+  get wasAnswered(): boolean {
+    return this.#writes.some(({ status }) => status);
+  }
+
   async taught(): Promise<Outcome> {
     const isGone = async (call: PageCall): Promise<boolean> => {
       const { target } = (await this.#past.targets.get(this.#past.input.selector as string)) ?? {};
@@ -169,7 +177,7 @@ class Watch {
     const isAnswered = (): boolean =>
       heededWrites(this.#writes, expect).every(({ status, sameSite }) => status !== undefined || !sameSite);
     if (!isAnswered()) {
-      if (!(await call.until(isAnswered, this.#since + LIMITS.actionMs - performance.now())))
+      if (!(await call.until(isAnswered, LIMITS.actionMs)))
         throw new Failure('timeout', 'It was sent, but the site has not answered.');
       await waitForEffects(call, this.#since, []);
       effects.navigation ??= await followNavigation(call, this.#from, this.#since);

@@ -42,7 +42,7 @@ function SessionLogins({ session: { name, logins } }: { session: SessionView }):
       verb="Delete"
       onConfirm={() => send('sessions.delete', { session: name })}
     >
-      Its tabs close, and its logins and site data are erased. This cannot be undone.
+      Its tabs close, and its logins, site data and recipes are erased. This cannot be undone.
     </ConfirmButton>
   );
   return (

@@ -4,11 +4,10 @@ import type { FileView } from '../../../app/contract/files.ts';
 import { ConfirmButton } from '../parts/dialog.tsx';
 import { Row, Section } from '../parts/layout.tsx';
 import { run, send, state } from '../store.ts';
-import { ago, amount, size } from '../wording.ts';
+import { ago, amount, SHOW, size } from '../wording.ts';
 
 const FIRST_FILES = 5;
 const MORE_FILES = 100;
-const SHOW = navigator.userAgent.includes('Macintosh') ? 'Show in Finder' : 'Show in Folder';
 
 export function SessionFiles({ session }: { session: string }): VNode | null {
   const [files, setFiles] = useState<FileView[]>([]);
