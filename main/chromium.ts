@@ -1,4 +1,4 @@
-import { app } from 'electron';
+import { app, Menu } from 'electron';
 
 /** What must be set before Electron is ready. */
 export function configureChromium(): void {
@@ -26,6 +26,8 @@ export function configureChromium(): void {
     event.preventDefault();
     choose();
   });
+  // Otherwise Electron builds a menu of its own as it starts.
+  Menu.setApplicationMenu(null);
   // With no listener, the app would end with its last tab.
   app.on('window-all-closed', () => undefined);
 }

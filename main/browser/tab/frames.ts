@@ -118,9 +118,10 @@ export class Frames {
     return this.#frames.get(frameId);
   }
 
-  async start(): Promise<void> {
+  /** Only a popup's first document needs the scripts: its opener may write it. */
+  async start(runImmediately: boolean): Promise<void> {
     await Promise.all([
-      this.#prepare(undefined),
+      this.#prepare(undefined, runImmediately),
       this.#cdp.send('Emulation.setFocusEmulationEnabled', { enabled: true }),
     ]);
   }
@@ -136,7 +137,7 @@ export class Frames {
     this.#drop(() => true);
   }
 
-  async #prepare(sessionId: string | undefined): Promise<void> {
+  async #prepare(sessionId: string | undefined, runImmediately = true): Promise<void> {
     const cdp = this.#cdp;
     const { isolated, main } = pageScripts();
     this.#sessions.add(sessionId);
@@ -146,10 +147,10 @@ export class Frames {
       cdp.send('Runtime.addBinding', { name: SECRET_FIELD_BINDING, executionContextName: WORLD }, sessionId),
       cdp.send('Runtime.addBinding', { name: BODY_READ_BINDING, executionContextName: WORLD }, sessionId),
       cdp.send('Runtime.addBinding', { name: TRANSFER_BINDING, executionContextName: WORLD }, sessionId),
-      cdp.send('Page.addScriptToEvaluateOnNewDocument', { source: main, runImmediately: true }, sessionId),
+      cdp.send('Page.addScriptToEvaluateOnNewDocument', { source: main, runImmediately }, sessionId),
       cdp.send(
         'Page.addScriptToEvaluateOnNewDocument',
-        { source: isolated, worldName: WORLD, runImmediately: true },
+        { source: isolated, worldName: WORLD, runImmediately },
         sessionId,
       ),
       cdp.send('Network.enable', NO_BODIES, sessionId),

@@ -271,9 +271,10 @@ export class Tab extends EventEmitter<TabEvents> {
   }
 
   async #start(isPopup: boolean): Promise<void> {
+    if (isPopup) return this.frames.start(true);
     // The debugger's commands do not reach a view that has loaded nothing.
-    if (!isPopup) await this.contents.loadURL('about:blank');
-    await this.frames.start();
+    const prepared = once(this.contents, 'did-navigate').then(() => this.frames.start(false));
+    await Promise.all([this.contents.loadURL('about:blank'), prepared]);
   }
 
   #watch(): void {
