@@ -4,6 +4,7 @@ import {
   ListToolsRequestSchema,
   type Tool as ListedTool,
 } from '@modelcontextprotocol/sdk/types.js';
+import { AjvJsonSchemaValidator } from '@modelcontextprotocol/sdk/validation/ajv';
 import packageJson from '../../package.json' with { type: 'json' };
 import type { Caller } from '../core/caller.ts';
 import { clip } from '../core/text.ts';
@@ -16,12 +17,18 @@ import { resultOf } from './result.ts';
 const PROGRESS_EVERY_MS = 1000;
 
 let listings: ListedTool[] | undefined;
+const allListings = (): ListedTool[] => (listings ??= tools.map(listingOf));
+
+/** The SDK would otherwise set one up for each connection, though only a server that asks its client needs it. */
+const jsonSchemaValidator: Pick<AjvJsonSchemaValidator, 'getValidator'> = {
+  getValidator: (schema) => new AjvJsonSchemaValidator().getValidator(schema),
+};
 
 /** One server for one connection. The listener that made `caller` has settled whether it is local. */
 export function createServer(calls: Calls, caller: Caller): Server {
   const server = new Server(
     { name: 'perch', title: 'Perch', version: packageJson.version },
-    { capabilities: { tools: {} }, instructions: INSTRUCTIONS },
+    { capabilities: { tools: {} }, instructions: INSTRUCTIONS, jsonSchemaValidator },
   );
   const learnName = (): void => {
     const name = server.getClientVersion()?.name.trim();
@@ -33,13 +40,14 @@ export function createServer(calls: Calls, caller: Caller): Server {
   };
 
   server.setRequestHandler(ListToolsRequestSchema, () => {
-    listings ??= tools.map(listingOf);
     const enabled = calls.enabledTools().map(({ name }) => name);
-    return { tools: listings.filter(({ name }) => enabled.includes(name)) };
+    return { tools: allListings().filter(({ name }) => enabled.includes(name)) };
   });
 
   server.setRequestHandler(CallToolRequestSchema, async ({ params }, { signal, sendNotification }) => {
     learnName();
+    // The bridge asks for the list after a first call, which spends most of its time waiting for a renderer.
+    if (!listings) setImmediate(allListings);
     const progressToken = params._meta?.progressToken;
     let progress = 0;
     let seconds = 0;
