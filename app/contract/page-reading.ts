@@ -9,6 +9,23 @@ export interface Reading {
   gaps: string[];
 }
 
+export const CLICK_EVENTS = new Set(['click', 'mousedown', 'pointerdown', 'dblclick']);
+
+/** A text that has the first `head` and the last `tail` lines of an earlier one, with `lines` between them. */
+export interface Reread {
+  serial: number;
+  head: number;
+  tail: number;
+  lines: string[];
+}
+
+export interface Unrevealed {
+  /** Where to look for new listeners and closed shadow roots; `null` for everywhere. */
+  roots: ElementId[] | null;
+  /** The addresses of style sheets whose text is needed. */
+  sheets: string[];
+}
+
 export interface Match {
   id: ElementId;
   visible: boolean;
@@ -53,7 +70,11 @@ export interface Gathered {
 }
 
 export interface ReadingApi {
-  closedRootCount(): number;
+  unrevealed(): Unrevealed;
+  learnSheet(url: string, text: string): void;
+  closedRootCount(root: ElementId | null): number;
+  /** `known` is the serial of the last answer that the asker has. */
+  reread(known: number): Reread;
   read(mode: ReadMode, root: ElementId | null): Reading;
   frames(): ElementId[];
   match(selector: string, within: ElementId | null, limit: number): Matches | Refusal;

@@ -4,12 +4,15 @@ import { editorText } from './dom/editor-models.ts';
 import { watchBodies } from './loading/bodies.ts';
 import { watchTimers } from './loading/timers.ts';
 import { offerModelContext } from './recipes/model-context.ts';
+import { watchSheets, watchWiring } from './reading/page-hooks.ts';
 import { standInForClipboard } from './transfer/page-clipboard.ts';
 import { standInForPickers, watchDrops } from './transfer/page-files.ts';
 import { standInForPrint } from './transfer/page-print.ts';
 
 watchTimers();
 watchBodies();
+watchSheets();
+watchWiring();
 watchDrops();
 standInForClipboard();
 standInForPickers();

@@ -11,8 +11,7 @@ import type { Navigation } from '../../../app/core/verdict.ts';
 import { within } from '../../../app/core/waiting.ts';
 import { arrive, untilUsable } from '../loading/navigate.ts';
 import { LOOK_AGAIN_MS, pageActivity, probePage } from '../loading/settling.ts';
-import { readFrame } from '../reading/reading.ts';
-import { mainFrame } from '../tab/frame-tree.ts';
+import { rereadPage } from '../reading/reading.ts';
 import type { Frame } from '../tab/frames.ts';
 import { unlessGone, type PageCall } from '../tab/page-call.ts';
 
@@ -22,7 +21,7 @@ const GLIMPSE_MS = 100;
 const LOADING_SCREEN_MS = 15_000;
 
 export async function pageText(call: PageCall): Promise<string> {
-  return call.tab.navigation.isPdf ? '' : readFrame(call, mainFrame(call), 'text', null, new Set());
+  return call.tab.navigation.isPdf ? '' : rereadPage(call);
 }
 
 /** What the action changed, the weightiest first where not all of it fits. */

@@ -6,7 +6,8 @@ import type { Download, Ending } from '../../../app/core/verdict.ts';
 import { ignore, within } from '../../../app/core/waiting.ts';
 import type { Frame } from '../tab/frames.ts';
 import { unlessGone, type PageCall } from '../tab/page-call.ts';
-import { inEachFrame, reveal } from '../tab/frame-tree.ts';
+import { inEachFrame } from '../tab/frame-tree.ts';
+import { reveal } from '../tab/reveal.ts';
 
 /** Between looks at a page that is doing something that raises no event. */
 export const LOOK_AGAIN_MS = 25;

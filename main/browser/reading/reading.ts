@@ -5,7 +5,8 @@ import type { Located } from '../../../app/core/page-reader.ts';
 import { Failure } from '../../../app/core/failure.ts';
 import { within } from '../../../app/core/waiting.ts';
 import { DocumentGone, unlessGone, type PageCall } from '../tab/page-call.ts';
-import { CHILD_FRAME_MS, frameIn, mainFrame, reveal, whyUnread } from '../tab/frame-tree.ts';
+import { CHILD_FRAME_MS, frameIn, mainFrame, whyUnread } from '../tab/frame-tree.ts';
+import { reveal } from '../tab/reveal.ts';
 import type { Frame } from '../tab/frames.ts';
 import type { Tab } from '../tab/tab.ts';
 import { prepareForArticle } from './article.ts';
@@ -17,6 +18,8 @@ const LEAVING_MS = 10_000;
 
 /** A document's last reading, so that its later parts come from the same text. */
 export const lastReadings = new WeakMap<Frame, { key: string; text: string; gaps: string[] }>();
+
+const lastLines = new WeakMap<Frame, { serial: number; lines: string[] }>();
 
 export function isBlank({ state }: Tab): boolean {
   return state.is === 'lost' && state.blank;
@@ -75,12 +78,33 @@ export async function readFrame(
   root: ElementId | null,
   gaps: Set<string>,
 ): Promise<string> {
-  if (root === null || frame.adopted.size === 0) await reveal(call, frame);
+  await reveal(call, frame);
   if (mode === 'article') await prepareForArticle(call, frame);
   const reading = await call.ask(frame, 'read', mode, root);
   for (const gap of reading.gaps) gaps.add(call.tab.refs.fillIn(frame, gap));
-  const pieces = call.tab.refs.fillIn(frame, reading.text).split(FRAME_MARK);
-  const filled = pieces.map(async (piece, index) => {
+  return withChildFrames(call, frame, call.tab.refs.fillIn(frame, reading.text), mode, gaps);
+}
+
+/** The main frame's text without its gaps. Only the lines that have changed since the last time are fetched. */
+export async function rereadPage(call: PageCall): Promise<string> {
+  const frame = mainFrame(call);
+  await reveal(call, frame);
+  const known = lastLines.get(frame) ?? { serial: -1, lines: [] };
+  const { serial, head, tail, lines: middle } = await call.ask(frame, 'reread', known.serial);
+  const filled = middle.map((line) => call.tab.refs.fillIn(frame, line));
+  const lines = known.lines.slice(0, head).concat(filled, known.lines.slice(known.lines.length - tail));
+  lastLines.set(frame, { serial, lines });
+  return withChildFrames(call, frame, lines.join('\n'), 'text', new Set());
+}
+
+async function withChildFrames(
+  call: PageCall,
+  frame: Frame,
+  marked: string,
+  mode: ReadMode,
+  gaps: Set<string>,
+): Promise<string> {
+  const filled = marked.split(FRAME_MARK).map(async (piece, index) => {
     if (index % 2 === 0) return piece;
     const child = await frameIn(call, { frame, id: Number(piece) });
     if (child?.pdfUrl) return mode === 'text' || mode === 'article' ? framedPdfText(call, gaps, child) : '';

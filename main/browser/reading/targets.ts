@@ -5,7 +5,8 @@ import type { FoundElement } from '../../../app/core/page-reader.ts';
 import { Failure } from '../../../app/core/failure.ts';
 import { quote } from '../../../app/core/text.ts';
 import { isRefusal, type PageCall } from '../tab/page-call.ts';
-import { inChildFrame, inEachFrame, mainFrame, reveal } from '../tab/frame-tree.ts';
+import { inChildFrame, inEachFrame, mainFrame } from '../tab/frame-tree.ts';
+import { reveal } from '../tab/reveal.ts';
 import type { Frame } from '../tab/frames.ts';
 import type { Target } from '../tab/refs.ts';
 

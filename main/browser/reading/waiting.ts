@@ -1,7 +1,8 @@
 import type { Wait } from '../../../app/core/page-reader.ts';
 import { Failure } from '../../../app/core/failure.ts';
 import { quote } from '../../../app/core/text.ts';
-import { BUSY_FRAME, inEachFrame, mainFrame, reveal } from '../tab/frame-tree.ts';
+import { BUSY_FRAME, inEachFrame, mainFrame } from '../tab/frame-tree.ts';
+import { reveal } from '../tab/reveal.ts';
 import type { Frame } from '../tab/frames.ts';
 import type { PageCall } from '../tab/page-call.ts';
 import { pdfText } from './pdf.ts';

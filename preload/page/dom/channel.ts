@@ -1,6 +1,7 @@
 /** The two worlds of a page share only its DOM, so they talk by events, which are delivered at once. */
 
-export type Topic = 'busy' | 'action' | 'body-read' | 'editor-text' | 'prompt' | TransferTopic;
+export type Topic =
+  'busy' | 'action' | 'body-read' | 'editor-text' | 'prompt' | 'handled-sheets' | 'wiring' | 'shadows' | TransferTopic;
 type TransferTopic =
   'copy' | 'copy-selection' | 'ask-for-clipboard' | 'clipboard' | 'print' | 'is-secret' | 'took-drop';
 

@@ -1,8 +1,12 @@
 import { REF_MARK, type ElementId, type Refusal } from '../../../app/contract/page.ts';
+import { ask } from './channel.ts';
+import { UntilChanged } from './until-changed.ts';
 
 const ids = new WeakMap<Element, ElementId>();
 const elements: WeakRef<Element>[] = [];
 const closedRoots = new WeakMap<Element, ShadowRoot>();
+const knownHosts = new UntilChanged({ attributes: false });
+const knownQueries = new UntilChanged({ attributes: true });
 
 export const STALE: Refusal = { refused: 'stale_ref', why: 'is no longer in the page' };
 
@@ -24,6 +28,7 @@ export function elementOf(id: ElementId): HTMLElement | undefined {
 /** No script can reach a closed root, so the main process hands them in. */
 export function adoptClosedRoot(root: ShadowRoot): void {
   closedRoots.set(root.host, root);
+  knownHosts.forget();
 }
 
 export function shadowOf(element: Element): ShadowRoot | null {
@@ -63,15 +68,30 @@ export function* treesOf(root: Document | Element | ShadowRoot = document): Gene
   yield root;
   const own = root instanceof Element && shadowOf(root);
   if (own) yield* treesOf(own);
-  const all = root.querySelectorAll('*');
-  for (let index = 0; index < all.length; index++) {
-    const shadow = shadowOf(all[index] as Element);
-    if (shadow) yield* treesOf(shadow);
-  }
+  for (const host of root === document ? documentHosts() : hostsIn(root)) yield* treesOf(shadowOf(host) as ShadowRoot);
+}
+
+function hostsIn(root: ParentNode): Element[] {
+  const hosts: Element[] = [];
+  const walker = document.createTreeWalker(root, NodeFilter.SHOW_ELEMENT);
+  while (walker.nextNode()) if (shadowOf(walker.currentNode as Element)) hosts.push(walker.currentNode as Element);
+  return hosts;
+}
+
+/** The shadow hosts outside any shadow tree. */
+export function documentHosts(): readonly Element[] {
+  const attached = ask('shadows');
+  return attached === null ? hostsIn(document) : knownHosts.get(attached, () => hostsIn(document));
 }
 
 export function queryDeep(css: string, root: Document | Element = document): HTMLElement[] {
-  return [...treesOf(root)].flatMap((tree) => [...tree.querySelectorAll<HTMLElement>(css)]);
+  const query = (tree: ParentNode): Element[] => [...tree.querySelectorAll(css)];
+  // A pseudo-class may tell of a state that is not in the markup.
+  const canKeep = !/:(?!(is|not)\()/.test(css);
+  const found = [...treesOf(root)].map((tree) =>
+    tree === document && canKeep ? knownQueries.get(css, () => query(tree)) : query(tree),
+  );
+  return found.flat() as HTMLElement[];
 }
 
 export function elementAt(x: number, y: number): Element | null {

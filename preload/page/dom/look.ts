@@ -1,6 +1,8 @@
 /** What an element does with content beyond its box: lets it show, scrolls to it, or cuts it off for good. */
 export type Overflow = 'shows' | 'scrolls' | 'clips';
 
+export type Ways = Record<'across' | 'down', boolean>;
+
 const EMPTY_SHAPE = /^inset\((?:[5-9]\d|100)%\)$|^inset\((?:\S+ ){0,3}100%|^(?:circle|ellipse)\(0(?:px|%)/;
 const EMPTY_CLIP = /^rect\([01]px, [01]px, [01]px, [01]px\)$/;
 /** The gutters of a grid are small negative margins, and hide nothing. */
@@ -31,7 +33,9 @@ export class Look {
   readonly laysOutRow: boolean = false;
   /** Kept here by `hidesText`. */
   hidesText: boolean | undefined;
+  #isComplete = false;
   #keepsSpace: boolean | undefined;
+  #scrollsBack: Ways | undefined;
   #gapBefore: boolean | undefined;
   #gapAfter: boolean | undefined;
 
@@ -68,6 +72,14 @@ export class Look {
     [this.across, this.down] = [kind(across), kind(down)];
   }
 
+  /** Reads now what is otherwise read on demand. False if that was done before. */
+  complete(): boolean {
+    if (this.#isComplete) return false;
+    [this.#keepsSpace, this.#gapBefore, this.#gapAfter] = [this.keepsSpace, this.gapBefore, this.gapAfter];
+    if (this.bounds) this.#scrollsBack = this.scrollsBack;
+    return (this.#isComplete = true);
+  }
+
   get lifted(): boolean {
     return this.position === 'absolute' || this.position === 'fixed';
   }
@@ -80,6 +92,10 @@ export class Look {
     return (this.#keepsSpace ??= this.style.whiteSpaceCollapse !== 'collapse');
   }
 
+  get scrollsBack(): Ways {
+    return (this.#scrollsBack ??= scrollsBack(this.style));
+  }
+
   get gapBefore(): boolean {
     return (this.#gapBefore ??= isGap(this.style.marginLeft) || isGap(this.style.paddingLeft));
   }
@@ -87,6 +103,12 @@ export class Look {
   get gapAfter(): boolean {
     return (this.#gapAfter ??= isGap(this.style.marginRight) || isGap(this.style.paddingRight));
   }
+}
+
+/** The ways in which a scroller may start at its far end. */
+export function scrollsBack({ direction, writingMode, flexDirection, flexWrap }: CSSStyleDeclaration): Ways {
+  const both = direction === 'rtl' || writingMode !== 'horizontal-tb' || flexWrap === 'wrap-reverse';
+  return { across: both || flexDirection === 'row-reverse', down: both || flexDirection === 'column-reverse' };
 }
 
 function isGap(length: string): boolean {

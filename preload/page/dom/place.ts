@@ -1,6 +1,6 @@
 /** Whether scrolling can bring an element on screen, by the browser's rules of clipping and containing blocks. */
 import { drawnParent } from './elements.ts';
-import { Look } from './look.ts';
+import { Look, scrollsBack, type Ways } from './look.ts';
 
 /** In the viewport's coordinates. */
 interface Area {
@@ -9,6 +9,8 @@ interface Area {
   right: number;
   bottom: number;
 }
+
+type Box = Area & { width: number; height: number };
 
 export interface Place {
   element: Element;
@@ -53,21 +55,24 @@ export function placeIn(parent: Place | undefined, element: Element, look: Look)
 }
 
 let remembered: Map<Element, Place> | undefined;
+let inModel: ((element: Element) => Place | undefined) | undefined;
 
 /** For work during which the page cannot change. */
-export function rememberingPlaces<Result>(work: () => Result): Result {
+export function rememberingPlaces<Result>(known: typeof inModel, work: () => Result): Result {
   remembered = new Map();
+  inModel = known;
   try {
     return work();
   } finally {
-    remembered = undefined;
+    remembered = inModel = undefined;
   }
 }
 
 export function placeOf(element: Element): Place {
   const unknown: Element[] = [];
   let place: Place | undefined;
-  for (let at: Element | null = element; at && !(place = remembered?.get(at)); at = drawnParent(at)) unknown.push(at);
+  for (let at: Element | null = element; at && !(place = remembered?.get(at) ?? inModel?.(at)); at = drawnParent(at))
+    unknown.push(at);
   for (const each of unknown.reverse()) {
     place = placeIn(place, each, new Look(each));
     remembered?.set(each, place);
@@ -75,28 +80,40 @@ export function placeOf(element: Element): Place {
   return place as Place;
 }
 
-/** Brings the verdicts up to date with the parent's, and with the layout. */
-export function measure(place: Place): void {
+/** For a place whose look has not changed: brings its verdicts up to date with the parent's, and with the layout. */
+export function moveInto(place: Place, parent: Place | undefined): void {
+  place.parent = parent;
+  place.turned = place.look.turned || (parent?.turned ?? false);
+  if (place.look.display !== 'none') measure(place);
+}
+
+function measure(place: Place): void {
   const { element, look, parent } = place;
   const onTop = look.lifted && element.matches(TOP_LAYER);
-  place.measured = look.transparent;
+  place.measured = look.transparent || look.lifted;
   place.veiled = (!onTop && !!parent?.veiled) || look.masked || (look.transparent && !willFadeIn(place));
   if (place.veiled) return settle(place, NOWHERE, false, true);
-  if (!parent) return settle(place, scrollArea(viewport(), document.scrollingElement ?? element), true, false);
+  if (!parent) return settle(place, pageArea(element), true, false);
   if (parent.painted) return settle(place, parent.reach, parent.shown, !parent.shown);
   if (look.display === 'contents') return settle(place, parent.reach, parent.reach !== NOWHERE, parent.cut);
   if (!parent.cut && !look.moves && !look.bounds) return settle(place, parent.reach, true, false);
 
-  place.measured = true;
   const outer = look.lifted ? reachOfLifted(place, onTop) : parent.reach;
   if (outer === NOWHERE) return settle(place, NOWHERE, false, true);
-  const box = element.getBoundingClientRect();
+  place.measured = true;
+  const box = boxOf(element);
   const bounds = look.bounds && !givesOverflowToViewport(place);
   const reach = bounds ? reachInside(place, box, outer) : outer;
   const isFlat = box.width === 0 || box.height === 0;
   const shown = reach !== NOWHERE && (isFlat ? touches(outer, box) && !isShrunk(element, box) : overlaps(outer, box));
   const mayBeCut = parent.cut || look.position === 'fixed' || look.across === 'clips' || look.down === 'clips';
   settle(place, reach, shown, isFlat || !holds(reach, box) || (mayBeCut && spills(element, box, reach)));
+}
+
+/** Each side of a `DOMRect` is a call into the browser. */
+function boxOf(element: Element): Box {
+  const { left, top, width, height } = element.getBoundingClientRect();
+  return { left, top, right: left + width, bottom: top + height, width, height };
 }
 
 function settle(place: Place, reach: Area, shown: boolean, cut: boolean): void {
@@ -129,7 +146,7 @@ function reachOfLifted(place: Place, onTop: boolean): Area {
     at = at.parent;
     if (!onTop && ((!isFixed && at.look.position !== 'static') || holdsFixed(at))) return at.reach;
   }
-  return isFixed ? viewport() : scrollArea(viewport(), document.scrollingElement ?? at.element);
+  return isFixed ? viewport() : pageArea(at.element);
 }
 
 function holdsFixed({ element, look }: Place): boolean {
@@ -144,10 +161,10 @@ function holdsFixed({ element, look }: Place): boolean {
 }
 
 function givesOverflowToViewport({ element, parent }: Place): boolean {
-  return element === document.body && !parent?.look.bounds;
+  return !parent?.parent && element === document.body && !parent?.look.bounds;
 }
 
-function reachInside(place: Place, box: DOMRect, outer: Area): Area {
+function reachInside(place: Place, box: Box, outer: Area): Area {
   const { element, look } = place;
   const seen = {
     left: Math.max(outer.left, look.across === 'shows' ? -Infinity : box.left),
@@ -163,20 +180,26 @@ function reachInside(place: Place, box: DOMRect, outer: Area): Area {
   if (isThin(seen.left, seen.right) || isThin(seen.top, seen.bottom)) return NOWHERE;
   if (look.across !== 'scrolls' && look.down !== 'scrolls') return seen;
   if (place.turned) return EVERYWHERE;
-  const area = scrollArea(box, element);
+  const area = scrollArea(box, element, look.scrollsBack);
   // A page that scrolls smoothly keeps its content in a fixed frame, and moves it as the window scrolls.
   if (look.position === 'fixed' && box.height >= innerHeight) area.top -= scrollY;
   return area;
 }
 
 /** Content before a scroller's start cannot be scrolled to. Content after it always can. */
-function scrollArea(box: Area, scroller: Element): Area {
-  const isPage = scroller === document.scrollingElement;
-  const { direction, writingMode, flexDirection, flexWrap } = getComputedStyle((isPage && document.body) || scroller);
-  const backwards = direction === 'rtl' || writingMode !== 'horizontal-tb' || flexWrap === 'wrap-reverse';
-  const before = backwards || flexDirection === 'row-reverse' ? scroller.scrollWidth - scroller.clientWidth : 0;
-  const above = backwards || flexDirection === 'column-reverse' ? scroller.scrollHeight - scroller.clientHeight : 0;
-  return { ...EVERYWHERE, left: box.left - scroller.scrollLeft - before, top: box.top - scroller.scrollTop - above };
+function scrollArea(box: Area, scroller: Element, back: Ways): Area {
+  const left = box.left - scroller.scrollLeft - (back.across ? scroller.scrollWidth - scroller.clientWidth : 0);
+  const top = box.top - scroller.scrollTop - (back.down ? scroller.scrollHeight - scroller.clientHeight : 0);
+  return { left, top, right: Infinity, bottom: Infinity };
+}
+
+function pageArea(root: Element): Area {
+  const scroller = document.scrollingElement ?? root;
+  return scrollArea(
+    viewport(),
+    scroller,
+    scrollsBack(getComputedStyle(document.querySelector(':root > body') ?? root)),
+  );
 }
 
 /** Whether it will grow when content that the browser has skipped so far is scrolled near. */
@@ -209,11 +232,11 @@ function willFadeIn({ element, look }: Place): boolean {
   );
 }
 
-function isShrunk(element: Element, box: DOMRect): boolean {
+function isShrunk(element: Element, box: Box): boolean {
   return (box.width === 0 && element.clientWidth > 0) || (box.height === 0 && element.clientHeight > 0);
 }
 
-function spills(element: Element, box: DOMRect, reach: Area): boolean {
+function spills(element: Element, box: Box, reach: Area): boolean {
   return (
     (reach.right < Infinity && box.left + element.scrollWidth > reach.right + 1) ||
     (reach.bottom < Infinity && box.top + element.scrollHeight > reach.bottom + 1)

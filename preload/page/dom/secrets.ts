@@ -24,6 +24,9 @@ const values = new Map<string, RegExp | undefined>();
 /** A "show password" button may draw a new field under the name of the old. */
 const passwordsByName = new Map<string, Element>();
 
+/** Grows whenever another field may have come to count as secret. */
+export let secretsLearned = 0;
+
 function isTextField(element: unknown): element is Field {
   return (
     (element instanceof HTMLInputElement || element instanceof HTMLTextAreaElement) &&
@@ -70,6 +73,7 @@ function noteValue(field: Field): void {
   const [value, last] = [field.value.slice(0, MAX_VALUE_CHARS), lastValues.get(field)];
   if (value === last) return;
   lastValues.set(field, value);
+  secretsLearned++;
   const replaces = last && value.startsWith(last) ? last : undefined;
   const distinctive = isDistinctive(value, known.get(field) === true);
   if (replaces) values.delete(replaces);

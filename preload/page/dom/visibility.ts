@@ -23,7 +23,7 @@ function holdsEscapee(place: Place): boolean {
 }
 
 /** Whether text directly in this element cannot be seen, although the element is drawn. */
-export function hidesText({ element, look }: Place): boolean {
+export function hidesText({ element, look }: Pick<Place, 'element' | 'look'>): boolean {
   return (look.hidesText ??= !look.visible || isIllegible(element, look.style));
 }
 

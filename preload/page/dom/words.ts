@@ -16,6 +16,7 @@ export function shorten(text: string, maxChars: number): string {
 
 /** For comparing text as people type it: without case, accents, or the kind of quotes and spaces. */
 export function folded(text: string): string {
+  if (!/[^ -~]| {2}/.test(text)) return text.trim().toLowerCase();
   return oneLine(text)
     .normalize('NFKD')
     .replace(/[\u0300-\u036f]/g, '')

@@ -2,6 +2,7 @@ import type { Activity } from '../../../app/contract/page-loading.ts';
 import { ask, listenAgain } from '../dom/channel.ts';
 import { forgetTouched, noteChanged } from './touched.ts';
 import { rememberPasswordField } from '../dom/secrets.ts';
+import { noteAdded } from '../reading/unrevealed.ts';
 
 /** A page that is not being drawn gets no frames. */
 const FRAME_WAIT_MS = 100;
@@ -15,6 +16,7 @@ let askedForDownload = false;
 const observer = new MutationObserver((records) => {
   version++;
   lastChangeAt = performance.now();
+  noteAdded(records);
   if (actionAt > 0) noteChanged(records);
   for (const record of records) {
     if (record.oldValue === 'password' && record.attributeName === 'type')

@@ -6,14 +6,21 @@ import { folded } from '../dom/words.ts';
 import { showsWords } from './by-text.ts';
 import { extract } from './extract.ts';
 import { endGathering, gatherMore } from './gather.ts';
+import { noteNews } from './kept/change-watch.ts';
+import { learnSheet } from './kept/style-rules.ts';
 import { describe, find, isWords, match } from './match.ts';
 import { looking } from './model/model.ts';
 import { read } from './read.ts';
+import { reread } from './reread.ts';
 import { listensForClicks } from './roles.ts';
 import { watchValidation } from './states.ts';
+import { unrevealed } from './unrevealed.ts';
 
 export const readingApi: ReadingApi = {
-  closedRootCount: () => [...treesOf()].filter((tree) => tree instanceof ShadowRoot && tree.mode === 'closed').length,
+  unrevealed,
+  learnSheet,
+  reread,
+  closedRootCount: (root) => (root === null ? closedRootsIn(document) : orElse(root, 0, closedRootsIn)),
   read: (mode, root) =>
     looking(() =>
       root === null ? read(mode, undefined) : orElse(root, { text: '', gaps: [] }, (element) => read(mode, element)),
@@ -32,6 +39,10 @@ export const readingApi: ReadingApi = {
   endGathering,
 };
 
+function closedRootsIn(root: Document | Element): number {
+  return [...treesOf(root)].filter((tree) => tree instanceof ShadowRoot && tree.mode === 'closed').length;
+}
+
 function inside<Result>(id: ElementId | null, look: (root: Document | Element) => Result): Result | Refusal {
   return looking(() => (id === null ? look(document) : on(id, look)));
 }
@@ -42,7 +53,10 @@ export const handles = {
   adopt(...nodes: Node[]): void {
     for (const node of nodes) {
       if (node instanceof ShadowRoot) adoptClosedRoot(node);
-      else if (node instanceof Element) listensForClicks.add(node);
+      else if (node instanceof Element) {
+        listensForClicks.add(node);
+        noteNews(node);
+      }
     }
   },
 };

@@ -15,6 +15,19 @@ const CONDITION = new RegExp(
   'giy',
 );
 const STATES = new Set(['checked', 'disabled', 'expanded', 'pressed', 'selected', 'required', 'readonly']);
+/** The elements that can have a common role without stating it. */
+const TAGS = new Map(
+  Object.entries({
+    button: 'button, summary, input',
+    link: 'a, area, link',
+    checkbox: 'input',
+    radio: 'input',
+    textbox: 'input, textarea, [contenteditable]',
+    combobox: 'input, select',
+    select: 'select',
+    heading: 'h1, h2, h3, h4, h5, h6',
+  }),
+);
 
 /** `undefined` unless it is valid. */
 export function compileRole(source: string): { all(root: Document | Element): Element[] } | undefined {
@@ -24,9 +37,12 @@ export function compileRole(source: string): { all(root: Document | Element): El
   if (!named || found.map(([text]) => text).join('') !== conditions || !tests.every((test) => test !== undefined))
     return undefined;
   const role = named.toLowerCase();
+  const candidates = TAGS.has(role) ? `[role], ${TAGS.get(role)}` : '*';
   return {
     all: (root) =>
-      queryDeep('*', root).filter((each) => hasRole(each, role) && tests.every((test) => test(each)) && faceOf(each)),
+      queryDeep(candidates, root).filter(
+        (each) => hasRole(each, role) && tests.every((test) => test(each)) && faceOf(each),
+      ),
   };
 }
 

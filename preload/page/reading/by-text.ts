@@ -79,8 +79,13 @@ function bare(text: string): string {
 
 /** What it goes by, folded: its accessible name, the name that a read gives it, and the words that it shows. */
 export function namesOf(element: Element): string[] {
-  const names = [nameOf(element), partOf(element)?.control?.name ?? '', visibleText(element)];
-  return names.map(folded).flatMap((name) => [name, bare(name)]);
+  const part = partOf(element);
+  if (part?.names) return part.names;
+  const given = new Set([nameOf(element), part?.control?.name ?? '', visibleText(element)]);
+  const names = [...given].map(folded).flatMap((name) => [name, bare(name)]);
+  // Only a control's part is made again when its name changes.
+  if (part?.control?.element === element) part.names = names;
+  return names;
 }
 
 /** The words that it shows, unless they are a field's value. */

@@ -18,7 +18,7 @@ export function gapsIn(roots: Part[]): string[] {
       gaps.add('What a canvas draws is not text. web_screenshot shows it.');
   };
   for (const root of roots) eachPart(root, note);
-  if (looking(({ size }) => size) >= MAX_ELEMENTS)
+  if (looking(({ builder }) => builder.size) >= MAX_ELEMENTS)
     gaps.add(`The page has over ${MAX_ELEMENTS} elements; the rest is left out. Read a part with selector.`);
   return [...gaps];
 }

@@ -1,6 +1,7 @@
 /** Collects inline text into lines. */
 export class Lines {
-  readonly #done: string[] = [];
+  /** Each line, after a line end. Joined strings share their pieces, so a block's text is not copied. */
+  #done = '';
   #line = '';
   /** A list bullet or heading mark, waiting for the first words that follow it. */
   #lead = '';
@@ -29,7 +30,7 @@ export class Lines {
   break(): void {
     if (this.flat) return this.add(' ');
     if (this.#line === '') return;
-    this.#done.push(this.#lead + this.#line.trimEnd());
+    this.#done += `\n${this.#lead}${this.#line.trimEnd()}`;
     this.#line = this.#lead = '';
   }
 
@@ -37,7 +38,26 @@ export class Lines {
   verbatim(text: string): void {
     if (this.flat) return this.add(` ${text.replace(/\s+/g, ' ')} `);
     this.break();
-    this.#done.push(text);
+    this.#done += `\n${text}`;
+  }
+
+  /** Whether a block that begins here is written as it would be by itself. */
+  get isBetweenBlocks(): boolean {
+    return !this.flat && this.#line === '' && this.#lead === '';
+  }
+
+  /** Gives the whole lines that `write` adds, for `addAgain`. */
+  record(write: () => void): string {
+    const before = this.#done;
+    this.#done = '';
+    write();
+    const added = this.#done;
+    this.#done = before + added;
+    return added;
+  }
+
+  addAgain(recorded: string): void {
+    this.#done += recorded;
   }
 
   code(text: string): void {
@@ -49,6 +69,6 @@ export class Lines {
   toString(): string {
     if (this.flat) return this.#line.trim();
     this.break();
-    return this.#done.join('\n');
+    return this.#done.slice(1);
   }
 }

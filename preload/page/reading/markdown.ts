@@ -10,6 +10,7 @@ import { quoted } from './states.ts';
 import { cellsOf, Columns, isTable, rowsOf, type TableRow } from './tables.ts';
 
 const MAX_REPEATED_CHARS = 40;
+const MEDIA = /^(canvas|video|audio|embed|object)$/;
 
 export interface Manner {
   /** Links are written as their words. */
@@ -52,6 +53,8 @@ class Writer {
   readonly #ordinals = new Map<Element, number>();
   /** The rows of the grid being written, by the piece in whose place each stands. */
   #rows: Map<Part, TableRow | undefined> | undefined;
+  /** How many have been written whose tag rests on more than their part. */
+  #pictures = 0;
 
   constructor(manner: Manner) {
     this.#manner = manner;
@@ -60,11 +63,24 @@ class Writer {
   write(part: Part, out: Lines, listDepth: number): void {
     if (this.#manner.skips?.(part.element)) return;
     if (part.kind === 'break') return part.shown ? out.break() : undefined;
+    if (part.edge === 'line') out.break();
+    if (part.edge !== 'line' || !this.#isApart(out) || isInOrderedList(part)) return this.#part(part, out, listDepth);
+    if (part.written?.listDepth === listDepth) return out.addAgain(part.written.text);
+    const pictures = this.#pictures;
+    const text = out.record(() => this.#part(part, out, listDepth));
+    if (this.#isApart(out) && this.#pictures === pictures) part.written = { listDepth, text };
+  }
+
+  /** Whether nothing that was written before bears on what comes next, so that a block's text can be kept. */
+  #isApart(out: Lines): boolean {
+    return out.isBetweenBlocks && !this.#manner.plainLinks && !this.#rows && this.#columns.isClear;
+  }
+
+  #part(part: Part, out: Lines, listDepth: number): void {
     const { edge } = part;
     const isPlain = this.#manner.plainLinks && /^(link|clickable)$/.test(part.control?.role ?? '');
     const control = isPlain ? undefined : part.control;
-    if (edge === 'line') out.break();
-    else if (edge === 'space') out.add(' ');
+    if (edge === 'space') out.add(' ');
     if (control && !control.isContainer) this.#leaf(part, control, out, listDepth);
     else {
       if (control && !this.#rows?.has(part)) out.add(`${this.#tag(part, control)} `);
@@ -116,6 +132,7 @@ class Writer {
         out.add(`[${part.role ?? part.tag}${says && ` ${says}`}] `);
         break;
       case 'picture':
+        if (MEDIA.test(part.tag) || element.parentElement === document.body) this.#pictures++;
         out.add(pictureTag(part));
     }
     if (part.isQuiet) {
@@ -215,6 +232,10 @@ class Writer {
   }
 }
 
+function isInOrderedList({ kind, element }: Part): boolean {
+  return kind === 'item' && element.parentElement instanceof HTMLOListElement;
+}
+
 /** Editors make bulleted lists of `ol` too, and draw the marks themselves. */
 function isNumbered(item: Element): boolean {
   const { listStyleType } = getComputedStyle(item);
@@ -236,7 +257,6 @@ export function headingMark({ element, tag }: Part): string {
 }
 
 function pictureTag({ element, tag, says, role }: Part): string {
-  if (/^(canvas|video|audio|embed|object)$/.test(tag))
-    return element.clientWidth > 1 ? `[${tag} ${says && `"${says}" `}${refOf(element)}]` : '';
+  if (MEDIA.test(tag)) return element.clientWidth > 1 ? `[${tag} ${says && `"${says}" `}${refOf(element)}]` : '';
   return says || (!role && element.matches('body > :only-child')) ? `[image${says && ` "${says}"`}]` : '';
 }

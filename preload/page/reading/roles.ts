@@ -71,6 +71,15 @@ export function customRoleOf(
   return clickable && !isLabel(element) && !/^(html|body|canvas)$/.test(element.localName) ? 'clickable' : undefined;
 }
 
+/** Whether `customRoleOf` may depend on what stands beside the element. */
+export function restsOnSiblings(element: Element, parent: Element): boolean {
+  return listensForClicks.has(parent) || mayBeLabel(element);
+}
+
+function mayBeLabel(element: Element): boolean {
+  return element.id !== '' && /label/i.test(`${element.localName} ${element.id} ${element.getAttribute('class')}`);
+}
+
 /** One listener on a list tells its items apart by the event's target. */
 function isItemOfList(element: Element, list: Element): boolean {
   const isMarked = element.localName === 'li' || element.getAttributeNames().some((name) => /^data-(?!v-)/.test(name));
@@ -87,8 +96,7 @@ function isItemOfList(element: Element, list: Element): boolean {
 /** A click on a label is a click on its control. */
 function isLabel(element: Element): boolean {
   if (element instanceof HTMLLabelElement && (element.control ?? document.getElementById(element.htmlFor))) return true;
-  if (!element.id || !/label/i.test(`${element.localName} ${element.id} ${element.getAttribute('class')}`))
-    return false;
+  if (!mayBeLabel(element)) return false;
   const named = element.parentElement?.querySelector(`[aria-labelledby~="${CSS.escape(element.id)}"]`);
   return !!named && roleOf(named) !== undefined;
 }

@@ -1,6 +1,6 @@
 /** A control's value, range and states, as the words that follow its name. */
 import { listen } from '../dom/channel.ts';
-import { isSecret } from '../dom/secrets.ts';
+import { isSecret, secretsLearned } from '../dom/secrets.ts';
 import { oneLine, printable, shorten } from '../dom/words.ts';
 import { isNativeField } from './roles.ts';
 
@@ -98,7 +98,9 @@ export function valueOf(field: Field): string {
 /** Differs whenever a script or a person has changed the field, which leaves no trace in the markup. */
 export function stampOf(field: Field): string {
   const held =
-    field instanceof HTMLSelectElement || isToggle(field) || field.type === 'file' ? valueOf(field) : field.value;
+    field instanceof HTMLSelectElement || isToggle(field) || field.type === 'file'
+      ? valueOf(field)
+      : field.value && `${secretsLearned} ${field.value}`;
   return refused.has(field) ? `${held}\n${field.validationMessage}` : held;
 }
 

@@ -59,6 +59,11 @@ export class Columns {
   #carried: { cell: Part; rows: number }[] = [];
   #group: Element | null | undefined;
 
+  /** Whether no cell reaches down into the next row. */
+  get isClear(): boolean {
+    return this.#carried.every(({ rows }) => rows <= 0);
+  }
+
   /** The cell in each column. With `byIndex`, columns that a grid has not drawn are holes. */
   place(row: Part, cells: Part[], byIndex = false): (Part | undefined)[] {
     const group = row.element.parentElement;

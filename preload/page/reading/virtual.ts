@@ -60,6 +60,7 @@ function partialGrid(grid: Part): Virtual | undefined {
 }
 
 function partialList(list: Part): Virtual | undefined {
+  if (list.kind === 'row') return undefined;
   const children = partsIn(list);
   const rows = children.filter((row) => row.edge === 'line' && (row.children.length > 0 || row.says));
   if (rows.length < FEWEST_ROWS || rows.length < children.length - 3) return undefined;

@@ -1,7 +1,7 @@
 /** Makes the parts of a page, in one pass during which the page cannot change. */
 import { drawnEditorText, editorInput, isEditor, wholeEditorText } from '../../dom/editors.ts';
 import { drawnChildren, isFrame, shadowOf } from '../../dom/elements.ts';
-import { Look } from '../../dom/look.ts';
+import type { Look } from '../../dom/look.ts';
 import { placeIn, reachesText, type Place } from '../../dom/place.ts';
 import { faceOf, hidesText } from '../../dom/visibility.ts';
 import { oneLine, printable, shorten } from '../../dom/words.ts';
@@ -9,10 +9,11 @@ import { watchTree } from '../../loading/activity.ts';
 import { formulaOf } from '../formulas.ts';
 import { generatedWords, generatingElements } from '../generated.ts';
 import { accessibleName, givenName, MAX_NAME_CHARS } from '../names.ts';
-import { customRoleOf, isNativeField, roleOf, statedRole } from '../roles.ts';
+import { customRoleOf, isNativeField, restsOnSiblings, roleOf, statedRole } from '../roles.ts';
 import { ariaStates, isButton, isToggle, statesOf, valueOf } from '../states.ts';
 import { controlOf, finishLabel } from './control-parts.ts';
-import type { Kind, Part } from './part.ts';
+import { Looks, type StyleKeys } from './looks.ts';
+import { restsOnMore, type Kind, type Part } from './part.ts';
 import { markedTextOf } from './text.ts';
 
 const UNREAD = new Set(['script', 'style', 'noscript', 'template', 'head', 'title', 'desc', 'defs', 'datalist']);
@@ -35,36 +36,34 @@ const STRUCTURES = new Set<Kind>(['heading', 'row', 'code', 'dialog', 'frame', '
 const CHILDLESS = new Set(
   'br iframe frame img video audio embed object progress meter math input select textarea'.split(' '),
 );
+/** These do not always draw their own children. */
+const INDIRECT = new Set(['slot', 'details']);
 export const MAX_ELEMENTS = 400_000;
 /** Below this the tree is kept flat, as the browser's own parser keeps it, so that no view of it runs out of stack. */
 const MAX_DEPTH = 300;
 const FEWEST_ROWS = 4;
 
 export class Builder {
-  protected readonly pass: number;
-  protected readonly parts: WeakMap<Element, Part>;
+  readonly pass: number;
+  readonly parts: WeakMap<Element, Part>;
+  readonly #looks: Looks;
   #generating: Set<Element> | undefined;
   /** How many elements it has come upon. */
   size = 0;
   isFlattened = false;
 
-  constructor(pass: number, parts: WeakMap<Element, Part>) {
+  constructor(pass: number, keys?: StyleKeys, parts = new WeakMap<Element, Part>()) {
     this.pass = pass;
+    this.#looks = new Looks(keys);
     this.parts = parts;
   }
 
-  /** The element's part, if this pass has come to it. */
-  known(element: Element): Part | undefined {
-    const part = this.parts.get(element);
-    return part?.pass === this.pass ? part : undefined;
-  }
-
   visit(element: Element, around: Place | undefined, depth: number): Part {
-    return this.known(element) ?? this.build(element, around, depth);
+    return this.parts.get(element) ?? this.build(element, around, depth);
   }
 
-  protected lookOf(element: Element, _around: Place | undefined): Look {
-    return new Look(element);
+  protected keptLook(_element: Element): Look | undefined {
+    return undefined;
   }
 
   protected build(element: Element, around: Place | undefined, depth: number): Part {
@@ -75,13 +74,15 @@ export class Builder {
       else this.#addDescendants(part);
     }
     finish(part, around);
+    part.isLively ||= restsOnMore(part);
     return part;
   }
 
   #begin(element: Element, around: Place | undefined): Part {
     const tag = element.localName;
     const role = statedRole(element);
-    const look = this.lookOf(element, around);
+    const shadow = shadowOf(element);
+    const look = this.keptLook(element) ?? this.#looks.of(element, tag, shadow !== null, around?.look);
     const place = placeIn(around, element, look);
     const part: Part = {
       element,
@@ -99,13 +100,15 @@ export class Builder {
       holdsControl: false,
       holdsStructure: false,
       rests: undefined,
-      shadow: shadowOf(element),
+      isLively: false,
+      size: 1,
       pass: this.pass,
       text: undefined,
       folded: undefined,
+      names: undefined,
       written: undefined,
     };
-    if (part.shadow) watchTree(part.shadow);
+    if (shadow) watchTree(shadow);
     this.size++;
     this.parts.set(element, part);
     return part;
@@ -116,9 +119,12 @@ export class Builder {
     const generates = (this.#generating ??= generatingElements()).has(element) && part.shown;
     if (generates) children.push(generatedWords(element, '::before'));
     let previous: Part | undefined;
-    for (const node of contentOf(part)) {
+    // Each text node that a script touches costs an object, and most elements hold nothing else.
+    const isOnlyText = !place.cut && !element.firstElementChild && !INDIRECT.has(part.tag) && !shadowOf(element);
+    if (isOnlyText) addText(part, place, element.textContent);
+    for (const node of isOnlyText ? [] : contentOf(part)) {
       if (node.nodeType === Node.TEXT_NODE) {
-        addText(part, place, node as Text);
+        addText(part, place, (node as Text).data, node as Text);
         previous = undefined;
       } else if (this.#isRead(node)) {
         const child = this.visit(node, place, depth + 1);
@@ -137,7 +143,7 @@ export class Builder {
     const stack = work(part).reverse();
     for (let next; (next = stack.pop());) {
       const [node, around] = next;
-      if (node instanceof Text) addText(part, around, node);
+      if (node instanceof Text) addText(part, around, node.data, node);
       else if (this.#isRead(node)) {
         const isLeaf = !node.querySelector(':scope > * > *') && !shadowOf(node);
         const child = isLeaf ? this.build(node, around, 0) : this.#begin(node, around);
@@ -179,16 +185,18 @@ function contentOf({ element, tag }: Part): Node[] {
   return nodes.filter((node) => node.nodeName === 'SUMMARY').slice(0, 1);
 }
 
-function addText({ children }: Part, place: Place, text: Text): void {
-  const { data } = text;
+function addText({ children }: Part, place: Place, data: string, text?: Text): void {
+  if (data === '') return;
   const isSpace = !/\S/.test(data);
-  if (!isSpace && (hidesText(place) || (place.cut && !reachesText(place, text)))) return;
+  if (!isSpace && (hidesText(place) || (place.cut && text && !reachesText(place, text)))) return;
   const isPlain = !/\s\s|[^\S ]/.test(data);
   children.push(printable(isPlain || (!place.veiled && place.look.keepsSpace) ? data : data.replace(/\s+/g, ' ')));
 }
 
 function adopt(part: Part, child: Part): void {
   part.children.push(child);
+  part.size += child.size;
+  part.isLively ||= child.isLively;
   part.holdsControl ||= child.holdsControl || child.control !== undefined;
   part.holdsStructure ||= child.holdsStructure || (child.kind === 'item' && child.shown);
 }
@@ -223,6 +231,8 @@ function finish(part: Part, around: Place | undefined): void {
     part.shown &&= element.clientWidth > 1 && element.clientHeight > 1;
     part.rests = { always: true };
   }
+  // It turns into a frame when its document comes.
+  if (part.tag === 'object') part.rests = { always: true };
   if (!part.shown) return;
   part.holdsStructure ||= STRUCTURES.has(kind);
   if (kind === 'editor') return finishEditor(part);
@@ -234,6 +244,8 @@ function finish(part: Part, around: Place | undefined): void {
     (kind === 'row' && element.matches('[aria-expanded], [aria-selected]') ? 'row' : undefined) ??
     customRoleOf(element, place.look.cursor, around?.element, around?.look.cursor ?? '');
   part.control = role ? controlOf(part, role) : undefined;
+  if (around && part.kind !== 'field' && restsOnSiblings(element, around.element))
+    part.rests = { ...part.rests, sources: [...(part.rests?.sources ?? []), around.element] };
   if (!part.control && element.hasAttributes())
     part.marks = ariaStates(element)
       .filter((state) => /^(sorted|current|selected)/.test(state))

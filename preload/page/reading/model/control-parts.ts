@@ -73,11 +73,16 @@ function holderControl(part: Part, role: string, nested: Part[]): Control | unde
   if (role === 'clickable' && !shown) {
     const isWrapper = nested.length === 1 && !isCustom(nested[0]?.control?.role ?? '');
     if (nested.length > 0 && (onlyListens || isWrapper)) return undefined;
-    part.rests = { always: true };
-    const { width, height } = element.getBoundingClientRect();
-    if (nested.length === 0 && (width === 0 || height === 0) && !givenName(element)) return undefined;
+    const wasFlat = isFlat(element);
+    part.rests = { ...part.rests, holds: () => isFlat(element) === wasFlat };
+    if (nested.length === 0 && wasFlat && !givenName(element)) return undefined;
   }
   return named(part, role, shown && wordsOf(part, nested, true), nested, statesOf(element));
+}
+
+function isFlat(element: Element): boolean {
+  const { width, height } = element.getBoundingClientRect();
+  return width === 0 || height === 0;
 }
 
 /** Whether it shows nothing but controls and their labels. */
@@ -122,7 +127,8 @@ function fieldControl(part: Part, field: Parameters<typeof stampOf>[0], role: st
   const sources = [...labellers];
   const name = accessibleName(field, role);
   const hint = name ? '' : hintOf(field, sources);
-  part.rests = { ...part.rests, stamp: stampOf(field), labellers, sources };
+  const stamp = stampOf(field);
+  part.rests = { ...part.rests, holds: () => stampOf(field) === stamp, labellers, sources };
   const states = statesOf(field);
   return { element: field, role, name: name || hint, isHint: hint !== '', states, isContainer: false, inner: [] };
 }

@@ -1,4 +1,4 @@
-import type { Place } from '../../dom/place.ts';
+import { isClosedOff, type Place } from '../../dom/place.ts';
 
 /** `picture`, `gauge`, `formula`, `field` and `editor` have their words in `says`. */
 export type Kind =
@@ -53,29 +53,39 @@ export interface Part {
   holdsStructure: boolean;
   /** What it rests on besides its own markup and style. */
   rests: Rests | undefined;
-  shadow: ShadowRoot | null;
-  /** The last look at the page that found it true. */
+  /** It, or something in it, has to be checked at every look. */
+  isLively: boolean;
+  /** How many elements it is made of. */
+  size: number;
+  /** The last look that came to it. */
   pass: number;
   text: string | undefined;
   folded: string | undefined;
+  names: string[] | undefined;
   written: Written | undefined;
 }
 
 export interface Rests {
   /** On something that gives no sign of changing, so that it is read again every time. */
   always?: boolean;
-  /** On a field's value, as `stampOf` gave it. */
-  stamp?: string;
+  /** On something that this tells to be as it was, such as a field's value. */
+  holds?: () => boolean;
   /** On which elements label its control. */
   labellers?: readonly Element[];
   /** On the content of these. */
   sources?: Element[];
 }
 
+/** A block's Markdown. */
 export interface Written {
-  /** The list depth and settings under which it was written. */
-  key: string;
+  listDepth: number;
   text: string;
+}
+
+/** Whether the part itself can change with no sign in its markup or style. */
+export function restsOnMore({ place, rests }: Part): boolean {
+  if (place.measured || (place.cut && !isClosedOff(place))) return true;
+  return rests !== undefined && (rests.always === true || rests.holds !== undefined || !!rests.sources?.length);
 }
 
 export function partsIn({ children }: Part): Part[] {
