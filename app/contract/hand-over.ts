@@ -5,7 +5,15 @@ export type Question =
   | { kind: 'dialog'; type: 'alert' | 'confirm' | 'prompt' | 'beforeunload'; message: string; initialText: string }
   | { kind: 'basic-auth'; host: string; again: boolean }
   | { kind: 'still-signed-out' }
+  | { kind: 'failed'; message: string }
   | { kind: 'keep-to-sites'; sites: string[] };
+
+/** Where a sign-in stands once the person has left its page. */
+export type SignInStep =
+  | { at: 'elsewhere'; browser: string; quitting: boolean }
+  | { at: 'working'; doing: string }
+  /** With no `browser`, the sign-in was in Perch's window. `again` follows a login that did not carry. */
+  | { at: 'choosing'; sites: string[]; ticked: string[]; browser?: string; again: boolean };
 
 export interface BarState {
   /** A popup's bar has only its address and its questions. */
@@ -19,6 +27,9 @@ export interface BarState {
   canGoBack: boolean;
   /** Why the page did not load, or why this way of signing in will not work. */
   warning?: string;
+  /** The browser to offer, if one is installed. With `urged`, this page will not do in Perch's window. */
+  otherBrowser?: { name: string; urged: boolean };
+  step?: SignInStep;
   blockedHosts: string[];
   /** Absent where the choice is not this window's to offer. */
   confirmsChanges?: boolean;
@@ -26,7 +37,8 @@ export interface BarState {
 }
 
 export const barMessageSchema = z.discriminatedUnion('do', [
-  z.object({ do: z.enum(['follow', 'back', 'reload', 'done', 'cancel']) }),
+  z.object({ do: z.enum(['follow', 'back', 'reload', 'done', 'cancel', 'use-browser']) }),
+  z.object({ do: z.literal('keep'), sites: z.array(z.string()) }),
   z.object({ do: z.literal('resize'), heightPx: z.number().min(0).max(2000) }),
   z.object({ do: z.literal('confirm-changes'), on: z.boolean() }),
   z.object({ do: z.literal('allow'), host: z.string().max(300) }),

@@ -53,4 +53,5 @@ export interface LoadingApi {
   probe(afterFrame: boolean): Probe | Promise<Probe>;
   regions(): Regions;
   showsSignIn(): boolean;
+  askedForPasskey(): boolean;
 }

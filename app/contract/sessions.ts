@@ -4,7 +4,7 @@ export { sessionKey } from './session-key.ts';
 
 export interface LoginView {
   site: string;
-  /** Where it was made, for signing in again. */
+  /** Where it was made, which tells it from the site's other logins. */
   origin?: string;
   saved_at: string;
   /** A sign-in wall has been met at the site since the login was saved. */
@@ -54,7 +54,14 @@ export const sessionCommands = {
   'sessions.delete': z.object({ session }),
   'sessions.signOut': z.object({ session, site: z.string() }),
   /** Answers once the person has finished or cancelled. */
-  'sessions.login': z.object({ session, url: z.string() }),
+  'sessions.login': z.object({
+    session,
+    url: z.string(),
+    /** A name, a path, or `perch`. Without it, the setting decides. */
+    browser: z.string().optional(),
+    keep: z.array(z.string()).optional(),
+  }),
+  'browsers.installed': z.object({}),
   'tabs.close': z.object({ tab }),
   'tabs.picture': z.object({ tab, widthPx: z.int().min(16).max(2000) }),
   'tabs.takeOver': z.object({ tab }),
@@ -65,6 +72,8 @@ export const sessionCommands = {
 export interface SessionResults {
   'sessions.list': SessionView[];
   'sessions.login': { session: string; url: string; title: string };
+  /** Their names. */
+  'browsers.installed': string[];
   /** A current JPEG, as a data URL. */
   'tabs.picture': string;
 }

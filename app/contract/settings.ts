@@ -21,6 +21,8 @@ export const settingsSchema = z.strictObject({
   confirm_changes: z.boolean().default(false),
   keep_pictures_days: z.number().min(0).max(365).default(0),
   upload_folders: z.array(z.string()).default([]),
+  /** A browser's name in lower case, or its full path. `null` is Perch's own window. */
+  sign_in_browser: z.string().nullable().default(null),
   idle_minutes: z.number().positive().max(10_080).default(15),
   max_open_tabs: z.int().min(1).max(200).default(30),
   connector: z

@@ -59,6 +59,9 @@ export interface HandOverRequest {
   /** Without one, the person gets the current page. */
   url?: URL;
   reason?: string;
+  /** Only the person gives these two. A `browser` of `null` is Perch's window, and none is the setting's. */
+  browser?: string | null;
+  keep?: string[];
   waitMs: number;
 }
 

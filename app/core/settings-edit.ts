@@ -3,6 +3,7 @@ import { sessionKey } from '../contract/sessions.ts';
 import { sessionSettingsSchema, settingsSchema, type Allowlist, type Settings } from '../contract/settings.ts';
 import { isWeb, parseAddress, portOf } from './address.ts';
 import { parseAllowlistEntry, plainHost } from './allowlist.ts';
+import { parseBrowser } from './browsers.ts';
 import { Failure } from './failure.ts';
 import { expandHome } from './files.ts';
 import { parseInput } from './parse-input.ts';
@@ -77,6 +78,7 @@ export function parseSettings(content: unknown): Settings {
     sessions: Object.fromEntries(sessions),
     disabled_tools: tidy(settings.disabled_tools, (name) => name.toLowerCase()),
     upload_folders: tidy(settings.upload_folders, parseFolder),
+    sign_in_browser: parseBrowser(settings.sign_in_browser),
     connector: {
       ...connector,
       public_url: connector.public_url?.trim() ? parsePublicUrl(connector.public_url) : null,

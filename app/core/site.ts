@@ -1,4 +1,6 @@
 import { getDomain } from 'tldts';
+import { parseAllowlistEntry } from './allowlist.ts';
+import { Failure } from './failure.ts';
 
 /** What a login belongs to: `example.co.uk` for `mail.example.co.uk`, and the host itself where it has no such domain. */
 export function siteOfHost(host: string): string {
@@ -8,6 +10,13 @@ export function siteOfHost(host: string): string {
 
 export function siteOf(url: string): string {
   return siteOfHost(URL.parse(url)?.hostname ?? '');
+}
+
+/** Sites as people type them: hosts or addresses, parted by commas or spaces. */
+export function parseSites(typed: string[]): string[] {
+  const entries = typed.flatMap((each) => each.split(/[\s,;，、]+/)).filter(Boolean);
+  if (entries.length === 0) throw new Failure('invalid_arguments', 'Name a site to keep, such as example.com.');
+  return [...new Set(entries.map((entry) => siteOfHost(parseAllowlistEntry(entry).replace(/^\*\./, ''))))];
 }
 
 /** The entry that allows all of an address's site. */

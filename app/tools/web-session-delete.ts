@@ -32,7 +32,7 @@ export default defineTool({
     return {
       would_delete: {
         session: name,
-        logins: logins.map(({ site }) => site),
+        logins: [...new Set(logins.map(({ site }) => site))],
         open,
         ...(names.length > 0 && { recipes: names }),
       },

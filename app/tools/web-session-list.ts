@@ -17,7 +17,9 @@ export default defineTool({
         name: z.string(),
         open: z.boolean(),
         url: z.string().optional(),
-        logins: z.array(z.object({ site: z.string(), saved_at: z.string(), expired: z.boolean() })),
+        logins: z.array(
+          z.object({ site: z.string(), origin: z.string().optional(), saved_at: z.string(), expired: z.boolean() }),
+        ),
         last_used: z.string(),
       }),
     ),

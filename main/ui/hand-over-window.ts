@@ -3,6 +3,7 @@ import {
   BaseWindow,
   Menu,
   nativeTheme,
+  screen,
   WebContentsView,
   type ContextMenuParams,
   type WebContents,
@@ -15,6 +16,7 @@ import { keepOnOwnPage, ownPagePreferences, ownPageUrl } from './own-page.ts';
 
 const SIZES = { page: { width: 1040, height: 820 }, popup: { width: 560, height: 700 } };
 const OFFER_WIDTH_PX = 620;
+const MARGIN_PX = 24;
 
 interface Listeners {
   onMessage(message: BarMessage): void;
@@ -33,6 +35,7 @@ export class HandOverWindow {
   readonly #lent = new DisposableStack();
   readonly #tab: Tab;
   #barHeightPx = 104;
+  #aside = false;
 
   constructor(tab: Tab, isPopup: boolean, listeners: Listeners) {
     const window = new BaseWindow({
@@ -85,12 +88,22 @@ export class HandOverWindow {
     // An app with no Dock icon is not brought forward by showing a window.
     if (process.platform === 'darwin') app.focus({ steal: true });
     this.#window.show();
-    if (!this.#lent.disposed) this.#tab.contents.focus();
+    (this.#lent.disposed ? this.#bar.webContents : this.#tab.contents).focus();
   }
 
   /** Gives the page back to its hidden window. The bar stays. */
   returnPage(): void {
     this.#lent.dispose();
+  }
+
+  /** While the person is in another browser, the bar waits above it, in a corner. */
+  standAside(aside: boolean): void {
+    if (this.#window.isDestroyed()) return;
+    const comesBack = this.#aside && !aside;
+    this.#aside = aside;
+    this.#window.setAlwaysOnTop(aside);
+    this.#layOut();
+    if (comesBack) this.#window.center();
   }
 
   close(): void {
@@ -122,6 +135,7 @@ export class HandOverWindow {
   #layOut(): void {
     if (this.#window.isDestroyed()) return;
     if (this.#lent.disposed) this.#window.setContentSize(OFFER_WIDTH_PX, this.#barHeightPx);
+    if (this.#aside) this.#moveToCorner();
     const { width, height } = this.#window.getContentBounds();
     this.#bar.setBounds({ x: 0, y: 0, width, height: this.#barHeightPx });
     if (!this.#lent.disposed)
@@ -131,6 +145,12 @@ export class HandOverWindow {
         width,
         height: Math.max(0, height - this.#barHeightPx),
       });
+  }
+
+  #moveToCorner(): void {
+    const own = this.#window.getBounds();
+    const { x, y, width, height } = screen.getDisplayMatching(own).workArea;
+    this.#window.setPosition(x + width - own.width - MARGIN_PX, y + height - own.height - MARGIN_PX);
   }
 
   /** Password managers are used by pasting. */

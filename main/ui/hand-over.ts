@@ -1,20 +1,22 @@
 import type { AuthInfo, Event } from 'electron';
 import type { BarMessage, BarState, Question } from '../../app/contract/hand-over.ts';
+import { offeredBrowser, type OtherBrowser } from '../../app/core/browsers.ts';
 import { Failure, messageOf } from '../../app/core/failure.ts';
 import { explainNetError } from '../../app/core/net-errors.ts';
+import type { Located } from '../../app/core/page-reader.ts';
 import { sessionSettings } from '../../app/core/settings-edit.ts';
 import { allowlistEntryFor } from '../../app/core/site.ts';
 import { clip } from '../../app/core/text.ts';
 import type { SettingsStore } from '../../app/store/settings-store.ts';
 import { wayOut } from '../browser/actions/answer-dialog.ts';
-import { mainFrame } from '../browser/tab/frame-tree.ts';
 import type { HandOver, Presentation } from '../browser/sessions/hand-over.ts';
+import { refusesThisBrowser, wantsPasskey } from '../browser/sessions/sign-in-trouble.ts';
 import type { Tab } from '../browser/tab/tab.ts';
 import { HandOverWindow } from './hand-over-window.ts';
 
 const OFFER_MS = 60_000;
-const REFUSAL_WORDS = ['browser or app may not be secure', 'disallowed_useragent', 'embedded browser'];
-const PASSKEY_WORDS = ['use your passkey', 'using your passkey', 'use your security key'];
+/** Many sign-in pages change without loading. */
+const LOOK_AGAIN_MS = 1500;
 
 type Answer = Extract<BarMessage, { do: 'answer' }>;
 
@@ -30,8 +32,10 @@ class Visit implements Presentation {
   readonly #window: HandOverWindow;
   readonly #listening = new DisposableStack();
   readonly #blocked: Set<string>;
+  readonly #otherBrowser?: OtherBrowser;
   #asked?: { question: Question; answer(answer: Answer): void | Promise<void> };
   #warning?: string;
+  #urgesOtherBrowser = false;
   /** The bar as it last stood with a page under it. */
   #state?: BarState;
 
@@ -41,6 +45,7 @@ class Visit implements Presentation {
     this.#tab = tab;
     this.#settings = settings;
     this.#blocked = new Set(tab.news.blockedHosts);
+    if (handOver.terms.url) this.#otherBrowser = offeredBrowser(settings.current.sign_in_browser);
     this.#window = new HandOverWindow(tab, isPopup, {
       onMessage: (message) => void this.#obey(message).catch((error: unknown) => this.#warn(messageOf(error))),
       onTouch: () => handOver.touch(),
@@ -51,10 +56,11 @@ class Visit implements Presentation {
       },
     });
     this.#listen();
+    this.#followStep();
     void this.#lookForTrouble();
     // The challenge that was turned down while nobody could see it comes again.
-    if (!isPopup && tab.navigation.status === 401) tab.contents.reload();
-    void handOver.outcome.then((outcome) => this.#end(!isPopup && !(outcome instanceof Failure)));
+    if (!isPopup && !handOver.step && tab.navigation.status === 401) tab.contents.reload();
+    void handOver.outcome.then((outcome) => this.#end(isPopup ? undefined : outcome));
   }
 
   raise(): void {
@@ -66,21 +72,27 @@ class Visit implements Presentation {
     const { contents } = tab;
     const draw = (): void => this.#draw();
     const onBlocked = (host: string): void => {
-      if (this.#blocked.size < 20) this.#blocked.add(host);
+      // Another browser calls its maker too, so the latest are likelier to be the page's.
+      if (this.#handOver.step) this.#blocked.delete(host);
+      if (this.#blocked.size < (this.#handOver.step ? 200 : 20)) this.#blocked.add(host);
       draw();
     };
     const onPopup = (popup: Tab): void => {
+      if (this.#handOver.step) return;
       this.#handOver.follow(popup);
       new Visit(this.#handOver, popup, this.#settings).raise();
     };
     const onLoaded = (): void => void this.#lookForTrouble();
-    const onClosed = (): void => this.#end(false);
+    const onStep = (): void => this.#followStep();
+    const onClosed = (): void => this.#end(undefined);
+    const looking = this.#handOver.terms.signsIn ? setInterval(onLoaded, LOOK_AGAIN_MS) : undefined;
     const onLogin = (
       event: Event,
       details: { firstAuthAttempt?: boolean; url: string },
       { host }: AuthInfo,
       send: (user?: string, password?: string) => void,
     ): void => {
+      if (this.#handOver.step) return;
       event.preventDefault();
       this.#ask(
         { kind: 'basic-auth', host, again: details.firstAuthAttempt === false },
@@ -89,7 +101,10 @@ class Visit implements Presentation {
     };
     tab.on('change', draw).on('blocked', onBlocked).on('popup', onPopup).on('closed', onClosed);
     contents.on('did-stop-loading', onLoaded).on('login', onLogin);
+    this.#handOver.setMaxListeners(0).on('step', onStep);
     this.#listening.defer(() => {
+      clearInterval(looking);
+      this.#handOver.off('step', onStep);
       tab.off('change', draw).off('blocked', onBlocked).off('popup', onPopup).off('closed', onClosed);
       contents.off('did-stop-loading', onLoaded).off('login', onLogin);
     });
@@ -110,6 +125,11 @@ class Visit implements Presentation {
       case 'done':
         if (!(await handOver.seemsSignedOut())) return handOver.finish();
         return this.#ask({ kind: 'still-signed-out' }, ({ accept }) => (accept ? handOver.finish() : undefined));
+      case 'use-browser':
+        if (this.#otherBrowser) handOver.useBrowser(this.#otherBrowser);
+        break;
+      case 'keep':
+        return handOver.keep(message.sites);
       case 'allow':
         if (!this.#blocked.delete(message.host)) break;
         await this.#settings.allowHost(handOver.terms.session.name, message.host);
@@ -146,7 +166,23 @@ class Visit implements Presentation {
     this.#asked = undefined;
   }
 
-  #warn(warning: string | undefined): void {
+  /** The page leaves the window with the first step, and popups go. */
+  #followStep(): void {
+    const { step, tab } = this.#handOver;
+    if (!step) return;
+    if (this.#tab !== tab) return this.#tab.close('by the user');
+    this.#withdrawQuestion();
+    this.#window.returnPage();
+    this.#window.standAside(step.at === 'elsewhere');
+    if (step.at === 'choosing') this.#window.raise();
+    this.#warning = undefined;
+    this.#draw();
+  }
+
+  #warn(warning: string | undefined, urgesOtherBrowser = false): void {
+    // Drawing a question takes the keyboard, so a look that finds nothing new draws nothing.
+    if (warning === this.#warning) return;
+    this.#urgesOtherBrowser = urgesOtherBrowser;
     this.#warning = warning;
     this.#draw();
   }
@@ -154,6 +190,7 @@ class Visit implements Presentation {
   async #lookForTrouble(): Promise<void> {
     const tab = this.#tab;
     const { failure } = tab.navigation;
+    if (this.#handOver.step) return;
     if (failure) {
       const ending = tab.partition.guard.explain(failure);
       return this.#warn(
@@ -162,25 +199,23 @@ class Visit implements Presentation {
           : 'Perch did not let this page load.',
       );
     }
-    const says = async (phrases: string[]): Promise<boolean | undefined> =>
-      this.#handOver.look(tab, async (call) =>
-        (await Promise.all(phrases.map((words) => call.ask(mainFrame(call), 'hasText', words, null)))).includes(true),
-      );
-    if (await says(REFUSAL_WORDS))
-      return this.#warn(
-        'This provider refuses browsers that are part of an app. Go back, and pick another way to sign in.',
-      );
-    this.#warn(
-      (await says(PASSKEY_WORDS))
-        ? 'Passkeys cannot be used in Perch. Pick another way to sign in, such as a password or a code.'
-        : undefined,
-    );
+    const trouble = await this.#handOver.look(tab, async (call) => {
+      if (await refusesThisBrowser(call)) return 'This provider refuses browsers that are part of an app.';
+      return (await wantsPasskey(call)) ? 'This page asks for a passkey, which Perch’s window cannot reach.' : '';
+    });
+    if (this.#handOver.step || this.#listening.disposed) return;
+    const other = this.#otherBrowser;
+    const way = other
+      ? `Sign in with ${other.name}, and Perch brings the login over.`
+      : `Pick another way to sign in${this.#handOver.terms.url ? ', or install Chrome, Edge or Brave and start again' : ''}.`;
+    this.#warn(trouble ? `${trouble} ${way}` : undefined, Boolean(trouble));
   }
 
   #draw(): void {
     const tab = this.#tab;
     if (!this.#listening.disposed) {
       const { session, kind, asker } = this.#handOver.terms;
+      const { step } = this.#handOver;
       const url = URL.parse(tab.url);
       const history = tab.contents.navigationHistory;
       const { type, message = '', initialText = '' } = tab.dialogs.open ?? {};
@@ -196,12 +231,14 @@ class Visit implements Presentation {
         secure: url?.protocol === 'https:' && !tab.navigation.failure,
         canGoBack: (history.getAllEntries()[history.getActiveIndex() - 1]?.url ?? 'about:blank') !== 'about:blank',
         warning: this.#warning,
-        blockedHosts: allowable,
+        otherBrowser: this.#otherBrowser && { name: this.#otherBrowser.name, urged: this.#urgesOtherBrowser },
+        step,
+        blockedHosts: step ? allowable.reverse() : allowable,
         ...(kind === 'login' &&
           !this.#settings.current.confirm_changes && {
             confirmsChanges: sessionSettings(this.#settings.current, session.name).confirm_changes,
           }),
-        question: type && { kind: 'dialog', type, message, initialText },
+        question: step ? undefined : type && { kind: 'dialog', type, message, initialText },
       };
     }
     if (!this.#state) return;
@@ -210,21 +247,32 @@ class Visit implements Presentation {
     if (question) this.#window.focusBar();
   }
 
-  #end(succeeded: boolean): void {
+  #end(outcome: Located | Failure | undefined): void {
     if (this.#listening.disposed) return;
-    const { session, kind } = this.#handOver.terms;
+    const { session, kind, asker, keep } = this.#handOver.terms;
     this.#listening.dispose();
     this.#withdrawQuestion();
     if (this.#tab.dialogs.open?.type === 'alert') this.#tab.dialogs.answer(true);
     this.#window.returnPage();
-    if (!succeeded || kind !== 'login' || sessionSettings(this.#settings.current, session.name).allowlist !== null)
+    this.#window.standAside(false);
+    if (outcome instanceof Failure) {
+      // A person who began the sign-in hears of it where they did.
+      if (!asker || !this.#handOver.step || this.#handOver.wasStopped) return this.#window.close();
+      return this.#askLast({ kind: 'failed', message: outcome.message }, async () => undefined);
+    }
+    if (!outcome || kind !== 'login' || keep || sessionSettings(this.#settings.current, session.name).allowlist)
       return this.#window.close();
-
     const sites = [...new Set([...this.#handOver.origins].map(allowlistEntryFor))];
+    this.#askLast({ kind: 'keep-to-sites', sites }, () =>
+      this.#settings.set(`sessions.${session.name}.allowlist`, sites),
+    );
+  }
+
+  #askLast(question: Question, onYes: () => Promise<unknown>): void {
     const timer = setTimeout(() => this.#window.close(), OFFER_MS);
-    this.#ask({ kind: 'keep-to-sites', sites }, async ({ accept }) => {
+    this.#ask(question, async ({ accept }) => {
       clearTimeout(timer);
-      if (accept) await this.#settings.set(`sessions.${session.name}.allowlist`, sites);
+      if (accept) await onYes();
       this.#window.close();
     });
   }

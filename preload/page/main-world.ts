@@ -2,6 +2,7 @@
 import { answer, ask } from './dom/channel.ts';
 import { editorText } from './dom/editor-models.ts';
 import { watchBodies } from './loading/bodies.ts';
+import { watchPasskeys } from './loading/passkeys.ts';
 import { watchTimers } from './loading/timers.ts';
 import { offerModelContext } from './recipes/model-context.ts';
 import { watchSheets, watchWiring } from './reading/page-hooks.ts';
@@ -13,6 +14,7 @@ watchTimers();
 watchBodies();
 watchSheets();
 watchWiring();
+watchPasskeys();
 watchDrops();
 standInForClipboard();
 standInForPickers();

@@ -5,8 +5,9 @@ import '../theme.css';
 import './bar.css';
 import { bar } from './bridge.ts';
 import { QuestionRow } from './question.tsx';
+import { AskBeforeChanges, Progress, SiteChoice } from './steps.tsx';
 
-function Request({ kind, asker, site, session, confirmsChanges }: BarState): JSX.Element {
+function Request({ kind, asker, site, session, confirmsChanges, step }: BarState): JSX.Element {
   const wants = kind === 'login' ? `asks you to sign in to ${site}` : 'needs you on this page';
   const own = kind === 'login' ? `Sign in to ${site}` : 'You have this page, and AI apps wait';
   return (
@@ -32,31 +33,34 @@ function Request({ kind, asker, site, session, confirmsChanges }: BarState): JSX
         )}
         <p>
           Session <bdi class="session">{session}</bdi>
-          {kind === 'login' && ' · If the site refuses this browser or wants a passkey, pick another way to sign in.'}
         </p>
       </div>
-      {confirmsChanges !== undefined && (
-        <label
-          class="asks"
-          title="AI apps can browse freely in this session, and you are asked before they send, pay or delete"
-        >
-          <input
-            type="checkbox"
-            checked={confirmsChanges}
-            onChange={(event) => bar.send({ do: 'confirm-changes', on: event.currentTarget.checked })}
-          />
-          Ask me before changes
-        </label>
-      )}
+      {!step && <AskBeforeChanges confirmsChanges={confirmsChanges} />}
       {kind !== 'take-over' && <button onClick={() => bar.send({ do: 'cancel' })}>Cancel</button>}
-      <button class="primary" onClick={() => bar.send({ do: 'done' })}>
+      <button
+        class="primary"
+        disabled={step && (step.at !== 'elsewhere' || step.quitting)}
+        onClick={() => bar.send({ do: 'done' })}
+      >
         {kind === 'take-over' ? 'Hand Back' : 'Done'}
       </button>
     </div>
   );
 }
 
-function Address({ origin, secure, canGoBack }: BarState): JSX.Element {
+function UseBrowser({ name, urged }: NonNullable<BarState['otherBrowser']>): JSX.Element {
+  return (
+    <button
+      class={urged ? 'primary' : 'other-browser'}
+      title="For a site that refuses this window, or wants a passkey"
+      onClick={() => bar.send({ do: 'use-browser' })}
+    >
+      Use {name}…
+    </button>
+  );
+}
+
+function Address({ origin, secure, canGoBack, otherBrowser, isPopup }: BarState): JSX.Element {
   return (
     <div class="address">
       <IconButton icon="back" label="Back" disabled={!canGoBack} onClick={() => bar.send({ do: 'back' })} />
@@ -68,31 +72,42 @@ function Address({ origin, secure, canGoBack }: BarState): JSX.Element {
           <bdi>{origin}</bdi>
         </span>
       </p>
+      {otherBrowser && !otherBrowser.urged && !isPopup && <UseBrowser {...otherBrowser} />}
     </div>
   );
 }
 
 function Bar(state: BarState): JSX.Element {
-  const { question, warning, blockedHosts } = state;
-  if (question?.kind === 'keep-to-sites')
+  const { question, warning, step, otherBrowser } = state;
+  const blockedHosts = !step || step.at === 'elsewhere' ? state.blockedHosts : [];
+  if (question?.kind === 'keep-to-sites' || question?.kind === 'failed')
     return (
       <main>
         <QuestionRow question={question} state={state} />
       </main>
     );
+  if (step?.at === 'choosing')
+    return (
+      <main>
+        <SiteChoice step={step} state={state} />
+      </main>
+    );
   return (
     <main>
       {!state.isPopup && <Request {...state} />}
-      <Address {...state} />
+      {step ? <Progress step={step} state={state} /> : <Address {...state} />}
       {warning && (
-        <p class="row warning" role="alert">
-          {warning}
-        </p>
+        <div class="row warning">
+          <p class="words" role="alert">
+            {warning}
+          </p>
+          {otherBrowser?.urged && <UseBrowser {...otherBrowser} />}
+        </div>
       )}
       {blockedHosts.slice(0, 3).map((host) => (
         <div class="row warning" key={host}>
           <p class="words">
-            The allowlist kept this page from reaching <b>{host}</b>.
+            The allowlist kept {step?.at === 'elsewhere' ? step.browser : 'this page'} from reaching <b>{host}</b>.
           </p>
           <button aria-label={`Allow ${host}`} onClick={() => bar.send({ do: 'allow', host })}>
             Allow

@@ -22,6 +22,16 @@ function wordingOf(question: Question, { origin, session, site }: BarState): Wor
         yes: 'I Am Signed In',
         no: 'Keep Going',
       };
+    case 'failed':
+      return {
+        words: (
+          <>
+            <h1>Your login for {site} is not saved</h1>
+            <p>{question.message}</p>
+          </>
+        ),
+        yes: 'OK',
+      };
     case 'basic-auth':
       return {
         words: (

@@ -101,7 +101,7 @@ export async function startDemoSite(): Promise<Server> {
   const server = createServer((request, response) => {
     const page = PAGES[request.headers.host ?? ''];
     response.writeHead(page ? 200 : 404, { 'content-type': 'text/html', 'set-cookie': 'signed_in=1; HttpOnly' });
-    response.end(page && markup(page));
+    response.end(page ? markup(page) : 'No such page');
   });
   await once(server.listen(0, '127.0.0.1'), 'listening');
   return server;

@@ -2,13 +2,13 @@
 import { mkdirSync } from 'node:fs';
 import type { AddressInfo } from 'node:net';
 import { join } from 'node:path';
-import { finishSignIn, openPanel, rigWithOwnUser } from '../support/panel.ts';
-import { barOf } from '../support/person.ts';
+import { finishSignIn, openPanel, rigWithOwnUser, windowAt } from '../support/panel.ts';
+import { barOf, press, pressLast } from '../support/person.ts';
 import { startDemoSite } from './demo-site.ts';
 
 const [reviewFolder] = process.argv.slice(2);
 const folder = reviewFolder ?? join(import.meta.dirname, '../../docs/images');
-const IN_THE_DOCS = ['sessions', 'activity', 'apps', 'sign-in', 'question', 'film-strip', 'recipes'];
+const IN_THE_DOCS = ['sessions', 'activity', 'apps', 'sign-in', 'keep-sites', 'question', 'film-strip', 'recipes'];
 const site = await startDemoSite();
 const { port } = site.address() as AddressInfo;
 const { rig, userFolder } = rigWithOwnUser({ args: [`--host-resolver-rules=MAP *.example 127.0.0.1:${port}`] });
@@ -38,6 +38,16 @@ try {
   for (const name of ['Sessions', 'Logins', 'Recipes', 'Activity', 'Apps']) await view(name, '-empty');
 
   const [claude, cursor] = [await rig.connect('Claude'), await rig.connect('Cursor')];
+  const through = claude.call('web_login', { url: 'http://tracker.example', session: 'team' });
+  const [bar, signIn] = [await barOf(rig), await windowAt(rig, 'tracker.example')];
+  for (const host of ['accounts', 'tracker']) await signIn.goto(`http://${host}.example`);
+  await press(bar, 'Done');
+  await bar.getByText('Which logins').waitFor();
+  await bar.waitForFunction('innerHeight === document.body.offsetHeight');
+  await take(bar, 'keep-sites');
+  await pressLast(bar, 'Cancel');
+  await through;
+  await rig.command('sessions.delete', { session: 'team' });
   const login = claude.ok('web_login', {
     url: 'http://billing.example',
     session: 'work',

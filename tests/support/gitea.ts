@@ -11,11 +11,16 @@ export const giteaProgram = await needProgram('gitea', { conda: 'gitea' });
 export const USER = { name: 'tester', password: 'a long pass phrase 1' };
 const NOBODY = 65_534;
 
-/** A real Gitea on loopback, with one user. */
-export async function startGitea() {
+/** A real Gitea on loopback, with one user. `prepare` gets its address, and gives a command to run before it starts. */
+export async function startGitea({
+  host = '127.0.0.1',
+  name = 'Gitea',
+  settings = '',
+  prepare = undefined as undefined | ((url: string) => Promise<string[]>),
+} = {}) {
   await needProgram('git', { apt: 'git' });
   const [folder, port] = [mkdtempSync(join(tmpdir(), 'perch-gitea-')), await freePort()];
-  const url = `http://127.0.0.1:${port}`;
+  const url = `http://${host}:${port}`;
   // Gitea refuses to run as root, and nobody else can reach root's cache.
   const asRoot = process.getuid!() === 0;
   const program = join(folder, 'gitea');
@@ -24,8 +29,8 @@ export async function startGitea() {
   const config = join(folder, 'app.ini');
   writeFileSync(
     config,
-    `[server]\nHTTP_ADDR = 127.0.0.1\nHTTP_PORT = ${port}\nROOT_URL = ${url}/\nOFFLINE_MODE = true\nDISABLE_SSH = true
-[database]\nDB_TYPE = sqlite3\n[security]\nINSTALL_LOCK = true\n[cron.update_checker]\nENABLED = false\n[log]\nLEVEL = Error\n`,
+    `APP_NAME = ${name}\n[server]\nHTTP_ADDR = ${host}\nHTTP_PORT = ${port}\nROOT_URL = ${url}/\nOFFLINE_MODE = true\nDISABLE_SSH = true
+[database]\nDB_TYPE = sqlite3\n[security]\nINSTALL_LOCK = true\n[cron.update_checker]\nENABLED = false\n[log]\nLEVEL = Error\n${settings}\n`,
   );
   if (asRoot) for (const path of [folder, config]) chownSync(path, NOBODY, NOBODY);
   const user = asRoot ? 'nobody' : process.env.USER;
@@ -38,6 +43,7 @@ export async function startGitea() {
   execFileSync(program, command('migrate'), options);
   const account = ['--username', USER.name, '--password', USER.password, '--email', 'tester@example.com'];
   execFileSync(program, command('admin', 'user', 'create', ...account, '--must-change-password=false'), options);
+  if (prepare) execFileSync(program, command(...(await prepare(url))), options);
   const server = spawn(program, command('web'), { ...options, stdio: 'ignore' });
   await eventually(() => fetch(url).catch(() => undefined));
 

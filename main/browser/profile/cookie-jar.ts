@@ -1,6 +1,7 @@
 import type { Protocol } from 'devtools-protocol';
 import type { Session } from 'electron';
 import { Failure } from '../../../app/core/failure.ts';
+import { siteOf, siteOfHost } from '../../../app/core/site.ts';
 import { ignore, within } from '../../../app/core/waiting.ts';
 import type { Method, Params, Reply, CdpRouter } from '../tab/cdp.ts';
 
@@ -13,6 +14,11 @@ const CANARY = { name: 'alive', value: '1', domain: 'perch.invalid', path: '/' }
 
 export function cookieKey({ domain, path, partitionKey, name }: Cookie): string {
   return JSON.stringify([domain, path, partitionKey, name]);
+}
+
+/** A partitioned cookie is sent only under the site that it was set under, and so is part of that one's login. */
+export function siteOfCookie({ domain, partitionKey }: Cookie): string {
+  return partitionKey ? siteOf(partitionKey.topLevelSite) : siteOfHost(domain);
 }
 
 export function sameCookie(one: Cookie | undefined, other: Cookie | undefined): boolean {

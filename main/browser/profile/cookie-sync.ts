@@ -1,7 +1,7 @@
 import { asFailure } from '../../../app/core/failure.ts';
 import { siteOfHost } from '../../../app/core/site.ts';
 import { ignore, Queue } from '../../../app/core/waiting.ts';
-import { cookieKey, sameCookie, type Cookie, type Cookies } from './cookie-jar.ts';
+import { cookieKey, sameCookie, siteOfCookie, type Cookie, type Cookies } from './cookie-jar.ts';
 import type { CookieVault } from './cookie-vault.ts';
 import type { Partition } from './partition.ts';
 
@@ -67,12 +67,28 @@ export class CookieSync {
     });
   }
 
+  read(): Promise<Cookies> {
+    return this.#queue.run(() => this.#reconcile());
+  }
+
+  /** Makes the cookies of those sites into the wanted ones. */
+  replace(sites: string[], wanted: Cookies): Promise<void> {
+    return this.#queue.run(async () => {
+      const held = await this.#reconcile();
+      const isMeant = (key: string): boolean =>
+        [held.get(key), wanted.get(key)].some((cookie) => cookie && sites.includes(siteOfCookie(cookie)));
+      await put(this.#local, held, wanted, differingKeys(held, wanted).filter(isMeant));
+    });
+  }
+
   /** Gives the hosts that had cookies there. */
   async removeSite(site: string): Promise<string[]> {
     const hosts = await this.#queue.run(async () => {
-      const doomed = [...(await this.#reconcile()).values()].filter(({ domain }) => siteOfHost(domain) === site);
+      const doomed = [...(await this.#reconcile()).values()].filter((cookie) =>
+        [siteOfHost(cookie.domain), siteOfCookie(cookie)].includes(site),
+      );
       await Promise.all(doomed.map((cookie) => this.#local.jar.delete(cookie)));
-      return doomed.map(({ domain }) => domain.replace(/^\./, ''));
+      return doomed.map(({ domain }) => domain.replace(/^\./, '')).filter((host) => siteOfHost(host) === site);
     });
     await this.save();
     return hosts;

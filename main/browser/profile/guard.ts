@@ -10,6 +10,8 @@ import type { WriteHold } from './write-hold.ts';
 const INERT_SCHEMES = /^(about|blob|data|chrome|chrome-extension):$/;
 const NETWORK_SCHEMES = /^(https?|wss?):$/;
 const REMEMBERED_REFUSALS = 200;
+/** Leads nowhere. A request for it shows that another browser uses the fence. */
+export const PROBE_HOST = 'fence.perch.invalid';
 
 export interface GuardHooks {
   rules(): FenceRules;
@@ -27,6 +29,7 @@ export interface GuardHooks {
  * replace it.
  */
 export class Guard {
+  probesSeen = 0;
   readonly #session: Session;
   readonly #hooks: GuardHooks;
   readonly #changes = new Queue();
@@ -42,6 +45,11 @@ export class Guard {
   get fenced(): boolean {
     const { refuseLocal, allowlists } = this.#hooks.rules();
     return refuseLocal || allowlists.some((list) => list !== null);
+  }
+
+  /** For a browser that is to keep within the same rules. Absent where there are none. */
+  get proxyRules(): string | undefined {
+    return this.#fence?.proxyRules;
   }
 
   refusal(url: URL): FenceRefusal | undefined {
@@ -103,9 +111,14 @@ export class Guard {
     const unfenced = sessions.defaultSession;
     const fence = await startFence({
       rules: () => this.#hooks.rules(),
-      resolve: async (host) => (await unfenced.resolveHost(host)).endpoints.map(({ address }) => address),
+      resolve: async (host) =>
+        host === PROBE_HOST ? [] : (await unfenced.resolveHost(host)).endpoints.map(({ address }) => address),
       systemProxy: (url) => unfenced.resolveProxy(url),
       onRefusal: (refusal) => {
+        if (refusal.host === PROBE_HOST) {
+          this.probesSeen++;
+          return;
+        }
         if (this.#refusals.size >= REMEMBERED_REFUSALS) this.#refusals.clear();
         this.#refusals.set(keyOf(refusal.host, refusal.port), refusal);
         if (refusal.code !== 'unreachable')

@@ -8,12 +8,16 @@ import { confirmsChanges, sessionSettings } from '../../../app/core/settings-edi
 import { siteOf } from '../../../app/core/site.ts';
 import { ignore } from '../../../app/core/waiting.ts';
 import { NAME_FILE } from '../../../app/store/session-store.ts';
+import { cookieKey, type Cookies } from './cookie-jar.ts';
 import { markCookieKey, requireCookieKey } from './cookie-key.ts';
 import { CookieSync } from './cookie-sync.ts';
 import { CookieVault } from './cookie-vault.ts';
 import type { Downloads } from './downloads.ts';
+import { sitesIn, type Haul } from './haul.ts';
+import { OriginStorage, overlaid, type Items, type Stores } from './origin-storage.ts';
 import { Partition } from './partition.ts';
 import { StorageSync } from './storage-sync.ts';
+import type { Tab } from '../tab/tab.ts';
 
 export interface ProfileOptions {
   name: string;
@@ -64,6 +68,12 @@ export class Profile {
     return remote;
   }
 
+  partitionOf(tab: Tab): Partition {
+    const partition = this.#partitions.find(({ tabs }) => tabs.has(tab));
+    if (!partition) throw tab.obstacle;
+    return partition;
+  }
+
   /** Before each call: the fence is up, saved logins are in, and what one partition has learnt the others know. */
   async prepare(): Promise<void> {
     if (this.#prepared && this.#remotes.size > 0)
@@ -91,6 +101,62 @@ export class Profile {
     await this.#storage.bringInStep();
     for (const { session } of this.#partitions) session.flushStorageData();
     await this.#cookies.save();
+  }
+
+  cookies(): Promise<Cookies> {
+    return this.#cookies.read();
+  }
+
+  async storesOf(origin: string): Promise<Stores> {
+    using stack = new DisposableStack();
+    return (await OriginStorage.open(this.#local.session, origin, stack)).stores;
+  }
+
+  /** Lays another browser's logins over the session's own, which may include other apps' on the same host. Gives the way back. */
+  async bring(haul: Haul): Promise<() => Promise<void>> {
+    await this.save(haul.storage.keys());
+    const sites = sitesIn(haul);
+    const cookies = await this.cookies();
+    const storage = new Map<string, Stores>();
+    for (const origin of haul.storage.keys()) storage.set(origin, await this.storesOf(origin));
+    const undo = async (): Promise<void> => {
+      await this.#cookies.replace(sites, cookies);
+      for (const [origin, before] of storage)
+        await this.#changeStores(origin, [...before.keys()], (store) =>
+          before.get(store) === null ? undefined : (before.get(store) ?? new Map()),
+        );
+      await this.save(storage.keys());
+    };
+    try {
+      const brought = haul.cookies.map((cookie) => [cookieKey(cookie), cookie] as const);
+      await this.#cookies.replace(sites, new Map([...cookies, ...brought]));
+      for (const [origin, stores] of haul.storage) {
+        await this.#changeStores(origin, [...stores.keys()], (store, held) => {
+          const items = stores.get(store);
+          return items ? overlaid(store, held, items) : undefined;
+        });
+      }
+      await this.save(storage.keys());
+      return undo;
+    } catch (error) {
+      await undo().catch(ignore);
+      throw error;
+    }
+  }
+
+  /** Asks about those stores and all that the origin has. A database that cannot be read could not be put back, and stays. */
+  async #changeStores(
+    origin: string,
+    stores: string[],
+    wantedIn: (store: string, held: Items) => Items | undefined,
+  ): Promise<void> {
+    using stack = new DisposableStack();
+    const storage = await OriginStorage.open(this.#local.session, origin, stack);
+    for (const store of new Set([...stores, ...storage.stores.keys()])) {
+      const wanted = storage.stores.get(store) === null ? undefined : wantedIn(store, storage.itemsOf(store));
+      // What cannot be written shows as a sign-in wall, if the login needs it.
+      if (wanted) await storage.become(store, wanted).catch(ignore);
+    }
   }
 
   async signOut(site: string, knownOrigins: string[]): Promise<void> {

@@ -8,10 +8,10 @@ import type {
 } from '../../../app/core/browser.ts';
 import type { Effects } from '../../../app/core/page-actor.ts';
 import type { Located } from '../../../app/core/page-reader.ts';
+import { requireBrowser } from '../../../app/core/browsers.ts';
 import { Failure } from '../../../app/core/failure.ts';
 import { findDownload, grantFolder } from '../../../app/core/session-files.ts';
 import type { Trail } from '../../../app/core/trail.ts';
-import { siteOf } from '../../../app/core/site.ts';
 import type { Navigation } from '../../../app/core/verdict.ts';
 import { abortable, ignore } from '../../../app/core/waiting.ts';
 import { waitsForPerson } from '../actions/consent.ts';
@@ -37,8 +37,9 @@ export interface Directory {
   /** Fails with `no_session` unless `create` is set. */
   session(scope: CallScope, create: boolean): Session;
   /** The other sessions that the caller may know of and that have a login there. */
-  signedInTo(site: string, scope: CallScope): string[];
+  signedInTo(url: string, scope: CallScope): string[];
   uploadFolders(): string[];
+  signInBrowser(): string | null;
   present: Presenter;
   changed(): void;
 }
@@ -59,11 +60,10 @@ export class ElectronCallerSession implements CallerSession {
     const consider = (navigation: Navigation, requestedUrl: string): Navigation => {
       this.#scope.url = navigation.url;
       if (navigation.error !== 'login_required') return navigation;
-      const site = siteOf(requestedUrl);
-      session.noteWall(site);
+      session.noteWall(requestedUrl);
       // An outcome that was never collected must not answer the next request to sign in.
       set.handOver = undefined;
-      const others = this.#directory.signedInTo(site, this.#scope).filter((name) => name !== session.name);
+      const others = this.#directory.signedInTo(requestedUrl, this.#scope).filter((name) => name !== session.name);
       return others.length === 0
         ? navigation
         : {
@@ -184,7 +184,7 @@ export class ElectronCallerSession implements CallerSession {
       joinable.find((each) => each?.answers(request.url)) ??
       (await this.#beginHandOver(session, set, request, tabName));
     set.handOver = handOver;
-    const outcome = await abortable(handOver.outcomeWithin(deadline - performance.now()), signal);
+    const outcome = await abortable(handOver.outcomeWithin(Math.max(0, deadline - performance.now())), signal);
     if (!outcome)
       throw new Failure(
         'waiting_for_person',
@@ -203,11 +203,12 @@ export class ElectronCallerSession implements CallerSession {
   #beginHandOver(
     session: Session,
     set: TabSet,
-    { url, reason, waitMs }: HandOverRequest,
+    { url, reason, waitMs, keep, browser: choice = this.#directory.signInBrowser() }: HandOverRequest,
     tabName: string | undefined,
   ): Promise<HandOver> {
     const { caller } = this.#scope;
     session.refuseIfHandedOver();
+    const browser = url && choice !== null ? requireBrowser(choice) : undefined;
     const tab = url && !tabName && !set.current ? set.open() : set.pick(tabName);
     const joined = (error: unknown): HandOver => {
       // The same request, made twice at once, has opened the window meanwhile.
@@ -215,8 +216,11 @@ export class ElectronCallerSession implements CallerSession {
       throw error;
     };
     return this.#callOn(session, tab, async (call) => {
-      const navigation = url && (await navigate(call, url, Math.min(waitMs + 3000, LOGIN_PAGE_MS)));
-      if (navigation?.error && !SHOWABLE.has(navigation.error))
+      const cookiesBefore = url && (await session.profile.cookies());
+      // The address may work only once. Opening one that is refused requests nothing, and says why.
+      const opensHere = url && (!browser || tab.partition.guard.refusal(url));
+      const navigation = opensHere && (await navigate(call, url, Math.min(waitMs + 3000, LOGIN_PAGE_MS)));
+      if (navigation && navigation.error && !SHOWABLE.has(navigation.error))
         throw new Failure(navigation.error, navigation.message ?? '');
       if (!url && !tab.dialogs.open) await requirePage(call);
       const signsIn = url !== undefined || (!tab.dialogs.open && (await showsSignIn(call)));
@@ -228,6 +232,9 @@ export class ElectronCallerSession implements CallerSession {
         tab,
         kind: url ? 'login' : 'show',
         url,
+        cookiesBefore,
+        keep,
+        browser,
         signsIn,
         asker,
         present: this.#directory.present,

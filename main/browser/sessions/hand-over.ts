@@ -1,16 +1,24 @@
 import { randomUUID } from 'node:crypto';
+import { EventEmitter } from 'node:events';
+import type { SignInStep } from '../../../app/contract/hand-over.ts';
 import type { HandOverView } from '../../../app/contract/sessions.ts';
 import { isWeb } from '../../../app/core/address.ts';
 import type { HandOverRequest } from '../../../app/core/browser.ts';
+import type { OtherBrowser } from '../../../app/core/browsers.ts';
 import type { Located } from '../../../app/core/page-reader.ts';
 import { asFailure, Failure } from '../../../app/core/failure.ts';
 import { siteOf } from '../../../app/core/site.ts';
-import { ignore, within } from '../../../app/core/waiting.ts';
+import { abortable, ignore, within } from '../../../app/core/waiting.ts';
+import { BorrowedBrowser } from '../borrowed/borrowed-browser.ts';
+import type { Cookies } from '../profile/cookie-jar.ts';
 import type { Journey } from '../tab/navigation-state.ts';
 import { PageCall } from '../tab/page-call.ts';
 import type { Profile } from '../profile/profile.ts';
 import { showsSignIn } from '../loading/settling.ts';
 import type { Tab } from '../tab/tab.ts';
+import { keepChosenSites } from './added-sites.ts';
+import { signInElsewhere } from './sign-in-elsewhere.ts';
+import type { KeptSites, SignInTurn } from './sign-in-turn.ts';
 
 const UNTOUCHED_MS = 10 * 60_000;
 const LOOK_MS = 3000;
@@ -35,6 +43,8 @@ interface LentSession {
   readonly name: string;
   readonly tabs: Tab[];
   readonly profile: Profile;
+  readonly logins: { site: string }[];
+  readonly borrowedRoot: string;
   handOver?: HandOver;
   noteLogin(site: string, origins: string[]): void;
 }
@@ -45,6 +55,12 @@ interface Terms {
   kind: HandOverView['kind'];
   /** What `web_login` asked for. */
   url?: URL;
+  /** The session's cookies before that address was opened. */
+  cookiesBefore?: Cookies;
+  /** The sites to keep, so that the person need not be asked. */
+  keep?: string[];
+  /** Where the person starts, if not in Perch's window. */
+  browser?: OtherBrowser;
   /** Whether it ends in a login, and so must not end at a sign-in form. */
   signsIn: boolean;
   asker?: { name: string; remote: boolean; reason?: string };
@@ -53,29 +69,39 @@ interface Terms {
 }
 
 /** The person's turn with a session. While it lasts, no caller reads or acts there. */
-export class HandOver {
+export class HandOver extends EventEmitter<{ step: [] }> {
   readonly id = randomUUID();
   readonly terms: Terms;
   readonly tab: Tab;
   readonly site: string;
   /** Every origin that its pages have used. */
   readonly origins = new Set<string>();
+  /** Set once the person has left the page. */
+  step?: SignInStep;
+  readonly #shown = new Set<string>();
+  readonly #stopped = new AbortController();
   readonly #ending = Promise.withResolvers<Located | Failure>();
   readonly #cleanUp = new DisposableStack();
   readonly #untouched: NodeJS.Timeout;
   readonly #presentation: Presentation;
+  /** Steps are under way, which must clear up after themselves before it can end. */
+  #inSteps = false;
+  #borrowed?: BorrowedBrowser;
+  #chosen?: (sites: string[]) => void;
+  #cancellation = new Failure('cancelled_by_person', 'The user cancelled. Do not ask again unless they want you to.');
   #endedAt?: number;
   /** Every action and navigation of a caller begins another. */
   #journeyAtEnd?: Journey;
 
   constructor(terms: Terms) {
+    super();
     const { session, tab } = terms;
     this.terms = terms;
     this.tab = tab;
     this.site = siteOf(terms.url?.href ?? tab.url);
     this.#untouched = setTimeout(
       () =>
-        this.#end(
+        this.stop(
           new Failure(
             'timeout',
             `The user did not touch the window for ${UNTOUCHED_MS / 60_000} minutes, so it was closed. Ask them before trying again.`,
@@ -88,7 +114,7 @@ export class HandOver {
     for (const each of session.tabs) each.emit('interrupted', personHasControl());
     this.follow(tab);
     const onClosed = (why: string): void =>
-      this.#end(
+      this.stop(
         new Failure(
           'cancelled_by_person',
           `The page was closed ${why} before the user had finished. Ask them what they want.`,
@@ -96,12 +122,18 @@ export class HandOver {
       );
     tab.once('closed', onClosed);
     this.#cleanUp.defer(() => tab.off('closed', onClosed));
+    if (terms.browser) this.useBrowser(terms.browser);
     this.#presentation = terms.present(this);
     terms.changed();
   }
 
   get outcome(): Promise<Located | Failure> {
     return this.#ending.promise;
+  }
+
+  /** Whether it ended by the person's own doing, or for want of it. */
+  get wasStopped(): boolean {
+    return this.#stopped.signal.aborted;
   }
 
   get view(): HandOverView {
@@ -112,7 +144,9 @@ export class HandOver {
   /** Whether a request is this one, made again. */
   answers(url: URL | undefined): boolean {
     if (this.#endedAt !== undefined && Date.now() - this.#endedAt > UNTOUCHED_MS) return false;
-    return url ? this.terms.kind === 'login' && siteOf(url.href) === this.site : this.terms.kind === 'show';
+    return url
+      ? this.terms.kind === 'login' && url.port === this.terms.url?.port && siteOf(url.href) === this.site
+      : this.terms.kind === 'show';
   }
 
   /** Whether it has ended, and the caller has since gone on to something that the person has not seen. */
@@ -144,7 +178,16 @@ export class HandOver {
     const onRequest = ({ request }: { request: { url: string } }): void => note(request.url);
     [tab.url, ...tab.navigation.journey.trail, ...tab.traffic.origins].forEach(note);
     tab.cdp.on('Network.requestWillBeSent', onRequest);
-    this.#cleanUp.defer(() => tab.cdp.off('Network.requestWillBeSent', onRequest));
+    const onChange = (): void => {
+      const origin = URL.parse(tab.url)?.origin ?? '';
+      if (this.origins.has(origin)) this.#shown.add(origin);
+    };
+    onChange();
+    tab.on('change', onChange);
+    this.#cleanUp.defer(() => {
+      tab.cdp.off('Network.requestWillBeSent', onRequest);
+      tab.off('change', onChange);
+    });
   }
 
   /** Puts a question to a page that the person has. `undefined` if it does not answer. */
@@ -156,30 +199,105 @@ export class HandOver {
 
   async seemsSignedOut(): Promise<boolean> {
     const { tab } = this;
-    if (!this.terms.signsIn) return false;
+    if (!this.terms.signsIn || this.step) return false;
     const atForm = await this.look(tab, showsSignIn);
     return atForm !== false || tab.navigation.status === 401 || tab.navigation.failure !== undefined;
   }
 
-  /** Succeeds only once the login is on disk. */
+  /** The person signs in there instead, and cannot come back to the page. */
+  useBrowser(browser: OtherBrowser): void {
+    const { url, session } = this.terms;
+    if (!url || this.#inSteps || this.#endedAt !== undefined) return;
+    const borrowed = new BorrowedBrowser(browser, session.borrowedRoot, this.#stopped.signal);
+    this.#borrowed = borrowed;
+    this.origins.clear();
+    this.origins.add(url.origin);
+    this.#show({ at: 'working', doing: `Starting ${browser.name}…` });
+    void this.#takeSteps(() => signInElsewhere(this.#turn(url), borrowed, browser.name));
+  }
+
+  /** The person says that they are done, wherever they are. */
   async finish(): Promise<void> {
+    const { step } = this;
+    const { url, cookiesBefore, session } = this.terms;
+    if (step?.at === 'elsewhere') {
+      this.#borrowed?.askToQuit();
+      return this.#show({ ...step, quitting: true });
+    }
+    if (step?.at === 'choosing') return this.keep(step.ticked);
+    if (this.#inSteps || this.#endedAt !== undefined) return;
+    if (!url || !cookiesBefore) return this.#succeed(new Map());
+    const listed = session.logins.map(({ site }) => site);
+    await this.#takeSteps(() =>
+      keepChosenSites(this.#turn(url), { used: this.origins, shown: this.#shown, cookiesBefore, listed }),
+    );
+  }
+
+  keep(sites: string[]): void {
+    const { step } = this;
+    if (step?.at !== 'choosing') return;
+    this.#show({ at: 'working', doing: 'Saving your login…' });
+    this.#chosen?.(step.sites.filter((site) => sites.includes(site)));
+  }
+
+  cancel(): void {
+    this.stop(this.#cancellation);
+  }
+
+  stop(failure: Failure): void {
+    this.#stopped.abort(failure);
+    if (!this.#inSteps) this.#end(failure);
+  }
+
+  #show(step: SignInStep): void {
+    this.step = step;
+    this.emit('step');
+  }
+
+  #turn(url: URL): SignInTurn {
+    const { tab, site, terms } = this;
+    const { signal } = this.#stopped;
+    return {
+      url,
+      site,
+      tab,
+      signal,
+      profile: terms.session.profile,
+      keep: terms.keep,
+      show: (step) => this.#show(step),
+      choose: (step) => {
+        const chosen = new Promise<string[]>((resolve) => (this.#chosen = resolve));
+        this.#show(step);
+        return abortable(chosen, signal);
+      },
+      onCancel: (failure) => (this.#cancellation = failure),
+      touch: () => this.touch(),
+    };
+  }
+
+  /** In the tab's queue, so that it is not closed as idle while it is out of sight. */
+  async #takeSteps(steps: () => Promise<KeptSites>): Promise<void> {
+    const { signal } = this.#stopped;
+    this.#inSteps = true;
+    await this.tab.queue.run(steps).then(
+      (kept) => this.#succeed(kept),
+      (error: unknown) => this.#end(asFailure(signal.aborted ? signal.reason : error)),
+    );
+  }
+
+  /** Only once the login is on disk. */
+  async #succeed(kept: KeptSites): Promise<void> {
     const { session, tab, signsIn } = this.terms;
     try {
+      for (const origin of kept.values().flatMap((origins) => origins)) this.origins.add(origin);
       await session.profile.save(this.origins);
       if (this.#endedAt !== undefined) return;
-      if (signsIn)
-        session.noteLogin(
-          this.site,
-          [...this.origins].filter((origin) => siteOf(origin) === this.site),
-        );
+      const own = [...this.origins].filter((origin) => siteOf(origin) === this.site);
+      for (const [site, origins] of signsIn ? kept.set(this.site, own) : []) session.noteLogin(site, origins);
       this.#end({ url: tab.shownUrl, title: tab.title });
     } catch (error) {
       this.#end(asFailure(error));
     }
-  }
-
-  cancel(): void {
-    this.#end(new Failure('cancelled_by_person', 'The user cancelled. Do not ask again unless they want you to.'));
   }
 
   #end(outcome: Located | Failure): void {

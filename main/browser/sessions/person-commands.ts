@@ -3,8 +3,10 @@ import type { Handlers } from '../../../app/contract/commands.ts';
 import type { sessionCommands } from '../../../app/contract/sessions.ts';
 import { parseAddress } from '../../../app/core/address.ts';
 import { newScope } from '../../../app/core/browser.ts';
+import { installedBrowsers, parseBrowser, requireBrowser } from '../../../app/core/browsers.ts';
 import { Failure } from '../../../app/core/failure.ts';
 import { parseSessionName } from '../../../app/core/session-name.ts';
+import { parseSites } from '../../../app/core/site.ts';
 import { ignore, within } from '../../../app/core/waiting.ts';
 import { PERSON } from './caller-session.ts';
 import { yieldToPerson } from '../actions/consent.ts';
@@ -37,7 +39,13 @@ export function personCommands(
     },
     'sessions.delete': async ({ session }) => onDeleted((await sessions.delete(session)).deleted),
     'sessions.signOut': ({ session, site }) => sessions.require(session).signOut(site),
-    'sessions.login': ({ session, url }) => signIn(sessions, parseSessionName(session), parseAddress(url)),
+    'sessions.login': ({ session, url, browser, keep }) =>
+      signIn(sessions, parseSessionName(session), {
+        url: parseAddress(url),
+        browser: browser === undefined ? sessions.signInBrowser() : parseBrowser(browser),
+        keep: keep && parseSites(keep),
+      }),
+    'browsers.installed': () => installedBrowsers().map(({ name }) => name),
     'tabs.close': ({ tab }) => sessions.withTab(tab).tab.close('by the user'),
     'tabs.picture': ({ tab, widthPx }) => picture(sessions.withTab(tab).tab, widthPx),
     'tabs.takeOver': ({ tab: id }) => {
@@ -67,8 +75,11 @@ export function personCommands(
 async function signIn(
   sessions: Sessions,
   name: string,
-  url: URL,
+  request: { url: URL; browser: string | null; keep?: string[] },
 ): Promise<{ session: string; url: string; title: string }> {
+  const { url, browser } = request;
+  // Before a session is made for it.
+  if (browser !== null) requireBrowser(browser);
   const session = sessions.find(name) ?? sessions.create(name);
   session.handOver?.raise();
   if (session.handOver && !session.handOver.answers(url))
@@ -80,7 +91,7 @@ async function signIn(
     const page = await (own
       ? sessions
           .callerSession(newScope(PERSON, name, new AbortController().signal, () => true))
-          .handOver({ url, waitMs: A_DAY_MS }, undefined)
+          .handOver({ ...request, waitMs: A_DAY_MS }, undefined)
       : session.handOver?.outcome);
     if (!page || page instanceof Failure) throw page;
     return { session: session.name, url: page.url, title: page.title };

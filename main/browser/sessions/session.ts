@@ -4,6 +4,7 @@ import type { SessionView } from '../../../app/contract/sessions.ts';
 import type { CallScope } from '../../../app/core/browser.ts';
 import type { Caller } from '../../../app/core/caller.ts';
 import type { SettingsSource } from '../../../app/core/services.ts';
+import { loginsAt, withLogin } from '../../../app/core/logins.ts';
 import type { RefNumbers } from '../../../app/store/ref-numbers.ts';
 import type { SessionRecord, SessionStore } from '../../../app/store/session-store.ts';
 import { personHasControl, type HandOver } from './hand-over.ts';
@@ -19,6 +20,8 @@ export interface SessionServices {
   store: SessionStore;
   settings: SettingsSource;
   downloadsRoot: string;
+  /** Holds other browsers' profiles, each for the length of a sign-in. */
+  borrowedRoot: string;
   budget: TabBudget;
   refNumbers: RefNumbers;
   notify(notice: string): void;
@@ -61,6 +64,10 @@ export class Session {
 
   get downloadsFolder(): string {
     return join(this.#services.downloadsRoot, this.id);
+  }
+
+  get borrowedRoot(): string {
+    return this.#services.borrowedRoot;
   }
 
   get openProfile(): Profile | undefined {
@@ -133,24 +140,22 @@ export class Session {
   }
 
   noteLogin(site: string, origins: string[]): void {
-    const known = this.logins.find((login) => login.site === site)?.origins ?? [];
-    const login = {
-      site,
-      saved_at: new Date().toISOString(),
-      expired: false,
-      origins: [...new Set([...origins, ...known])].slice(0, 50),
-    };
-    this.#update({ logins: [...this.logins.filter((each) => each.site !== site), login] });
+    this.#update({ logins: withLogin(this.logins, site, origins) });
   }
 
-  noteWall(site: string): void {
-    if (this.logins.some((login) => login.site === site && !login.expired)) {
-      this.#note({ logins: this.logins.map((login) => (login.site === site ? { ...login, expired: true } : login)) });
-    }
+  noteWall(url: string): void {
+    const lapsed = loginsAt(this.logins, url).filter(({ expired }) => !expired);
+    if (lapsed.length > 0)
+      this.#note({
+        logins: this.logins.map((login) => (lapsed.includes(login) ? { ...login, expired: true } : login)),
+      });
   }
 
   async signOut(site: string): Promise<void> {
-    await this.profile.signOut(site, this.logins.find((login) => login.site === site)?.origins ?? []);
+    await this.profile.signOut(
+      site,
+      this.logins.flatMap((login) => (login.site === site ? login.origins : [])),
+    );
     this.#update({ logins: this.logins.filter((login) => login.site !== site) });
   }
 
@@ -176,7 +181,7 @@ export class Session {
       open: (caller?.kind === 'remote' ? tabs : this.tabs).length > 0,
       ...(current && !(caller && this.handOver) && { url: current.shownUrl }),
       last_used: this.#lastUsed,
-      logins: this.logins.map(({ origins: [origin], ...login }) => ({ ...login, ...(!caller && { origin }) })),
+      logins: this.logins.map(({ origins: [origin], ...login }) => ({ ...login, origin })),
       tabs,
       ...(!caller && this.#downloads > 0 && { downloads: this.#downloads }),
     };

@@ -3,20 +3,24 @@ import { globSync } from 'node:fs';
 import { join } from 'node:path';
 import { app } from 'electron';
 import { LIMITS } from '../../../app/contract/limits.ts';
-import type { HandOverView, SessionView } from '../../../app/contract/sessions.ts';
+import type { HandOverView, LoginView, SessionView } from '../../../app/contract/sessions.ts';
+import { portOf } from '../../../app/core/address.ts';
+import { allows } from '../../../app/core/allowlist.ts';
+import { isLocalHost } from '../../../app/core/local-address.ts';
 import type { Browser, CallScope, Deletion, CallerSession } from '../../../app/core/browser.ts';
 import type { Caller } from '../../../app/core/caller.ts';
 import { Failure } from '../../../app/core/failure.ts';
-import { isLocalHost } from '../../../app/core/local-address.ts';
+import { maySignIn } from '../../../app/core/logins.ts';
 import type { SessionsOverview, SettingsSource } from '../../../app/core/services.ts';
-import { allows } from '../../../app/core/allowlist.ts';
 import { ignore } from '../../../app/core/waiting.ts';
+import { refusalByName } from '../../../app/fence/index.ts';
 import { RefNumbers } from '../../../app/store/ref-numbers.ts';
 import { SessionStore } from '../../../app/store/session-store.ts';
 import type { Storage } from '../../../app/store/stored-file.ts';
 import { ElectronCallerSession, type Directory } from './caller-session.ts';
 import type { Presenter } from './hand-over.ts';
 import { removeFolders, Session, type SessionServices } from './session.ts';
+import { removeBorrowedProfiles } from '../borrowed/borrowed-browser.ts';
 import { removeUnfinishedDownloads } from '../profile/downloads.ts';
 import type { Tab } from '../tab/tab.ts';
 import { TabLimits } from './tab-limits.ts';
@@ -49,6 +53,7 @@ export class Sessions extends EventEmitter<{ change: [] }> implements Browser, S
       store,
       settings,
       downloadsRoot,
+      borrowedRoot: join(storage.folder, 'borrowed'),
       budget: this.#limits,
       refNumbers: new RefNumbers(storage, store.all.length > 0),
       notify: (notice) => storage.notify(notice),
@@ -61,6 +66,7 @@ export class Sessions extends EventEmitter<{ change: [] }> implements Browser, S
         .catch(ignore);
     }
     removeUnfinishedDownloads(downloadsRoot);
+    removeBorrowedProfiles(this.#services.borrowedRoot);
     settings.follow(() =>
       Promise.all(this.#all.map(async (session) => session.openProfile?.applyRules())).then(ignore),
     );
@@ -144,10 +150,20 @@ export class Sessions extends EventEmitter<{ change: [] }> implements Browser, S
       ((!isLocalHost(site, []) || local_exceptions.some((entry) => entry.startsWith(`${site}:`))) &&
         (allows(caller.terms.allowlist, site) ||
           (caller.terms.allowlist ?? []).some((entry) => entry.endsWith(`.${site}`))));
+    const mayReach = (origin: URL | null): boolean =>
+      caller.kind === 'local' ||
+      (origin !== null &&
+        !refusalByName(
+          { allowlists: [caller.terms.allowlist], refuseLocal: true, localExceptions: local_exceptions },
+          origin.hostname,
+          portOf(origin),
+        ));
+    const asKnown = ({ origin, ...login }: LoginView): LoginView =>
+      mayReach(URL.parse(origin ?? '')) ? { ...login, origin } : login;
     return this.#all
       .filter(({ name }) => scope.maySee(name))
       .map((session) => session.view(caller))
-      .map((view) => ({ ...view, logins: view.logins.filter(mayKnow) }));
+      .map((view) => ({ ...view, logins: view.logins.filter(mayKnow).map(asKnown) }));
   }
 
   describe(scope: CallScope): SessionView {
@@ -156,14 +172,18 @@ export class Sessions extends EventEmitter<{ change: [] }> implements Browser, S
     return session.view(scope.caller);
   }
 
-  signedInTo(site: string, scope: CallScope): string[] {
+  signedInTo(url: string, scope: CallScope): string[] {
     return this.#all
-      .filter(({ name, logins }) => scope.maySee(name) && logins.some((login) => login.site === site && !login.expired))
+      .filter(({ name, logins }) => scope.maySee(name) && logins.some((login) => maySignIn(login, url)))
       .map(({ name }) => name);
   }
 
   downloadsFolder(session: string): string {
     return this.require(session).downloadsFolder;
+  }
+
+  signInBrowser(): string | null {
+    return this.#parts.settings.current.sign_in_browser;
   }
 
   uploadFolders(): string[] {
@@ -194,6 +214,10 @@ export class Sessions extends EventEmitter<{ change: [] }> implements Browser, S
 
   /** Before the app ends. */
   async save(): Promise<void> {
-    await Promise.allSettled(this.#all.map(async (session) => session.openProfile?.save()));
+    const save = async ({ handOver, openProfile }: Session): Promise<void> => {
+      handOver?.stop(new Failure('cancelled_by_person', 'The user quit Perch before they had finished.'));
+      await Promise.all([openProfile?.save(), handOver?.outcome]);
+    };
+    await Promise.allSettled(this.#all.map(save));
   }
 }

@@ -1,7 +1,16 @@
 /** The two worlds of a page share only its DOM, so they talk by events, which are delivered at once. */
 
 export type Topic =
-  'busy' | 'action' | 'body-read' | 'editor-text' | 'prompt' | 'handled-sheets' | 'wiring' | 'shadows' | TransferTopic;
+  | 'busy'
+  | 'action'
+  | 'body-read'
+  | 'editor-text'
+  | 'prompt'
+  | 'passkey'
+  | 'handled-sheets'
+  | 'wiring'
+  | 'shadows'
+  | TransferTopic;
 type TransferTopic =
   'copy' | 'copy-selection' | 'ask-for-clipboard' | 'clipboard' | 'print' | 'is-secret' | 'took-drop';
 

@@ -6,11 +6,14 @@ import { regions } from './regions.ts';
 import { showsSignIn } from './sign-in.ts';
 import { watchTouches } from './touched.ts';
 
+let askedForPasskey = false;
+
 export const loadingApi: LoadingApi = {
   activity: (afterFrame) => (afterFrame ? activityAfterFrame() : activity()),
   probe: (afterFrame) => (afterFrame ? activityAfterFrame().then(withContent) : withContent(activity())),
   regions,
   showsSignIn,
+  askedForPasskey: () => askedForPasskey,
 };
 
 function withContent(state: Activity): Probe {
@@ -27,6 +30,10 @@ function withContent(state: Activity): Probe {
 export function startLoading(): void {
   watchDownloads();
   watchTouches();
+  answer('passkey', () => {
+    askedForPasskey = true;
+    return null;
+  });
   answer('body-read', (url) => {
     report(BODY_READ_BINDING, url);
     return null;

@@ -1,4 +1,5 @@
 import type { VNode } from 'preact';
+import { loginName } from '../../../app/contract/login-name.ts';
 import type { LoginView, SessionView } from '../../../app/contract/sessions.ts';
 import { ConfirmButton } from '../parts/dialog.tsx';
 import { Empty, NamedRow, Section, View } from '../parts/layout.tsx';
@@ -8,26 +9,30 @@ import { ago } from '../wording.ts';
 import { AddLogin, signIn } from './add-login.tsx';
 import { byName } from './by-name.ts';
 
-function Login({ session, login }: { session: string; login: LoginView }): VNode {
-  const { site, saved_at, expired } = login;
+function Login({ session, login, all }: { session: string; login: LoginView; all: LoginView[] }): VNode {
+  const { site, origin, saved_at, expired } = login;
+  const name = loginName(login);
+  const others = all.filter((other) => other !== login && other.site === site).map(loginName);
   const tag = expired && <span class="tag warning">Seems to have expired</span>;
   return (
-    <NamedRow name={site} tag={tag} note={`Saved ${ago(saved_at)}`}>
+    <NamedRow name={name} tag={tag} note={`Saved ${ago(saved_at)}`}>
       <button
         class={expired ? 'primary' : undefined}
-        aria-label={`Sign In Again to ${site}`}
-        onClick={() => void signIn(session, site).catch(fail)}
+        aria-label={`Sign In Again to ${name}`}
+        onClick={() => void signIn(session, origin ?? site).catch(fail)}
       >
         Sign In Again
       </button>
       <ConfirmButton
         label="Sign Out…"
-        name={`Sign Out of ${site}`}
-        title={`Sign out of ${site}?`}
+        name={`Sign Out of ${name}`}
+        title={`Sign out of ${others.length > 0 ? `all of ${site}` : name}?`}
         verb="Sign Out"
         onConfirm={() => send('sessions.signOut', { session, site })}
       >
-        Perch forgets this site’s login and data in this session. Your other logins stay.
+        Perch forgets this site’s login and data in this session.{' '}
+        {others.length > 0 && `That includes ${others.join(', ')}, since a site’s apps share its cookies. `}
+        Your other logins stay.
       </ConfirmButton>
     </NamedRow>
   );
@@ -49,7 +54,7 @@ function SessionLogins({ session: { name, logins } }: { session: SessionView }):
     <Section title={name} actions={remove}>
       <div class="card">
         {logins.map((login) => (
-          <Login key={login.site} session={name} login={login} />
+          <Login key={login.origin ?? login.site} session={name} login={login} all={logins} />
         ))}
         {logins.length === 0 && <p class="row soft">No saved logins in this session.</p>}
         <SessionAsksSwitch session={name} />

@@ -1,5 +1,6 @@
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
+import { loginName } from '../../../app/contract/login-name.ts';
 import type { SessionView } from '../../../app/contract/sessions.ts';
 import { Dialog } from '../parts/dialog.tsx';
 import { Icon } from '../../icon.tsx';
@@ -12,7 +13,7 @@ import { TabCard, WatchedTab } from './tab-card.tsx';
 import { Welcome } from './welcome.tsx';
 
 function summary({ logins }: SessionView): string {
-  const sites = logins.map(({ site }) => site);
+  const sites = logins.map(loginName);
   if (sites.length === 0) return 'No saved logins';
   const more = sites.length > 3 ? ` and ${sites.length - 3} more` : '';
   return `Signed in to ${sites.slice(0, 3).join(', ')}${more}`;

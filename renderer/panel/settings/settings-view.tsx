@@ -1,6 +1,7 @@
 import type { VNode } from 'preact';
 import { useLayoutEffect } from 'preact/hooks';
 import { Row, Section, SwitchRow, View } from '../parts/layout.tsx';
+import { useBrowsers } from '../parts/use-browsers.ts';
 import { sessionsWith } from '../sessions/by-name.ts';
 import { fail, run, send, state } from '../store.ts';
 import { amount } from '../wording.ts';
@@ -9,6 +10,33 @@ import { ConnectorSettings } from './connector-settings.tsx';
 import { ListField } from './list-field.tsx';
 import { SiteList } from './site-list.tsx';
 import { ValueField } from './value-field.tsx';
+
+function SignInBrowser(): VNode {
+  const browsers = useBrowsers();
+  return (
+    <Row
+      title={<label for="sign-in-browser">Sign in with</label>}
+      note={
+        browsers.length > 0
+          ? 'Another browser can use passkeys, and fewer sites refuse it.'
+          : 'Install Chrome, Edge or Brave to use passkeys.'
+      }
+    >
+      <select
+        id="sign-in-browser"
+        value={state.settings.sign_in_browser ?? ''}
+        onChange={(event) => run('settings.set', { key: 'sign_in_browser', value: event.currentTarget.value || null })}
+      >
+        <option value="">Perch’s window</option>
+        {browsers.map(({ value, name }) => (
+          <option key={value} value={value}>
+            {name}
+          </option>
+        ))}
+      </select>
+    </Row>
+  );
+}
 
 function General(): VNode {
   const { settings, openAtLogin } = state;
@@ -22,6 +50,7 @@ function General(): VNode {
           disabled={openAtLogin === undefined}
           onChange={(open) => run('openAtLogin.set', { open })}
         />
+        <SignInBrowser />
         <ValueField
           setting="idle_minutes"
           label="Close idle tabs after"

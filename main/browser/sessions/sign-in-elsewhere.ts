@@ -1,0 +1,118 @@
+/** A sign-in in another browser: the person signs in there, picks the sites to keep, and Perch tries the result. */
+import { samePlace } from '../../../app/core/address.ts';
+import { Failure } from '../../../app/core/failure.ts';
+import { siteOf } from '../../../app/core/site.ts';
+import { ignore } from '../../../app/core/waiting.ts';
+import type { BorrowedBrowser } from '../borrowed/borrowed-browser.ts';
+import { navigate } from '../loading/navigate.ts';
+import { showsSignIn } from '../loading/settling.ts';
+import { partOf, sitesIn, type Haul } from '../profile/haul.ts';
+import { PageCall } from '../tab/page-call.ts';
+import { refusesThisBrowser } from './sign-in-trouble.ts';
+import type { KeptSites, SignInTurn } from './sign-in-turn.ts';
+
+const PAGE_MS = 25_000;
+
+/** `form` is a sign-in form at the very address, which some sites show to everyone. */
+type Finding = 'open' | 'wall' | 'form';
+
+export async function signInElsewhere(turn: SignInTurn, borrowed: BorrowedBrowser, name: string): Promise<KeptSites> {
+  const { site, keep } = turn;
+  const haul = await borrow(turn, borrowed, name);
+  const stored = sitesIn(haul);
+  if (stored.length === 0)
+    throw new Failure(
+      'login_required',
+      `No login was saved, because ${name} was closed with nothing stored for ${(keep ?? [site]).join(' or ')}. Sign in there before quitting it.`,
+    );
+
+  const offered = [...new Set([site, ...stored])];
+  const asks = !keep && offered.length > 1;
+  const choose = (ticked: string[], again: boolean): Promise<string[]> =>
+    turn.choose({ at: 'choosing', sites: offered, ticked, browser: name, again });
+  for (let sites = asks ? await choose([site], false) : (keep ?? offered); ; sites = await choose(sites, true)) {
+    turn.show({ at: 'working', doing: `Trying your login at ${site}…` });
+    const part = partOf(haul, sites);
+    if (sitesIn(part).length > 0 && (await bringIfItWorks(turn, part))) {
+      const origins = [...part.visits.map(({ origin }) => origin), ...part.storage.keys()];
+      return new Map(sitesIn(part).map((each) => [each, origins.filter((origin) => siteOf(origin) === each)]));
+    }
+    const failure = didNotCarry(turn, name, part);
+    if (!asks || stored.every((each) => sites.includes(each))) throw failure;
+    // The person may tick more. If they give up instead, this is still what happened.
+    turn.onCancel(failure);
+  }
+}
+
+/** The other browser's profile is gone by the time this ends. */
+async function borrow(turn: SignInTurn, borrowed: BorrowedBrowser, name: string): Promise<Haul> {
+  const { url, tab, keep } = turn;
+  const partition = turn.profile.partitionOf(tab);
+  await using browser = borrowed;
+  await tab.leave();
+  tab.markLost(`The user was sent to ${name} to sign in.`);
+  await browser.lend(url, partition.guard, {
+    onOpen: () => turn.show({ at: 'elsewhere', browser: name, quitting: false }),
+    onActivity: () => turn.touch(),
+  });
+  turn.touch();
+  turn.show({ at: 'working', doing: `Fetching your login from ${name}…` });
+  // The hosts that the browser itself calls, and was kept from, are nothing to the caller.
+  for (const each of partition.tabs) each.news.blockedHosts.clear();
+  return await browser.collect(url, (site) => keep?.includes(site) ?? true);
+}
+
+/** Leaves the session as it was, unless the login works. */
+async function bringIfItWorks(turn: SignInTurn, part: Haul): Promise<boolean> {
+  const { url, tab, profile } = turn;
+  const sites = [turn.site, ...sitesIn(part)];
+  const opensWithLogin = async (address: URL): Promise<Finding> => {
+    await using trial = new AsyncDisposableStack();
+    const undo = await profile.bring(part);
+    trial.defer(async () => {
+      // Its page would write the login back.
+      if (!tab.closed) await tab.leave();
+      tab.markLost('The login did not carry over from the other browser.');
+      await undo().catch(ignore);
+    });
+    const finding = await open(turn, address, sites);
+    if (finding === 'open') trial.move();
+    return finding;
+  };
+  const finding = await opensWithLogin(url);
+  if (finding !== 'form') return finding === 'open';
+  // The address proves nothing. The page where the person ended does, if it takes the login to get there.
+  const last = part.visits.find(({ href }) => siteOf(href) === turn.site);
+  if (!last || samePlace(last.href, url.href) || (await open(turn, last, sites)) === 'open') return false;
+  await tab.leave();
+  return (await opensWithLogin(last)) === 'open';
+}
+
+async function open({ tab, signal }: SignInTurn, url: URL, keptSites: string[]): Promise<Finding> {
+  signal.throwIfAborted();
+  using call = new PageCall(tab, { signal });
+  using _painting = tab.surface.paint();
+  const { error, message, status_code, url: end } = await navigate(call, url, PAGE_MS);
+  if (!keptSites.includes(siteOf(end)) || error === 'login_required' || status_code === 403) return 'wall';
+  if (error)
+    throw new Failure(error, `No login was saved, because Perch could not open the address to try it. ${message}`);
+  if (await refusesThisBrowser(call)) return 'wall';
+  if (!(await showsSignIn(call))) return 'open';
+  return samePlace(end, url.href) ? 'form' : 'wall';
+}
+
+function didNotCarry({ site, keep }: SignInTurn, name: string, { storage }: Haul): Failure {
+  const leftBehind = storage.values().some((stores) => stores.values().some((items) => items === null));
+  const reasons = [
+    'the sign-in was not finished',
+    `the login belongs to a site that was not ${keep ? 'named to keep' : 'ticked'}`,
+    'the site ties it to one browser or tab',
+  ];
+  const why = leftBehind
+    ? `The site has a database that is too large to bring, or holds a key that cannot leave ${name}`
+    : `It may be that ${reasons.join(', or ')}`;
+  return new Failure(
+    'login_required',
+    `The login did not carry over from ${name}: ${site} still asks Perch to sign in, so nothing was kept. ${why}. Try again, or sign in in Perch's own window.`,
+  );
+}
