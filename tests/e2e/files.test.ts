@@ -99,7 +99,8 @@ test('a link is saved with the login, within the allowlist, and never from disk'
 test('a saved or printed page is a PDF with its secrets masked', async () => {
   const s = inSession('printing');
   await s.open(`<title>Order/7</title><style>@media print { button { display: none } }</style><h1>Receipt</h1>
-    <input id=who><input id=code autocomplete=one-time-code><button onclick="print()">Print</button>
+    <input id=who><input id=code autocomplete=one-time-code oninput="again.href = '/again(1)?c=' + value">
+    <a id=again>Again</a> <a href=/help>Help</a><button onclick="print()">Print</button>
     <iframe srcdoc="Paid by <label>Card number <input value=492817></label>"></iframe>`);
   await s.ok('web_type', { selector: '#who', text: 'Annabel' });
   await s.ok('web_type', { selector: '#code', text: '492817' });
@@ -107,7 +108,9 @@ test('a saved or printed page is a PDF with its secrets masked', async () => {
     ['Order_7.pdf', 'web_save', {}],
     ['Order_7 (2).pdf', 'web_click', { selector: 'button' }],
   ] as const) {
-    assert.equal((await s.ok(tool, input)).download.name, name);
+    const { download: saved } = await s.ok(tool, input);
+    assert.equal(saved.name, name);
+    assert.deepEqual(readFileSync(saved.path, 'latin1').match(/\/help|492817/g), ['/help']);
     const text = await s.read(name);
     assert.match(text, /Receipt[^]*Annabel[^]*Paid by/);
     assert.doesNotMatch(text, /492817|Print/);

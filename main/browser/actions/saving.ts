@@ -1,9 +1,10 @@
 /** What ends in a download without the site having sent one: `web_save`, and a page's `print()`. */
-import { WebContentsView, type PrintToPDFOptions } from 'electron';
+import { WebContentsView, type PrintToPDFOptions, type WebContents } from 'electron';
 import { LIMITS } from '../../../app/contract/limits.ts';
 import type { TransferReport } from '../../../app/contract/page-transfer.ts';
 import { isWeb } from '../../../app/core/address.ts';
 import { asFailure, Failure } from '../../../app/core/failure.ts';
+import { withoutSecretLinks } from '../../../app/core/pdf-secrets.ts';
 import { count, quote } from '../../../app/core/text.ts';
 import { describeDownload, explainRefusal, type Download } from '../../../app/core/verdict.ts';
 import { abortable, within } from '../../../app/core/waiting.ts';
@@ -22,6 +23,10 @@ const COPY_LOAD_MS = 5000;
 
 function pdfName(title: string): string {
   return `${title.trim().replace(/\.pdf$/i, '') || 'page'}.pdf`;
+}
+
+async function pdfOf(contents: WebContents, { secrets }: Tab): Promise<Uint8Array> {
+  return withoutSecretLinks(await contents.printToPDF(PDF), (text) => secrets.cut(text));
 }
 
 export async function save(call: PageCall, downloads: Downloads, selector?: string, name?: string): Promise<Download> {
@@ -57,7 +62,7 @@ function savePage(call: PageCall, downloads: Downloads, name: string): Promise<D
       const blanked = await mask(call, mainFrame(call), true);
       if (blanked > 0)
         tab.news.tell(`${count(blanked, 'frame')} left blank: not answering, so secrets there cannot be masked.`);
-      return await abortable(tab.contents.printToPDF(PDF), call.signal);
+      return await abortable(pdfOf(tab.contents, tab), call.signal);
     } finally {
       unmask(call);
     }
@@ -157,7 +162,7 @@ async function printCopy(tab: Tab, origin: string, html: string): Promise<Uint8A
     );
     await copy.debugger.sendCommand('Page.setDocumentContent', { frameId: copy.getOrCreateDevToolsTargetId(), html });
     if (!(await within(COPY_LOAD_MS, loaded))) copy.stop();
-    return copy.printToPDF(PDF);
+    return pdfOf(copy, tab);
   };
   try {
     return await abortable(print(), AbortSignal.timeout(LIMITS.actionMs));
