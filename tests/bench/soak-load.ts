@@ -4,10 +4,12 @@ import { run } from '../support/command.ts';
 import { needProgram } from '../support/programs.ts';
 import { eventually, Rig } from '../support/rig.ts';
 import { isRunning, openFiles, pssMegabytes, timed, withDescendants } from './processes.ts';
+import { serveErrands } from './soak-errands.ts';
 import { runRound, SESSIONS, startSoakSite } from './soak-site.ts';
 
 const CLIENTS = 10;
 const ROUNDS = 100;
+const ROUNDS_AN_ERRAND = 20;
 const SAMPLE_MS = 500;
 const MOST_GROWTH = 1.5;
 
@@ -18,11 +20,19 @@ export async function* soakLoad() {
   const pid = rig.process.pid!;
   const agents = await Promise.all(Array.from({ length: CLIENTS }, (_, index) => rig.connect(`Client ${index}`)));
   for (const [index, session] of SESSIONS.entries()) await soak.signIn(agents[index], session);
-  const work = (name: string, rounds: number) =>
+  const errands = serveErrands(soak.site, soak.page);
+  let calls = 0;
+  const work = (from: number, to: number) =>
     Promise.all(
       agents.map(async (agent, index) => {
-        for (let round = 0; round < rounds; round++)
-          await runRound(agent, soak.round(SESSIONS[index % SESSIONS.length], `${name}${index}x${round}`));
+        for (let round = from; round <= to; round++) {
+          const [session, token] = [SESSIONS[index % SESSIONS.length], `t${index}x${round}`];
+          const list = soak.round(session, token);
+          if (round % ROUNDS_AN_ERRAND === 2 * index + 1)
+            list.push(...errands.files(session, token), ...errands.recipe(session, token, `echo${index}`));
+          await runRound(agent, list);
+          calls += list.length;
+        }
       }),
     );
   const stock = async () => {
@@ -32,17 +42,19 @@ export async function* soakLoad() {
     return { megabytes: Math.round(pssMegabytes(pids)), processes: pids.length, files: openFiles(pid), windows };
   };
 
-  await work('first', 1);
+  await work(0, 0);
   const before = await stock();
   const pids = withDescendants([pid]);
   let peak = before.megabytes;
   const sampler = setInterval(() => (peak = Math.max(peak, pssMegabytes(withDescendants([pid])))), SAMPLE_MS);
-  const ms = await timed(() => work('run', ROUNDS)).finally(() => clearInterval(sampler));
+  const ms = await timed(() => work(1, ROUNDS)).finally(() => clearInterval(sampler));
+  // A file's reader ends a moment after its answer.
+  await eventually(() => withDescendants([pid]).length <= before.processes);
   const after = await stock();
   const growth = peak / before.megabytes;
   yield [
     `${CLIENTS} clients in ${SESSIONS.length} sessions`,
-    `${CLIENTS * ROUNDS * 5} calls in ${Math.round(ms / 1000)} s, each answer right`,
+    `${calls.toLocaleString('en')} calls in ${Math.round(ms / 1000)} s, files and recipes among them; each answer right`,
   ];
   yield [
     'Memory, after the first pages and at its peak',
@@ -52,12 +64,7 @@ export async function* soakLoad() {
     'Processes; open files and sockets; windows',
     ['processes', 'files', 'windows'].map((key) => `${before[key]} to ${after[key]}`).join('; '),
   ];
-  assert.ok(
-    growth <= MOST_GROWTH &&
-      after.processes <= before.processes &&
-      after.windows <= before.windows &&
-      after.files < before.files * 1.2,
-  );
+  assert.ok(growth <= MOST_GROWTH && after.windows <= before.windows && after.files < before.files * 1.2);
   assert.doesNotMatch(rig.stderr, /MaxListenersExceeded/);
 
   await rig.quit();
