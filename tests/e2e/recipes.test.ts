@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { readFileSync, writeFileSync } from 'node:fs';
 import { test } from 'node:test';
 import { customers, teachNote } from '../support/customers.ts';
-import { Rig } from '../support/rig.ts';
+import { eventually, Rig } from '../support/rig.ts';
 import { filesHolding } from '../support/stored-text.ts';
 import { refOf, world } from '../support/world.ts';
 
@@ -265,6 +265,17 @@ test('a file can be edited by hand, and a broken one is reported and left alone'
   t.after(() => w.rig.set('disabled_tools', []));
   await w.rig.set('disabled_tools', ['web_select']);
   assert.equal((await w.agent.fails('not_permitted', 'recipe_run', input)).step, 4);
+});
+
+test('a call that its client gave up on is made again with the same start_at, and does no item twice', async () => {
+  const { shop } = await taught('repeated');
+  const input = { name: 'repeated', each: notesFor('Ann', 'Anna', 'Bob', 'Cy'), start_at: 2 };
+  const givenUp = new AbortController();
+  const onprogress = ({ message = '' }) => void (message.startsWith('2 of') && givenUp.abort());
+  await assert.rejects(w.agent.call('recipe_run', input, { onprogress, signal: givenUp.signal }));
+  await eventually(async () => /cancelled/.test((await w.agent.ok('recipe_list', { name: 'repeated' })).text));
+  await w.agent.ok('recipe_run', input);
+  assert.deepEqual(savedOf(shop), ['Anna', 'Bob', 'Cy']);
 });
 
 test('after a client gives up, or a crash, the same call says what is done and does nothing twice', async () => {

@@ -10,6 +10,7 @@ const LARGEST_ROW_CHARS = 600;
 const ROW = 'tr, li, article, [role=row], [role=listitem], [role=treeitem]';
 const TITLE = 'h1, h2, h3, h4, h5, h6, legend, caption, th, dt, summary, [role=heading], [role=rowheader]';
 const WORDLESS = 'button, select, textarea, script, style, time, [role=button], [contenteditable]';
+const WRITTEN_IN = 'textarea, [contenteditable]';
 const REGION_TAGS = /^(dialog|nav|main|header|footer|aside|form)$/;
 const REGION_ROLES = /^((alert)?dialog|menu|listbox|navigation|search|toolbar|tabpanel)$/;
 
@@ -102,7 +103,8 @@ function* wordsIn(row: Element, passed: Set<Element>, budget: { elements: number
           ]
         : [];
     const isLarge = element === row || element.textContent.length > 10 * MOST.chars;
-    const whole = isLarge ? '' : oneLine(shownText(element));
+    // What is being written says nothing of which row this is.
+    const whole = isLarge || element.querySelector(WRITTEN_IN) ? '' : oneLine(shownText(element));
     const children = childrenOf(element);
     const parts = partsOf(element)
       .map(oneLine)
