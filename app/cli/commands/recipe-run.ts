@@ -1,9 +1,8 @@
 import { randomUUID } from 'node:crypto';
 import { existsSync } from 'node:fs';
-import { access, constants } from 'node:fs/promises';
+import { access, constants, writeFile } from 'node:fs/promises';
 import { dirname, extname, resolve } from 'node:path';
 import { setTimeout as delay } from 'node:timers/promises';
-import { writeFile } from 'atomically';
 import { LIMITS } from '../../contract/limits.ts';
 import type { ItemResult, RecipeView, RunAnswer } from '../../contract/recipes.ts';
 import { parameterKey } from '../../contract/session-key.ts';
@@ -83,8 +82,11 @@ async function runAll(
 ): Promise<RunAnswer> {
   const [job, results] = [randomUUID(), [] as ItemResult[]];
   const interruption = new AbortController();
-  // The first Ctrl+C lets the items in hand end, so that none is left half done.
-  process.once('SIGINT', () => interruption.abort());
+  process.on('SIGINT', () => {
+    if (interruption.signal.aborted) process.exit(1);
+    printError('Stopping once the item in hand is done. Another Ctrl+C cuts it off.');
+    interruption.abort();
+  });
   let waitingSince: number | undefined;
   for (let start_at = startAt; ;) {
     const answer = await ask('recipes.runSome', { ...request, job, start_at }).catch((error: unknown): RunAnswer => {

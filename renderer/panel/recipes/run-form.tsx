@@ -12,10 +12,13 @@ function isInDoubt(answer: RunAnswer | undefined): boolean {
   return /Item 1 may have taken effect[^"]*$/.test(answer?.message ?? '');
 }
 
-/** The end of a run's message tells an AI app how to go on with its list. */
+/** A run's message is written for an AI app: it names tools and selectors, and tells how to go on with a list. */
 function reasonIn(answer: RunAnswer): string {
   const reason = (answer.message ?? '')
-    .replace(/^Item 1 stopped/, 'It stopped')
+    .replace(/^Item 1 stopped at step (\d+) \(\w+\)/, 'It stopped at step $1')
+    .replace(/“.*” fits nothing that can be seen/, 'Its target is not on the page')
+    .replace(/“.*” fits several elements/, 'Its target is on the page more than once')
+    .replace(/Call web_login[^.]*\./, 'Sign in again under Logins.')
     .replace(/ No item is done\.[^"]*$/, '');
   return isInDoubt(answer) ? `${reason} ${IN_DOUBT}` : reason;
 }

@@ -1,5 +1,7 @@
 /** Recipes with no AI app: the command, the panel, and the questions that a run puts. */
 import assert from 'node:assert/strict';
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
 import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { before, test } from 'node:test';
@@ -10,16 +12,14 @@ import { remoteAgent, turnOnConnector } from '../support/remote.ts';
 import { eventually } from '../support/rig.ts';
 import { world } from '../support/world.ts';
 
+const PERCH = join(PROJECT, 'dist/cli/perch.js');
 const w = world({ driven: true });
 let panel: Awaited<ReturnType<typeof openPanel>>;
 let shop: ReturnType<typeof customers>;
 const saved = () => shop.saved.splice(0).map(([name, note]) => `${name} ${note}`);
 const inHome = (name: string) => join(w.rig.home.root, name);
-const perch = (...words: string[]) =>
-  run(USERS_NODE, [join(PROJECT, 'dist/cli/perch.js'), 'recipe', ...words], {
-    ...process.env,
-    PERCH_HOME: w.rig.home.root,
-  });
+const withHome = () => ({ ...process.env, PERCH_HOME: w.rig.home.root });
+const perch = (...words: string[]) => run(USERS_NODE, [PERCH, 'recipe', ...words], withHome());
 const question = () => panel.page.getByRole('region', { name: 'A change waits for you' });
 
 function runEach(table: string, ...words: string[]) {
@@ -66,6 +66,16 @@ test('the command checks every row first, stops where the site refuses, and writ
   assert.match((await perch('list')).stdout, /note +default +customer, note .* ok, 2 of 2/);
   assert.match((await perch('show', 'note')).stdout, /^2\. Click the link “Edit” in the row with ‹customer›$/m);
   assert.equal((await perch('delete', 'none')).code, 1);
+});
+
+test('Ctrl+C lets the item in hand end', async (t) => {
+  writeFileSync(inHome('rows.csv'), `customer\n${'Ann\n'.repeat(50)}`);
+  const words = ['recipe', 'run', 'note', 'note=cut', '--each', inHome('rows.csv')];
+  const command = spawn(USERS_NODE, [PERCH, ...words], { env: withHome() });
+  t.mock.method(shop, 'vet', () => void command.kill('SIGINT'), { times: 1 });
+  const [told, [code]] = await Promise.all([command.stderr.toArray(), once(command, 'exit')]);
+  assert.equal(code, 1);
+  assert.match(told.join(''), new RegExp(`Stopped before item ${saved().length + 1}\\.`));
 });
 
 test('a run is asked about item by item, unless the person allows all of it', async (t) => {
