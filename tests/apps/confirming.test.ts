@@ -82,7 +82,7 @@ describe('asking before changes', () => {
     t.after(() => django.stop());
     const home = go(`${django.url}/admin/`);
     const users = go(`${django.url}/admin/auth/user/`);
-    const { asks, stopsEachWay } = await watched(t, [
+    const person = await watched(t, [
       go(`${django.url}/admin/login/?next=/admin/`),
       type('#id_username', ADMIN.name),
       type('#id_password', ADMIN.password, true),
@@ -108,15 +108,22 @@ describe('asking before changes', () => {
       [type('#id_permissions_input', 'log'), link('Choose all'), link('Home')],
     ].flat() as Step[];
     assert.ok(browsing.length >= 30);
-    await asks(0, browsing);
+    await person.asks(0, browsing);
 
-    await asks(1, [go(`${django.url}/admin/auth/group/add/`), type('#id_name', 'Editors'), click('[name=_continue]')]);
+    await person.asks(1, [
+      go(`${django.url}/admin/auth/group/add/`),
+      type('#id_name', 'Editors'),
+      click('[name=_continue]'),
+    ]);
     assert.match(django.dump(), /"Editors"/);
-    await asks(1, [type('#id_name', 'Writers'), click('[name=_continue]')]);
+    await person.asks(1, [type('#id_name', 'Writers'), click('[name=_continue]')]);
     assert.match(django.dump(), /"Writers"/);
-    await asks(1, [link('Delete'), click('[type=submit][value^=Yes]')]);
+    await person.asks(1, [link('Delete'), click('[type=submit][value^=Yes]')]);
     assert.doesNotMatch(django.dump(), /"Writers"/);
-    await stopsEachWay([users, link('user007'), link('Delete'), click('[type=submit][value^=Yes]')], django.dump);
+    await person.stopsEachWay(
+      [users, link('user007'), link('Delete'), click('[type=submit][value^=Yes]')],
+      django.dump,
+    );
   });
 
   test('in Gitea', { skip: giteaProgram.skip }, async (t) => {
@@ -127,7 +134,7 @@ describe('asking before changes', () => {
     await gitea.api('/user/repos', { name: 'demo', auto_init: true, issue_labels: 'Default' });
     for (let index = 1; index <= 25; index++)
       await gitea.api(`${api}/issues`, { title: `Task ${index}`, body: 'To do' });
-    const { asks, stopsEachWay } = await watched(t, [
+    const person = await watched(t, [
       go(`${gitea.url}/user/login`),
       type('#user_name', USER.name),
       type('#password', USER.password, true),
@@ -162,24 +169,24 @@ describe('asking before changes', () => {
       [go(`${gitea.url}/notifications`), go(`${repo}/issues/2`), ['web_hover', { selector: '#issue-title-edit-show' }]],
     ].flat() as Step[];
     assert.ok(browsing.length >= 30);
-    await asks(0, browsing);
+    await person.asks(0, browsing);
 
     const comments = () => gitea.api(`${api}/issues/26/comments`);
     const comment = [go(`${repo}/issues/26`), type('#comment-form textarea', 'Agreed'), click('#comment-button')];
-    await asks(1, [go(`${repo}/issues/new`), type('#issue_title', 'Tea'), button('Create Issue')]);
-    await asks(1, [
+    await person.asks(1, [go(`${repo}/issues/new`), type('#issue_title', 'Tea'), button('Create Issue')]);
+    await person.asks(1, [
       click('#issue-title-edit-show'),
       type('#issue-title-editor input', 'Coffee'),
       click('#issue-title-editor >> text=Save'),
     ]);
     assert.equal((await gitea.api(`${api}/issues/26`)).title, 'Coffee');
-    await asks(1, comment);
+    await person.asks(1, comment);
     assert.deepEqual(
       (await comments()).map(({ body }) => body),
       ['Agreed'],
     );
-    await asks(1, [go(`${repo}/issues/25`), button('Delete'), click('.modal .ok')]);
+    await person.asks(1, [go(`${repo}/issues/25`), button('Delete'), click('.modal .ok')]);
     await assert.rejects(gitea.api(`${api}/issues/25`));
-    await stopsEachWay([['web_tabs', { action: 'new' }], ...comment], comments);
+    await person.stopsEachWay([['web_tabs', { action: 'new' }], ...comment], comments);
   });
 });

@@ -4,6 +4,7 @@ import { encloses, focusedElement, idOf, queryDeep, selfAndAncestors } from '../
 import { isSecret } from '../dom/secrets.ts';
 import { oneLine, shorten } from '../dom/words.ts';
 import { nameOf, roleOf } from '../reading/controls.ts';
+import { accessibleName } from '../reading/names.ts';
 import { SUBMITTER } from './forms.ts';
 import { controlAround } from './ownership.ts';
 
@@ -11,6 +12,7 @@ const MAX_NAME_CHARS = 80;
 const MAX_VALUE_CHARS = 2000;
 const TOKEN = /token|csrf|xsrf|nonce|secret|viewstate|signature|session/i;
 const ENTERED = 'input, textarea, select, [contenteditable]';
+const ENTERED_TEXT = '[contenteditable]';
 const OPENS_MORE = /modal|dialog|confirm|popover|commandfor|aria-haspopup/;
 
 type Field = HTMLInputElement | HTMLTextAreaElement | HTMLSelectElement;
@@ -22,7 +24,9 @@ export function describeControl(element: Element): { role: string; name: string 
   const role = roleOf(control) ?? '';
   const words =
     (control as HTMLElement).isContentEditable || isSecret(control) ? '' : (control as HTMLElement).innerText;
-  const name = role ? nameOf(control) : control.ariaLabel || (control.matches('html, body') ? '' : words);
+  const shown = control.matches('html, body, select') || control.querySelector(ENTERED_TEXT) ? '' : words;
+  // What it shows says more than a guess from its icon.
+  const name = role ? accessibleName(control) || shown || nameOf(control) : control.ariaLabel || shown;
   return { role, name: shorten(oneLine(name ?? ''), MAX_NAME_CHARS) };
 }
 
