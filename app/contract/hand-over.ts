@@ -13,7 +13,7 @@ export type SignInStep =
   | { at: 'elsewhere'; browser: string; quitting: boolean }
   | { at: 'working'; doing: string }
   /** With no `browser`, the sign-in was in Perch's window. `again` follows a login that did not carry. */
-  | { at: 'choosing'; sites: string[]; ticked: string[]; browser?: string; again: boolean };
+  | { at: 'choosing'; sites: string[]; ticked: string[]; browser?: string; again?: boolean; replaces?: boolean };
 
 export interface BarState {
   /** A popup's bar has only its address and its questions. */

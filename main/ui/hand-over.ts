@@ -72,8 +72,7 @@ class Visit implements Presentation {
     const { contents } = tab;
     const draw = (): void => this.#draw();
     const onBlocked = (host: string): void => {
-      // Another browser calls its maker too, so the latest are likelier to be the page's.
-      if (this.#handOver.step) this.#blocked.delete(host);
+      // Another browser calls its maker too.
       if (this.#blocked.size < (this.#handOver.step ? 200 : 20)) this.#blocked.add(host);
       draw();
     };
@@ -233,7 +232,7 @@ class Visit implements Presentation {
         warning: this.#warning,
         otherBrowser: this.#otherBrowser && { name: this.#otherBrowser.name, urged: this.#urgesOtherBrowser },
         step,
-        blockedHosts: step ? allowable.reverse() : allowable,
+        blockedHosts: allowable,
         ...(kind === 'login' &&
           !this.#settings.current.confirm_changes && {
             confirmsChanges: sessionSettings(this.#settings.current, session.name).confirm_changes,

@@ -5,7 +5,7 @@ import '../theme.css';
 import './bar.css';
 import { bar } from './bridge.ts';
 import { QuestionRow } from './question.tsx';
-import { AskBeforeChanges, Progress, SiteChoice } from './steps.tsx';
+import { AskBeforeChanges, BlockedHosts, Progress, SiteChoice } from './steps.tsx';
 
 function Request({ kind, asker, site, session, confirmsChanges, step }: BarState): JSX.Element {
   const wants = kind === 'login' ? `asks you to sign in to ${site}` : 'needs you on this page';
@@ -79,7 +79,7 @@ function Address({ origin, secure, canGoBack, otherBrowser, isPopup }: BarState)
 
 function Bar(state: BarState): JSX.Element {
   const { question, warning, step, otherBrowser } = state;
-  const blockedHosts = !step || step.at === 'elsewhere' ? state.blockedHosts : [];
+  const blockedHosts = step ? [] : state.blockedHosts;
   if (question?.kind === 'keep-to-sites' || question?.kind === 'failed')
     return (
       <main>
@@ -107,13 +107,14 @@ function Bar(state: BarState): JSX.Element {
       {blockedHosts.slice(0, 3).map((host) => (
         <div class="row warning" key={host}>
           <p class="words">
-            The allowlist kept {step?.at === 'elsewhere' ? step.browser : 'this page'} from reaching <b>{host}</b>.
+            The allowlist kept this page from reaching <b>{host}</b>.
           </p>
           <button aria-label={`Allow ${host}`} onClick={() => bar.send({ do: 'allow', host })}>
             Allow
           </button>
         </div>
       ))}
+      {step?.at === 'elsewhere' && state.blockedHosts.length > 0 && <BlockedHosts hosts={state.blockedHosts} />}
       {question && <QuestionRow key={JSON.stringify(question)} question={question} state={state} />}
     </main>
   );

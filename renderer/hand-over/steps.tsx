@@ -40,8 +40,32 @@ export function Progress({ step, state }: { step: Exclude<SignInStep, Choosing>;
   );
 }
 
+/** Most are the browser's own calls to its maker, which Perch cannot tell from a page's. So none is urged. */
+export function BlockedHosts({ hosts }: { hosts: string[] }): JSX.Element {
+  const [picked, setPicked] = useState('');
+  const host = hosts.includes(picked) ? picked : '';
+  return (
+    <div class="row blocked">
+      <label class="words" for="blocked">
+        If the allowlist keeps a page out, allow its host and reload.
+      </label>
+      <select id="blocked" value={host} onChange={(event) => setPicked(event.currentTarget.value)}>
+        <option value="">Blocked hosts</option>
+        {hosts.toSorted().map((each) => (
+          <option key={each}>{each}</option>
+        ))}
+      </select>
+      <button disabled={!host} onClick={() => bar.send({ do: 'allow', host })}>
+        Allow
+      </button>
+    </div>
+  );
+}
+
 export function SiteChoice({ step, state: { session, site } }: { step: Choosing; state: BarState }): JSX.Element {
   const [ticked, setTicked] = useState(step.ticked);
+  // In Perch's own window, that login is there already.
+  const isFixed = (each: string): boolean => each === site && !step.browser;
   const submit = (event: Event): void => {
     event.preventDefault();
     bar.send({ do: 'keep', sites: ticked });
@@ -66,13 +90,16 @@ export function SiteChoice({ step, state: { session, site } }: { step: Choosing;
               <input
                 type="checkbox"
                 checked={ticked.includes(each)}
-                disabled={each === site && !step.browser}
+                aria-disabled={isFixed(each)}
+                onClick={(event) => isFixed(each) && event.preventDefault()}
                 onChange={({ currentTarget: { checked } }) =>
                   setTicked((now) => (checked ? [...now, each] : now.filter((other) => other !== each)))
                 }
               />
               <bdi>{each}</bdi>
-              {each === site && <small>the site that was asked for</small>}
+              {each === site && (
+                <small>{step.replaces ? 'replaces the login that Perch has' : 'the site that was asked for'}</small>
+              )}
             </label>
           ))}
         </div>

@@ -50,8 +50,10 @@ if (await moveOffline()) {
       assert.equal((await agent.ok('web_login', { url })).url, url);
       await pressLast(bar, 'Not Now');
 
-      await agent.ok('web_type', { selector: '#full_name', text: 'Through Chromium', submit: true });
-      assert.equal((await app.api('/user')).full_name, 'Through Chromium');
+      await agent.ok('web_navigate', { url: `${app.url}/repo/create` });
+      await agent.ok('web_type', { selector: '#repo_name', text: 'through-chromium' });
+      await agent.ok('web_click', { selector: 'role=button[name="Create Repository"]' });
+      assert.equal((await app.api(`/repos/${USER.name}/through-chromium`)).name, 'through-chromium');
       await agent.fails('login_required', 'web_navigate', { url: `${provider.url}/user/settings` });
     },
   );

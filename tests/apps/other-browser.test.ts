@@ -2,6 +2,7 @@ import assert from 'node:assert/strict';
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { after, afterEach, test } from 'node:test';
+import { CHANNEL_SWITCHES, CHANNELS, startForbidden, startOutside } from '../support/channels.ts';
 import {
   atChromium,
   borrowedProfiles,
@@ -86,7 +87,7 @@ if (await moveOffline()) {
   });
 
   test('perch login takes a script as the browser, quitting as Done, and the sites from --keep', async () => {
-    const browser = browserScript('my browser', 'chromium "$@"');
+    const browser = browserScript('my browser', 'chromium "$@"; exit 3');
     const keep = ` APP.localhost , ${sso.providerUrl}/`;
     const command = perch('login', sso.inbox, '--session', 'typed', '--browser', browser, '--keep', keep);
     await sso.signIn();
@@ -121,6 +122,7 @@ if (await moveOffline()) {
     await bar.getByText('is not saved').waitFor();
     await pressLast(bar, 'OK');
     assert.equal(await read(session, ownUrl), 'sid=earlier, earlier');
+    assert.deepEqual((await agent.ok('web_eval', { js: 'indexedDB.databases()', session })).value, []);
     assert.equal(await read(session, `${sso.providerUrl}/account`), 'no cookie, no item');
     assert.deepEqual(await loginsOf(session), []);
   });
@@ -175,6 +177,49 @@ if (await moveOffline()) {
     await pressLast(bar, 'Not Now');
     assert.deepEqual(inside.requests, []);
     for (const caller of [cloud, agent]) assert.equal(await read(session, sso.inbox, caller), sso.MAIL);
+  });
+
+  test('a page in Chromium reaches this machine on every channel, and on none for a cloud app', async () => {
+    using stack = new DisposableStack();
+    const outside = await startOutside(stack);
+    await turnOnConnector(rig, [outside.exception]);
+    const switches = CHANNEL_SWITCHES.map((each) => `'${each}'`).join(' ');
+    await rig.set('sign_in_browser', browserScript('channels', `exec chromium ${switches} "$@"`));
+    for (const caller of [agent, await remoteAgent(rig, 'channels', { sessions: ['channels'] })]) {
+      const forbidden = await startForbidden(stack);
+      const page = outside.everyChannel(forbidden);
+      const answer = caller.fails('cancelled_by_person', 'web_login', { url: page.url, session: 'channels' });
+      page.go();
+      await (caller === agent ? forbidden.waitFor(...CHANNELS) : page.tried);
+      await pressLast(await barOf(rig), 'Cancel');
+      assert.doesNotMatch((await answer).text, /google/);
+      if (caller !== agent) assert.deepEqual(forbidden.arrived(), []);
+    }
+  });
+
+  test('under an allowlist the bar lets a host in, and a good login is not replaced unasked', async () => {
+    const session = 'listed';
+    await rig.set(`sessions.${session}.allowlist`, ['app.localhost']);
+    const begin = () => rig.command('sessions.login', { url: sso.inbox, session, browser: 'chromium' });
+    const first = begin();
+    const bar = await barOf(rig);
+    await bar.getByRole('combobox').selectOption('provider.localhost');
+    await assertAccessible(bar);
+    await press(bar, 'Allow');
+    await sso.signIn(() => atChromium.leave('localhost', () => atChromium.key('F5')));
+    await press(bar, 'Done');
+    await press(bar, 'Keep Ticked Sites');
+    await first;
+
+    const open = sso.app.page(`<title>Open</title>Welcome`, { headers: { 'set-cookie': 'sid=visitor' } });
+    const url = sso.appUrl + new URL(open).pathname;
+    const second = assert.rejects(rig.command('sessions.login', { url, session, browser: 'chromium' }), /cancelled/);
+    await atChromium.quit('Open');
+    const again = await eventually(() => barOf(rig).then((newest) => newest !== bar && newest));
+    await again.getByText('replaces the login').waitFor();
+    await pressLast(again, 'Cancel');
+    await second;
+    assert.equal(await read(session, sso.inbox), sso.MAIL);
   });
 
   test('a browser that is missing, ends at once, is killed or has no login is reported', async () => {

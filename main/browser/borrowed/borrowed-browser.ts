@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import { existsSync, globSync, mkdirSync, unwatchFile, watchFile, writeFileSync } from 'node:fs';
+import { existsSync, globSync, mkdirSync, readFileSync, unwatchFile, watchFile, writeFileSync } from 'node:fs';
 import { rm } from 'node:fs/promises';
 import { homedir } from 'node:os';
 import { join } from 'node:path';
@@ -95,7 +95,7 @@ export class BorrowedBrowser implements AsyncDisposable {
     const inOrder = await abortable(run.ended, this.#signal).finally(() => unwatchFile(historyFile(this.#folder)));
     if (!existsSync(join(this.#folder, 'Local State')) && !existsSync(historyFile(this.#folder)))
       throw this.#failure('ended before it had opened the page', 'Check that it starts by itself, or use another');
-    if (!inOrder) throw this.#failure('crashed or was ended by force', 'Sign in again');
+    if (!inOrder && !this.#saysItQuit()) throw this.#failure('crashed or was ended by force', 'Sign in again');
   }
 
   askToQuit(): void {
@@ -149,6 +149,11 @@ export class BorrowedBrowser implements AsyncDisposable {
         'A policy may forbid its developer tools. Try again, or use another browser',
       );
     }
+  }
+
+  /** For a script around the browser, whose own exit status may say anything. */
+  #saysItQuit(): boolean {
+    return readFileSync(join(this.#folder, 'Default/Preferences'), 'utf8').includes('"exit_type":"Normal"');
   }
 
   #makeProfile(preferences: object): void {

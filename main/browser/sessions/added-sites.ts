@@ -10,22 +10,21 @@ export interface Traces {
   /** Those whose page the person had. */
   shown: Set<string>;
   cookiesBefore: Cookies;
-  /** The sites in the session's list of logins. */
-  listed: string[];
 }
 
 /**
  * A site counts if it gained a cookie. One whose page the person had counts if it stores anything, since a server
  * may turn the cookie that it gave a visitor earlier into a login.
  */
-async function addedSites({ profile, site, tab }: SignInTurn, traces: Traces): Promise<string[]> {
-  const { used, shown, cookiesBefore, listed } = traces;
+async function addedSites({ profile, site, tab, logins }: SignInTurn, traces: Traces): Promise<string[]> {
+  const { used, shown, cookiesBefore } = traces;
   await profile.save(used);
   const cookies = [...(await profile.cookies())];
   const sitesOf = (origins: Iterable<string>): Set<string> => new Set([...origins].map(siteOf));
   const [usedSites, shownSites] = [sitesOf(used), sitesOf(shown)];
   // Where the sign-in ended is where the login is used, whatever address led there.
-  const isOther = (each: string): boolean => ![site, siteOf(tab.url), ...listed].includes(each);
+  const isOther = (each: string): boolean =>
+    ![site, siteOf(tab.url), ...logins.map((login) => login.site)].includes(each);
   const added = new Set(
     cookies
       .map(([key, cookie]) => ({ isNew: !cookiesBefore.has(key), owner: siteOfCookie(cookie) }))
@@ -47,7 +46,7 @@ export async function keepChosenSites(turn: SignInTurn, traces: Traces): Promise
   if (added.length === 0) return new Map();
   let kept: string[] = [];
   try {
-    kept = keep ?? (await turn.choose({ at: 'choosing', sites: [site, ...added], ticked: [site], again: false }));
+    kept = keep ?? (await turn.choose({ at: 'choosing', sites: [site, ...added], ticked: [site] }));
     return new Map(added.filter((each) => kept.includes(each)).map((each) => [each, originsOf(each)]));
   } finally {
     // A person who walks away from the question has not agreed to any of them.

@@ -7,6 +7,7 @@ import type { HandOverRequest } from '../../../app/core/browser.ts';
 import type { OtherBrowser } from '../../../app/core/browsers.ts';
 import type { Located } from '../../../app/core/page-reader.ts';
 import { asFailure, Failure } from '../../../app/core/failure.ts';
+import type { Login } from '../../../app/core/logins.ts';
 import { siteOf } from '../../../app/core/site.ts';
 import { abortable, ignore, within } from '../../../app/core/waiting.ts';
 import { BorrowedBrowser } from '../borrowed/borrowed-browser.ts';
@@ -43,7 +44,7 @@ interface LentSession {
   readonly name: string;
   readonly tabs: Tab[];
   readonly profile: Profile;
-  readonly logins: { site: string }[];
+  readonly logins: Login[];
   readonly borrowedRoot: string;
   handOver?: HandOver;
   noteLogin(site: string, origins: string[]): void;
@@ -219,7 +220,7 @@ export class HandOver extends EventEmitter<{ step: [] }> {
   /** The person says that they are done, wherever they are. */
   async finish(): Promise<void> {
     const { step } = this;
-    const { url, cookiesBefore, session } = this.terms;
+    const { url, cookiesBefore } = this.terms;
     if (step?.at === 'elsewhere') {
       this.#borrowed?.askToQuit();
       return this.#show({ ...step, quitting: true });
@@ -227,9 +228,8 @@ export class HandOver extends EventEmitter<{ step: [] }> {
     if (step?.at === 'choosing') return this.keep(step.ticked);
     if (this.#inSteps || this.#endedAt !== undefined) return;
     if (!url || !cookiesBefore) return this.#succeed(new Map());
-    const listed = session.logins.map(({ site }) => site);
     await this.#takeSteps(() =>
-      keepChosenSites(this.#turn(url), { used: this.origins, shown: this.#shown, cookiesBefore, listed }),
+      keepChosenSites(this.#turn(url), { used: this.origins, shown: this.#shown, cookiesBefore }),
     );
   }
 
@@ -263,6 +263,7 @@ export class HandOver extends EventEmitter<{ step: [] }> {
       tab,
       signal,
       profile: terms.session.profile,
+      logins: terms.session.logins,
       keep: terms.keep,
       show: (step) => this.#show(step),
       choose: (step) => {

@@ -27,9 +27,11 @@ export async function signInElsewhere(turn: SignInTurn, borrowed: BorrowedBrowse
     );
 
   const offered = [...new Set([site, ...stored])];
-  const asks = !keep && offered.length > 1;
+  // A person who quit without signing in would trade a good login for a visitor's cookies, unseen at a public address.
+  const replaces = turn.logins.some((login) => login.site === site && !login.expired);
+  const asks = !keep && (offered.length > 1 || replaces);
   const choose = (ticked: string[], again: boolean): Promise<string[]> =>
-    turn.choose({ at: 'choosing', sites: offered, ticked, browser: name, again });
+    turn.choose({ at: 'choosing', sites: offered, ticked, browser: name, again, replaces });
   for (let sites = asks ? await choose([site], false) : (keep ?? offered); ; sites = await choose(sites, true)) {
     turn.show({ at: 'working', doing: `Trying your login at ${site}…` });
     const part = partOf(haul, sites);
@@ -48,6 +50,9 @@ export async function signInElsewhere(turn: SignInTurn, borrowed: BorrowedBrowse
 async function borrow(turn: SignInTurn, borrowed: BorrowedBrowser, name: string): Promise<Haul> {
   const { url, tab, keep } = turn;
   const partition = turn.profile.partitionOf(tab);
+  using afterwards = new DisposableStack();
+  // The hosts that the browser was kept from are its own business and the person's, not the caller's.
+  afterwards.defer(() => partition.tabs.forEach(({ news }) => news.blockedHosts.clear()));
   await using browser = borrowed;
   await tab.leave();
   tab.markLost(`The user was sent to ${name} to sign in.`);
@@ -57,8 +62,6 @@ async function borrow(turn: SignInTurn, borrowed: BorrowedBrowser, name: string)
   });
   turn.touch();
   turn.show({ at: 'working', doing: `Fetching your login from ${name}…` });
-  // The hosts that the browser itself calls, and was kept from, are nothing to the caller.
-  for (const each of partition.tabs) each.news.blockedHosts.clear();
   return await browser.collect(url, (site) => keep?.includes(site) ?? true);
 }
 

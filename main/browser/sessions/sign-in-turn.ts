@@ -1,5 +1,6 @@
 import type { SignInStep } from '../../../app/contract/hand-over.ts';
 import type { Failure } from '../../../app/core/failure.ts';
+import type { Login } from '../../../app/core/logins.ts';
 import type { Profile } from '../profile/profile.ts';
 import type { Tab } from '../tab/tab.ts';
 
@@ -9,6 +10,7 @@ export interface SignInTurn {
   site: string;
   tab: Tab;
   profile: Profile;
+  logins: Login[];
   /** Aborts with the failure that the hand-over is to end in. */
   signal: AbortSignal;
   /** The sites to keep, where they were named beforehand. */
