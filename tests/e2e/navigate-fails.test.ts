@@ -181,13 +181,23 @@ test(
     const asked = w.site.neverAnswers();
     await agent.ok('web_navigate', { url: w.site.page(`<button onclick="fetch('${asked}')">Go</button>`) });
     const click = agent.fails('page_crashed', 'web_click', { selector: 'button' });
+    const crash = () => {
+      for (const pid of withDescendants([rig.process.pid!]))
+        if (threadsOf(pid).includes('Compositor')) process.kill(pid, 'SIGKILL');
+    };
     await w.site.requested(asked);
-    for (const pid of withDescendants([rig.process.pid!]))
-      if (threadsOf(pid).includes('Compositor')) process.kill(pid, 'SIGKILL');
+    crash();
     await click;
     assert.match((await agent.fails('page_crashed', 'web_read')).message, /web_navigate/);
     await agent.ok('web_navigate', { url: w.site.page('Next') });
     assert.equal(await agent.read(), 'Next');
+
+    const script = agent.fails('page_crashed', 'web_eval', { js: `fetch('${asked}?again')` });
+    const queued = agent.ok('web_navigate', { url: w.site.page('Queued') });
+    await w.site.requested(asked);
+    crash();
+    await Promise.all([script, queued]);
+    assert.equal(await agent.read(), 'Queued');
   },
 );
 

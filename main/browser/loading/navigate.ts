@@ -81,6 +81,7 @@ async function clearTheWay(call: PageCall): Promise<void> {
   tab.dialogs.answer(false);
   if (tab.navigation.pendingUrl !== undefined) await stopLoading(call);
   if (await tab.stopFrozenScript()) tab.news.tell('The last page was frozen, and was stopped.');
+  await tab.pastCrash();
   if (!tab.closed) call.resume();
 }
 

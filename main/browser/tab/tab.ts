@@ -1,5 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { EventEmitter, once } from 'node:events';
+import { setImmediate as nextTurn } from 'node:timers/promises';
 import { WebContentsView, type Session, type WebContents, type WebPreferences } from 'electron';
 import { LIMITS } from '../../../app/contract/limits.ts';
 import { Failure } from '../../../app/core/failure.ts';
@@ -230,9 +231,14 @@ export class Tab extends EventEmitter<TabEvents> {
 
   async #kill(): Promise<void> {
     const gone = once(this.contents, 'render-process-gone');
-
     this.contents.forcefullyCrashRenderer();
     await within(PING_MS, gone);
+    await this.pastCrash();
+  }
+
+  /** Code that a crash wakes runs inside Chromium's report of it, where a navigation would bring down the whole app. */
+  async pastCrash(): Promise<void> {
+    if (this.#state.is === 'crashed') await nextTurn();
   }
 
   close(why: string): void {
