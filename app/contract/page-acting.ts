@@ -217,8 +217,8 @@ export interface PageInputApi {
   /** Whether the page took it. */
   paste(text: string): boolean;
   copySelection(): string;
-  /** Puts text over the selection without the page noticing. The next key tells it. */
-  presetText(text: string): boolean;
+  /** Puts text over the selection without the page noticing. The next key tells it. The caret ends `shift` past it. */
+  presetText(text: string, shift: number): boolean;
   /** Sets a value without the page noticing, and hides input events until `announce`. Gives the value as stored. */
   presetValue(id: ElementId, value: string): string;
   /** Lets the page see events again; with `synthetic`, also sends it `input` and `change`. */

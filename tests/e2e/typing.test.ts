@@ -18,6 +18,14 @@ test('typing replaces, appends, clears and submits', async () => {
   assert.match((await type('input', 'tea', { submit: true })).navigation.url, /\?q=tea$/);
 });
 
+test('a long text keeps its final line ends, is heard whole, and leaves the caret at its end', async () => {
+  await w.open('<textarea oninput="window.heard = value"></textarea>');
+  for (const text of [`${LONG}\n`, `${LONG}😀 \n\n`, '\n'.repeat(60)]) {
+    await type('textarea', text);
+    assert.deepEqual(await w.value('[heard, document.activeElement.selectionStart]'), [text, text.length]);
+  }
+});
+
 test('React hears every kind of field', async () => {
   const values = { text: 'Ada', number: '-12.5', date: '2026-02-28', time: '23:59', email: 'a@b.test', range: '30' };
   await w.open(

@@ -162,10 +162,14 @@ async function writeOverSelection(keyboard: Keyboard, { frame, kind }: Entry, te
     return (await keyboard.paste(text)) ? undefined : keyboard.insert(text);
   if (kind !== 'lines' || text.split('\n', MAX_INSERTED_LINES + 1).length <= MAX_INSERTED_LINES)
     return keyboard.type(text, kind === 'line');
-  const last = Array.from(text.slice(-2)).at(-1) ?? '';
-  if (await input.ask(frame, 'presetText', text.slice(0, -last.length)))
-    input.sent.character += text.length - last.length;
+  // Even one line end, as input, takes that square time, so the key is the character before any final ones.
+  const end = text.trimEnd().length || text.length;
+  const last = Array.from(text.slice(0, end).slice(-2)).at(-1) ?? '';
+  const tail = text.slice(end);
+  const isSet = await input.ask(frame, 'presetText', text.slice(0, end - last.length) + tail, -tail.length);
+  if (isSet) input.sent.character += text.length - last.length;
   await keyboard.type(last, false);
+  if (isSet && tail) await input.ask(frame, 'presetText', '', tail.length);
 }
 
 /** False if the page has moved on. */

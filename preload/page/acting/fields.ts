@@ -154,10 +154,12 @@ export function typedText(): string | null {
 }
 
 /** Chromium takes time that grows with the square of the lines that it is given as input. */
-export function presetText(text: string): boolean {
+export function presetText(text: string, shift: number): boolean {
   const [field] = typedFields();
   if (!(field instanceof HTMLTextAreaElement) || !keyReceipt().focused) return false;
   field.setRangeText(text, field.selectionStart, field.selectionEnd, 'end');
+  const caret = field.selectionEnd + shift;
+  field.setSelectionRange(caret, caret);
   return true;
 }
 
