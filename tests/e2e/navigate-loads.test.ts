@@ -105,6 +105,10 @@ const PAGES: Record<string, () => string> = {
   'a frame that fails': () => w.site.page(`${HERE}<iframe src="http://127.0.0.1:1/"></iframe>`),
   'a ticking clock': () =>
     w.site.page(`${HERE}<p id=t><script>setInterval(() => (t.innerText = Date.now()), 20)</script>`),
+  'a clock whose first tick sets off the content': () =>
+    w.site.page(
+      `<p>Orders<p id=t><script>setInterval(() => { t.innerText = Date.now(); setTimeout(() => ${WRITE}, 200) }, 1000)</script>`,
+    ),
   'a body that comes in parts': () =>
     w.site.route((_request, response) => {
       response.writeHead(200, { 'content-type': 'text/html' }).write('<p>First</p>'.padEnd(2000));

@@ -12,6 +12,8 @@ interface Timer {
   /** When the first timer of its chain was set, so that an old clock is not taken for an action's effect. */
   causedAt: number;
   setAt: number;
+  /** How many steps of its chain, itself included, have been of the longest kind. */
+  longSteps: number;
 }
 
 type SetTimer = (handler: unknown, delay?: unknown, ...rest: unknown[]) => number;
@@ -29,7 +31,8 @@ export function watchTimers(): void {
         const [handler, delay, ...rest] = args;
         if (typeof handler !== 'function' || Number(delay) > LONGEST_STEP_MS) return target.apply(self, args);
         const setAt = performance.now();
-        const timer = { causedAt: running?.causedAt ?? setAt, setAt };
+        const isLong = Number(Number(delay) === LONGEST_STEP_MS);
+        const timer = { causedAt: running?.causedAt ?? setAt, setAt, longSteps: (running?.longSteps ?? 0) + isLong };
         const run = (...passed: unknown[]): void => {
           if (repeats) timer.setAt = performance.now();
           else pending.delete(id);
@@ -38,6 +41,7 @@ export function watchTimers(): void {
             handler.apply(window, passed);
           } finally {
             running = undefined;
+            if (repeats) timer.longSteps += isLong;
           }
         };
         const id: number = target.call(self, run, delay, ...rest);
@@ -65,7 +69,9 @@ export function watchTimers(): void {
     return null;
   });
   answer('busy', (lastChangeAt) => {
-    for (const { causedAt, setAt } of pending.values()) {
+    for (const { causedAt, setAt, longSteps } of pending.values()) {
+      // A clock's second tick would come after the wait for a load has run out.
+      if (actionAt === 0 && longSteps > 1) continue;
       if (causedAt >= actionAt && setAt <= Math.max(causedAt, Number(lastChangeAt)) + IDLE_CHAIN_MS) return 'yes';
     }
     return awaitsFrame() ? 'yes' : null;
