@@ -17,7 +17,7 @@ import { sitesIn, type Haul } from './haul.ts';
 import { OriginStorage, overlaid, type Items, type Stores } from './origin-storage.ts';
 import { Partition } from './partition.ts';
 import { StorageSync } from './storage-sync.ts';
-import type { Tab } from '../tab/tab.ts';
+import type { Tab, TabPartition } from '../tab/tab.ts';
 
 export interface ProfileOptions {
   name: string;
@@ -75,9 +75,9 @@ export class Profile {
   }
 
   /** Before each call: the fence is up, saved logins are in, and what one partition has learnt the others know. */
-  async prepare(): Promise<void> {
+  async prepare(partition: TabPartition = this.#local): Promise<void> {
     if (this.#prepared && this.#remotes.size > 0)
-      await Promise.all([this.#cookies.bringInStep(), this.#storage.bringInStep()]);
+      await Promise.all([this.#cookies.bringInStep(), this.#storage.bringInStepFor(partition)]);
     this.#prepared ??= Promise.all([this.applyRules(), this.#cookies.bringInStep()]).then(ignore);
     await this.#prepared.catch((error: unknown) => {
       this.#prepared = undefined;

@@ -5,13 +5,18 @@ import { DATABASE_PREFIX, LOCAL_STORAGE } from '../../../app/contract/page-stora
 import { ignore, Queue, within } from '../../../app/core/waiting.ts';
 import { differences, differInSchema, OriginStorage, overlaid, type Items, type Stores } from './origin-storage.ts';
 import type { Partition } from './partition.ts';
-import type { Tab } from '../tab/tab.ts';
+import type { Tab, TabPartition } from '../tab/tab.ts';
 
 const CARRY_DELAY_MS = 300;
 const CARRY_MS = 8000;
+/** A page that never stops writing must not keep the carrying busy for more than a part of the time. */
+const REST_FACTOR = 4;
+
+type Changer = TabPartition | 'unknown';
 
 /** A remote partition's part in one carrying. */
 interface Sharer {
+  remote: Partition;
   storage: OriginStorage;
   /** Its stores when they were last in step. `null` is one that was not, and that the local one then replaces. */
   agreed: Stores;
@@ -43,7 +48,15 @@ export class StorageSync {
   readonly #queue = new Queue();
   /** For each origin, the partitions that share it, with its stores when they were last in step. */
   readonly #shared = new Map<string, Map<Partition, Stores | undefined>>();
+  /** The origins that wait to be carried, and the partitions that have changed them. */
   readonly #changed = new Set<string>();
+  #changers = new Set<Changer>();
+  /** Those whose changes are being carried just now. */
+  #carried = new Set<Changer>();
+  /** Those that the carrying writes to, which tell of that as of any change. */
+  readonly #written = new Set<Changer>();
+  #next?: Promise<void>;
+  #delayMs = CARRY_DELAY_MS;
   readonly #leftApart = new Map<string, Set<string>>();
   readonly #watched = new WeakSet<Tab | Partition>();
   #timer?: NodeJS.Timeout;
@@ -58,11 +71,11 @@ export class StorageSync {
     const sharers = this.#shared.get(origin) ?? new Map<Partition, Stores | undefined>();
     if (!sharers.has(remote)) {
       this.#shared.set(origin, sharers.set(remote, undefined));
-      this.#changed.add(origin);
+      this.touch(origin);
       for (const tab of [...this.#local.tabs, ...remote.tabs]) this.watch(tab);
       for (const partition of [this.#local, remote]) this.#watchDatabases(partition, origin);
     }
-    return this.bringInStep();
+    return this.bringInStepFor(remote);
   }
 
   watch(tab: Tab): void {
@@ -75,30 +88,41 @@ export class StorageSync {
       'DOMStorage.domStorageItemsCleared',
     ] as const) {
       tab.cdp.on(event, ({ storageId }: { storageId: { securityOrigin?: string; isLocalStorage: boolean } }) => {
-        if (storageId.isLocalStorage) this.touch(storageId.securityOrigin ?? '');
+        if (storageId.isLocalStorage) this.touch(storageId.securityOrigin ?? '', tab.partition);
       });
     }
     // The tab is still being made, and its commands wait until it has a document.
     queueMicrotask(() => void tab.ready.then(() => tab.cdp.send('DOMStorage.enable')).catch(ignore));
   }
 
-  touch(origin: string): void {
+  touch(origin: string, changer: Changer = 'unknown'): void {
     if (!this.#shared.has(origin)) return;
     this.#changed.add(origin);
-    this.#timer ??= setTimeout(() => void this.bringInStep(), CARRY_DELAY_MS);
+    if (!this.#written.has(changer)) this.#changers.add(changer);
+    this.#timer ??= setTimeout(() => void this.bringInStep(), this.#delayMs);
+  }
+
+  /** A partition need not wait for its own changes to reach the others. */
+  async bringInStepFor(partition: TabPartition): Promise<void> {
+    if ([...this.#changers, ...this.#carried].some((changer) => changer !== partition)) await this.bringInStep();
   }
 
   /** Storage that cannot be carried shows as a sign-in wall, which the caller is told how to deal with. */
   bringInStep(): Promise<void> {
-    clearTimeout(this.#timer);
-    this.#timer = undefined;
-    return this.#queue.run(async () => {
-      for (const origin of this.#changed) {
-        this.#changed.delete(origin);
+    return (this.#next ??= this.#queue.run(async () => {
+      const [origins, since] = [[...this.#changed], performance.now()];
+      clearTimeout(this.#timer);
+      this.#next = this.#timer = undefined;
+      this.#changed.clear();
+      [this.#carried, this.#changers] = [this.#changers, new Set()];
+      for (const origin of origins) {
         using stack = new DisposableStack();
         await within(CARRY_MS, this.#carry(origin, stack)).catch(ignore);
+        this.#written.clear();
       }
-    });
+      this.#carried.clear();
+      if (origins.length > 0) this.#delayMs = Math.max(CARRY_DELAY_MS, (performance.now() - since) * REST_FACTOR);
+    }));
   }
 
   forget(remote: Partition): void {
@@ -120,10 +144,10 @@ export class StorageSync {
     router.send('Storage.trackIndexedDBForOrigin', { origin }).catch(ignore);
     if (this.#watched.has(partition)) return;
     this.#watched.add(partition);
-    router.events.on('Storage.indexedDBListUpdated', (event) => this.touch(event.origin));
+    router.events.on('Storage.indexedDBListUpdated', (event) => this.touch(event.origin, partition));
     router.events.on('Storage.indexedDBContentUpdated', ({ origin: changed, databaseName }) => {
       // A large database changes often, and is not carried anyway.
-      if (!this.#leftApart.get(changed)?.has(DATABASE_PREFIX + databaseName)) this.touch(changed);
+      if (!this.#leftApart.get(changed)?.has(DATABASE_PREFIX + databaseName)) this.touch(changed, partition);
     });
   }
 
@@ -143,7 +167,7 @@ export class StorageSync {
     const sharers = remotes.map(({ remote, storage }): Sharer => {
       const agreed = shared.get(remote) ?? new Map(stores.map((store) => [store, null]));
       if (shared.has(remote)) shared.set(remote, agreed);
-      return { storage, agreed };
+      return { remote, storage, agreed };
     });
 
     const carryStore = async (store: string): Promise<void> => {
@@ -151,10 +175,14 @@ export class StorageSync {
       // Perch 0.1.0 kept databases apart, so a cloud app's may hold a login that no other partition has.
       if (isFirstTime && store !== LOCAL_STORAGE)
         for (const { storage } of sharers) merged = overlaid(store, storage.itemsOf(store), merged);
-      await local.become(store, merged);
+      const write = (partition: Partition, storage: OriginStorage): Promise<void> => {
+        if (differences(storage.itemsOf(store), merged).length > 0) this.#written.add(partition);
+        return storage.become(store, merged);
+      };
+      await write(this.#local, local);
       await Promise.all(
-        sharers.map(async ({ storage, agreed }) => {
-          await storage.become(store, merged).catch(ignore);
+        sharers.map(async ({ remote, storage, agreed }) => {
+          await write(remote, storage).catch(ignore);
           agreed.set(store, storage.itemsOf(store));
         }),
       );

@@ -262,7 +262,7 @@ export class ElectronCallerSession implements CallerSession {
       session.refuseIfHandedOver();
       if (tab.closed) throw tab.obstacle;
       using call = new PageCall(tab, scope);
-      await abortable(Promise.all([tab.ready, session.profile.prepare()]), call.signal);
+      await abortable(Promise.all([tab.ready, session.profile.prepare(tab.partition)]), call.signal);
       using _painting = tab.surface.paint();
       session.markUsed();
       // Before as well as after: the call may take the tab to another site, or be cut short.

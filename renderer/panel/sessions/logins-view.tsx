@@ -13,20 +13,21 @@ function Login({ session, login, all }: { session: string; login: LoginView; all
   const { site, origin, saved_at, expired } = login;
   const name = loginName(login);
   const others = all.filter((other) => other !== login && other.site === site).map(loginName);
+  const spoken = others.length > 0 ? name : site;
   const tag = expired && <span class="tag warning">Seems to have expired</span>;
   return (
     <NamedRow name={name} tag={tag} note={`Saved ${ago(saved_at)}`}>
       <button
         class={expired ? 'primary' : undefined}
-        aria-label={`Sign In Again to ${name}`}
+        aria-label={`Sign In Again to ${spoken}`}
         onClick={() => void signIn(session, origin ?? site).catch(fail)}
       >
         Sign In Again
       </button>
       <ConfirmButton
         label="Sign Out…"
-        name={`Sign Out of ${name}`}
-        title={`Sign out of ${others.length > 0 ? `all of ${site}` : name}?`}
+        name={`Sign Out of ${spoken}`}
+        title={`Sign out of ${others.length > 0 ? `all of ${site}` : site}?`}
         verb="Sign Out"
         onConfirm={() => send('sessions.signOut', { session, site })}
       >

@@ -88,6 +88,16 @@ test('a database that is too large, or holds a key that cannot leave, stays whol
   );
 });
 
+test('a page that never stops writing holds up no call', async () => {
+  const busy = outside.page(
+    `${DATABASE_SCRIPT}<script>setInterval(() => put((localStorage.tick = Date.now()), 'tick'), 20)</script>`,
+  );
+  await remote.ok('web_navigate', { url: busy });
+  await remote.ok('web_eval', { js: `put('busy')` });
+  assert.equal(await userOf(local), 'busy');
+  assert.match(await remote.read(), /Outside/);
+});
+
 test("a cloud app's own login from when databases were apart stays, and a sign-out holds while it is away", async () => {
   await run(remote, `await put('fourth')`);
   await restart(() => {
