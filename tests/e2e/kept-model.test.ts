@@ -17,14 +17,14 @@ const RULES = String.raw`
   .pane:hover b, .done:focus-within u, :placeholder-shown + b, [class$=row] u, .on\:hover:not(:hover) { display: none }
   .tight { & > b:first-child { display: none } @media (width > 10px) { cursor: grab } }
   .pale { container-type: inline-size } @container (width < 100px) { u { display: none } }`;
-const CLASSES = 'gone dim done hand tight pane row tag pale on:hover unnamed'.split(' ');
+const CLASSES = 'gone dim done hand tight pane row tag pale on:hover active active-in'.split(' ');
 const PIECES = [
   '<div><b>#</b> # <u>#</u></div>',
   '<p># <a href=#>#</a> <span><b>#</b></span></p>',
   '<div><input type=checkbox><p>#</p><label>#<input placeholder=#><b>#</b></label></div>',
   '<div><label for=named>#</label><span id=label>#</span><button aria-labelledby=label></button></div>',
   '<div># <input id=named> <select><option>#<option>#</select></div>',
-  '<ol><li>#<li><p>#</p><ul><li>#<li>#<li>#</ul></ol>',
+  '<ol><li>#<li><p>#</p><ul><li title=#>#<li><a href=#>#</a><li>#</ul></ol>',
   '<table><tr><td>#<td><b>#</b><tr><td>#<td><button>#</button><tr><td>#<td>#</table>',
   '<details><summary>#</summary><p>#</p></details>',
   '<div popover=manual><h2>#</h2></div>',

@@ -142,6 +142,41 @@ test('a listener around fields makes no control of their labels', async () => {
   assert.equal(text, 'Where? [textbox "Town" @] [button "Go" @]\n[textbox "Town" @] [button "Go" @]');
 });
 
+test('items that state no role are controls by what holds them', async () => {
+  const text = await reading(`<style>li { display: flex; gap: 9px } i { width: 9px; height: 9px }</style>
+    <div id=files><div>Name</div><ul><li title=a><span>a.csv</span><span>5m</span><li title=b><span>b.py</span></ul></div>
+    <ul role=menu style=display:table><li tabindex=0 style=display:table-row><div style=display:table-cell>Open With</div></ul>
+    <ul role=tablist><li role=tab><div>a.csv</div><i title="Close a.csv"></i></ul>${LISTEN('#files')}`);
+  assert.deepEqual(text.split('\n'), [
+    'Name',
+    '[clickable "a.csv 5m" @]',
+    '[clickable "b.py" @]',
+    '[menuitem "Open With" @]',
+    '[tab "a.csv" @] [clickable "Close a.csv" @]',
+  ]);
+});
+
+test('a state that is only a class is told as a look, and stays out of hints', async () => {
+  const text = await reading(`<style>i { display: inline-block; width: 9px; height: 9px; cursor: pointer }</style>
+    <p><a href=# class="toggle selected">One</a> <a href=# class="inactive not-selected text-current a:active">All</a>
+    <p><button class=btn-disabled>Deploy</button> <button class=active aria-pressed=true>Bold</button>
+    <p class=port-input><i class="port port-hovered"></i><p><input name=title> <span>5m ago</span>`);
+  assert.deepEqual(text.split('\n'), [
+    '[One @ looks:selected] [All @]',
+    '[button "Deploy" @ looks:disabled] [button "Bold" @ pressed]',
+    '[clickable hint:"port-input" @]',
+    '[textbox hint:"title" @] 5m ago',
+  ]);
+});
+
+test("a typeset formula is read by its MathML, and an editor's class makes no editor", async () => {
+  const text =
+    await reading(`<p>With <span><span aria-hidden=true><b style=display:inline-block>x</b><sub>61</sub></span>
+    <span style="position:absolute;clip:rect(1px,1px,1px,1px)"><math><msup><mi>x</mi><mn>61</mn></msup></math></span></span>.
+    <div class=CodeMirror><ul><li>root: 2 items</ul></div>`);
+  assert.equal(text, 'With x^61.\n- root: 2 items');
+});
+
 test('a page 2,000 elements deep is read, and a huge address is cut', async () => {
   await w.open(`<a href="data:text/plain,${'x'.repeat(400_000)}"><img width=9 height=9></a><script>let at = document.body;
     for (let depth = 1; depth <= 2000; depth++) (at = at.appendChild(document.createElement('div'))).append(depth % 1000 ? '' : 'Level ' + depth);

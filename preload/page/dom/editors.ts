@@ -1,9 +1,11 @@
 import { ask } from './channel.ts';
 
 export const EDITOR = '.monaco-editor[data-uri], .cm-editor, .CodeMirror, .ace_editor';
+/** Pages borrow an editor's class for its colours, so it counts only with a place for lines. */
+const SHEET = '.view-lines, .cm-content, .CodeMirror-code, .ace_content, textarea';
 
 export function isEditor(element: Element): boolean {
-  return element.localName === 'div' && element.matches(EDITOR);
+  return element.localName === 'div' && element.matches(EDITOR) && element.querySelector(SHEET) !== null;
 }
 
 /** The element that takes the editor's keys. */

@@ -14,6 +14,8 @@ const ICON_CLASS =
 const IDLE_WORDS =
   /^(btn|button|icons?|svg|img|image|link|item|wrap(per)?|container|inner|outer|root|flex|grid|block|inline|relative|absolute|cursor|pointer|clickable|active|small|large|primary|secondary|default|rounded|text|bg|items|justify|center|hover|js|ui|css|is|has|fa[srb]?|.{1,2})$/;
 
+const STATE_CLASS = /(^|[-_])(hover(ed)?|focus(ed)?|active|selected|current|checked|disabled|hide|hidden)$/i;
+
 let labelIndex: Map<Node, Map<Element, HTMLLabelElement[]>> | undefined;
 
 /** For work during which the page cannot change. The browser searches the whole page for each field's labels. */
@@ -129,7 +131,14 @@ function pictureName(element: Element): string | undefined {
 function classWords(element: Element): string {
   const names = [...element.classList, element.id].filter((name) => /^[a-z_-]{3,40}$/i.test(name));
   const telling = names.filter((name) => name.split(/[-_]+/).some((word) => !IDLE_WORDS.test(word.toLowerCase())));
-  return telling.slice(0, 2).join(' ');
+  const lasting = telling.filter((name) => !STATE_CLASS.test(name));
+  const [first] = lasting;
+  // Of `port` in `port-input`, the longer tells more.
+  const around = first ? [...(element.parentElement?.classList ?? [])] : [];
+  const finer = around.find(
+    (name) => name.startsWith(`${first}-`) && /^[a-z_-]+$/i.test(name) && !STATE_CLASS.test(name),
+  );
+  return finer ?? lasting.slice(0, 2).join(' ');
 }
 
 /** The nearest text that a person would take for this field's label: before it, or for a checkbox after it. */
@@ -148,12 +157,20 @@ function wordsBeside(field: Element, sources: Element[]): string | undefined {
           break;
         const text = oneLine(node instanceof Text ? node.data : shortText(node, field));
         if (text.length > LONGEST_NEIGHBOUR_CHARS) break;
+        // After a field that is typed in, only a label is about it.
+        if (text && !toggles && side === 'nextSibling' && !isLabelLike(node)) break;
         if (text) return text;
       }
     }
     if (parent?.matches('form, body, tbody')) break;
   }
   return undefined;
+}
+
+function isLabelLike(node: Node): boolean {
+  return (
+    !(node instanceof Element) || /label|placeholder|default/i.test(`${node.localName} ${node.getAttribute('class')}`)
+  );
 }
 
 function shortText(node: Node, field: Element): string {

@@ -1,5 +1,5 @@
 /** Which elements are controls, and of what kind. */
-import { drawnParent } from '../dom/elements.ts';
+import { drawnParent, selfAndAncestors } from '../dom/elements.ts';
 
 const ARIA_CONTROLS = new Set(
   'button link checkbox radio switch tab menuitem menuitemcheckbox menuitemradio option combobox textbox searchbox slider spinbutton treeitem'.split(
@@ -20,7 +20,12 @@ const INPUT_ROLES: Record<string, string> = {
 export const NATIVE_CONTROLS = 'a[href], button, input:not([type=hidden]), select, textarea, summary';
 /** What these show is their value, not their name. */
 export const VALUE_ROLES = new Set('combobox textbox searchbox slider spinbutton meter progressbar group'.split(' '));
+/** What takes the focus in one of these is one of its items, though it may not say so. */
+const ITEM_ROLES = new Map(
+  Object.entries({ menu: 'menuitem', menubar: 'menuitem', listbox: 'option', tablist: 'tab' }),
+);
 const FEWEST_ITEMS = 3;
+const MOST_LIST_WRAPPERS = 3;
 
 /** Listeners cannot be seen from a script, so the main process hands in the elements that have one for clicks. */
 export const listensForClicks = new WeakSet<Element>();
@@ -51,7 +56,10 @@ export function roleOf(element: Element, stated = statedRole(element), tag = ele
   // A date or a time that is typed in sections.
   if (stated === 'group' && element.querySelector(':scope > * > * > [role=spinbutton], :scope > [role=spinbutton]'))
     return 'group';
-  return isEditingHost(element) ? 'textbox' : undefined;
+  if (isEditingHost(element)) return 'textbox';
+  const list = !stated && element.hasAttribute('tabindex') ? element.parentElement : null;
+  const item = list ? ITEM_ROLES.get(statedRole(list) ?? '') : undefined;
+  return item && !element.querySelector(`[role], ${NATIVE_CONTROLS}`) ? item : undefined;
 }
 
 /** For an element with no role: whether the page has made a control of it anyway. */
@@ -67,7 +75,9 @@ export function customRoleOf(
   const clickable =
     (isOwn && cursor === 'pointer') ||
     listensForClicks.has(element) ||
-    (!!parent && listensForClicks.has(parent) && isItemOfList(element, parent));
+    (!!parent && listensForClicks.has(parent) && isItemOfList(element, parent)) ||
+    isDelegatedItem(element) ||
+    isIconInTab(element);
   return clickable && !isLabel(element) && !/^(html|body|canvas)$/.test(element.localName) ? 'clickable' : undefined;
 }
 
@@ -91,6 +101,23 @@ function isItemOfList(element: Element, list: Element): boolean {
     list.children[FEWEST_ITEMS - 1] !== undefined &&
     !element.querySelector(NATIVE_CONTROLS)
   );
+}
+
+/** The listener may also be a little above the list. Prose has lists too, but does not mark their items. */
+function isDelegatedItem(element: Element): boolean {
+  if (element.localName !== 'li') return false;
+  const isMarked = element.getAttributeNames().some((name) => /^(data-(?!v-)|title$|tabindex$)/.test(name));
+  const listens = (each: Element): boolean => listensForClicks.has(each) && each !== document.body;
+  return (
+    isMarked &&
+    selfAndAncestors(element.parentElement).take(MOST_LIST_WRAPPERS).some(listens) &&
+    !element.querySelector(NATIVE_CONTROLS)
+  );
+}
+
+/** A tab's cross is told apart by the listener of the whole strip. */
+export function isIconInTab(element: Element): boolean {
+  return element.hasAttribute('title') && element.parentElement?.role === 'tab' && !/\S/.test(element.textContent);
 }
 
 /** A click on a label is a click on its control. */

@@ -8,6 +8,15 @@ type Field = HTMLInputElement | HTMLSelectElement | HTMLTextAreaElement;
 
 export const MAX_VALUE_CHARS = 2000;
 const MAX_LISTED_OPTIONS = 8;
+const CHOICE = /^(selected|current|(un)?checked|mixed|pressed|expanded|collapsed)$/;
+const CHOSEN_CLASS = classEndingIn('selected|active|current|checked');
+const DISABLED_CLASS = classEndingIn('disabled');
+
+/** Not a denial, nor a utility such as `text-current` or `hover:active`, which names a colour or a condition. */
+function classEndingIn(words: string): RegExp {
+  const other = 'not?|non|un|in|text|bg|fill|stroke|border';
+  return new RegExp(`(?:^| )(?:[\\w-]*[-_])?(?<!\\b(?:${other})-)(${words})(?= |$)`);
+}
 
 /** Fields for which the browser has shown its own validation message. */
 const refused = new WeakSet<EventTarget>();
@@ -29,6 +38,16 @@ export function statesOf(element: Element, shownValue = ''): string[] {
     aria.push(element.parentElement?.hasAttribute('open') ? 'expanded' : 'collapsed');
   if (isDisabled(element)) aria.push('disabled');
   return [...states, ...aria.filter((state) => !states.some((each) => each.startsWith(state)))];
+}
+
+/** Many pages show a choice by a class alone, on the control or on the list item that it fills. */
+export function statesByClass(element: Element, stated: string[]): string[] {
+  const parent = element.parentElement;
+  const item = parent?.localName === 'li' && parent.firstElementChild === element ? parent : undefined;
+  const classes = `${element.getAttribute('class') ?? ''} ${item?.getAttribute('class') ?? ''}`;
+  const chosen = stated.some((state) => CHOICE.test(state)) ? undefined : CHOSEN_CLASS.exec(classes)?.[1];
+  const isGreyed = !stated.includes('disabled') && DISABLED_CLASS.test(classes);
+  return [...(chosen ? [`looks:${chosen}`] : []), ...(isGreyed ? ['looks:disabled'] : [])];
 }
 
 function widgetValue(element: Element, shown: string): string[] {

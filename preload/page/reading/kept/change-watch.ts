@@ -76,7 +76,7 @@ export class ChangeWatch implements Disposable {
     if (!this.#records || !this.#sheets.equals(new Sheets())) return undefined;
     const changes = new Changes();
     for (const record of this.#records.splice(0)) this.#addRecord(changes, record);
-    for (const element of told) for (const each of [element, ...element.children]) changes.touch(each);
+    for (const element of told) changes.restyle(element);
     told.clear();
     // A shadow tree has its own sheets, which are not followed.
     for (const host of documentHosts()) changes.restyle(host);
@@ -154,6 +154,8 @@ export class ChangeWatch implements Disposable {
     let restyles: boolean;
     if (name === 'class') {
       for (const each of wordsIn(now)) this.#classes.add(each);
+      // A control's hint and look may come from its parent's classes.
+      for (const child of element.children) changes.touch(child);
       const differing = wordsIn(now).symmetricDifference(wordsIn(old));
       restyles = differing.values().some((each) => this.#mentions.has(`.${each}`));
     } else if (name === 'style') {

@@ -1,6 +1,6 @@
 /** Makes the parts of a page, in one pass during which the page cannot change. */
 import { drawnEditorText, editorInput, isEditor, wholeEditorText } from '../../dom/editors.ts';
-import { drawnChildren, isFrame, shadowOf } from '../../dom/elements.ts';
+import { drawnChildren, isFrame, selfAndAncestors, shadowOf } from '../../dom/elements.ts';
 import type { Look } from '../../dom/look.ts';
 import { placeIn, reachesText, type Place } from '../../dom/place.ts';
 import { faceOf, hidesText } from '../../dom/visibility.ts';
@@ -13,7 +13,7 @@ import { customRoleOf, isNativeField, restsOnSiblings, roleOf, statedRole } from
 import { ariaStates, isButton, isToggle, statesOf, valueOf } from '../states.ts';
 import { controlOf, finishLabel } from './control-parts.ts';
 import { Looks, type StyleKeys } from './looks.ts';
-import { restsOnMore, type Kind, type Part } from './part.ts';
+import { partsIn, restsOnMore, type Kind, type Part } from './part.ts';
 import { markedTextOf } from './text.ts';
 
 const UNREAD = new Set(['script', 'style', 'noscript', 'template', 'head', 'title', 'desc', 'defs', 'datalist']);
@@ -41,7 +41,9 @@ const INDIRECT = new Set(['slot', 'details']);
 export const MAX_ELEMENTS = 400_000;
 /** Below this the tree is kept flat, as the browser's own parser keeps it, so that no view of it runs out of stack. */
 const MAX_DEPTH = 300;
+const NEAREST_ANCESTORS = 6;
 const FEWEST_ROWS = 4;
+const MAX_FORMULA_CHARS = 1000;
 
 export class Builder {
   readonly pass: number;
@@ -237,6 +239,7 @@ function finish(part: Part, around: Place | undefined): void {
   part.holdsStructure ||= STRUCTURES.has(kind);
   if (kind === 'editor') return finishEditor(part);
   if (kind !== 'plain') part.says = wordsFor(part);
+  else if (part.children.length <= 5) takeDrawnFormula(part);
   if (element instanceof HTMLLabelElement) finishLabel(part, element);
   if (part.control) return;
   const role =
@@ -263,6 +266,18 @@ function wordsFor(part: Part): string {
   return shorten(oneLine(words), MAX_NAME_CHARS);
 }
 
+/** A formula that is typeset in boxes keeps its meaning in MathML, out of sight beside them. */
+function takeDrawnFormula(part: Part): void {
+  const holdsMath = (child: Part | string): child is Part =>
+    typeof child !== 'string' && !child.shown && child.element.firstElementChild?.localName === 'math';
+  const math = part.children.find(holdsMath)?.element.firstElementChild;
+  if (!math || !partsIn(part).some(({ element, shown }) => shown && element.ariaHidden === 'true')) return;
+  if (part.element.childElementCount !== 2 || part.children.some((each) => typeof each === 'string' && each.trim()))
+    return;
+  const says = shorten(oneLine(formulaOf(math)), MAX_FORMULA_CHARS);
+  Object.assign(part, { kind: 'formula', says, children: [], holdsControl: false, holdsStructure: false });
+}
+
 function gaugeWords(part: Part): string {
   const { element } = part;
   const name = givenName(element);
@@ -277,9 +292,12 @@ function finishEditor(part: Part): void {
   const { element } = part;
   const whole = wholeEditorText(element);
   const drawn = whole === null ? drawnEditorText(element) : { text: whole, whole: true };
-  const name = oneLine(editorInput(element)?.ariaLabel ?? '').slice(0, 40);
+  const own = editorInput(element)?.ariaLabel;
+  const around = selfAndAncestors(element).take(NEAREST_ANCESTORS);
+  const name = oneLine(own || (around.find((each) => each.ariaLabel)?.ariaLabel ?? '')).slice(0, 40);
+  const isHint = !own && name !== '';
   const role = drawn.whole ? 'editor' : 'editor (partial)';
   part.says = printable(drawn.text);
-  part.control = { element, role, name, isHint: false, states: statesOf(element), isContainer: true, inner: [] };
+  part.control = { element, role, name, isHint, states: statesOf(element), isContainer: true, inner: [] };
   part.rests = { always: true };
 }

@@ -2,8 +2,8 @@
 import { faceOf, isSeen } from '../../dom/visibility.ts';
 import { folded } from '../../dom/words.ts';
 import { accessibleName, givenName, hintOf, labellersOf, MAX_NAME_CHARS } from '../names.ts';
-import { isEditingHost, isNativeField, listensForClicks, roleOf, VALUE_ROLES } from '../roles.ts';
-import { stampOf, statesOf } from '../states.ts';
+import { isEditingHost, isIconInTab, isNativeField, listensForClicks, roleOf, VALUE_ROLES } from '../roles.ts';
+import { stampOf, statesByClass, statesOf } from '../states.ts';
 import type { Control, Part } from './part.ts';
 import { markedTextOf } from './text.ts';
 
@@ -45,7 +45,7 @@ export function controlOf(part: Part, role: string): Control | undefined {
 
 function standsAlone({ element, control, kind }: Part, outerRole: string): boolean {
   if (!control || element.ariaHidden === 'true') return false;
-  if (isCustom(control.role)) return listensForClicks.has(element);
+  if (isCustom(control.role)) return listensForClicks.has(element) || isIconInTab(element);
   return !(kind === 'field' && /^(checkbox|radio|switch)$/.test(outerRole));
 }
 
@@ -59,7 +59,8 @@ function wordsOf(part: Part, inner: Part[], keepsLinks = false): string {
 function holderControl(part: Part, role: string, nested: Part[]): Control | undefined {
   const { element, place } = part;
   const onlyListens = role === 'clickable' && place.look.cursor !== 'pointer';
-  const isLarge = part.holdsStructure || nested.length > MOST_INNER_CONTROLS;
+  const holdsList = onlyListens && part.tag !== 'li' && element.querySelector('li + li') !== null;
+  const isLarge = part.holdsStructure || holdsList || nested.length > MOST_INNER_CONTROLS;
   // A listener on a container is as a rule there for what is in it.
   if (onlyListens && isLarge && part.kind !== 'row' && (nested.length > 0 || part.kind !== 'heading')) return undefined;
   if (onlyListens && nested.length > 0 && (part.tag === 'form' || isOnlyFields(part, nested))) return undefined;
@@ -104,7 +105,8 @@ function named(part: Part, role: string, shown: string, inner: Part[], states: s
   const hint = name || settled !== undefined || isValued(role, states) ? '' : hintOf(element, sources);
   if (sources.length > 0 || 'labels' in element || element.hasAttribute('aria-labelledby'))
     part.rests = { ...part.rests, labellers, sources };
-  return { element, role, name: name || hint, isHint: hint !== '', states, isContainer: false, inner };
+  const all = [...states, ...statesByClass(element, states)];
+  return { element, role, name: name || hint, isHint: hint !== '', states: all, isContainer: false, inner };
 }
 
 function isValued(role: string, states: string[]): boolean {
