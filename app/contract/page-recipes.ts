@@ -6,10 +6,12 @@ export interface Anchor {
   step: string;
   /** The words that it goes by, as the page has them. */
   text: string;
-  /** How many elements above the target it is. */
+  /** How many elements above the target it is. At -1 it tests the target's own words. */
   height: number;
   /** The markup calls it a row or an item. */
   isRow: boolean;
+  /** Its words are a field's value. */
+  isEntered?: boolean;
   /** The rivals that it does not rule out. */
   rivals: number[];
 }
@@ -39,6 +41,11 @@ export interface RecipesApi {
   /** Whether each selector fits something that can be seen. */
   fitting(selectors: string[]): boolean[];
   messages(): { messages: Message[]; secretHasFocus: boolean };
+}
+
+export function narrowed(target: string, anchors: Anchor[]): string {
+  const steps = [...anchors, { step: target, height: -0.5 }].sort((one, other) => other.height - one.height);
+  return steps.flatMap(({ step }) => step || []).join(' >> ');
 }
 
 export function selectorString(text: string): string {

@@ -1,23 +1,31 @@
 /** Chooses, of the ways to name an element, the one that a recipe keeps. */
-import type { Anchor, Lasting } from '../contract/page-recipes.ts';
+import { narrowed, type Anchor, type Lasting } from '../contract/page-recipes.ts';
 import { markedText, type Values } from './placeholders.ts';
 
 const MAX_FIXED_ANCHORS = 3;
 /** Outside a row, a shorter value is as likely to be a count or a page's number. */
 const SHORTEST_LOOSE_VALUE = 3;
 
-/** `values` are those that may say which row is meant. `undefined` if nothing tells the element from its like. */
-export function lastingSelector({ target, rivals, anchors, byMarkup }: Lasting, values: Values): string | undefined {
+/**
+ * `values` are those that may say which row is meant; a page may merely echo those among them that were `picked` in a
+ * dropdown. `undefined` if nothing tells the element from its like.
+ */
+export function lastingSelector(lasting: Lasting, values: Values, picked: string[]): string | undefined {
+  const { target, rivals, byMarkup } = lasting;
+  const anchors = lasting.anchors.filter(({ height }) => height >= 0);
   const holds = (text: string, name: string): boolean => markedText(text, values, 'selector').includes(`{{${name}}}`);
   const chosen: Anchor[] = [];
-  const nearest = anchors.toSorted((one, other) => one.height - other.height);
+  // A value that the recipe has just typed says which row is meant only where there are several.
+  const telling = anchors.filter((each) => !each.isEntered || each.rivals.length < rivals.length);
+  const nearest = telling.toSorted((one, other) => one.height - other.height);
   for (const [name, value] of values) {
     if (holds(target, name)) continue;
     const is = ({ text }: Anchor): boolean => text.toLowerCase() === value.trim().replace(/\s+/g, ' ').toLowerCase();
     const narrows = (anchor: Anchor): boolean => anchor.isRow || anchor.rivals.length < rivals.length;
+    const isTelling = value.length >= SHORTEST_LOOSE_VALUE && !picked.includes(name);
     // Also where there is no rival: the one row that a search finds next time may be another's.
     const anchor =
-      nearest.find((each) => is(each) && (narrows(each) || value.length >= SHORTEST_LOOSE_VALUE)) ??
+      nearest.find((each) => is(each) && (narrows(each) || isTelling)) ??
       nearest
         .filter((each) => narrows(each) && holds(each.text, name))
         .sort((one, other) => one.text.length - other.text.length)[0];
@@ -37,7 +45,9 @@ export function lastingSelector({ target, rivals, anchors, byMarkup }: Lasting, 
     if (!best || (leftBy([...chosen, best]).length === left && left > 0)) break;
     chosen.push(best);
   }
+  // What a dropdown shows may be a record's state, so it comes last.
+  if (leftBy(chosen).length > 0 && (isByValue || !byMarkup))
+    chosen.push(...lasting.anchors.filter(({ height }) => height < 0));
   if (leftBy(chosen).length > 0 || (!target && chosen.length === 0)) return isByValue ? undefined : byMarkup;
-  const steps = chosen.sort((one, other) => other.height - one.height).map(({ step }) => step);
-  return [...steps, target].filter(Boolean).join(' >> ');
+  return narrowed(target, chosen);
 }

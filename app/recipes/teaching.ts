@@ -26,6 +26,7 @@ export async function teach(lesson: Lesson, context: RecipeContext): Promise<Pic
       `A recipe has at most ${LIMITS.recipeSteps} steps. Do the job afresh from web_navigate.`,
     );
 
+  const picked = calls.flatMap(({ input }) => parametersIn(marked({ values: input.values }, values)));
   const secret = new Set<string>();
   const steps: Step[] = [];
   for (const [index, call] of calls.entries()) {
@@ -38,7 +39,8 @@ export async function teach(lesson: Lesson, context: RecipeContext): Promise<Pic
       );
     const naming = namingValues(values, calls, index);
     for (const key of ['selector', 'to'])
-      if (typeof input[key] === 'string') input[key] = await lastingFor(input[key], call, past, naming, where);
+      if (typeof input[key] === 'string')
+        input[key] = await lastingFor(input[key], call, past, { naming, picked }, where);
 
     const step: Step = { tool: call.tool, arguments: marked(input, values) };
     for (const key of ['selector', 'to'].filter((each) => each in input))
@@ -155,13 +157,13 @@ async function lastingFor(
   selector: string,
   call: PastCall,
   past: PastCall[],
-  values: Values,
+  { naming, picked }: { naming: Values; picked: string[] },
   where: string,
 ): Promise<string> {
   const ref = LEADING_REF.exec(selector)?.[0];
   const whole = await targetOf(selector, ref ? [...past, call] : [call]);
   const lasting = whole ?? (ref ? await targetOf(ref, past) : undefined);
-  const chosen = lasting && lastingSelector(lasting, values);
+  const chosen = lasting && lastingSelector(lasting, naming, picked);
   if (chosen) return whole ? chosen : chosen + selector.slice(ref?.length);
   if (!ref) return selector;
   throw lasting

@@ -34,10 +34,12 @@ function partInWords(step: string, isTarget: boolean): string | undefined {
 
 function targetInWords(selector: unknown): string {
   if (typeof selector !== 'string') return 'the page';
-  return stepsOf(selector)
-    .reverse()
-    .flatMap((step, index) => partInWords(step, index === 0) ?? [])
-    .join(' in ');
+  const [last = '', ...around] = stepsOf(selector).reverse();
+  const shows = /^whole="(.*)"$/.exec(last)?.[1];
+  const [target, ...rest] = (shows ? around : [last, ...around]).flatMap(
+    (step, index) => partInWords(step, index === 0) ?? [],
+  );
+  return [shows ? `${target} that shows ${said(shows)}` : target, ...rest].join(' in ');
 }
 
 export function stepInWords({ tool, arguments: input }: Step): string {

@@ -1,6 +1,6 @@
 /** Recipes taught on one record of a real application, and run over 20 after a restart. Its database is the judge. */
 import assert from 'node:assert/strict';
-import { test } from 'node:test';
+import { test, type TestContext } from 'node:test';
 import { customers, teachNote } from '../support/customers.ts';
 import { ADMIN, djangoProgram, startDjango } from '../support/django.ts';
 import { giteaProgram, startGitea, USER } from '../support/gitea.ts';
@@ -21,6 +21,19 @@ function handsOf(agent: Agent) {
   };
 }
 
+async function signedInToGitea(t: TestContext) {
+  const [gitea, rig] = [await startGitea(), await Rig.start()];
+  t.after(() => Promise.all([gitea.stop(), rig.stop()]));
+  await gitea.api('/user/repos', { name: 'demo', auto_init: true, issue_labels: 'Default' });
+  const teacher = await rig.connect();
+  const { click, type } = handsOf(teacher);
+  await teacher.ok('web_navigate', { url: `${gitea.url}/user/login` });
+  await type('"Username', USER.name);
+  await type('"Password', USER.password);
+  await click('button "Sign In"');
+  return { gitea, rig, teacher, repo: `/${USER.name}/demo` };
+}
+
 async function restart(rig: Rig) {
   await rig.quit();
   await rig.launch();
@@ -37,20 +50,11 @@ async function runAll(agent: Agent, name: string, each: object[]) {
 }
 
 test('Gitea: 20 issues get a comment and are closed', { skip: giteaProgram.skip, timeout: 900_000 }, async (t) => {
-  const gitea = await startGitea();
-  t.after(() => gitea.stop());
-  await using rig = await Rig.start();
-  const repo = `/${USER.name}/demo`;
-  await gitea.api('/user/repos', { name: 'demo', auto_init: true });
+  const { gitea, rig, teacher, repo } = await signedInToGitea(t);
   const numbers = Array.from({ length: 22 }, (_, index) => index + 1);
   for (const number of numbers) await gitea.api(`/repos${repo}/issues`, { title: `Task ${number}` });
 
-  const teacher = await rig.connect();
   const { click, type } = handsOf(teacher);
-  await teacher.ok('web_navigate', { url: `${gitea.url}/user/login` });
-  await type('"Username', USER.name);
-  await type('"Password', USER.password);
-  await click('button "Sign In"');
   await teacher.ok('web_navigate', { url: `${gitea.url}${repo}/issues?sort=oldest` });
   await click('[Task 1 ');
   await type('"Leave a comment"', 'Fixed in 1.0');
@@ -68,6 +72,29 @@ test('Gitea: 20 issues get a comment and are closed', { skip: giteaProgram.skip,
     assert.deepEqual([state, comments], number === 22 ? ['open', []] : ['closed', [commentOn(number)]]);
   }
 });
+
+test(
+  'Gitea: an issue is filed with a label from a dropdown that has no name',
+  { skip: giteaProgram.skip },
+  async (t) => {
+    const { gitea, teacher, repo } = await signedInToGitea(t);
+    const { click, type } = handsOf(teacher);
+    await teacher.ok('web_navigate', { url: `${gitea.url}${repo}/issues/new` });
+    await type('"Title"', 'First one');
+    await type('"Leave a comment"', 'Some words');
+    await teacher.ok('web_select', { selector: /(@e\d+) ="Labels"/.exec(await teacher.read())![1], values: ['bug'] });
+    await click('button "Create Issue"');
+    const parameters = { title: 'First one', text: 'Some words', label: 'bug' };
+    const { steps, text } = await teacher.ok('recipe_save', { name: 'file', description: '', parameters });
+    t.diagnostic(text);
+    assert.equal(steps.at(-1).arguments.selector, 'role=button[name="Create Issue"]');
+
+    const values = { title: 'Second', text: 'Two\nlines', label: 'question' };
+    await teacher.ok('recipe_run', { name: 'file', arguments: values });
+    const { title, body, labels } = await gitea.api(`/repos${repo}/issues/2`);
+    assert.deepEqual([title, body.replace('\r', ''), labels.map(({ name }) => name).join()], Object.values(values));
+  },
+);
 
 test(
   'Django: 20 records are changed, and one that it refuses stops the run',

@@ -155,6 +155,31 @@ test('rows, cards, sections and frames are found again by their words, and never
   }
 });
 
+test('a dropdown with no name is found by what it shows, and a typed value makes no row', async () => {
+  const dropdown = (words: string) =>
+    `<div role=combobox class=picker tabindex=0 onclick="document.title='${words}'">${words}</div>`;
+  let order = ['Labels', 'People'];
+  const url = w.site.route((_request, response) =>
+    response
+      .setHeader('content-type', 'text/html')
+      .end(
+        `<form><div><input aria-label=Title></div><hr><p></p>${order.map((words) => `<div><div><div><div>${dropdown(words)}</div></div></div></div>`).join('')}</form>`,
+      ),
+  );
+  await w.agent.ok('web_navigate', { url });
+  await w.agent.ok('web_type', { selector: 'input', text: 'First' });
+  await w.agent.ok('web_click', { selector: /(@e\d+) ="Labels"/.exec(await w.agent.read())![1] });
+  const { steps } = await w.agent.ok('recipe_save', {
+    name: 'nameless',
+    description: '',
+    parameters: { title: 'First' },
+  });
+  assert.equal(steps[2].arguments.selector, 'role=combobox[name="picker"] >> whole="Labels"');
+  order = order.toReversed();
+  await w.agent.ok('recipe_run', { name: 'nameless', arguments: { title: 'Second' } });
+  assert.equal(await w.value('document.title'), 'Labels');
+});
+
 test('values stay text in an address, and extracts and a last read come back', async () => {
   const url = w.site.route((request, response) => {
     const query = new URL(request.url!, w.site.url).searchParams;
@@ -271,7 +296,7 @@ test('a call that its client gave up on is made again with the same start_at, an
   const { shop } = await taught('repeated');
   const input = { name: 'repeated', each: notesFor('Ann', 'Anna', 'Bob', 'Cy'), start_at: 2 };
   const givenUp = new AbortController();
-  const onprogress = ({ message = '' }) => void (message.startsWith('2 of') && givenUp.abort());
+  const onprogress = ({ message = '' }) => (message.startsWith('2 of') ? givenUp.abort() : undefined);
   await assert.rejects(w.agent.call('recipe_run', input, { onprogress, signal: givenUp.signal }));
   await eventually(async () => /cancelled/.test((await w.agent.ok('recipe_list', { name: 'repeated' })).text));
   await w.agent.ok('recipe_run', input);

@@ -1,6 +1,6 @@
 /** Watches the calls on a tab, so that a recipe can be made of them; and holds a recipe's steps to what was taught. */
 import { LIMITS } from '../../../app/contract/limits.ts';
-import type { Lasting, Message } from '../../../app/contract/page-recipes.ts';
+import { narrowed, type Lasting, type Message } from '../../../app/contract/page-recipes.ts';
 import type { CallScope } from '../../../app/core/browser.ts';
 import { Failure } from '../../../app/core/failure.ts';
 import type { Effects } from '../../../app/core/page-actor.ts';
@@ -101,7 +101,7 @@ async function lastingOf(call: PageCall, { frame, id }: Target, purpose: 'act' |
   const lasting = await call.ask(frame, 'lasting', id, purpose);
   if (!lasting) return undefined;
   const { target, anchors, byMarkup } = lasting;
-  const selectors = [target, byMarkup ?? '', ...anchors.map(({ step }) => (target ? `${step} >> ${target}` : step))];
+  const selectors = [target, byMarkup ?? '', ...anchors.map((anchor) => narrowed(target, [anchor]))];
   const others = call.tab.frames.all.filter((each) => each !== frame);
   const answers = await Promise.all(
     others.map((other) => within(LIMITS.sideFrameMs, call.ask(other, 'fitting', selectors).catch(ignore))),

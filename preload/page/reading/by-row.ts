@@ -3,6 +3,8 @@ import { queryDeep, shadowOf } from '../dom/elements.ts';
 import { isSecret } from '../dom/secrets.ts';
 import { folded } from '../dom/words.ts';
 import { namesOf, visibleText } from './by-text.ts';
+import { partOf } from './model/model.ts';
+import { textOf } from './model/text.ts';
 
 interface Compiled {
   all(root: Document | Element): Element[];
@@ -42,7 +44,7 @@ export function compileWhole(source: string): Compiled {
   const words = unescaped(new RegExp(`^${STRING}$`).exec(source)?.[1] ?? source);
   const tests = [rowTest({ text: words }), rowTest({ part: words })];
   const fits = (element: Element): boolean =>
-    namesOf(element).includes(folded(words)) || tests.some((test) => test(element));
+    [...namesOf(element), folded(allText(element))].includes(folded(words)) || tests.some((test) => test(element));
   return { all: (root) => (root instanceof Element && fits(root) ? [root] : []) };
 }
 
@@ -80,6 +82,12 @@ export function childrenOf(element: Element): Element[] {
 export function shownText(element: Element): string {
   const isCell = element instanceof HTMLInputElement && element.type === 'text' && element.closest('td, th');
   return isCell && !isSecret(element) ? element.value : visibleText(element);
+}
+
+/** Also of a field. */
+export function allText(element: Element): string {
+  const part = partOf(element);
+  return part ? textOf(part) : '';
 }
 
 /** The runs of text that stand directly in an element. */

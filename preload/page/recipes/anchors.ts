@@ -2,7 +2,7 @@
 import { selectorString, type Anchor } from '../../../app/contract/page-recipes.ts';
 import { isSeen } from '../dom/visibility.ts';
 import { folded, oneLine } from '../dom/words.ts';
-import { childrenOf, columnOf, partsOf, rowTest, shownText, type RowTerms } from '../reading/by-row.ts';
+import { allText, childrenOf, columnOf, partsOf, rowTest, shownText, type RowTerms } from '../reading/by-row.ts';
 
 const MOST = { anchors: 40, elements: 400, chars: 200, height: 14 };
 /** Around an element with no rival, anything larger is the page and no longer its row. */
@@ -10,7 +10,8 @@ const LARGEST_ROW_CHARS = 600;
 const ROW = 'tr, li, article, [role=row], [role=listitem], [role=treeitem]';
 const TITLE = 'h1, h2, h3, h4, h5, h6, legend, caption, th, dt, summary, [role=heading], [role=rowheader]';
 const WORDLESS = 'button, select, textarea, script, style, time, [role=button], [contenteditable]';
-const WRITTEN_IN = 'textarea, [contenteditable]';
+const FIELD =
+  'textarea, select, input:not([type=checkbox], [type=radio], [type=hidden]), [contenteditable], [role=combobox]';
 const REGION_TAGS = /^(dialog|nav|main|header|footer|aside|form)$/;
 const REGION_ROLES = /^((alert)?dialog|menu|listbox|navigation|search|toolbar|tabpanel)$/;
 
@@ -18,6 +19,7 @@ interface Words {
   terms: RowTerms;
   text: string;
   rank: number;
+  isEntered: boolean;
 }
 
 /** From the element's parent upwards, through shadow hosts. */
@@ -41,12 +43,8 @@ export function anchorsOf(element: Element, rivals: Element[], isOwnRow: boolean
   const texts = new Map<Element, string>();
   /** Much quicker than the test of a row, which few rows then need. */
   const mayHold = (row: Element, words: string): boolean => {
-    if (!texts.has(row)) texts.set(row, folded(row.textContent).replaceAll(' ', ''));
-    return (
-      texts.get(row)?.includes(words) ||
-      row.querySelector('input[type=text], :not(:defined), slot') !== null ||
-      row.localName.includes('-')
-    );
+    if (!texts.has(row)) texts.set(row, folded(allText(row) + row.textContent).replaceAll(' ', ''));
+    return texts.get(row)?.includes(words) ?? false;
   };
   const rivalsWhere = (fits: (row: Element) => boolean): number[] => [
     ...new Set([...rivalsIn].flatMap(([row, numbers]) => (fits(row) ? numbers : []))),
@@ -64,11 +62,11 @@ export function anchorsOf(element: Element, rivals: Element[], isOwnRow: boolean
     const place = { height, isRow: height <= ownRow };
     const region = isOwnRow ? undefined : regionOf(row);
     if (region) anchors.push({ ...region, ...place, rivals: rivalsWhere((each) => each.matches(region.step)) });
-    for (const { terms, text, rank } of wordsIn(row, passed, budget).take(Math.max(0, MOST.anchors - anchors.length))) {
-      const [fits, words] = [rowTest(terms), folded(text).replaceAll(' ', '')];
+    for (const { terms, ...said } of wordsIn(row, passed, budget).take(Math.max(0, MOST.anchors - anchors.length))) {
+      const [fits, words] = [rowTest(terms), folded(said.text).replaceAll(' ', '')];
       if (!fits(row)) continue;
       const left = rivalsWhere((each) => each.localName === row.localName && mayHold(each, words) && fits(each));
-      anchors.push({ step: stepOf(row, terms), text, rank, ...place, rivals: left });
+      anchors.push({ step: stepOf(row, terms), ...said, ...place, rivals: left });
     }
   }
   return anchors.sort((one, other) => one.rank - other.rank).map(({ rank: _, ...anchor }) => anchor);
@@ -92,19 +90,21 @@ function stepOf(row: Element, { text, part, column, at = [] }: RowTerms): string
 function* wordsIn(row: Element, passed: Set<Element>, budget: { elements: number }): Generator<Words> {
   function* visit(element: Element, place: RowTerms, above: string, inTitle: boolean): Generator<Words> {
     const isTitle = inTitle || element.matches(TITLE);
+    // In a table, a field may hold the record's own name.
+    const holdsField = !element.closest('td, th') && (element.matches(FIELD) || element.querySelector(FIELD) !== null);
     const words = (key: 'text' | 'part', text: string): Words[] =>
       /[\p{L}\p{N}]/u.test(text) && text.length <= MOST.chars
         ? [
             {
               terms: { ...place, [key]: text },
               text,
-              rank: /^\P{L}*$|\d.*\d|\bago\b/u.test(text) ? 4 : isTitle ? 1 : 2,
+              isEntered: holdsField && key === 'text',
+              rank: holdsField && key === 'text' ? 6 : /^\P{L}*$|\d.*\d|\bago\b/u.test(text) ? 4 : isTitle ? 1 : 2,
             },
           ]
         : [];
     const isLarge = element === row || element.textContent.length > 10 * MOST.chars;
-    // What is being written says nothing of which row this is.
-    const whole = isLarge || element.querySelector(WRITTEN_IN) ? '' : oneLine(shownText(element));
+    const whole = isLarge ? '' : oneLine(shownText(element));
     const children = childrenOf(element);
     const parts = partsOf(element)
       .map(oneLine)
@@ -118,7 +118,8 @@ function* wordsIn(row: Element, passed: Set<Element>, budget: { elements: number
       const below = column ? { column, at: [] } : { ...place, at: [...(place.at ?? []), child.localName] };
       yield* visit(child, below, whole, isTitle);
     }
-    if (children.length > 1) yield* found.map((each) => (each.terms.text ? { ...each, rank: 5 } : each));
+    if (children.length > 1)
+      yield* found.map((each) => (each.terms.text ? { ...each, rank: Math.max(5, each.rank) } : each));
   }
   yield* visit(row, { at: [] }, '', false);
 }

@@ -1,9 +1,10 @@
 /** Names an element as a person would, and checks which other elements each name fits. */
 import { getRole } from 'dom-accessibility-api';
-import { selectorString, type Lasting } from '../../../app/contract/page-recipes.ts';
+import { selectorString, type Anchor, type Lasting } from '../../../app/contract/page-recipes.ts';
 import { isSecret } from '../dom/secrets.ts';
 import { faceOf } from '../dom/visibility.ts';
 import { oneLine } from '../dom/words.ts';
+import { allText, compileWhole } from '../reading/by-row.ts';
 import { visibleText } from '../reading/by-text.ts';
 import { isField, nameOf, roleOf, takesOwnClick } from '../reading/controls.ts';
 import { givenName, MAX_NAME_CHARS } from '../reading/names.ts';
@@ -30,10 +31,22 @@ export function lasting(element: Element, purpose: 'act' | 'look'): Lasting {
   return {
     target,
     rivals: [...rivals.slice(0, MAX_RIVALS).keys()],
-    anchors: rivals.length > MAX_RIVALS ? [] : anchorsOf(element, rivals, target === ''),
+    anchors:
+      rivals.length > MAX_RIVALS ? [] : [...anchorsOf(element, rivals, target === ''), ...byChoice(element, rivals)],
     byMarkup: byMarkup(element),
     secret: isSecret(element),
   };
+}
+
+/** A dropdown with no name is known by what it shows before it is used. */
+function byChoice(element: Element, rivals: Element[]): Anchor[] {
+  const text =
+    /^(combobox|select)$/.test(roleOf(element) ?? '') && !element.matches(':read-write') ? allText(element) : '';
+  if (!text || text.length > MAX_NAME_CHARS || isSecret(element)) return [];
+  const words = selectorString(text);
+  const fits = compileWhole(words);
+  const left = rivals.flatMap((rival, number) => (fits.all(rival).length > 0 ? number : []));
+  return [{ step: `whole=${words}`, text, height: -1, isRow: false, rivals: left }];
 }
 
 function named(role: string, name: string): string[] {
