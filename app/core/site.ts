@@ -15,7 +15,8 @@ export function siteOf(url: string): string {
 /** Sites as people type them: hosts or addresses, parted by commas or spaces. */
 export function parseSites(typed: string[]): string[] {
   const entries = typed.flatMap((each) => each.split(/[\s,;，、]+/)).filter(Boolean);
-  if (entries.length === 0) throw new Failure('invalid_arguments', 'Name a site to keep, such as example.com.');
+  if (entries.length === 0 || entries.includes('*'))
+    throw new Failure('invalid_arguments', 'Name each site to keep, such as example.com.');
   return [...new Set(entries.map((entry) => siteOfHost(parseAllowlistEntry(entry).replace(/^\*\./, ''))))];
 }
 

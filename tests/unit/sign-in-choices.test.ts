@@ -21,6 +21,5 @@ test('sites to keep are taken as hosts or addresses', () => {
     parseSites([' Mail.Example.co.uk, https://bücher.example/a?b ', '*.example.co.uk,localhost:3000,']),
     ['example.co.uk', 'xn--bcher-kva.example', 'localhost'],
   );
-  assert.throws(() => parseSites([' , ']), /Name a site/);
-  assert.throws(() => parseSites(['*']), /has a \*/);
+  for (const typed of [' , ', '*']) assert.throws(() => parseSites([typed]), /Name each site/);
 });
