@@ -32,6 +32,8 @@ const ROWS = {
   toolTokens: 'Tool definitions (tokens)',
 };
 const MEMORY_REST_MS = 2000;
+/** The figure of a peer that could not do a row's work. */
+const FAILED = Infinity;
 
 const chromium = await installPeers();
 await using pages = await servePages();
@@ -48,14 +50,26 @@ async function visit(contender: Contender, { call }, url: string) {
 }
 
 /** Each one's median. They take turns, and a different one goes first, so that a slow spell falls on all alike. */
-async function inTurns<Each>(all: Each[], rounds: number, sample: (each: Each, round: number) => Promise<number>) {
+async function inTurns<Each extends { contender: Contender }>(
+  all: Each[],
+  rounds: number,
+  sample: (each: Each, round: number) => Promise<number>,
+) {
   const samples = all.map((): number[] => []);
-  for (let round = 0; round < rounds; round++)
+  for (let round = 0; round < rounds; round++) {
     for (let turn = 0; turn < all.length; turn++) {
-      const at = (round + turn) % all.length;
-      samples[at].push(await sample(all[at], round));
+      const index = (round + turn) % all.length;
+      const each = all[index];
+      if (samples[index].includes(FAILED)) continue;
+      const excuse = (error: Error) => {
+        if (each.contender.role !== 'peer') throw error;
+        console.error(error.message.slice(0, 300));
+        return FAILED;
+      };
+      samples[index].push(await sample(each, round).catch(excuse));
     }
-  return samples.map(median);
+  }
+  return samples.map((own) => (own.includes(FAILED) ? FAILED : median(own)));
 }
 
 async function timeStart({ contender, home }: Entrant) {
@@ -78,13 +92,17 @@ async function measureWork() {
       timed(async () => (texts[round] = await visit(contender, server, url(round)))),
     );
 
-  const timeClicks = async (rounds: number, url: string) => {
-    for (const each of running)
-      [, each.ref] = each.contender.buttonRef.exec(await visit(each.contender, each.server, url))!;
-    return inTurns(running, rounds, ({ contender, server, ref }, round) =>
-      timed(async () => assert.ok((await contender.click(server.call, ref)).includes(`Clicks: ${round + 1}`))),
-    );
-  };
+  const timeClicks = (rounds: number, url: string) =>
+    inTurns(running, rounds, async (each, round) => {
+      const { contender, server } = each;
+      if (round === 0) [, each.ref] = contender.buttonRef.exec(await visit(contender, server, url))!;
+      return timed(async () =>
+        assert.ok(
+          (await contender.click(server.call, each.ref)).includes(`Clicks: ${round + 1}`),
+          `${contender.name} did not tell of its click`,
+        ),
+      );
+    });
 
   const small = await timeVisits(31, pages.small);
   const click = await timeClicks(31, pages.small());
@@ -131,9 +149,13 @@ const results: Record<keyof typeof ROWS, number[]> = {
 
 const rows = Object.entries(ROWS).map(([key, label]) => {
   const figures: number[] = results[key];
-  const peers = figures.filter((_, index) => chosen[index].role === 'peer');
+  const peers = figures.filter((figure, index) => chosen[index].role === 'peer' && figure !== FAILED);
   const share = chosen[0].role === 'ours' && peers.length > 0 ? figures[0] / Math.min(...peers) : undefined;
-  return [label, ...figures.map((figure) => Math.round(figure).toLocaleString('en')), share?.toFixed(2) ?? ''];
+  return [
+    label,
+    ...figures.map((figure) => (figure === FAILED ? 'failed' : Math.round(figure).toLocaleString('en'))),
+    share?.toFixed(2) ?? '',
+  ];
 });
 await publish(
   'machine',
