@@ -106,8 +106,9 @@ function measure(place: Place): void {
   const reach = bounds ? reachInside(place, box, outer) : outer;
   const isFlat = box.width === 0 || box.height === 0;
   const shown = reach !== NOWHERE && (isFlat ? touches(outer, box) && !isShrunk(element, box) : overlaps(outer, box));
+  const isWithin = (reach !== outer && reach instanceof ScrollArea) || holds(reach, box);
   const mayBeCut = parent.cut || look.position === 'fixed' || look.across === 'clips' || look.down === 'clips';
-  settle(place, reach, shown, isFlat || !holds(reach, box) || (mayBeCut && spills(element, box, reach)));
+  settle(place, reach, shown, isFlat || !isWithin || (mayBeCut && spills(element, box, reach)));
 }
 
 /** Each side of a `DOMRect` is a call into the browser. */
@@ -180,22 +181,44 @@ function reachInside(place: Place, box: Box, outer: Area): Area {
   if (isThin(seen.left, seen.right) || isThin(seen.top, seen.bottom)) return NOWHERE;
   if (look.across !== 'scrolls' && look.down !== 'scrolls') return seen;
   if (place.turned) return EVERYWHERE;
-  const area = scrollArea(box, element, look.scrollsBack);
   // A page that scrolls smoothly keeps its content in a fixed frame, and moves it as the window scrolls.
-  if (look.position === 'fixed' && box.height >= innerHeight) area.top -= scrollY;
-  return area;
+  const isFrame = look.position === 'fixed' && box.height >= innerHeight;
+  return new ScrollArea(isFrame ? { ...box, top: box.top - scrollY } : box, element, look.scrollsBack);
 }
 
-/** Content before a scroller's start cannot be scrolled to. Content after it always can. */
-function scrollArea(box: Area, scroller: Element, back: Ways): Area {
-  const left = box.left - scroller.scrollLeft - (back.across ? scroller.scrollWidth - scroller.clientWidth : 0);
-  const top = box.top - scroller.scrollTop - (back.down ? scroller.scrollHeight - scroller.clientHeight : 0);
-  return { left, top, right: Infinity, bottom: Infinity };
+/**
+ * Content before a scroller's start cannot be scrolled to. Content after it always can. The start is looked up only when
+ * it is needed, which for most cells that merely cut their text short is never.
+ */
+class ScrollArea implements Area {
+  readonly right = Infinity;
+  readonly bottom = Infinity;
+  readonly #box: Area;
+  readonly #scroller: Element;
+  readonly #back: Ways;
+  #left: number | undefined;
+  #top: number | undefined;
+
+  constructor(box: Area, scroller: Element, back: Ways) {
+    this.#box = box;
+    this.#scroller = scroller;
+    this.#back = back;
+  }
+
+  get left(): number {
+    const it = this.#scroller;
+    return (this.#left ??= this.#box.left - it.scrollLeft - (this.#back.across ? it.scrollWidth - it.clientWidth : 0));
+  }
+
+  get top(): number {
+    const it = this.#scroller;
+    return (this.#top ??= this.#box.top - it.scrollTop - (this.#back.down ? it.scrollHeight - it.clientHeight : 0));
+  }
 }
 
 function pageArea(root: Element): Area {
   const scroller = document.scrollingElement ?? root;
-  return scrollArea(
+  return new ScrollArea(
     viewport(),
     scroller,
     scrollsBack(getComputedStyle(document.querySelector(':root > body') ?? root)),
