@@ -179,6 +179,7 @@ export interface ActingApi {
   wasDropped(): boolean;
   /** After the next frame, whether anything is on its way to another place. */
   isSliding(): Promise<boolean>;
+  nextFrame(): Promise<void>;
   box(id: ElementId): Box | Refusal;
   /** Gives how far to turn the wheel, where that is to do the scrolling. */
   scroll(id: ElementId | null, direction: ScrollDirection | null, byWheel: boolean): Point | null | Refusal;

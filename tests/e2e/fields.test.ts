@@ -108,3 +108,10 @@ test('thousands of lines go in, and the page hears of them', async () => {
   await refused('#short', text);
   assert.equal(await w.value('short.value'), 'Kept');
 });
+
+test('Enter comes up only after the form has left, as a finger does', async () => {
+  const saved = w.site.page('Saved');
+  await w.open(`<form action="${saved}" onsubmit="dirty = false"><input id=t name=t onkeyup="dirty = true"></form>
+    <script>var dirty; onbeforeunload = (event) => void (dirty && event.preventDefault())</script>`);
+  assert.equal((await type('#t', 'Ada', { submit: true })).navigation?.url, `${saved}?t=Ada`);
+});

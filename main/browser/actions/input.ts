@@ -118,12 +118,23 @@ export class Input {
       if (key === 'Enter' || key === ' ')
         await this.consent.before(key, async () => ({ frame: await focusedFrame(this.call) }));
       this.sent.key++;
-      await Promise.all([
-        this.send('Input.dispatchKeyEvent', { ...event, type: text ? 'keyDown' : 'rawKeyDown', text, commands }),
-        this.send('Input.dispatchKeyEvent', { ...event, type: 'keyUp' }),
-      ]).catch(unlessGone);
+      const down = this.send('Input.dispatchKeyEvent', {
+        ...event,
+        type: text ? 'keyDown' : 'rawKeyDown',
+        text,
+        commands,
+      });
+      const up = (): Promise<unknown> => this.send('Input.dispatchKeyEvent', { ...event, type: 'keyUp' });
+      await Promise.all([down, key === 'Enter' ? down.then(() => this.#pageTurn()).then(up) : up()]).catch(unlessGone);
       if (clipboard) await this.#useClipboard(clipboard).catch(unlessGone);
     }
+  }
+
+  /** A form leaves a moment after Enter goes down. A key that came up before that could mark the form as unsaved. */
+  async #pageTurn(): Promise<void> {
+    const { call } = this;
+    const { main } = call.tab.frames;
+    if (main) await within(LIMITS.sideFrameMs, call.ask(main, 'nextFrame').catch(ignore));
   }
 
   /** The page has had the key, and Chromium has not acted on it. */

@@ -75,6 +75,7 @@ export const actingApi: ActingApi & PageInputApi = {
   pressReceipt,
   wasDropped,
   isSliding: () => afterFrames(1, () => document.getAnimations().some(isGlide)),
+  nextFrame: () => afterFrames(1, () => undefined),
   box: (id) => on(id, boxOf),
   scroll: (id, direction, byWheel) =>
     id === null ? scroll(undefined, direction, byWheel) : on(id, (element) => scroll(element, direction, byWheel)),
