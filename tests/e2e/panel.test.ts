@@ -213,7 +213,7 @@ test('Logins adds a login by hand, signs out of it, and deletes its session', as
   await page.getByText('Saved just now').waitFor();
   await assertAccessible(page);
 
-  await panel.button(`Sign Out of ${new URL(url).host}`).click();
+  await panel.button('Sign Out of 127.0.0.1').click();
   await panel.button('Sign Out').click();
   await page.getByText('Saved just now').waitFor({ state: 'hidden' });
   await panel.button('Delete Session العمل').click();
