@@ -64,7 +64,12 @@ export async function* soakLoad() {
     'Processes; open files and sockets; windows',
     ['processes', 'files', 'windows'].map((key) => `${before[key]} to ${after[key]}`).join('; '),
   ];
-  assert.ok(growth <= MOST_GROWTH && after.windows <= before.windows && after.files < before.files * 1.2);
+  // The run fails, but goes on: the other trials' results are still wanted.
+  if (growth > MOST_GROWTH) {
+    console.error(`Memory grew to more than ${MOST_GROWTH} times.`);
+    process.exitCode = 1;
+  }
+  assert.ok(after.windows <= before.windows && after.files < before.files * 1.2);
   assert.doesNotMatch(rig.stderr, /MaxListenersExceeded/);
 
   await rig.quit();
