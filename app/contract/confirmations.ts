@@ -35,7 +35,7 @@ export const allowedChangeSchema = z.strictObject({ session: z.string(), site: z
 
 export type AllowedChange = z.infer<typeof allowedChangeSchema>;
 
-export const changeAnswerSchema = z.enum(['allow', 'always', 'run', 'no']);
+const changeAnswerSchema = z.enum(['allow', 'always', 'run', 'no']);
 
 export type ChangeAnswer = z.infer<typeof changeAnswerSchema>;
 

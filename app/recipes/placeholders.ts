@@ -70,7 +70,7 @@ function asWholeWords(words: string): string {
 }
 
 /** Only a selector's words can be a value, and the end of an id; its tags, classes and roles cannot. */
-export function markedSelector(selector: string, values: Values): string {
+function markedSelector(selector: string, values: Values): string {
   const words = new RegExp(String.raw`(\[(?:at|column|type|class|role)=)?(${QUOTED.source})|#[\w-]+`, 'g');
   return stepsOf(selector)
     .map((step) =>

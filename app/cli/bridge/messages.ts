@@ -8,7 +8,7 @@ export interface Message {
   error?: { code: number; message: string };
 }
 
-export const PARSE_ERROR = -32700;
+const PARSE_ERROR = -32700;
 export const INVALID_REQUEST = -32600;
 export const APP_UNAVAILABLE = -32000;
 

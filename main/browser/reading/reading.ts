@@ -71,7 +71,7 @@ export async function onPresentPage<Result>(call: PageCall, look: () => Promise<
 }
 
 /** A frame's text, with its refs filled in and its child frames' text in place. */
-export async function readFrame(
+async function readFrame(
   call: PageCall,
   frame: Frame,
   mode: ReadMode,

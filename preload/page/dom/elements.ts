@@ -8,7 +8,7 @@ const closedRoots = new WeakMap<Element, ShadowRoot>();
 const knownHosts = new UntilChanged({ attributes: false });
 const knownQueries = new UntilChanged({ attributes: true });
 
-export const STALE: Refusal = { refused: 'stale_ref', why: 'is no longer in the page' };
+const STALE: Refusal = { refused: 'stale_ref', why: 'is no longer in the page' };
 
 export function idOf(element: Element): ElementId {
   let id = ids.get(element);

@@ -31,7 +31,7 @@ export interface Place {
   painted: boolean;
 }
 
-export const TOP_LAYER = ':modal, :popover-open';
+const TOP_LAYER = ':modal, :popover-open';
 const NOWHERE: Area = { left: Infinity, top: Infinity, right: -Infinity, bottom: -Infinity };
 const EVERYWHERE: Area = { left: -Infinity, top: -Infinity, right: Infinity, bottom: Infinity };
 const HOLDERS_OF_FIXED = ['transform', 'translate', 'rotate', 'scale', 'perspective', 'filter', 'backdrop-filter'];
