@@ -44,6 +44,13 @@ test('a choice that shows only as an icon is known by its title', async () => {
   await refused('#b', 'number');
 });
 
+test('a list whose frame shows before its options is waited for', async () => {
+  await w.open(`<button id=b onclick="d.hidden = false; u.animate({ opacity: [0, 0] }, 900)">Apple</button>
+    <div id=d hidden style="border: solid"><div id=u onclick="b.innerText = event.target.innerText; d.hidden = true"><p>Apple<p>Plum</div></div>`);
+  await select('#b', 'Plum');
+  assert.equal(await w.value('b.innerText'), 'Plum');
+});
+
 test('a list that needs OK gets it, and one that drops the choice as it closes is a failure', async () => {
   const page = (button: string) => `<button id=b onclick="d.hidden = false">Apple</button>
     <div id=d hidden><ul onclick="window.marked = event.target.innerText">${options('Apple', 'Plum')}</ul>${button}</div>

@@ -1,6 +1,6 @@
 /** Finds a custom dropdown's options: by their roles, or else as what has appeared since it was closed. */
 import type { Choice } from '../../../app/contract/page-acting.ts';
-import { encloses, idOf, queryDeep, selfAndAncestors } from '../dom/elements.ts';
+import { drawnChildren, encloses, idOf, queryDeep, selfAndAncestors } from '../dom/elements.ts';
 import { isSeen } from '../dom/visibility.ts';
 import { oneLine } from '../dom/words.ts';
 import { isDisabled } from '../reading/controls.ts';
@@ -59,11 +59,17 @@ function appeared(shell: Element, { seenBefore, list }: Opening): HTMLElement[] 
   const fresh = shown().filter(
     (each) => !seenBefore.has(each) && each.textContent.trim() !== '' && mayBeOption(each) && isSeen(each),
   );
+  // A list that is still unfolding shows its frame before any of its words.
+  const worded = new Set(
+    fresh
+      .filter((each) => drawnChildren(each).some((node) => node instanceof Text && node.data.trim() !== ''))
+      .flatMap((each) => [...selfAndAncestors(each)]),
+  );
   for (const css of OPTION_SIGNS) {
     const matching = fresh.filter((each) => each.matches(css) && (css === OPTION || !endsChoosing(each)));
     const holders = new Set(matching.flatMap((each) => [...selfAndAncestors(each).drop(1)]));
     // A tree's branches are options too.
-    const innermost = css === OPTION ? matching : matching.filter((each) => !holders.has(each));
+    const innermost = css === OPTION ? matching : matching.filter((each) => !holders.has(each) && worded.has(each));
     if (innermost.length > 0) return innermost;
   }
   return [];
