@@ -9,6 +9,7 @@ const MAX_LINES = 500;
 const MAX_LINE_CHARS = 400;
 const FORM_CONTROL = /\[(button|textbox|password|checkbox|radio|select|combobox) /;
 const REF = / ?@e\d+/g;
+const BETWEEN_CONTROLS = /(?<=\]) ?(?=\[)/;
 
 export const NOTHING_CHANGED = 'Nothing changed in the text or controls of the page.';
 
@@ -63,7 +64,7 @@ export function describeChanges(beforeText: string, afterText: string, between: 
   // A control whose state changed is told once, as it is now; so is one that was only drawn again.
   const gone = missingFrom(added, removed, withoutRefs)
     .filter((line, index) => !hasAll(present, line) || (index < MAX_LINES && hasLostWords(line, added)))
-    .map((line) => clip(line, 120));
+    .map((line, index) => clip(index < MAX_LINES ? lostParts(line, added, present) : line, 120));
   const passing = passingLines(beforeText, afterText, between, added);
   const page = { before: beforeText, after: afterText };
   const redrawn = new Set(added).difference(new Set(missingFrom(before, added, withoutRefs)));
@@ -105,6 +106,17 @@ function hasAll(refs: Set<string>, line: string): boolean {
   return line.match(REF)?.every((ref) => refs.has(ref)) ?? false;
 }
 
+/** Of a line of several controls, some of which stay, only those that went. */
+function lostParts(line: string, added: string[], present: Set<string>): string {
+  const parts = line.split(BETWEEN_CONTROLS);
+  if (parts.length === 1 || !line.match(REF)?.some((ref) => present.has(ref))) return line;
+  const kept = added.slice(0, MAX_LINES).flatMap((each) => each.split(BETWEEN_CONTROLS));
+  const absent = missingFrom(kept, parts, withoutRefs);
+  // Where a list moves its items through the same elements, the ref of the one that went is still there.
+  const lost = absent.filter((part) => !hasAll(present, part) || hasLostWords(part, added));
+  return (lost.length > 0 ? lost : absent).join(' ') || line;
+}
+
 /** Of the lines that only counted, as a progress figure does, the last; and none if the count is still there. */
 function passingLines(beforeText: string, afterText: string, between: string[], added: string[]): string[] {
   const shapeOf = (line: string): string => withoutRefs(line).replace(/\d+/g, '0');
@@ -143,7 +155,7 @@ export function describeNewPage(beforeText: string, afterText: string, focus?: F
 function changedControls(line: string, removed: string[]): string | undefined {
   const [first, second] = line.match(REF) ?? [];
   const old = second && line.length < 2000 ? removed.find((each) => each.match(REF)?.[0] === first) : undefined;
-  const [parts, oldParts] = [line, old ?? ''].map((each) => each.split(/(?<=\]) ?(?=\[)/)) as [string[], string[]];
+  const [parts, oldParts] = [line, old ?? ''].map((each) => each.split(BETWEEN_CONTROLS)) as [string[], string[]];
   return old && parts.length === oldParts.length
     ? parts.filter((part, index) => part !== oldParts[index]).join(' ') || undefined
     : undefined;

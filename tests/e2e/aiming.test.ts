@@ -76,6 +76,13 @@ test('a ref whose row has come to show another item is refused, in a batch too',
   }
 });
 
+test('a pane that scrolls over a large sheet of controls can be pointed at', async () => {
+  await w.open(`${HEARD}<div style="display: flex"><div id=pane style="width: 400px; height: 300px; overflow: hidden" onmouseenter="heard.push(id)">
+    <div onclick="0" style="width: 8000px"><div onclick="0" style="height: 8000px"></div></div></div><p style="flex: 1">Sidebar</div>`);
+  await w.agent.ok('web_hover', { selector: '#pane' });
+  assert.deepEqual(await heard(), ['pane']);
+});
+
 test('an icon whose picture is swapped under the pointer gets the click, not its row', async () => {
   const svg = (fill: string) =>
     `<svg xmlns="http://www.w3.org/2000/svg" width="16" height="16"><rect width="16" height="16" fill="${fill}"/></svg>`;

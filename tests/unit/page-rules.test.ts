@@ -107,3 +107,9 @@ test('of a count that passed, only the last figure is told', () => {
   assert.equal(describeChanges('Up', 'Up\nDone', ['Up\nSlow link\n10%', 'Up\n90%']), '+ Done\n~ Slow link\n~ 90%');
   assert.equal(describeChanges('Up', 'Up\n100%', ['Up\n10%']), '+ 100%');
 });
+
+test('of a line of controls, only the one that went is told as gone, also where the rest moved up', () => {
+  const gone = (after) => describeChanges('[a @e1] [b @e2] [c @e3]', after).split('\n').at(-1);
+  assert.equal(gone('[a @e1] [c @e3]'), '- [b @e2]');
+  assert.equal(gone('[a @e1] [c @e2]'), '- [b @e2]');
+});

@@ -132,7 +132,7 @@ function findPoint(face: Element, control: Element, purpose: Purpose): Found | R
         inner(labelOfItem(control, others)) ??
         (sole && !takesOwnClick(control) ? search(sole, boxes, [SPOTS[0]]) : undefined) ??
         search(control, boxes, RIM) ??
-        (purpose === 'point' ? others.values().map(inner).find(Boolean) : undefined) ??
+        (purpose === 'point' ? anywhereOn(face, boxes) : undefined) ??
         (roleOf(control) && sole && roleOf(sole) && texts.length > 0 ? undefined : inner(sole)));
   if (found) return found;
   if (others.some(inner)) {
@@ -141,6 +141,15 @@ function findPoint(face: Element, control: Element, purpose: Purpose): Found | R
   }
   if (cover) return coveredBy(cover, face);
   return getComputedStyle(face).pointerEvents === 'none' ? DISABLED : NOT_VISIBLE;
+}
+
+/** A hover or a drop on something that controls fill is as good on any of them. */
+function anywhereOn(face: Element, boxes: DOMRect[]): Found | undefined {
+  for (const point of pointsIn(boxes, SPOTS)) {
+    const hit = elementAt(point.x, point.y);
+    if (hit && encloses(face, hit)) return { point, receiver: hit };
+  }
+  return undefined;
 }
 
 /** An item whose words are a link or a label is pressed there, and not on the items below it. */

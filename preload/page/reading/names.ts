@@ -146,6 +146,8 @@ function wordsBeside(field: Element, sources: Element[]): string | undefined {
   const sides = ['previousSibling', 'nextSibling'] as const;
   const toggles = field.matches('[type=checkbox], [type=radio]');
   for (const element of selfAndAncestors(field).take(4)) {
+    // Beside a row with words of its own is another item, not a label.
+    if (element !== field && element.matches('li, tr, [role=row]') && element.textContent.trim()) break;
     const parent = drawnParent(element);
     if (parent) sources.push(parent);
     for (const side of toggles ? sides.toReversed() : sides) {
