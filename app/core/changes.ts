@@ -24,6 +24,26 @@ function missingFrom(others: string[], lines: string[], key: (line: string) => s
   });
 }
 
+/** Of a line that the page had already, the new one is taken to be that next to other new lines, so a block stays whole. */
+function addedInPlace(before: string[], after: string[]): string[] {
+  const old = new Set(before);
+  const owed = new Map(
+    [...Map.groupBy(missingFrom(before, after), (line) => line)].map(([line, all]) => [line, all.length]),
+  );
+  const isNew = after.map((line) => !old.has(line));
+  const claim = (index: number): void => {
+    const line = after[index] ?? '';
+    const left = owed.get(line) ?? 0;
+    if (isNew[index] || left === 0) return;
+    owed.set(line, left - 1);
+    isNew[index] = true;
+  };
+  for (let index = 1; index < after.length; index++) if (isNew[index - 1]) claim(index);
+  for (let index = after.length - 2; index >= 0; index--) if (isNew[index + 1]) claim(index);
+  for (let index = after.length - 1; index >= 0; index--) claim(index);
+  return after.filter((_, index) => isNew[index]);
+}
+
 function withoutRefs(line: string): string {
   return line.replace(REF, '');
 }
@@ -58,7 +78,7 @@ export function leavesOut(description: string): boolean {
 /** What appeared (+) and went (-) between two readings of a page, and what showed only in between (~). */
 export function describeChanges(beforeText: string, afterText: string, between: string[] = [], focus?: Focus): string {
   const [before, after] = differingLines(beforeText, afterText);
-  const added = missingFrom(before, after);
+  const added = addedInPlace(before, after);
   const removed = missingFrom(after, before);
   const present = new Set(added.join().match(REF));
   // A control whose state changed is told once, as it is now; so is one that was only drawn again.

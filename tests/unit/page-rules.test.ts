@@ -113,3 +113,8 @@ test('of a line of controls, only the one that went is told as gone, also where 
   assert.equal(gone('[a @e1] [c @e3]'), '- [b @e2]');
   assert.equal(gone('[a @e1] [c @e2]'), '- [b @e2]');
 });
+
+test('a new block stays whole, though some of its lines stand elsewhere too', () => {
+  const changes = describeChanges('idle\none\ntwo\nloop\nend 1', 'busy\none\n# new\nloop\nout\ntwo\nloop\nend 2');
+  assert.match(changes, /\+ # new\n\+ loop\n\+ out/);
+});

@@ -17,6 +17,7 @@ import { abortable, ignore } from '../../../app/core/waiting.ts';
 import { waitsForPerson } from '../actions/consent.ts';
 import { noteOfSiteTools } from '../actions/site-tools.ts';
 import { trailOf, witnessed } from '../actions/witness.ts';
+import { collectPastDocuments } from '../tab/past-documents.ts';
 import { PageCall } from '../tab/page-call.ts';
 import { HandOver, personHasControl, type Presenter } from './hand-over.ts';
 import { navigate } from '../loading/navigate.ts';
@@ -274,6 +275,7 @@ export class ElectronCallerSession implements CallerSession {
         throw error;
       } finally {
         tab.markUsed();
+        collectPastDocuments(tab);
         tab.secrets.shareWith(scope.secrets);
         scope.url ??= tab.url;
         const { notes, blockedHosts } = tab.news.take();
