@@ -106,8 +106,9 @@ class Hand {
     const end = this.at;
     let stirredAt = start;
     for (let turn = 0; performance.now() < Math.min(stirredAt + STILL_MS, start + LONGEST_DWELL_MS); turn++) {
-      await this.#move({ x: end.x + (turn % 2), y: end.y });
+      // A move over a row that is only passing by would sort the list again.
       if (await call.unlessLeaving(call.ask(receiver.frame, 'isSliding'), Infinity)) stirredAt = performance.now();
+      else await this.#move({ x: end.x + (turn % 2), y: end.y });
     }
     await this.#move(end);
   }
