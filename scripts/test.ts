@@ -8,7 +8,8 @@ const everyFile = folders.split(',').map((folder) => `tests/${folder}/**/*.test.
 
 await runOnWorkbench([
   '--test',
-  '--test-concurrency=2',
+  // End-to-end tests mostly wait, whereas real apps and installs keep both of a small machine's cores busy.
+  `--test-concurrency=${folders.includes('e2e') ? 3 : 2}`,
   '--test-reporter=spec',
   '--test-timeout=300000',
   ...options,
