@@ -83,7 +83,7 @@ try {
   await claude.ok('web_type', { selector: '[name=message]', text: 'This was due on 1 May.', ...work });
   const reminder = claude.ok('web_click', { selector: 'text=Send reminder', ...work });
   await panel.show('Sessions');
-  await panel.button('Allow').waitFor();
+  await panel.button('Allow').click({ trial: true });
   await take(page, 'question');
   await panel.button('Allow').click();
   await reminder;

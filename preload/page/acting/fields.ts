@@ -157,7 +157,9 @@ export function typedText(): string | null {
 export function presetText(text: string, shift: number): boolean {
   const [field] = typedFields();
   if (!(field instanceof HTMLTextAreaElement) || !keyReceipt().focused) return false;
-  field.setRangeText(text, field.selectionStart, field.selectionEnd, 'end');
+  // Even setting nothing would lay out every line anew.
+  if (text || field.selectionStart !== field.selectionEnd)
+    field.setRangeText(text, field.selectionStart, field.selectionEnd, 'end');
   const caret = field.selectionEnd + shift;
   field.setSelectionRange(caret, caret);
   return true;
