@@ -105,8 +105,23 @@ test('a label that lets the pointer through is clicked on its shape, but a switc
 test('a target that never stands still is not clicked', async () => {
   await w.open(`${HEARD}<style>@keyframes roam { to { margin-left: 900px } }</style>
     <button style="animation: roam 2s linear infinite alternate" onclick="heard.push('hit')">Catch</button>`);
-  assert.match((await w.agent.fails('not_stable', 'web_click', { selector: 'button' })).message, /Nothing was sent/);
+  assert.match((await w.agent.fails('not_stable', 'web_click', { selector: 'button' })).message, /keeps moving/);
   assert.deepEqual(await heard(), []);
+});
+
+test('a button that pulses or sways where it is gets its click, and its animation goes on undisturbed', async () => {
+  for (const change of ['scale: 1.2', 'translate: 0 -6px']) {
+    await w.open(`${HEARD}<style>@keyframes beckon { to { ${change} } }</style>
+      <p style="animation: beckon .4s infinite alternate; width: 200px; margin: 50px">
+      <button style="width: 200px; height: 40px" onclick="heard.push('hit')">Join</button>`);
+    const began = () => w.value('document.getAnimations()[0].ready.then(({ startTime }) => Math.round(startTime))');
+    const before = await began();
+    await click('button');
+    assert.deepEqual(await heard(), ['hit']);
+    assert.equal(await began(), before);
+    const pause = `document.querySelector('p').style.animationPlayState = 'paused', document.getAnimations()[0].playState`;
+    assert.equal(await w.value(pause), 'paused');
+  }
 });
 
 test('a button that goes as it is pressed leaves no click to its row, and the failure tells of the press', async () => {

@@ -13,7 +13,9 @@ export function world(options: Parameters<typeof Rig.start>[0] = {}) {
     value: async (js: string, input: object = {}) => (await all.agent.ok('web_eval', { js, ...input })).value,
   };
   before(async () => {
-    [all.rig, all.site] = await Promise.all([Rig.start(options), Site.start()]);
+    // In this order, so that the site is closed and the file ends even if the app does not start.
+    all.site = await Site.start();
+    all.rig = await Rig.start(options);
     all.agent = await all.rig.connect();
   });
   after(async () => {

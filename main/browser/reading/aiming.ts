@@ -64,6 +64,6 @@ export async function aim(
     receiver: await descend(call, target.frame, selector, found, false),
     point,
     near: { x: point.x + found.near.x - found.point.x, y: point.y },
-    place: `${found.place} ${point.x},${point.y}`,
+    place: `${found.place} ${point.x - found.point.x},${point.y - found.point.y}`,
   };
 }

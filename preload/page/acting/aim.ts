@@ -6,6 +6,7 @@ import { faceOf } from '../dom/visibility.ts';
 import { oneLine, shorten } from '../dom/words.ts';
 import { nextFrame } from '../loading/activity.ts';
 import { isDisabled, roleOf, takesOwnClick } from '../reading/controls.ts';
+import { isUnderWay, restingPlaceOf } from './motion.ts';
 import { belongsTo, partsOf } from './ownership.ts';
 
 export const NOT_VISIBLE: Refusal = {
@@ -15,6 +16,10 @@ export const NOT_VISIBLE: Refusal = {
 export const DISABLED: Refusal = {
   refused: 'disabled',
   why: 'is disabled. Fill in whatever the page still needs, then try again',
+};
+const MOVING: Refusal = {
+  refused: 'not_stable',
+  why: 'keeps moving. Wait for the page to come to rest, or click by x and y',
 };
 
 /** The middle first, then towards the edges, in case part of the element is covered. */
@@ -46,7 +51,7 @@ export async function aim(element: Element, purpose: Purpose, steady: boolean): 
   const face = faceOf(element);
   if (!face) return NOT_VISIBLE;
   if (purpose === 'press' && isDisabled(element)) return DISABLED;
-  const place = (): string => JSON.stringify(face.getBoundingClientRect());
+  const place = (): string => restingPlaceOf(face);
   const start = place();
   let found = findPoint(face, element, purpose);
   const scrollBack = 'refused' in found && found.refused !== 'not_visible' ? scrollsAround(face) : undefined;
@@ -68,10 +73,10 @@ export async function aim(element: Element, purpose: Purpose, steady: boolean): 
     if (scrolled) await nextFrame();
     found = findPoint(face, element, purpose);
   }
-  if (before !== place() || isGliding(face))
-    return { refused: 'not_stable', why: 'keeps moving. Wait for the page to come to rest, or click by x and y' };
+  if (before !== place()) return MOVING;
   if ('refused' in found) return found;
   const { point, receiver } = found;
+  if (isUnderWay(face, point)) return MOVING;
   if (purpose === 'press' && isDisabled(receiver)) return DISABLED;
   const beside = [-2, 2].map((by) => ({ x: point.x + by, y: point.y }));
   const near = beside.find(({ x, y }) => belongsTo(elementAt(x, y), receiver)) ?? point;
@@ -90,16 +95,6 @@ export function spotOn(receiver: Element, point: Point): Spot {
   if (!hit || !isFrame(hit)) return { id: idOf(receiver) };
   const { x, y, scale } = originOf(hit as HTMLElement);
   return { id: idOf(hit), inFrame: { x: (point.x - x) / scale, y: (point.y - y) / scale } };
-}
-
-export function isGlide(animation: Animation): boolean {
-  if (animation.playState !== 'running' || animation.effect?.getComputedTiming().endTime === Infinity) return false;
-  const properties = (animation.effect as KeyframeEffect | null)?.getKeyframes().flatMap(Object.keys) ?? [];
-  return properties.some((name) => /^(transform|translate|scale|left|top|right|bottom|margin)/.test(name));
-}
-
-function isGliding(element: Element): boolean {
-  return selfAndAncestors(element).some((each) => each.getAnimations().some(isGlide));
 }
 
 function findPoint(face: Element, control: Element, purpose: Purpose): Found | Refusal {

@@ -2,7 +2,7 @@ import type { ActingApi, PageInputApi } from '../../../app/contract/page-acting.
 import { listen } from '../dom/channel.ts';
 import { elementAt, elementOf, idOf, on, orElse } from '../dom/elements.ts';
 import { markAction, nextFrame } from '../loading/activity.ts';
-import { aim, boxOf, DISABLED, isGlide, placeOf, throughFrame } from './aim.ts';
+import { aim, boxOf, DISABLED, placeOf, throughFrame } from './aim.ts';
 import { commitmentOf, describeControl } from './commitment.ts';
 import { chipsLike, forgetDropdown, lookAtDropdown, presetOption, scrollOptions, takeDropdown } from './dropdowns.ts';
 import {
@@ -21,6 +21,7 @@ import {
 import { forgetForms, formWasRefused, guardSubmit, resubmit, submitWasStopped, watchForms } from './forms.ts';
 import { isShut, setShut } from './gate.ts';
 import { expectKeys, keyReceipt, typedFields, watchKeys } from './keys.ts';
+import { isGlide } from './motion.ts';
 import { selectPassage } from './passages.ts';
 import { setActing, watchPickers } from './pickers.ts';
 import { expectPress, pressReceipt, wasDropped, watchPresses } from './presses.ts';
