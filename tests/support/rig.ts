@@ -11,7 +11,7 @@ import { Client } from '@modelcontextprotocol/sdk/client/index.js';
 import type { RequestOptions } from '@modelcontextprotocol/sdk/shared/protocol.js';
 import type { Transport } from '@modelcontextprotocol/sdk/shared/transport.js';
 import { StdioServerTransport } from '@modelcontextprotocol/sdk/server/stdio.js';
-import { _electron, type ElectronApplication } from 'playwright-core';
+import type { ElectronApplication } from 'playwright-core';
 import { electronCommand } from '../../app/cli/runtime/electron.ts';
 import { findHome, type Home } from '../../app/core/home.ts';
 
@@ -104,6 +104,8 @@ export class Rig {
     const args = [...(this.options.args ?? []), ...command.args, '--background'];
     const env = { ...command.env, ...this.options.env, PERCH_HOME: this.home.root } as Record<string, string>;
     if (this.options.driven) {
+      // Loaded here, since it takes a second that most test files can save.
+      const { _electron } = await import('playwright-core');
       this.electron = await _electron.launch({ executablePath: command.executable, args, env, colorScheme: null });
       // With no listener, Playwright would dismiss every page's dialogs itself.
       this.electron.context().on('dialog', () => undefined);
