@@ -40,6 +40,8 @@ export const LIMITS = {
   /** Of a download that is read or shown. */
   fileBytes: 50 * 2 ** 20,
   unpackedBytes: 128 * 2 ** 20,
+  /** The parser holds a document whole, at over 1 KB a tag. */
+  wordTags: 1_000_000,
   fileChars: 60_000_000,
   fileMs: 45_000,
   fileMemoryMiB: 1536,

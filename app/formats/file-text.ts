@@ -1,5 +1,7 @@
 import { isUtf8 } from 'node:buffer';
 import { legacyHookDecode } from '@exodus/bytes/encoding-lite.js';
+import { LIMITS } from '../contract/limits.ts';
+import { Failure } from '../core/failure.ts';
 import { quote } from '../core/text.ts';
 import { damaged, unreadable, type FileText } from './content.ts';
 
@@ -47,5 +49,11 @@ async function zipText(bytes: Buffer): Promise<FileText> {
   const isWorkbook = zip.has(/^xl\/workbook\.(xml|bin)$/);
   if (!isWorkbook && !zip.has(/^word\/document\d*\.xml$/)) return zip.list();
   await zip.verify();
-  return isWorkbook ? (await import('./workbook.ts')).workbookText(bytes) : (await import('./word.ts')).wordText(bytes);
+  if (isWorkbook) return (await import('./workbook.ts')).workbookText(bytes);
+  if (await zip.hasMoreTagsThan(LIMITS.wordTags, /^word\/(document\d*|footnotes|endnotes|comments)\.xml$/))
+    throw new Failure(
+      'limit_exceeded',
+      `has over ${LIMITS.wordTags} XML tags, which is more than Perch reads of a document. Export a smaller part, or a PDF.`,
+    );
+  return (await import('./word.ts')).wordText(bytes);
 }

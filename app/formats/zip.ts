@@ -61,4 +61,14 @@ export class Zip {
       if (entry.crc32 !== 0 && checksum !== entry.crc32) throw damaged('a checksum is wrong');
     }
   }
+
+  async hasMoreTagsThan(limit: number, parts: RegExp): Promise<boolean> {
+    let tags = 0;
+    for (const entry of this.#entries.filter((each) => parts.test(nameOf(each))))
+      for await (const chunk of await this.#file.openReadStreamPromise(entry)) {
+        tags += (chunk as Buffer).toString('latin1').split('<').length - 1;
+        if (tags > limit) return true;
+      }
+    return false;
+  }
 }

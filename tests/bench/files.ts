@@ -33,6 +33,7 @@ const FILES = {
   '50 MiB.csv': () => Buffer.alloc(50 * 2 ** 20, '1,Customer,2026-03-01\r\n'),
   '51 MiB.csv': () => Buffer.alloc(51 * 2 ** 20, 'a'),
   'unpacks to 1 GiB.xlsx': () => workbookOf(Buffer.alloc(2 ** 30, ' ')),
+  '100,000 paragraphs.docx': () => zipOf({ 'word/document.xml': paragraphs(100_000) }),
   '3,000,000 paragraphs.docx': () => zipOf({ 'word/document.xml': paragraphs(3_000_000) }),
 };
 

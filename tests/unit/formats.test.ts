@@ -66,6 +66,7 @@ test('a locked, mislabelled, unknown or swollen file is refused with its cause',
   await refused(Buffer.from('\x7fELF\0\0'), 'a.csv', 'file_unreadable', /format/);
   await refused(workbookOf('', { claimedBytes: 2 ** 30 }), 'a.xlsx', 'limit_exceeded', /128 MiB/);
   await assert.rejects(textOf(workbookOf(Buffer.alloc(2 ** 24, ' '), { claimedBytes: 100 })), /too many bytes/);
+  await refused(zipOf({ 'word/document.xml': '<w:p/>'.repeat(1_000_001) }), 'a.docx', 'limit_exceeded', /tags/);
   const farCells = Array.from(
     { length: 1300 },
     (_, row) => `<row r="${row + 1}"><c r="XFD${row + 1}"><v>1</v></c></row>`,
