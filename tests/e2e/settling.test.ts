@@ -52,6 +52,21 @@ describe('an action waits for what follows from it', { concurrency: 4 }, () => {
     const script = `for (const n of [1, 2, 3]) await new Promise(requestAnimationFrame); go.after('Drawn')`;
     assert.match((await go(GO, script)).changes, /Drawn/);
   });
+
+  test('work that is put off until the page is idle is waited for', async () => {
+    const script = `const add = (n) => { out.append(' Cell' + n); if (n < 8) requestIdleCallback(() => add(n + 1)) }; add(1)`;
+    assert.match((await go(`${GO}<p id=out>`, script)).changes, /^\+ .*Cell8/m);
+  });
+});
+
+test('a read says when the page is still building itself in idle time, and not when it only idles', async () => {
+  await w.open(`<p id=out>Cells</p><script>let builds = true;
+    const step = () => { if (builds) out.append(' cell'); requestIdleCallback(step) }; step()</script>`);
+  assert.match((await w.agent.ok('web_read')).notes.join(), /still building/);
+  await w.value(
+    'new Promise((done) => { builds = false; requestIdleCallback(() => requestIdleCallback(() => done(1))) })',
+  );
+  assert.equal((await w.agent.ok('web_read')).notes, undefined);
 });
 
 test('a list that an observer extends has not ended', async () => {

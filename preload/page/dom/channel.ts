@@ -2,6 +2,7 @@
 
 export type Topic =
   | 'busy'
+  | 'building'
   | 'action'
   | 'body-read'
   | 'editor-text'

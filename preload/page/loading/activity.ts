@@ -85,6 +85,10 @@ export function activity(): Activity {
   return { busy: ask('busy', String(lastChangeAt)) !== null || isInTransition(), askedForDownload, version };
 }
 
+export function isBuildingItself(): boolean {
+  return ask('building', String(lastChangeAt)) !== null;
+}
+
 export async function activityAfterFrame(): Promise<Activity> {
   const before = version;
   await catchUp();

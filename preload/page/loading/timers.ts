@@ -1,4 +1,5 @@
 import { answer } from '../dom/channel.ts';
+import { watchIdleWork } from './idle-work.ts';
 
 /** Longer timers are polls and time-outs rather than steps towards showing something. */
 const LONGEST_STEP_MS = 1000;
@@ -24,6 +25,7 @@ export function watchTimers(): void {
   let running: Timer | undefined;
   let actionAt = 0;
   const awaitsFrame = watchFrames();
+  const idleWork = watchIdleWork();
 
   const watchSetter = (set: SetTimer, repeats: boolean): SetTimer =>
     new Proxy(set, {
@@ -74,8 +76,9 @@ export function watchTimers(): void {
       if (actionAt === 0 && longSteps > 1) continue;
       if (causedAt >= actionAt && setAt <= Math.max(causedAt, Number(lastChangeAt)) + IDLE_CHAIN_MS) return 'yes';
     }
-    return awaitsFrame() ? 'yes' : null;
+    return awaitsFrame() || idleWork.isDue(actionAt, Number(lastChangeAt)) ? 'yes' : null;
   });
+  answer('building', (lastChangeAt) => (idleWork.isBuilding(Number(lastChangeAt)) ? 'yes' : null));
 }
 
 /** Gives a test of whether the page has put work off until the next frame. */

@@ -1,5 +1,6 @@
 /** What a person could get from the page that its text leaves out, each with the way to it. */
 import { refOf } from '../dom/elements.ts';
+import { isBuildingItself } from '../loading/activity.ts';
 import { MAX_ELEMENTS } from './model/builder.ts';
 import { looking } from './model/model.ts';
 import { eachPart, type Part } from './model/part.ts';
@@ -20,6 +21,7 @@ export function gapsIn(roots: Part[]): string[] {
   for (const root of roots) eachPart(root, note);
   if (looking(({ builder }) => builder.size) >= MAX_ELEMENTS)
     gaps.add(`The page has over ${MAX_ELEMENTS} elements; the rest is left out. Read a part with selector.`);
+  if (isBuildingItself()) gaps.add('The page is still building itself, so some of it may be missing. Read again.');
   return [...gaps];
 }
 
