@@ -33,5 +33,7 @@ export interface PageReader {
     offset: number,
     limit: number,
   ): Promise<{ count: number; rows: Record<string, string>[]; notes: string[] }>;
+  /** Whether the page is mainly a sign-in form. */
+  showsSignIn(): Promise<boolean>;
   waitFor(wait: Wait): Promise<{ url: string; waited_ms: number }>;
 }

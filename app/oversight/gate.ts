@@ -8,8 +8,11 @@ import type { SettingsSource } from '../core/services.ts';
 import type { Approvals } from './approvals.ts';
 import type { Permissions } from './permissions.ts';
 
-const READ_ONLY =
-  'This app may only navigate and read in this session. The person can allow more in Perch, under Apps.';
+const READ_ONLY = 'This app may only navigate and read in this session.';
+const WAY_TO_MORE = {
+  local: 'The person can allow more in Perch, under Apps.',
+  remote: 'For more, the person must revoke it in Perch and connect it again on other terms.',
+};
 
 function pausedFailure(): Failure {
   return new Failure('paused', 'The person has paused Perch. Ask them to choose Resume in its menu, then try again.');
@@ -89,7 +92,7 @@ export class PersonGate implements Gate {
         : caller.isPerson
           ? 'act'
           : this.#permissions.levelOf(caller.name, session);
-    if (level === 'read' && access !== 'read') refuse(READ_ONLY);
+    if (level === 'read' && access !== 'read') refuse(`${READ_ONLY} ${WAY_TO_MORE[caller.kind]}`);
     if (access === 'eval') this.#checkScripts(caller, session);
     if (level === 'ask' && !runsSteps) this.#ask(caller.name, session, tool, given());
   }

@@ -27,6 +27,12 @@ export async function stopAfter(
 ): Promise<Stop | undefined> {
   const { ok, error = 'http_error', message = '', navigation, refused_form, dialog, download, changes } = answer;
   if (!ok && CHANGED.has(error)) {
+    // Some sites show their form at whatever address was asked for.
+    if (await context.callerSession.withPage({ tab: context.tab }, (page) => page.showsSignIn()).catch(ignore))
+      return {
+        error: 'login_required',
+        why: 'The page is a sign-in form, so this step sent nothing. Call web_login, and the user signs in by hand.',
+      };
     const selector = [call.input.to, call.input.selector].find(
       (each) => typeof each === 'string' && (each === call.input.selector || message.includes(quote(each))),
     );

@@ -54,6 +54,18 @@ test('text= takes a name that is not shown by whole words only', async () => {
   assert.equal(await hit('text=notebook'), 'a');
 });
 
+test('text= never takes a tooltip over words that are shown, and tells what a tooltip led to', async () => {
+  const open = (shown: string) =>
+    w.open(`${LOG}<span id=name>${shown}</span> <button id=bin title=note.txt>Delete</button>`);
+  await open('note.txt');
+  assert.equal(await hit('text=note.txt'), 'name');
+  await open('note.txt (3 KB)');
+  await w.agent.fails('ambiguous_selector', 'web_click', { selector: 'text=note.txt' });
+  await open('A file');
+  assert.match((await w.agent.ok('web_click', { selector: 'text=note.txt' })).notes.join(), /Clicked “Delete”/);
+  assert.equal(await w.value('hit'), 'bin');
+});
+
 test('a selector that is not one is invalid_selector', async () => {
   await w.open('<button>Save</button>');
   const bad = [

@@ -77,6 +77,20 @@ test('a cell means what it shows', async () => {
   ]);
 });
 
+test('a cell says which of its labelled choices are ticked', async () => {
+  await w.open(`<table><tr><th>Who<th>Right<th>Mail<tr><td><input type=checkbox aria-label=Select> Ann
+    <td><label><input type=radio name=a>Read</label> <input type=radio name=a id=e checked><label for=e>Edit</label>
+    <td><label><input type=checkbox>Weekly</label></table>`);
+  assert.deepEqual(await rowsOf('table'), [
+    { Who: 'Ann', Right: 'Read Edit (checked: Edit)', Mail: 'Weekly (unchecked)' },
+  ]);
+});
+
+test('points keep their letters and numerals', async () => {
+  await w.open('<ol type=a><li>One<li>Two</ol><ol type=I start=14><li>Three</ol>');
+  assert.match(await w.agent.read(), /^a\. One\nb\. Two\n+XIV\. Three$/);
+});
+
 test('rich text and formulas keep their meaning', async () => {
   const text =
     await reading(`<div contenteditable aria-label=Note>Price <s>10</s> 8, <a href=/t>terms</a><ul><li>Tea</ul></div>

@@ -88,6 +88,19 @@ test('a form that is refused, or a sign-in wall, stops the run, and the mended l
   assert.match(notes.join(), /Item 1 is done.*earlier run/);
 });
 
+test('a sign-in form at the very address of a step is told as one', async () => {
+  const url = w.site.page(
+    '<h1>Sign in</h1><form><input name=user><input type=password><button>Sign in</button></form>',
+  );
+  const steps = [
+    { tool: 'web_navigate', arguments: { url } },
+    { tool: 'web_click', arguments: { selector: 'text=Export' } },
+  ];
+  await w.open('<p>Page');
+  await w.agent.ok('recipe_save', { name: 'walled', description: '', steps });
+  assert.match((await w.agent.fails('login_required', 'recipe_run', { name: 'walled' })).message, /web_login/);
+});
+
 test('a page that saves by script is held to its request, its message and its dialog', async () => {
   const api = w.site.route((request, response) => {
     const word = request.url!.split('=')[1];

@@ -30,7 +30,10 @@ export function addCallCommands(program: Command): void {
     .argument('<tool>', 'such as web_navigate')
     .argument('[inputs...]', 'a JSON object, or key=value pairs')
     .option('--json', 'print the structured answer')
-    .option('--output <file>', 'where to save a screenshot (default: a temporary folder)')
+    .option(
+      '--output <file>',
+      'where to save a screenshot, which is a JPEG whatever its name (default: a temporary folder)',
+    )
     .addHelpText('after', EXAMPLES)
     .action(call);
 

@@ -1,4 +1,5 @@
 import type { PageReader } from '../../../app/core/page-reader.ts';
+import { showsSignIn } from '../loading/settling.ts';
 import type { PageCall } from '../tab/page-call.ts';
 import { extract, find } from './finding.ts';
 import { onPresentPage, read } from './reading.ts';
@@ -7,6 +8,7 @@ import { waitFor } from './waiting.ts';
 export function readerOf(call: PageCall): PageReader {
   return {
     read: (...args) => onPresentPage(call, () => read(call, ...args)),
+    showsSignIn: () => showsSignIn(call),
     find: (...args) => onPresentPage(call, () => find(call, ...args)),
     extract: (...args) => onPresentPage(call, () => extract(call, ...args)),
     waitFor: (wait) => waitFor(call, wait),

@@ -10,6 +10,7 @@ import { reveal } from '../tab/reveal.ts';
 import { accepted, locate, whenReady } from './targets.ts';
 import { inViewport } from './aiming.ts';
 import { rememberScreenshot } from './screenshot-points.ts';
+import { looksTiled } from './tiling.ts';
 
 export const MAX_SIDE_PX = 2000;
 export const MAX_BYTES = 700_000;
@@ -38,6 +39,10 @@ export async function screenshot(call: PageCall, selector: string | undefined, f
     area.x + area.width > view.x + view.width ||
     area.y + area.height > view.y + view.height;
 
+  const onScreen = {
+    width: Math.round(view.width * view.pixelRatio),
+    height: Math.round(view.height * view.pixelRatio),
+  };
   let scale = Math.min(1, MAX_SIDE_PX / Math.max(area.width, area.height));
   let jpeg: string;
   let blanked: number;
@@ -45,12 +50,10 @@ export async function screenshot(call: PageCall, selector: string | undefined, f
     blanked = await mask(call, main, captureBeyondViewport);
     for (let quality = 80; ; quality = 50) {
       const clip = { ...area, scale: scale / view.pixelRatio };
-      ({ data: jpeg } = await call.send('Page.captureScreenshot', {
-        format: 'jpeg',
-        quality,
-        clip,
-        captureBeyondViewport,
-      }));
+      const capture = async (): Promise<string> =>
+        (await call.send('Page.captureScreenshot', { format: 'jpeg', quality, clip, captureBeyondViewport })).data;
+      jpeg = await capture();
+      if (captureBeyondViewport && looksTiled(jpeg, onScreen)) jpeg = await capture();
       if (jpeg.length <= MAX_BYTES) break;
       if (quality === 50) scale *= 0.75;
     }

@@ -6,7 +6,7 @@ import { partOf } from './model/model.ts';
 import { eachPart, partsIn, type Part } from './model/part.ts';
 import { foldedTextOf, SPACED_LETTER, textOf } from './model/text.ts';
 import { accessibleName, nameOf } from './names.ts';
-import { roleOf } from './roles.ts';
+import { isField, roleOf } from './roles.ts';
 import { isButton } from './states.ts';
 
 type Root = Document | Element;
@@ -18,6 +18,8 @@ interface Hit {
   isName: boolean;
   /** They are what a field holds. */
   isValue?: boolean;
+  /** They are the tooltip of something that goes by other words, as a file's name on its Delete button. */
+  isAside?: boolean;
 }
 
 /** The smallest parts that show the words, and the controls that a read names by them. */
@@ -49,10 +51,18 @@ function hitsWithTooltips(words: string, root: Root): Hit[] {
   const tipped = queryDeep('[aria-label], [title], [placeholder]', root).flatMap((element) =>
     ['aria-label', 'title', 'placeholder'].flatMap((name) => {
       const text = folded(element.getAttribute(name) ?? '');
-      return text.includes(words) && faceOf(element) ? { element, text, isName: true } : [];
+      return text.includes(words) && faceOf(element)
+        ? { element, text, isName: true, isAside: goesByOthers(element, words) }
+        : [];
     }),
   );
   return words === '' ? [] : [...hitsOf(words, root), ...tipped];
+}
+
+function goesByOthers(element: Element, words: string): boolean {
+  const named = owner(element);
+  const names = namesOf(named).filter(Boolean);
+  return !isField(named) && names.length > 0 && !names.some((name) => name.includes(words));
 }
 
 /** "subscribe" is not in "Unsubscribe", and a name that is not shown fits only by whole words. */
@@ -104,7 +114,7 @@ function owner(element: Element): Element {
 }
 
 export function isExact(element: Element, words: string): boolean {
-  const names = [visibleText(element), accessibleName(element), element.getAttribute('title') ?? ''];
+  const names = [visibleText(element), accessibleName(element)];
   return names.some((name) => bare(folded(name)) === bare(words)) || namesOf(element).includes(words);
 }
 
@@ -112,7 +122,15 @@ export function isExact(element: Element, words: string): boolean {
 export function bestByText(words: string, root: Root): Element[] {
   const all = byWords(hitsWithTooltips(words, root), words).filter(({ isValue }) => !isValue);
   const exact = all.filter(({ text }) => text === words || bare(text) === words);
-  const owners = [...new Set((exact.length > 0 ? exact : all).map(({ element }) => owner(element)))];
+  const isDirect = ({ isAside }: Hit): boolean => !isAside;
+  if (exact.some(isDirect)) return bestOf(exact.filter(isDirect));
+  // Neither a whole tooltip nor a part of what is shown is surely the one that was meant.
+  const either = new Set([...bestOf(all.filter(isDirect)), ...bestOf(exact)]);
+  return either.size > 0 ? [...either] : bestOf(all);
+}
+
+function bestOf(hits: Hit[]): Element[] {
+  const owners = [...new Set(hits.map(({ element }) => owner(element)))];
   // "Sign in" means the button, not the heading over it.
   const controls = owners.filter((element) => roleOf(element));
   const best = controls.length > 0 ? controls : owners;

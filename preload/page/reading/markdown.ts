@@ -9,6 +9,7 @@ import { isEditingHost } from './roles.ts';
 import { quoted } from './states.ts';
 import { cellsOf, Columns, isTable, rowsOf, type TableRow } from './tables.ts';
 
+const ROMAN_UNITS = ['', 'i', 'ii', 'iii', 'iv', 'v', 'vi', 'vii', 'viii', 'ix'];
 const MAX_REPEATED_CHARS = 40;
 const MEDIA = /^(canvas|video|audio|embed|object)$/;
 
@@ -185,7 +186,7 @@ class Writer {
     if (list instanceof HTMLOListElement && isNumbered(part.element)) {
       const ordinal = (part.element as HTMLLIElement).value || (this.#ordinals.get(list) ?? list.start - 1) + 1;
       this.#ordinals.set(list, ordinal);
-      bullet = `${ordinal}.`;
+      bullet = `${markOf(part.element, ordinal)}.`;
     }
     out.lead(`${'  '.repeat(listDepth)}${bullet} `);
     if (part.place.look.struck) this.#marked(part, out, listDepth + 1);
@@ -234,6 +235,15 @@ class Writer {
 
 function isInOrderedList({ kind, element }: Part): boolean {
   return kind === 'item' && element.parentElement instanceof HTMLOListElement;
+}
+
+/** A text that says "see point b" needs its points under those marks. */
+function markOf(item: Element, ordinal: number): string {
+  const [, letterCase, kind] = /^(lower|upper)-(alpha|latin|roman)$/.exec(getComputedStyle(item).listStyleType) ?? [];
+  if (!kind || ordinal < 1 || ordinal > (kind === 'roman' ? 39 : 26)) return String(ordinal);
+  const mark =
+    kind === 'roman' ? `${'x'.repeat(ordinal / 10)}${ROMAN_UNITS[ordinal % 10]}` : (ordinal + 9).toString(36);
+  return letterCase === 'upper' ? mark.toUpperCase() : mark;
 }
 
 /** Editors make bulleted lists of `ol` too, and draw the marks themselves. */

@@ -13,6 +13,7 @@ import { valueOf } from './states.ts';
 import { Columns, isHeader, isTable, rowsOf } from './tables.ts';
 
 const MAX_CELL_CHARS = 2000;
+const TICK = /^((un)?checked|mixed)$/;
 
 export type Field = [name: string, read: (row: Element) => string];
 
@@ -70,10 +71,22 @@ function cellText(part: Part): string {
   const controls = part.control ? [part] : controlsIn(part);
   const meanings = controls.flatMap(({ control, element }) => {
     if (!control) return [];
-    const state = control.states.find((each) => /^((un)?checked|mixed|=".*")$/.test(each));
+    const state = control.states.find((each) => TICK.test(each) || /^=".*"$/.test(each));
     return state?.replace(/^="(.*)"$/, '$1') ?? (control.isHint || isNativeField(element) ? [] : control.name);
   });
   return shorten(meanings.join(' '), MAX_CELL_CHARS);
+}
+
+/** The words of a cell's checkboxes and radio buttons do not say which of them are chosen. */
+function ticksIn(cell: Part): string {
+  if (!cell.holdsControl) return '';
+  const words = textOf(cell);
+  const boxes = controlsIn(cell).flatMap(({ control }) =>
+    control?.name && words.includes(control.name) && control.states.some((state) => TICK.test(state)) ? control : [],
+  );
+  if (boxes.length <= 1) return boxes[0] ? ` (${boxes[0].states.find((state) => TICK.test(state))})` : '';
+  const chosen = boxes.filter(({ states }) => states.includes('checked')).map(({ name }) => name);
+  return chosen.length > 0 ? ` (checked: ${shorten(chosen.join(', '), MAX_CELL_CHARS)})` : ' (unchecked)';
 }
 
 /** The table that a part is, or the grid that it only wraps. */
@@ -102,7 +115,7 @@ function tableRows(table: Part): DrawnRow[] {
     const placed = columns.place(first, row.cells, true);
     inHead &&= isHeader(row);
     const cells = (): Row =>
-      Object.fromEntries(placed.flatMap((cell, column) => (cell ? [[column, cellText(cell)]] : [])));
+      Object.fromEntries(placed.flatMap((cell, column) => (cell ? [[column, cellText(cell) + ticksIn(cell)]] : [])));
     return { element: first.element, cells, isHeader: inHead };
   });
 }
