@@ -1,12 +1,12 @@
 /** Perch's script in each frame of a site. The site's own scripts can neither see nor change it. */
-import { actingApi, startActing } from './acting/api.ts';
+import { actingApi, startActing } from './input/api.ts';
 import { answer } from './dom/channel.ts';
-import { secretsApi, watchSecrets } from './dom/secrets.ts';
+import { secretsApi, watchSecrets } from './tree/secrets.ts';
 import { watchActivity } from './loading/activity.ts';
 import { loadingApi, startLoading } from './loading/api.ts';
-import { handles, readingApi, startReading } from './reading/api.ts';
+import { handles, readingApi, startReading } from './reading-api.ts';
 import { startTransfers, transferApi } from './transfer/api.ts';
-import { recipesApi } from './recipes/api.ts';
+import { recipesApi } from './recipes-api.ts';
 
 const world = globalThis as { perch?: { watchActivity(): void } };
 

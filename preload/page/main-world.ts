@@ -1,14 +1,14 @@
 /** The little that has to run beside the page's own scripts. Nothing it reports is trusted. */
 import { answer, ask } from './dom/channel.ts';
-import { editorText } from './dom/editor-models.ts';
-import { watchBodies } from './loading/bodies.ts';
-import { watchPasskeys } from './loading/passkeys.ts';
-import { watchTimers } from './loading/timers.ts';
-import { offerModelContext } from './recipes/model-context.ts';
-import { watchSheets, watchWiring } from './reading/page-hooks.ts';
-import { standInForClipboard } from './transfer/page-clipboard.ts';
-import { standInForPickers, watchDrops } from './transfer/page-files.ts';
-import { standInForPrint } from './transfer/page-print.ts';
+import { editorText } from './hooks/editor-models.ts';
+import { watchBodies } from './hooks/bodies.ts';
+import { watchPasskeys } from './hooks/passkeys.ts';
+import { watchTimers } from './hooks/timers.ts';
+import { offerModelContext } from './hooks/model-context.ts';
+import { watchSheets, watchWiring } from './hooks/wiring.ts';
+import { standInForClipboard } from './hooks/clipboard.ts';
+import { standInForPickers, watchDrops } from './hooks/files.ts';
+import { standInForPrint } from './hooks/print.ts';
 
 watchTimers();
 watchBodies();

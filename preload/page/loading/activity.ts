@@ -1,8 +1,8 @@
 import type { Activity } from '../../../app/contract/page-loading.ts';
 import { ask, listenAgain } from '../dom/channel.ts';
-import { forgetTouched, noteChanged } from './touched.ts';
-import { rememberPasswordField } from '../dom/secrets.ts';
-import { noteAdded } from '../reading/unrevealed.ts';
+import { forgetTouched, noteChanged } from '../diff/touched.ts';
+import { rememberPasswordField } from '../tree/secrets.ts';
+import { noteAdded } from '../tree/unrevealed.ts';
 
 /** A page that is not being drawn gets no frames. */
 const FRAME_WAIT_MS = 100;

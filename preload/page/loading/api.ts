@@ -2,9 +2,9 @@ import { BODY_READ_BINDING, type Activity, type LoadingApi, type Probe } from '.
 import { answer, report } from '../dom/channel.ts';
 import { activity, activityAfterFrame, watchDownloads } from './activity.ts';
 import { judgeContent } from './content.ts';
-import { regions } from './regions.ts';
-import { showsSignIn } from './sign-in.ts';
-import { watchTouches } from './touched.ts';
+import { regions } from '../diff/regions.ts';
+import { showsSignIn } from '../structure/sign-in.ts';
+import { watchTouches } from '../diff/touched.ts';
 
 let askedForPasskey = false;
 

@@ -1,6 +1,6 @@
 import type { Probe } from '../../../app/contract/page-loading.ts';
 import { drawnChildren, isFrame } from '../dom/elements.ts';
-import { hidesSubtree } from '../dom/visibility.ts';
+import { hidesSubtree } from '../tree/seen.ts';
 import { oneLine } from '../dom/words.ts';
 import { LOADING_SIGN, LOADING_TEXT, loadingScreen, UNDER_WAY } from './signs.ts';
 

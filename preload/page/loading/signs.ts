@@ -1,6 +1,6 @@
 /** How a page says that it is loading. */
 import { drawnChildren, elementAt, encloses, selfAndAncestors } from '../dom/elements.ts';
-import { isSeen } from '../dom/visibility.ts';
+import { isSeen } from '../tree/seen.ts';
 import { oneLine } from '../dom/words.ts';
 
 const WAITING =

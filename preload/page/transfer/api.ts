@@ -3,7 +3,7 @@ import type { Clip, TransferApi, TransferInputApi } from '../../../app/contract/
 import type { Refusal } from '../../../app/contract/page.ts';
 import { answer, ask } from '../dom/channel.ts';
 import { focusedElement, idOf, isFrame, on, queryDeep, selfAndAncestors } from '../dom/elements.ts';
-import { isSecret } from '../dom/secrets.ts';
+import { isSecret } from '../tree/secrets.ts';
 import { copy, copySelection, finishClipboardKey, watchClipboardKeys } from './clipboard.ts';
 import { tell } from './tell.ts';
 

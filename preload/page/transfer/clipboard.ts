@@ -2,7 +2,7 @@
 import type { Clip, TransferInputApi } from '../../../app/contract/page-transfer.ts';
 import { listen } from '../dom/channel.ts';
 import { focusedElement, selfAndAncestors } from '../dom/elements.ts';
-import { isSecret, secretFields } from '../dom/secrets.ts';
+import { isSecret, secretFields } from '../tree/secrets.ts';
 import { blobOf, isText } from './clip.ts';
 import { tell } from './tell.ts';
 

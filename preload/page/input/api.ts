@@ -1,0 +1,149 @@
+import type { ActingApi, PageInputApi } from '../../../app/contract/page-acting.ts';
+import { listen } from '../dom/channel.ts';
+import { elementAt, elementOf, idOf, on, orElse } from '../dom/elements.ts';
+import { markAction, nextFrame } from '../loading/activity.ts';
+import { aim, boxOf, DISABLED, placeOf, throughFrame } from './aim.ts';
+import { commitmentOf, describeControl } from './commitment.ts';
+import { chipsLike, forgetDropdown, lookAtDropdown, presetOption, scrollOptions, takeDropdown } from './dropdowns.ts';
+import {
+  announce,
+  caretToEnd,
+  clipboardEvent,
+  enterField,
+  fieldOf,
+  fileInputOf,
+  focus,
+  presetText,
+  presetValue,
+  typedText,
+  watchFields,
+} from './fields.ts';
+import { forgetForms, formWasRefused, guardSubmit, resubmit, submitWasStopped, watchForms } from './forms.ts';
+import { isShut, setShut } from './gate.ts';
+import { expectKeys, keyReceipt, typedFields, watchKeys } from './keys.ts';
+import { isGlide } from './motion.ts';
+import { selectPassage } from './passages.ts';
+import { setActing, watchPickers } from './pickers.ts';
+import { expectPress, pressReceipt, wasDropped, watchPresses } from './presses.ts';
+import { checkRow, rememberRows, settleRows } from '../identity/rows.ts';
+import { scroll, scrollState } from './scroll.ts';
+import { rememberSight, spotAt } from './sight.ts';
+import { partsIn, stepperOf } from './steppers.ts';
+
+function admitAll(): void {
+  setShut(false);
+  expectPress(undefined);
+  expectKeys(undefined);
+}
+
+function endAction(): void {
+  admitAll();
+  setActing(false);
+  forgetForms();
+  forgetDropdown();
+  settleRows();
+  announce(undefined, false);
+}
+
+async function afterFrames<Result>(count: number, look: () => Result): Promise<Result> {
+  for (let frame = 0; frame < count; frame++) await nextFrame();
+  return look();
+}
+
+export const actingApi: ActingApi & PageInputApi = {
+  beginAction() {
+    endAction();
+    setActing(true);
+    setShut(true);
+    return markAction();
+  },
+  endAction,
+  admitAll,
+  rememberRows: (ids) => rememberRows(ids.flatMap((id) => elementOf(id) ?? [])),
+  checkRow: (id) => !isShut() || on(id, checkRow),
+  formWasRefused,
+  describeControl: (id) => orElse(id, null, describeControl),
+  commitment: (id, trigger) =>
+    id === null ? commitmentOf(null, trigger) : orElse(id, null, (each) => commitmentOf(each, trigger)),
+  place: (id) => on(id, placeOf),
+
+  aim: async (id, purpose, steady) => on(id, (element) => aim(element, purpose, steady)),
+  spotAt,
+  idAt: ({ x, y }) => idOf(elementAt(x, y) ?? document.documentElement),
+  rememberSight,
+  throughFrame: (id, point, mustBeClear) => on(id, (frame) => throughFrame(frame, point, mustBeClear)),
+  expectPress: (id) => on(id, (element) => (expectPress(element), true as const)),
+  pressReceipt,
+  wasDropped,
+  isSliding: () => afterFrames(1, () => document.getAnimations().some(isGlide)),
+  nextFrame: () => afterFrames(1, () => undefined),
+  box: (id) => on(id, boxOf),
+  scroll: (id, direction, byWheel) =>
+    id === null ? scroll(undefined, direction, byWheel) : on(id, (element) => scroll(element, direction, byWheel)),
+  scrollState,
+  viewport() {
+    const { scrollWidth, scrollHeight } = document.scrollingElement ?? document.documentElement;
+    return {
+      x: scrollX,
+      y: scrollY,
+      width: innerWidth,
+      height: innerHeight,
+      pageWidth: scrollWidth,
+      pageHeight: scrollHeight,
+      pixelRatio: devicePixelRatio,
+    };
+  },
+  scrollPageTo({ x, y }) {
+    scrollTo({ left: x, top: y, behavior: 'instant' });
+    return afterFrames(2, () => undefined);
+  },
+  resubmit,
+
+  field: (id) => on(id, fieldOf),
+  focus: (id) => on(id, focus),
+  enterField: async (id, select) => on(id, (field) => enterField(field, select)),
+  expectKeys: (id) => expectKeys(elementOf(id)),
+  // A page that moves the focus after a key often does so in a timer.
+  keyReceipt: () =>
+    new Promise((resolve) =>
+      matchMedia('(scripting: none)').matches ? resolve(keyReceipt()) : setTimeout(() => resolve(keyReceipt())),
+    ),
+  caretToEnd,
+  async selectPassage(find, replacement) {
+    const passage = selectPassage(typedFields()[0] ?? document.createElement('p'), find, replacement);
+    return afterFrames(1, () => passage);
+  },
+  typedText,
+  stepper: (frames) => afterFrames(frames, () => typedFields().map(stepperOf)[0] ?? null),
+  parts: (id) => orElse(id, [], (field) => partsIn(field).map(stepperOf)),
+  guardSubmit: () => guardSubmit(typedFields().at(-1)),
+  submitWasStopped,
+  paste: (text) => clipboardEvent('paste', text).taken,
+  copySelection: () => clipboardEvent('copy').text,
+  presetText,
+  presetValue: (id, value) => orElse(id, '', (input) => presetValue(input as HTMLInputElement, value)),
+  announce: (id, synthetic) => announce(elementOf(id), synthetic),
+
+  takeDropdown: (id) => on(id, takeDropdown),
+  dropdown: lookAtDropdown,
+  async scrollOptions(to) {
+    return scrollOptions(to) && afterFrames(2, () => true);
+  },
+  chipsLike,
+  presetOption: (id, oneBefore) => void on(id, (option) => presetOption(option as HTMLOptionElement, oneBefore)),
+  fileInput(id) {
+    const input = orElse(id, undefined, fileInputOf);
+    if (input?.matches(':disabled')) return DISABLED;
+    return input ? { id: idOf(input), multiple: input.multiple } : null;
+  },
+};
+
+export function startActing(): void {
+  watchPresses();
+  watchKeys();
+  watchFields();
+  watchPickers();
+  watchForms();
+  // A page that is kept for going back never hears that the action has ended.
+  listen('pagehide', endAction);
+}

@@ -1,0 +1,200 @@
+import type { Field, FieldKind } from '../../../app/contract/page-acting.ts';
+import type { Refusal } from '../../../app/contract/page.ts';
+import { listen } from '../dom/channel.ts';
+import { isDisabled } from '../tree/states.ts';
+import { EDITOR, editorInput, isEditor, wholeEditorText } from '../dom/editors.ts';
+import {
+  drawnParent,
+  elementAt,
+  encloses,
+  focusedElement,
+  idOf,
+  queryDeep,
+  selfAndAncestors,
+} from '../dom/elements.ts';
+import { isSecret } from '../tree/secrets.ts';
+import { isSeen } from '../tree/seen.ts';
+import { nextFrame } from '../loading/activity.ts';
+import { coveredBy, DISABLED, NOT_VISIBLE } from './aim.ts';
+import { expectKeys, keyReceipt, typedFields } from './keys.ts';
+import { partsIn, STEPPER } from './steppers.ts';
+
+const TYPED =
+  'textarea, input:not([type=hidden], [type=checkbox], [type=radio], [type=button], [type=submit], [type=reset], [type=image], [type=file])';
+const VALUE_TYPES = /^(date|time|datetime-local|month|week|range|color)$/;
+
+const INSTEAD = [
+  ['select', 'Use web_select'],
+  ['[type=file]', 'Use web_upload'],
+  ['iframe', 'web_read gives the ref of the field inside it'],
+] as const;
+
+let silenced = false;
+
+/** The field that the element is, labels, or wraps. */
+export function fieldOf(target: HTMLElement): Field | Refusal {
+  const element =
+    target.closest<HTMLElement>(EDITOR) ??
+    (target instanceof HTMLLabelElement ? target.control : null) ??
+    fieldIn(target);
+  const kind = kindOf(element);
+  if (!kind) {
+    const instead = INSTEAD.find(([css]) => element.matches(css))?.[1] ?? 'Pick a text field, or use web_click';
+    return { refused: 'not_editable', why: `does not take text. ${instead}` };
+  }
+  if (kind !== 'parts' && !isInReach(element)) return NOT_VISIBLE;
+  if (isDisabled(element)) return DISABLED;
+  const { readOnly, type = kind, maxLength = -1 } = element as Partial<HTMLInputElement>;
+  if (readOnly || element.ariaReadOnly === 'true')
+    return {
+      refused: 'not_editable',
+      why: 'is read-only. If it has a list or a calendar, web_select or web_click opens that',
+    };
+  const modal = modalOver(element);
+  if (modal) return coveredBy(modal, element);
+  const decimalMark = decimalMarkOf(element);
+  return { id: idOf(element), kind, type, secret: isSecret(element), maxLength, decimalMark };
+}
+
+function decimalMarkOf(element: Element): string {
+  try {
+    return (0.5).toLocaleString(element.closest('[lang]')?.getAttribute('lang') || 'en').includes(',') ? ',' : '.';
+  } catch {
+    return '.';
+  }
+}
+
+function fieldIn(target: HTMLElement): HTMLElement {
+  if (target.matches(`${TYPED}, ${STEPPER}`) || target.isContentEditable || partsIn(target).length > 0) return target;
+  const inside = queryDeep(`${TYPED}, ${STEPPER}, [contenteditable], ${EDITOR}`, target)
+    .filter(isInReach)
+    .map((each) => each.closest<HTMLElement>(EDITOR) ?? each);
+  return (new Set(inside).size === 1 && inside[0]) || target;
+}
+
+/** A terminal takes its keys, and a drawn slider its arrows, through a field that nobody sees. */
+function isInReach(field: Element): boolean {
+  if (isSeen(field)) return true;
+  if (!field.matches('textarea, [type=range]') || !field.checkVisibility({ visibilityProperty: true })) return false;
+  if (field === focusedElement()) return true;
+  const parent = drawnParent(field);
+  return (
+    getComputedStyle(field).position === 'absolute' &&
+    parent !== null &&
+    parent !== document.body &&
+    isSeen(parent) &&
+    !(field.localName === 'textarea' && (field as HTMLTextAreaElement).name)
+  );
+}
+
+/** Keys would reach a field behind a dialog, though no person could type there. Lesser covers are often its own label. */
+function modalOver(field: Element): Element | undefined {
+  field.scrollIntoView({ block: 'nearest', inline: 'nearest', behavior: 'instant' });
+  const box = field.getBoundingClientRect();
+  return selfAndAncestors(elementAt(box.x + box.width / 2, box.y + box.height / 2)).find((layer) => {
+    if (encloses(layer, field)) return false;
+    const fillsView = layer.clientWidth >= 0.9 * innerWidth && layer.clientHeight >= 0.9 * innerHeight;
+    return (
+      layer.matches('dialog:modal, [aria-modal=true]') || (fillsView && getComputedStyle(layer).position === 'fixed')
+    );
+  });
+}
+
+function kindOf(element: HTMLElement): FieldKind | undefined {
+  if (isEditor(element)) return 'editor';
+  if (partsIn(element).length > 0 && !(element.isContentEditable && element.role === 'textbox')) return 'parts';
+  if (element.matches(STEPPER)) return 'steps';
+  if (!element.matches(TYPED)) return element.isContentEditable ? 'rich' : undefined;
+  if (element instanceof HTMLInputElement) return VALUE_TYPES.test(element.type) ? 'value' : 'line';
+  return isSeen(element) ? 'lines' : 'keys';
+}
+
+export function focus(element: HTMLElement): true | Refusal {
+  let target = isEditor(element) ? (editorInput(element) ?? element) : element;
+  while (target.isContentEditable && target.parentElement?.isContentEditable) target = target.parentElement;
+  target.focus();
+  if (encloses(target, focusedElement()) || target === document.body) return true;
+  return {
+    refused: 'not_editable',
+    why: 'does not take the keyboard focus. Click it instead, or close what is in front of it',
+  };
+}
+
+/** Pages answer a focus or a selection a moment later, by moving either. So each is given a frame to be taken in. */
+export async function enterField(element: HTMLElement, select: boolean): Promise<true | Refusal> {
+  expectKeys(element);
+  const focused = focus(element);
+  if (focused !== true) return focused;
+  await nextFrame();
+  const [field] = typedFields();
+  if (select && field && keyReceipt().focused && !isEditor(field)) {
+    if (field instanceof HTMLInputElement || field instanceof HTMLTextAreaElement) field.select();
+    else {
+      getSelection()?.selectAllChildren(field);
+      await nextFrame();
+    }
+  }
+  return true;
+}
+
+/** Unlike setSelectionRange, this works in email and number fields too. */
+export async function caretToEnd(): Promise<void> {
+  getSelection()?.modify('move', 'forward', 'character');
+  if (typedFields()[0]?.isContentEditable) await nextFrame();
+}
+
+export function typedText(): string | null {
+  const fields = typedFields();
+  const [first] = fields;
+  if (!first) return null;
+  if (isEditor(first)) return wholeEditorText(first);
+  return fields
+    .map((field) => (field.matches('input, textarea') ? (field as HTMLInputElement).value : field.innerText))
+    .join('');
+}
+
+/** Chromium takes time that grows with the square of the lines that it is given as input. */
+export function presetText(text: string, shift: number): boolean {
+  const [field] = typedFields();
+  if (!(field instanceof HTMLTextAreaElement) || !keyReceipt().focused) return false;
+  // Even setting nothing would lay out every line anew.
+  if (text || field.selectionStart !== field.selectionEnd)
+    field.setRangeText(text, field.selectionStart, field.selectionEnd, 'end');
+  const caret = field.selectionEnd + shift;
+  field.setSelectionRange(caret, caret);
+  return true;
+}
+
+/** The event carries its own data, so the system clipboard is not involved. */
+export function clipboardEvent(type: 'paste' | 'copy', text?: string): { taken: boolean; text: string } {
+  const clipboardData = new DataTransfer();
+  if (text !== undefined) clipboardData.setData('text/plain', text);
+  const event = new ClipboardEvent(type, { clipboardData, bubbles: true, cancelable: true, composed: true });
+  if (keyReceipt().focused) focusedElement()?.dispatchEvent(event);
+  return { taken: event.defaultPrevented, text: type === 'copy' ? clipboardData.getData('text/plain') : '' };
+}
+
+export function presetValue(input: HTMLInputElement, value: string): string {
+  const before = input.value;
+  input.value = value;
+  const stored = input.value;
+  if (stored.toLowerCase() === value.toLowerCase()) silenced = true;
+  else input.value = before;
+  return stored;
+}
+
+export function announce(element: HTMLElement | undefined, synthetic: boolean): void {
+  silenced = false;
+  if (synthetic)
+    for (const type of ['input', 'change']) element?.dispatchEvent(new Event(type, { bubbles: true, composed: true }));
+}
+
+export function watchFields(): void {
+  for (const type of ['keydown', 'keyup', 'input', 'change'])
+    listen(type, (event) => silenced && event.stopImmediatePropagation());
+}
+
+export function fileInputOf(element: HTMLElement): HTMLInputElement | undefined {
+  const input = element instanceof HTMLLabelElement ? element.control : element;
+  return input instanceof HTMLInputElement && input.type === 'file' ? input : undefined;
+}

@@ -1,0 +1,139 @@
+/** Finds a custom dropdown's options: by their roles, or else as what has appeared since it was closed. */
+import type { Choice } from '../../../app/contract/page-acting.ts';
+import { drawnChildren, encloses, idOf, queryDeep, selfAndAncestors } from '../dom/elements.ts';
+import { isSeen } from '../tree/seen.ts';
+import { oneLine } from '../dom/words.ts';
+import { isDisabled } from '../tree/states.ts';
+
+const OPTION = '[role=option], [role^=menuitem], [role=treeitem]';
+/** From the surest sign of an option to the weakest. */
+const OPTION_SIGNS = [
+  OPTION,
+  '[role=radio], [role=checkbox]',
+  'li, a, button, label, [data-value], .item, .option',
+  '[class*=option i], [class*=item i]',
+  '*',
+];
+const BUTTON = 'button, [role=button], input[type=button]';
+const CONFIRMS = /^(ok|okay|apply|done|confirm|select|choose)( \(?\d+\)?)?$/i;
+const CANCELS = /^(cancel|close|clear|reset)$/i;
+const ROW_LEVELS = 3;
+
+/** What could be seen while the list was closed, and what held the options when they first showed. */
+export interface Opening {
+  seenBefore: WeakSet<Element>;
+  list?: Element;
+}
+
+function shown(): HTMLElement[] {
+  return queryDeep('body *, :host *').filter((each) =>
+    each.checkVisibility({ visibilityProperty: true, opacityProperty: true }),
+  );
+}
+
+export function beforeOpening(): Opening {
+  return { seenBefore: new WeakSet(shown()) };
+}
+
+export function optionsOf(dropdown: HTMLElement, shell: Element, opening: Opening): HTMLElement[] {
+  const owners = [dropdown, ...dropdown.querySelectorAll('[aria-controls], [aria-owns]')];
+  const listIds = owners.flatMap((owner) =>
+    `${owner.getAttribute('aria-controls') ?? ''} ${owner.getAttribute('aria-owns') ?? ''}`.split(' '),
+  );
+  const root = dropdown.getRootNode() as Document | ShadowRoot;
+  const named = listIds.flatMap((id) => (id && root.getElementById(id)) || []);
+  const stated = (named.length > 0 ? named : [dropdown]).flatMap((list) => queryDeep(OPTION, list)).filter(isSeen);
+  const options = stated.length > 0 ? [...new Set(stated)] : appeared(shell, opening);
+  // A single line is as likely to be "Loading" or "No results", in something other than the list.
+  if (options.length > 1 && !opening.list?.isConnected)
+    opening.list = selfAndAncestors(options[0] ?? null).find((each) =>
+      options.every((option) => encloses(each, option)),
+    );
+  return options;
+}
+
+function appeared(shell: Element, { seenBefore, list }: Opening): HTMLElement[] {
+  // Once the list is known, what appears outside it is the choice being shown, not another option.
+  const mayBeOption = (element: Element): boolean =>
+    !list || (list.isConnected ? element !== list && encloses(list, element) : !encloses(shell, element));
+  const fresh = shown().filter(
+    (each) => !seenBefore.has(each) && each.textContent.trim() !== '' && mayBeOption(each) && isSeen(each),
+  );
+  // A list that is still unfolding shows its frame before any of its words.
+  const worded = new Set(
+    fresh
+      .filter((each) => drawnChildren(each).some((node) => node instanceof Text && node.data.trim() !== ''))
+      .flatMap((each) => [...selfAndAncestors(each)]),
+  );
+  for (const css of OPTION_SIGNS) {
+    const matching = fresh.filter((each) => each.matches(css) && (css === OPTION || !endsChoosing(each)));
+    const holders = new Set(matching.flatMap((each) => [...selfAndAncestors(each).drop(1)]));
+    // A tree's branches are options too.
+    const innermost = css === OPTION ? matching : matching.filter((each) => !holders.has(each) && worded.has(each));
+    if (innermost.length > 0) return innermost;
+  }
+  return [];
+}
+
+function endsChoosing(element: Element): boolean {
+  const words = oneLine(element.closest(BUTTON)?.textContent ?? '');
+  return CONFIRMS.test(words) || CANCELS.test(words);
+}
+
+/** The button without which a list keeps nothing. It came with the list, in the same popup. */
+export function confirmButton(options: HTMLElement[], { seenBefore }: Opening): HTMLElement | undefined {
+  const popup = selfAndAncestors(options[0] ?? null)
+    .filter((each) => !seenBefore.has(each) && !each.matches('html, body'))
+    .toArray()
+    .at(-1);
+  if (!popup) return undefined;
+  return queryDeep(BUTTON, popup).find(
+    (each) =>
+      CONFIRMS.test(oneLine(each.textContent)) && isSeen(each) && !options.some((option) => encloses(option, each)),
+  );
+}
+
+function hasClassFor(state: RegExp, element: Element): boolean {
+  return [...element.classList].some((name) => state.test(name) && !/(un|not-|de)(selected|checked)$/i.test(name));
+}
+
+export function choicesOf(options: HTMLElement[]): Choice[] {
+  const held = new Map<Element, number>();
+  const rows = options.map((option) => [...selfAndAncestors(option).take(ROW_LEVELS)]);
+  for (const each of rows.flat()) held.set(each, (held.get(each) ?? 0) + 1);
+  return options.map((option, index) => {
+    // Without roles, the words are found, while the state is on the row around them.
+    const row = option.matches(OPTION) ? [option] : (rows[index] ?? []).filter((each) => held.get(each) === 1);
+    const below = option.querySelector<HTMLElement>('[role=group], [role=menu]')?.innerText ?? '';
+    const stated = row.flatMap((each) => each.ariaChecked ?? each.ariaSelected ?? []).at(0);
+    const box = row
+      .flatMap((each) => each.querySelector<HTMLInputElement>('[type=checkbox], [type=radio]') ?? [])
+      .at(0);
+    return {
+      id: idOf(option),
+      label: oneLine((option.innerText || option.textContent).replace(below, '') || option.ariaLabel || ''),
+      value: option.dataset.value ?? option.getAttribute('value') ?? '',
+      selected:
+        (box?.checked ?? false) ||
+        (stated ? stated === 'true' : row.some((each) => hasClassFor(/(^|[-_])(selected|checked)$/i, each))),
+      disabled: isDisabled(option) || row.some((each) => hasClassFor(/(^|[-_])disabled$/i, each)),
+    };
+  });
+}
+
+/** Moves a list that draws only the options in view. False if it could go no further. */
+export function scrollList(option: Element | undefined, to: 'top' | 'down'): boolean {
+  const pane = selfAndAncestors(option ?? null)
+    .drop(1)
+    .take(6)
+    .find(
+      (each) =>
+        !each.matches('html, body') &&
+        each.scrollHeight > each.clientHeight + 1 &&
+        getComputedStyle(each).overflowY !== 'visible',
+    );
+  if (!pane) return false;
+  const before = pane.scrollTop;
+  pane.scrollTo({ top: to === 'top' ? 0 : before + pane.clientHeight * 0.9, behavior: 'instant' });
+  return pane.scrollTop !== before;
+}

@@ -1,0 +1,31 @@
+/** Sliders and spinbuttons that are set by arrow keys, and dates that are typed part by part. */
+import type { Stepper } from '../../../app/contract/page-acting.ts';
+import { drawnParent, idOf, queryDeep, selfAndAncestors } from '../dom/elements.ts';
+import { isSeen } from '../tree/seen.ts';
+import { oneLine } from '../dom/words.ts';
+
+export const STEPPER = ':is([role=slider], [role=spinbutton]):not(input)';
+const PART = '[role=spinbutton]:not(input)';
+
+export function stepperOf(element: HTMLElement): Stepper {
+  const input = element instanceof HTMLInputElement ? element : undefined;
+  const number = (text: string | null | undefined): number | null =>
+    text && Number.isFinite(Number(text)) ? Number(text) : null;
+  return {
+    id: idOf(element),
+    now: number(input?.value ?? element.ariaValueNow),
+    min: number(input?.min || element.ariaValueMin),
+    max: number(input?.max || element.ariaValueMax),
+    name: element.ariaLabel ?? '',
+    text: oneLine(element.textContent),
+  };
+}
+
+/** The parts of a date or time: those in the element, or beside the hidden input that holds their value. */
+export function partsIn(element: HTMLElement): HTMLElement[] {
+  if (element.matches(PART)) return element.isContentEditable ? [element] : [];
+  const isStandIn = element instanceof HTMLInputElement && (element.ariaHidden === 'true' || !isSeen(element));
+  const parts = queryDeep(PART, (isStandIn && drawnParent(element)) || element).filter(isSeen);
+  const groups = new Set(parts.map((part) => selfAndAncestors(part).find((each) => each.role === 'group')));
+  return parts.length > 1 && groups.size === 1 ? parts : [];
+}

@@ -1,0 +1,87 @@
+import type { Row, Rows } from '../../../app/contract/page-reading.ts';
+import type { Refusal } from '../../../app/contract/page.ts';
+import { encloses, selfAndAncestors } from '../dom/elements.ts';
+import { isSeen } from '../tree/seen.ts';
+import { beginGathering } from './gather.ts';
+import { INVALID_SELECTOR, onwardOf } from '../select/match.ts';
+import { nodeOf } from '../tree/page-tree.ts';
+import { textOf } from '../tree/text.ts';
+import { compileField, drawnRows, isData, tableIn, withHeaders, type DrawnRow, type Field } from './rows.ts';
+import { select, type Selection } from '../select/selector.ts';
+import { virtualOf, virtualsIn, type Virtual } from '../structure/virtual.ts';
+
+const MOST_WRAPPERS = 8;
+
+export function extract(selector: string, root: Document | Element, paths: Row | null, limit: number): Rows | Refusal {
+  const choose = (): Selection | undefined =>
+    selector === '' ? { elements: [root as Element], onward: [] } : select(selector, root);
+  const selection = choose();
+  if (!selection) return INVALID_SELECTOR;
+  const fields: Field[] | undefined = paths ? [] : undefined;
+  for (const [name, path] of Object.entries(paths ?? {})) {
+    const read = compileField(path);
+    if (!read) return { refused: 'invalid_selector', why: `has a field, “${path}”, that is not css or css@attribute` };
+    fields?.push([name, read]);
+  }
+  const sources = shownOf(selection);
+  const onward = onwardOf(selection);
+  const [first] = sources;
+  const inside = first && sources.length === 1 ? virtualInside(first) : undefined;
+  const virtual = inside ?? (sources.length > 1 ? virtualAround(sources) : undefined);
+  if (first && virtual) {
+    const rowsNow = (): DrawnRow[] =>
+      (inside ? rowsInside(first, inside, fields) : shownOf(choose())).flatMap((each) => drawnRows(each, fields));
+    beginGathering(virtual, rowsNow, limit);
+    return { count: 0, rows: [], onward, isGathering: true };
+  }
+  const rows: Row[] = [];
+  let count = 0;
+  for (const source of sources) {
+    const drawn = drawnRows(source, fields);
+    const body = drawn.filter(({ isHeader }) => !isHeader);
+    const cells = body.slice(0, limit - rows.length).map((row) => row.cells());
+    const headers = drawn.filter(({ isHeader }) => isHeader).map((row) => row.cells());
+    for (const row of drawn[0]?.isHeader === undefined ? cells : withHeaders(headers, cells)) rows.push(row);
+    count += body.length;
+  }
+  return { count, rows, onward };
+}
+
+function shownOf(selection: Selection | undefined): Element[] {
+  const shows = (element: Element): boolean => {
+    const node = nodeOf(element);
+    return node !== undefined && (node.shown || textOf(node) !== '');
+  };
+  return selection?.elements.filter((each) => isData(each) || isSeen(each) || shows(each)) ?? [];
+}
+
+/** The list or grid that an element is, or only wraps. */
+function virtualInside(source: Element): Virtual | undefined {
+  const node = nodeOf(source);
+  const [virtual, other] = node ? virtualsIn(node) : [];
+  return node && virtual && !other && textOf(virtual.holder).length > 0.6 * textOf(node).length ? virtual : undefined;
+}
+
+/** The list or grid in whose rows the elements are. */
+function virtualAround(sources: Element[]): Virtual | undefined {
+  const ancestors = selfAndAncestors(sources.at(-1) ?? null)
+    .drop(1)
+    .take(MOST_WRAPPERS)
+    .toArray();
+  const mayHold = (each: Element): boolean => each.matches('[aria-rowcount], [aria-colcount]');
+  const holder =
+    ancestors.find(mayHold) ??
+    ancestors.find((each) => encloses(each, sources.at(-2) ?? null) && each.children.length > 3);
+  const node = holder && nodeOf(holder);
+  const virtual = node && virtualOf(node);
+  return virtual && sources.every((each) => encloses(virtual.holder.element, each)) ? virtual : undefined;
+}
+
+function rowsInside(source: Element, { holder }: Virtual, fields: Field[] | undefined): Element[] {
+  const node = nodeOf(source);
+  if (!node) return [];
+  const table = tableIn(node);
+  if (table && !fields) return [table.element];
+  const now = nodeOf(holder.element);
+  return ((now && virtualOf(now)) ?? virtualsIn(node)[0])?.rows.map(({ element }) => element) ?? [];
+}

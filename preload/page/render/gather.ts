@@ -1,0 +1,165 @@
+/** Scrolls through a virtual list or grid, a step a call, so that the main process can stop at any time. */
+import type { Gathered, Row } from '../../../app/contract/page-reading.ts';
+import { nextFrame } from '../loading/activity.ts';
+import { inReadPass } from '../tree/page-tree.ts';
+import { withHeaders, type DrawnRow } from './rows.ts';
+import type { Virtual } from '../structure/virtual.ts';
+
+/** Of a view: steps overlap, since pinned rows and columns cover a part of it. */
+const STEP = { down: 0.75, across: 0.5 };
+/** How long a list gets to draw something new after a scroll. It may have to fetch it. */
+const DRAWING_MS = 1000;
+const INDEXES = ['aria-rowindex', 'aria-posinset', 'data-index'];
+
+interface Entry {
+  order: number;
+  cells: Row;
+  isHeader: boolean | undefined;
+}
+
+class Gathering {
+  readonly #virtual: Virtual;
+  readonly #rowsNow: () => DrawnRow[];
+  readonly #limit: number;
+  readonly #entries = new Map<string, Entry>();
+  readonly #from: { top: number; left: number };
+  readonly steps = this.#sweep();
+  #reachedEnd = false;
+  /** The rows and columns that were drawn at the last look, and the heights that they cover. */
+  #drawn = { sign: '', top: 0, bottom: 0 };
+
+  constructor(virtual: Virtual, rowsNow: () => DrawnRow[], limit: number) {
+    this.#virtual = virtual;
+    this.#rowsNow = rowsNow;
+    this.#limit = limit;
+    this.#from = { top: virtual.down?.scrollTop ?? 0, left: virtual.across?.scrollLeft ?? 0 };
+  }
+
+  async *#sweep(): AsyncGenerator<void> {
+    const { down, across } = this.#virtual;
+    this.#collect();
+    this.#entries.clear();
+    await this.#scroll(down, { top: 0 });
+    for (let heading = 1; ; heading = -heading) {
+      if (across && heading > 0 && across.scrollLeft !== 0) await this.#scroll(across, { left: 0 });
+      while (
+        across &&
+        (await this.#scroll(across, { left: across.scrollLeft + heading * STEP.across * across.clientWidth }))
+      )
+        yield;
+      this.#collect();
+      if (this.#body().length > this.#limit) return;
+      if (!down || !(await this.#scroll(down, { top: this.#nextTop(down) }))) break;
+      yield;
+    }
+    this.#reachedEnd = true;
+  }
+
+  /** A list draws some rows beyond the view, and those need not be scrolled to. */
+  #nextTop({ scrollTop, clientHeight }: Element): number {
+    return Math.max(scrollTop + clientHeight, this.#drawn.bottom) - (1 - STEP.down) * clientHeight;
+  }
+
+  /** False if it could go no further. */
+  async #scroll(scroller: Element | undefined, to: ScrollToOptions): Promise<boolean> {
+    if (!scroller) return false;
+    const { scrollTop, scrollLeft } = scroller;
+    const before = this.#drawn.sign;
+    scroller.scrollTo({ ...to, behavior: 'instant' });
+    if (Math.abs(scroller.scrollTop - scrollTop) + Math.abs(scroller.scrollLeft - scrollLeft) < 1) return false;
+    const end = performance.now() + (to.top === undefined ? DRAWING_MS / 4 : DRAWING_MS);
+    for (let last = ''; performance.now() < end; last = this.#drawn.sign) {
+      await nextFrame();
+      this.#collect();
+      const isReady = to.top === undefined ? last !== before : this.#fillsView(scroller);
+      if (isReady && last === this.#drawn.sign) break;
+    }
+    return true;
+  }
+
+  #fillsView(scroller: Element): boolean {
+    const { top, bottom } = this.#drawn;
+    const slack = scroller.clientHeight / 5;
+    const list = this.#virtual.holder.element.getBoundingClientRect();
+    const origin = originOf(scroller);
+    const [from, to] =
+      scroller === document.scrollingElement ? [list.top - origin, list.bottom - origin] : [0, Infinity];
+    return (
+      top <= Math.max(from, scroller.scrollTop) + slack &&
+      bottom >= Math.min(to, scroller.scrollTop + scroller.clientHeight) - slack
+    );
+  }
+
+  #collect(): void {
+    const origin = originOf(this.#virtual.down);
+    const drawn = { sign: '', top: Infinity, bottom: -Infinity };
+    const spans: [top: number, bottom: number][] = [];
+    inReadPass(() => {
+      for (const row of this.#rowsNow()) {
+        const cells = row.cells();
+        const box = row.element.getBoundingClientRect();
+        const index = INDEXES.map((name) => row.element.getAttribute(name)).find(Boolean);
+        const order = index ? Number(index) : Math.round(box.top - origin);
+        const key = row.isHeader
+          ? `head ${index ?? Object.values(cells).join()}`
+          : (index ?? `${order} ${Math.round(box.left)}`);
+        const known = this.#entries.get(key)?.cells ?? {};
+        for (const [name, text] of Object.entries(cells)) known[name] = text || (known[name] ?? '');
+        this.#entries.set(key, { order, cells: known, isHeader: row.isHeader });
+        drawn.sign += JSON.stringify(cells);
+        if (row.isHeader || !Object.values(cells).some(Boolean)) continue;
+        spans.push([box.top - origin, box.bottom - origin]);
+      }
+    });
+    // A grid also keeps the row that has the focus, however far away it is.
+    const { scrollTop = 0, clientHeight = 0 } = this.#virtual.down ?? {};
+    for (const [top, bottom] of spans.sort(([a], [b]) => a - b)) {
+      if (bottom < scrollTop || top > Math.max(drawn.bottom + (bottom - top) / 2, scrollTop + clientHeight)) continue;
+      drawn.top = Math.min(drawn.top, top);
+      drawn.bottom = Math.max(drawn.bottom, bottom);
+    }
+    this.#drawn = drawn;
+  }
+
+  #body(): Entry[] {
+    const body = [...this.#entries.values()].filter(
+      ({ isHeader, cells }) => !isHeader && Object.values(cells).some(Boolean),
+    );
+    return body.sort((a, b) => a.order - b.order);
+  }
+
+  end(): Gathered {
+    const { down, across, total } = this.#virtual;
+    down?.scrollTo({ top: this.#from.top, behavior: 'instant' });
+    across?.scrollTo({ left: this.#from.left, behavior: 'instant' });
+    const body = this.#body();
+    const cells = body.slice(0, this.#limit).map((entry) => entry.cells);
+    const headers = [...this.#entries.values()].filter(({ isHeader }) => isHeader).map((entry) => entry.cells);
+    const rows = body[0]?.isHeader === undefined ? cells : withHeaders(headers, cells);
+    return { rows, seen: body.length, reachedEnd: this.#reachedEnd, total };
+  }
+}
+
+/** Where the top of its content is in the viewport. */
+function originOf(scroller: Element | undefined): number {
+  if (!scroller) return 0;
+  return (scroller === document.scrollingElement ? 0 : scroller.getBoundingClientRect().top) - scroller.scrollTop;
+}
+
+let gathering: Gathering | undefined;
+
+export function beginGathering(virtual: Virtual, rowsNow: () => DrawnRow[], limit: number): void {
+  gathering = new Gathering(virtual, rowsNow, limit);
+}
+
+/** False once there is no more to do. */
+export async function gatherMore(): Promise<boolean> {
+  return (await gathering?.steps.next())?.done === false;
+}
+
+/** Scrolls back, and gives the rows. */
+export function endGathering(): Gathered {
+  const gathered = gathering?.end() ?? { rows: [], seen: 0, reachedEnd: false };
+  gathering = undefined;
+  return gathered;
+}

@@ -1,0 +1,272 @@
+/** The tree as Markdown, with controls in place. */
+import { FRAME_MARK } from '../../../app/contract/page.ts';
+import { idOf, refOf } from '../dom/elements.ts';
+import { Lines } from './lines.ts';
+import { controlsIn } from '../tree/controls.ts';
+import type { Control, PageNode } from '../tree/node.ts';
+import { codeOf } from '../tree/text.ts';
+import { isEditingHost } from '../tree/roles.ts';
+import { quoted } from '../tree/states.ts';
+import { cellsOf, Columns, isTable, rowsOf, type TableRow } from '../structure/tables.ts';
+
+const ROMAN_UNITS = ['', 'i', 'ii', 'iii', 'iv', 'v', 'vi', 'vii', 'viii', 'ix'];
+const MAX_REPEATED_CHARS = 40;
+const MEDIA = /^(canvas|video|audio|embed|object)$/;
+
+export interface RenderOptions {
+  /** Links are written as their words. */
+  plainLinks?: boolean;
+  skips?: (element: Element) => boolean;
+}
+
+export function frameMark(element: Element): string {
+  return `${FRAME_MARK}${idOf(element)}${FRAME_MARK}`;
+}
+
+export function markdownOf(roots: PageNode[], options: RenderOptions = {}): string {
+  const out = new Lines();
+  const writer = new Writer(options);
+  for (const root of roots) writer.write(root, out, 0);
+  return out.toString();
+}
+
+export function nameIn({ name, isHint }: Control): string {
+  return name && `${isHint ? 'hint:' : ''}"${name}"`;
+}
+
+function isRichText({ control, element }: PageNode): boolean {
+  return control !== undefined && control.role !== 'spinbutton' && isEditingHost(element);
+}
+
+/** What an editable element holds, marked up as it would be outside one. */
+export function richTextOf(node: PageNode): string {
+  return markdownOf([{ ...node, control: undefined, written: undefined }]);
+}
+
+export function statesIn(node: PageNode, { states }: Control): string[] {
+  const value = isRichText(node) ? richTextOf(node) : '';
+  return value ? [quoted(value, true), ...states] : states;
+}
+
+class Writer {
+  readonly #options: RenderOptions;
+  readonly #columns = new Columns();
+  readonly #ordinals = new Map<Element, number>();
+  /** The rows of the grid being written, by the piece in whose place each stands. */
+  #rows: Map<PageNode, TableRow | undefined> | undefined;
+  /** How many have been written whose tag rests on more than their node. */
+  #pictures = 0;
+
+  constructor(options: RenderOptions) {
+    this.#options = options;
+  }
+
+  write(node: PageNode, out: Lines, listDepth: number): void {
+    if (this.#options.skips?.(node.element)) return;
+    if (node.kind === 'break') return node.shown ? out.break() : undefined;
+    if (node.edge === 'line') out.break();
+    if (node.edge !== 'line' || !this.#isApart(out) || isInOrderedList(node)) return this.#node(node, out, listDepth);
+    if (node.written?.listDepth === listDepth) return out.addAgain(node.written.text);
+    const pictures = this.#pictures;
+    const text = out.record(() => this.#node(node, out, listDepth));
+    if (this.#isApart(out) && this.#pictures === pictures) node.written = { listDepth, text };
+  }
+
+  /** Whether nothing that was written before bears on what comes next, so that a block's text can be kept. */
+  #isApart(out: Lines): boolean {
+    return out.isBetweenBlocks && !this.#options.plainLinks && !this.#rows && this.#columns.isClear;
+  }
+
+  #node(node: PageNode, out: Lines, listDepth: number): void {
+    const { edge } = node;
+    const isPlain = this.#options.plainLinks && /^(link|clickable)$/.test(node.control?.role ?? '');
+    const control = isPlain ? undefined : node.control;
+    if (edge === 'space') out.add(' ');
+    if (control && !control.isContainer) this.#leaf(node, control, out, listDepth);
+    else {
+      if (control && !this.#rows?.has(node)) out.add(`${this.#tag(node, control)} `);
+      this.#structure(node, out, listDepth);
+    }
+    if (node.marks) out.add(` [${node.marks}]`);
+    if (edge === 'line') out.break();
+    else if (edge === 'space') out.add(' ');
+  }
+
+  #tag(node: PageNode, control: Control): string {
+    const { role, name, isHint, element } = control;
+    const tail = [refOf(element), ...statesIn(node, control)].join(' ');
+    if (role === 'link' && !isHint) return `[${name} ${tail}]`;
+    return `[${role} ${name && `${nameIn(control)} `}${tail}]`;
+  }
+
+  #leaf(node: PageNode, control: Control, out: Lines, listDepth: number): void {
+    out.add(this.#tag(node, control));
+    for (const inner of control.inner) {
+      if (control.inner.length > 2 && inner.edge === 'line') out.break();
+      out.add(' ');
+      this.write({ ...inner, edge: 'none' }, out, listDepth);
+    }
+  }
+
+  #structure(node: PageNode, out: Lines, listDepth: number): void {
+    const { element, says } = node;
+    switch (node.shown ? node.kind : 'plain') {
+      case 'frame':
+        return out.verbatim(frameMark(element));
+      case 'editor':
+        return says ? out.code(says) : undefined;
+      case 'formula':
+        return out.add(says);
+      case 'heading':
+        return this.#heading(node, out);
+      case 'code':
+        return this.#code(node, out);
+      case 'item':
+        return this.#item(node, out, listDepth);
+      case 'row':
+        if (!out.flat && this.#row(node, out)) return;
+        break;
+      case 'dialog':
+        out.verbatim(`[dialog ${refOf(element)}]`);
+        break;
+      case 'gauge':
+        out.add(`[${node.role ?? node.tag}${says && ` ${says}`}] `);
+        break;
+      case 'picture':
+        if (MEDIA.test(node.tag) || element.parentElement === document.body) this.#pictures++;
+        out.add(pictureTag(node));
+    }
+    if (node.isLabelText) {
+      for (const inner of controlsIn(node)) if (inner.kind === 'field') this.write(inner, out, listDepth);
+    } else if (node.role && isTable(node)) this.#grid(node, out, listDepth);
+    else if (node.visibility.style.struck || node.tag === 'sup') this.#marked(node, out, listDepth);
+    else this.#children(node, out, listDepth);
+  }
+
+  #children(node: PageNode, out: Lines, listDepth: number): void {
+    for (const child of node.children) {
+      if (typeof child !== 'string') this.write(child, out, listDepth);
+      else if (!/\s\s|[^\S ]/.test(child)) out.add(child);
+      else if (child.includes('\n') && /\S/.test(child)) out.verbatim(child.trimEnd());
+      else out.add(child.replace(/\s+/g, ' '));
+    }
+  }
+
+  #marked(node: PageNode, out: Lines, listDepth: number): void {
+    if (node.holdsStructure) return this.#children(node, out, listDepth);
+    const words = this.#flat(node);
+    if (words) out.add(node.visibility.style.struck ? `~~${words}~~` : `^${words}`);
+  }
+
+  #flat(node: PageNode): string {
+    const out = new Lines(true);
+    this.#children(node, out, 0);
+    return out.toString();
+  }
+
+  #heading(node: PageNode, out: Lines): void {
+    const words = this.#flat(node);
+    if (!words) return;
+    out.lead(`${headingMark(node)} `);
+    out.add(words);
+  }
+
+  #code(node: PageNode, out: Lines): void {
+    const code = codeOf(node);
+    if (code.trim() !== '') {
+      if (document.contentType === 'text/html') out.code(code);
+      else out.verbatim(code);
+    }
+    if (!this.#options.plainLinks) for (const inner of controlsIn(node)) this.write(inner, out, 0);
+  }
+
+  #item(node: PageNode, out: Lines, listDepth: number): void {
+    const list = node.element.parentElement;
+    let bullet = '-';
+    if (list instanceof HTMLOListElement && isNumbered(node.element)) {
+      const ordinal = (node.element as HTMLLIElement).value || (this.#ordinals.get(list) ?? list.start - 1) + 1;
+      this.#ordinals.set(list, ordinal);
+      bullet = `${markOf(node.element, ordinal)}.`;
+    }
+    out.lead(`${'  '.repeat(listDepth)}${bullet} `);
+    if (node.visibility.style.struck) this.#marked(node, out, listDepth + 1);
+    else this.#children(node, out, listDepth + 1);
+    if (!node.marks) out.break();
+    if (!node.marks) out.lead('');
+  }
+
+  /** Writes a grid's rows by their stated order, and each whole. */
+  #grid(node: PageNode, out: Lines, listDepth: number): void {
+    const outer = this.#rows;
+    const rows = out.flat ? [] : rowsOf(node);
+    const isIndexed = rows.every(({ index, cells }) => index && !cells.some(({ holdsStructure }) => holdsStructure));
+    const pieces = new Set(rows.flatMap((row) => row.pieces));
+    this.#rows = isIndexed ? new Map([...pieces].map((piece, at) => [piece, rows[at]])) : undefined;
+    this.#children(node, out, listDepth);
+    this.#rows = outer;
+  }
+
+  /** False if it has to be laid out in several lines. */
+  #row(node: PageNode, out: Lines): boolean {
+    const whole = this.#rows?.get(node);
+    if (!whole && this.#rows?.has(node)) return true;
+    const cells = whole?.cells ?? cellsOf(node);
+    if (cells.some(holdsBlocks)) return false;
+    const holder = whole?.pieces.find(({ control }) => control);
+    if (holder?.control) out.add(`${this.#tag(holder, holder.control)} `);
+    const columns = this.#columns.place(node, cells);
+    const texts = (cells.length === 1 && columns.every((cell) => cell === cells[0]) ? cells : columns).map(
+      (cell, column) => {
+        const text = cell ? this.#cell(cell) : '';
+        const isRepeat = cell === columns[column - 1] || (cell && !cells.includes(cell));
+        return isRepeat && text.length > MAX_REPEATED_CHARS ? '〃' : text;
+      },
+    );
+    if (texts.some(Boolean)) out.add(`| ${texts.join(' | ')} |`);
+    return true;
+  }
+
+  #cell(cell: PageNode): string {
+    const out = new Lines(true);
+    this.write(cell, out, 0);
+    return out.toString().replaceAll('|', '\\|');
+  }
+}
+
+function isInOrderedList({ kind, element }: PageNode): boolean {
+  return kind === 'item' && element.parentElement instanceof HTMLOListElement;
+}
+
+/** A text that says "see point b" needs its points under those marks. */
+function markOf(item: Element, ordinal: number): string {
+  const [, letterCase, kind] = /^(lower|upper)-(alpha|latin|roman)$/.exec(getComputedStyle(item).listStyleType) ?? [];
+  if (!kind || ordinal < 1 || ordinal > (kind === 'roman' ? 39 : 26)) return String(ordinal);
+  const mark =
+    kind === 'roman' ? `${'x'.repeat(ordinal / 10)}${ROMAN_UNITS[ordinal % 10]}` : (ordinal + 9).toString(36);
+  return letterCase === 'upper' ? mark.toUpperCase() : mark;
+}
+
+/** Editors make bulleted lists of `ol` too, and draw the marks themselves. */
+function isNumbered(item: Element): boolean {
+  const { listStyleType } = getComputedStyle(item);
+  if (listStyleType !== 'none') return !/disc|circle|square/.test(listStyleType);
+  return [item, item.firstElementChild].some(
+    (each) => each && getComputedStyle(each, '::before').content.includes('counter'),
+  );
+}
+
+/** A table that is used for layout holds what no line can. */
+function holdsBlocks(node: PageNode): boolean {
+  if (!node.holdsStructure) return false;
+  if (/^(table|pre|h[123]|iframe)$/.test(node.tag)) return true;
+  return node.children.some((child) => typeof child !== 'string' && holdsBlocks(child));
+}
+
+export function headingMark({ element, tag }: PageNode): string {
+  return '#'.repeat(Math.max(1, Math.min(6, Number(element.ariaLevel ?? tag[1]) || 2)));
+}
+
+function pictureTag({ element, tag, says, role }: PageNode): string {
+  if (MEDIA.test(tag)) return element.clientWidth > 1 ? `[${tag} ${says && `"${says}" `}${refOf(element)}]` : '';
+  return says || (!role && element.matches('body > :only-child')) ? `[image${says && ` "${says}"`}]` : '';
+}

@@ -1,0 +1,106 @@
+import type { Match, Matches } from '../../../app/contract/page-reading.ts';
+import type { Refusal } from '../../../app/contract/page.ts';
+import { drawnParent, idOf, selfAndAncestors } from '../dom/elements.ts';
+import { faceOf } from '../tree/seen.ts';
+import { folded, shorten } from '../dom/words.ts';
+import { isExact, rankByText, visibleText } from './by-text.ts';
+import { gapsIn } from '../render/gaps.ts';
+import { nodeOf } from '../tree/page-tree.ts';
+import { textOf } from '../tree/text.ts';
+import { accessibleName, hintOf } from '../tree/names.ts';
+import { isField, NATIVE_CONTROLS, roleOf } from '../tree/roles.ts';
+import { select, type Selection } from './selector.ts';
+
+const CONTEXT_CHARS = 60;
+
+export const INVALID_SELECTOR: Refusal = {
+  refused: 'invalid_selector',
+  why: 'is not a ref, valid CSS, text=Words or role=button[name="Words"]',
+};
+
+/** What a selector names: those that can be seen, or else those that cannot. */
+export function match(selector: string, root: Document | Element, limit: number): Matches | Refusal {
+  const selection = select(selector, root);
+  if (!selection) return INVALID_SELECTOR;
+  const { elements, words } = selection;
+  const seen = elements.filter(faceOf);
+  const best = seen.length > 0 ? seen : elements;
+  const inPart = (element: Element): string | undefined =>
+    words !== undefined && !isExact(element, words)
+      ? shorten(visibleText(element) || accessibleName(element), 80)
+      : undefined;
+  const matches = best.slice(0, limit).map((element) => ({ ...describe(element), inPart: inPart(element) }));
+  return { count: best.length, matches, onward: onwardOf(selection) };
+}
+
+/** What a query fits as a selector, or else as text anywhere in a word. */
+export function find(query: string, root: Document | Element, limit: number): Matches {
+  const selection = select(query, root);
+  const isText = selection?.words !== undefined && !query.includes('>>');
+  let found = isText
+    ? []
+    : (selection?.elements.filter((each) => faceOf(each) ?? (each.closest('canvas') && nodeOf(each)?.shown)) ?? []);
+  let words = selection?.words;
+  // A bare word such as "code" or "table" is as likely to be text as a tag.
+  if (found.length === 0 || /^[a-z]+$/i.test(query)) {
+    if (!isText) words = folded(query);
+    found = [...new Set([...(query === query.toLowerCase() ? found : []), ...rankByText(words ?? '', root)])];
+  }
+  const matches = found.slice(0, limit).map((element) => describe(element, words));
+  const page = found.length === 0 ? nodeOf(root) : undefined;
+  return { count: found.length, matches, onward: onwardOf(selection), gaps: page && gapsIn([page]) };
+}
+
+/** Whether a selector is only words that no element could have for its tag, as when `text=` is left out. */
+export function isWords(selector: string): boolean {
+  if (!/^[\p{L}\p{N} '’!?…]+[.…]*$/u.test(selector)) return false;
+  const isTag = (word: string): boolean =>
+    /^[a-z][a-z\d]*$/.test(word) &&
+    (!(document.createElement(word) instanceof HTMLUnknownElement) || /^(svg|path|circle|math)$/.test(word));
+  return !selector.split(/ +/).every(isTag) && !select(selector)?.elements.length;
+}
+
+export function onwardOf(selection: Selection | undefined): Matches['onward'] {
+  return (
+    selection?.onward.filter(({ frame }) => faceOf(frame)).map(({ frame, rest }) => ({ id: idOf(frame), rest })) ?? []
+  );
+}
+
+export function describe(element: Element, words?: string): Match {
+  const role = roleOf(element);
+  const node = nodeOf(element);
+  const own = node ? textOf(node) : '';
+  const isNamed = !own || isField(element) || element.matches('[aria-label], [aria-labelledby]');
+  const name = isNamed ? accessibleName(element) : '';
+  const hint = !own && !name && (role || node?.control) ? hintOf(element) : '';
+  const result: Match = {
+    id: idOf(element),
+    visible: faceOf(element) !== undefined,
+    tag: element.localName,
+    text: excerpt(own, words),
+  };
+  if (own.length < 30 && (role || (words && own.length < words.length + 5))) {
+    // A "Delete" button means nothing without the row that it is in.
+    const around = selfAndAncestors(drawnParent(element))
+      .take(4)
+      .map((each) => (each.textContent.length < 3000 ? visibleText(each) : ''))
+      .find((text) => text.length > own.length);
+    if (around) result.text = `${own} (in: ${excerpt(around, folded(own), CONTEXT_CHARS / 2)})`.trim();
+  }
+  if (name && name !== own) result.name = name;
+  else if (hint) result.name = `hint:${hint}`;
+  if (element.matches(NATIVE_CONTROLS) && element.hasAttribute('type'))
+    result.type = (element as HTMLInputElement).type;
+  if (element instanceof HTMLAnchorElement && element.href)
+    result.href = shorten(samePage(element) ? element.hash : element.href, 300);
+  return result;
+}
+
+function samePage(link: HTMLAnchorElement): boolean {
+  return link.hash !== '' && link.href.split('#')[0] === location.href.split('#')[0];
+}
+
+function excerpt(text: string, words: string | undefined, margin = CONTEXT_CHARS): string {
+  const start = Math.max(0, (words ? folded(text).indexOf(words) : 0) - margin);
+  return (start > 0 ? '…' : '') + shorten(text.slice(start), 2 * margin + (words?.length ?? 0));
+}

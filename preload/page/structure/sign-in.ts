@@ -1,0 +1,62 @@
+import { SURROUNDINGS } from '../loading/content.ts';
+import { queryDeep } from '../dom/elements.ts';
+import { isSeen } from '../tree/seen.ts';
+import { oneLine } from '../dom/words.ts';
+
+const SIGN_IN =
+  /\b(sign|log)[ -]?(in|on)\b|welcome back|authenticat|two[- ](step|factor)|verification|anmeld|einloggen|connexion|se connecter|iniciar? sesi|entrar|accedi|inloggen|войти|вход|ログイン|サインイン|登录|登入|로그인/i;
+const OTHER_FORM = /subscribe|newsletter|search|sign[ -]?up|register|create (an |your )?account/i;
+const IDENTITY = /user|login|e-?mail|identifier|account|phone|otp|code/i;
+/** More prose than this beside the form makes it a page with a sign-in box, not a wall. */
+const MOST_OTHER_CHARS = 700;
+
+/** Whether a sign-in form is the page's main content. */
+export function showsSignIn(): boolean {
+  const fields = (queryDeep('input, textarea') as HTMLInputElement[]).filter(
+    (field) => /^(text|email|tel|number|password|textarea)$/.test(field.type) && isMain(field),
+  );
+  const passwords = fields.filter(
+    (field) => field.type === 'password' || field.autocomplete.includes('current-password'),
+  );
+  const [first] = passwords.length > 0 ? passwords : fields;
+  const headed = (): boolean => SIGN_IN.test(`${document.title} ${textOf('h1, h2, h3, legend')}`);
+  if (!first)
+    return (
+      headed() && /(continue|(sign|log) ?in) with/i.test(textOf('a, button')) && otherChars(null) < MOST_OTHER_CHARS
+    );
+
+  const form = first.form ?? first.closest('dialog, [role=dialog]');
+  const buttons = textOf('button, input[type=submit]', form ?? document);
+  if (passwords.length > 0) {
+    const choosesPassword =
+      passwords.every((field) => field.autocomplete.includes('new-password')) || passwords.length > 1;
+    if (choosesPassword && !SIGN_IN.test(buttons)) return false;
+  } else {
+    const asksWho =
+      first.type === 'email' || IDENTITY.test(`${first.autocomplete} ${first.name} ${first.id} ${first.placeholder}`);
+    const says = headed() || SIGN_IN.test(buttons) || /username|one-time-code/.test(first.autocomplete);
+    if (fields.length > 1 || !asksWho || !says || (OTHER_FORM.test(buttons) && !headed())) return false;
+  }
+  const isModal = first.closest('dialog:modal, [aria-modal=true]') !== null;
+  return isModal || otherChars(form) < MOST_OTHER_CHARS * (SIGN_IN.test(`${document.title} ${textOf('h1')}`) ? 4 : 1);
+}
+
+function isMain(element: Element): boolean {
+  return !element.closest('nav, body > header, body > footer, aside, [role=banner], [role=search]') && isSeen(element);
+}
+
+function textOf(css: string, root: Document | Element = document): string {
+  return queryDeep(css, root)
+    .slice(0, 40)
+    .filter(isSeen)
+    .map((element) => (element instanceof HTMLInputElement ? element.value : element.textContent))
+    .join(' ');
+}
+
+function otherChars(form: Element | null): number {
+  const length = (element: Element | null): number => oneLine((element as HTMLElement | null)?.innerText ?? '').length;
+  const around = [...document.querySelectorAll(SURROUNDINGS)].filter(
+    (each) => !each.parentElement?.closest(SURROUNDINGS),
+  );
+  return around.reduce((rest, each) => rest - length(each), length(document.body) - length(form));
+}

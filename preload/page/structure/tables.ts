@@ -1,0 +1,90 @@
+/** Rows and cells, of a table element and of a grid that is made of roles. */
+import { outermost, childNodesOf, type PageNode } from '../tree/node.ts';
+
+const MAX_SPAN = 50;
+const CELL_ROLES = /^(cell|gridcell|columnheader|rowheader)$/;
+
+export function isTable({ tag, role }: PageNode): boolean {
+  return role ? /^(table|grid|treegrid)$/.test(role) || tag === 'table' : tag === 'table';
+}
+
+export function numberIn(element: Element, attribute: string): number | undefined {
+  return Number(element.getAttribute(`aria-${attribute}`)) || undefined;
+}
+
+export function cellsOf(row: PageNode): PageNode[] {
+  const stated =
+    row.role === 'row' && row.tag !== 'tr' ? outermost(row, ({ role }) => CELL_ROLES.test(role ?? '')) : [];
+  return stated.length > 0
+    ? inColumnOrder(stated)
+    : childNodesOf(row).filter(({ visibility }) => visibility.style.display !== 'none');
+}
+
+function inColumnOrder(cells: PageNode[]): PageNode[] {
+  const column = ({ element }: PageNode): number => numberIn(element, 'colindex') ?? 0;
+  return cells.every(column) ? cells.toSorted((a, b) => column(a) - column(b)) : cells;
+}
+
+export interface TableRow {
+  /** A grid with pinned columns draws one row in several pieces. */
+  pieces: PageNode[];
+  cells: PageNode[];
+  index: number | undefined;
+}
+
+export function rowsOf(table: PageNode): TableRow[] {
+  const all = outermost(table, ({ kind, tag }) => kind === 'row' || tag === 'tr');
+  const drawn = all.filter(({ shown }) => shown);
+  const indexed = Map.groupBy(drawn, (row) => numberIn(row.element, 'rowindex') ?? row);
+  const rows = [...indexed].map(([key, pieces]) => ({
+    pieces,
+    cells: pieces.length > 1 ? inColumnOrder(pieces.flatMap(cellsOf)) : pieces.flatMap(cellsOf),
+    index: typeof key === 'number' ? key : undefined,
+  }));
+  return rows.every(({ index }) => index) ? rows.sort((a, b) => (a.index ?? 0) - (b.index ?? 0)) : rows;
+}
+
+export function isHeader({ pieces, cells }: TableRow): boolean {
+  return (
+    pieces[0]?.element.parentElement?.localName === 'thead' ||
+    cells.every(({ tag, role }) => (role ? role === 'columnheader' : tag === 'th'))
+  );
+}
+
+function spanOf({ element }: PageNode, way: 'colSpan' | 'rowSpan'): number {
+  const native = (element as Partial<HTMLTableCellElement>)[way];
+  return native === 0 ? Infinity : (native ?? numberIn(element, way.toLowerCase()) ?? 1);
+}
+
+/** Keeps each cell under its own column, whatever spans rows or columns. Rows are given to it in order. */
+export class Columns {
+  #carried: { cell: PageNode; rows: number }[] = [];
+  #group: Element | null | undefined;
+
+  /** Whether no cell reaches down into the next row. */
+  get isClear(): boolean {
+    return this.#carried.every(({ rows }) => rows <= 0);
+  }
+
+  /** The cell in each column. With `byIndex`, columns that a grid has not drawn are holes. */
+  place(row: PageNode, cells: PageNode[], byIndex = false): (PageNode | undefined)[] {
+    const group = row.element.parentElement;
+    if (group !== this.#group) [this.#group, this.#carried] = [group, []];
+    const columns: (PageNode | undefined)[] = [];
+    const fillFromAbove = (): void => {
+      for (let above; (above = this.#carried[columns.length]) && above.rows-- > 0;) columns.push(above.cell);
+    };
+    for (const cell of cells) {
+      fillFromAbove();
+      if (byIndex)
+        columns.length = Math.max(columns.length, Math.min(numberIn(cell.element, 'colindex') ?? 0, 10_000) - 1);
+      const rows = spanOf(cell, 'rowSpan') - 1;
+      for (let left = Math.min(spanOf(cell, 'colSpan'), MAX_SPAN); left > 0; left--) {
+        if (rows > 0) this.#carried[columns.length] = { cell, rows };
+        columns.push(cell);
+      }
+    }
+    fillFromAbove();
+    return columns;
+  }
+}

@@ -1,0 +1,161 @@
+/** Decides, once a node's content is known, whether it is a control, and what it is called. */
+import { faceOf, isSeen } from './seen.ts';
+import { folded } from '../dom/words.ts';
+import { accessibleName, givenName, hintOf, labellersOf, MAX_NAME_CHARS } from './names.ts';
+import { isEditingHost, isIconInTab, isNativeField, listensForClicks, roleOf, VALUE_ROLES } from './roles.ts';
+import { stampOf, statesByClass, statesOf } from './states.ts';
+import type { Control, PageNode } from './node.ts';
+import { markedTextOf } from './text.ts';
+
+/** A clickable thing with more text than this is a container, whose content is laid out as usual. */
+const MAX_CLICKABLE_CHARS = 200;
+const MOST_INNER_CONTROLS = 6;
+const HAS_A_WORD = /[\p{L}\p{N}]{2}|\p{Lo}/u;
+
+function isCustom(role: string): boolean {
+  return role === 'clickable' || role === 'draggable';
+}
+
+/** The outermost controls in a node. */
+export function controlsIn(node: PageNode, found: PageNode[] = []): PageNode[] {
+  for (const child of node.children) {
+    if (typeof child === 'string') continue;
+    if (child.control) found.push(child);
+    else if (child.holdsControl) controlsIn(child, found);
+  }
+  return found;
+}
+
+export function controlOf(node: PageNode, role: string): Control | undefined {
+  const { element } = node;
+  if (isNativeField(element)) return fieldControl(node, element, role);
+  if (isEditingHost(element) && role !== 'spinbutton') return named(node, role, '', [], statesOf(element));
+  const nested = node.holdsControl ? controlsIn(node) : [];
+  if (isCustom(role) || role === 'treeitem' || role === 'row') return holderControl(node, role, nested);
+
+  let inner = nested.filter((each) => standsAlone(each, role));
+  let shown = wordsOf(node, inner);
+  const only = inner.length === 1 ? inner[0] : undefined;
+  // One control in two elements, such as a link that fills a menu item.
+  if (!shown && only && only.kind !== 'field' && !VALUE_ROLES.has(role)) shown = wordsOf(node, (inner = []));
+  if (role === 'group') return named(node, role, '', inner, statesOf(element, markedTextOf(node).replaceAll(' ', '')));
+  if (VALUE_ROLES.has(role)) return named(node, role, '', inner, statesOf(element, shown));
+  return named(node, role, shown, inner, statesOf(element));
+}
+
+function standsAlone({ element, control, kind }: PageNode, outerRole: string): boolean {
+  if (!control || element.ariaHidden === 'true') return false;
+  if (isCustom(control.role)) return listensForClicks.has(element) || isIconInTab(element);
+  return !(kind === 'field' && /^(checkbox|radio|switch)$/.test(outerRole));
+}
+
+/** Its words but those of the controls in it. A link's words are part of the sentence around it. */
+function wordsOf(node: PageNode, inner: PageNode[], keepsLinks = false): string {
+  const apart = new Set(keepsLinks ? inner.filter(({ control }) => control?.role !== 'link') : inner);
+  return markedTextOf(node, (each) => each.kind === 'field' || apart.has(each));
+}
+
+/** For what may be a whole row, card or branch, with other controls in it. */
+function holderControl(node: PageNode, role: string, nested: PageNode[]): Control | undefined {
+  const { element, visibility } = node;
+  const onlyListens = role === 'clickable' && visibility.style.cursor !== 'pointer';
+  const holdsList = onlyListens && node.tag !== 'li' && element.querySelector('li + li') !== null;
+  const isLarge = node.holdsStructure || holdsList || nested.length > MOST_INNER_CONTROLS;
+  // A listener on a container is as a rule there for what is in it.
+  if (onlyListens && isLarge && node.kind !== 'row' && (nested.length > 0 || node.kind !== 'heading')) return undefined;
+  if (onlyListens && nested.length > 0 && (node.tag === 'form' || isOnlyFields(node, nested))) return undefined;
+  const shown = isLarge ? '' : wordsOf(node, nested);
+  if (isCustom(role) && !isLarge && nested.some((each) => isDressedBy(each, shown))) return undefined;
+  if (isLarge || shown.length > MAX_CLICKABLE_CHARS) {
+    if (onlyListens && !isLarge && nested.length > 0) return undefined;
+    const name = givenName(element) || (element.getAttribute('title') ?? '');
+    return { ...named(node, role, '', [], statesOf(element), name), isContainer: true };
+  }
+  if (role === 'clickable' && !shown) {
+    const isWrapper = nested.length === 1 && !isCustom(nested[0]?.control?.role ?? '');
+    if (nested.length > 0 && (onlyListens || isWrapper)) return undefined;
+    const wasFlat = isFlat(element);
+    node.dependencies = { ...node.dependencies, holds: () => isFlat(element) === wasFlat };
+    if (nested.length === 0 && wasFlat && !givenName(element)) return undefined;
+  }
+  return named(node, role, shown && wordsOf(node, nested, true), nested, statesOf(element));
+}
+
+function isFlat(element: Element): boolean {
+  const { width, height } = element.getBoundingClientRect();
+  return width === 0 || height === 0;
+}
+
+/** Whether it shows nothing but controls and their labels. */
+function isOnlyFields(node: PageNode, nested: PageNode[]): boolean {
+  return markedTextOf(node, (each) => each.isLabelText || nested.includes(each)) === '';
+}
+
+/** Whether what is around a field, showing these words, is only the field's own frame, label or value. */
+function isDressedBy({ control, visibility }: PageNode, words: string): boolean {
+  if (!control || !VALUE_ROLES.has(control.role)) return false;
+  return !/^(textbox|searchbox)$/.test(control.role) || !visibility.shown || control.name.includes(words);
+}
+
+function named(
+  node: PageNode,
+  role: string,
+  shown: string,
+  inner: PageNode[],
+  states: string[],
+  settled?: string,
+): Control {
+  const { element } = node;
+  const labellers = labellersOf(element);
+  const sources = [...labellers];
+  const name = settled ?? (shown ? nameWith(element, role, shown) : accessibleName(element, role));
+  const hint = name || settled !== undefined || isValued(role, states) ? '' : hintOf(element, sources);
+  if (sources.length > 0 || 'labels' in element || element.hasAttribute('aria-labelledby'))
+    node.dependencies = { ...node.dependencies, labellers, sources };
+  const all = [...states, ...statesByClass(element, states)];
+  return { element, role, name: name || hint, isHint: hint !== '', states: all, isContainer: false, inner };
+}
+
+function isValued(role: string, states: string[]): boolean {
+  return role === 'combobox' && states.some((state) => state.startsWith('='));
+}
+
+/** Its accessible name, and the words that it shows where they say something else. */
+function nameWith(element: Element, role: string, shown: string): string {
+  const name = HAS_A_WORD.test(shown) ? givenName(element) : accessibleName(element, role);
+  if (!name || name === shown) return shown;
+  const [nameWords, shownWords] = [name, shown].map((each) =>
+    folded(each.replace(/~~|\^|…$/g, '')).replaceAll(' ', ''),
+  ) as [string, string];
+  if (shownWords.includes(nameWords)) return shown;
+  return nameWords.includes(shownWords) ? name : `${name}: ${shown}`;
+}
+
+function fieldControl(node: PageNode, field: Parameters<typeof stampOf>[0], role: string): Control {
+  const labellers = labellersOf(field);
+  const sources = [...labellers];
+  const name = accessibleName(field, role);
+  const hint = name ? '' : hintOf(field, sources);
+  const stamp = stampOf(field);
+  node.dependencies = { ...node.dependencies, holds: () => stampOf(field) === stamp, labellers, sources };
+  const states = statesOf(field);
+  return { element: field, role, name: name || hint, isHint: hint !== '', states, isContainer: false, inner: [] };
+}
+
+/** A label's words are told once, as its field's name. Where the field is hidden, the label stands for it. */
+export function finishLabel(node: PageNode, label: HTMLLabelElement): void {
+  const field = label.control;
+  // The field that it names may be yet to come.
+  if (!field || !isNativeField(field)) return void (node.dependencies = { always: true });
+  const face = faceOf(field);
+  node.dependencies = { always: face !== field || !isSeen(label), labellers: labellersOf(field), sources: [field] };
+  if (!face) return;
+  const others = controlsIn(node).filter(({ element }) => element !== field);
+  const words = wordsOf(node, []);
+  const name = accessibleName(field);
+  node.isLabelText =
+    others.every(({ control }) => control && isCustom(control.role)) &&
+    words.length < MAX_NAME_CHARS &&
+    name.replaceAll(' ', '').includes(words.replace(/ |\*$/g, ''));
+  if (face === label) node.control = { ...fieldControl(node, field, roleOf(field) ?? 'field'), isContainer: true };
+}

@@ -1,0 +1,151 @@
+/** Which elements are controls, and of what kind. */
+import { drawnParent, selfAndAncestors } from '../dom/elements.ts';
+
+const ARIA_CONTROLS = new Set(
+  'button link checkbox radio switch tab menuitem menuitemcheckbox menuitemradio option combobox textbox searchbox slider spinbutton treeitem'.split(
+    ' ',
+  ),
+);
+const INPUT_ROLES: Record<string, string> = {
+  text: 'textbox',
+  email: 'textbox',
+  tel: 'textbox',
+  url: 'textbox',
+  search: 'searchbox',
+  submit: 'button',
+  reset: 'button',
+  image: 'button',
+  range: 'slider',
+};
+export const NATIVE_CONTROLS = 'a[href], button, input:not([type=hidden]), select, textarea, summary';
+/** What these show is their value, not their name. */
+export const VALUE_ROLES = new Set('combobox textbox searchbox slider spinbutton meter progressbar group'.split(' '));
+/** What takes the focus in one of these is one of its items, though it may not say so. */
+const ITEM_ROLES = new Map(
+  Object.entries({ menu: 'menuitem', menubar: 'menuitem', listbox: 'option', tablist: 'tab' }),
+);
+const FEWEST_ITEMS = 3;
+const MOST_LIST_WRAPPERS = 3;
+
+/** Listeners cannot be seen from a script, so the main process hands in the elements that have one for clicks. */
+export const listensForClicks = new WeakSet<Element>();
+
+/** The first of the roles that it states. */
+export function statedRole(element: Element): string | undefined {
+  return element.getAttribute('role')?.trim().toLowerCase().split(' ', 1)[0];
+}
+
+export function roleOf(element: Element, stated = statedRole(element), tag = element.localName): string | undefined {
+  if (tag === 'input') {
+    const { type } = element as HTMLInputElement;
+    if (type === 'hidden') return undefined;
+    return stated && ARIA_CONTROLS.has(stated) ? stated : (INPUT_ROLES[type] ?? type);
+  }
+  if (tag === 'select') return 'select';
+  if (stated && ARIA_CONTROLS.has(stated)) return stated;
+  switch (tag) {
+    case 'a':
+    case 'area':
+      return element.hasAttribute('href') ? 'link' : undefined;
+    case 'button':
+    case 'summary':
+      return 'button';
+    case 'textarea':
+      return 'textbox';
+  }
+  // A date or a time that is typed in sections.
+  if (stated === 'group' && element.querySelector(':scope > * > * > [role=spinbutton], :scope > [role=spinbutton]'))
+    return 'group';
+  if (isEditingHost(element)) return 'textbox';
+  const list = !stated && element.hasAttribute('tabindex') ? element.parentElement : null;
+  const item = list ? ITEM_ROLES.get(statedRole(list) ?? '') : undefined;
+  return item && !element.querySelector(`[role], ${NATIVE_CONTROLS}`) ? item : undefined;
+}
+
+/** For an element with no role: whether the page has made a control of it anyway. */
+export function customRoleOf(
+  element: Element,
+  cursor: string,
+  parent: Element | null | undefined,
+  parentCursor: string,
+): string | undefined {
+  const isOwn = cursor !== parentCursor;
+  if (element.getAttribute('draggable') === 'true' || (isOwn && (cursor === 'grab' || cursor === 'move')))
+    return 'draggable';
+  const clickable =
+    (isOwn && cursor === 'pointer') ||
+    listensForClicks.has(element) ||
+    (!!parent && listensForClicks.has(parent) && isItemOfList(element, parent)) ||
+    isDelegatedItem(element) ||
+    isIconInTab(element);
+  return clickable && !isLabel(element) && !/^(html|body|canvas)$/.test(element.localName) ? 'clickable' : undefined;
+}
+
+/** Whether `customRoleOf` may depend on what stands beside the element. */
+export function dependsOnSiblings(element: Element, parent: Element): boolean {
+  return listensForClicks.has(parent) || mayBeLabel(element);
+}
+
+function mayBeLabel(element: Element): boolean {
+  return element.id !== '' && /label/i.test(`${element.localName} ${element.id} ${element.getAttribute('class')}`);
+}
+
+/** One listener on a list tells its items apart by the event's target. */
+function isItemOfList(element: Element, list: Element): boolean {
+  const isMarked = element.localName === 'li' || element.getAttributeNames().some((name) => /^data-(?!v-)/.test(name));
+  const twin = element.nextElementSibling ?? element.previousElementSibling;
+  return (
+    isMarked &&
+    twin?.localName === element.localName &&
+    twin.classList[0] === element.classList[0] &&
+    list.children[FEWEST_ITEMS - 1] !== undefined &&
+    !element.querySelector(NATIVE_CONTROLS)
+  );
+}
+
+/** The listener may also be a little above the list. Prose has lists too, but does not mark their items. */
+function isDelegatedItem(element: Element): boolean {
+  if (element.localName !== 'li') return false;
+  const isMarked = element.getAttributeNames().some((name) => /^(data-(?!v-)|title$|tabindex$)/.test(name));
+  const listens = (each: Element): boolean => listensForClicks.has(each) && each !== document.body;
+  return (
+    isMarked &&
+    selfAndAncestors(element.parentElement).take(MOST_LIST_WRAPPERS).some(listens) &&
+    !element.querySelector(NATIVE_CONTROLS)
+  );
+}
+
+/** A tab's cross is told apart by the listener of the whole strip. */
+export function isIconInTab(element: Element): boolean {
+  return element.hasAttribute('title') && element.parentElement?.role === 'tab' && !/\S/.test(element.textContent);
+}
+
+/** A click on a label is a click on its control. */
+function isLabel(element: Element): boolean {
+  if (element instanceof HTMLLabelElement && (element.control ?? document.getElementById(element.htmlFor))) return true;
+  if (!mayBeLabel(element)) return false;
+  const named = element.parentElement?.querySelector(`[aria-labelledby~="${CSS.escape(element.id)}"]`);
+  return !!named && roleOf(named) !== undefined;
+}
+
+/** Whether a click on it does something other than a click on what is around it. */
+export function takesOwnClick(element: Element): boolean {
+  if (roleOf(element) || (element instanceof HTMLLabelElement && element.control)) return true;
+  const parent = drawnParent(element);
+  const around = parent ? getComputedStyle(parent).cursor : '';
+  return customRoleOf(element, getComputedStyle(element).cursor, parent, around) === 'clickable';
+}
+
+export function isEditingHost(element: Element): boolean {
+  return element.hasAttribute('contenteditable') && (element as HTMLElement).isContentEditable;
+}
+
+export function isNativeField(element: Element): element is HTMLInputElement | HTMLSelectElement | HTMLTextAreaElement {
+  const tag = element.localName;
+  return (tag === 'input' || tag === 'select' || tag === 'textarea') && element instanceof HTMLElement;
+}
+
+/** Whether its content is a value that is typed or chosen, rather than its name. */
+export function isField(element: Element): boolean {
+  return isNativeField(element) || isEditingHost(element);
+}

@@ -1,0 +1,96 @@
+import { drawnParent, focusedElement, selfAndAncestors } from '../dom/elements.ts';
+import { StyleFacts } from './style-facts.ts';
+import { isClosedOff, nearestDescendants, visibilityOf, type Visibility } from './visibility.ts';
+
+const TRANSPARENT = /^rgba\(.*, 0\)$/;
+const OVERLAID = 'select, input:is([type=checkbox], [type=radio], [type=file], [type=range], [role=combobox])';
+
+/** Whether the element and all below it are hidden from a person. */
+export function hidesSubtree(element: Element, computed: CSSStyleDeclaration): boolean {
+  if (computed.display === 'none') return true;
+  const style = new StyleFacts(element);
+  if (!style.moves && !style.bounds && !style.transparent && !style.masked) return style.stops;
+  const visibility = visibilityOf(element);
+  return style.stops || (!visibility.shown && !holdsEscapee(visibility));
+}
+
+/** A positioned descendant may escape the clipping, as dialogs in empty portal containers do. */
+function holdsEscapee(visibility: Visibility): boolean {
+  if (visibility.veiled) return false;
+  return nearestDescendants(visibility.element).some(
+    (each) =>
+      /absolute|fixed/.test(getComputedStyle(each).position) && each.checkVisibility() && visibilityOf(each).shown,
+  );
+}
+
+/** Whether text directly in this element cannot be seen, although the element is drawn. */
+export function hidesText({ element, style }: Pick<Visibility, 'element' | 'style'>): boolean {
+  return (style.hidesText ??= !style.visible || isIllegible(element, style.computed));
+}
+
+function isIllegible(element: Element, computed: CSSStyleDeclaration): boolean {
+  if (parseFloat(computed.fontSize) < 2 || parseFloat(computed.textIndent) < -900) return true;
+  const { color } = computed;
+  if (TRANSPARENT.test(color))
+    return !selfAndAncestors(element).some((each) => getComputedStyle(each).backgroundClip === 'text');
+  return (color === 'rgb(255, 255, 255)' || color === computed.backgroundColor) && blendsIn(element, color);
+}
+
+function blendsIn(element: Element, color: string): boolean {
+  for (const ancestor of selfAndAncestors(element)) {
+    const computed = getComputedStyle(ancestor);
+    if (computed.backgroundImage !== 'none' || computed.textShadow !== 'none' || ancestor instanceof SVGElement)
+      return false;
+    if (!TRANSPARENT.test(computed.backgroundColor)) return computed.backgroundColor === color;
+    // Something else, such as a photograph, may lie behind it.
+    if (computed.position !== 'static' || computed.display === 'grid' || computed.colorScheme.includes('dark'))
+      return false;
+  }
+  return window === top;
+}
+
+export function isSeen(element: Element): boolean {
+  if (!element.checkVisibility({ visibilityProperty: true })) {
+    const parent = drawnParent(element);
+    return getComputedStyle(element).display === 'contents' && !!parent && isSeen(parent);
+  }
+  const visibility = visibilityOf(element);
+  return visibility.shown || isOverlaidField(visibility) || holdsEscapee(visibility);
+}
+
+/** A transparent field over a drawing of one is how custom checkboxes and file pickers are made. */
+function isOverlaidField({ element, style, parent }: Visibility): boolean {
+  if (!style.transparent || !parent || isClosedOff(parent) || !parent.shown || !element.matches(OVERLAID)) return false;
+  const box = element.getBoundingClientRect();
+  return box.width > 1 && box.height > 1 && box.right + scrollX > 0;
+}
+
+function imageOf(area: HTMLAreaElement): Element | undefined {
+  const name = area.closest('map')?.name;
+  return [...document.images].find((image) => image.useMap === `#${name}` && isSeen(image));
+}
+
+/** The element that stands on screen for a control: itself, or what is drawn in place of a hidden field. */
+export function faceOf(element: Element): Element | undefined {
+  if (element instanceof HTMLAreaElement) return imageOf(element);
+  if (isSeen(element)) return element;
+  const label = element.matches('input:is([type=checkbox], [type=radio], [type=file])')
+    ? [...((element as HTMLInputElement).labels ?? [])].find(isSeen)
+    : undefined;
+  return label ?? (takesKeysUnseen(element) ? surfaceAround(element) : undefined);
+}
+
+/** A slider's thumb and a terminal are drawn by the page, and keep a field out of sight for the keyboard. */
+function takesKeysUnseen(element: Element): boolean {
+  if (!element.checkVisibility({ visibilityProperty: true }) || element.ariaHidden === 'true') return false;
+  return (
+    element.matches('input[type=range], textarea[tabindex="0"][aria-label]') ||
+    (element.localName === 'textarea' && element === focusedElement())
+  );
+}
+
+function surfaceAround(field: Element): Element | undefined {
+  const around = selfAndAncestors(drawnParent(field)).take(3);
+  const surface = around.find((each) => each.clientWidth > 1 && each.clientHeight > 1);
+  return surface && isSeen(surface) ? surface : undefined;
+}

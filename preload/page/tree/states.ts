@@ -1,0 +1,133 @@
+/** A control's value, range and states, as the words that follow its name. */
+import { listen } from '../dom/channel.ts';
+import { isSecret, secretsLearned } from './secrets.ts';
+import { oneLine, printable, shorten } from '../dom/words.ts';
+import { isNativeField } from './roles.ts';
+
+type Field = HTMLInputElement | HTMLSelectElement | HTMLTextAreaElement;
+
+export const MAX_VALUE_CHARS = 2000;
+const MAX_LISTED_OPTIONS = 8;
+const CHOICE = /^(selected|current|(un)?checked|mixed|pressed|expanded|collapsed)$/;
+const CHOSEN_CLASS = classEndingIn('selected|active|current|checked');
+const DISABLED_CLASS = classEndingIn('disabled');
+
+/** Not a denial, nor a utility such as `text-current` or `hover:active`, which names a colour or a condition. */
+function classEndingIn(words: string): RegExp {
+  const other = 'not?|non|un|in|text|bg|fill|stroke|border';
+  return new RegExp(`(?:^| )(?:[\\w-]*[-_])?(?<!\\b(?:${other})-)(${words})(?= |$)`);
+}
+
+/** Fields for which the browser has shown its own validation message. */
+const refused = new WeakSet<EventTarget>();
+
+export function watchValidation(): void {
+  listen('invalid', (event) => event.target && refused.add(event.target));
+}
+
+export function isDisabled(element: Element): boolean {
+  return element.matches(':disabled') || element.closest('[aria-disabled=true], button:disabled') !== null;
+}
+
+/** `shownValue` is what a widget that is no native field draws as its value. */
+export function statesOf(element: Element, shownValue = ''): string[] {
+  const isNative = isNativeField(element);
+  const states = isNative ? fieldStates(element) : widgetValue(element, shownValue);
+  const aria = ariaStates(element, isNative);
+  if (element.localName === 'summary')
+    aria.push(element.parentElement?.hasAttribute('open') ? 'expanded' : 'collapsed');
+  if (isDisabled(element)) aria.push('disabled');
+  return [...states, ...aria.filter((state) => !states.some((each) => each.startsWith(state)))];
+}
+
+/** Many pages show a choice by a class alone, on the control or on the list item that it fills. */
+export function statesByClass(element: Element, stated: string[]): string[] {
+  const parent = element.parentElement;
+  const item = parent?.localName === 'li' && parent.firstElementChild === element ? parent : undefined;
+  const classes = `${element.getAttribute('class') ?? ''} ${item?.getAttribute('class') ?? ''}`;
+  const chosen = stated.some((state) => CHOICE.test(state)) ? undefined : CHOSEN_CLASS.exec(classes)?.[1];
+  const isGreyed = !stated.includes('disabled') && DISABLED_CLASS.test(classes);
+  return [...(chosen ? [`looks:${chosen}`] : []), ...(isGreyed ? ['looks:disabled'] : [])];
+}
+
+function widgetValue(element: Element, shown: string): string[] {
+  const value = element.ariaValueText || element.ariaValueNow || shown;
+  return [...(value ? [quoted(value)] : []), ...rangeOf(element.ariaValueMin, element.ariaValueMax)];
+}
+
+function rangeOf(min: string | null, max: string | null): string[] {
+  // Libraries state the largest number there is for "no limit".
+  const [from, to] = [min, max].map((end) => (end && end.length < 16 ? oneLine(end) : ''));
+  return from && to ? [`${from}..${to}`] : from ? [`min ${from}`] : to ? [`max ${to}`] : [];
+}
+
+/** The states that any element can have. */
+export function ariaStates(element: Element, isNative = false): string[] {
+  const states: string[] = [];
+  if (!element.getAttributeNames().some((name) => name.startsWith('aria-'))) return states;
+  const aria = (name: string): string => element.getAttribute(`aria-${name}`)?.toLowerCase() ?? '';
+  const isOn = (name: string): boolean => !/^(|false|none|undefined)$/.test(aria(name));
+  if (aria('checked') && !isNative) states.push({ true: 'checked', mixed: 'mixed' }[aria('checked')] ?? 'unchecked');
+  if (/true|false/.test(aria('expanded'))) states.push(isOn('expanded') ? 'expanded' : 'collapsed');
+  if (isOn('pressed')) states.push(aria('pressed') === 'mixed' ? 'mixed' : 'pressed');
+  if (isOn('sort')) states.push(/^(a|de)scending$/.test(aria('sort')) ? `sorted ${aria('sort')}` : 'sorted');
+  return [...states, ...['selected', 'current', 'required', 'readonly', 'invalid'].filter(isOn)];
+}
+
+function fieldStates(field: Field): string[] {
+  const states: string[] = [];
+  if (field instanceof HTMLSelectElement) {
+    const labels = [...field.options].map((option) => oneLine(option.label));
+    const more = labels.length > MAX_LISTED_OPTIONS ? `|+${labels.length - MAX_LISTED_OPTIONS} more` : '';
+    states.push(quoted(valueOf(field)), `of ${shorten(labels.slice(0, MAX_LISTED_OPTIONS).join('|'), 240)}${more}`);
+  } else if (isToggle(field)) states.push(valueOf(field));
+  else if (!isButton(field) && field.value !== '')
+    states.push(isSecret(field) ? 'filled' : quoted(field.ariaValueText || valueOf(field)));
+  if (field instanceof HTMLInputElement) {
+    const [least, most] = field.type === 'range' ? ['0', '100'] : ['', ''];
+    states.push(...rangeOf(field.min || field.ariaValueMin || least, field.max || field.ariaValueMax || most));
+  }
+  if (field.required) states.push('required');
+  if ('readOnly' in field && field.readOnly) states.push('readonly');
+  if (refused.has(field) && field.validationMessage)
+    states.push(
+      `invalid: ${isSecret(field) && field.type === 'email' ? '' : quoted(field.validationMessage).slice(1)}`,
+    );
+  return states;
+}
+
+export function isToggle(field: Field): boolean {
+  return field.type === 'checkbox' || field.type === 'radio';
+}
+
+export function isButton(field: Field): boolean {
+  return /^(button|submit|reset|image)$/.test(field.type);
+}
+
+/** What a native field holds, as it shows it. Empty for a secret. */
+export function valueOf(field: Field): string {
+  if (field instanceof HTMLSelectElement) return [...field.selectedOptions].map((option) => option.label).join(', ');
+  if (field instanceof HTMLInputElement) {
+    if (isToggle(field)) return field.indeterminate ? 'mixed' : field.checked ? 'checked' : 'unchecked';
+    if (field.files) return [...field.files].map((file) => file.name).join(', ');
+  }
+  return field.value === '' || isSecret(field) ? '' : printable(field.value);
+}
+
+/** Differs whenever a script or a person has changed the field, which leaves no trace in the markup. */
+export function stampOf(field: Field): string {
+  const held =
+    field instanceof HTMLSelectElement || isToggle(field) || field.type === 'file'
+      ? valueOf(field)
+      : field.value && `${secretsLearned} ${field.value}`;
+  return refused.has(field) ? `${held}\n${field.validationMessage}` : held;
+}
+
+/** `marked` text may hold refs. */
+export function quoted(value: string, marked = false): string {
+  const isLong = value.length > MAX_VALUE_CHARS;
+  const end = isLong && marked ? value.lastIndexOf(' ', MAX_VALUE_CHARS) : -1;
+  const part = end > 0 ? `${value.slice(0, end)}…` : shorten(value, MAX_VALUE_CHARS);
+  const cut = isLong ? ` (cut from ${value.length} characters; read this ref for all)` : '';
+  return `="${(marked ? part : printable(part)).replaceAll('\n', '\\n')}"${cut}`;
+}
