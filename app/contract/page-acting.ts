@@ -153,10 +153,6 @@ export interface ActingApi {
   /** From now on, only work that starts after this moment counts as busy, and only expected input gets in. */
   beginAction(): number;
   endAction(): void;
-  /** The caller has just been told of these. */
-  rememberRows(ids: ElementId[]): void;
-  /** Refuses, once, an element whose row stands for another item than when the caller was told of it. */
-  checkRow(id: ElementId): true | Refusal;
   /** For input that has no one target. */
   admitAll(): void;
   formWasRefused(): boolean;

@@ -1,5 +1,4 @@
 /** How far a frame has got with its work. */
-import type { ElementId } from './page.ts';
 
 /** By this, a frame tells the address of a response whose body its page has begun to read. */
 export const BODY_READ_BINDING = 'perchBodyRead';
@@ -34,24 +33,11 @@ export interface Probe extends Activity {
   inert: boolean;
 }
 
-/** The text of the parts of a frame that matter most and least after an action, as a read has it. */
-export interface Regions {
-  /** Alerts and validation messages, those that have gone again included. */
-  alerts: string;
-  /** Dialogs, and whatever the action's target says that it controls. */
-  opened: string;
-  /** Navigation bars, tables of contents and calendars. */
-  routine: string;
-  /** What got the action's input, and its ancestors. */
-  target: ElementId[];
-}
-
 export interface LoadingApi {
   /** With `afterFrame`, first lets the page draw once and run what is due. Its cost does not grow with the page. */
   activity(afterFrame: boolean): Activity | Promise<Activity>;
   /** The same, with a look at what the page shows. */
   probe(afterFrame: boolean): Probe | Promise<Probe>;
-  regions(): Regions;
   showsSignIn(): boolean;
   askedForPasskey(): boolean;
 }

@@ -11,12 +11,21 @@ export interface Reading {
 
 export const CLICK_EVENTS = new Set(['click', 'mousedown', 'pointerdown', 'dblclick']);
 
-/** A text that has the first `head` and the last `tail` lines of an earlier one, with `lines` between them. */
-export interface Reread {
-  serial: number;
-  head: number;
-  tail: number;
-  lines: string[];
+/** From the first to be told to the last, where not all of them fit. */
+export const WEIGHTS = ['dialog', 'message', 'beside the target', 'opened', 'form', 'ordinary', 'routine'] as const;
+
+/** A line that appeared (`+`), went (`-`), showed only for a moment (`~`), or moved (a space). */
+export interface Change {
+  sign: '+' | '-' | '~' | ' ';
+  text: string;
+  weight: (typeof WEIGHTS)[number];
+}
+
+export interface Changes {
+  /** In page order. */
+  lines: Change[];
+  /** How many more there are, of which none could fit in an answer. */
+  more: Partial<Record<Change['sign'], number>>;
 }
 
 export interface Unrevealed {
@@ -25,6 +34,9 @@ export interface Unrevealed {
   /** The addresses of style sheets whose text is needed. */
   sheets: string[];
 }
+
+/** How many matches a failure offers. */
+export const MOST_CANDIDATES = 8;
 
 export interface Match {
   id: ElementId;
@@ -73,8 +85,18 @@ export interface ReadingApi {
   unrevealed(): Unrevealed;
   learnSheet(url: string, text: string): void;
   closedRootCount(root: ElementId | null): number;
-  /** `known` is the serial of the last answer that the asker has. */
-  reread(known: number): Reread;
+  /** Remembers the page under this serial. Gives a hash of each line, for a later document to leave out. */
+  snapshot(serial: number): number[];
+  /** Notes what shows now, in case it has gone by the end. */
+  glimpse(): void;
+  /** Since that snapshot. A document that has none gives the lines whose hashes are not `known`. */
+  changes(serial: number, known: number[]): Changes;
+  /** Notes what each ref stands for. With `onlyEarlier`, only if the whole page has been read before. */
+  syncRefs(onlyEarlier: boolean): void;
+  /** Moves the ref to its element's successor if need be. Refuses it, with `candidates`, if there is none. */
+  checkRef(id: ElementId): true | (Refusal & { candidates?: Match[] });
+  /** What comes closest to a selector that fits nothing. */
+  nearest(selector: string): Match[];
   read(mode: ReadMode, root: ElementId | null): Reading;
   frames(): ElementId[];
   match(selector: string, within: ElementId | null, limit: number): Matches | Refusal;

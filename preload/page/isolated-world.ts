@@ -1,14 +1,14 @@
 /** Perch's script in each frame of a site. The site's own scripts can neither see nor change it. */
+import { watchDocument } from './dom/mutations.ts';
 import { actingApi, startActing } from './input/api.ts';
 import { answer } from './dom/channel.ts';
 import { secretsApi, watchSecrets } from './tree/secrets.ts';
-import { watchActivity } from './loading/activity.ts';
 import { loadingApi, startLoading } from './loading/api.ts';
 import { handles, readingApi, startReading } from './reading-api.ts';
 import { startTransfers, transferApi } from './transfer/api.ts';
 import { recipesApi } from './recipes-api.ts';
 
-const world = globalThis as { perch?: { watchActivity(): void } };
+const world = globalThis as { perch?: { watchDocument(): void } };
 
 // A frame's first real document takes over the window of the empty one before it, where this has run already.
 if (!world.perch) {
@@ -20,7 +20,7 @@ if (!world.perch) {
     ...transferApi,
     ...recipesApi,
     ...handles,
-    watchActivity,
+    watchDocument,
   };
   watchSecrets();
   startReading();
@@ -29,4 +29,4 @@ if (!world.perch) {
   startTransfers();
   answer('prompt', (detail) => prompt(...(JSON.parse(detail) as [string, string])));
 }
-world.perch.watchActivity();
+world.perch.watchDocument();

@@ -1,6 +1,10 @@
 import type { ReadingApi } from '../../app/contract/page-reading.ts';
 import type { ElementId, Refusal } from '../../app/contract/page.ts';
+import { changes, glimpse, snapshot } from './diff/changes.ts';
 import { adoptClosedRoot, elementOf, idOf, isFrame, on, orElse, queryDeep, treesOf } from './dom/elements.ts';
+import { onMutations } from './dom/mutations.ts';
+import { lossOf, startFollowingRefs, syncRefs } from './identity/refs.ts';
+import { nearestTo } from './select/nearest.ts';
 import { isSeen } from './tree/seen.ts';
 import { folded } from './dom/words.ts';
 import { showsWords } from './select/by-text.ts';
@@ -11,27 +15,31 @@ import { learnSheet } from './tree/incremental/style-rules.ts';
 import { describe, find, isWords, match } from './select/match.ts';
 import { inReadPass } from './tree/page-tree.ts';
 import { read } from './render/read.ts';
-import { reread } from './diff/reread.ts';
 import { listensForClicks } from './tree/roles.ts';
 import { watchValidation } from './tree/states.ts';
-import { unrevealed } from './tree/unrevealed.ts';
+import { noteAdded, unrevealed } from './tree/unrevealed.ts';
 
 export const readingApi: ReadingApi = {
   unrevealed,
   learnSheet,
-  reread,
+  snapshot,
+  glimpse,
+  changes,
+  syncRefs,
+  checkRef,
   closedRootCount: (root) => (root === null ? closedRootsIn(document) : orElse(root, 0, closedRootsIn)),
   read: (mode, root) =>
-    inReadPass(() =>
+    naming(root !== null, () =>
       root === null ? read(mode, undefined) : orElse(root, { text: '', gaps: [] }, (element) => read(mode, element)),
     ),
   frames: () =>
     queryDeep('iframe, frame, object, embed')
       .filter((frame) => isFrame(frame) && frame.clientWidth > 1 && isSeen(frame))
       .map(idOf),
-  match: (selector, within, limit) => inside(within, (root) => match(selector, root, limit)),
-  find: (query, within, limit) => inside(within, (root) => find(query, root, limit)),
-  describe: (id) => inReadPass(() => on(id, describe)),
+  match: (selector, within, limit) => naming(true, () => inside(within, (root) => match(selector, root, limit))),
+  find: (query, within, limit) => naming(true, () => inside(within, (root) => find(query, root, limit))),
+  describe: (id) => inReadPass(() => on(id, (element) => describe(element, undefined, false))),
+  nearest: (selector) => naming(true, () => nearestTo(selector)),
   isWords: (selector) => inReadPass(() => isWords(selector)),
   hasText: (text, within) => inside(within, (root) => showsWords(folded(text), root)) === true,
   extract: (selector, within, fields, limit) => inside(within, (root) => extract(selector, root, fields, limit)),
@@ -41,6 +49,19 @@ export const readingApi: ReadingApi = {
 
 function closedRootsIn(root: Document | Element): number {
   return [...treesOf(root)].filter((tree) => tree instanceof ShadowRoot && tree.mode === 'closed').length;
+}
+
+/** A read that gives refs. One that may not cover the whole page needs the earlier refs brought up to date first. */
+function naming<Result>(mayBePartial: boolean, read: () => Result): Result {
+  if (mayBePartial) syncRefs(true);
+  return inReadPass(read);
+}
+
+function checkRef(id: ElementId): ReturnType<ReadingApi['checkRef']> {
+  syncRefs(true);
+  if (elementOf(id)) return true;
+  const { why, nearest } = lossOf(id);
+  return { refused: 'stale_ref', why, candidates: inReadPass(() => nearest.map((each) => describe(each))) };
 }
 
 function inside<Result>(id: ElementId | null, look: (root: Document | Element) => Result): Result | Refusal {
@@ -63,4 +84,6 @@ export const handles = {
 
 export function startReading(): void {
   watchValidation();
+  onMutations(noteAdded);
+  startFollowingRefs();
 }

@@ -6,13 +6,14 @@ import { count, quote } from '../../../app/core/text.ts';
 import { describeDownload, explainDialog, explainRefusal } from '../../../app/core/verdict.ts';
 import { ignore, within } from '../../../app/core/waiting.ts';
 import { finishedDownload } from '../loading/settling.ts';
+import { changesSince, takeBaseline, type Baseline } from '../reading/changes.ts';
 import { lastReadings, requirePage } from '../reading/reading.ts';
 import { whenReady } from '../reading/targets.ts';
 import type { OpenDialog } from '../tab/dialogs.ts';
 import { mainFrame } from '../tab/frame-tree.ts';
 import type { PageCall } from '../tab/page-call.ts';
 import type { Tab } from '../tab/tab.ts';
-import { followNavigation, followPopup, pageText, tellChanges, waitForEffects } from './aftermath.ts';
+import { followNavigation, followPopup, waitForEffects } from './aftermath.ts';
 import { clipboardOf } from './clipboard.ts';
 import { Consent, type Deed } from './consent.ts';
 import { Input } from './input.ts';
@@ -20,7 +21,7 @@ import { Input } from './input.ts';
 const MAX_TROUBLES = 2;
 
 /** The page's text from before the action that raised a dialog, for the answer to the dialog to go on from. */
-export const textsBeforeDialogs = new WeakMap<OpenDialog, string>();
+export const textsBeforeDialogs = new WeakMap<OpenDialog, Baseline>();
 
 export interface Act {
   input: Input;
@@ -42,7 +43,7 @@ export interface Steps<Ready> {
 export async function act<Ready>(call: PageCall, steps: Steps<Ready>): Promise<Effects> {
   const { tab } = call;
   await requirePage(call);
-  const before = await pageText(call);
+  const before = await takeBaseline(call);
   const main = mainFrame(call);
   const sides = tab.frames.all.filter((frame) => frame !== main);
   const [version] = await Promise.all([
@@ -66,7 +67,7 @@ function troubleSince({ traffic }: Tab, since: number): string[] {
 }
 
 /** `before` is the page's text as the caller last knew it. */
-export async function watch<Ready>(call: PageCall, before: string, steps: Steps<Ready>): Promise<Effects> {
+export async function watch<Ready>(call: PageCall, before: Baseline, steps: Steps<Ready>): Promise<Effects> {
   using consent = new Consent(call);
   let input: Input | undefined;
   let isDone = false;
@@ -81,7 +82,7 @@ export async function watch<Ready>(call: PageCall, before: string, steps: Steps<
 
 async function carryOut<Ready>(
   call: PageCall,
-  before: string,
+  before: Baseline,
   steps: Steps<Ready>,
   takeInput: () => Input,
   consent: Consent,
@@ -91,7 +92,6 @@ async function carryOut<Ready>(
   const deadline = (): number => Math.max(since, consent.answeredAt) + LIMITS.actionMs;
   const fromUrl = tab.url;
   const effects: Effects & { notes: string[] } = { notes: [] };
-  const glimpses: string[] = [];
   let input: Input | undefined;
   let fault: Failure | undefined;
   if (tab.frames.main) lastReadings.delete(tab.frames.main);
@@ -105,17 +105,17 @@ async function carryOut<Ready>(
       input,
       note: (note) => effects.notes.push(note),
       async waitForEffects() {
-        await consent.through(() => waitForEffects(call, since, []));
+        await consent.through(() => waitForEffects(call, since));
         if (consent.refusal) throw consent.refusal;
       },
     });
     await consent.through(async () => {
-      await waitForEffects(call, since, glimpses);
+      await waitForEffects(call, since, true);
       // A form's request comes a moment after its navigation has begun.
       if (consent.asks) await call.until(() => tab.navigation.pendingUrl === undefined, deadline() - performance.now());
     });
     effects.navigation = await followNavigation(call, fromUrl, since, deadline());
-    if (await consent.decided()) await consent.through(() => waitForEffects(call, since, glimpses));
+    if (await consent.decided()) await consent.through(() => waitForEffects(call, since, true));
     if (tab.obstacle) throw tab.obstacle;
     effects.download = await finishedDownload(call, deadline());
     const pending = effects.navigation ? 0 : tab.traffic.pendingSince(since);
@@ -125,11 +125,11 @@ async function carryOut<Ready>(
     if (effects.download && effects.download.state !== 'completed')
       effects.notes.push(describeDownload(effects.download));
     const [after, refusedForm] = await Promise.all([
-      tab.lost ? undefined : call.unlessLeaving(pageText(call), deadline() + 3000 - performance.now()),
+      tab.lost ? undefined : call.unlessLeaving(changesSince(call, before), deadline() + 3000 - performance.now()),
       !effects.navigation && !tab.lost && formWasRefused(call),
     ]);
     if (refusedForm) effects.refused_form = true;
-    if (after !== undefined) effects.changes = await tellChanges(call, before, after, glimpses);
+    if (after !== undefined) effects.changes = after;
     else if (!tab.lost) effects.notes.push('The page is changing again. web_read shows where it has got to.');
   } catch (error) {
     if (

@@ -1,69 +1,27 @@
 /** What follows from an action's input: the page's work, a navigation, a popup. */
 import { LIMITS } from '../../../app/contract/limits.ts';
 import { withoutHash } from '../../../app/core/address.ts';
-import type { Focus } from '../../../app/core/change-order.ts';
-import { describeAlerts, describeChanges, describeNewPage, leavesOut } from '../../../app/core/changes.ts';
 import type { Effects } from '../../../app/core/page-actor.ts';
 import { Failure } from '../../../app/core/failure.ts';
 import { PATIENCE_MS } from '../../../app/core/settle.ts';
 import { count } from '../../../app/core/text.ts';
 import type { Navigation } from '../../../app/core/verdict.ts';
-import { within } from '../../../app/core/waiting.ts';
 import { arrive, untilUsable } from '../loading/navigate.ts';
 import { LOOK_AGAIN_MS, pageActivity, probePage } from '../loading/settling.ts';
-import { rereadPage } from '../reading/reading.ts';
-import type { Frame } from '../tab/frames.ts';
-import { unlessGone, type PageCall } from '../tab/page-call.ts';
+import { glimpse } from '../reading/changes.ts';
+import { type PageCall } from '../tab/page-call.ts';
 
 const POPUP_MS = 8000;
 const DOWNLOAD_START_MS = 10_000;
 const GLIMPSE_MS = 100;
 const LOADING_SCREEN_MS = 15_000;
 
-export async function pageText(call: PageCall): Promise<string> {
-  return call.tab.navigation.isPdf ? '' : rereadPage(call);
-}
-
-/** What the action changed, the weightiest first where not all of it fits. */
-export async function tellChanges(
-  call: PageCall,
-  before: string,
-  after: string,
-  glimpses: string[] = [],
-): Promise<string> {
-  const describe = (focus?: Focus): string =>
-    call.tab.navigation.journey.commits > 0
-      ? describeNewPage(before, after, focus)
-      : describeChanges(before, after, glimpses, focus);
-  if (call.scope.onlyAlerts) {
-    const focus = await call.unlessLeaving(focusOf(call), PATIENCE_MS);
-    if (focus) return describeAlerts(before, after, glimpses, focus);
-  }
-  const plain = describe();
-  return leavesOut(plain) ? describe(await call.unlessLeaving(focusOf(call), PATIENCE_MS)) : plain;
-}
-
-async function focusOf(call: PageCall): Promise<Focus> {
-  const { frames, refs } = call.tab;
-  const focus: Focus = { alerts: '', opened: '', routine: '', target: [] };
-  const gather = async (frame: Frame): Promise<void> => {
-    const patienceMs = frame === frames.main ? PATIENCE_MS : LIMITS.sideFrameMs;
-    const regions = await within(patienceMs, call.ask(frame, 'regions').catch(unlessGone));
-    if (!regions) return;
-    for (const kind of ['alerts', 'opened', 'routine'] as const)
-      focus[kind] += `${refs.fillIn(frame, regions[kind])}\n`;
-    focus.target.push(...regions.target.filter((id) => frame.refs.has(id)).map((id) => refs.refFor(frame, id)));
-  };
-  await Promise.all(frames.all.map(gather));
-  return focus;
-}
-
 /** Waits until the requests, timers and DOM changes that the action set off have ended, or a navigation has begun. */
-export async function waitForEffects(call: PageCall, since: number, glimpses: string[]): Promise<void> {
+export async function waitForEffects(call: PageCall, since: number, glimpses = false): Promise<void> {
   const { navigation, traffic } = call.tab;
   const start = performance.now();
   const navigated = (): boolean => navigation.journey.starts > 0;
-  const glimpse = glimpser(call, glimpses);
+  const look = glimpser(call);
   const isStillLoading = loadingWatcher(call, since);
   while (!navigated()) {
     const activeAt = traffic.lastActiveAt;
@@ -88,21 +46,20 @@ export async function waitForEffects(call: PageCall, since: number, glimpses: st
       return;
     const overdue = waitedMs >= (waitsForServer ? LIMITS.actionRequestsMs : PATIENCE_MS);
     if (overdue && (waitedMs >= LOADING_SCREEN_MS || !(await isStillLoading()))) return;
-    if (activity && waitedMs > GLIMPSE_MS) await glimpse(activity.version);
+    if (glimpses && activity && waitedMs > GLIMPSE_MS) await look(activity.version);
     if (traffic.pendingSince(since) > 0)
       await call.until(() => traffic.pendingSince(since) === 0 || navigated(), GLIMPSE_MS);
     else if (traffic.lastActiveAt === activeAt) await call.nextEvent(waitedMs < LOOK_AGAIN_MS ? 0 : LOOK_AGAIN_MS);
   }
 }
 
-/** Reads the page as it changes, since a message that takes itself away again would be gone by the end. */
-function glimpser(call: PageCall, glimpses: string[]): (version: number) => Promise<void> {
+/** Gives a function that glimpses the page, unless it has not changed or was glimpsed just now. */
+function glimpser(call: PageCall): (version: number) => Promise<void> {
   let last = { version: -1, restsUntil: 0 };
   return async (version) => {
     const start = performance.now();
     if (version === last.version || start < last.restsUntil) return;
-    const text = await call.unlessLeaving(pageText(call), PATIENCE_MS);
-    if (text !== undefined && text !== glimpses.at(-1)) glimpses.push(text);
+    await call.unlessLeaving(glimpse(call), PATIENCE_MS);
     // The page keeps at least two thirds of the time for its own work.
     last = { version, restsUntil: start + Math.max(GLIMPSE_MS, 3 * (performance.now() - start)) };
   };

@@ -1,6 +1,7 @@
 import type { Effects } from '../../../app/core/page-actor.ts';
 import { Failure } from '../../../app/core/failure.ts';
 import { ignore, within } from '../../../app/core/waiting.ts';
+import { NO_BASELINE } from '../reading/changes.ts';
 import { textsBeforeDialogs, watch } from './action.ts';
 import type { PageCall } from '../tab/page-call.ts';
 import type { Tab } from '../tab/tab.ts';
@@ -31,7 +32,7 @@ export function answerDialog(call: PageCall, accept: boolean, text: string | und
   const leave = leaves ? wayOut(tab) : undefined;
   // A dialog that came up while the page was loading has held the rest of it back.
   const wasLoading = !leaves && !dialog.navigates && tab.lost;
-  return watch(call, textsBeforeDialogs.get(dialog) ?? '', {
+  return watch(call, textsBeforeDialogs.get(dialog) ?? NO_BASELINE, {
     async ready() {
       if (tab.dialogs.open !== dialog)
         throw new Failure('no_dialog', 'That dialog has closed. web_read shows the page.');

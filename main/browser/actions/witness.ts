@@ -179,7 +179,7 @@ class Watch {
     if (!isAnswered()) {
       if (!(await call.until(isAnswered, LIMITS.actionMs)))
         throw new Failure('timeout', 'It was sent, but the site has not answered.');
-      await waitForEffects(call, this.#since, []);
+      await waitForEffects(call, this.#since);
       effects.navigation ??= await followNavigation(call, this.#from, this.#since);
       if (effects.navigation?.ok === false) return;
     }

@@ -19,8 +19,6 @@ const LEAVING_MS = 10_000;
 /** A document's last reading, so that its later parts come from the same text. */
 export const lastReadings = new WeakMap<Frame, { key: string; text: string; gaps: string[] }>();
 
-const lastLines = new WeakMap<Frame, { serial: number; lines: string[] }>();
-
 export function isBlank({ state }: Tab): boolean {
   return state.is === 'lost' && state.blank;
 }
@@ -85,18 +83,6 @@ async function readFrame(
   return withChildFrames(call, frame, call.tab.refs.fillIn(frame, reading.text), mode, gaps);
 }
 
-/** The main frame's text without its gaps. Only the lines that have changed since the last time are fetched. */
-export async function rereadPage(call: PageCall): Promise<string> {
-  const frame = mainFrame(call);
-  await reveal(call, frame);
-  const known = lastLines.get(frame) ?? { serial: -1, lines: [] };
-  const { serial, head, tail, lines: middle } = await call.ask(frame, 'reread', known.serial);
-  const filled = middle.map((line) => call.tab.refs.fillIn(frame, line));
-  const lines = known.lines.slice(0, head).concat(filled, known.lines.slice(known.lines.length - tail));
-  lastLines.set(frame, { serial, lines });
-  return withChildFrames(call, frame, lines.join('\n'), 'text', new Set());
-}
-
 async function withChildFrames(
   call: PageCall,
   frame: Frame,
@@ -155,7 +141,7 @@ async function readFresh(
       : readFrame(call, mainFrame(call), mode, null, gaps);
   }
   const { count, found } = await locateAll(call, selector, MAX_PARTS, gaps);
-  if (count === 0) throw notFound(selector, gaps);
+  if (count === 0) throw await notFound(call, selector, gaps);
   if (mode !== 'html' && !found[0]?.match.visible)
     throw new Failure('not_visible', `${label(selector)} is in the page but not visible. mode html shows its markup.`);
   if (count > found.length)

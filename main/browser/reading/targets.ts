@@ -1,5 +1,5 @@
 import { LIMITS } from '../../../app/contract/limits.ts';
-import type { Match, Selected } from '../../../app/contract/page-reading.ts';
+import { MOST_CANDIDATES, type Match, type Selected } from '../../../app/contract/page-reading.ts';
 import type { ElementId, Refusal } from '../../../app/contract/page.ts';
 import type { FoundElement } from '../../../app/core/page-reader.ts';
 import { Failure } from '../../../app/core/failure.ts';
@@ -11,7 +11,6 @@ import type { Frame } from '../tab/frames.ts';
 import type { Target } from '../tab/refs.ts';
 
 const RETRY_MS = 50;
-const MAX_CANDIDATES = 8;
 const PASSING = new Set(['not_found', 'not_visible', 'disabled', 'covered', 'not_stable']);
 
 export type Located = Target & { match: Match };
@@ -47,6 +46,24 @@ export function splitAtRef(call: PageCall, selector: string): { ref: Target | un
   return { ref, rest: ref ? others.join('>>').trim() : selector };
 }
 
+/** Like `splitAtRef`, once the ref has followed its control through any redrawing. */
+export async function followRef(call: PageCall, selector: string): Promise<ReturnType<typeof splitAtRef>> {
+  const split = splitAtRef(call, selector);
+  if (!split.ref) return split;
+  const { frame, id } = split.ref;
+  await reveal(call, frame);
+  const answer = await call.ask(frame, 'checkRef', id);
+  if (answer === true || !answer.candidates?.length) return accepted(call, frame, selector, answer) && split;
+  const candidates = answer.candidates.map((match) => withRef(call, frame, match));
+  throw new Failure(
+    'stale_ref',
+    `${label(selector)} ${answer.why}. Use one of the candidates if it is the one meant.`,
+    {
+      candidates,
+    },
+  );
+}
+
 /** Puts a question about a selector to each frame in which it may fit something. */
 export async function askWherever<Answer extends Selected>(
   call: PageCall,
@@ -69,7 +86,7 @@ export async function askWherever<Answer extends Selected>(
   };
   const askFrom = async (top: Frame, rest: string): Promise<{ frame: Frame; answer: Answer }[]> =>
     (await inEachFrame(call, (frame) => askIn(frame, rest, null), top, unread)).flatMap(({ answer }) => answer);
-  const { ref, rest } = splitAtRef(call, selector);
+  const { ref, rest } = await followRef(call, selector);
   return ref ? askIn(ref.frame, rest, ref.id) : askFrom(mainFrame(call), rest);
 }
 
@@ -81,11 +98,11 @@ export async function locateAll(
   unread?: Set<string>,
 ): Promise<{ count: number; found: Located[] }> {
   const { ref, rest } = splitAtRef(call, selector);
-  if (ref && rest === '')
-    return {
-      count: 1,
-      found: [{ ...ref, match: accepted(call, ref.frame, selector, await call.ask(ref.frame, 'describe', ref.id)) }],
-    };
+  if (ref && rest === '') {
+    await followRef(call, selector);
+    const match = accepted(call, ref.frame, selector, await call.ask(ref.frame, 'describe', ref.id));
+    return { count: 1, found: [{ ...ref, match }] };
+  }
   const answers = await askWherever(
     call,
     selector,
@@ -102,23 +119,25 @@ export async function locateAll(
   };
 }
 
-export function notFound(selector: string, unread: Iterable<string> = []): Failure {
+export async function notFound(call: PageCall, selector: string, unread: Iterable<string> = []): Promise<Failure> {
+  const frame = mainFrame(call);
+  const candidates = (await call.ask(frame, 'nearest', selector)).map((match) => withRef(call, frame, match));
   const hint = /(text|role)\s*=|:has-text/i.test(selector) ? '' : ' For words on the page, write text=Words.';
+  const next = candidates.length > 0 ? 'The candidates come nearest.' : 'web_read or web_find shows what is there.';
   return new Failure(
     'not_found',
-    `Nothing on the page matches ${label(selector)}.${hint} web_read or web_find shows what is there.${[...unread].map((gap) => ` ${gap}`).join('')}`,
+    [`Nothing on the page matches ${label(selector)}.${hint}`, next, ...unread].join(' '),
+    candidates.length > 0 ? { candidates } : {},
   );
 }
 
 /** The one element that a selector names. */
 export async function locate(call: PageCall, selector: string): Promise<Located> {
   const unread = new Set<string>();
-  const { count, found } = await locateAll(call, selector, MAX_CANDIDATES, unread);
+  const { count, found } = await locateAll(call, selector, MOST_CANDIDATES, unread);
   const [first] = found;
-  if (!first) throw notFound(selector, unread);
+  if (!first) throw await notFound(call, selector, unread);
   if (count === 1) {
-    const { ref } = splitAtRef(call, selector);
-    if (ref) accepted(call, ref.frame, selector, await call.ask(ref.frame, 'checkRow', ref.id));
     call.onLocated?.(selector, first);
     return first;
   }

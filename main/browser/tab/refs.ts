@@ -48,10 +48,10 @@ export class Refs {
         );
   }
 
-  /** Those of this tab that the text names, by frame. */
-  namedIn(text: string): Map<Frame, Target[]> {
-    const targets = text.matchAll(/@e(\d+)/g).flatMap(([, number]) => [this.#targets.get(Number(number)) ?? []].flat());
-    return Map.groupBy(targets, ({ frame }) => frame);
+  /** The frames of this tab whose refs the text names. */
+  framesNamedIn(text: string): Set<Frame> {
+    const frames = text.matchAll(/@e(\d+)/g).map(([, number]) => this.#targets.get(Number(number))?.frame);
+    return new Set(frames.filter((frame) => frame !== undefined));
   }
 
   forgetGone(): void {

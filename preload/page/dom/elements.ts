@@ -3,7 +3,8 @@ import { ask } from './channel.ts';
 import { UntilChanged } from './until-changed.ts';
 
 const ids = new WeakMap<Element, ElementId>();
-const elements: WeakRef<Element>[] = [];
+/** By id. Ids that have come to mean the same element share a slot. */
+const slots: { element?: WeakRef<Element> }[] = [];
 const closedRoots = new WeakMap<Element, ShadowRoot>();
 const knownHosts = new UntilChanged({ attributes: false });
 const knownQueries = new UntilChanged({ attributes: true });
@@ -12,8 +13,28 @@ const STALE: Refusal = { refused: 'stale_ref', why: 'is no longer in the page' }
 
 export function idOf(element: Element): ElementId {
   let id = ids.get(element);
-  if (id === undefined) ids.set(element, (id = elements.push(new WeakRef(element)) - 1));
+  if (id === undefined) ids.set(element, (id = slots.push({ element: new WeakRef(element) }) - 1));
   return id;
+}
+
+export function hasId(element: Element): boolean {
+  return ids.has(element);
+}
+
+/** Makes the id of an element that has gone stand for its successor. */
+export function passIdOn(old: Element, successor: Element): void {
+  const id = idOf(old);
+  if (ids.has(successor)) slots[id] = slots[idOf(successor)] ?? {};
+  else {
+    ids.set(successor, id);
+    Object.assign(slots[id] ?? {}, { element: new WeakRef(successor) });
+  }
+}
+
+/** Makes an element's id stand for nothing. The element gets a new one when it is next named. */
+export function retireId(element: Element): void {
+  delete slots[idOf(element)]?.element;
+  ids.delete(element);
 }
 
 export function refOf(element: Element): string {
@@ -21,7 +42,7 @@ export function refOf(element: Element): string {
 }
 
 export function elementOf(id: ElementId): HTMLElement | undefined {
-  const element = elements[id]?.deref();
+  const element = slots[id]?.element?.deref();
   return element?.isConnected ? (element as HTMLElement) : undefined;
 }
 

@@ -19,13 +19,12 @@ import {
   watchFields,
 } from './fields.ts';
 import { forgetForms, formWasRefused, guardSubmit, resubmit, submitWasStopped, watchForms } from './forms.ts';
-import { isShut, setShut } from './gate.ts';
+import { setShut } from './gate.ts';
 import { expectKeys, keyReceipt, typedFields, watchKeys } from './keys.ts';
 import { isGlide } from './motion.ts';
 import { selectPassage } from './passages.ts';
 import { setActing, watchPickers } from './pickers.ts';
 import { expectPress, pressReceipt, wasDropped, watchPresses } from './presses.ts';
-import { checkRow, rememberRows, settleRows } from '../identity/rows.ts';
 import { scroll, scrollState } from './scroll.ts';
 import { rememberSight, spotAt } from './sight.ts';
 import { partsIn, stepperOf } from './steppers.ts';
@@ -41,7 +40,6 @@ function endAction(): void {
   setActing(false);
   forgetForms();
   forgetDropdown();
-  settleRows();
   announce(undefined, false);
 }
 
@@ -59,8 +57,6 @@ export const actingApi: ActingApi & PageInputApi = {
   },
   endAction,
   admitAll,
-  rememberRows: (ids) => rememberRows(ids.flatMap((id) => elementOf(id) ?? [])),
-  checkRow: (id) => !isShut() || on(id, checkRow),
   formWasRefused,
   describeControl: (id) => orElse(id, null, describeControl),
   commitment: (id, trigger) =>

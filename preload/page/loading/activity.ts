@@ -1,46 +1,14 @@
 import type { Activity } from '../../../app/contract/page-loading.ts';
 import { ask, listenAgain } from '../dom/channel.ts';
-import { forgetTouched, noteChanged } from '../diff/touched.ts';
-import { rememberPasswordField } from '../tree/secrets.ts';
-import { noteAdded } from '../tree/unrevealed.ts';
+import { forgetInput } from '../dom/last-input.ts';
+import { mutations } from '../dom/mutations.ts';
 
 /** A page that is not being drawn gets no frames. */
 const FRAME_WAIT_MS = 100;
 const LONGEST_TRANSITION_MS = 600;
 
-let version = 0;
-let lastChangeAt = 0;
 let actionAt = 0;
 let askedForDownload = false;
-
-const observer = new MutationObserver((records) => {
-  version++;
-  lastChangeAt = performance.now();
-  noteAdded(records);
-  if (actionAt > 0) noteChanged(records);
-  for (const record of records) {
-    if (record.oldValue === 'password' && record.attributeName === 'type')
-      rememberPasswordField(record.target as Element);
-  }
-});
-
-/** Watching every change slows the parser, and nothing counts as settled before it ends. */
-export function watchActivity(): void {
-  observer.observe(document, { subtree: true, attributeFilter: ['type'], attributeOldValue: true });
-  if (document.readyState === 'loading')
-    document.addEventListener('readystatechange', () => watchTree(document), { once: true });
-  else watchTree(document);
-}
-
-export function watchTree(root: Node): void {
-  observer.observe(root, {
-    subtree: true,
-    childList: true,
-    characterData: true,
-    attributes: true,
-    attributeOldValue: true,
-  });
-}
 
 export function watchDownloads(): void {
   navigation.addEventListener('navigate', (event) => (askedForDownload ||= event.downloadRequest !== null));
@@ -50,9 +18,9 @@ export function markAction(): number {
   listenAgain();
   actionAt = performance.now();
   askedForDownload = false;
-  forgetTouched();
+  forgetInput();
   ask('action');
-  return version;
+  return mutations.version;
 }
 
 /** Without scripting there are no timers or observers either. */
@@ -82,18 +50,22 @@ async function catchUp(): Promise<void> {
 }
 
 export function activity(): Activity {
-  return { busy: ask('busy', String(lastChangeAt)) !== null || isInTransition(), askedForDownload, version };
+  return {
+    busy: ask('busy', String(mutations.lastAt)) !== null || isInTransition(),
+    askedForDownload,
+    version: mutations.version,
+  };
 }
 
 export function isBuildingItself(): boolean {
-  return ask('building', String(lastChangeAt)) !== null;
+  return ask('building', String(mutations.lastAt)) !== null;
 }
 
 export async function activityAfterFrame(): Promise<Activity> {
-  const before = version;
+  const before = mutations.version;
   await catchUp();
   const state = activity();
-  return { ...state, busy: state.busy || version !== before };
+  return { ...state, busy: state.busy || state.version !== before };
 }
 
 /** A menu that is sliding open or shut is about to change what can be seen; a colour fading is not. */

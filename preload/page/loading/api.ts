@@ -1,17 +1,15 @@
 import { BODY_READ_BINDING, type Activity, type LoadingApi, type Probe } from '../../../app/contract/page-loading.ts';
 import { answer, report } from '../dom/channel.ts';
+import { watchInput } from '../dom/last-input.ts';
 import { activity, activityAfterFrame, watchDownloads } from './activity.ts';
 import { judgeContent } from './content.ts';
-import { regions } from '../diff/regions.ts';
 import { showsSignIn } from '../structure/sign-in.ts';
-import { watchTouches } from '../diff/touched.ts';
 
 let askedForPasskey = false;
 
 export const loadingApi: LoadingApi = {
   activity: (afterFrame) => (afterFrame ? activityAfterFrame() : activity()),
   probe: (afterFrame) => (afterFrame ? activityAfterFrame().then(withContent) : withContent(activity())),
-  regions,
   showsSignIn,
   askedForPasskey: () => askedForPasskey,
 };
@@ -29,7 +27,7 @@ function withContent(state: Activity): Probe {
 
 export function startLoading(): void {
   watchDownloads();
-  watchTouches();
+  watchInput();
   answer('passkey', () => {
     askedForPasskey = true;
     return null;

@@ -1,5 +1,6 @@
 /** How a page says that it is loading. */
 import { drawnChildren, elementAt, encloses, selfAndAncestors } from '../dom/elements.ts';
+import { fillsWindow } from '../tree/dialogs.ts';
 import { isSeen } from '../tree/seen.ts';
 import { oneLine } from '../dom/words.ts';
 
@@ -17,7 +18,6 @@ const PROGRESS_BAR = 'progress, [role=progressbar]';
 const CONTROL = 'a[href], button, input, select, textarea, iframe, video';
 /** A loading screen may have a logo, a tip and a Cancel button. With more it is a dialog, or the app itself. */
 const MOST = { chars: 200, elements: 80, controls: 1 };
-const COVERED_SHARE = 0.8;
 
 export interface LoadingScreen {
   text: string;
@@ -29,7 +29,9 @@ export interface LoadingScreen {
 export function loadingScreen(): LoadingScreen | undefined {
   const [x, y] = [innerWidth / 2, innerHeight / 2];
   const above = [...selfAndAncestors(elementAt(x, y))];
-  const cover = [...above, ...document.elementsFromPoint(x, y)].find(fillsWindow);
+  const cover = [...above, ...document.elementsFromPoint(x, y)].find(
+    (each) => each.matches('dialog:modal') || fillsWindow(each),
+  );
   if (!cover || !isSeen(cover)) return undefined;
   // The sign may be a box of its own, in front of an empty backdrop.
   const box = above.findLast((each) => !encloses(each, cover));
@@ -43,13 +45,6 @@ export function loadingScreen(): LoadingScreen | undefined {
   if (!says && !shows) return undefined;
   const { backgroundColor, opacity } = getComputedStyle(cover);
   return { text, hidesAll: says && opacity === '1' && backgroundColor.startsWith('rgb(') };
-}
-
-function fillsWindow(element: Element): boolean {
-  if (element.matches('dialog:modal')) return true;
-  if (element === document.body || !/fixed|absolute/.test(getComputedStyle(element).position)) return false;
-  const { width, height } = element.getBoundingClientRect();
-  return width >= COVERED_SHARE * innerWidth && height >= COVERED_SHARE * innerHeight;
 }
 
 function spins(element: Element): boolean {

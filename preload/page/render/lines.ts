@@ -1,74 +1,104 @@
-/** Collects inline text into lines. */
+/** Collects pieces of text and tags into lines. Refs are written last, so that a line outlasts a change of them. */
+import { refOf } from '../dom/elements.ts';
+import type { Line, PageNode, Span } from '../tree/node.ts';
+
+export function spansText(spans: Span[], withRefs = true): string {
+  let line = '';
+  for (const { text, ref, tail = '' } of spans)
+    line += !ref ? text : withRefs ? text + refOf(ref) + tail : text.trimEnd() + tail;
+  return line;
+}
+
 export class Lines {
-  /** Each line, after a line end. Joined strings share their pieces, so a block's text is not copied. */
-  #done = '';
-  #line = '';
+  readonly #done: Line[] = [];
+  #spans: Span[] = [];
   /** A list bullet or heading mark, waiting for the first words that follow it. */
   #lead = '';
-  /** Joins blocks with spaces, for a table cell or a control's name. */
+  /** Joins blocks with spaces, for a table cell or a heading. */
   readonly flat: boolean;
 
   constructor(flat = false) {
     this.flat = flat;
   }
 
-  add(text: string): void {
-    const atSpace = this.#line === '' || this.#endsInSpace;
+  add(node: PageNode, text: string): void {
+    const last = this.#spans.at(-1);
+    const atSpace = !last || (!last.ref && last.text.endsWith(' '));
     const words = atSpace && text.startsWith(' ') ? text.slice(1) : text;
-    if (words === '') return;
-    this.#line += words;
-    this.#endsInSpace = words.endsWith(' ');
+    if (words !== '') this.#spans.push({ node, text: words });
   }
 
-  #endsInSpace = false;
+  addAll(spans: Span[]): void {
+    for (const span of spans) {
+      if (span.ref) this.#spans.push(span);
+      else this.add(span.node, span.text);
+    }
+  }
+
+  cells(row: PageNode, cells: Span[][]): void {
+    cells.forEach((spans, column) => this.#spans.push({ node: row, text: column ? ' | ' : '| ' }, ...spans));
+    this.#spans.push({ node: row, text: ' |' });
+  }
 
   lead(mark: string): void {
     if (!this.flat)
       this.#lead = mark === '' ? '' : this.#lead.trim() === '' || mark.startsWith(' ') ? mark : this.#lead + mark;
   }
 
+  /** Those of the line being written, without white space at its end. */
+  get spans(): Span[] {
+    for (let last; (last = this.#spans.at(-1)) && !last.ref && /\s$/.test(last.text);) {
+      this.#spans.pop();
+      if (/\S/.test(last.text)) this.#spans.push({ ...last, text: last.text.trimEnd() });
+    }
+    return this.#spans;
+  }
+
   break(): void {
-    if (this.flat) return this.add(' ');
-    if (this.#line === '') return;
-    this.#done += `\n${this.#lead}${this.#line.trimEnd()}`;
-    this.#line = this.#lead = '';
+    const last = this.#spans.at(-1);
+    if (!last) return;
+    if (this.flat) return this.add(last.node, ' ');
+    this.#done.push({ lead: this.#lead, spans: this.spans });
+    this.#spans = [];
+    this.#lead = '';
+  }
+
+  /** A line of its own, as it is. */
+  verbatim(span: Span): void {
+    this.break();
+    if (!this.flat) return void this.#done.push({ lead: '', spans: [span] });
+    this.addAll([{ ...span, text: span.text.replace(/\s+/g, ' ') }]);
+    this.break();
   }
 
   /** Lines whose white space is kept. */
-  verbatim(text: string): void {
-    if (this.flat) return this.add(` ${text.replace(/\s+/g, ' ')} `);
-    this.break();
-    this.#done += `\n${text}`;
+  preformatted(node: PageNode, text: string): void {
+    for (const line of text.split('\n')) this.verbatim({ node, text: line });
+  }
+
+  code(node: PageNode, text: string): void {
+    const fence = text.includes('```') ? '`````' : '```';
+    this.preformatted(node, this.flat ? text : `${fence}\n${text.replace(/\n+$/, '')}\n${fence}`);
   }
 
   /** Whether a block that begins here is written as it would be by itself. */
   get isBetweenBlocks(): boolean {
-    return !this.flat && this.#line === '' && this.#lead === '';
+    return !this.flat && this.#spans.length === 0 && this.#lead === '';
   }
 
   /** Gives the whole lines that `write` adds, for `addAgain`. */
-  record(write: () => void): string {
-    const before = this.#done;
-    this.#done = '';
+  record(write: () => void): Line[] {
+    const start = this.#done.length;
     write();
-    const added = this.#done;
-    this.#done = before + added;
-    return added;
+    return this.#done.slice(start);
   }
 
-  addAgain(recorded: string): void {
-    this.#done += recorded;
+  addAgain(recorded: Line[]): void {
+    for (const line of recorded) this.#done.push(line);
   }
 
-  code(text: string): void {
-    if (this.flat) return this.verbatim(text);
-    const fence = text.includes('```') ? '`````' : '```';
-    this.verbatim(`${fence}\n${text.replace(/\n+$/, '')}\n${fence}`);
-  }
-
-  toString(): string {
-    if (this.flat) return this.#line.trim();
+  end(): Line[] {
     this.break();
-    return this.#done.slice(1);
+    return this.#done;
   }
 }

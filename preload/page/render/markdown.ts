@@ -1,13 +1,13 @@
 /** The tree as Markdown, with controls in place. */
 import { FRAME_MARK } from '../../../app/contract/page.ts';
-import { idOf, refOf } from '../dom/elements.ts';
-import { Lines } from './lines.ts';
+import { idOf } from '../dom/elements.ts';
+import { Lines, spansText } from './lines.ts';
 import { controlsIn } from '../tree/controls.ts';
-import type { Control, PageNode } from '../tree/node.ts';
+import { type Control, type Line, type PageNode, type Span } from '../tree/node.ts';
 import { codeOf } from '../tree/text.ts';
 import { isEditingHost } from '../tree/roles.ts';
 import { quoted } from '../tree/states.ts';
-import { cellsOf, Columns, isTable, rowsOf, type TableRow } from '../structure/tables.ts';
+import { cellsOf, Columns, holdsBlocks, isTable, rowsOf, type TableRow } from '../structure/tables.ts';
 
 const ROMAN_UNITS = ['', 'i', 'ii', 'iii', 'iv', 'v', 'vi', 'vii', 'viii', 'ix'];
 const MAX_REPEATED_CHARS = 40;
@@ -23,11 +23,17 @@ export function frameMark(element: Element): string {
   return `${FRAME_MARK}${idOf(element)}${FRAME_MARK}`;
 }
 
-export function markdownOf(roots: PageNode[], options: RenderOptions = {}): string {
+export function linesOf(roots: PageNode[], options: RenderOptions = {}): Line[] {
   const out = new Lines();
   const writer = new Writer(options);
   for (const root of roots) writer.write(root, out, 0);
-  return out.toString();
+  return out.end();
+}
+
+export function markdownOf(roots: PageNode[], options?: RenderOptions): string {
+  return linesOf(roots, options)
+    .map(({ lead, spans }) => lead + spansText(spans))
+    .join('\n');
 }
 
 export function nameIn({ name, isHint }: Control): string {
@@ -66,10 +72,10 @@ class Writer {
     if (node.kind === 'break') return node.shown ? out.break() : undefined;
     if (node.edge === 'line') out.break();
     if (node.edge !== 'line' || !this.#isApart(out) || isInOrderedList(node)) return this.#node(node, out, listDepth);
-    if (node.written?.listDepth === listDepth) return out.addAgain(node.written.text);
+    if (node.written?.listDepth === listDepth) return out.addAgain(node.written.lines);
     const pictures = this.#pictures;
-    const text = out.record(() => this.#node(node, out, listDepth));
-    if (this.#isApart(out) && this.#pictures === pictures) node.written = { listDepth, text };
+    const lines = out.record(() => this.#node(node, out, listDepth));
+    if (this.#isApart(out) && this.#pictures === pictures) node.written = { listDepth, lines };
   }
 
   /** Whether nothing that was written before bears on what comes next, so that a block's text can be kept. */
@@ -81,29 +87,22 @@ class Writer {
     const { edge } = node;
     const isPlain = this.#options.plainLinks && /^(link|clickable)$/.test(node.control?.role ?? '');
     const control = isPlain ? undefined : node.control;
-    if (edge === 'space') out.add(' ');
+    if (edge === 'space') out.add(node, ' ');
     if (control && !control.isContainer) this.#leaf(node, control, out, listDepth);
     else {
-      if (control && !this.#rows?.has(node)) out.add(`${this.#tag(node, control)} `);
+      if (control && !this.#rows?.has(node)) out.addAll([tagOf(node, control), { node, text: ' ' }]);
       this.#structure(node, out, listDepth);
     }
-    if (node.marks) out.add(` [${node.marks}]`);
+    if (node.marks) out.add(node, ` [${node.marks}]`);
     if (edge === 'line') out.break();
-    else if (edge === 'space') out.add(' ');
-  }
-
-  #tag(node: PageNode, control: Control): string {
-    const { role, name, isHint, element } = control;
-    const tail = [refOf(element), ...statesIn(node, control)].join(' ');
-    if (role === 'link' && !isHint) return `[${name} ${tail}]`;
-    return `[${role} ${name && `${nameIn(control)} `}${tail}]`;
+    else if (edge === 'space') out.add(node, ' ');
   }
 
   #leaf(node: PageNode, control: Control, out: Lines, listDepth: number): void {
-    out.add(this.#tag(node, control));
+    out.addAll([tagOf(node, control)]);
     for (const inner of control.inner) {
       if (control.inner.length > 2 && inner.edge === 'line') out.break();
-      out.add(' ');
+      out.add(node, ' ');
       this.write({ ...inner, edge: 'none' }, out, listDepth);
     }
   }
@@ -112,11 +111,11 @@ class Writer {
     const { element, says } = node;
     switch (node.shown ? node.kind : 'plain') {
       case 'frame':
-        return out.verbatim(frameMark(element));
+        return out.verbatim({ node, text: frameMark(element) });
       case 'editor':
-        return says ? out.code(says) : undefined;
+        return says ? out.code(node, says) : undefined;
       case 'formula':
-        return out.add(says);
+        return out.add(node, says);
       case 'heading':
         return this.#heading(node, out);
       case 'code':
@@ -127,14 +126,14 @@ class Writer {
         if (!out.flat && this.#row(node, out)) return;
         break;
       case 'dialog':
-        out.verbatim(`[dialog ${refOf(element)}]`);
+        out.verbatim({ node, text: '[dialog ', ref: element, tail: ']' });
         break;
       case 'gauge':
-        out.add(`[${node.role ?? node.tag}${says && ` ${says}`}] `);
+        out.add(node, `[${node.role ?? node.tag}${says && ` ${says}`}] `);
         break;
       case 'picture':
         if (MEDIA.test(node.tag) || element.parentElement === document.body) this.#pictures++;
-        out.add(pictureTag(node));
+        out.addAll([pictureTag(node)]);
     }
     if (node.isLabelText) {
       for (const inner of controlsIn(node)) if (inner.kind === 'field') this.write(inner, out, listDepth);
@@ -146,36 +145,37 @@ class Writer {
   #children(node: PageNode, out: Lines, listDepth: number): void {
     for (const child of node.children) {
       if (typeof child !== 'string') this.write(child, out, listDepth);
-      else if (!/\s\s|[^\S ]/.test(child)) out.add(child);
-      else if (child.includes('\n') && /\S/.test(child)) out.verbatim(child.trimEnd());
-      else out.add(child.replace(/\s+/g, ' '));
+      else if (!/\s\s|[^\S ]/.test(child)) out.add(node, child);
+      else if (child.includes('\n') && /\S/.test(child)) out.preformatted(node, child.trimEnd());
+      else out.add(node, child.replace(/\s+/g, ' '));
     }
   }
 
   #marked(node: PageNode, out: Lines, listDepth: number): void {
     if (node.holdsStructure) return this.#children(node, out, listDepth);
     const words = this.#flat(node);
-    if (words) out.add(node.visibility.style.struck ? `~~${words}~~` : `^${words}`);
+    const [open, close] = node.visibility.style.struck ? ['~~', '~~'] : ['^', ''];
+    if (words.length > 0) out.addAll([{ node, text: open }, ...words, { node, text: close }]);
   }
 
-  #flat(node: PageNode): string {
+  #flat(node: PageNode): Span[] {
     const out = new Lines(true);
     this.#children(node, out, 0);
-    return out.toString();
+    return out.spans;
   }
 
   #heading(node: PageNode, out: Lines): void {
     const words = this.#flat(node);
-    if (!words) return;
+    if (words.length === 0) return;
     out.lead(`${headingMark(node)} `);
-    out.add(words);
+    out.addAll(words);
   }
 
   #code(node: PageNode, out: Lines): void {
     const code = codeOf(node);
     if (code.trim() !== '') {
-      if (document.contentType === 'text/html') out.code(code);
-      else out.verbatim(code);
+      if (document.contentType === 'text/html') out.code(node, code);
+      else out.preformatted(node, code);
     }
     if (!this.#options.plainLinks) for (const inner of controlsIn(node)) this.write(inner, out, 0);
   }
@@ -213,24 +213,33 @@ class Writer {
     const cells = whole?.cells ?? cellsOf(node);
     if (cells.some(holdsBlocks)) return false;
     const holder = whole?.pieces.find(({ control }) => control);
-    if (holder?.control) out.add(`${this.#tag(holder, holder.control)} `);
+    if (holder?.control) out.addAll([tagOf(holder, holder.control), { node, text: ' ' }]);
     const columns = this.#columns.place(node, cells);
     const texts = (cells.length === 1 && columns.every((cell) => cell === cells[0]) ? cells : columns).map(
       (cell, column) => {
-        const text = cell ? this.#cell(cell) : '';
+        const spans = cell ? this.#cell(cell) : [];
         const isRepeat = cell === columns[column - 1] || (cell && !cells.includes(cell));
-        return isRepeat && text.length > MAX_REPEATED_CHARS ? '〃' : text;
+        return isRepeat && spansText(spans).length > MAX_REPEATED_CHARS ? [{ node, text: '〃' }] : spans;
       },
     );
-    if (texts.some(Boolean)) out.add(`| ${texts.join(' | ')} |`);
+    if (texts.some((spans) => spans.length > 0)) out.cells(node, texts);
     return true;
   }
 
-  #cell(cell: PageNode): string {
+  #cell(cell: PageNode): Span[] {
     const out = new Lines(true);
     this.write(cell, out, 0);
-    return out.toString().replaceAll('|', '\\|');
+    const escaped = (text = ''): string => text.replaceAll('|', '\\|');
+    return out.spans.map((span) =>
+      `${span.text}${span.tail}`.includes('|') ? { ...span, text: escaped(span.text), tail: escaped(span.tail) } : span,
+    );
   }
+}
+
+function tagOf(node: PageNode, control: Control): Span {
+  const { role, name, isHint, element } = control;
+  const text = role === 'link' && !isHint ? `[${name} ` : `[${role} ${name && `${nameIn(control)} `}`;
+  return { node, text, ref: element, tail: `${['', ...statesIn(node, control)].join(' ')}]` };
 }
 
 function isInOrderedList({ kind, element }: PageNode): boolean {
@@ -255,18 +264,16 @@ function isNumbered(item: Element): boolean {
   );
 }
 
-/** A table that is used for layout holds what no line can. */
-function holdsBlocks(node: PageNode): boolean {
-  if (!node.holdsStructure) return false;
-  if (/^(table|pre|h[123]|iframe)$/.test(node.tag)) return true;
-  return node.children.some((child) => typeof child !== 'string' && holdsBlocks(child));
-}
-
 export function headingMark({ element, tag }: PageNode): string {
   return '#'.repeat(Math.max(1, Math.min(6, Number(element.ariaLevel ?? tag[1]) || 2)));
 }
 
-function pictureTag({ element, tag, says, role }: PageNode): string {
-  if (MEDIA.test(tag)) return element.clientWidth > 1 ? `[${tag} ${says && `"${says}" `}${refOf(element)}]` : '';
-  return says || (!role && element.matches('body > :only-child')) ? `[image${says && ` "${says}"`}]` : '';
+function pictureTag(node: PageNode): Span {
+  const { element, tag, says, role } = node;
+  if (MEDIA.test(tag))
+    return element.clientWidth > 1
+      ? { node, text: `[${tag} ${says && `"${says}" `}`, ref: element, tail: ']' }
+      : { node, text: '' };
+  const isTold = says || (!role && element.matches('body > :only-child'));
+  return { node, text: isTold ? `[image${says && ` "${says}"`}]` : '' };
 }

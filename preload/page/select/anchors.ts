@@ -1,5 +1,6 @@
 /** The words around an element by which it can be told from its like. */
 import { selectorString, type Anchor } from '../../../app/contract/page-recipes.ts';
+import { ROW } from '../structure/rows.ts';
 import { isSeen } from '../tree/seen.ts';
 import { folded, oneLine } from '../dom/words.ts';
 import { allText, childrenOf, columnOf, partsOf, rowTest, shownText, type RowTerms } from './by-row.ts';
@@ -7,7 +8,6 @@ import { allText, childrenOf, columnOf, partsOf, rowTest, shownText, type RowTer
 const MOST = { anchors: 40, elements: 400, chars: 200, height: 14 };
 /** Around an element with no rival, anything larger is the page and no longer its row. */
 const LARGEST_ROW_CHARS = 600;
-const ROW = 'tr, li, article, [role=row], [role=listitem], [role=treeitem]';
 const TITLE = 'h1, h2, h3, h4, h5, h6, legend, caption, th, dt, summary, [role=heading], [role=rowheader]';
 const WORDLESS = 'button, select, textarea, script, style, time, [role=button], [contenteditable]';
 const FIELD =

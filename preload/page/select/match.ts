@@ -1,6 +1,8 @@
-import type { Match, Matches } from '../../../app/contract/page-reading.ts';
+import { MOST_CANDIDATES, type Match, type Matches } from '../../../app/contract/page-reading.ts';
 import type { Refusal } from '../../../app/contract/page.ts';
-import { drawnParent, idOf, selfAndAncestors } from '../dom/elements.ts';
+import { idOf } from '../dom/elements.ts';
+import { rowWordsAround } from '../structure/rows.ts';
+import { pathTo } from '../tree/node.ts';
 import { faceOf } from '../tree/seen.ts';
 import { folded, shorten } from '../dom/words.ts';
 import { isExact, rankByText, visibleText } from './by-text.ts';
@@ -29,7 +31,10 @@ export function match(selector: string, root: Document | Element, limit: number)
     words !== undefined && !isExact(element, words)
       ? shorten(visibleText(element) || accessibleName(element), 80)
       : undefined;
-  const matches = best.slice(0, limit).map((element) => ({ ...describe(element), inPart: inPart(element) }));
+  const matches = best.slice(0, limit).map((element) => ({
+    ...describe(element, undefined, best.length > 1 && limit <= MOST_CANDIDATES),
+    inPart: inPart(element),
+  }));
   return { count: best.length, matches, onward: onwardOf(selection) };
 }
 
@@ -66,7 +71,8 @@ export function onwardOf(selection: Selection | undefined): Matches['onward'] {
   );
 }
 
-export function describe(element: Element, words?: string): Match {
+/** Context takes a tree of the whole page, so it is left out of what no caller will read. */
+export function describe(element: Element, words?: string, withContext = true): Match {
   const role = roleOf(element);
   const node = nodeOf(element);
   const own = node ? textOf(node) : '';
@@ -79,13 +85,10 @@ export function describe(element: Element, words?: string): Match {
     tag: element.localName,
     text: excerpt(own, words),
   };
-  if (own.length < 30 && (role || (words && own.length < words.length + 5))) {
+  if (withContext && own.length < 30 && (role || (words && own.length < words.length + 5))) {
     // A "Delete" button means nothing without the row that it is in.
-    const around = selfAndAncestors(drawnParent(element))
-      .take(4)
-      .map((each) => (each.textContent.length < 3000 ? visibleText(each) : ''))
-      .find((text) => text.length > own.length);
-    if (around) result.text = `${own} (in: ${excerpt(around, folded(own), CONTEXT_CHARS / 2)})`.trim();
+    const around = contextOf(element, own);
+    if (around) result.text = `${own} (in: ${around})`.trim();
   }
   if (name && name !== own) result.name = name;
   else if (hint) result.name = `hint:${hint}`;
@@ -94,6 +97,19 @@ export function describe(element: Element, words?: string): Match {
   if (element instanceof HTMLAnchorElement && element.href)
     result.href = shorten(samePage(element) ? element.hash : element.href, 300);
   return result;
+}
+
+/** Its row's words or, outside any row, the nearest words around it. */
+function contextOf(element: Element, own: string): string | undefined {
+  const [page, node] = [nodeOf(document), nodeOf(element)];
+  const path = page && node ? pathTo(page, node) : [];
+  const row = path.length > 0 ? rowWordsAround(path).filter((text) => text !== own) : [];
+  if (row.length > 0) return shorten([...new Set(row)].join(' '), CONTEXT_CHARS);
+  const around = path
+    .slice(-5, -1)
+    .map((each) => (each.size < 100 ? textOf(each) : ''))
+    .findLast((text) => text.length > own.length);
+  return around && excerpt(around, folded(own), CONTEXT_CHARS / 2);
 }
 
 function samePage(link: HTMLAnchorElement): boolean {

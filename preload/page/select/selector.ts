@@ -41,7 +41,7 @@ export function select(selector: string, root: Root = document): Selection | und
   return { elements: roots as Element[], words: steps.at(-1)?.words, onward };
 }
 
-function sourcesOf(selector: string): string[] {
+export function sourcesOf(selector: string): string[] {
   const cuts = [...selector.matchAll(QUOTED_OR_ARROWS)].filter(([found]) => found === '>>').map(({ index }) => index);
   const sources = [-2, ...cuts].map((cut, index) => selector.slice(cut + 2, cuts[index]).trim());
   // As in `text=Next >>`, where the arrows are among the words.

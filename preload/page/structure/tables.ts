@@ -88,3 +88,10 @@ export class Columns {
     return columns;
   }
 }
+
+/** A table that is used for layout holds what no line can. */
+export function holdsBlocks(node: PageNode): boolean {
+  if (!node.holdsStructure) return false;
+  if (/^(table|pre|h[123]|iframe)$/.test(node.tag)) return true;
+  return node.children.some((child) => typeof child !== 'string' && holdsBlocks(child));
+}

@@ -1,11 +1,12 @@
 /** Makes the nodes of a page, in one pass during which the page cannot change. */
 import { drawnEditorText, editorInput, isEditor, wholeEditorText } from '../dom/editors.ts';
 import { drawnChildren, isFrame, selfAndAncestors, shadowOf } from '../dom/elements.ts';
+import { watchTree } from '../dom/mutations.ts';
+import { looksLikeDialog, mayBeDialog } from './dialogs.ts';
 import type { StyleFacts } from './style-facts.ts';
 import { visibilityIn, reachesText, type Visibility } from './visibility.ts';
 import { faceOf, hidesText } from './seen.ts';
 import { oneLine, printable, shorten } from '../dom/words.ts';
-import { watchTree } from '../loading/activity.ts';
 import { formulaOf } from './formulas.ts';
 import { generatedWords, generatingElements } from './generated.ts';
 import { accessibleName, givenName, MAX_NAME_CHARS } from './names.ts';
@@ -243,6 +244,10 @@ function finish(node: PageNode, around: Visibility | undefined): void {
   if (!node.shown) return;
   node.holdsStructure ||= STRUCTURES.has(kind);
   if (kind === 'editor') return finishEditor(node);
+  if (mayBeDialog(node)) {
+    node.dependencies = { always: true };
+    if (looksLikeDialog(node)) return void Object.assign(node, { kind: 'dialog', holdsStructure: true });
+  }
   if (kind !== 'plain') node.says = wordsFor(node);
   else if (node.children.length <= 5) takeDrawnFormula(node);
   if (element instanceof HTMLLabelElement) finishLabel(node, element);

@@ -76,10 +76,24 @@ export interface Dependencies {
   sources?: Element[];
 }
 
+/** A piece of a line of Markdown. With `ref`, it is a tag, and that element's ref goes between `text` and `tail`. */
+export interface Span {
+  node: PageNode;
+  text: string;
+  ref?: Element;
+  tail?: string;
+}
+
+export interface Line {
+  /** A list's bullet, or a heading's mark. */
+  lead: string;
+  spans: Span[];
+}
+
 /** A block's Markdown. */
 export interface Written {
   listDepth: number;
-  text: string;
+  lines: Line[];
 }
 
 /** Whether the node itself can change with no sign in its markup or style. */
@@ -106,4 +120,21 @@ export function outermost(node: PageNode, fits: (node: PageNode) => boolean): Pa
   const found: PageNode[] = [];
   eachNode(node, (each) => each === node || !fits(each) || (found.push(each), false));
   return found;
+}
+
+const childIndexes = new WeakMap<PageNode, Map<Element, PageNode>>();
+
+/** The nodes from the root of a tree down to one of its own. */
+export function pathTo(root: PageNode, node: PageNode): PageNode[] {
+  const elements: Element[] = [];
+  for (let at: Visibility | undefined = node.visibility; at; at = at.parent) elements.push(at.element);
+  const path = [root];
+  for (const element of elements.reverse()) {
+    const parent = path.at(-1) as PageNode;
+    if (!childIndexes.has(parent))
+      childIndexes.set(parent, new Map(childNodesOf(parent).map((each) => [each.element, each])));
+    const child = childIndexes.get(parent)?.get(element);
+    if (child) path.push(child);
+  }
+  return path;
 }

@@ -33,13 +33,25 @@ export function inReadPass<Result>(work: (readPass: ReadPass) => Result): Result
   }
 }
 
+let onWholePage: ((root: PageNode) => void) | undefined;
+
+/** The listener hears of each tree of the whole page, before anything is written of it. */
+export function watchWholePage(listener: (root: PageNode) => void): void {
+  onWholePage = listener;
+}
+
+function readWholePage(present: ReadPass): void {
+  Object.assign(present, { builder: wholePage(document.documentElement, passes), isWhole: true });
+  onWholePage?.(present.builder.nodes.get(document.documentElement) as PageNode);
+}
+
 /** `undefined` for an element that is not laid out. */
 export function nodeOf(root: Element | Document): PageNode | undefined {
   const element = root instanceof Document ? (root.documentElement as Element | null) : root;
   if (!element) return undefined;
   return inReadPass((present) => {
     if (!present.isWhole && (element === document.documentElement || (present.singles > MOST_SINGLES && isCached())))
-      Object.assign(present, { builder: wholePage(document.documentElement, passes), isWhole: true });
+      readWholePage(present);
     const known = present.builder.nodes.get(element);
     if (known) return known;
     present.singles++;

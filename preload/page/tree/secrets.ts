@@ -7,6 +7,7 @@ import {
 } from '../../../app/contract/page-secrets.ts';
 import { listen, report } from '../dom/channel.ts';
 import { elementOf, idOf, queryDeep } from '../dom/elements.ts';
+import { onMutations } from '../dom/mutations.ts';
 
 type Field = HTMLInputElement | HTMLTextAreaElement;
 
@@ -103,13 +104,15 @@ export function holdsSecret({ name, value: text }: Attr): boolean {
   return values.values().some((spellings) => spellings && text.search(spellings) >= 0);
 }
 
-export function rememberPasswordField(element: Element): void {
-  known.set(element, true);
-  lastValues.delete(element);
-  isSecret(element);
+function notePasswordShown({ attributeName, oldValue, target }: MutationRecord): void {
+  if (attributeName !== 'type' || oldValue !== 'password') return;
+  known.set(target as Element, true);
+  lastValues.delete(target as Element);
+  isSecret(target as Element);
 }
 
 export function watchSecrets(): void {
+  onMutations((records) => records.forEach(notePasswordShown));
   listen('input', (event) => isSecret(event.composedPath()[0] as Element));
   // The page sets values with no event. These come before it can reveal one, or send it.
   const notePasswords = (): void => document.querySelectorAll('input[type=password]').forEach(isSecret);

@@ -1,0 +1,54 @@
+/** What an action has changed in a tab. Each frame compares its own trees. */
+import type { Changes } from '../../../app/contract/page-reading.ts';
+import { describeChanges, describeMessages, NOTHING_CHANGED, NOTHING_NEW } from '../../../app/core/changes.ts';
+import { inEachFrame } from '../tab/frame-tree.ts';
+import type { Frame } from '../tab/frames.ts';
+import type { PageCall } from '../tab/page-call.ts';
+import { reveal } from '../tab/reveal.ts';
+
+/** The page as the caller last knew it. */
+export interface Baseline {
+  serial: number;
+  /** Of its lines, for a document that takes its place. */
+  hashes: number[];
+  frames: Frame[];
+}
+
+export const NO_BASELINE: Baseline = { serial: 0, hashes: [], frames: [] };
+
+let serials = 0;
+
+async function inFrames<Answer>(
+  call: PageCall,
+  ask: (frame: Frame) => Promise<Answer>,
+): Promise<{ frame: Frame; answer: Answer }[]> {
+  if (call.tab.navigation.isPdf) return [];
+  return inEachFrame(call, (frame) => reveal(call, frame).then(() => ask(frame)));
+}
+
+export async function takeBaseline(call: PageCall): Promise<Baseline> {
+  const serial = ++serials;
+  const answers = await inFrames(call, (frame) => call.ask(frame, 'snapshot', serial));
+  return { serial, hashes: answers.flatMap(({ answer }) => answer), frames: answers.map(({ frame }) => frame) };
+}
+
+/** Has the frames note what shows now, since a message that takes itself away again would be gone by the end. */
+export function glimpse(call: PageCall): Promise<unknown> {
+  return inFrames(call, (frame) => call.ask(frame, 'glimpse'));
+}
+
+export async function changesSince(call: PageCall, { serial, hashes, frames }: Baseline): Promise<string> {
+  const { refs, navigation } = call.tab;
+  const all: Changes = { lines: [], more: {} };
+  const ask = (frame: Frame): Promise<Changes> =>
+    call.ask(frame, 'changes', serial, frames.includes(frame) ? [] : hashes);
+  for (const { frame, answer } of await inFrames(call, ask)) {
+    if (!frame.pdfUrl)
+      all.lines.push(...answer.lines.map((line) => ({ ...line, text: refs.fillIn(frame, line.text) })));
+    else if (!frames.includes(frame))
+      all.lines.push({ sign: '+', weight: 'opened', text: '[PDF: web_read gives its text]' });
+    for (const sign of ['+', '-', '~', ' '] as const) all.more[sign] = (all.more[sign] ?? 0) + (answer.more[sign] ?? 0);
+  }
+  if (call.scope.onlyAlerts) return describeMessages(all);
+  return describeChanges(all) || (navigation.journey.commits > 0 ? NOTHING_NEW : NOTHING_CHANGED);
+}

@@ -1,0 +1,167 @@
+/** What differs between the page now and a snapshot of it. */
+import type { Change, Changes } from '../../../app/contract/page-reading.ts';
+import { lastInput } from '../dom/last-input.ts';
+import { spansText } from '../render/lines.ts';
+import { linesOf } from '../render/markdown.ts';
+import type { Row } from '../structure/rows.ts';
+import type { Line, Span } from '../tree/node.ts';
+import { nodeOf } from '../tree/page-tree.ts';
+import { isSeen } from '../tree/seen.ts';
+import { Entry, pair, type Snapshot } from './pairing.ts';
+import { isDialogTag, isInside, weigher } from './weights.ts';
+import { lostSpans, renewedTags, spansOnlyIn, tellGone, tellNew } from './wording.ts';
+
+/** More lines of one weight than this never fit in an answer. */
+const MOST_LINES = 150;
+const MOST_RENEWED = 4;
+const MOST_BESIDE_ORDER = 3;
+/** A form that comes back in a new document reads the same, but needs its new refs. */
+const MOST_REPEATED_FIELDS = 15;
+
+let baseline: (Snapshot & { serial: number; hovered: Element[]; passing: Map<string, Change> }) | undefined;
+const hashes = new WeakMap<Line, number>();
+
+function takeSnapshot(): Snapshot | undefined {
+  const root = nodeOf(document);
+  if (root === baseline?.root) return baseline;
+  const isTold = ({ spans: [first, second] }: Line): boolean =>
+    !!first && (!!second || !/^(\s*|`{3,})$/.test(first.text));
+  return root && { root, lines: linesOf([root]).filter(isTold) };
+}
+
+function hashOf(line: Line): number {
+  let hash = hashes.get(line) ?? 0;
+  if (hash !== 0) return hash;
+  const text = spansText(line.spans, false);
+  for (let at = 0; at < text.length; at++) hash = (Math.imul(hash, 16777619) ^ text.charCodeAt(at)) + 1;
+  hashes.set(line, hash);
+  return hash;
+}
+
+/** In quirks mode, a bare `:hover` fits only links. */
+const isHovered = (element: Element): boolean => element.matches(':is(:hover)');
+
+export function snapshot(serial: number): number[] {
+  const page = takeSnapshot();
+  const hovered = lastInput.path.filter((each) => each instanceof Element).filter(isHovered);
+  baseline = page && { root: page.root, lines: page.lines, serial, hovered, passing: new Map() };
+  return page?.lines.map(hashOf) ?? [];
+}
+
+/** Lines that only count, as a progress figure does, have one shape, so that only the last is kept. */
+const shapeOf = (text: string): string => text.replace(/\d+/g, '0');
+const isTooltip = (span: Span): boolean => isInside(span, ({ role }) => role === 'tooltip');
+
+export function glimpse(): void {
+  const page = takeSnapshot();
+  if (!page || !baseline) return;
+  const { now } = pair(baseline, page);
+  const weigh = weigher(now);
+  for (const entry of now.filter(({ text, other }) => text !== other?.text).slice(0, MOST_LINES)) {
+    // A control that passes through a state, such as being disabled, has nothing to tell.
+    const spans = entry.other ? spansOnlyIn(entry).filter(({ ref }) => !ref) : entry.line.spans;
+    const text = spansText(spans, false).trim();
+    if (text && spans[0]?.node.kind !== 'frame')
+      baseline.passing.set(shapeOf(text), { sign: '~', text, weight: weigh(entry, spans) });
+  }
+}
+
+export function changes(serial: number, known: number[]): Changes {
+  const page = takeSnapshot();
+  const told = new Telling();
+  if (page && baseline?.serial === serial) compare(baseline, page, told);
+  else if (page) tellNewDocument(page, known, told);
+  return { lines: told.lines, more: told.more };
+}
+
+class Telling {
+  readonly lines: Change[] = [];
+  readonly more: Changes['more'] = {};
+  readonly #counts = new Map<string, number>();
+  readonly #namedRows = new Set<Row | undefined>();
+
+  /** `write` is told whether the line is the first of its row, and so has to name it. */
+  add(sign: Change['sign'], weight: Change['weight'], row: Row | undefined, write: (first: boolean) => string[]): void {
+    const count = this.#counts.get(sign + weight) ?? 0;
+    this.#counts.set(sign + weight, count + 1);
+    if (count >= MOST_LINES) return void (this.more[sign] = (this.more[sign] ?? 0) + 1);
+    for (const text of write(!this.#namedRows.has(row))) this.lines.push({ sign, weight, text });
+    this.#namedRows.add(row);
+  }
+
+  addNew(entry: Entry, spans: Span[], weight: Change['weight']): void {
+    // A frame's own document tells what is in it.
+    if (spans.length > 0 && spans.every(({ node }) => node.kind !== 'frame'))
+      this.add('+', weight, entry.row, (first) => tellNew(entry, spans, first));
+  }
+}
+
+function compare(before: NonNullable<typeof baseline>, page: Snapshot, told: Telling): void {
+  const { old, now } = pair(before, page);
+  const weigh = weigher(now);
+  const renewed = now.filter((entry) => entry.text === entry.other?.text && renewedTags(entry).length > 0);
+  for (const entry of now) {
+    const isSame = entry.text === entry.other?.text;
+    if (isSame && renewed.length > MOST_RENEWED) continue;
+    const spans = [...(isSame ? [] : spansOnlyIn(entry)), ...renewedTags(entry)];
+    if (spans.length > 0 && !repeatsTarget(spans)) told.addNew(entry, spans, weigh(entry, spans));
+  }
+  const stays = now.map(({ text }) => shapeOf(text)).join('\n');
+  for (const [shape, line] of before.passing)
+    if (!stays.includes(shape)) told.add('~', line.weight, undefined, () => [line.text]);
+  tellLosses(old, before.hovered, told);
+  if (told.lines.length <= MOST_BESIDE_ORDER) tellOrder(now, told);
+  if (renewed.length > MOST_RENEWED)
+    told.add('+', 'ordinary', undefined, () => [`(${renewed.length} lines read as before, but have new refs)`]);
+}
+
+/** A tooltip that the pointer brings up on its way to a press often says only what the control is called. */
+function repeatsTarget(spans: Span[]): boolean {
+  const words = spansText(spans, false).trim();
+  return spans.every(isTooltip) && lastInput.reached.values().some((each) => (each as Element).ariaLabel === words);
+}
+
+function tellLosses(old: Entry[], hovered: Element[], told: Telling): void {
+  const left = new Set(hovered.filter((each) => each.isConnected && !isHovered(each)));
+  const closed = new Set(old.flatMap(({ other, line, path }) => (!other && isDialogTag(line) ? path.slice(-1) : [])));
+  for (const entry of old) {
+    if (entry.text === entry.other?.text) continue;
+    const { path, row, line } = entry;
+    // What a row shows only under the pointer goes when the pointer does.
+    const wasHoverOnly = ({ ref }: Span): boolean =>
+      !!ref?.isConnected && !!row && left.has(row.node.element) && isSeen(row.node.element);
+    const lost = lostSpans(entry).filter((span) => !isTooltip(span) && !wasHoverOnly(span));
+    const isDialog = isDialogTag(line);
+    if (lost.length === 0 || (!isDialog && path.some((node) => closed.has(node)))) continue;
+    told.add('-', isDialog ? 'dialog' : 'ordinary', row, (first) => [tellGone(entry, lost, first)]);
+  }
+}
+
+function tellOrder(now: Entry[], told: Telling): void {
+  const kept = now.filter(({ other }) => other);
+  const places = kept.map(({ other }) => other?.index ?? 0).sort((a, b) => a - b);
+  const hasMoved = ({ other }: Entry, at: number): boolean => other?.index !== places[at];
+  for (const entry of kept.slice(kept.findIndex(hasMoved) >>> 0, kept.findLastIndex(hasMoved) + 1))
+    told.add(' ', 'ordinary', undefined, () => tellNew(entry, entry.line.spans, false));
+}
+
+/** Menus and footers are as a rule those of the last page. */
+function tellNewDocument({ root, lines }: Snapshot, known: number[], told: Telling): void {
+  const counts = new Map<number, number>();
+  for (const hash of known) counts.set(hash, (counts.get(hash) ?? 0) + 1);
+  const entries = lines.map((line, index) => new Entry(line, root, index));
+  const isFresh = entries.map(({ line }) => {
+    const left = counts.get(hashOf(line)) ?? 0;
+    counts.set(hashOf(line), left - 1);
+    return left <= 0;
+  });
+  const isField = ({ node }: Span): boolean =>
+    /^(button|textbox|password|checkbox|radio|select|combobox)$/.test(node.control?.role ?? '');
+  const repeated = new Set(entries.filter(({ tags, index }) => !isFresh[index] && tags.some(isField)));
+  const weigh = weigher(entries);
+  for (const entry of entries) {
+    const { spans } = entry.line;
+    if (isFresh[entry.index]) told.addNew(entry, spans, weigh(entry, spans));
+    else if (repeated.size <= MOST_REPEATED_FIELDS && repeated.has(entry)) told.addNew(entry, spans, 'routine');
+  }
+}

@@ -1,0 +1,27 @@
+/** The one observer of the document and its shadow trees, for all that needs to know whether they have changed. */
+const listeners: ((records: MutationRecord[]) => void)[] = [];
+
+export const mutations = { version: 0, lastAt: 0 };
+
+const observer = new MutationObserver((records) => {
+  mutations.version++;
+  mutations.lastAt = performance.now();
+  for (const listener of listeners) listener(records);
+});
+
+export function onMutations(listener: (records: MutationRecord[]) => void): void {
+  listeners.push(listener);
+}
+
+/** Watching every change slows the parser, and nothing counts as settled before it ends. */
+export function watchDocument(): void {
+  observer.observe(document, { subtree: true, attributeFilter: ['type'], attributeOldValue: true });
+  if (document.readyState === 'loading')
+    document.addEventListener('readystatechange', () => watchTree(document), { once: true });
+  else watchTree(document);
+}
+
+export function watchTree(root: Node): void {
+  const all = { subtree: true, childList: true, characterData: true, attributes: true, attributeOldValue: true };
+  observer.observe(root, all);
+}

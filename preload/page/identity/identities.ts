@@ -1,0 +1,102 @@
+/** What a person would know each control by: its role and name, and the rows, dialog and section that it is in. */
+import { rowsIn, type Row } from '../structure/rows.ts';
+import { isMessage } from '../structure/messages.ts';
+import type { PageNode } from '../tree/node.ts';
+import { textOf } from '../tree/text.ts';
+
+const REGION = /^(nav|main|aside|section|fieldset|table)$/;
+const LANDMARK = /^(nav|main|aside|header|footer)$/;
+/** As in "Cart (3)", "Open: 3" and "3 results". */
+const COUNT = /\(\d{1,3}\)|: \d{1,3}$|^\d{1,3}(?= \p{Ll})/gu;
+const RECORD_ID = /^data-(.*-)?(id|pk|uuid)$/;
+
+export interface Identity {
+  node: PageNode;
+  element: Element;
+  /** Its role and name. */
+  label: string;
+  /** The label, with all else that has to be equal in a successor. */
+  key: string;
+  /** The innermost first. */
+  rows: Row[];
+  inDialog: boolean;
+  /** Outside rows, the nearest text on each side, and the block that it shares with the text before it. */
+  before: { text: string; block: PageNode | undefined };
+  after: { text: string };
+}
+
+interface Scope {
+  landmark: string;
+  /** By level. */
+  headings: string[];
+  rows: Row[];
+  inDialog: boolean;
+}
+
+/** The text between one control and the next. */
+interface Run {
+  text: string;
+  /** From the root to its last words. */
+  path: PageNode[];
+}
+
+/** Of the controls in a tree, and of the other nodes that `isWanted`. */
+export function identitiesIn(root: PageNode, isWanted: (node: PageNode) => boolean): Identity[] {
+  const found: Identity[] = [];
+  const path: PageNode[] = [];
+  const newRun = (): Run => ({ text: '', path: [] });
+  let [last, run] = [newRun(), newRun()];
+
+  const add = (node: PageNode, { rows, headings, landmark, inDialog }: Scope): void => {
+    const { control, element } = node;
+    const isHolder = node.holdsControl || node.holdsStructure;
+    const name = rows[0]?.node === node ? '' : (control?.name ?? (isHolder ? element.id : textOf(node)));
+    const label = `${control?.role ?? node.tag} ${name}`;
+    const records = rows.map((row) => `${row.texts[0]} ${recordIdOf(row.node.element)}`);
+    const own = rows.length > 0 ? recordIdOf(element) + (element.getAttribute('href') ?? '') : '';
+    const key = [label, landmark, ...headings, ...records, own].join('\n');
+    if (control && run.text) [last, run] = [run, newRun()];
+    const before = { text: last.text, block: last.path.findLast((each, depth) => path[depth] === each) };
+    found.push({ node, element: control?.element ?? element, label, key, rows, inDialog, before, after: run });
+  };
+
+  const visit = (node: PageNode, outer: Scope, row: Row | undefined, inProse: boolean): void => {
+    const { control, tag } = node;
+    const scope = scopeIn(node, outer, row);
+    if (node.shown && (control || isWanted(node))) add(node, scope);
+    const isTitle = (node.kind === 'heading' || tag === 'legend' || tag === 'caption') && scope.rows.length === 0;
+    if (isTitle) scope.headings.splice(0, 8, ...withHeading(scope.headings, node));
+    if (isTitle || scope.inDialog !== outer.inDialog) [last, run] = [newRun(), newRun()];
+    const isProse = inProse && !row && !isTitle && !node.isLabelText && (!control || control.isContainer);
+    const rows = node.size > 1 ? rowsIn(node) : undefined;
+    path.push(node);
+    for (const child of node.children) {
+      if (typeof child !== 'string') visit(child, scope, rows?.get(child), isProse);
+      else if (isProse && /\S/.test(child) && !path.slice(-2).some(({ element }) => isMessage(element)))
+        Object.assign(run, { text: run.text + child, path: [...path] });
+    }
+    path.pop();
+  };
+  visit(root, { landmark: '', headings: [], rows: [], inDialog: false }, undefined, true);
+  return found;
+}
+
+/** A heading holds for what follows it, out of its own wrappers, up to the end of its region. */
+function scopeIn({ kind, tag, shown }: PageNode, outer: Scope, row: Row | undefined): Scope {
+  if (kind === 'dialog' && shown) return { ...outer, landmark: 'dialog', headings: [], inDialog: true };
+  if (row) return { ...outer, rows: [row, ...outer.rows] };
+  if (!REGION.test(tag) && !LANDMARK.test(tag)) return outer;
+  const headings = /^(nav|footer)$/.test(tag) ? [] : REGION.test(tag) ? [...outer.headings] : outer.headings;
+  return { ...outer, headings, landmark: LANDMARK.test(tag) ? tag : outer.landmark };
+}
+
+function withHeading(headings: string[], title: PageNode): string[] {
+  const above = Array.from({ length: Number(title.tag[1]) || 7 }, (_, level) => headings[level] ?? '');
+  return [...above, textOf(title).replace(COUNT, '')];
+}
+
+/** Markup that names a record keeps apart two whose words are the same. */
+function recordIdOf(element: Element): string {
+  const names = element.getAttributeNames().filter((name) => RECORD_ID.test(name));
+  return names.map((name) => element.getAttribute(name)).join();
+}

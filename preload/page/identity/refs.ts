@@ -1,0 +1,140 @@
+/** Keeps each ref with its control or row from one tree of the page to the next, or ends it. */
+import type { ElementId } from '../../../app/contract/page.ts';
+import { elementOf, hasId, idOf, passIdOn, retireId } from '../dom/elements.ts';
+import { lastInput } from '../dom/last-input.ts';
+import { mutations } from '../dom/mutations.ts';
+import { rowsIn, type Row } from '../structure/rows.ts';
+import { childNodesOf, eachNode, type PageNode } from '../tree/node.ts';
+import { nodeOf, watchWholePage } from '../tree/page-tree.ts';
+import { textOf } from '../tree/text.ts';
+import { identitiesIn, type Identity } from './identities.ts';
+import { isRedrawnAs, isUnchanged, showsSameRecord, withoutFigures } from './same-row.ts';
+
+const MOST_LOST = 2000;
+const MOST_NEAREST = 3;
+
+/** A ref whose element is out of sight or gone. One that is `over` can have no successor. */
+type Lost = Identity & { state: 'waiting' | 'over' | 'reused' };
+
+let last: { root: PageNode; version: number } | undefined;
+const lost = new Map<ElementId, Lost>();
+/** Keys that several controls outside rows have had at once. Only the text around such a control tells which it is. */
+const repeatedKeys = new Set<string>();
+/** Elements whose ref has ended, though they are still in the page. */
+export const reusedElements = new WeakSet<Element>();
+
+export function startFollowingRefs(): void {
+  watchWholePage((root) => {
+    const old = last?.root;
+    last = { root, version: document.readyState === 'loading' ? -1 : mutations.version };
+    const isWaiting = lost.values().some(({ state }) => state === 'waiting');
+    if (old && old !== root && (isWaiting || mayMoveRefs(old, root))) follow(old, root);
+  });
+}
+
+export function syncRefs(onlyEarlier: boolean): void {
+  if (last ? last.version !== mutations.version : !onlyEarlier) nodeOf(document);
+}
+
+/** The element itself, or the one that the page has drawn in its place. */
+export function successorOf(element: Element): HTMLElement | undefined {
+  const id = idOf(element);
+  syncRefs(true);
+  return elementOf(id);
+}
+
+/** Whether a node has gone or a row has changed. Most changes to a large page are neither. */
+function mayMoveRefs(old: PageNode, now: PageNode): boolean {
+  if (old === now) return false;
+  const present = new Map(childNodesOf(now).map((node) => [node.element, node]));
+  return childNodesOf(old).some((child) => {
+    const same = present.get(child.element);
+    if (!same || same.shown !== child.shown) return true;
+    return same !== child && ((textOf(same) !== textOf(child) && rowsIn(old).has(child)) || mayMoveRefs(child, same));
+  });
+}
+
+function follow(oldRoot: PageNode, root: PageNode): void {
+  const waiting = [...lost].filter(([, { state }]) => state === 'waiting');
+  const tags = new Set(waiting.flatMap(([, { node }]) => (node.control ? [] : node.tag)));
+  eachNode(oldRoot, ({ control, element, tag }) => {
+    if (!control && hasId(element)) tags.add(tag);
+  });
+  // A card counts as a row in both trees if either shows it beside another.
+  for (const each of [oldRoot, root]) eachNode(each, (node) => node.holdsControl && void rowsIn(node));
+  const identify = (tree: PageNode): Identity[] => identitiesIn(tree, ({ tag }) => tags.has(tag));
+  const [before, after] = [identify(oldRoot), identify(root)];
+  const byKey = (all: Identity[]): Map<string, Identity[]> => Map.groupBy(all, ({ key }) => key);
+  const [oldByKey, newByKey] = [byKey(before), byKey(after)];
+  for (const [key, [first, second]] of [...oldByKey, ...newByKey])
+    if (second && first?.rows.length === 0) repeatedKeys.add(key);
+  const present = new Map(after.map((each) => [each.element, each]));
+  const taken = new Set(before.map(({ element }) => element));
+  const actedIn: Row[] = [];
+
+  const settle = (id: ElementId, old: Identity, isSole: () => boolean): void => {
+    const same = present.get(old.element);
+    lost.delete(id);
+    if (same) {
+      if (same.rows.length !== old.rows.length || everyRow(old, same, showsSameRecord)) return;
+      retireId(old.element);
+      reusedElements.add(old.element);
+      return void lost.set(id, { ...old, state: 'reused' });
+    }
+    if (old.element.isConnected) return void lost.set(id, { ...old, state: 'waiting' });
+    const [heir, rival] = (newByKey.get(old.key) ?? []).filter((each) => fits(old, each, isRedrawnAs, root));
+    if (heir && !rival && !taken.has(heir.element) && isSole()) {
+      taken.add(heir.element);
+      actedIn.push(...heir.rows.filter((_, depth) => lastInput.reached.has(old.rows[depth]?.node.element as Element)));
+      return passIdOn(old.element, heir.element);
+    }
+    // A list may come back after "Loading", but a dialog that opens again may be about another record.
+    lost.set(id, { ...old, state: heir || old.inDialog || !isSole() ? 'over' : 'waiting' });
+  };
+
+  for (const old of before) {
+    const twins = (): Identity[] => (oldByKey.get(old.key) ?? []).filter((each) => fits(old, each, isUnchanged, root));
+    if (hasId(old.element)) settle(idOf(old.element), old, () => twins().length === 1);
+  }
+  for (const [id, old] of waiting) if (lost.get(id) === old) settle(id, old, () => true);
+  for (const { node } of actedIn) lastInput.reached.add(node.element);
+  for (const id of lost.keys()) if (lost.size > MOST_LOST) lost.delete(id);
+}
+
+function everyRow(old: Identity, now: Identity, test: (old: Row, now: Row) => boolean): boolean {
+  return old.rows.every((row, depth) => now.rows[depth] && test(row, now.rows[depth]));
+}
+
+/** For two that have the same key. */
+function fits(old: Identity, now: Identity, test: (old: Row, now: Row) => boolean, root: PageNode): boolean {
+  if (old.rows.length > 0) return everyRow(old, now, test);
+  const [was, is] = [old.before.text, now.before.text];
+  if (repeatedKeys.has(old.key)) return was === is && old.after.text === now.after.text;
+  if (old.inDialog) return was === is;
+  // Words in a small block of its own, as on a lone card, say what the control is for.
+  const isCaptioned = ({ before: { block } }: Identity): boolean =>
+    block !== undefined && textOf(block).length < textOf(root).length && !holdsAllControls(root, block);
+  return withoutFigures(was) === withoutFigures(is) || !isCaptioned(now);
+}
+
+function holdsAllControls(root: PageNode, block: PageNode): boolean {
+  const [only, other] = childNodesOf(root).filter(({ control, holdsControl }) => control ?? holdsControl);
+  return root === block || (!!only && !other && holdsAllControls(only, block));
+}
+
+/** Why a ref is stale, and the controls of its role and name whose rows are most like its own. */
+export function lossOf(id: ElementId): { why: string; nearest: Element[] } {
+  const old = lost.get(id);
+  const why = old?.state === 'reused' ? 'is in a row that now shows something else' : 'is no longer in the page';
+  if (!old || !last) return { why, nearest: [] };
+  const words = new Set(old.rows.flatMap(({ texts }) => texts));
+  const likeness = ({ rows }: Identity): number =>
+    rows
+      .flatMap(({ texts }) => texts.map((text, at) => (words.has(text) ? 1 / (at + 1) : 0)))
+      .reduce((a, b) => a + b, 0);
+  const nearest = identitiesIn(last.root, ({ tag }) => tag === old.node.tag)
+    .filter(({ label }) => withoutFigures(label) === withoutFigures(old.label))
+    .map((each) => ({ element: each.element, likeness: likeness(each) }))
+    .sort((a, b) => b.likeness - a.likeness);
+  return { why, nearest: nearest.slice(0, MOST_NEAREST).map(({ element }) => element) };
+}

@@ -1,0 +1,132 @@
+/** Whether a row of one reading stands for the same record as a row of the next. In doubt it does not. */
+import { lastInput } from '../dom/last-input.ts';
+import type { Row } from '../structure/rows.ts';
+import { outermost } from '../tree/node.ts';
+
+/** An amount or a count. A long run of digits, or one that is joined to a word, is more often a record's number. */
+const FIGURE = /(?<![\p{L}\d#]|[\p{L}\d][-/_])\d{1,3}(?:[.,:]\d+)*(?![\d/_]|-\d)/gu;
+const LETTER = /\p{L}/u;
+
+export function withoutFigures(text: string): string {
+  return text.replace(FIGURE, '0');
+}
+
+function memoized<Key extends object, Value>(make: (key: Key) => Value): (key: Key) => Value {
+  const values = new WeakMap<Key, Value>();
+  return (key) => values.get(key) ?? (values.set(key, make(key)).get(key) as Value);
+}
+
+function tally(keys: string[]): Map<string, number> {
+  const counts = new Map<string, number>();
+  for (const key of keys) counts.set(key, (counts.get(key) ?? 0) + 1);
+  return counts;
+}
+
+const allWords = (row: Row): string[] => [...row.texts, ...row.extras];
+const textCounts = memoized((list: readonly Row[]) => tally(list.map(({ texts }) => texts.join('\n'))));
+const wordCounts = memoized((list: readonly Row[]) => tally(list.flatMap((row) => [...new Set(allWords(row))])));
+const byElement = memoized((list: readonly Row[]) => new Map(list.map((row) => [row.node.element, row])));
+
+/** How many rows of its list have its texts, itself included. */
+function alike(row: Row): number {
+  return textCounts(row.list).get(row.texts.join('\n')) ?? 0;
+}
+
+/** The words of a row that count when it is compared with `old`. */
+function wordsOf(row: Row, old = row): string[] {
+  return old.texts.length === 0 || alike(old) > 1 ? allWords(row) : row.texts;
+}
+
+/** Its first words: up to one that no other row has, and past a bare number, which may only be its place. */
+function nameOf(row: Row): string[] {
+  const words = wordsOf(row);
+  const own = words.findIndex((word) => wordCounts(row.list).get(word) === 1);
+  return own < 0
+    ? words
+    : words.slice(
+        0,
+        Math.max(
+          own,
+          words.findIndex((word) => LETTER.test(word)),
+        ) + 1,
+      );
+}
+
+export function isUnchanged(old: Row, now: Row): boolean {
+  return wordsOf(old).join('\n') === wordsOf(now, old).join('\n');
+}
+
+function keepsName(old: Row, now: Row): boolean {
+  const words = allWords(now);
+  return nameOf(old).every((word) => words.includes(word));
+}
+
+const comparisons = memoized((old: readonly Row[]) =>
+  memoized((now: readonly Row[]) => {
+    const renamed = (row: Row, other: Row | undefined): boolean => other !== undefined && !keepsName(row, other);
+    return {
+      /** The rows whose element has come to show another name. Many lists move their items through fixed elements. */
+      reused: old.filter((row) => renamed(row, byElement(now).get(row.node.element))),
+      /** The rows in whose place another name stands. */
+      displaced: old.length === now.length ? old.filter((row) => renamed(row, now[row.index])) : undefined,
+      hasUnchanged: old.some((row) => now[row.index] && isUnchanged(row, now[row.index] as Row)),
+    };
+  }),
+);
+
+function differences(old: Row, now: Row): { lost: string[]; isBorrowed: boolean; wasActedIn: boolean } {
+  const [before, after] = [wordsOf(old), wordsOf(now, old)];
+  const shapes = new Set([...after, ...now.extras].map(withoutFigures));
+  const lost = before.filter((word) => !shapes.has(withoutFigures(word)));
+  const hasMovedHere = (word: string): boolean =>
+    LETTER.test(word) && !before.includes(word) && [old, now].every(({ list }) => wordCounts(list).get(word) === 1);
+  const wasActedIn = lastInput.reached.has(old.node.element);
+  return { lost, isBorrowed: lost.length > 0 && after.some(hasMovedHere), wasActedIn };
+}
+
+function hasField({ node }: Row): boolean {
+  return outermost(node, ({ control }) => /^(textbox|number|select|combobox)$/.test(control?.role ?? '')).length > 0;
+}
+
+const isNumbered = memoized((list: readonly Row[]) =>
+  list.every(({ texts, index }) => parseInt(texts[0] ?? '') === index + 1),
+);
+
+/** A row's number may be only its place, so it does not tell the row from a copy once the list has moved. */
+function mayBeCopy(old: Row, now: Row): boolean {
+  if (!isNumbered(old.list) || !isNumbered(now.list) || comparisons(old.list)(now.list).displaced?.length === 0)
+    return false;
+  const rest = ({ texts }: Row): string => texts.slice(1).join('\n');
+  return [old, now].some(
+    (row) => rest(row) !== '' && row.list.some((each) => each !== row && rest(each) === rest(row)),
+  );
+}
+
+/** For an element that is still in the page: whether its row shows the record that it did. */
+export function showsSameRecord(old: Row, now: Row): boolean {
+  const { reused, displaced } = comparisons(old.list)(now.list);
+  const othersMoved = reused.some((row) => row !== old);
+  if (othersMoved && mayBeCopy(old, now)) return false;
+  if (isUnchanged(old, now)) {
+    const twins = (row: Row): number => (alike(row) > 1 ? row.list.filter((each) => isUnchanged(row, each)).length : 1);
+    const lostLast = !old.list.at(-1)?.node.element.isConnected;
+    if (!othersMoved && !lostLast) return true;
+    // Where items move through the elements, nothing shows which of two equal ones this is.
+    return othersMoved ? old.texts.length === 0 || twins(old) + twins(now) === 2 : twins(now) >= twins(old);
+  }
+  const { lost, isBorrowed, wasActedIn } = differences(old, now);
+  if (isBorrowed || othersMoved) return false;
+  const isEdit = lost.length === 0 || old.texts.length === 0 || hasField(old) || hasField(now);
+  return keepsName(old, now) || (wasActedIn && isEdit && displaced?.every((row) => row === old) === true);
+}
+
+/** For a row that was drawn anew. Its words may differ only where it was edited in a list that is otherwise as it was. */
+export function isRedrawnAs(old: Row, now: Row): boolean {
+  if (isUnchanged(old, now)) return !mayBeCopy(old, now);
+  if (old.index !== now.index) return false;
+  const { displaced, hasUnchanged } = comparisons(old.list)(now.list);
+  const { lost, isBorrowed, wasActedIn } = differences(old, now);
+  const wasTypedIn = wasActedIn && hasField(old) && old.texts.join() === now.texts.join();
+  if (isBorrowed || !displaced?.every((row) => row === old && wasTypedIn)) return false;
+  return wasActedIn ? lost.length <= 1 : lost.length === 0 && hasUnchanged;
+}

@@ -1,0 +1,151 @@
+/** A ref names one control or row, through any redrawing. The judge is which record's handler ran. */
+import assert from 'node:assert/strict';
+import { test } from 'node:test';
+import fc from 'fast-check';
+import { refOf, world } from '../support/world.ts';
+
+const w = world();
+const SEEDED = { seed: Number(process.env.SEED ?? 7), numRuns: Number(process.env.RUNS ?? 15), endOnFailure: true };
+const click = (selector: string) => w.agent.ok('web_click', { selector });
+
+/** A page that sets its whole markup from `view` whenever `act` has run some code. */
+const app = (state: string, view: string) =>
+  w.open(`<div id=root></div><script>const heard = []; ${state};
+    const draw = () => (root.innerHTML = \`${view}\`);
+    const act = (work) => { heard.push(work()); draw() }; draw()</script>`);
+
+const SHAPES = {
+  table: ['table', '<tr><td>NAME<td>CITY<td>COUNT<td><button>Pick</button>'],
+  numbered: ['table', '<tr><td>PLACE<td>NAME<td>COUNT<td><button>Pick</button>'],
+  'city first': ['table', '<tr><td>CITY<td>NAME<td>COUNT<td><button>Pick</button>'],
+  list: ['ul', '<li><button>Pick</button> NAME, CITY (COUNT)</li>'],
+  cards: ['div', '<div class=card><h3>NAME</h3><p>CITY</p><p>COUNT</p><div><button>Pick</button></div></div>'],
+};
+const place = fc.nat(20);
+const edit = fc.oneof(
+  ...['redraw', 'swap', 'reverse', 'double', 'rename', 'count', 'delete', 'add'].map((kind) =>
+    fc.record({ kind: fc.constant(kind), at: place, to: place }),
+  ),
+);
+const scene = fc.record({
+  shape: fc.constantFrom(...Object.keys(SHAPES)),
+  drawing: fc.constantFrom('anew', 'keyed', 'reused'),
+  naming: fc.constantFrom('words', 'numbers'),
+  rounds: fc.array(fc.record({ edit, pick: place }), { minLength: 5, maxLength: 5 }),
+});
+
+function listPage({ shape, drawing, naming }) {
+  const [tag, row] = SHAPES[shape];
+  return `<h1>Records</h1><${tag} id=list></${tag}><script>
+    const heard = [], kept = new Map(), holder = list.createTBody?.() ?? list;
+    let serial = 0;
+    const name = () => ${naming === 'words' ? `'ABCDEFGHIJKLMNOP'[serial] + 'ert'` : `'Order ' + (17 + serial)`};
+    const make = (like) => ({ name: name(), city: ['Oslo', 'Rome'][serial % 2], count: 1, ...like, id: serial++ });
+    const records = [make(), make(), make(), make()];
+    const build = (record, place) => Object.assign(document.createElement('template'), { innerHTML: '${row}'.replace(
+      /NAME|CITY|COUNT|PLACE/g, (key) => record[key.toLowerCase()] ?? place + 1) }).content.firstChild;
+    const texts = (node) => (node.data ? [node] : [...node.childNodes].flatMap(texts));
+    function draw() {
+      const rows = records.map((record, place) => {
+        const fresh = build(record, place), key = { anew: {}, keyed: record.id, reused: place }['${drawing}'];
+        if (!kept.get(key)?.isConnected) kept.set(key, fresh);
+        texts(kept.get(key)).forEach((text, at) => (text.data = texts(fresh)[at].data));
+        kept.get(key).querySelector('button').onclick = () => heard.push(record.id);
+        return kept.get(key);
+      });
+      holder.replaceChildren(...rows);
+    }
+    function change({ kind, at, to }) {
+      [at, to] = [at % records.length, to % records.length];
+      ({
+        redraw() {},
+        swap: () => ([records[at], records[to]] = [records[to], records[at]]),
+        reverse: () => records.reverse(),
+        double: () => records.splice(to, 0, make(records[at])),
+        rename: () => ((records[at].name = name()), serial++),
+        count: () => records[at].count++,
+        delete: () => records.length > 1 && records.splice(at, 1),
+        add: () => records.splice(at, 0, make()),
+      })[kind]();
+      draw();
+    }
+    draw()</script>`;
+}
+
+test('a ref reaches its own record or none, whatever becomes of the rows', async () => {
+  const outcomes = new Set<string>();
+  const keepsToItsRecord = async ({ rounds, ...page }) => {
+    await w.open(listPage(page));
+    const refs = (await w.agent.read()).match(/@e\d+/g)!;
+    let isUndisturbed = page.drawing !== 'reused';
+    for (const { edit, pick } of rounds) {
+      const record = pick % refs.length;
+      await w.value(`change(${JSON.stringify(edit)})`);
+      const answer = await w.agent.call('web_click', { selector: refs[record] });
+      assert.deepEqual(await w.value('heard.splice(0)'), answer.ok ? [record] : [], answer.text);
+      outcomes.add(answer.error ?? 'ok');
+      const moves = page.shape === 'numbered' ? [] : ['swap', 'reverse', 'add'];
+      isUndisturbed &&= ['redraw', 'count', ...moves].includes(edit.kind);
+      if (isUndisturbed) assert.ok(answer.ok, answer.text);
+    }
+  };
+  await fc.assert(fc.asyncProperty(scene, keepsToItsRecord), { ...SEEDED, includeErrorInReport: true });
+  assert.deepEqual([...outcomes].sort(), ['ok', 'stale_ref']);
+});
+
+test('in a page that draws itself anew, earlier refs work and only what differs is told', async () => {
+  await app(
+    `const cart = { Tea: 1, Rice: 1, Milk: 1 }; let sent = 0`,
+    `<nav><a href=#a>Home</a> <a href=#b>Shop</a></nav><h1>Cart (\${sent})</h1><table>\${Object.keys(cart).map((name) =>
+      \`<tr><td>\${name}<td>\${cart[name]}<td><button onclick="act(() => cart.\${name}++)">More</button>\`).join('')}</table>
+      <button onclick="act(() => sent++)">Send</button>`,
+  );
+  const text = await w.agent.read();
+  assert.equal((await click(refOf(text, 'Rice'))).changes, '+ | Rice | 2 |');
+  assert.equal((await click(refOf(text, 'Send'))).changes, '+ # Cart (1)');
+  assert.equal((await click(refOf(text, 'Rice'))).changes, '+ | Rice | 3 |');
+  await click(refOf(text, 'Milk'));
+  assert.deepEqual(await w.value('cart'), { Tea: 1, Rice: 3, Milk: 2 });
+  assert.deepEqual((await w.agent.read()).match(/@e\d+/g), text.match(/@e\d+/g));
+});
+
+test('a ref does not pass to the same control under another heading, caption or question', async () => {
+  for (const view of [
+    '<h1>WHO</h1>BUTTON',
+    '<div><b>WHO</b> BUTTON</div>',
+    '<dialog open><p>Delete WHO?</p>BUTTON</dialog>',
+  ]) {
+    const button = '<button onclick="act(() => who)">Delete</button>';
+    await app(`let who = 'Ann'`, `<a href=#>Home</a>${view.replace('WHO', '${who}').replace('BUTTON', button)}`);
+    const ref = refOf(await w.agent.read(), '"Delete"');
+    await click(ref);
+    await w.value(`who = 'Bob'; draw()`);
+    const { candidates } = await w.agent.fails('stale_ref', 'web_click', { selector: ref });
+    await click(candidates[0].ref);
+    assert.deepEqual(await w.value('heard'), ['Ann', 'Bob']);
+  }
+});
+
+test('a ref outlasts a list that is away while it loads', async () => {
+  await app(
+    `let names = ['Ann', 'Bob']`,
+    `<ul>\${names.map((name) => \`<li>\${name} <button onclick="act(() => '\${name}')">Pick</button>\`).join('')}</ul>`,
+  );
+  const ref = refOf(await w.agent.read(), 'Bob');
+  await w.value(`root.innerHTML = 'Loading'`);
+  await w.agent.fails('stale_ref', 'web_click', { selector: ref });
+  await w.value('names.reverse(); draw()');
+  await click(ref);
+  assert.deepEqual(await w.value('heard'), ['Bob']);
+});
+
+test('a selector that fits nothing is offered the nearest matches, and a match names its row', async () => {
+  await w.open(
+    '<table><tr><td>Ann Lee<td>Oslo<td><button>Save changes</button><tr><td>Bob<td>Rome<td><button>Archive</button></table>',
+  );
+  const { candidates } = await w.agent.fails('not_found', 'web_read', { selector: 'text=Save the changes' });
+  assert.deepEqual(
+    candidates.map(({ text }) => text),
+    ['Save changes (in: Ann Lee Oslo)'],
+  );
+});
