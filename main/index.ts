@@ -107,7 +107,7 @@ export async function start(
     notices: storage,
     handlers,
     home,
-    tools: tools.map(({ name, deed }) => ({ name, deed })),
+    tools: toolNames,
   });
   listeners.control.serveWith((socket) => serveCommand(socket, { ...handlers, 'panel.open': ui.openPanel }));
 

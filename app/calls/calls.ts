@@ -8,16 +8,18 @@ import { asFailure, Failure } from '../core/failure.ts';
 import type { CallRecorder, Confirmer, Gate } from '../core/oversight.ts';
 import { parseInput } from '../core/parse-input.ts';
 import type { RecipeBook } from '../core/recipe-book.ts';
-import type { Treatment } from '../core/secrets.ts';
 import type { CallsOverview, SettingsSource } from '../core/services.ts';
 import { DEFAULT_SESSION, parseSessionName } from '../core/session-name.ts';
 import { quote } from '../core/text.ts';
+import type { ToolCall } from '../core/trail.ts';
 import { abortable } from '../core/waiting.ts';
+import { gaveInput, writeDeeds } from '../core/writes.ts';
 import { toolNamed, tools } from '../tools/index.ts';
-import { canBeRecipeStep, inputSchemaOf, logRulesOf, pageWordsOf, type Tool } from '../tools/tool.ts';
+import { inputSchemaOf, logRulesOf, stepKindOf, type Tool } from '../tools/tool.ts';
+import { finished } from './answer.ts';
 import { asMeant } from './as-meant.ts';
-import { Bookmarks, sameness } from './bookmarks.ts';
-import { Job, ParkedJobs } from './jobs.ts';
+import { describeCall } from './describing.ts';
+import { Job, JobTable, sameness } from './jobs.ts';
 import { personFor } from './person.ts';
 
 type Fields = Record<string, unknown>;
@@ -40,8 +42,7 @@ export class Calls extends EventEmitter<{ change: [] }> implements CallsOverview
   readonly #connected = new Set<Caller>();
   readonly #running = new Map<AbortController, Caller>();
   readonly #schemas = new Map<Tool, z.ZodObject>();
-  readonly #bookmarks = new Bookmarks((caller) => this.#connected.has(caller));
-  readonly #parked = new ParkedJobs((caller) => this.#connected.has(caller));
+  readonly #waiting = new JobTable((caller) => this.#connected.has(caller));
 
   constructor(services: CallServices) {
     super();
@@ -85,14 +86,14 @@ export class Calls extends EventEmitter<{ change: [] }> implements CallsOverview
   ): Promise<Fields & { ok: boolean }> {
     const tool = toolNamed(name);
     const call = (): string => sameness([name, sent]);
-    const rejoined = this.#parked.take(caller, call, tool?.effect !== 'reads');
+    const rejoined = this.#waiting.rejoin(caller, call, tool?.effect !== 'reads');
     const job = rejoined ?? new Job(caller, (own, signal) => this.#perform(own, name, sent, signal, options));
     const answer = await job.attend(cancel);
     if (answer) {
       for (const hear of job.onAnswer.values()) hear(JSON.stringify(answer));
       return answer;
     }
-    this.#parked.park(job, call());
+    this.#waiting.park(job, call());
     return { ok: false, error: 'waiting_for_person', message: STILL_ASKING, ...job.soFar?.() };
   }
 
@@ -116,11 +117,12 @@ export class Calls extends EventEmitter<{ change: [] }> implements CallsOverview
     this.emit('change');
 
     const tool = toolNamed(name);
-    const scope = {
+    const refused: string[] = [];
+    const scope: CallScope = {
       ...newScope(caller, DEFAULT_SESSION, signal, (session) => gate.maySee(caller, session)),
       ...options,
       onAnswer: job.onAnswer,
-      record: { deeds: [], keepsPicture: settings.current.keep_pictures_days > 0 },
+      keepsPictures: settings.current.keep_pictures_days > 0,
     };
     let given = sent;
     let answer: Fields;
@@ -133,9 +135,9 @@ export class Calls extends EventEmitter<{ change: [] }> implements CallsOverview
             .join(', ')}.`,
         );
       given = asMeant(this.#schemaOf(tool), sent);
-      answer = { ...(await this.#attempt(job, tool, given, scope, running)) };
+      answer = { ...(await this.#attempt(job, tool, given, scope, running, refused)) };
       if (scope.onlyAlerts && !answer.changes) delete answer.changes;
-      if (tool.opensPage) this.#bookmarks.forget(caller, scope.session);
+      if (tool.step === 'opens') this.#waiting.forgetProgress(caller, scope.session);
     } catch (error) {
       const { code, message, details } = asFailure(error);
       answer = { error: code, message, ...details };
@@ -144,8 +146,14 @@ export class Calls extends EventEmitter<{ change: [] }> implements CallsOverview
     // Whatever the call left waiting ends with it.
     running.abort(ENDED);
 
-    answer = cleared(tool, withNotes(answer, scope), scope);
+    const { receipt, untoldWrites } = scope;
+    const late = [...(untoldWrites ?? [])].filter((write) => !receipt?.writes.includes(write));
+    untoldWrites?.clear();
+    answer = finished(tool, answer, scope, late);
     const { error, message } = answer as { error?: string; message?: string };
+    const didAct = receipt?.did !== undefined && (error === undefined || gaveInput(receipt));
+    if (error === 'not_permitted' && tool && !tool.runsSteps && !receipt && refused.length === 0)
+      refused.push(`Was not allowed to ${tool.deed}`);
     log.record({
       caller,
       tool: name,
@@ -156,7 +164,8 @@ export class Calls extends EventEmitter<{ change: [] }> implements CallsOverview
       outcome: error ?? (answer.ok === false ? 'http_error' : 'ok'),
       message,
       blockedHosts: [...scope.blockedHosts],
-      record: scope.record,
+      deeds: [...(didAct ? [receipt.did ?? ''] : []), ...refused, ...writeDeeds([...(receipt?.writes ?? []), ...late])],
+      picture: didAct && scope.keepsPictures ? receipt.picture : undefined,
       startedAt,
       durationMs: Date.now() - startedAt.getTime(),
     });
@@ -171,15 +180,24 @@ export class Calls extends EventEmitter<{ change: [] }> implements CallsOverview
     return schema;
   }
 
-  #checkStep(name: string, sent: Fields): Fields {
+  #checkStep(name: string, sent: Fields): ToolCall {
     const tool = toolNamed(name);
-    if (!tool || !canBeRecipeStep(tool))
-      throw new Failure('invalid_arguments', `${quote(name)} cannot be a recipe's step.`);
+    const unfit = new Failure('invalid_arguments', `${quote(name)} cannot be a recipe's step.`);
+    if (tool?.target !== 'page' || tool.step === 'never') throw unfit;
     const given = asMeant(this.#schemaOf(tool), sent);
-    return withoutDefaults(parseInput(this.#schemaOf(tool), given), given);
+    const step = stepOf(tool, parseInput(this.#schemaOf(tool), given), given);
+    if (!step) throw unfit;
+    return step;
   }
 
-  async #attempt(job: Job, tool: Tool, given: Fields, scope: CallScope, running: AbortController): Promise<object> {
+  async #attempt(
+    job: Job,
+    tool: Tool,
+    given: Fields,
+    scope: CallScope,
+    running: AbortController,
+    refused: string[],
+  ): Promise<object> {
     const { browser, recipes, gate, settings } = this.#services;
     const { caller, signal } = scope;
     const { disabled_tools, navigation_timeout_ms } = settings.current;
@@ -201,20 +219,10 @@ export class Calls extends EventEmitter<{ change: [] }> implements CallsOverview
       throw new Failure('limit_exceeded', `You have ${LIMITS.callsACaller} calls waiting already. Let them end first.`);
     }
     const session = tool.target === 'all-sessions' ? undefined : scope.session;
-    const shown = (): string =>
-      logRulesOf(tool)
-        .flatMap(([name, keep]) =>
-          input[name] && name !== 'session' ? `${name}: ${JSON.stringify(keep(input[name])) ?? '…'}` : [],
-        )
-        .join(' · ');
-    const request = { caller, tool: tool.name, access: tool.access, session, runsSteps: tool.runsSteps };
-    await abortable(
-      gate.admit(
-        { ...request, given: () => ({ exact: sameness({ ...input, session: undefined }), shown: shown() }) },
-        signal,
-      ),
-      signal,
-    );
+    const callerSession = browser.callerSession(scope);
+    const describe = (): ReturnType<typeof describeCall> => describeCall(tool, input, callerSession, scope);
+    const request = { caller, tool: tool.name, access: tool.access, session, runsSteps: tool.runsSteps, describe };
+    await abortable(gate.admit(request, signal), signal);
 
     const budgetMs = (tool.waitMs?.(input, navigation_timeout_ms) ?? LIMITS.callMs) + GRACE_MS;
     const timer = setTimeout(() => {
@@ -235,11 +243,9 @@ export class Calls extends EventEmitter<{ change: [] }> implements CallsOverview
       clearTimeout(timer);
       job.off('change', restart);
     });
-    scope.person = personFor(scope, job, settings.current, this.#services);
+    scope.person = personFor(scope, job, this.#services, (deed) => refused.push(deed));
+    scope.step = stepOf(tool, input, given);
 
-    if (canBeRecipeStep(tool)) scope.step = { tool: tool.name, input: withoutDefaults(input, given) };
-    else if (tool.opensPage) scope.step = { tool: 'web_navigate', input: { url: input.url } };
-    const callerSession = browser.callerSession(scope);
     const work = async (): Promise<object> =>
       tool.run(input, {
         scope,
@@ -253,8 +259,10 @@ export class Calls extends EventEmitter<{ change: [] }> implements CallsOverview
         call: (name, step, options) =>
           this.#perform(job, name, inheriting(name, step, scope.session, tab), signal, options),
         job,
-        onlyLooks: (name) => toolNamed(name)?.effect === 'reads',
-        bookmark: this.#bookmarks.of(caller, scope.session, tool.name, input),
+        toolNamed,
+        bookmark: this.#waiting.bookmarkOf(caller, scope.session, () =>
+          sameness([tool.name, { ...input, session: undefined }]),
+        ),
       });
     // Its steps end with the signal, and it then says how far it got.
     return tool.runsSteps ? work() : abortable(work(), signal);
@@ -265,8 +273,12 @@ const STILL_ASKING =
   'The person is being asked to allow this, and has not answered. Tell them to look at Perch, in the menu bar. Then make the very same call again: it goes on waiting, and never acts twice.';
 const ENDED = new Failure('cancelled', 'The call has ended.');
 
-function withoutDefaults(input: Fields, given: Fields): Fields {
-  return Object.fromEntries(Object.entries(input).filter(([key]) => given[key] !== undefined));
+/** The call as a recipe would keep it, without the inputs that have their default. */
+function stepOf(tool: Tool, input: Fields, given: Fields): ToolCall | undefined {
+  const kind = stepKindOf(tool, input);
+  if (kind === 'never') return undefined;
+  const own = Object.fromEntries(Object.entries(input).filter(([key]) => given[key] !== undefined));
+  return { tool: tool.name, input: own, kind, ...tool.asStep?.(input) };
 }
 
 /** A step's arguments, with its batch's session and tab where it names none. A tab means nothing in another session. */
@@ -281,33 +293,4 @@ function inheriting(
   const where = named(ownSession) ?? (target === 'default-session' ? null : session);
   const isSame = typeof where === 'string' && sessionKey(where) === sessionKey(session);
   return { ...step, session: where, tab: named(ownTab) ?? ((isSame && target === 'page' && tab) || null) };
-}
-
-/** The one place that every answer passes, on its way to the caller and to the log. If it fails, nothing is told. */
-function cleared(tool: Tool | undefined, answer: Fields, { secrets }: CallScope): Fields {
-  const treatments = new Map<string, Treatment>([['changes', 'verbatim']]);
-  for (const [key, { verbatim, uncut }] of pageWordsOf(tool))
-    if (verbatim ?? uncut) treatments.set(key, uncut ? 'untouched' : 'verbatim');
-  // A step's answer has been through here already.
-  if (tool?.runsSteps && !treatments.has('results')) treatments.set('results', 'untouched');
-  if (tool?.output === 'image') treatments.set('jpeg', 'untouched');
-  try {
-    return secrets.clear(answer, treatments);
-  } catch {
-    return {
-      error: 'internal_error',
-      message: 'The call ran, but its answer could not be checked for secrets and is withheld. Check with web_read.',
-    };
-  }
-}
-
-function withNotes({ notes: own = [], ...answer }: Fields, { notes: met, blockedHosts }: CallScope): Fields {
-  const hosts = [...blockedHosts];
-  const refused = /^(domain_blocked|relay_local_address)$/.test(String(answer.error));
-  const blocked =
-    hosts.length > 0 && !refused
-      ? [`Perch blocked requests to ${hosts.slice(0, 10).join(', ')}${hosts.length > 10 ? ' and more' : ''}.`]
-      : [];
-  const notes = [...new Set([...met, ...(own as string[]), ...blocked])];
-  return notes.length > 0 ? { ...answer, notes } : answer;
 }

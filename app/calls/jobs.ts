@@ -1,13 +1,14 @@
 /** Calls that outlast a client's patience because they wait for the person. The same call, made again, rejoins one. */
 import { EventEmitter } from 'node:events';
 import { LIMITS } from '../contract/limits.ts';
+import { sessionKey } from '../contract/sessions.ts';
 import type { Caller } from '../core/caller.ts';
 import { Failure } from '../core/failure.ts';
-import type { JobState } from '../core/oversight.ts';
+import type { Bookmark, JobState } from '../core/oversight.ts';
 
 type Answer = Record<string, unknown> & { ok: boolean };
 
-const MAX_PARKED = 100;
+const MAX_KEPT = 200;
 const KEPT_MS = 60 * 60_000;
 const CANCELLED = new Failure('cancelled', 'The caller cancelled the call, or went away.');
 
@@ -15,7 +16,7 @@ const CANCELLED = new Failure('cancelled', 'The caller cancelled the call, or we
 export class Job extends EventEmitter<{ change: [] }> implements JobState {
   readonly caller: Caller;
   readonly answer: Promise<Answer>;
-  list?: { allowed: boolean };
+  list?: JobState['list'];
   soFar?: () => object;
   endedAt?: number;
   readonly onAnswer = new Map<object, (json: string) => void>();
@@ -64,33 +65,82 @@ export class Job extends EventEmitter<{ change: [] }> implements JobState {
   }
 }
 
-export class ParkedJobs {
+interface Kept {
+  caller: Caller;
+  call: string;
+  /** A job that is still waiting, or has ended with nobody to hear its answer. */
+  job?: Job;
+  /** How far a job had got when it stopped for the person, and the session in which it did. */
+  progress?: { session: string; value: unknown };
+  since: number;
+}
+
+/** The work that waits for the person. The same call, made again, rejoins it or goes on from where it stopped. */
+export class JobTable {
   readonly #isConnected: (caller: Caller) => boolean;
-  readonly #calls = new Map<Job, string>();
+  #kept: Kept[] = [];
 
   constructor(isConnected: (caller: Caller) => boolean) {
     this.#isConnected = isConnected;
   }
 
   park(job: Job, call: string): void {
-    this.#calls.set(job, call);
-    if (this.#calls.size > MAX_PARKED) this.#calls.delete(this.#calls.keys().next().value as Job);
+    this.#keep({ caller: job.caller, call, job });
   }
 
-  /** The job that this call rejoins. Once the caller `movesOn` from one that has ended, the same call is a new one. */
-  take(caller: Caller, call: () => string, movesOn: boolean): Job | undefined {
-    const own = [...this.#calls.keys()].filter((job) => isOrSucceeds(caller, job.caller, this.#isConnected));
-    const isOld = ({ endedAt = Infinity }: Job): boolean => Date.now() - endedAt > KEPT_MS;
-    const same = own.find((job) => !isOld(job) && this.#calls.get(job) === call());
-    for (const job of own) if (same ? job === same : movesOn && job.endedAt !== undefined) this.#calls.delete(job);
-    return same;
+  /** Once the caller `movesOn` from a job that has ended, the same call is a new one. */
+  rejoin(caller: Caller, call: () => string, movesOn: boolean): Job | undefined {
+    const [same] = this.#take(caller, (each) => each.job !== undefined && each.call === call());
+    if (!same && movesOn) this.#take(caller, ({ job }) => job?.endedAt !== undefined);
+    return same?.job;
+  }
+
+  bookmarkOf(caller: Caller, session: string, call: () => string): Bookmark {
+    return {
+      take: <Progress>() =>
+        this.#take(caller, (each) => isIn(each, session) && each.call === call())[0]?.progress?.value as
+          Progress | undefined,
+      keep: (value) => this.#keep({ caller, call: call(), progress: { session, value } }),
+    };
+  }
+
+  /** The caller has gone elsewhere, so the same steps would now be a new job. */
+  forgetProgress(caller: Caller, session: string): void {
+    this.#take(caller, (each) => isIn(each, session));
+  }
+
+  #keep(kept: Omit<Kept, 'since'>): void {
+    this.#kept = [...this.#kept, { ...kept, since: Date.now() }].slice(-MAX_KEPT);
+  }
+
+  #take(caller: Caller, fits: (kept: Kept) => boolean): Kept[] {
+    const fresh = this.#kept.filter(
+      ({ job, since }) => Date.now() - (job ? (job.endedAt ?? Infinity) : since) <= KEPT_MS,
+    );
+    const taken = fresh.filter((each) => this.#isOrSucceeds(caller, each.caller) && fits(each));
+    this.#kept = fresh.filter((each) => !taken.includes(each));
+    return taken;
+  }
+
+  /** `perch call` connects anew for each call. */
+  #isOrSucceeds(caller: Caller, owner: Caller): boolean {
+    return (
+      owner.id === caller.id ||
+      (caller.kind === 'local' && owner.kind === 'local' && owner.name === caller.name && !this.#isConnected(owner))
+    );
   }
 }
 
-/** `perch call` connects anew for each call. */
-export function isOrSucceeds(caller: Caller, owner: Caller, isConnected: (caller: Caller) => boolean): boolean {
-  return (
-    owner.id === caller.id ||
-    (caller.kind === 'local' && owner.kind === 'local' && owner.name === caller.name && !isConnected(owner))
-  );
+function isIn({ progress }: Kept, session: string): boolean {
+  return progress !== undefined && sessionKey(progress.session) === sessionKey(session);
+}
+
+/** A model does not always write the same keys in the same order. */
+export function sameness(call: unknown): string {
+  return JSON.stringify(call, inOrder);
+}
+
+function inOrder(_key: string, value: unknown): unknown {
+  if (typeof value !== 'object' || value === null || Array.isArray(value)) return value ?? undefined;
+  return Object.fromEntries(Object.entries(value).sort(([one], [other]) => (one < other ? -1 : 1)));
 }

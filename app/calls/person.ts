@@ -1,28 +1,60 @@
-import { confirmsChanges } from '../core/settings-edit.ts';
-import type { Settings } from '../contract/settings.ts';
+import type { Change, Fact } from '../contract/confirmations.ts';
 import type { CallScope } from '../core/browser.ts';
-import type { Confirmer, Gate, Person } from '../core/oversight.ts';
+import { Failure } from '../core/failure.ts';
+import type { Confirmer, Gate, Person, Reply } from '../core/oversight.ts';
+import type { SettingsSource } from '../core/services.ts';
+import { confirmsChanges } from '../core/settings-edit.ts';
 import type { Job } from './jobs.ts';
 
-/** Whom a call must ask before it changes anything, if the settings say so. */
+const WHY_NOT = {
+  app: {
+    no: 'The person did not allow this. Do not try it another way; ask them what they would like.',
+    silence: 'The person was asked and gave no answer. Ask them before you try again.',
+  },
+  person: { no: 'You did not allow this.', silence: 'The question about this was not answered.' },
+};
+
+/** `onRefusal` hears, in words for the log, of each change that they do not allow. */
 export function personFor(
-  { caller, session }: CallScope,
+  { caller, session, signal: callSignal }: CallScope,
   job: Job,
-  settings: Settings,
-  { confirmer, gate }: { confirmer: Confirmer; gate: Gate },
-): Person | undefined {
-  if (!confirmsChanges(settings, session)) return undefined;
-  // A write may be held after the call has ended, and must not get through a Pause then either.
-  const { pauseSignal } = gate;
-  return {
-    allows: (site, rule) => job.list?.allowed === true || confirmer.allows({ session, site, rule }),
-    async ask(change, signal) {
-      const asker = { app: caller.name, remote: caller.kind === 'remote', session, inList: job.list !== undefined };
-      const answer = await job.whileAsking(
-        confirmer.ask({ ...change, ...asker }, AbortSignal.any([signal, pauseSignal])),
-      );
-      if (answer === 'run' && job.list) job.list.allowed = true;
-      return answer === 'no' || answer === 'silence' ? answer : 'yes';
+  { confirmer, gate, settings }: { confirmer: Confirmer; gate: Gate; settings: SettingsSource },
+  onRefusal: (deed: string) => void,
+): Person {
+  const isOwnJob = caller.kind === 'local' && caller.isPerson;
+  const asker = { ...(!isOwnJob && { app: caller.name }), remote: caller.kind === 'remote', session };
+  const allowForRun = (site: string, rule: string): void => void job.list?.allowed.add(`${site} ${rule}`);
+
+  async function ask(change: Change, signal: AbortSignal): Promise<Reply> {
+    if (gate.paused) return { verdict: 'silence' };
+    const question = { ...change, ...asker, inList: job.list !== undefined };
+    const answer = await job.whileAsking(confirmer.ask(question, AbortSignal.any([signal, gate.pauseSignal])));
+    if (answer === 'no' || answer === 'silence') return { verdict: answer };
+    if (answer === 'allow') return { verdict: 'yes' };
+    if (answer === 'always') {
+      const extend = (site: string, rule: string): void => confirmer.remember({ session, site, rule });
+      return change.rules.length > 1 ? { verdict: 'rule' } : { verdict: 'yes', extend };
+    }
+    for (const { text } of change.rules) if (text) allowForRun(change.site, text);
+    return { verdict: 'yes', extend: allowForRun };
+  }
+
+  const person: Person = {
+    get confirms() {
+      return confirmsChanges(settings.current, session);
+    },
+    allows: (site, rule) => job.list?.allowed.has(`${site} ${rule.text}`) || confirmer.allows(session, site, rule),
+    ask,
+    async require(deed: string, facts: Fact[]) {
+      if (!person.confirms) return;
+      const { verdict } = await ask({ site: '', deed, facts, sends: [], rules: [] }, callSignal);
+      callSignal.throwIfAborted();
+      if (verdict === 'no' || verdict === 'silence') throw person.refusal(verdict, { deed });
+    },
+    refusal(verdict, change) {
+      if (change) onRefusal(`Was not allowed to ${[change.deed, change.control].filter(Boolean).join(' ')}`);
+      return new Failure('not_permitted', WHY_NOT[isOwnJob ? 'person' : 'app'][verdict]);
     },
   };
+  return person;
 }

@@ -29,20 +29,34 @@ export interface PressReceipt {
 
 export type Trigger = 'click' | 'Enter' | ' ';
 
+/** The names of fields that a site fills for its own protection, and that tell a person nothing. */
+export const TOKEN_NAME = /token|csrf|xsrf|nonce|secret|viewstate|signature|sesskey|session_?id|^session$/i;
+
+export interface PageField {
+  label: string;
+  /** Its name in a form, and its value there. An unticked box has no value. */
+  name: string;
+  value?: string;
+  /** As a person would read it. Absent if it is empty and nobody has emptied it. */
+  shown?: string;
+  hidden: boolean;
+  secret: boolean;
+}
+
 /** What a click or a key would set off, as far as the page says beforehand. */
 export interface Commitment {
   id: ElementId;
   role: string;
   name: string;
-  /** The form that it sends. */
-  form?: { posts: boolean; address: string };
+  /** The form that it sends, with the name of the button that does. */
+  form?: { posts: boolean; address: string; button: string };
   /** Where it leads, if it is a plain link. */
   link?: string;
   /** By its markup, it opens a menu or a dialog. */
   opensMore: boolean;
   row: string;
-  /** Of the form that it is in, with secrets masked. */
-  fields: { name: string; value: string }[];
+  /** Those that it may send. */
+  fields: PageField[];
   /** The same for as long as no field of the document changes. Never shown. */
   entered: string;
 }
@@ -156,9 +170,10 @@ export interface ActingApi {
   /** For input that has no one target. */
   admitAll(): void;
   formWasRefused(): boolean;
-  describeControl(id: ElementId): { role: string; name: string } | null;
+  describeControl(id: ElementId): { role: string; name: string; secret: boolean } | null;
   /** Without an id, of what has the focus. */
   commitment(id: ElementId | null, trigger: Trigger): Commitment | null;
+  formSentBy(id: ElementId | null, trigger: Trigger): Commitment['form'] | null;
   /** Its box, without scrolling. */
   place(id: ElementId): Box | Refusal;
 

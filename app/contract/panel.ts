@@ -31,7 +31,7 @@ export interface PanelState {
   recentApps: string[];
   permissions: PermissionsView;
   connector: ConnectorView;
-  tools: { name: string; deed: string }[];
+  tools: string[];
   /** `clears` counts how often the log was emptied since the panel opened. */
   log: { lastId: number; clears: number };
   /** Absent where the system cannot open this build at login. */

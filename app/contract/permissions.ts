@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { confirmationCommands, type AllowedChange, type ChangeQuestion } from './confirmations.ts';
+import { confirmationCommands, type AllowedChange, type Change, type ChangeQuestion } from './confirmations.ts';
 
 export const levelSchema = z.enum(['none', 'read', 'act', 'ask']);
 
@@ -17,13 +17,11 @@ export const appRuleSchema = z.strictObject({
 export type AppRule = z.infer<typeof appRuleSchema>;
 
 /** A call that waits for the person, because its app is set to "ask me". */
-export interface ApprovalView {
+export interface ApprovalView extends Change {
   id: string;
   app: string;
   session: string;
   tool: string;
-  /** Its arguments, as far as the log would keep them. */
-  given: string;
 }
 
 export interface PermissionsView {

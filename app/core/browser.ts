@@ -1,13 +1,15 @@
 /** The browser as tools see it. `main/browser` implements it. */
 import type { SessionView } from '../contract/sessions.ts';
+import type { Change } from '../contract/confirmations.ts';
 import type { Caller } from './caller.ts';
-import type { ActionRecord, Person } from './oversight.ts';
+import type { Person } from './oversight.ts';
 import type { Effects, PageActor } from './page-actor.ts';
 import type { Located, PageReader } from './page-reader.ts';
 import type { SiteTool } from './site-tools.ts';
 import type { Replay, ToolCall, Trail } from './trail.ts';
 import { CallSecrets } from './secrets.ts';
 import type { Download, Navigation } from './verdict.ts';
+import type { Receipt, UntoldWrites } from './writes.ts';
 
 export type LoadEvent = 'load' | 'domcontentloaded' | 'networkidle';
 
@@ -20,6 +22,8 @@ export interface Problem {
   kind: 'console' | 'exception' | 'request' | 'blocked';
   text: string;
 }
+
+export type Preview = Pick<Change, 'site' | 'control' | 'facts' | 'sends' | 'picture'> & { secret?: boolean };
 
 export interface GivenFile {
   name: string;
@@ -41,6 +45,8 @@ export interface Page extends PageReader, PageActor {
 
   screenshot(selector: string | undefined, fullPage: boolean): Promise<Picture>;
   problems(): Problem[];
+  /** What a call would work on, for the person to see. */
+  preview(selector: string | undefined): Promise<Preview>;
 
   upload(request: Upload): Promise<Effects>;
   save(selector: string | undefined, name: string | undefined): Promise<Download>;
@@ -108,9 +114,12 @@ export interface CallScope extends StepOptions {
   notes: string[];
   blockedHosts: Set<string>;
   secrets: CallSecrets;
-  /** Set if they are to be asked before a change. */
+  /** Absent where the call is the person's own, such as signing in. */
   person?: Person;
-  record?: ActionRecord;
+  keepsPictures?: boolean;
+  /** Of its input or navigation, once that has begun. */
+  receipt?: Receipt;
+  untoldWrites?: UntoldWrites;
   /** The call, if a recipe could keep it. */
   step?: ToolCall;
   url?: string;

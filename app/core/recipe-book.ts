@@ -2,6 +2,7 @@
 import type { RunAnswer } from '../contract/recipes.ts';
 import type { CallerSession, CallScope, StepOptions } from './browser.ts';
 import type { JobState } from './oversight.ts';
+import type { ToolCall } from './trail.ts';
 
 type Fields = Record<string, unknown>;
 
@@ -12,7 +13,7 @@ export interface RecipeContext {
   job: JobState;
   call(this: void, tool: string, input: Fields, options?: StepOptions): Promise<Fields & { ok: boolean }>;
   /** A step's arguments as its tool takes them. It fails if they are not valid, or if the tool cannot be a step. */
-  checkStep(this: void, tool: string, input: Fields): Fields;
+  checkStep(this: void, tool: string, input: Fields): ToolCall;
 }
 
 export interface Lesson {

@@ -3,15 +3,7 @@ import type { ErrorCode } from '../contract/errors.ts';
 import type { Message } from '../contract/page-recipes.ts';
 import type { Expectation } from '../contract/recipes.ts';
 import { clip, quote } from './text.ts';
-
-/** A request that may change something: any but GET, HEAD and OPTIONS. */
-export interface Write {
-  /** Without its query. */
-  address: string;
-  sameSite: boolean;
-  /** Its status, or 0 if it failed with none. Absent while it is under way. */
-  status?: number;
-}
+import type { Write } from './writes.ts';
 
 export interface Outcome {
   /** Another page came, or the same one was loaded afresh. A form that comes back from its POST is neither. */

@@ -1,12 +1,16 @@
 /** What a tab remembers of its calls, for a recipe to be made of them. */
-import type { Lasting } from '../contract/page-recipes.ts';
+import type { Lasting, Message } from '../contract/page-recipes.ts';
 import type { Expectation } from '../contract/recipes.ts';
 import type { Outcome } from './step-outcome.ts';
 
 type Fields = Record<string, unknown>;
 
+/** What a call is in a job: it `opens` a page afresh, `looks`, `prepares` a form, or `commits` and so may act on the site. */
+export type StepKind = 'opens' | 'looks' | 'prepares' | 'commits';
+
 export interface ToolCall {
   tool: string;
+  kind: StepKind;
   input: Fields;
 }
 
@@ -26,6 +30,8 @@ export interface Trail {
   calls: PastCall[];
   /** Counts the calls that could change the page, also those that failed. */
   moves: number;
+  /** From before the last action, for the answer to a dialog that it has raised. */
+  lastMessages?: Promise<{ messages: Message[]; secretHasFocus: boolean }>;
 }
 
 /** Goes with a call that is a recipe's step, and comes back with what the step did. */
@@ -37,16 +43,13 @@ export interface Replay {
   said?: string;
 }
 
-const LOOKS = new Set(['web_read', 'web_extract', 'web_wait_for']);
-const PREPARES = new Set(['web_navigate', 'web_type', 'web_select', 'web_hover', 'web_scroll']);
-
-export function onlyLooks({ tool }: Pick<ToolCall, 'tool'>): boolean {
-  return LOOKS.has(tool);
+export function onlyLooks({ kind }: Pick<ToolCall, 'kind'>): boolean {
+  return kind === 'looks';
 }
 
 /** Whether it may make a site do something, rather than only fill a form or look. */
-export function mayCommit({ tool, input }: ToolCall): boolean {
-  return !LOOKS.has(tool) && (!PREPARES.has(tool) || input.submit === true);
+export function mayCommit({ kind }: Pick<ToolCall, 'kind'>): boolean {
+  return kind === 'commits';
 }
 
 export const LEADING_REF = /^\[?(?:ref=)?@?e\d+\]?(?=\s*(?:>>|$))/i;

@@ -32,12 +32,17 @@ export function textOf(tool: Tool | undefined, answer: Fields, sent: Fields): An
         text.facts.push(`${heading}: ${facts.join(', ')}`);
         if (page.length > 0) last.push(`${heading}:`, ...page);
       });
-    } else if (key === 'candidates') last.push(...factLines(key, value));
+    } else if (key === 'writes') text.facts.push(`writes: ${(value as Fields[]).map(writeInBrief).join(', ')}`);
+    else if (key === 'candidates') last.push(...factLines(key, value));
     else if (key !== 'title' || !isAddressOnly(answer))
       text.facts.push(...factLines(key, apart(value, key, text.page, sent)));
     if (text.page.length + last.length > before) text.untrusted.push(key);
   }
   return { ...text, page: [...text.page, ...last] };
+}
+
+function writeInBrief({ method, path, state, status }: Fields): string {
+  return [method, path, status ?? state].map(inline).join(' ');
 }
 
 /** A page with no title is called by its address, which `url` has told. */

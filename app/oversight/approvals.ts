@@ -24,6 +24,7 @@ export class Approvals {
   readonly #onChange: () => void;
   #waiting: Waiting[] = [];
   #answered: Answered[] = [];
+  #lastTaken?: string;
 
   constructor(onChange: () => void) {
     this.#onChange = onChange;
@@ -51,9 +52,11 @@ export class Approvals {
     return 'waiting';
   }
 
-  find(id: string): Waiting {
+  /** The question that is being answered. A second click on the same answer gets nothing, and is no fault. */
+  take(id: string): Waiting | undefined {
     const approval = this.#waiting.find((waiting) => waiting.id === id);
-    if (!approval) throw new Failure('not_found', 'That request is no longer waiting.');
+    if (!approval && id !== this.#lastTaken) throw new Failure('not_found', 'That request is no longer waiting.');
+    this.#lastTaken = id;
     return approval;
   }
 

@@ -45,7 +45,7 @@ export class CallLog
       const row = safeRow(this.lastId + 1, call);
       this.#lastId = row.id;
       if (this.#recent.push(row) > RECENT_ROWS) this.#recent.shift();
-      if (call.record?.picture) this.emit('picture', row, call.record.picture);
+      if (call.picture) this.emit('picture', row, call.picture);
       this.emit('row', row);
       this.#files.append(row);
       this.#failing = false;

@@ -5,11 +5,13 @@ import {
   type AllowedChange,
   type ChangeAnswer,
   type ChangeQuestion,
+  type Rule,
 } from '../contract/confirmations.ts';
 import { LIMITS } from '../contract/limits.ts';
 import { sessionKey } from '../contract/sessions.ts';
 import { Failure } from '../core/failure.ts';
 import type { Confirmer } from '../core/oversight.ts';
+import { withoutIds } from '../writes/operation.ts';
 import { StoredFile, type Storage } from '../store/stored-file.ts';
 
 const storedSchema = z.strictObject({ allowed: z.array(allowedChangeSchema).default([]) });
@@ -25,11 +27,15 @@ export class ChangeQuestions implements Confirmer {
   readonly #file: StoredFile<Stored>;
   readonly #onChange: () => void;
   readonly #waiting = new Map<ChangeQuestion, (answer: ChangeAnswer | 'silence') => void>();
+  #lastAnswered?: string;
 
   constructor(storage: Storage, onChange: () => void) {
     this.#onChange = onChange;
     this.#file = new StoredFile<Stored>(storage, 'allowed-changes', {
-      version: 1,
+      version: 2,
+      migrate: (content) => ({
+        allowed: storedSchema.parse(content).allowed.map((each) => ({ ...each, outdated: true })),
+      }),
       parse: (content) => storedSchema.parse(content),
       recover: () => ({ allowed: [] }),
       advice: 'You will be asked again about the changes that you had always allowed.',
@@ -44,13 +50,22 @@ export class ChangeQuestions implements Confirmer {
     return this.#file.value.allowed;
   }
 
-  allows(change: AllowedChange): boolean {
-    return this.allowed.some((each) => isSame(each, change));
+  allows(session: string, site: string, { text, former = '' }: Rule): boolean {
+    // A rule of version 1 still holds where it names just this operation.
+    const fits = ({ rule, outdated }: AllowedChange): boolean =>
+      outdated ? rule === former && withoutIds(former) === text : rule === text;
+    return text !== '' && this.allowed.some((each) => isSame(each, { ...each, session, site }) && fits(each));
+  }
+
+  remember(change: AllowedChange): void {
+    if (!this.allows(change.session, change.site, { text: change.rule }))
+      this.#file.save({ allowed: [...this.allowed.filter((each) => !isSame(each, change)), change] });
   }
 
   ask(asked: Omit<ChangeQuestion, 'id'>, signal: AbortSignal): Promise<ChangeAnswer | 'silence'> {
     if (signal.aborted) return Promise.resolve('silence');
-    const question = { ...asked, id: randomUUID() };
+    const narrows = asked.rules.some((rule) => this.#outdatedFor(asked, rule));
+    const question = { ...asked, id: randomUUID(), ...(narrows && { narrows }) };
     return new Promise((resolve) => {
       const end = (answer: ChangeAnswer | 'silence'): void => {
         clearTimeout(timer);
@@ -67,15 +82,27 @@ export class ChangeQuestions implements Confirmer {
     });
   }
 
-  answer(id: string, answer: ChangeAnswer): void {
+  /** A second click on the same answer is no fault. */
+  answer(id: string, answer: ChangeAnswer, chosen = 0): void {
     const question = this.waiting.find((each) => each.id === id);
+    if (!question && id === this.#lastAnswered) return;
     if (!question) throw new Failure('not_found', 'That request is no longer waiting, or has changed.');
     const { session, site, rules } = question;
-    if (answer === 'always') {
-      const added = rules.map((rule) => ({ session, site, rule })).filter((each) => !this.allows(each));
-      this.#file.save({ allowed: [...this.allowed, ...added] });
+    const isKept = (rule: Rule, index: number): boolean =>
+      answer === 'always' ? index === chosen : answer !== 'no' && this.#outdatedFor(question, rule) !== undefined;
+    const kept = rules.filter(isKept);
+    for (const rule of kept) {
+      const outdated = this.#outdatedFor(question, rule);
+      this.revoke((each) => each === outdated);
+      if (rule.text) this.remember({ session, site, rule: rule.text });
     }
-    this.#waiting.get(question)?.(answer);
+    const isNarrowed = answer === 'allow' && rules.length === 1 && kept[0]?.text;
+    this.#lastAnswered = id;
+    this.#waiting.get(question)?.(isNarrowed ? 'always' : answer);
+  }
+
+  #outdatedFor({ session, site }: Omit<ChangeQuestion, 'id'>, { former: rule = '' }: Rule): AllowedChange | undefined {
+    return this.allowed.find((each) => each.outdated && isSame(each, { session, site, rule }));
   }
 
   revoke(isOver: (change: AllowedChange) => boolean): void {

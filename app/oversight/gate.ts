@@ -76,7 +76,7 @@ export class PersonGate implements Gate {
       : (caller.isPerson ?? this.#permissions.levelOf(caller.name, session) !== 'none');
   }
 
-  async admit({ caller, tool, access, session, runsSteps, given }: CallRequest): Promise<void> {
+  async admit({ caller, tool, access, session, runsSteps, describe }: CallRequest): Promise<void> {
     if (this.#paused) throw pausedFailure();
     if (session === undefined) return;
     if (!this.maySee(caller, session)) {
@@ -94,7 +94,7 @@ export class PersonGate implements Gate {
           : this.#permissions.levelOf(caller.name, session);
     if (level === 'read' && access !== 'read') refuse(`${READ_ONLY} ${WAY_TO_MORE[caller.kind]}`);
     if (access === 'eval') this.#checkScripts(caller, session);
-    if (level === 'ask' && !runsSteps) this.#ask(caller.name, session, tool, given());
+    if (level === 'ask' && !runsSteps) this.#ask(caller.name, session, tool, await describe());
   }
 
   #checkScripts(caller: Caller, session: string): void {
@@ -106,8 +106,13 @@ export class PersonGate implements Gate {
     }
   }
 
-  #ask(app: string, session: string, tool: string, { exact, shown }: ReturnType<CallRequest['given']>): void {
-    const answer = this.#approvals.ask({ app, session, tool, exact, given: shown });
+  #ask(
+    app: string,
+    session: string,
+    tool: string,
+    { exact, change }: Awaited<ReturnType<CallRequest['describe']>>,
+  ): void {
+    const answer = this.#approvals.ask({ ...change, app, session, tool, exact });
     if (answer === 'refused') refuse('The person said no to this app in this session. Ask them what they would like.');
     if (answer === 'waiting') {
       throw new Failure(

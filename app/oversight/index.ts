@@ -40,12 +40,13 @@ export class Oversight extends EventEmitter<{ change: [] }> {
     'pause.set': ({ paused }) => this.#change(() => this.gate.setPaused(paused)),
     'permissions.setDefault': ({ level }) => this.#change(() => this.#permissions.setDefault(level)),
     'permissions.set': ({ app, session, level }) => this.#change(() => this.#permissions.set(app, session, level)),
-    'changes.answer': ({ id, answer }) => this.changes.answer(id, answer),
+    'changes.answer': ({ id, answer, rule }) => this.changes.answer(id, answer, rule),
     'changes.revoke': (change) => this.#change(() => this.changes.revokeOne(change)),
     'log.picture': ({ id }) => this.#pictures.of(id),
     'approvals.answer': ({ id, answer }) =>
       this.#change(() => {
-        const approval = this.#approvals.find(id);
+        const approval = this.#approvals.take(id);
+        if (!approval) return;
         if (answer === 'always') this.#permissions.set(approval.app, approval.session, 'act');
         else this.#approvals.answer(approval, answer === 'once');
       }),

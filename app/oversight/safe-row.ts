@@ -45,10 +45,8 @@ export function safeRow(id: number, call: FinishedCall): CallRow {
     outcome: call.outcome,
     duration_ms: Math.round(call.durationMs),
     arguments: safeArguments(call),
-    did: call.record?.deeds.length
-      ? call.record.deeds.filter(Boolean).map((deed) => tidy(deed, MAX_DEED_CHARS))
-      : undefined,
-    has_picture: call.record?.picture && true,
+    did: call.deeds?.length ? call.deeds.map((deed) => tidy(deed, MAX_DEED_CHARS)) : undefined,
+    has_picture: call.picture && true,
     message: call.message && safeMessage(call.message),
     blocked_hosts:
       call.blockedHosts.length > 0 ? call.blockedHosts.slice(0, MAX_ITEMS).map((host) => tidy(host, 253)) : undefined,

@@ -47,6 +47,11 @@ export class Recipes implements RecipeBook {
     const grant = grantOf(scope);
     const { parameters, steps } = await teach(lesson, context);
     const description = scope.secrets.cut(lesson.description);
+    if (shelf.seenBy(grant).some((file) => file.grant === grant && sessionKey(file.name) === sessionKey(name)))
+      await scope.person?.require('replace a recipe', [
+        { name: 'Recipe', value: name },
+        { name: 'New steps', value: steps.map(stepInWords).join('\n') },
+      ]);
     if (
       shelf.save(name, grant, {
         version: 1,

@@ -19,11 +19,8 @@ export interface Item {
 export function itemsOf(name: string, recipe: Recipe, sent: Record<string, unknown>[], context: RecipeContext): Item[] {
   const names = Object.keys(recipe.parameters);
   const callsFor = (values: Values): ToolCall[] =>
-    recipe.steps.map(({ tool, arguments: input }) => ({ tool, input: filled(input, values) }));
-  const check = ({ tool, input }: ToolCall): void => {
-    context.checkStep(tool, input);
-    if (tool === 'web_navigate') parseAddress(String(input.url));
-  };
+    recipe.steps.map(({ tool, arguments: input }) => context.checkStep(tool, filled(input, values)));
+  const check = ({ kind, input }: ToolCall): unknown => kind === 'opens' && parseAddress(String(input.url));
   recipe.steps.forEach(({ tool, arguments: input }, index) => {
     try {
       if ('session' in input || 'tab' in input)

@@ -5,7 +5,7 @@ import type { Item } from './items.ts';
 
 const KEPT_MS = 10 * 60_000;
 
-const kept = new Map<string, NodeJS.Timeout>();
+const kept = new Map<string, Set<string>>();
 
 /** Stands for a caller's run, as it is after `done` items. */
 export function placeInRun({ caller }: CallScope, run: string, items: Item[], done: number): string {
@@ -13,11 +13,13 @@ export function placeInRun({ caller }: CallScope, run: string, items: Item[], do
   return createHash('sha256').update(facts).digest('base64');
 }
 
-export function keepLeave(place: string): void {
-  kept.set(place, setTimeout(() => kept.delete(place), KEPT_MS).unref());
+export function keepLeave(place: string, allowed: Set<string>): void {
+  kept.set(place, allowed);
+  setTimeout(() => kept.delete(place), KEPT_MS).unref();
 }
 
-export function takeLeave(place: string): boolean {
-  clearTimeout(kept.get(place));
-  return kept.delete(place);
+export function takeLeave(place: string): Set<string> {
+  const allowed = kept.get(place);
+  kept.delete(place);
+  return allowed ?? new Set();
 }

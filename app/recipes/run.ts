@@ -126,7 +126,7 @@ export class Run {
     const { result } = progress;
     const lastAction = calls.findLastIndex((call) => !onlyLooks(call));
     for (const call of calls.slice(progress.step)) {
-      const couldTakeEffect = mayCommit(call) || (progress.step === lastAction && call.tool !== 'web_navigate');
+      const couldTakeEffect = mayCommit(call) || (progress.step === lastAction && call.kind !== 'opens');
       if (couldTakeEffect && !this.#entry.doubt) {
         this.#entry.doubt = true;
         this.#record('running');
@@ -165,7 +165,7 @@ export class Run {
   #leaveOff(): RunAnswer {
     const { done } = this.#entry;
     this.#record('unfinished');
-    if (this.#context.job.list?.allowed) keepLeave(this.#place());
+    if (this.#context.job.list) keepLeave(this.#place(), this.#context.job.list.allowed);
     return {
       ...this.#tally(),
       notes: [`${whichAreDone(done)} For the rest, make the same call with start_at:${done + 1}.`],

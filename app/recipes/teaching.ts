@@ -88,7 +88,7 @@ function valuesOf(parameters: Record<string, string>): Values {
 }
 
 function worthKeeping(past: PastCall[]): PastCall[] {
-  if (past[0]?.tool !== 'web_navigate')
+  if (past[0]?.kind !== 'opens')
     throw new Failure(
       'no_page',
       'There is nothing to save: do the job on this tab first, from a web_navigate that succeeds. Or give steps.',
@@ -96,9 +96,10 @@ function worthKeeping(past: PastCall[]): PastCall[] {
   return past.flatMap((call, index) => {
     const isLookAround =
       call.tool === 'web_read' && (/a11y|outline/.test(String(call.input.mode)) || !past.slice(index).every(onlyLooks));
-    if (isLookAround || (call.tool === 'web_site_tool' && !call.input.name)) return [];
+    if (isLookAround) return [];
     // The form was mended afterwards, and sent by a later step.
-    if (call.refusedForm) return call.input.submit ? { ...call, input: { ...call.input, submit: false } } : [];
+    if (call.refusedForm)
+      return call.input.submit ? { ...call, kind: 'prepares', input: { ...call.input, submit: false } } : [];
     return call;
   });
 }
@@ -115,12 +116,13 @@ function given(
     (all, double?: string, single?: string) =>
       JSON.stringify(values.get(double ?? single ?? '') ?? '').slice(1, -1) || all,
   );
-  const { session: _session, tab: _tab, ...input } = context.checkStep(tool, JSON.parse(withValues) as Fields);
+  const { kind, input: checked } = context.checkStep(tool, JSON.parse(withValues) as Fields);
+  const { session: _session, tab: _tab, ...input } = checked;
   const isSame = (call: PastCall): boolean =>
     call.tool === tool &&
     Object.entries(input).every(([key, value]) => JSON.stringify(call.input[key]) === JSON.stringify(value));
   const { outcome, secretHadFocus } = past.findLast(isSame) ?? {};
-  return { tool, input, targets: new Map(), refusedForm: false, outcome, secretHadFocus };
+  return { tool, kind, input, targets: new Map(), refusedForm: false, outcome, secretHadFocus };
 }
 
 /** A value that is first entered at or after a step is none that the page could show to say which row is meant. */

@@ -20,6 +20,8 @@ export interface Storage {
 
 export interface Format<Value> {
   version: number;
+  /** Brings the content of an earlier version up to this one. It is written back only at the next save. */
+  migrate?(content: Record<string, unknown>, from: number): Record<string, unknown>;
   /** Throws if the content is not valid. It gets `{}` when there is no file yet. */
   parse(content: Record<string, unknown>): Value;
   /** What to use when the file is damaged. It must allow nothing that the lost content might have forbidden. */
@@ -46,7 +48,9 @@ export class StoredFile<Value extends object> {
       if (text === undefined && format.isExpected?.()) throw new Error('it is missing');
       const { version = format.version, ...rest } = parseObject(text ?? '{}');
       content = rest;
-      if (version !== format.version) throw new Error(`its version is not ${format.version}`);
+      if (format.migrate && typeof version === 'number' && version >= 1 && version < format.version)
+        content = format.migrate(content, version);
+      else if (version !== format.version) throw new Error(`its version is not ${format.version}`);
       this.#value = format.parse(content);
     } catch (error) {
       this.#value = format.recover(content, text ?? '');

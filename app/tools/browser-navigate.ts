@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import { LIMITS } from '../contract/limits.ts';
 import { parseAddress } from '../core/address.ts';
-import { located, oneOf } from './fields.ts';
+import { located, oneOf, writes } from './fields.ts';
 import { redacted } from './logged.ts';
 import { defineTool } from './tool.ts';
 
@@ -24,13 +24,14 @@ export default defineTool({
   target: 'default-session',
   effect: 'destroys',
   openWorld: true,
-  opensPage: true,
   input: {
     url: z.url().trim(),
     wait_until: oneOf(['load', 'domcontentloaded', 'networkidle']).default('load'),
     timeout_ms: z.number().positive().max(LIMITS.longestCallMs).optional(),
   },
-  output: { ...located, status_code: z.number(), reason: z.string() },
+  output: { ...located, status_code: z.number(), reason: z.string(), writes },
+  step: 'opens',
+  asStep: ({ url }) => ({ tool: 'web_navigate', input: { url } }),
   logged: { url: redacted, wait_until: true, timeout_ms: true },
   waitMs: (input, navigationTimeoutMs) => input.timeout_ms ?? navigationTimeoutMs,
   async run(input, { callerSession, navigationTimeoutMs }) {

@@ -71,7 +71,17 @@ export const navigation = {
   dialog,
 };
 
+export const writes = z.array(
+  z.object({
+    method: z.string(),
+    path: z.string(),
+    state: z.enum(['sent', 'held', 'refused']),
+    status: z.number().optional(),
+  }),
+);
+
 export const effects = {
+  writes,
   changes: z.string(),
   copied: z.string(),
   navigation: z.looseObject({ ok: z.boolean(), error: z.string(), message: z.string(), ...navigation }).partial(),
@@ -88,6 +98,7 @@ const copied = { verbatim: true, lines: (text: string): string[] => [`copied: ${
 /** What every tool that acts on a page has in common. */
 export const action = {
   access: 'act',
+  step: 'commits',
   target: 'page',
   effect: 'destroys',
   openWorld: true,
@@ -96,4 +107,4 @@ export const action = {
 } as const;
 
 /** What every tool that only looks at a page has in common. */
-export const look = { access: 'read', target: 'page', effect: 'reads', openWorld: true } as const;
+export const look = { access: 'read', target: 'page', step: 'looks', effect: 'reads', openWorld: true } as const;

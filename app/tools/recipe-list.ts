@@ -36,6 +36,7 @@ export default defineTool({
   openWorld: false,
   input: { name: z.string().trim().min(1).optional() },
   output: { recipes: z.array(summary) },
+  step: 'never',
   logged: {},
   pageWords: { recipes: { verbatim: true, lines: (recipes) => recipes.flatMap(linesOf) } },
   run({ name }, context) {

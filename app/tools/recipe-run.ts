@@ -55,6 +55,7 @@ export default defineTool({
     results: z.array(result),
     candidates: z.array(z.object({ ref: z.string(), tag: z.string(), text: z.string(), name: z.string().optional() })),
   },
+  step: 'never',
   logged: {
     name: matching(/^[\p{L}\p{M}\p{N} ._@-]{1,64}$/u),
     each: (list) => Array.isArray(list) && list.length,
@@ -71,7 +72,7 @@ export default defineTool({
   run({ name, arguments: shared, each, start_at }, context) {
     if (each && each.length > LIMITS.recipeItems && context.scope.sliceMs === undefined)
       throw new Failure('limit_exceeded', `each has at most ${LIMITS.recipeItems} items. Split it.`);
-    if (each) context.job.list = { allowed: false };
+    if (each) context.job.list = { allowed: new Set() };
     return context.recipes.run(
       { name, items: (each ?? [{}]).map((item) => ({ ...shared, ...item })), startAt: start_at },
       context,

@@ -13,7 +13,6 @@ export default defineTool({
   target: 'page',
   effect: 'destroys',
   openWorld: false,
-  noStep: true,
   input: {
     name: z.string(),
     description: z.string().trim().max(500),
@@ -21,6 +20,7 @@ export default defineTool({
     steps: z.array(step).min(1).max(LIMITS.recipeSteps).optional(),
   },
   output: { name: z.string(), parameters: z.array(z.string()), steps: recipeSteps },
+  step: 'never',
   logged: {},
   pageWords: { steps: { verbatim: true, lines: stepLines } },
   run: (lesson, context) => context.recipes.save(lesson, context),

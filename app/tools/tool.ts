@@ -1,8 +1,9 @@
 import * as z from 'zod';
 import type { ErrorCode } from '../contract/errors.ts';
 import type { Browser, CallScope, CallerSession, Page, Picture, StepOptions } from '../core/browser.ts';
-import type { Access, Keep } from '../core/oversight.ts';
+import type { Access, Bookmark, Keep } from '../core/oversight.ts';
 import type { RecipeBook, RecipeContext } from '../core/recipe-book.ts';
+import type { StepKind, ToolCall } from '../core/trail.ts';
 import { clip } from '../core/text.ts';
 
 /** Schemas are open to further fields, which no interface would fit. */
@@ -35,13 +36,6 @@ export interface PageWords<Value = never> {
 
 export type StepAnswer = Record<string, unknown> & { tool: string; ok: boolean };
 
-/** Lets a call of several steps that stopped for the person go on where it was, when it is made again. */
-export interface Bookmark {
-  /** The answers of the steps that have run. */
-  take(): StepAnswer[];
-  keep(done: StepAnswer[]): void;
-}
-
 export interface ToolContext extends RecipeContext {
   scope: CallScope;
   browser: Browser;
@@ -59,8 +53,7 @@ export interface ToolContext extends RecipeContext {
     input: Record<string, unknown>,
     options?: StepOptions,
   ): Promise<Record<string, unknown> & { ok: boolean }>;
-  /** Whether a tool changes nothing, so that it does no harm to run it again. */
-  onlyLooks(this: void, tool: string): boolean;
+  toolNamed(this: void, name: string): Tool | undefined;
   bookmark: Bookmark;
 }
 
@@ -79,10 +72,10 @@ export interface Tool<Shape extends z.ZodRawShape = z.ZodRawShape, Output = z.Zo
   openWorld: boolean;
   /** It does nothing itself: each of its steps is checked as a call, and answered in `results`. It must end once a step has been cut short. */
   runsSteps?: true;
-  /** It starts a job afresh, so a batch that was left half done is not gone on with. */
-  opensPage?: true;
-  /** It works on a page, but has no place in a recipe. */
-  noStep?: true;
+  /** What it is as a recipe's step. One that `opens` a page starts a job afresh. */
+  step: StepKind | 'never' | ((input: z.output<z.ZodObject<Shape>>) => StepKind | 'never');
+  /** The call that a recipe keeps in its place. */
+  asStep?(input: z.output<z.ZodObject<Shape>>): Pick<ToolCall, 'tool' | 'input'>;
   localOnly?: { error: ErrorCode; message: string };
   input: Shape;
   /** The inputs that the call log may keep: as they are if they are valid, or as a function leaves them. */
@@ -109,8 +102,8 @@ export function inputSchemaOf({ input, target }: Tool): z.ZodObject {
   return z.strictObject({ ...input, ...(target !== 'default-session' && SESSION), ...(target === 'page' && TAB) });
 }
 
-export function canBeRecipeStep({ target, noStep, runsSteps, output }: Tool): boolean {
-  return target === 'page' && !noStep && !runsSteps && output !== 'image';
+export function stepKindOf({ step }: Tool, input: Record<string, unknown>): StepKind | 'never' {
+  return typeof step === 'function' ? step(input) : step;
 }
 
 export function pageWordsOf(tool: Tool | undefined): [string, PageWords<unknown>][] {

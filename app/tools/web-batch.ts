@@ -7,7 +7,6 @@ import { step } from './fields.ts';
 import { each, matching } from './logged.ts';
 import { defineTool, type StepAnswer } from './tool.ts';
 
-const UNBATCHED = ['web_batch', 'web_screenshot', 'recipe_run'];
 /** These can end a step after its input has gone out. */
 const CUT_SHORT = new Set<unknown>([
   'paused',
@@ -65,16 +64,18 @@ export default defineTool({
     brief: z.boolean().optional(),
   },
   output: { completed: z.number(), results: z.array(z.looseObject({ tool: z.string(), ok: z.boolean() })) },
+  step: 'never',
   logged: { steps: each((sent) => matching(/^[a-z_]{1,40}$/)((sent as { tool?: unknown } | null)?.tool)), brief: true },
   waitMs: () => LIMITS.longestCallMs,
-  async run({ steps, brief }, { call, bookmark, job, scope, onlyLooks }) {
+  async run({ steps, brief }, { call, bookmark, job, scope, toolNamed }) {
+    const onlyLooks = (tool: string): boolean => toolNamed(tool)?.effect === 'reads';
     if (steps.length > LIMITS.batchSteps)
       throw new Failure('limit_exceeded', `A batch has at most ${LIMITS.batchSteps} steps. Split it.`);
-    const unfit = steps.find(({ tool }) => UNBATCHED.includes(tool));
+    const unfit = steps.find(({ tool }) => toolNamed(tool)?.runsSteps ?? toolNamed(tool)?.output === 'image');
     if (unfit) throw new Failure('invalid_arguments', `${unfit.tool} cannot be a step. Call it by itself.`);
 
     const startedAt = Date.now();
-    const results = bookmark.take();
+    const results = bookmark.take<StepAnswer[]>() ?? [];
     // Sent again, a batch that was given up gets the answer that its client missed.
     const missed = results.at(-1)?.ok === false ? results.pop() : undefined;
     job.soFar = () => ({ completed: results.length, results: [...results] });

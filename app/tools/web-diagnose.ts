@@ -8,9 +8,9 @@ export default defineTool({
   title: 'List recent errors',
   deed: 'see a page’s errors',
   description: 'Recent console errors and failed or blocked requests.',
-  noStep: true,
   input: { limit: z.int().min(1).max(200).default(20) },
   output: { count: z.number(), entries: z.array(z.object({ kind: z.string(), text: z.string() })) },
+  step: 'never',
   logged: { limit: true },
   pageWords: { entries: { lines: (entries) => entries.map(({ kind, text }) => `${kind}: ${text}`) } },
   async run({ limit }, { onPage }) {

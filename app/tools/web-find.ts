@@ -19,7 +19,6 @@ export default defineTool({
   deed: 'search a page',
   description:
     'Find elements by visible text or CSS; gives refs with context. On a long page, find, then web_read that ref.',
-  noStep: true,
   input: { query: selector, limit: z.int().min(1).max(200).default(USUAL_LIMIT) },
   output: {
     query: z.string(),
@@ -35,6 +34,7 @@ export default defineTool({
       }),
     ),
   },
+  step: 'never',
   logged: { limit: true },
   pageWords: { matches: { lines: (matches) => matches.map(lineOf) } },
   async run({ query, limit }, { onPage }) {

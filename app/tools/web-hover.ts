@@ -10,6 +10,7 @@ export default defineTool({
   description: 'Move the pointer over a selector or x,y.',
   effect: 'changes',
   input: where,
+  step: 'prepares',
   logged: loggedWhere,
   run(given, { onPage }) {
     const target = whereOf(given);

@@ -14,9 +14,9 @@ export default defineTool({
   target: 'page',
   effect: 'destroys',
   openWorld: true,
-  noStep: true,
   input: { url: z.string(), reason: z.string().max(2000).optional(), timeout_seconds: seconds(45) },
   output: located,
+  step: 'never',
   logged: { url: redacted, timeout_seconds: true },
   waitMs: (input) => input.timeout_seconds * 1000,
   run: ({ url, reason, timeout_seconds }, { callerSession, tab }) =>

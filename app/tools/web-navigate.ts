@@ -2,7 +2,7 @@ import * as z from 'zod';
 import { LIMITS } from '../contract/limits.ts';
 import { parseAddress } from '../core/address.ts';
 import { messageOf } from '../core/failure.ts';
-import { navigation, seconds } from './fields.ts';
+import { navigation, seconds, writes } from './fields.ts';
 import { redacted } from './logged.ts';
 import { defineTool } from './tool.ts';
 
@@ -16,9 +16,9 @@ export default defineTool({
   target: 'page',
   effect: 'destroys',
   openWorld: true,
-  opensPage: true,
   input: { url: z.string(), timeout_seconds: seconds(LIMITS.callMs / 1000) },
-  output: navigation,
+  output: { ...navigation, writes },
+  step: 'opens',
   logged: { url: redacted, timeout_seconds: true },
   waitMs: (input) => input.timeout_seconds * 1000,
   run(input, { callerSession, tab }) {

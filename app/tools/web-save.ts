@@ -11,6 +11,7 @@ export default defineTool({
   effect: 'changes',
   input: { selector: selector.optional(), name: fileName.optional() },
   output: { download: effects.download },
+  step: 'commits',
   logged: { selector: unquoted },
   run: async ({ selector, name }, { onPage }) => ({ download: await onPage((page) => page.save(selector, name)) }),
 });

@@ -13,6 +13,7 @@ export default defineTool({
     'Picture of the viewport, one element, the full page or a downloaded file. For text, web_read is cheaper.',
   input: { selector: selector.optional(), full_page: z.boolean().optional(), file: file.optional() },
   output: 'image',
+  step: 'never',
   logged: { selector: unquoted, full_page: true },
   run({ selector, full_page = false, file }, { onPage, callerSession }) {
     if (file === undefined) return onPage((page) => page.screenshot(selector, full_page));

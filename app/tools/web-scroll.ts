@@ -15,6 +15,7 @@ export default defineTool({
     ...where,
     direction: oneOf(['up', 'down', 'left', 'right', 'top', 'bottom']).optional(),
   },
+  step: 'prepares',
   logged: { ...loggedWhere, direction: true },
   run({ direction, ...given }, { onPage }) {
     const target = (given.selector ?? given.x ?? given.y) === undefined ? undefined : whereOf(given);

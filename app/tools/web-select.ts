@@ -10,6 +10,7 @@ export default defineTool({
   description:
     'Choose exactly these options, by label or value in a native or custom dropdown; it opens the dropdown itself.',
   input: { selector, values: strings(100) },
+  step: 'prepares',
   logged: { selector: unquoted },
   run: ({ selector, values }, { onPage }) => onPage((page) => page.select(selector, values)),
 });

@@ -12,6 +12,7 @@ export default defineTool({
   openWorld: false,
   input: {},
   output: { closed_tabs: z.number() },
+  step: 'never',
   logged: {},
   run: async (_input, { callerSession }) => ({ closed_tabs: await callerSession.close() }),
 });

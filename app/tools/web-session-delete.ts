@@ -24,11 +24,19 @@ export default defineTool({
       recipes: z.array(z.string()).optional(),
     }),
   },
+  step: 'never',
   logged: { confirm: true },
-  run({ confirm }, { browser, scope, recipes }) {
+  async run({ confirm }, { browser, scope, recipes }) {
     const { name, logins, open } = browser.describe(scope);
-    if (confirm) return browser.delete(name);
     const names = recipes.namesIn(name);
+    if (confirm) {
+      const goes = { Logins: [...new Set(logins.map(({ site }) => site))], Recipes: names };
+      const facts = Object.entries(goes).flatMap(([name, all]) =>
+        all.length > 0 ? { name, value: all.join(', ') } : [],
+      );
+      await scope.person?.require('delete this session, with its logins and files', facts);
+      return browser.delete(name);
+    }
     return {
       would_delete: {
         session: name,

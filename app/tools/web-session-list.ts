@@ -24,6 +24,7 @@ export default defineTool({
       }),
     ),
   },
+  step: 'never',
   logged: {},
   run: (_input, { browser, scope }) => ({
     sessions: browser

@@ -11,9 +11,9 @@ export default defineTool({
   target: 'page',
   effect: 'changes',
   openWorld: true,
-  noStep: true,
   input: { reason: z.string().max(2000).optional(), timeout_seconds: seconds(45) },
   output: located,
+  step: 'never',
   logged: { timeout_seconds: true },
   waitMs: (input) => input.timeout_seconds * 1000,
   run: ({ reason, timeout_seconds }, { callerSession, tab }) =>

@@ -12,6 +12,7 @@ export default defineTool({
   description: 'Call a WebMCP tool that the page offers. Without name, list them.',
   input: { name: z.string().trim().min(1).max(200).optional(), arguments: z.looseObject({}).optional() },
   output: { tools: z.array(siteTool), result: z.string(), ...effects },
+  step: ({ name }) => (name === undefined ? 'never' : 'commits'),
   logged: {},
   pageWords: {
     tools: {

@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { located, navigation, oneOf } from './fields.ts';
+import { located, navigation, oneOf, writes } from './fields.ts';
 import { defineTool } from './tool.ts';
 
 export default defineTool({
@@ -18,7 +18,9 @@ export default defineTool({
     tabs: z.array(z.object({ tab: z.string(), ...located, current: z.boolean() })),
     navigation: z.looseObject(navigation).partial(),
     dialog: navigation.dialog,
+    writes,
   },
+  step: ({ action }) => (/^(back|forward|reload)$/.test(action) ? 'commits' : 'never'),
   logged: { action: true },
   async run({ action }, { callerSession, tab, onPage }) {
     if (action === 'back' || action === 'forward' || action === 'reload') {

@@ -19,6 +19,7 @@ export default defineTool({
     find: z.string().min(1).max(LIMITS.typedChars).optional(),
     submit: z.boolean().default(false),
   },
+  step: ({ submit }) => (submit ? 'commits' : 'prepares'),
   logged: { selector: unquoted, append: true, submit: true },
   run({ selector, text, append, find, submit }, { onPage }) {
     if (append && find !== undefined) throw new Failure('invalid_arguments', 'Give append or find, not both.');

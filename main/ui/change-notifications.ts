@@ -13,13 +13,14 @@ export function notifyOfChanges(oversight: Oversight, openPanel: () => void): vo
       notification.close();
       shown.delete(id);
     }
-    for (const { id, app, site, session } of waiting) {
+    for (const { id, app = 'Your recipe', site, session } of waiting) {
       if (shown.has(id) || !Notification.isSupported()) continue;
       // Some desktops take markup in a notification.
-      const body = `${clip(oneLine(app), 40)} wants to make a change on ${site}, in ${oneLine(session)}.`.replace(
-        /[<>&]/g,
-        ' ',
-      );
+      const body =
+        `${clip(oneLine(app), 40)} wants to make a change${site && ` on ${site},`} in ${oneLine(session)}.`.replace(
+          /[<>&]/g,
+          ' ',
+        );
       const notification = new Notification({ title: 'Allow this change?', body }).on('click', openPanel);
       shown.set(id, notification);
       notification.show();

@@ -1,8 +1,9 @@
 import type { MenuItemConstructorOptions as Item } from 'electron';
-import type { ChangeAnswer, ChangeQuestion } from '../../app/contract/confirmations.ts';
+import type { ChangeQuestion } from '../../app/contract/confirmations.ts';
 import type { ConsentView } from '../../app/contract/connector.ts';
 import type { PanelCommand, PanelInput, Route } from '../../app/contract/panel.ts';
 import type { ApprovalView } from '../../app/contract/permissions.ts';
+import { questionsOf, type Question } from '../../app/contract/questions.ts';
 import type { HandOverView, SessionView } from '../../app/contract/sessions.ts';
 import { clip, count } from '../../app/core/text.ts';
 
@@ -56,31 +57,32 @@ export function statusOf(state: TrayState): string {
   }[iconOf(state)];
 }
 
-function changeItem(question: ChangeQuestion, actions: TrayActions): Item {
-  const { id, app, deed, control, site, session, facts, fields = [], rules, inList } = question;
-  const answer = (label: string, answer: ChangeAnswer): Item => ({
-    label,
-    click: () => actions.run('changes.answer', { id, answer }),
-  });
+function questionItem(question: Question, actions: TrayActions): Item {
+  const { app, deed, control, site, session, facts, sends, choices } = question;
   const quoted = (text: string): string => `“${plain(text.replace(/[“”]/g, '"'), MAX_FACT_CHARS)}”`;
   const lines = [
-    `On ${plain(site, MAX_FACT_CHARS)}, in ${plain(session)}`,
+    site ? `On ${plain(site, MAX_FACT_CHARS)}, in ${plain(session)}` : `In ${plain(session)}`,
     ...(control ? [`Control: ${plain(control, MAX_FACT_CHARS)}`] : []),
     ...facts.map(({ name, value }) => `${name}: ${quoted(value)}`),
-    ...fields.map(({ name, value }) => `Field ${quoted(name)}: ${quoted(value)}`),
+    ...sends.flatMap(({ request, fields }) => [
+      ...fields.map(({ name, value }) => `Field ${quoted(name)}: ${quoted(value)}`),
+      ...(request ? [`Sends: ${quoted(request)}`] : []),
+    ]),
   ];
-  const shown =
-    lines.length > MAX_FACTS ? [...lines.slice(0, MAX_FACTS), `and ${lines.length - MAX_FACTS} more`] : lines;
+  const isWhole = lines.length <= MAX_FACTS;
+  const shown = isWhole ? lines : [...lines.slice(0, MAX_FACTS), `and ${lines.length - MAX_FACTS} more`];
+  // A yes covers what was shown, so a question that the menu cannot show whole is allowed in the panel alone.
+  const offered = choices.filter(({ kind }) => isWhole || kind === 'no').reverse();
   return {
-    label: `${plain(app)} asks to ${deed}`,
+    label: `${app === undefined ? 'Your recipe is about' : `${plain(app)} asks`} to ${plain(deed, MAX_FACT_CHARS)}`,
     submenu: [
       ...shown.map((label) => ({ label, enabled: false })),
       { label: 'Review…', click: () => actions.open() },
       SEPARATOR,
-      answer('Allow', 'allow'),
-      ...(inList ? [answer('Allow for This Run', 'run')] : []),
-      ...(rules.length > 0 ? [answer('Always Allow This Here', 'always')] : []),
-      answer('Don’t Allow', 'no'),
+      ...offered.map(({ label, quoted: words, command, input }) => ({
+        label: words ? `${label} ${quoted(words)}` : label,
+        click: () => actions.run(command, input as never),
+      })),
     ],
   };
 }
@@ -93,20 +95,9 @@ function waitingItems({ approvals, changes, consents, handOvers }: TrayState, ac
     const label = `${kind === 'login' ? 'Sign In to' : 'Help with'} ${plain(site)}…`;
     return { label, click: () => actions.run('handOver.show', { id }) };
   };
-  const approvalItem = ({ id, app, session, tool, given }: ApprovalView): Item => ({
-    label: `${plain(app)} asks to use ${plain(session)}`,
-    submenu: [
-      { label: `For ${plain(tool)}`, enabled: false },
-      ...(given ? [{ label: plain(given, MAX_FACT_CHARS), enabled: false }] : []),
-      { label: 'Allow Once', click: () => actions.run('approvals.answer', { id, answer: 'once' }) },
-      { label: 'Always Allow', click: () => actions.run('approvals.answer', { id, answer: 'always' }) },
-      { label: 'Don’t Allow', click: () => actions.run('approvals.answer', { id, answer: 'no' }) },
-    ],
-  });
   return [
     ...handOvers.map(handOverItem),
-    ...changes.map((question) => changeItem(question, actions)),
-    ...approvals.map(approvalItem),
+    ...questionsOf({ changes, approvals }).map((question) => questionItem(question, actions)),
     ...consents.map(({ app }) => ({
       label: `${plain(app)} asks to connect…`,
       click: () => actions.open({ view: 'apps' }),

@@ -6,6 +6,7 @@ import { secretsApi, watchSecrets } from './tree/secrets.ts';
 import { loadingApi, startLoading } from './loading/api.ts';
 import { handles, readingApi, startReading } from './reading-api.ts';
 import { startTransfers, transferApi } from './transfer/api.ts';
+import { relaySocketMessages, socketsApi } from './sockets-api.ts';
 import { recipesApi } from './recipes-api.ts';
 
 const world = globalThis as { perch?: { watchDocument(): void } };
@@ -19,6 +20,7 @@ if (!world.perch) {
     ...secretsApi,
     ...transferApi,
     ...recipesApi,
+    ...socketsApi,
     ...handles,
     watchDocument,
   };
@@ -27,6 +29,7 @@ if (!world.perch) {
   startActing();
   startLoading();
   startTransfers();
+  relaySocketMessages();
   answer('prompt', (detail) => prompt(...(JSON.parse(detail) as [string, string])));
 }
 world.perch.watchDocument();

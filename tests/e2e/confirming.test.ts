@@ -45,8 +45,12 @@ test('a form is shown with its secrets masked, and is sent once, only when allow
   const refused = click('button');
   assert.match(
     await question(),
-    /asks to click button "Go on"[^]*default[^]*POST[^]*Amount: 12 <b>euros<\/b>[^]*PIN: •+/,
+    /asks to click button "Go on"[^]*default\s+Amount\s+12 <b>euros<\/b>\s+PIN\s+•+\s+Details\s+Always Allow POST \/p\d+ by "Go on"/,
   );
+  await card().getByText('Details').click();
+  await card().getByText(`POST ${order.url}`).waitFor();
+  await card().getByRole('button', { name: 'Enlarge the picture' }).click();
+  await panel.page.getByRole('dialog').getByRole('button', { name: 'Close' }).click();
   await card().getByRole('img', { name: 'target ringed' }).waitFor();
   assert.doesNotMatch(await panel.page.content(), /hunter2/);
   await w.agent.fails('waiting_for_person', 'web_read');
@@ -57,7 +61,7 @@ test('a form is shown with its secrets masked, and is sent once, only when allow
   assert.deepEqual(order.got, []);
 
   const allowed = w.agent.ok('web_type', { selector: '[name=amount]', text: '5', submit: true });
-  assert.match(await question(), /asks to send a form[^]*Amount: 5/);
+  assert.match(await question(), /asks to send a form[^]*Amount\s+5/);
   await answer('Allow');
   assert.equal((await allowed).navigation.ok, true);
   assert.equal(order.got.length, 1);
@@ -71,11 +75,11 @@ test('a field that changes while the person looks makes a new question', async (
   await w.open(`<form method=post action="${order.url}"><input id=a name=amount aria-label=Amount value=5>
     <button onmouseover="onmouseover = null; fetch('${signal}').then(() => { a.value = 500; fetch('${ack}') })">Pay</button></form>`);
   const call = click('button');
-  assert.match(await question(), /Amount: 5$/m);
+  assert.match(await question(), /Amount\s+5$/m);
   changed.resolve();
   await w.site.requested(ack);
   await answer('Allow');
-  await card().getByText('Amount: 500').waitFor();
+  await card().getByText('500', { exact: true }).waitFor();
   assert.deepEqual(order.got, []);
   await answer('Allow');
   assert.equal((await call).ok, true);
@@ -104,13 +108,13 @@ test('a write is held whatever its button is called, and whatever sends it', asy
       const target = endpoint();
       await w.open(ways(target.url)[way]);
       const call = click('button');
-      await card().getByText(target.url).waitFor();
+      await card().getByText(target.url).waitFor({ state: 'attached' });
       assert.deepEqual(target.got, [], way);
       await answer(allows ? 'Allow' : 'Don’t Allow');
       const { ok, error, text } = await call;
       const next = await w.agent.ok('web_read');
       // A write may start after the answer has gone, and then the next answer tells of it.
-      if (!/not allowed, and not sent/.test(next.text))
+      if (!/Not sent, whatever the page shows/.test(next.text))
         assert.deepEqual([ok, error], allows ? [true, undefined] : [false, 'not_permitted'], `${way}: ${text}`);
       if (!allows) assert.match(next.content, /Look/, way);
       assert.equal(target.got.length, Number(allows), way);
@@ -160,7 +164,7 @@ test('Always Allow holds for that request alone, until it is revoked', async () 
       .join(''),
   );
   const first = click('#b0');
-  await answer('Always Allow This Here');
+  await answer(`Always Allow POST ${star.path}`);
   await first;
   assert.equal((await click('#b0')).ok, true);
   const second = click('#b1');

@@ -4,7 +4,8 @@ import { setImmediate } from 'node:timers/promises';
 import { Calls } from '../../app/calls/calls.ts';
 import { LIMITS } from '../../app/contract/limits.ts';
 import { settingsSchema } from '../../app/contract/settings.ts';
-import { commits, isWrite } from '../../app/core/commitments.ts';
+import { commits } from '../../app/writes/commitments.ts';
+import { isGraphqlQuery } from '../../app/writes/operation.ts';
 import { createOversight } from '../../app/oversight/index.ts';
 import { temporaryStorage } from '../support/temporary-storage.ts';
 
@@ -20,7 +21,7 @@ test('a control commits by its name, unless it only leads to more', () => {
 });
 
 test('only a body that is nothing but GraphQL queries lets a POST pass', () => {
-  const posts = (body) => isWrite('POST', 'xhr', () => Buffer.from(JSON.stringify(body)));
+  const posts = (body) => !isGraphqlQuery({ method: 'POST', json: body });
   for (const body of [{ query: '{ me }' }, [{ query: '# mine\nquery Me { me }', variables: {} }]])
     assert.ok(!posts(body));
   const writes = [

@@ -14,13 +14,20 @@ const remote = (terms = {}) => ({
   terms: { sessions: ['Work'], access: 'act', allow_eval: false, allowlist: null, ...terms },
 });
 
-const given = (exact) => () => ({ exact, shown: exact });
+const described = (exact) => async () => ({ exact, change: {} });
 
 function start(storage, settings = {}) {
   const oversight = createOversight({ storage, settings: { current: settingsSchema.parse(settings), follow() {} } });
   const outcome = (request = {}) =>
     oversight.gate
-      .admit({ caller: writer, tool: 'web_click', access: 'act', session: 'work', given: given('a'), ...request })
+      .admit({
+        caller: writer,
+        tool: 'web_click',
+        access: 'act',
+        session: 'work',
+        describe: described('a'),
+        ...request,
+      })
       .then(
         () => 'ok',
         (failure) => failure.code,
@@ -73,7 +80,7 @@ test('"once" admits one call of that tool with those arguments, "no" holds for a
   assert.equal(oversight.approvals.length, 1);
   answer('once');
   assert.equal(await outcome({ tool: 'web_type' }), 'waiting_for_person');
-  assert.equal(await outcome({ given: given('b') }), 'waiting_for_person');
+  assert.equal(await outcome({ describe: described('b') }), 'waiting_for_person');
   assert.deepEqual([await outcome(), await outcome()], ['ok', 'waiting_for_person']);
 
   answer('no');

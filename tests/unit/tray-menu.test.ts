@@ -12,7 +12,15 @@ const idle = {
   handOvers: [],
   sessions: [],
 };
-const approval = { id: 'a', app: 'Q&A\n\u202ebot', session: 'work', tool: 'web_click' };
+const approval = {
+  id: 'a',
+  app: 'Q&A\n\u202ebot',
+  session: 'work',
+  deed: 'click',
+  site: 'https://a.test',
+  facts: [],
+  sends: [],
+};
 
 test('the icon shows the most pressing state', () => {
   const working = { ...idle, working: true };
@@ -26,7 +34,7 @@ test('the icon shows the most pressing state', () => {
 test('an app’s name stays one line of text, and its request can be answered', () => {
   const sent = [];
   const menu = menuOf({ ...idle, approvals: [approval] }, { run: (...command) => sent.push(command) });
-  const { submenu } = menu.find(({ label }) => label === 'Q&&A bot asks to use work');
+  const { submenu } = menu.find(({ label }) => label === 'Q&&A bot asks to click');
   submenu.find(({ label }) => label === 'Allow Once').click();
   assert.deepEqual(sent, [['approvals.answer', { id: 'a', answer: 'once' }]]);
 });
@@ -34,7 +42,7 @@ test('an app’s name stays one line of text, and its request can be answered', 
 test('a change can be answered from the menu, where a page’s words stay in their quotes', () => {
   const sent = [];
   const fields = [{ name: 'To”: “me', value: 'a\nAllow' }];
-  const change = { ...approval, deed: 'click', site: 'https://a.test', facts: [], fields, rules: [] };
+  const change = { ...approval, sends: [{ fields, hidden: [] }], rules: [] };
   const state = { ...idle, changes: [change] };
   const { submenu } = menuOf(state, { run: (...command) => sent.push(command) }).find((item) => item.submenu);
   assert.equal(submenu[1].label, 'Field “To": "me”: “a Allow”');

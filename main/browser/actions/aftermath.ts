@@ -81,7 +81,6 @@ export async function followNavigation(
   call: PageCall,
   fromUrl: string,
   since: number,
-  deadline = since + LIMITS.actionMs,
 ): Promise<Navigation | undefined> {
   const { tab } = call;
   const { journey, status } = tab.navigation;
@@ -97,7 +96,7 @@ export async function followNavigation(
     };
   }
   const navigation = await arrive(call, journey.trail[0] ?? fromUrl, () =>
-    untilUsable(call, LIMITS.actionMs)(deadline, since),
+    untilUsable(call, LIMITS.actionMs)(call.deadline(since, LIMITS.actionMs), since),
   );
   if (journey.commits > 0 || tab.navigation.failure) return navigation;
   // The page that was acted on is still there.

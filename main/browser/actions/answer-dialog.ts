@@ -2,7 +2,7 @@ import type { Effects } from '../../../app/core/page-actor.ts';
 import { Failure } from '../../../app/core/failure.ts';
 import { ignore, within } from '../../../app/core/waiting.ts';
 import { NO_BASELINE } from '../reading/changes.ts';
-import { textsBeforeDialogs, watch } from './action.ts';
+import { carryOut } from './action.ts';
 import type { PageCall } from '../tab/page-call.ts';
 import type { Tab } from '../tab/tab.ts';
 
@@ -32,30 +32,37 @@ export function answerDialog(call: PageCall, accept: boolean, text: string | und
   const leave = leaves ? wayOut(tab) : undefined;
   // A dialog that came up while the page was loading has held the rest of it back.
   const wasLoading = !leaves && !dialog.navigates && tab.lost;
-  return watch(call, textsBeforeDialogs.get(dialog) ?? NO_BASELINE, {
+  const answer = async (): Promise<void> => {
+    tab.dialogs.answer(accept, text);
+    await leave?.();
+    if (leaves || (accept && dialog.navigates)) await call.until(() => tab.navigation.journey.starts > 0, START_MS);
+    if (wasLoading)
+      Object.assign(tab.navigation.journey, {
+        starts: 1,
+        commits: 1,
+        trail: [tab.url],
+        named: [tab.navigation.documentUrl],
+      });
+  };
+  return carryOut(call, dialog.cause?.before ?? NO_BASELINE, {
     async ready() {
       if (tab.dialogs.open !== dialog)
         throw new Failure('no_dialog', 'That dialog has closed. web_read shows the page.');
     },
     deed: () => ({
       did: accept ? 'Accepted a dialog' : 'Dismissed a dialog',
+      goesOn: accept,
+      values: text === undefined ? [] : [text],
       ...(accept &&
         dialog.type === 'confirm' && {
-          asks: { deed: 'accept the page’s question', facts: [{ name: 'The page asks', value: dialog.message }] },
+          asks: {
+            deed: 'accept the page’s question',
+            facts: [{ name: 'The page asks', value: dialog.message }],
+            always: JSON.stringify(dialog.message),
+          },
         }),
     }),
-    async send() {
-      tab.dialogs.answer(accept, text);
-      await leave?.();
-      if (leaves || (accept && dialog.navigates)) await call.until(() => tab.navigation.journey.starts > 0, START_MS);
-      if (wasLoading)
-        Object.assign(tab.navigation.journey, {
-          starts: 1,
-          commits: 1,
-          trail: [tab.url],
-          named: [tab.navigation.documentUrl],
-        });
-    },
+    send: async (_, { input }) => input.commit('answer', answer, (answered) => answered),
   });
 }
 

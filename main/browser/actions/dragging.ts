@@ -78,15 +78,12 @@ class Hand {
     await input.send('Input.setInterceptDrags', { enabled: true });
     await expectPress(input, mark);
     await input.moveTo(point);
-    await input.send('Input.dispatchMouseEvent', {
-      type: 'mousePressed',
-      ...point,
-      button: 'left',
-      buttons: 1,
-      clickCount: 1,
-    });
-    if ((await receiptOf(input, mark))?.presses === 0) throw missed(mark);
-    input.sent.drag++;
+    const press = { type: 'mousePressed', ...point, button: 'left', buttons: 1, clickCount: 1 } as const;
+    const pressed = async (): Promise<number> => {
+      await input.send('Input.dispatchMouseEvent', press);
+      return (await receiptOf(input, mark))?.presses ?? 1;
+    };
+    if ((await input.confirmed(pressed, Number, 'drag')) === 0) throw missed(mark);
     await input.admitAll();
     const distance = Math.hypot(towards.x - point.x, towards.y - point.y);
     for (const pixels of PICK_UP_PX.filter((each) => each < distance))

@@ -4,70 +4,89 @@ import type { Effects } from '../../../app/core/page-actor.ts';
 import { NOTHING_CHANGED } from '../../../app/core/changes.ts';
 import { Failure, messageOf } from '../../../app/core/failure.ts';
 import { quote } from '../../../app/core/text.ts';
-import { ignore, within } from '../../../app/core/waiting.ts';
+import { abortable, ignore, within } from '../../../app/core/waiting.ts';
 import { act } from './action.ts';
-import { unlessGone, type PageCall } from '../tab/page-call.ts';
+import { SCRIPT_GROUP } from './input.ts';
+import { PageCall, unlessGone } from '../tab/page-call.ts';
 import { describeException } from '../tab/traffic.ts';
-
-const GROUP = 'perch-eval';
 
 export async function evaluate(call: PageCall, js: string): Promise<Effects & { value: unknown }> {
   let value: unknown = null;
   const { changes, ...effects } = await act(call, {
-    ready: async () => undefined,
+    ready: () => expressionOf(call, js),
     deed: () => ({ did: 'Ran a script', asks: { deed: 'run a script', facts: [{ name: 'Script', value: js }] } }),
-    async send(_, { note }) {
-      try {
-        const outcome = await within(
-          LIMITS.scriptMs,
-          run(call, js)
-            .catch(unlessGone)
-            .then((json) => ({ json })),
+    send: async (expression, { input, note }) =>
+      input.script(expression, async (reply) => {
+        const json = await scriptResult(
+          call,
+          'The script',
+          reply.then((first) => valueOf(call, js, first)),
         );
-        if (!outcome) {
-          const looped = await call.tab.stopFrozenScript(200);
-          throw new Failure(
-            'timeout',
-            `The script ${looped ? 'was still running, and was stopped,' : 'was still waiting on a promise'} after ${LIMITS.scriptMs / 1000} s. Make it do less at a time.`,
-          );
-        }
-        if (outcome.json === undefined) return note('The page left before the value could be read.');
-        const { text, cut } = outcome.json;
-        value = cut ? text : JSON.parse(text);
-        if (cut) note(`The value was cut to ${LIMITS.answerChars} characters. Return a part of it.`);
-      } finally {
-        call.tab.cdp.send('Runtime.releaseObjectGroup', { objectGroup: GROUP }).catch(ignore);
-      }
-    },
+        if (!json) return note('The page left before the value could be read.');
+        value = json.cut ? json.text : JSON.parse(json.text);
+        if (json.cut) note(`The value was cut to ${LIMITS.answerChars} characters. Return a part of it.`);
+      }),
   });
   return { value, ...effects, ...(changes !== NOTHING_CHANGED && { changes }) };
 }
 
-async function run(call: PageCall, js: string): Promise<{ text: string; cut: boolean }> {
+/** Waits for a script that has been started. Gives `undefined` if the page left first. */
+export async function scriptResult<Result>(
+  call: PageCall,
+  what: string,
+  running: Promise<Result>,
+): Promise<Result | undefined> {
+  const ending = running.catch(unlessGone).then((result) => ({ result }));
+  try {
+    const ended = await call.patiently(() => within(LIMITS.scriptMs, abortable(ending, call.signal)));
+    if (ended) return ended.result;
+    const looped = await call.tab.stopFrozenScript(200);
+    throw new Failure(
+      'timeout',
+      `${what} ${looped ? 'was still running, and was stopped,' : 'was still waiting on a promise'} after ${LIMITS.scriptMs / 1000} s. Look at the page before you try again.`,
+    );
+  } finally {
+    ending.catch(ignore);
+    call.tab.cdp.send('Runtime.releaseObjectGroup', { objectGroup: SCRIPT_GROUP }).catch(ignore);
+  }
+}
+
+/** Settles how the script is to be run before any of it runs, since a second try could repeat what the first has done. */
+async function expressionOf(call: PageCall, js: string): Promise<string> {
+  // As a statement, a function with no name is no JavaScript.
+  if (/^\s*(async\s+)?function\s*\(/.test(js)) return `(${bare(js)}\n)`;
+  if (!/\breturn\b/.test(js)) return js;
+  // In a block after a `throw`, it is compiled, but neither runs nor declares anything.
+  const trial = { expression: `throw 0; { ${js}\n}`, replMode: true, throwOnSideEffect: true };
+  const { exceptionDetails } = await call.send('Runtime.evaluate', trial);
+  const returnsAtTop = exceptionDetails && describeException(exceptionDetails).includes('Illegal return');
+  return returnsAtTop ? `(async () => {${js}\n})()` : js;
+}
+
+function bare(js: string): string {
+  return js.trim().replace(/;+$/, '');
+}
+
+async function valueOf(
+  call: PageCall,
+  js: string,
+  first: Protocol.Runtime.EvaluateResponse,
+): Promise<{ text: string; cut: boolean }> {
   const checked = ({ result, exceptionDetails }: Protocol.Runtime.EvaluateResponse): Protocol.Runtime.RemoteObject => {
     if (exceptionDetails)
-      throw new Failure(
-        'eval_error',
-        `The script threw ${quote(describeException(exceptionDetails), 500)}. Mend it and try again.`,
-      );
+      throw new Failure('eval_error', `The script threw ${quote(describeException(exceptionDetails), 500)}.`);
     return result;
   };
-  // As in a console: `await` works at the top, and a `const` may be declared again by the next call.
-  const evaluateAs = (expression: string): Promise<Protocol.Runtime.EvaluateResponse> =>
-    call.send('Runtime.evaluate', { expression, replMode: true, awaitPromise: true, objectGroup: GROUP });
-  let reply = await evaluateAs(js);
-  if (reply.exceptionDetails && describeException(reply.exceptionDetails).includes('Illegal return'))
-    reply = await evaluateAs(`(async () => {${js}\n})()`);
-  const bare = js.trim().replace(/;+$/, '');
-  // As a statement, a function with no name is no JavaScript.
-  if (reply.exceptionDetails && /^(async\s+)?function\s*\(/.test(bare)) reply = await evaluateAs(`(${bare}\n)`);
-  if (isOnlyAFunction(bare, checked(reply))) {
+  // Not by the call's own signal, which a held write aborts while the script goes on.
+  using steady = new PageCall(call.tab, { signal: call.scope.signal });
+  let reply = first;
+  if (isOnlyAFunction(bare(js), checked(reply))) {
     const functionDeclaration = 'function () { return (0, this)(); }';
-    reply = await call.send('Runtime.callFunctionOn', {
+    reply = await steady.send('Runtime.callFunctionOn', {
       objectId: reply.result.objectId,
       functionDeclaration,
       awaitPromise: true,
-      objectGroup: GROUP,
+      objectGroup: SCRIPT_GROUP,
     });
   }
   const { objectId, value, unserializableValue } = checked(reply);
@@ -81,7 +100,7 @@ async function run(call: PageCall, js: string): Promise<{ text: string; cut: boo
     returnByValue: true,
     awaitPromise: true,
   };
-  const json = checked(await call.send('Runtime.callFunctionOn', request)).value as { text: unknown; cut: unknown };
+  const json = checked(await steady.send('Runtime.callFunctionOn', request)).value as { text: unknown; cut: unknown };
   try {
     const text = String(json.text).slice(0, LIMITS.answerChars);
     if (!json.cut) JSON.parse(text);

@@ -49,7 +49,6 @@ export async function setValue(keyboard: Keyboard, { frame, id, type, selector }
     }
     await preset();
   }
-  input.sent.character += value.length;
   await input.ask(frame, 'announce', id, true);
 }
 

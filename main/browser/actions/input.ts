@@ -5,14 +5,16 @@ import type { ClipboardKey, TransferInputApi } from '../../../app/contract/page-
 import type { Point } from '../../../app/contract/page.ts';
 import type { Click } from '../../../app/core/page-actor.ts';
 import { parseKeys, type KeyPress, type Modifier } from '../../../app/core/keys.ts';
-import { count } from '../../../app/core/text.ts';
 import { ignore, within } from '../../../app/core/waiting.ts';
-import type { InputMethod, Method, Params } from '../tab/cdp.ts';
+import type { InputKind } from '../../../app/core/writes.ts';
+import type { Action } from '../../../app/writes/action.ts';
+import type { InputMethod, Method, Params, Reply } from '../tab/cdp.ts';
 import type { Frame } from '../tab/frames.ts';
 import { unlessGone, type PageCall } from '../tab/page-call.ts';
 import { clipboardOf, explainIdleKey, focusedFrame } from './clipboard.ts';
-import type { Consent } from './consent.ts';
+import { askBefore } from './consent.ts';
 
+export const SCRIPT_GROUP = 'perch-script';
 const MODIFIER_BITS: Record<Modifier, number> = { Alt: 1, Control: 2, Meta: 4, Shift: 8 };
 const BUTTON_BITS = { left: 1, right: 2, middle: 4 };
 
@@ -25,40 +27,97 @@ function bitsOf(modifiers: Modifier[]): number {
   return modifiers.reduce((bits, modifier) => bits | MODIFIER_BITS[modifier], 0);
 }
 
+const GIVE = Symbol('give');
+
 /**
- * The only way to give a page input. An action gets one once its target is ready. Every frame withholds presses and
- * keys until it is told to expect them, or to admit all.
+ * Input that cannot be taken back: the Enter that submits, a script, a dialog's answer, a file. A tool's `send` returns
+ * one at most, and only the runner can give it, so none goes twice.
+ */
+export interface Commit {
+  [GIVE](): Promise<void>;
+}
+
+/**
+ * The only way to give a page input, and the only place that counts it. An action gets one once its target is ready.
+ * Every frame withholds presses and keys until it is told to expect them, or to admit all.
  */
 export class Input {
   readonly call: PageCall;
-  readonly consent: Consent;
-  /** What the page has got so far, for a failure to tell. */
-  readonly sent = { click: 0, drag: 0, key: 0, character: 0 };
-  /** While this holds, a dialog or a closed tab is the action's effect, not a failure. */
-  delivered = true;
+  readonly action: Action;
+  hasCommitted = false;
 
-  constructor(call: PageCall, consent: Consent) {
+  constructor(call: PageCall, action: Action) {
     this.call = call;
-    this.consent = consent;
+    this.action = action;
   }
 
-  /** Such as "2 clicks, 1 key"; empty if nothing was sent. */
-  get summary(): string {
-    return Object.entries(this.sent)
-      .flatMap(([what, times]) => (times > 0 ? count(times, what) : []))
-      .join(', ');
+  /** For the runner of actions alone. */
+  static async give(commit: Commit | void): Promise<void> {
+    await commit?.[GIVE]();
+  }
+
+  /** `confirm` gets what `give` comes to, and fails unless the page took it. */
+  commit<Result>(
+    kind: InputKind | undefined,
+    give: () => Promise<Result>,
+    confirm: (result: Promise<Result>) => Promise<unknown>,
+  ): Commit {
+    return {
+      [GIVE]: async () => {
+        this.hasCommitted = true;
+        if (kind) this.#count(kind);
+        await confirm(give());
+      },
+    };
+  }
+
+  /** Runs a script in the page's own world. Waiting for it may be cut short and begun anew; the script goes on. */
+  script(expression: string, confirm: (reply: Promise<Reply<'Runtime.evaluate'>>) => Promise<unknown>): Commit {
+    // As in a console: `await` works at the top, and a `const` may be declared again by the next call.
+    const params = { expression, replMode: true, awaitPromise: true, objectGroup: SCRIPT_GROUP };
+    return this.commit('script', () => this.call.send('Runtime.evaluate', params), confirm);
   }
 
   async send<Name extends InputMethod>(method: Name, params: Params<Name>, frame?: Frame): Promise<void> {
+    const { type = '', text = '', files = [] } = params as { type?: string; text?: string; files?: string[] };
+    if (type === 'mousePressed') this.#count('click');
+    else if (/^(raw)?keyDown$/i.test(type)) this.#count('key');
+    else if (method === 'Input.insertText') this.#count('character', text.length);
+    else if (method === 'DOM.setFileInputFiles') this.#count('file', files.length);
+    else if (type === 'drop' && !this.action.input.drag) this.#count('drag');
+    if (type === 'drop') this.hasCommitted = true;
     await this.call.send(method as string as Method, params as never, frame);
   }
 
-  ask<Name extends keyof PageInputApi>(
+  async ask<Name extends keyof PageInputApi>(
     frame: Frame,
     name: Name,
     ...args: Parameters<PageInputApi[Name]>
   ): Promise<ReturnType<PageInputApi[Name]>> {
-    return this.call.ask(frame, name as keyof PageApi, ...(args as never[] as [])) as never;
+    const answer = await this.call.ask(frame, name as keyof PageApi, ...(args as never[] as []));
+    const [first, second] = args as unknown[];
+    if ((name === 'paste' || name === 'presetText') && answer) this.#count('character', String(first).length);
+    if (name === 'announce' && second) this.#count('choice');
+    return answer as never;
+  }
+
+  /** Sends input of which the frame may withhold some. `arrived` says how many clicks or keys the page has got. */
+  async confirmed<Receipt>(
+    send: () => Promise<Receipt>,
+    arrived: (receipt: Receipt) => number,
+    as?: InputKind,
+  ): Promise<Receipt> {
+    const { input } = this.action;
+    const before = { ...input };
+    const receipt = await send();
+    const times = arrived(receipt);
+    if (times === 0 || as) for (const kind of Object.keys(input) as InputKind[]) input[kind] = before[kind] ?? 0;
+    if (as) this.#count(as, times);
+    return receipt;
+  }
+
+  #count(kind: InputKind, times = 1): void {
+    this.action.input[kind] = (this.action.input[kind] ?? 0) + times;
   }
 
   /** For input that has no one target. A busy frame takes this in its turn, before that input. */
@@ -83,7 +142,6 @@ export class Input {
     // The press that follows a move makes the page take it at once.
     this.moveTo(point).catch(ignore);
     for (let clickCount = 1; clickCount <= count; clickCount++) {
-      this.sent.click++;
       await Promise.all([
         this.send('Input.dispatchMouseEvent', {
           ...event,
@@ -106,7 +164,6 @@ export class Input {
   }
 
   async insert(text: string): Promise<void> {
-    this.sent.character += text.length;
     await this.send('Input.insertText', { text }).catch(unlessGone);
   }
 
@@ -115,9 +172,8 @@ export class Input {
       const { key, code, keyCode, text, modifiers, command, clipboard } = press;
       const event = { key, code, windowsVirtualKeyCode: keyCode, modifiers: bitsOf(modifiers) };
       const commands = command ? [command] : [];
-      if (key === 'Enter' || key === ' ')
-        await this.consent.before(key, async () => ({ frame: await focusedFrame(this.call) }));
-      this.sent.key++;
+      if (key === 'Enter' || (key === ' ' && this.action.person?.confirms))
+        await askBefore(this.call, this.action, key, async () => ({ frame: await focusedFrame(this.call) }));
       const down = this.send('Input.dispatchKeyEvent', {
         ...event,
         type: text ? 'keyDown' : 'rawKeyDown',

@@ -58,20 +58,18 @@ export class Keyboard {
   /** Whether the page took it. */
   async paste(text: string): Promise<boolean> {
     await this.requireFocus();
-    const taken = await this.input.ask(this.frame, 'paste', text);
-    if (taken) this.input.sent.character += text.length;
-    return taken;
+    return this.input.ask(this.frame, 'paste', text);
   }
 
   async #send(send: () => Promise<void>): Promise<void> {
     const before = this.#receipt;
-    const sent = { ...this.input.sent };
     if (!before?.focused) throw this.#lost();
-    await send();
-    await this.#look();
-    if (this.#receipt?.taken !== before.taken) return;
-    Object.assign(this.input.sent, sent);
-    throw this.#lost();
+    const wasTaken = async (): Promise<boolean> => {
+      await send();
+      await this.#look();
+      return this.#receipt?.taken !== before.taken;
+    };
+    if (!(await this.input.confirmed(wasTaken, Number))) throw this.#lost();
   }
 
   async #look(): Promise<void> {

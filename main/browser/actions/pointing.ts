@@ -7,6 +7,7 @@ import { aimAtPoint } from '../reading/screenshot-points.ts';
 import { accepted, label, locate, whenReady, type Located } from '../reading/targets.ts';
 import type { PageCall } from '../tab/page-call.ts';
 import type { Target } from '../tab/refs.ts';
+import { askBefore } from './consent.ts';
 import { PLAIN, type Input, type Press } from './input.ts';
 
 const MAX_APPROACHES = 4;
@@ -93,17 +94,17 @@ export function missed({ name }: Mark): Failure {
 export async function clickOn(input: Input, first: Mark, press = PLAIN, pressIsEnough = false): Promise<Mark> {
   let mark = await approach(input, first);
   if (press.button === 'left')
-    await input.consent.before('click', async (again) => {
+    await askBefore(input.call, input.action, 'click', async (again) => {
       const aimAgain = again && mark.again;
       if (aimAgain) mark = await approach(input, await whenReady(input.call, () => aimAgain(true)));
       return mark.under ?? mark.receiver;
     });
   await expectPress(input, mark);
-  await input.pressAt(mark.point, press);
-  const receipt = await receiptOf(input, mark);
+  const pressed = (): ReturnType<typeof receiptOf> =>
+    input.pressAt(mark.point, press).then(() => receiptOf(input, mark));
+  const receipt = await input.confirmed(pressed, (got) => got?.presses ?? press.count, 'click');
   if (!receipt) return mark;
   const { presses, clicks, actedOnPress } = receipt;
-  input.sent.click -= press.count - presses;
   if (presses === 0) throw missed(mark);
   if (presses < press.count)
     throw new Failure('not_stable', `${mark.name} moved or went after ${presses} of ${press.count} clicks.`);

@@ -21,7 +21,7 @@ export function select(call: PageCall, selector: string, values: string[]): Prom
       if (dropdown.kind === 'menu') await aim(call, { frame, id: dropdown.id }, selector, 'press', false);
       return { frame, dropdown };
     },
-    deed: ({ frame, dropdown }) => ({ did: 'Chose in', target: { frame, id: dropdown.id } }),
+    deed: ({ frame, dropdown }) => ({ did: 'Chose in', target: { frame, id: dropdown.id }, values }),
     async send({ frame, dropdown }, action) {
       const menu = new Menu(action, frame, selector);
       if (values.length > 1 && dropdown.kind !== 'custom' && !dropdown.multiple)
@@ -61,10 +61,7 @@ async function selectNative(menu: Menu, dropdown: Dropdown, values: string[]): P
     const keyboard = await Keyboard.on(input, { frame, id }, selector);
     await input.ask(frame, 'presetOption', choice.id, typeable);
     if (typeable) await keyboard.press([pressFor(initial)]);
-    else {
-      input.sent.character += choice.label.length;
-      await input.ask(frame, 'announce', id, true);
-    }
+    else await input.ask(frame, 'announce', id, true);
   }
   await action.waitForEffects();
   if (!(await holds()))

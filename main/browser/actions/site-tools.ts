@@ -6,13 +6,15 @@ import { checkArguments, namesOf, resultIn, toolsIn, type SiteTool } from '../..
 import { clip, quote } from '../../../app/core/text.ts';
 import { ignore, within } from '../../../app/core/waiting.ts';
 import { requirePage } from '../reading/reading.ts';
-import { unlessGone, type PageCall } from '../tab/page-call.ts';
+import type { Reply } from '../tab/cdp.ts';
+import type { PageCall } from '../tab/page-call.ts';
 import { describeException } from '../tab/traffic.ts';
 import { act } from './action.ts';
+import { scriptResult } from './evaluate.ts';
 
 const NOTE_MS = 250;
 const MAX_SENT_CHARS = 1_000_000;
-const FORM_WAITS = 'The tool filled its form, and leaves the sending to you: click its button. Nothing was sent yet.';
+const FORM_WAITS = 'The tool filled its form, and leaves the sending to you: click its button.';
 
 interface Offered {
   name: string;
@@ -46,15 +48,15 @@ async function callInPage(name: string, input: string): Promise<string | null> {
   return Promise.race([context.executeTool(tool, input).then((result) => result ?? ''), filled]);
 }
 
-async function inPage<Args extends string[]>(
-  call: PageCall,
-  work: (...args: Args) => Promise<string | null>,
-  ...args: Args
-): Promise<string | null> {
-  const { result, exceptionDetails } = await call.send('Runtime.evaluate', {
-    expression: `(${work.toString()})(...${JSON.stringify(args)}).then((text) => text?.slice(0, ${MAX_SENT_CHARS}))`,
-    awaitPromise: true,
-  });
+function expressionOf<Args extends string[]>(work: (...args: Args) => Promise<string | null>, ...args: Args): string {
+  return `(${work.toString()})(...${JSON.stringify(args)}).then((text) => text?.slice(0, ${MAX_SENT_CHARS}))`;
+}
+
+function listed(call: PageCall): Promise<string | null> {
+  return call.send('Runtime.evaluate', { expression: expressionOf(listInPage), awaitPromise: true }).then(textIn);
+}
+
+function textIn({ result, exceptionDetails }: Reply<'Runtime.evaluate'>): string | null {
   if (exceptionDetails)
     throw new Failure(
       'site_tool_failed',
@@ -65,14 +67,14 @@ async function inPage<Args extends string[]>(
 
 export async function siteTools(call: PageCall): Promise<SiteTool[]> {
   await requirePage(call);
-  const json = await within(LIMITS.scriptMs, inPage(call, listInPage));
+  const json = await within(LIMITS.scriptMs, listed(call));
   if (json === undefined) throw new Failure('timeout', 'The page does not say what tools it has. Work it by hand.');
   return toolsIn(json ?? '');
 }
 
 /** For a navigation's notes. A page that is busy is not waited for. */
 export async function noteOfSiteTools(call: PageCall): Promise<string[]> {
-  const tools = toolsIn((await within(NOTE_MS, inPage(call, listInPage).catch(ignore))) ?? '');
+  const tools = toolsIn((await within(NOTE_MS, listed(call).catch(ignore))) ?? '');
   return tools.length > 0 ? [`For web_site_tool, the page offers ${namesOf(tools)}.`] : [];
 }
 
@@ -95,26 +97,17 @@ export async function callSiteTool(
       checkArguments(tool, input);
     },
     deed: () => ({ did: `Used the site's tool "${name}"`, asks: { deed: `use the site's tool ${name}`, facts } }),
-    async send(_, { note }) {
-      const answering = inPage(call, callInPage, name, JSON.stringify(input)).catch(unlessGone);
-      const ended = await within(
-        LIMITS.scriptMs,
-        answering.then((answer) => ({ answer })),
-      );
-      if (!ended) {
-        await call.tab.stopFrozenScript(200);
-        throw new Failure(
-          'timeout',
-          `The tool was called, but gave no answer in ${LIMITS.scriptMs / 1000} s. Look at the page before you call it again.`,
-        );
-      }
-      if (ended.answer === undefined) return note('The page left before the tool had answered.');
-      if (ended.answer === null) return note(FORM_WAITS);
-      const { text, failed } = resultIn(ended.answer);
-      if (failed) throw new Failure('site_tool_failed', `The tool says ${quote(text, 1000)}. Mend what it names.`);
-      if (text !== 'undefined') result = clip(text, LIMITS.answerChars);
-      if (text.length > LIMITS.answerChars) note(`The result was cut to ${LIMITS.answerChars} characters.`);
-    },
+    send: async (_, action) =>
+      action.input.script(`await ${expressionOf(callInPage, name, JSON.stringify(input))}`, async (reply) => {
+        const { note } = action;
+        const answer = await scriptResult(call, 'The tool was called, but', reply.then(textIn));
+        if (answer === undefined) return note('The page left before the tool had answered.');
+        if (answer === null) return note(FORM_WAITS);
+        const { text, failed } = resultIn(answer);
+        if (failed) throw new Failure('site_tool_failed', `The tool says ${quote(text, 1000)}.`);
+        if (text !== 'undefined') result = clip(text, LIMITS.answerChars);
+        if (text.length > LIMITS.answerChars) note(`The result was cut to ${LIMITS.answerChars} characters.`);
+      }),
   });
   return { result, ...effects };
 }

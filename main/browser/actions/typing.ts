@@ -8,6 +8,7 @@ import { accepted, label, locate } from '../reading/targets.ts';
 import type { PageCall } from '../tab/page-call.ts';
 import { act, type Act } from './action.ts';
 import { setValue, stepTo, typeParts, type Entry } from './field-values.ts';
+import type { Commit } from './input.ts';
 import { Keyboard } from './keyboard.ts';
 
 /** Beyond this, all but the end of a text is put in place unnoticed. */
@@ -38,10 +39,11 @@ export function pressKeys(call: PageCall, keys: KeyPress[], selector: string | u
 export function type(call: PageCall, { selector, text, submit, ...how }: Typing): Promise<Effects> {
   return act(call, {
     ready: () => findField(call, selector),
-    deed: (target) => ({ did: 'Typed in', target }),
+    deed: (target) => ({ did: 'Typed in', target, values: [text] }),
+    mustFinish: true,
     async send(entry, action) {
       const keyboard = await fill(entry, withUnixLineEnds(text), how, action);
-      if (submit) await pressEnter(keyboard, entry, action);
+      return submit ? enter(keyboard, entry, action) : undefined;
     },
   });
 }
@@ -52,11 +54,12 @@ export async function findField(call: PageCall, selector: string): Promise<Entry
 }
 
 /** A page may rewrite a field as it is committed, which comes after the reading back. */
-async function pressEnter(keyboard: Keyboard | undefined, entry: Entry, action: Act): Promise<void> {
-  const { call } = action.input;
+async function enter(keyboard: Keyboard | undefined, entry: Entry, action: Act): Promise<Commit> {
+  const { input } = action;
+  const { call } = input;
   const { frame, id, kind, selector } = entry;
   if (!keyboard) throw new Failure('value_mismatch', 'The page moved on by itself, so Enter was not pressed.');
-  if (kind === 'parts') await action.input.call.ask(frame, 'expectKeys', id);
+  if (kind === 'parts') await call.ask(frame, 'expectKeys', id);
   try {
     await keyboard.requireFocus();
   } catch (error) {
@@ -68,10 +71,17 @@ async function pressEnter(keyboard: Keyboard | undefined, entry: Entry, action: 
   }
   const typed = await call.ask(frame, 'typedText');
   await call.ask(frame, 'guardSubmit');
-  await keyboard.press('Enter');
-  if (!(await call.unlessLeaving(call.ask(frame, 'submitWasStopped'), Infinity))) return;
-  check(entry, typed ?? '', (await textOf(keyboard, entry)) ?? '', action);
-  await keyboard.press('Enter');
+  return input.commit(
+    undefined,
+    () => keyboard.press('Enter'),
+    async (pressed) => {
+      await pressed;
+      if (!(await call.unlessLeaving(call.ask(frame, 'submitWasStopped'), Infinity))) return;
+      check(entry, typed ?? '', (await textOf(keyboard, entry)) ?? '', action);
+      // Only the form's sending was held back. The page has had the key, and may have acted on it.
+      await input.ask(frame, 'resubmit');
+    },
+  );
 }
 
 /** Ends only once the field holds the text. Gives no keyboard if the text has led to another page. */
@@ -84,7 +94,6 @@ export async function fill(
   const { input } = action;
   const { kind, selector } = entry;
   const refuse = (why: string): Failure => new Failure('value_mismatch', `${label(selector)} ${why}.`);
-  input.delivered = false;
   if (kind === 'line' && text.includes('\n'))
     throw refuse('holds one line, and the text has a line break. To press Enter, use submit');
   if (find !== undefined && (entry.secret || !/line|rich|editor/.test(kind)))
@@ -100,7 +109,6 @@ export async function fill(
       if (!(await confirm(keyboard, entry, wanted, find !== undefined, action))) keyboard = undefined;
     }
   }
-  input.delivered = true;
   return keyboard;
 }
 
@@ -167,7 +175,6 @@ async function writeOverSelection(keyboard: Keyboard, { frame, kind }: Entry, te
   const last = Array.from(text.slice(0, end).slice(-2)).at(-1) ?? '';
   const tail = text.slice(end);
   const isSet = await input.ask(frame, 'presetText', text.slice(0, end - last.length) + tail, -tail.length);
-  if (isSet) input.sent.character += text.length - last.length;
   await keyboard.type(last, false);
   if (isSet && tail) await input.ask(frame, 'presetText', '', tail.length);
 }
@@ -229,7 +236,7 @@ function mismatch({ selector, secret }: Entry, wanted: string, held: string): Fa
       : `${from > 0 ? `, from character ${from}, ` : ''}${quote(held.slice(from))}`;
   return new Failure(
     'value_mismatch',
-    `${label(selector)} holds ${holds} instead of what was typed: the page changed or refused it. Nothing was submitted. Check the length and format that it allows.`,
+    `${label(selector)} holds ${holds} instead of what was typed: the page changed or refused it. Check the length and format that it allows.`,
   );
 }
 

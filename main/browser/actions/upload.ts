@@ -14,6 +14,7 @@ import type { Frame } from '../tab/frames.ts';
 import type { PageCall } from '../tab/page-call.ts';
 import type { Target } from '../tab/refs.ts';
 import { act, type Act } from './action.ts';
+import type { Commit } from './input.ts';
 import { clickWhenReady } from './pointing.ts';
 
 const CHOOSER_MS = 2000;
@@ -60,18 +61,19 @@ export async function upload(
     deed: ({ target }) => ({
       did: 'Uploaded to',
       target,
-      asks: { deed: 'upload to', facts: files.map((value) => ({ name: 'File', value: basename(value) })) },
+      values: files.map((path) => basename(path)),
+      asks: { deed: 'upload to', facts: files.map((value) => ({ name: 'File', value: basename(value) })), always: '' },
     }),
+    mustFinish: true,
     async send({ target, field, way, aimed }, action) {
       const delivery = { target, selector, files };
-      action.input.delivered = false;
       if (field) return fill(field, delivery, action);
       // Nothing in a page says which of the two it takes, so the likelier is tried first.
-      if (way === 'drop-or-click' && (await drop(aimed, delivery, action))) return;
+      if (way === 'drop-or-click' && (await drop(aimed, delivery, action))) return undefined;
       const chooser = await openChooser(delivery, action);
       if (chooser) return fill(chooser, delivery, action);
       const dropsToo = way === 'click-or-drop' && !target.frame.gone;
-      if (dropsToo && (await drop(await aim(call, target, selector, 'press'), delivery, action))) return;
+      if (dropsToo && (await drop(await aim(call, target, selector, 'press'), delivery, action))) return undefined;
       throw new Failure(
         'not_editable',
         `${label(selector)} opened no file chooser${way === 'click' ? '' : ', and the page did not take a drop on it'}. Nothing was uploaded. Try the selector input[type=file].`,
@@ -84,7 +86,7 @@ async function fill(
   { backendNodeId, frame, multiple }: FileInput,
   { selector, files }: Delivery,
   { input, note }: Act,
-): Promise<void> {
+): Promise<Commit> {
   const described = backendNodeId && (await input.call.send('DOM.describeNode', { backendNodeId }, frame));
   if (!described || described.node.attributes?.includes('webkitdirectory'))
     throw new Failure(
@@ -93,9 +95,11 @@ async function fill(
     );
   if (files.length > 1 && !multiple)
     throw new Failure('invalid_arguments', `${label(selector)} takes one file. Give one at a time.`);
-  input.delivered = true;
-  await input.send('DOM.setFileInputFiles', { files, backendNodeId }, frame);
-  note(`The page was given ${count(files.length, 'file')}.`);
+  return input.commit(
+    undefined,
+    () => input.send('DOM.setFileInputFiles', { files, backendNodeId }, frame),
+    (given) => given.then(() => note(`The page was given ${count(files.length, 'file')}.`)),
+  );
 }
 
 async function openChooser({ target, selector }: Delivery, { input }: Act): Promise<FileInput | undefined> {
@@ -134,12 +138,14 @@ async function drop(
   await waitForEffects();
   await send('dragOver');
   await send('dragOver');
-  input.delivered = true;
-  input.sent.drag++;
+  const writesBefore = input.action.writes.length;
   await send('drop');
   // A page that is leaving or gone can only be so because it took them.
-  const taken = (await call.unlessLeaving(call.ask(receiver.frame, 'tookDrop'), Infinity)) ?? true;
+  const wasRead = (await call.unlessLeaving(call.ask(receiver.frame, 'tookDrop'), Infinity)) ?? true;
+  if (!wasRead) await waitForEffects();
+  // After a write of its own, the files must not be given a second way.
+  const taken = wasRead || input.action.writes.length > writesBefore;
   if (taken) note(`${count(files.length, 'file')} dropped, and taken by the page.`);
-  input.delivered = taken;
+  input.hasCommitted = taken;
   return taken;
 }

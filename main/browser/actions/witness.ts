@@ -4,9 +4,10 @@ import { narrowed, type Lasting, type Message } from '../../../app/contract/page
 import type { CallScope } from '../../../app/core/browser.ts';
 import { Failure } from '../../../app/core/failure.ts';
 import type { Effects } from '../../../app/core/page-actor.ts';
-import { LEADING_REF, mayCommit, onlyLooks, type PastCall, type Replay, type Trail } from '../../../app/core/trail.ts';
+import { LEADING_REF, mayCommit, onlyLooks, type PastCall, type Replay } from '../../../app/core/trail.ts';
 import { heededWrites, objectionTo, type Outcome } from '../../../app/core/step-outcome.ts';
 import { ignore, within } from '../../../app/core/waiting.ts';
+import { SOCKET, wasSent } from '../../../app/core/writes.ts';
 import { locateAll } from '../reading/targets.ts';
 import { PageCall } from '../tab/page-call.ts';
 import type { Target } from '../tab/refs.ts';
@@ -18,15 +19,6 @@ const LOOK_AGAIN_MS = 100;
 /** Stands for whatever a selector fits in another frame. */
 const RIVAL_ELSEWHERE = -1;
 
-const trails = new WeakMap<Tab, Trail>();
-const lastMessages = new WeakMap<Tab, ReturnType<typeof messagesIn> | undefined>();
-
-export function trailOf(tab: Tab): Trail {
-  const trail = trails.get(tab) ?? { calls: [], moves: 0 };
-  trails.set(tab, trail);
-  return trail;
-}
-
 export async function witnessed<Result>(
   call: PageCall,
   scope: CallScope,
@@ -35,23 +27,21 @@ export async function witnessed<Result>(
   const { step, replay } = scope;
   if (!step) return work();
   const { tab } = call;
-  const trail = trailOf(tab);
+  const { trail } = tab;
   const past: PastCall = { ...step, targets: new Map(), refusedForm: false, replay };
-  const opens = step.tool === 'web_navigate';
+  const opens = step.kind === 'opens';
   const acts = !opens && !onlyLooks(step);
   if (opens) trail.calls = [];
   if (opens || acts) trail.moves++;
   if (replay) replay.began = true;
   else noteTargets(call, past, acts);
-  const watch = acts ? new Watch(tab, past) : undefined;
+  const watch = acts ? new Watch(tab, past, scope) : undefined;
 
   let result: Result;
   try {
     result = await work();
   } catch (error) {
-    // What the person refused has not left.
-    const wasHeld = error instanceof Failure && error.code === 'not_permitted';
-    if (replay) replay.wrote = wasHeld ? watch?.wasAnswered : watch?.wrote;
+    if (replay) replay.wrote = watch?.wrote;
     throw error;
   }
   if (replay) replay.wrote = watch?.wrote;
@@ -136,19 +126,19 @@ async function messagesIn(tab: Tab): Promise<{ messages: Message[]; secretHasFoc
 class Watch {
   readonly #tab: Tab;
   readonly #past: PastCall;
-  readonly #writes: Outcome['writes'];
+  readonly #scope: CallScope;
   readonly #from: string;
   readonly #since = performance.now();
   readonly #before?: ReturnType<typeof messagesIn>;
 
-  constructor(tab: Tab, past: PastCall) {
+  constructor(tab: Tab, past: PastCall, scope: CallScope) {
     this.#tab = tab;
     this.#past = past;
-    this.#writes = tab.writes.begin();
+    this.#scope = scope;
     this.#from = tab.url;
     // A page with a dialog open answers nothing; the dialog's answer goes on from the action that raised it.
-    if (mayCommit(past)) this.#before = (tab.dialogs.open && lastMessages.get(tab)) ?? messagesIn(tab);
-    lastMessages.set(tab, this.#before);
+    if (mayCommit(past)) this.#before = (tab.dialogs.open && tab.trail.lastMessages) ?? messagesIn(tab);
+    tab.trail.lastMessages = this.#before;
     past.secretHadFocus = this.#before?.then(({ secretHasFocus }) => secretHasFocus);
   }
 
@@ -156,8 +146,8 @@ class Watch {
     return this.#writes.length > 0;
   }
 
-  get wasAnswered(): boolean {
-    return this.#writes.some(({ status }) => status);
+  get #writes(): Outcome['writes'] {
+    return this.#scope.receipt?.writes.filter((write) => wasSent(write) && write.method !== SOCKET) ?? [];
   }
 
   async taught(): Promise<Outcome> {

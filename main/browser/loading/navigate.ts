@@ -69,7 +69,7 @@ async function go(call: PageCall, url: string, start: () => void, timeoutMs: num
   await clearTheWay(call);
   const since = performance.now();
   tab.navigation.begin(start);
-  return arrive(call, url, () => wait(since + timeoutMs, since));
+  return arrive(call, url, () => wait(call.deadline(since, timeoutMs), since));
 }
 
 /** Whatever the last page was doing, it must not keep the next from loading. */
@@ -89,7 +89,7 @@ async function clearTheWay(call: PageCall): Promise<void> {
 export async function arrive(call: PageCall, requestedUrl: string, wait: () => Promise<Ending>): Promise<Navigation> {
   const { tab } = call;
   try {
-    return conclude(tab, requestedUrl, await wait());
+    return conclude(tab, requestedUrl, await call.patiently(wait));
   } catch (error) {
     const dialog = tab.dialogs.summary;
     if (dialog && !call.scope.signal.aborted) return conclude(tab, requestedUrl, { kind: 'dialog', dialog });

@@ -4,7 +4,6 @@ import { Queue } from '../../../app/core/waiting.ts';
 import type { Ending, FenceRefusal } from '../../../app/core/verdict.ts';
 import { refusalByName, startFence, type Fence, type FenceRules, type Refusal } from '../../../app/fence/index.ts';
 import type { LoadFailure } from '../tab/navigation-state.ts';
-import type { WriteHold } from './write-hold.ts';
 
 /** None of these reaches the network or the disk. The PDF viewer needs the last two. */
 const INERT_SCHEMES = /^(about|blob|data|chrome|chrome-extension):$/;
@@ -19,13 +18,11 @@ export interface GuardHooks {
   onBlocked(host: string, what: string, contentsId: number | undefined): void;
   /** Holds a page's request back until its origin's storage is in place. */
   beforeDocument(origin: string): Promise<void>;
-  /** Set while the person is to be asked before changes. */
-  writeHold(): WriteHold | undefined;
 }
 
 /**
  * Keeps one partition within its rules. The proxy is what holds, on every channel; the request hook refuses sooner,
- * covers the cache, and knows which tab asked. This is the partition's only `webRequest` listener: a second would
+ * covers the cache, and knows which tab asked. This is the partition's only `onBeforeRequest` listener: a second would
  * replace it.
  */
 export class Guard {
@@ -93,17 +90,12 @@ export class Guard {
   /** A hook costs every request a trip through this process, so there is one only while it has work. */
   #listen(): void {
     const { webRequest } = this.#session;
-    const hold = this.#hooks.writeHold();
-    if (hold) webRequest.onErrorOccurred(({ id }) => hold.drop(id));
-    else webRequest.onErrorOccurred(null);
-    if (!this.fenced && !hold) return webRequest.onBeforeRequest(null);
+    if (!this.fenced) return webRequest.onBeforeRequest(null);
     webRequest.onBeforeRequest((details, answer) => {
-      void this.#admits(details)
-        .then((admitted) => admitted && (hold?.admits(details) ?? true))
-        .then(
-          (admitted) => answer({ cancel: !admitted }),
-          () => answer({ cancel: true }),
-        );
+      void this.#admits(details).then(
+        (admitted) => answer({ cancel: !admitted }),
+        () => answer({ cancel: true }),
+      );
     });
   }
 

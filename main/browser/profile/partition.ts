@@ -4,11 +4,13 @@ import { isWeb } from '../../../app/core/address.ts';
 import type { SecretPlaces } from '../../../app/core/secrets.ts';
 import { ignore, within } from '../../../app/core/waiting.ts';
 import type { FenceRules } from '../../../app/fence/index.ts';
+import { Ledger } from '../../../app/writes/ledger.ts';
+import type { Refusals } from '../../../app/writes/refusals.ts';
 import { CdpRouter } from '../tab/cdp.ts';
 import { CookieJar } from './cookie-jar.ts';
 import type { Downloads } from './downloads.ts';
 import { Guard } from './guard.ts';
-import { WriteHold } from './write-hold.ts';
+import { WriteWatch } from './write-watch.ts';
 import type { Tab, TabPartition } from '../tab/tab.ts';
 
 const START_MS = 1000;
@@ -18,6 +20,7 @@ export interface PartitionOptions {
   remote: boolean;
   downloads: Downloads;
   secretPlaces: SecretPlaces;
+  refusals: Refusals;
   rules(): FenceRules;
   confirmsChanges(): boolean;
   beforeDocument(origin: string): Promise<void>;
@@ -33,7 +36,9 @@ export class Partition implements TabPartition {
   readonly router: CdpRouter;
   readonly jar: CookieJar;
   readonly secretPlaces: SecretPlaces;
+  readonly ledger: Ledger;
   readonly tabs = new Set<Tab>();
+  readonly #writes: WriteWatch;
   readonly #options: PartitionOptions;
 
   constructor(options: PartitionOptions) {
@@ -53,9 +58,9 @@ export class Partition implements TabPartition {
     });
     this.router = new CdpRouter(session);
     this.jar = new CookieJar(session, this.router);
-    const hold = new WriteHold(this, (contentsId) => this.#tabOf(contentsId));
+    this.ledger = new Ledger(options.refusals);
+    this.#writes = new WriteWatch(session, this.ledger, this.tabs, () => options.confirmsChanges());
     this.guard = new Guard(session, {
-      writeHold: () => (options.confirmsChanges() ? hold : undefined),
       rules: () => options.rules(),
       beforeDocument: (origin) => options.beforeDocument(origin),
       onBlocked: (host, what, contentsId) => {
@@ -75,10 +80,12 @@ export class Partition implements TabPartition {
       this.router.forget(tab.cdp);
     });
     this.#confine(tab);
+    this.#writes.add(tab);
     this.#options.onTab(tab);
   }
 
   async applyRules(): Promise<void> {
+    this.#writes.apply();
     const wasFree = await this.guard.apply();
     for (const tab of this.tabs) this.#confine(tab);
     if (wasFree) await this.#restartPages();

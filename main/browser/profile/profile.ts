@@ -8,6 +8,7 @@ import { confirmsChanges, sessionSettings } from '../../../app/core/settings-edi
 import { siteOf } from '../../../app/core/site.ts';
 import { ignore } from '../../../app/core/waiting.ts';
 import { NAME_FILE } from '../../../app/store/session-store.ts';
+import { Refusals } from '../../../app/writes/refusals.ts';
 import { cookieKey, type Cookies } from './cookie-jar.ts';
 import { markCookieKey, requireCookieKey } from './cookie-key.ts';
 import { CookieSync } from './cookie-sync.ts';
@@ -30,6 +31,7 @@ export interface ProfileOptions {
 /** A session's data while it is in use: its partitions, and what keeps their logins saved and alike. */
 export class Profile {
   readonly secretPlaces = new SecretPlaces();
+  readonly #refusals = new Refusals();
   readonly #options: ProfileOptions;
   readonly #local: Partition;
   readonly #remotes = new Map<string, Partition>();
@@ -207,6 +209,7 @@ export class Profile {
       remote: caller !== undefined,
       downloads: caller ? downloads.ofGrant(caller.id) : downloads,
       secretPlaces: this.secretPlaces,
+      refusals: this.#refusals,
       rules: () => ({
         allowlists: [
           settings.current.allowlist,

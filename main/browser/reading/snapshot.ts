@@ -7,7 +7,7 @@ import type { Target } from '../tab/refs.ts';
 import { inViewport } from './aiming.ts';
 import { mask, unmask } from './screenshot.ts';
 
-const WIDTH_PX = 720;
+const WIDTH_PX = 960;
 
 /** The viewport for the person to see, with its secrets masked. */
 export async function snapshot(call: PageCall, target: Target | undefined): Promise<Snapshot | undefined> {

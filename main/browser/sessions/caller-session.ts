@@ -14,9 +14,8 @@ import { findDownload, grantFolder } from '../../../app/core/session-files.ts';
 import type { Trail } from '../../../app/core/trail.ts';
 import type { Navigation } from '../../../app/core/verdict.ts';
 import { abortable, ignore } from '../../../app/core/waiting.ts';
-import { waitsForPerson } from '../actions/consent.ts';
 import { noteOfSiteTools } from '../actions/site-tools.ts';
-import { trailOf, witnessed } from '../actions/witness.ts';
+import { witnessed } from '../actions/witness.ts';
 import { collectPastDocuments } from '../tab/past-documents.ts';
 import { PageCall } from '../tab/page-call.ts';
 import { HandOver, personHasControl, type Presenter } from './hand-over.ts';
@@ -121,7 +120,7 @@ export class ElectronCallerSession implements CallerSession {
     const { set } = this.#reach(false);
     const tab = name ? set.pick(name) : set.current;
     tab?.secrets.shareWith(this.#scope.secrets);
-    return tab && trailOf(tab);
+    return tab?.trail;
   }
 
   tabs(): TabSummary[] {
@@ -217,6 +216,7 @@ export class ElectronCallerSession implements CallerSession {
       throw error;
     };
     return this.#callOn(session, tab, async (call) => {
+      if (url) tab.partition.ledger.forget(tab);
       const cookiesBefore = url && (await session.profile.cookies());
       // The address may work only once. Opening one that is refused requests nothing, and says why.
       const opensHere = url && (!browser || tab.partition.guard.refusal(url));
@@ -248,13 +248,14 @@ export class ElectronCallerSession implements CallerSession {
     const { caller } = this.#scope;
     const session = this.#directory.session(this.#scope, create);
     const set = session.tabsOf(this.#scope) ?? session.newTabSet(caller);
+    this.#scope.untoldWrites = set.untoldWrites;
     this.#scope.secrets.places = session.profile.secretPlaces;
     return { session, set };
   }
 
   #callOn<Result>(session: Session, tab: Tab, use: (call: PageCall) => Promise<Result>): Promise<Result> {
     const scope = this.#scope;
-    if (waitsForPerson(tab))
+    if (tab.partition.ledger.waitsForPerson(tab))
       throw new Failure(
         'waiting_for_person',
         'Nothing was done: an earlier call on this tab waits for the person to allow a change. Make that call again to go on waiting.',

@@ -4,7 +4,11 @@ import { answerDialog, askToPostAgain } from '../actions/answer-dialog.ts';
 import type { PageCall } from '../tab/page-call.ts';
 import { evaluate } from '../actions/evaluate.ts';
 import { load, navigate, travel } from '../loading/navigate.ts';
-import { actorOf } from '../actions/actor.ts';
+import { preview } from '../actions/consent.ts';
+import { drag } from '../actions/dragging.ts';
+import { click, hover, scroll } from '../actions/pointer-actions.ts';
+import { select } from '../actions/selecting.ts';
+import { pressKeys, type } from '../actions/typing.ts';
 import { readerOf } from '../reading/reader.ts';
 import { onPresentPage } from '../reading/reading.ts';
 import { screenshot } from '../reading/screenshot.ts';
@@ -21,15 +25,20 @@ export interface Surroundings {
 }
 
 export function pageOf(call: PageCall, around: Surroundings): Page {
-  const considered = async (going: Promise<Navigation>): Promise<Navigation> => {
-    const navigation = await going;
+  /** A navigation is an action too: the old page may save as it goes, and the new one may send as it loads. */
+  const go = (start: () => Promise<Navigation>): Promise<Navigation> => {
+    call.begin(false);
+    return start();
+  };
+  const considered = async (start: () => Promise<Navigation>): Promise<Navigation> => {
+    const navigation = await go(start);
     return around.consider(navigation, navigation.redirects[0] ?? navigation.url);
   };
   return {
-    navigate: (url, timeoutMs) => considered(navigate(call, url, timeoutMs)),
-    load: (url, until, timeoutMs) => load(call, url, until, timeoutMs),
+    navigate: (url, timeoutMs) => considered(() => navigate(call, url, timeoutMs)),
+    load: (url, until, timeoutMs) => go(() => load(call, url, until, timeoutMs)),
     travel: (way) =>
-      considered(way === 'reload' && call.tab.reposting.wouldPost ? askToPostAgain(call) : travel(call, way)),
+      considered(() => (way === 'reload' && call.tab.reposting.wouldPost ? askToPostAgain(call) : travel(call, way))),
     ...readerOf(call),
     screenshot: (...args) => onPresentPage(call, () => screenshot(call, ...args)),
     problems: () =>
@@ -37,7 +46,14 @@ export function pageOf(call: PageCall, around: Surroundings): Page {
         kind,
         text: at < call.tab.traffic.documentAt ? `(an earlier page) ${text}` : text,
       })),
-    ...actorOf(call),
+    preview: (selector) => preview(call, selector),
+    click: (...args) => click(call, ...args),
+    type: (...args) => type(call, ...args),
+    select: (...args) => select(call, ...args),
+    press: (...args) => pressKeys(call, ...args),
+    hover: (...args) => hover(call, ...args),
+    drag: (...args) => drag(call, ...args),
+    scroll: (...args) => scroll(call, ...args),
     upload: (request) => upload(call, request, around.downloads, around.uploadFolders),
     save: (...args) => save(call, around.downloads, ...args),
     answerDialog: (...args) => answerDialog(call, ...args),

@@ -9,7 +9,6 @@ import { parseSessionName } from '../../../app/core/session-name.ts';
 import { parseSites } from '../../../app/core/site.ts';
 import { ignore, within } from '../../../app/core/waiting.ts';
 import { PERSON } from './caller-session.ts';
-import { yieldToPerson } from '../actions/consent.ts';
 import { HandOver } from './hand-over.ts';
 import type { Sessions } from './sessions.ts';
 import type { Tab } from '../tab/tab.ts';
@@ -50,7 +49,11 @@ export function personCommands(
     'tabs.picture': ({ tab, widthPx }) => picture(sessions.withTab(tab).tab, widthPx),
     'tabs.takeOver': ({ tab: id }) => {
       const { session, tab } = sessions.withTab(id);
-      session.tabs.forEach(yieldToPerson);
+      const why = new Failure(
+        'person_has_control',
+        'The person has taken the page over. Ask them what they would like.',
+      );
+      for (const each of session.tabs) each.partition.ledger.withdraw(each, why);
       (
         session.handOver ??
         new HandOver({

@@ -6,6 +6,7 @@ import { Failure, messageOf } from '../../../app/core/failure.ts';
 import { RateLimit } from '../../../app/core/rate-limit.ts';
 import { quote } from '../../../app/core/text.ts';
 import { ignore } from '../../../app/core/waiting.ts';
+import type { UntoldWrites } from '../../../app/core/writes.ts';
 import type { RefNumbers } from '../../../app/store/ref-numbers.ts';
 import type { HandOver } from './hand-over.ts';
 import { Clipboard } from '../actions/clipboard.ts';
@@ -31,6 +32,7 @@ export class TabSet {
   /** A hand-over whose outcome the caller has yet to collect. */
   handOver?: HandOver;
   readonly tabs: Tab[] = [];
+  readonly untoldWrites: UntoldWrites = new Set();
   readonly #clipboard = new Clipboard();
   readonly #partition: Partition;
   readonly #budget: TabBudget;

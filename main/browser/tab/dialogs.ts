@@ -2,6 +2,7 @@ import type { EventEmitter } from 'node:events';
 import type { WebContents } from 'electron';
 import { clip } from '../../../app/core/text.ts';
 import type { Dialog } from '../../../app/core/verdict.ts';
+import type { Action } from '../../../app/writes/action.ts';
 
 const MAX_MESSAGE_CHARS = 1000;
 
@@ -9,6 +10,8 @@ export interface OpenDialog extends Dialog {
   initialText: string;
   /** Accepting it starts a navigation. */
   navigates?: true;
+  /** The action that raised it, with the page's text from before that. The answer goes on from there. */
+  cause?: Pick<Action, 'yes' | 'gesture'> & { before: string };
   reply(accept: boolean, text: string): void;
 }
 

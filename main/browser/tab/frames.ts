@@ -4,6 +4,7 @@ import type { Protocol } from 'devtools-protocol';
 import { app } from 'electron';
 import { BODY_READ_BINDING } from '../../../app/contract/page-loading.ts';
 import { SECRET_FIELD_BINDING } from '../../../app/contract/page-secrets.ts';
+import { SOCKET_BINDING } from '../../../app/contract/page-sockets.ts';
 import { TRANSFER_BINDING } from '../../../app/contract/page-transfer.ts';
 import type { ElementId } from '../../../app/contract/page.ts';
 import { ignore } from '../../../app/core/waiting.ts';
@@ -146,6 +147,7 @@ export class Frames {
       cdp.send('Runtime.enable', undefined, sessionId),
       cdp.send('Runtime.addBinding', { name: SECRET_FIELD_BINDING, executionContextName: WORLD }, sessionId),
       cdp.send('Runtime.addBinding', { name: BODY_READ_BINDING, executionContextName: WORLD }, sessionId),
+      cdp.send('Runtime.addBinding', { name: SOCKET_BINDING, executionContextName: WORLD }, sessionId),
       cdp.send('Runtime.addBinding', { name: TRANSFER_BINDING, executionContextName: WORLD }, sessionId),
       cdp.send('Page.addScriptToEvaluateOnNewDocument', { source: main, runImmediately }, sessionId),
       cdp.send(

@@ -1,9 +1,11 @@
+import { once } from 'node:events';
 import type { PageApi } from '../../../app/contract/page-api.ts';
 import type { Refusal } from '../../../app/contract/page.ts';
 import type { CallScope } from '../../../app/core/browser.ts';
 import { Failure, messageOf } from '../../../app/core/failure.ts';
 import type { Download } from '../../../app/core/verdict.ts';
 import { abortable } from '../../../app/core/waiting.ts';
+import type { Action } from '../../../app/writes/action.ts';
 import type { Method, Params, Reply } from './cdp.ts';
 import type { Frame } from './frames.ts';
 import type { Target } from './refs.ts';
@@ -14,7 +16,9 @@ const DOCUMENT_GONE =
   /context|navigated or closed|target closed|session with given id|no frame|no node|find (node|object)/i;
 
 /** With `onlyAlerts`, an action tells no other changes. */
-type Scope = Pick<CallScope, 'signal' | 'person' | 'record'> & { onlyAlerts?: boolean };
+type Scope = Pick<CallScope, 'signal' | 'person' | 'keepsPictures' | 'receipt' | 'untoldWrites' | 'onlyAlerts'>;
+
+const WRITE_HELD = new Failure('waiting_for_person', 'A write waits for the person.');
 
 export class DocumentGone extends Failure {
   constructor() {
@@ -47,14 +51,17 @@ export class PageCall implements Disposable {
   readonly #held = new DisposableStack();
   #interruption = new AbortController();
   #signal: AbortSignal;
+  #action?: Action;
 
-  constructor(tab: Tab, scope: Scope) {
+  /** A popup's call has its opener's action. */
+  constructor(tab: Tab, scope: Scope, action?: Action) {
+    this.#action = action;
     this.tab = tab;
     this.scope = scope;
     this.#signal = AbortSignal.any([scope.signal, this.#interruption.signal]);
     const interrupt = (why: Failure): void => this.#interruption.abort(why);
     const onDownload = (download: Download): unknown => this.downloads.push(download);
-    const onPopup = (popup: Tab): unknown => this.popups.push(this.#held.use(new PageCall(popup, scope)));
+    const onPopup = (popup: Tab): unknown => this.popups.push(this.#held.use(new PageCall(popup, scope, this.#action)));
     const onRefusal = (url: URL): unknown => this.refusedPopups.push(url);
     tab.on('interrupted', interrupt).on('download', onDownload).on('popup', onPopup).on('popupRefused', onRefusal);
     this.#held.defer(() => {
@@ -74,6 +81,52 @@ export class PageCall implements Disposable {
   resume(): void {
     this.#interruption = new AbortController();
     this.#signal = AbortSignal.any([this.scope.signal, this.#interruption.signal]);
+  }
+
+  /** Enters an input or a navigation in the ledger. What the page sends from now on follows from it. */
+  begin(isInput: boolean): Action {
+    const { tab, scope } = this;
+    const { ledger } = tab.partition;
+    const action = ledger.begin({ tab, isInput, person: scope.person, untold: scope.untoldWrites ?? new Set() });
+    const withdraw = (): void => action.withdraw();
+    scope.signal.addEventListener('abort', withdraw);
+    this.#held.defer(() => {
+      scope.signal.removeEventListener('abort', withdraw);
+      ledger.end(action);
+    });
+    return (scope.receipt = this.#action = action);
+  }
+
+  /** The time that the person takes over a question does not count. */
+  deadline(since: number, ms: number): number {
+    return Math.max(since, this.#action?.answeredAt ?? 0) + ms;
+  }
+
+  /** Waits until none of the action's writes is held. */
+  async untilDecided(): Promise<void> {
+    while (this.#action?.holds) await abortable(once(this.#action, 'change'), this.signal);
+  }
+
+  /** A page may wait for its held write, and answer nothing meanwhile. So `wait` is cut short then, and later begun anew. */
+  async patiently<Result>(wait: () => Promise<Result>): Promise<Result> {
+    const action = this.#action;
+    if (!action?.person?.confirms) return wait();
+    for (;;) {
+      await this.untilDecided();
+      const [outer, held] = [this.#signal, new AbortController()];
+      const onChange = (): unknown => action.holds && held.abort(WRITE_HELD);
+      const inner = (this.#signal = AbortSignal.any([outer, held.signal]));
+      action.on('change', onChange);
+      try {
+        const result = await wait();
+        if (!held.signal.aborted) return result;
+      } catch (error) {
+        if (!held.signal.aborted) throw error;
+      } finally {
+        action.off('change', onChange);
+        if (this.#signal === inner) this.#signal = outer;
+      }
+    }
   }
 
   async send<Name extends Method>(method: Name, params?: Params<Name>, frame?: Frame): Promise<Reply<Name>> {

@@ -1,4 +1,4 @@
-import { SECRET_FIELD_BINDING, type SecretReport } from '../../../app/contract/page-secrets.ts';
+import { SECRET_FIELD_BINDING, SHORTEST_SECRET_CHARS, type SecretReport } from '../../../app/contract/page-secrets.ts';
 import { CallSecrets, type SecretPlaces } from '../../../app/core/secrets.ts';
 import { siteOf } from '../../../app/core/site.ts';
 import type { Cdp } from './cdp.ts';
@@ -44,6 +44,10 @@ export class TabSecrets {
 
   cut(text: string): string {
     return this.#now().cut(text);
+  }
+
+  holds(value: string): boolean {
+    return value.length >= SHORTEST_SECRET_CHARS && this.#values.has(value);
   }
 
   /** For text that is given in parts: a part of a secret could not be known in an answer. */

@@ -7,20 +7,22 @@ import { Failure } from '../../../app/core/failure.ts';
 import { RateLimit } from '../../../app/core/rate-limit.ts';
 import type { SecretPlaces } from '../../../app/core/secrets.ts';
 import { clip, quote } from '../../../app/core/text.ts';
+import type { Trail } from '../../../app/core/trail.ts';
 import { explainDialog, type Download, type Ending, type FenceRefusal } from '../../../app/core/verdict.ts';
 import { ignore, Queue, within } from '../../../app/core/waiting.ts';
 import type { RefNumbers } from '../../../app/store/ref-numbers.ts';
+import type { Ledger } from '../../../app/writes/ledger.ts';
 import { Cdp, type CdpRouter } from './cdp.ts';
 import { Dialogs } from './dialogs.ts';
 import { Frames } from './frames.ts';
 import { NavigationState, type LoadFailure } from './navigation-state.ts';
 import { Refs } from './refs.ts';
 import { Reposting } from './reposting.ts';
+import { Sockets } from './sockets.ts';
 import { Surface } from './surface.ts';
 import { TabNews } from './tab-news.ts';
 import { TabSecrets } from './tab-secrets.ts';
 import { Traffic } from './traffic.ts';
-import { Writes } from './writes.ts';
 
 export const SITE_PREFERENCES: WebPreferences = {
   sandbox: true,
@@ -42,6 +44,7 @@ export interface TabPartition {
   readonly router: CdpRouter;
   readonly guard: { refusal(url: URL): FenceRefusal | undefined; explain(failure: LoadFailure): Ending };
   readonly secretPlaces: SecretPlaces;
+  readonly ledger: Ledger;
   add(tab: Tab): void;
 }
 
@@ -85,7 +88,8 @@ export class Tab extends EventEmitter<TabEvents> {
   readonly dialogs: Dialogs;
   readonly secrets: TabSecrets;
   readonly reposting: Reposting;
-  readonly writes: Writes;
+  readonly sockets: Sockets;
+  readonly trail: Trail = { calls: [], moves: 0 };
   readonly queue = new Queue();
   readonly ready: Promise<void>;
   readonly news = new TabNews();
@@ -108,7 +112,7 @@ export class Tab extends EventEmitter<TabEvents> {
     this.surface = new Surface(view, this.cdp);
     this.frames = new Frames(this.cdp, this.wake);
     this.refs = new Refs(refNumbers);
-    this.writes = new Writes(this.cdp, this.wake);
+    this.sockets = new Sockets(this.cdp, this.frames);
     this.reposting = new Reposting(this.cdp);
     this.secrets = new TabSecrets(this.cdp, partition.secretPlaces);
     this.navigation = new NavigationState(contents, this.cdp, this.frames, this.wake);

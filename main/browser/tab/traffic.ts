@@ -132,6 +132,10 @@ export class Traffic {
       .reduce((count, { awaited, unread, startedAt }) => count + Number(awaited && !unread && startedAt >= time), 0);
   }
 
+  awaits(method: string, url: string): boolean {
+    return this.#requests.values().some((request) => request.method === method && request.url === url);
+  }
+
   note(kind: Problem['kind'], text: string): void {
     this.problems.push({
       kind,

@@ -11,6 +11,7 @@ export type Topic =
   | 'handled-sheets'
   | 'wiring'
   | 'shadows'
+  | ('hold-sockets' | 'socket-message' | 'message-verdict')
   | TransferTopic;
 type TransferTopic =
   'copy' | 'copy-selection' | 'ask-for-clipboard' | 'clipboard' | 'print' | 'is-secret' | 'took-drop';

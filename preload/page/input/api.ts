@@ -3,7 +3,7 @@ import { listen } from '../dom/channel.ts';
 import { elementAt, elementOf, idOf, on, orElse } from '../dom/elements.ts';
 import { markAction, nextFrame } from '../loading/activity.ts';
 import { aim, boxOf, DISABLED, placeOf, throughFrame } from './aim.ts';
-import { commitmentOf, describeControl } from './commitment.ts';
+import { commitmentOf, describeControl, formSentBy, watchEdits } from './commitment.ts';
 import { chipsLike, forgetDropdown, lookAtDropdown, presetOption, scrollOptions, takeDropdown } from './dropdowns.ts';
 import {
   announce,
@@ -61,6 +61,7 @@ export const actingApi: ActingApi & PageInputApi = {
   describeControl: (id) => orElse(id, null, describeControl),
   commitment: (id, trigger) =>
     id === null ? commitmentOf(null, trigger) : orElse(id, null, (each) => commitmentOf(each, trigger)),
+  formSentBy: (id, trigger) => formSentBy(id === null ? null : (elementOf(id) ?? null), trigger),
   place: (id) => on(id, placeOf),
 
   aim: async (id, purpose, steady) => on(id, (element) => aim(element, purpose, steady)),
@@ -140,6 +141,7 @@ export function startActing(): void {
   watchFields();
   watchPickers();
   watchForms();
+  watchEdits();
   // A page that is kept for going back never hears that the action has ended.
   listen('pagehide', endAction);
 }

@@ -1,5 +1,6 @@
 /** What a click or a key would set off, as far as the page says beforehand. */
-import type { Commitment, Trigger } from '../../../app/contract/page-acting.ts';
+import { TOKEN_NAME, type Commitment, type PageField, type Trigger } from '../../../app/contract/page-acting.ts';
+import { listen } from '../dom/channel.ts';
 import { encloses, focusedElement, idOf, queryDeep, selfAndAncestors } from '../dom/elements.ts';
 import { isSecret } from '../tree/secrets.ts';
 import { oneLine, shorten } from '../dom/words.ts';
@@ -9,90 +10,151 @@ import { SUBMITTER } from './forms.ts';
 import { controlAround } from './ownership.ts';
 
 const MAX_NAME_CHARS = 80;
-const MAX_VALUE_CHARS = 2000;
-const TOKEN = /token|csrf|xsrf|nonce|secret|viewstate|signature|session/i;
-const ENTERED = 'input, textarea, select, [contenteditable]';
-const ENTERED_TEXT = '[contenteditable]';
+const MAX_VALUE_CHARS = 20_000;
+const RICH_TEXT = '[contenteditable]:not([contenteditable=false])';
+const FIELDS = `input:not([type=submit], [type=button], [type=reset], [type=image]), textarea, select, ${RICH_TEXT}, iframe`;
 const OPENS_MORE = /modal|dialog|confirm|popover|commandfor|aria-haspopup/;
 
 type Field = HTMLInputElement | HTMLTextAreaElement | HTMLSelectElement;
 
+/** A script may keep a field's default in step with its value, so only the events tell what was changed. */
+const edited = new WeakSet<EventTarget>();
+
+export function watchEdits(): void {
+  listen('input', (event) => edited.add(event.composedPath()[0] ?? window));
+}
+
 /** Such as `button` and `Delete`. Never what has been typed. */
-export function describeControl(element: Element): { role: string; name: string } {
+export function describeControl(element: Element): { role: string; name: string; secret: boolean } {
   const around = controlAround(element);
   const control = around && roleOf(around) ? around : element;
   const role = roleOf(control) ?? '';
-  const words =
-    (control as HTMLElement).isContentEditable || isSecret(control) ? '' : (control as HTMLElement).innerText;
-  const shown = control.matches('html, body, select') || control.querySelector(ENTERED_TEXT) ? '' : words;
+  const secret = isSecret(control);
+  const words = (control as HTMLElement).isContentEditable || secret ? '' : (control as HTMLElement).innerText;
+  const shown = control.matches('html, body, select') || control.querySelector(RICH_TEXT) ? '' : words;
   // What it shows says more than a guess from its icon.
   const name = role ? accessibleName(control) || shown || nameOf(control) : control.ariaLabel || shown;
-  return { role, name: shorten(oneLine(name ?? ''), MAX_NAME_CHARS) };
+  return { role, name: shorten(oneLine(name ?? ''), MAX_NAME_CHARS), secret };
+}
+
+function submission(element: Element, trigger: Trigger): { form?: HTMLFormElement; submitter?: HTMLButtonElement } {
+  const clicked = selfAndAncestors(element).find((each) => each.matches(SUBMITTER)) as HTMLButtonElement | undefined;
+  const form = clicked?.form ?? (trigger === 'Enter' && element instanceof HTMLInputElement ? element.form : null);
+  if (!form) return {};
+  return {
+    form,
+    submitter: clicked ?? (queryDeep(SUBMITTER) as HTMLButtonElement[]).find((each) => each.form === form),
+  };
+}
+
+export function formSentBy(target: Element | null, trigger: Trigger): Commitment['form'] | null {
+  const element = target ?? focusedElement();
+  const { form, submitter } = element ? submission(element, trigger) : {};
+  if (!form) return null;
+  const attribute = (name: string): string => submitter?.getAttribute(`form${name}`) ?? form.getAttribute(name) ?? '';
+  return {
+    posts: attribute('method').toLowerCase() === 'post',
+    address: URL.parse(attribute('action') || document.URL, document.baseURI)?.href ?? '',
+    button: submitter ? describeControl(submitter).name : '',
+  };
 }
 
 export function commitmentOf(target: Element | null, trigger: Trigger): Commitment | null {
   const element = target ?? focusedElement();
   if (!element) return null;
   const control = controlAround(element) ?? element;
-  const submitter = selfAndAncestors(element).find((each) => each.matches(SUBMITTER)) as HTMLButtonElement | undefined;
+  const { form, submitter } = submission(element, trigger);
   const isTyped =
     element.matches('textarea, select, input:not([type=button], [type=submit], [type=image])') ||
     (element as HTMLElement).isContentEditable;
-  const sent = submitter?.form ?? (trigger === 'Enter' && element instanceof HTMLInputElement ? element.form : null);
-  if (isTyped && !sent) return null;
   // The browser will refuse it; should a script send it all the same, the write is held.
-  if (sent && !sent.hasAttribute('novalidate') && !submitter?.formNoValidate && sent.matches(':invalid')) return null;
+  const isInvalid = form && !form.hasAttribute('novalidate') && !submitter?.formNoValidate && form.matches(':invalid');
   const { role, name } = describeControl(element);
   const link = selfAndAncestors(element).find((each) => each instanceof HTMLAnchorElement);
   const leads =
     link && link.href.startsWith('http') && !link.getAttribute('href')?.startsWith('#') && !link.dataset.method;
   const row = control.closest<HTMLElement>('tr, [role=row], li');
-  const holder = sent ?? control.closest('form');
-  const attribute = (name: string): string => submitter?.getAttribute(`form${name}`) ?? sent?.getAttribute(name) ?? '';
-  const rowText = row ? shorten(oneLine(row.innerText), 200) : '';
-  const address = URL.parse(attribute('action'), document.baseURI)?.href ?? '';
+  const rowText = row && !row.querySelector(RICH_TEXT) ? shorten(oneLine(row.innerText), 200) : '';
+  const all = queryDeep(FIELDS).flatMap((each) => {
+    const field = fieldOf(each);
+    return field ? [{ element: each, field }] : [];
+  });
+  const fields = around(all, form ?? control.closest('form'), row ?? control);
+  if (submitter?.name)
+    fields.push({ label: submitter.name, name: submitter.name, value: submitter.value, hidden: true, secret: false });
   return {
     id: idOf(control),
     role,
-    name: isTyped ? '' : name,
-    ...(sent && { form: { posts: attribute('method').toLowerCase() === 'post', address } }),
+    name: isTyped || isInvalid ? '' : name,
+    form: (!isInvalid && formSentBy(element, trigger)) || undefined,
     ...(leads && { link: link.href }),
     opensMore: [...control.attributes].some(({ name, value }) =>
       OPENS_MORE.test(/^data-|^class$/.test(name) ? `${name} ${value}` : name),
     ),
     row: rowText === name ? '' : rowText,
-    fields: holder ? fieldsOf(holder) : [],
-    entered: queryDeep(ENTERED)
-      .filter((each) => !isToken(each))
-      .map((each) => (each.isContentEditable ? each.innerText : valueOf(each as Field)))
-      .join('\0'),
+    fields,
+    entered: all.map(({ field }) => field.value).join('\0'),
   };
 }
 
-function isToken(field: Element): boolean {
-  return field.matches('[type=hidden]') && TOKEN.test((field as Field).name);
-}
-
-function valueOf(field: Field): string | undefined {
-  if (field instanceof HTMLSelectElement) return [...field.selectedOptions].map(({ label }) => label).join(', ');
-  if (!(field instanceof HTMLInputElement)) return field.value;
-  if (field.files) return [...field.files].map(({ name }) => name).join(', ');
-  if (!/^(checkbox|radio)$/.test(field.type)) return field.value;
-  return field.checked ? (field.value === 'on' ? 'checked' : field.value) : undefined;
-}
-
-/** Those that have a value: first what a person sees, then what the page adds. */
-function fieldsOf(form: HTMLFormElement): Commitment['fields'] {
-  const fields = queryDeep(
-    'input:not([type=submit], [type=button], [type=reset], [type=image]), textarea, select',
-  ) as Field[];
-  return fields
-    .filter(
-      (field) => (field.form === form || encloses(form, field)) && !field.disabled && !isToken(field) && valueOf(field),
-    )
-    .sort((one, other) => Number(one.type === 'hidden') - Number(other.type === 'hidden'))
-    .map((field) => ({
-      name: shorten(oneLine((field.type !== 'hidden' && nameOf(field)) || field.name), MAX_NAME_CHARS),
-      value: isSecret(field) ? '••••••' : shorten(valueOf(field) ?? '', MAX_VALUE_CHARS),
+/** A form's own fields. A button with no form may send any that was changed, and those that stand nearest to it. */
+function around(
+  all: { element: HTMLElement; field: PageField }[],
+  form: HTMLFormElement | null,
+  from: Element,
+): PageField[] {
+  const seen = all.filter(({ element, field }) => !field.hidden && !element.matches('[type=search]'));
+  const holder =
+    form ??
+    (from.matches('tr, [role=row], li')
+      ? from
+      : selfAndAncestors(from).find(
+          (each) => each.matches('dialog, [role$=dialog]') || seen.some(({ element }) => encloses(each, element)),
+        ));
+  return all
+    .filter(({ element, field }) => {
+      const isInside = holder !== undefined && encloses(holder, element);
+      if (form) return isInside || (element as Field).form === form;
+      return edited.has(element) || (isInside && !field.hidden);
+    })
+    .map(({ element, field }) => ({
+      ...field,
+      label: shorten(
+        oneLine((!field.hidden && (nameOf(element) || element.title)) || field.name || 'Text'),
+        MAX_NAME_CHARS,
+      ),
     }));
+}
+
+function fieldOf(element: HTMLElement): PageField | undefined {
+  const { name = '', type, disabled } = element as Partial<Field>;
+  const hidden = type === 'hidden';
+  const secret = isSecret(element);
+  const held = disabled || (hidden && TOKEN_NAME.test(name)) ? undefined : heldBy(element);
+  if (!held) return undefined;
+  const [value, shown] = [held.value, held.shown].map((text) => text && shorten(text, MAX_VALUE_CHARS));
+  return { label: '', name, value, shown, hidden, secret };
+}
+
+/** `shown` is absent where it holds nothing and nobody has emptied it. */
+function heldBy(element: HTMLElement): Pick<PageField, 'value' | 'shown'> | undefined {
+  const text = (value: string, wasFilled: boolean, shown = value): Pick<PageField, 'value' | 'shown'> => ({
+    value,
+    shown: shown || (wasFilled || edited.has(element) ? '' : undefined),
+  });
+  if (element instanceof HTMLIFrameElement) {
+    const body = element.contentDocument?.body;
+    return body?.isContentEditable ? text(body.innerText.trim(), false) : undefined;
+  }
+  if (element instanceof HTMLSelectElement)
+    return text(element.value, false, [...element.selectedOptions].map(({ label }) => label).join(', '));
+  if (element instanceof HTMLTextAreaElement) return text(element.value, element.defaultValue !== '');
+  if (!(element instanceof HTMLInputElement))
+    return element.parentElement?.isContentEditable ? undefined : text(element.innerText.trim(), false);
+  const { type, value, files, checked } = element;
+  if (files)
+    return text([...files].map(({ name, size }) => `${name} (${size.toLocaleString('en')} bytes)`).join(', '), false);
+  if (type !== 'checkbox' && type !== 'radio') return text(value, element.defaultValue !== '');
+  if (checked) return { value, shown: type === 'radio' ? 'chosen' : value === 'on' ? 'ticked' : `ticked (${value})` };
+  return { shown: type === 'checkbox' && (element.defaultChecked || edited.has(element)) ? 'not ticked' : undefined };
 }

@@ -5,7 +5,8 @@ import { withhold } from './gate.ts';
 
 export const SUBMITTER = 'button:not([type=button], [type=reset]), [type=submit], [type=image]';
 
-let lastSubmit: { form: HTMLFormElement; submitter: HTMLElement | null } | undefined;
+let lastSubmit: { form: HTMLFormElement; submitter: HTMLElement | null; wasHeard: boolean } | undefined;
+let skipsHandlers = false;
 let guarded: { field: HTMLInputElement; value: string; stopped: boolean } | undefined;
 /** Since the last click or Enter. A script's own check raises `invalid` too, but moves no focus. */
 let attempt: { sends: boolean; from: Element | null; invalid: Element[] } | undefined;
@@ -30,9 +31,12 @@ export function submitWasStopped(): boolean {
   return stopped;
 }
 
+/** Sends a form that was stopped on its way. The page's handlers run once in all, since they may send something too. */
 export function resubmit(): boolean {
   if (!lastSubmit?.form.isConnected) return false;
+  skipsHandlers = lastSubmit.wasHeard;
   HTMLFormElement.prototype.requestSubmit.call(lastSubmit.form, lastSubmit.submitter);
+  skipsHandlers = false;
   return true;
 }
 
@@ -50,10 +54,12 @@ export function watchForms(): void {
   listen('invalid', (event) => attempt?.invalid.push(event.target as Element));
   listen('submit', (event) => {
     attempt = undefined;
+    if (skipsHandlers) return event.stopImmediatePropagation();
     if (guarded && ![guarded.value, ''].includes(guarded.field.value)) {
       guarded.stopped = true;
-      return withhold(event);
+      withhold(event);
     }
-    lastSubmit = { form: event.target as HTMLFormElement, submitter: (event as SubmitEvent).submitter };
+    const { submitter } = event as SubmitEvent;
+    lastSubmit = { form: event.target as HTMLFormElement, submitter, wasHeard: !guarded?.stopped };
   });
 }

@@ -1,6 +1,5 @@
 import type { ComponentChildren, VNode } from 'preact';
 import { useState } from 'preact/hooks';
-import type { ApprovalView } from '../../../app/contract/permissions.ts';
 import type { HandOverView } from '../../../app/contract/sessions.ts';
 import { go, run, state } from '../store.ts';
 import { Icon, type IconName } from '../../icon.tsx';
@@ -17,29 +16,6 @@ function Banner(props: { icon: IconName; text: ComponentChildren; children?: Com
 
 function Name({ children }: { children: string }): VNode {
   return <bdi class="strong">{children}</bdi>;
-}
-
-function Approval({ id, app, session, tool, given }: ApprovalView): VNode {
-  const text = (
-    <>
-      <Name>{app}</Name> asks to {state.tools.find(({ name }) => name === tool)?.deed} in <Name>{session}</Name>.{' '}
-      {given && <bdi class="quoted">{given}</bdi>}
-    </>
-  );
-  return (
-    <Banner icon="warning" text={text}>
-      <button onClick={() => run('approvals.answer', { id, answer: 'no' })}>Don’t Allow</button>
-      <button
-        title="Lets this app read and act in this session from now on"
-        onClick={() => run('approvals.answer', { id, answer: 'always' })}
-      >
-        Always Allow
-      </button>
-      <button class="primary" onClick={() => run('approvals.answer', { id, answer: 'once' })}>
-        Allow Once
-      </button>
-    </Banner>
-  );
 }
 
 function HandOver({ id, kind, app, site, session }: HandOverView): VNode {
@@ -87,9 +63,6 @@ export function Banners({ withConsents }: { withConsents: boolean }): VNode {
       {state.status.paused && <Banner icon="pause" text="Perch is paused. No app can use it until you resume." />}
       {state.handOvers.map((handOver) => (
         <HandOver key={handOver.id} {...handOver} />
-      ))}
-      {state.permissions.approvals.map((approval) => (
-        <Approval key={approval.id} {...approval} />
       ))}
       {withConsents &&
         state.connector.consents.map(({ id, app }) => (

@@ -1,6 +1,7 @@
 import type { VNode } from 'preact';
-import { useEffect, useState } from 'preact/hooks';
-import type { Change, ChangeAnswer, ChangeQuestion } from '../../../app/contract/confirmations.ts';
+import { useEffect, useLayoutEffect, useRef, useState } from 'preact/hooks';
+import type { Fact, Sending, Snapshot } from '../../../app/contract/confirmations.ts';
+import type { Choice, Question } from '../../../app/contract/questions.ts';
 import { run } from '../store.ts';
 import './change-question.css';
 import { RingedPicture } from './snapshot.tsx';
@@ -8,14 +9,18 @@ import { RingedPicture } from './snapshot.tsx';
 /** A click that was meant for the question before must not answer this one. */
 const SETTLING_MS = 500;
 
-/** Whatever comes from a page or an app stands in a box of its own, so that it cannot pass for Perch's words. */
-function Quoted({ children }: { children: string }): VNode {
-  return <bdi class="quoted">{children.replace(/\p{Bidi_Control}/gu, '')}</bdi>;
+function plain(text: string): string {
+  return text.replace(/\p{Bidi_Control}/gu, '');
 }
 
-function Facts({ facts, fields = [] }: Pick<Change, 'facts' | 'fields'>): VNode {
+/** Whatever comes from a page or an app stands in a box of its own, so that it cannot pass for Perch's words. */
+function Quoted({ children }: { children: string }): VNode {
+  return <bdi class="quoted">{plain(children)}</bdi>;
+}
+
+function Facts({ facts }: { facts: Fact[] }): VNode {
   return (
-    <dl class="selectable" tabIndex={0}>
+    <dl>
       {facts.map(({ name, value }) => (
         <div>
           <dt>{name}</dt>
@@ -24,59 +29,130 @@ function Facts({ facts, fields = [] }: Pick<Change, 'facts' | 'fields'>): VNode 
           </dd>
         </div>
       ))}
-      {fields.map(({ name, value }, index) => (
+    </dl>
+  );
+}
+
+/** A page names its own fields, so the whole table stands in a box. */
+function Fields({ fields }: { fields: Fact[] }): VNode | null {
+  if (fields.length === 0) return null;
+  return (
+    <dl class="fields">
+      {fields.map(({ name, value }) => (
         <div>
-          <dt>{index === 0 ? 'Fields' : <span class="unseen">Field</span>}</dt>
-          <dd>
-            <Quoted>{`${name}: ${value}`}</Quoted>
-          </dd>
+          <dt>
+            <bdi>{plain(name)}</bdi>
+          </dt>
+          <dd>{value ? <bdi>{plain(value)}</bdi> : <i class="soft">empty</i>}</dd>
         </div>
       ))}
     </dl>
   );
 }
 
-export function ChangeCard({ question, others }: { question: ChangeQuestion; others: number }): VNode {
-  const { id, app, remote, session, site, deed, control, picture, rules, inList } = question;
+function Sent({ request, times, fields, hidden, isOpen }: Sending & { isOpen: boolean }): VNode {
+  return (
+    <div class="sending">
+      <Fields fields={fields} />
+      {times && <p>This is sent {times} times.</p>}
+      {(request ?? hidden.length > 0) && (
+        <details open={isOpen}>
+          <summary>Details</summary>
+          {request && <Quoted>{request}</Quoted>}
+          <Fields fields={hidden} />
+        </details>
+      )}
+    </div>
+  );
+}
+
+function Enlarged({ picture, onClose }: { picture: Snapshot; onClose: () => void }): VNode {
+  const dialog = useRef<HTMLDialogElement>(null);
+  useLayoutEffect(() => dialog.current?.showModal(), []);
+  return (
+    <dialog
+      ref={dialog}
+      class="enlarged"
+      aria-label="The page"
+      onClose={onClose}
+      onClick={() => dialog.current?.close()}
+    >
+      <RingedPicture {...picture} />
+      <button>Close</button>
+    </dialog>
+  );
+}
+
+export function ChangeCard({ question, others }: { question: Question; others: number }): VNode {
+  const { app, remote, session, site, deed, control, picture, facts, sends, choices, narrows } = question;
   const [isNew, setIsNew] = useState(true);
+  const [isEnlarged, setIsEnlarged] = useState(false);
   useEffect(() => void setTimeout(() => setIsNew(false), SETTLING_MS), []);
-  const answer = (answer: ChangeAnswer) => (): void => run('changes.answer', { id, answer });
+  const button = ({ label, quoted, hint, kind, command, input }: Choice): VNode => (
+    <button
+      class={kind === 'yes' ? 'primary' : quoted && 'line'}
+      disabled={isNew && kind !== 'no'}
+      title={quoted ? `${plain(quoted)}\n${hint}` : hint}
+      onClick={() => run(command, input as never)}
+    >
+      {label} {quoted && <bdi class="rule">{plain(quoted)}</bdi>}
+    </button>
+  );
+  // Where neither a control nor a value says what a request does, its address must.
+  const needsAddress = ({ request = '', fields }: Sending): boolean =>
+    !control && (sends.length > 1 || fields.length === 0 || request.startsWith('DELETE'));
   return (
     <section class="card change" aria-label="A change waits for you">
       <div class="particulars">
-        {picture && <RingedPicture {...picture} />}
+        {picture && (
+          <button
+            class="enlarge"
+            title="Enlarge the picture"
+            aria-label="Enlarge the picture"
+            onClick={() => setIsEnlarged(true)}
+          >
+            <RingedPicture {...picture} />
+          </button>
+        )}
         <div class="grow">
           <h2>
-            <bdi>{app}</bdi>
-            {remote && ' (cloud app)'} asks to {deed} {control && <Quoted>{control}</Quoted>}
+            {app === undefined ? (
+              'Your recipe is about'
+            ) : (
+              <>
+                <bdi>{app}</bdi>
+                {remote && ' (cloud app)'} asks
+              </>
+            )}{' '}
+            to {deed} {control && <Quoted>{control}</Quoted>}
           </h2>
           <p class="soft">
-            On <bdi class="strong">{site}</bdi>, in <bdi class="strong">{session}</bdi>
+            {site ? (
+              <>
+                On <bdi class="strong">{site}</bdi>, in
+              </>
+            ) : (
+              'In'
+            )}{' '}
+            <bdi class="strong">{session}</bdi>
           </p>
-          <Facts {...question} />
+          <div class="values selectable" tabIndex={0} role="group" aria-label="What it holds">
+            {facts.length > 0 && <Facts facts={facts} />}
+            {sends.map((sending) => (
+              <Sent {...sending} isOpen={needsAddress(sending)} />
+            ))}
+          </div>
+          {narrows && (
+            <small>You had always allowed this under a wider rule. Your yes narrows that rule to this.</small>
+          )}
         </div>
       </div>
       <div class="answers">
-        <small class="grow">{others > 0 && `${others} more waiting`}</small>
-        <button onClick={answer('no')}>Don’t Allow</button>
-        {rules.length > 0 && (
-          <button
-            disabled={isNew}
-            title="Any app may then do this on this site, in this session"
-            onClick={answer('always')}
-          >
-            Always Allow This Here
-          </button>
-        )}
-        {inList && (
-          <button disabled={isNew} title="All that this recipe does for the rest of its list" onClick={answer('run')}>
-            Allow for This Run
-          </button>
-        )}
-        <button class="primary" disabled={isNew} onClick={answer('allow')}>
-          Allow
-        </button>
+        <div class="grow">{choices.filter(({ kind }) => kind === 'more').map(button)}</div>
+        {others > 0 && <small>{others} more waiting</small>}
+        {choices.filter(({ kind }) => kind !== 'more').map(button)}
       </div>
+      {isEnlarged && picture && <Enlarged picture={picture} onClose={() => setIsEnlarged(false)} />}
     </section>
   );
 }

@@ -1,4 +1,5 @@
 import type { ComponentChildren, VNode } from 'preact';
+import { questionsOf } from '../../../app/contract/questions.ts';
 import { state } from '../store.ts';
 import { Banners } from './banners.tsx';
 import { ChangeCard } from './change-question.tsx';
@@ -20,7 +21,7 @@ export function View({
   showsConsents,
   children,
 }: Titled & { before?: ComponentChildren; fills?: boolean; showsConsents?: boolean }): VNode {
-  const [question, ...others] = state.permissions.changes;
+  const [question, ...others] = questionsOf(state.permissions);
   return (
     <>
       <div class="view-head">

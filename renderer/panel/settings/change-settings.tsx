@@ -49,6 +49,8 @@ export function ChangeSettings(): VNode {
             note={
               <>
                 Always allowed on <bdi>{change.site}</bdi>, in <bdi>{change.session}</bdi>
+                {change.outdated &&
+                  '. It is from an earlier version: if it covers more than one operation, you are asked once more.'}
               </>
             }
           >

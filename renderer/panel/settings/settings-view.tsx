@@ -147,7 +147,7 @@ function Tools(): VNode {
           <small class="aside">{disabled_tools.length === 0 ? 'All' : `${disabled_tools.length} turned off`}</small>
         </summary>
         <div class="tools">
-          {state.tools.map(({ name: tool }) => (
+          {state.tools.map((tool) => (
             <label key={tool}>
               <input
                 type="checkbox"

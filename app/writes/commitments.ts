@@ -1,6 +1,6 @@
-/** Which input and which requests may change something, by what can be told beforehand. */
+/** Which clicks and keys may change something, by what can be told beforehand. */
 import type { Commitment } from '../contract/page-acting.ts';
-import { fold } from './typed-value.ts';
+import { fold } from '../core/typed-value.ts';
 
 const VERBS = [
   'send pay buy purchase order delete remove destroy erase publish post transfer save confirm approve merge archive',
@@ -16,7 +16,6 @@ const COMMITS = new RegExp(
   `^\\W*((yes|permanently|jetzt)\\W+)?(${VERBS}|${PHRASES})\\b(?! (by|history|details|status|.*filters?)\\b)`,
 );
 const MAX_LINK_WORDS = 4;
-const MAX_QUERY_BYTES = 1_000_000;
 
 export function commits({ name, form, link, opensMore }: Commitment): boolean {
   if (form?.posts) return true;
@@ -30,26 +29,4 @@ export function commits({ name, form, link, opensMore }: Commitment): boolean {
     words.split(' ').length <= MAX_LINK_WORDS &&
     (names.test(pathname) || new RegExp(`[?&](\\w*(token|nonce|csrf)\\w*|id)=|[?&=](${VERBS})\\b`, 'i').test(search))
   );
-}
-
-export function isWrite(method: string, kind: string, body: () => Buffer | undefined): boolean {
-  if (/^(GET|HEAD|OPTIONS)$/i.test(method) || kind === 'ping' || kind === 'cspReport') return false;
-  return method !== 'POST' || !isGraphqlQuery(body());
-}
-
-function isGraphqlQuery(body: Buffer | undefined): boolean {
-  if (!body || body.length > MAX_QUERY_BYTES) return false;
-  try {
-    const operations = [JSON.parse(body.toString()) as unknown].flat() as Record<string, unknown>[];
-    return operations.length > 0 && operations.every(onlyQueries);
-  } catch {
-    return false;
-  }
-}
-
-function onlyQueries({ query, ...rest }: Record<string, unknown>): boolean {
-  if (typeof query !== 'string' || Object.keys(rest).some((key) => !/^(variables|operationName|extensions)$/.test(key)))
-    return false;
-  const code = query.replace(/#[^\n\r]*/g, '');
-  return /^\s*(\{|(query|fragment)\b[^]*\{)/.test(code) && !/\bmutation\b/.test(query);
 }

@@ -1,0 +1,44 @@
+/** The last steps of every answer: what the call met along the way is added, and secrets are taken out. */
+import type { CallScope } from '../core/browser.ts';
+import type { Treatment } from '../core/secrets.ts';
+import { writeNotes, writesField, type Write } from '../core/writes.ts';
+import { pageWordsOf, type Tool } from '../tools/tool.ts';
+
+type Fields = Record<string, unknown>;
+
+/** `late` are the writes of earlier actions that no answer has told yet. */
+export function finished(tool: Tool | undefined, answer: Fields, scope: CallScope, late: Write[]): Fields {
+  const own = scope.receipt?.writes ?? [];
+  const writes = writesField(own);
+  const notes = [...((answer.notes as string[] | undefined) ?? []), ...writeNotes(own, late)];
+  return cleared(tool, withNotes({ ...answer, ...(writes.length > 0 && { writes }), notes }, scope), scope);
+}
+
+/** The one place that every answer passes, on its way to the caller and to the log. If it fails, nothing is told. */
+function cleared(tool: Tool | undefined, answer: Fields, { secrets }: CallScope): Fields {
+  const treatments = new Map<string, Treatment>([['changes', 'verbatim']]);
+  for (const [key, { verbatim, uncut }] of pageWordsOf(tool))
+    if (verbatim ?? uncut) treatments.set(key, uncut ? 'untouched' : 'verbatim');
+  // A step's answer has been through here already.
+  if (tool?.runsSteps && !treatments.has('results')) treatments.set('results', 'untouched');
+  if (tool?.output === 'image') treatments.set('jpeg', 'untouched');
+  try {
+    return secrets.clear(answer, treatments);
+  } catch {
+    return {
+      error: 'internal_error',
+      message: 'The call ran, but its answer could not be checked for secrets and is withheld. Check with web_read.',
+    };
+  }
+}
+
+function withNotes({ notes: own = [], ...answer }: Fields, { notes: met, blockedHosts }: CallScope): Fields {
+  const hosts = [...blockedHosts];
+  const refused = /^(domain_blocked|relay_local_address)$/.test(String(answer.error));
+  const blocked =
+    hosts.length > 0 && !refused
+      ? [`Perch blocked requests to ${hosts.slice(0, 10).join(', ')}${hosts.length > 10 ? ' and more' : ''}.`]
+      : [];
+  const notes = [...new Set([...met, ...(own as string[]), ...blocked])];
+  return notes.length > 0 ? { ...answer, notes } : answer;
+}

@@ -1,0 +1,45 @@
+/** A call as the person sees it, when its app must ask before each one. */
+import type { Fact } from '../contract/confirmations.ts';
+import type { CallerSession, CallScope, Preview } from '../core/browser.ts';
+import type { CallRequest } from '../core/oversight.ts';
+import { clip } from '../core/text.ts';
+import { ignore } from '../core/waiting.ts';
+import type { Tool } from '../tools/tool.ts';
+import { sameness } from './jobs.ts';
+
+const MAX_VALUE_CHARS = 20_000;
+const NAMES: Record<string, string> = { url: 'Address', js: 'Script', values: 'Choice', selector: 'Looks for' };
+
+export async function describeCall(
+  tool: Tool,
+  { session: _session, tab, ...input }: Record<string, unknown>,
+  callerSession: CallerSession,
+  scope: CallScope,
+): ReturnType<CallRequest['describe']> {
+  const selector = typeof input.selector === 'string' ? input.selector : undefined;
+  const look = async (): Promise<Preview> =>
+    callerSession.withPage({ tab: tab as string | undefined }, (page) => page.preview(selector));
+  const page: Partial<Preview> =
+    (tool.target === 'page' && tool.step !== 'opens' && (await look().catch(ignore))) || {};
+  const { site = URL.parse(String(input.url))?.origin ?? '', control, facts = [], sends = [], picture, secret } = page;
+  const given = Object.entries(input).flatMap(([key, value]): Fact[] => {
+    if (value === false || (key === 'selector' && control)) return [];
+    const text = [value]
+      .flat()
+      .map((each) => (typeof each === 'string' ? each : JSON.stringify(each)))
+      .join(', ');
+    const name = NAMES[key] ?? key.replaceAll('_', ' ').replace(/^./, (first) => first.toUpperCase());
+    return [
+      {
+        name,
+        value:
+          secret && key === 'text' ? '••••••' : value === true ? 'yes' : clip(scope.secrets.cut(text), MAX_VALUE_CHARS),
+      },
+    ];
+  });
+  return {
+    // The same selector may find another control a moment later, and a yes covers only the one that it showed.
+    exact: sameness([input, tab, site, control, facts, sends]),
+    change: { site, deed: tool.deed, control, facts: [...given, ...facts], sends, picture, rules: [] },
+  };
+}

@@ -1,0 +1,274 @@
+/** One input or navigation, with the writes that follow from it and the person's say over them. */
+import { EventEmitter } from 'node:events';
+import type { Change, Rule, Snapshot } from '../contract/confirmations.ts';
+import { LIMITS } from '../contract/limits.ts';
+import type { PageField } from '../contract/page-acting.ts';
+import type { Person, Reply } from '../core/oversight.ts';
+import type { Receipt, UntoldWrites, Write } from '../core/writes.ts';
+import { seenFrom, type Outgoing } from './operation.ts';
+import type { Refusals } from './refusals.ts';
+import { requestSending, squeezed, valuesIn, type Secrets } from './showing.ts';
+
+const MAX_WRITES = 200;
+const MAX_ENTERED = 100;
+const MAX_IN_A_QUESTION = 10;
+/** For so long, further writes join the question. After that it stays as it is, so that it can be read. */
+const GATHERING_MS = 1000;
+
+/** A tab, as the ledger knows it. */
+export interface Source {
+  readonly url: string;
+  readonly closed: boolean;
+  readonly opener?: Source;
+  readonly secrets: Secrets;
+  wake(): void;
+}
+
+/** A write on its way out. */
+export interface Pending {
+  write: Write;
+  request: Outgoing;
+  identity: string;
+  /** The origin of the page that sends it. */
+  site: string;
+  secrets: Secrets;
+  /** It is known to come from the action's tab, or from a popup of that. */
+  isOwn: boolean;
+  /** The person has the page. */
+  isPerson: boolean;
+  /** It could not be held, and is only recorded. */
+  hasLeft?: boolean;
+  release(allowed: boolean): void;
+}
+
+/** The person's yes to a control, until a write has used it. */
+export interface Yes {
+  /** All the words of the question. */
+  shown: string;
+  /** The operation that it named, for a form. */
+  operation?: string;
+  reply: Reply;
+}
+
+export interface ActionTerms {
+  tab: Source;
+  isInput: boolean;
+  person: Person | undefined;
+  untold: UntoldWrites;
+}
+
+/** It emits `change` when a write starts or stops waiting for the person. */
+export class Action extends EventEmitter<{ change: [] }> implements Receipt {
+  readonly tab: Source;
+  readonly isInput: boolean;
+  readonly person: Person | undefined;
+  readonly input: Receipt['input'] = {};
+  readonly writes: Write[] = [];
+  did?: string;
+  picture?: Snapshot;
+  /** Tells this input from another: its control, and that control's row. */
+  gesture = '';
+  /** The fields around its target, before the input. */
+  fields: PageField[] = [];
+  /** The form that it submits. */
+  form?: { address: string; button: string };
+  yes?: Yes;
+  /** What the caller has typed or chosen in the tab, and no write has carried yet. */
+  entered: PageField[];
+  /** When the person last answered. The action's time starts afresh from there. */
+  answeredAt = 0;
+  /** The question before the input is open. */
+  isAsking = false;
+  /** That question ended without a yes. */
+  wasStopped = false;
+  /** After a no, the rest of the action is refused unasked. */
+  verdict?: 'no' | 'silence';
+  endedAt = Infinity;
+  readonly #untold: UntoldWrites;
+  readonly #refusals: Refusals;
+  readonly #withdrawn = new AbortController();
+  #held: Pending[] = [];
+  #question?: { about: Pending[]; since: number; end: AbortController };
+
+  constructor({ tab, isInput, person, untold }: ActionTerms, refusals: Refusals, last: Action | undefined) {
+    super();
+    this.tab = tab;
+    this.isInput = isInput;
+    this.person = person;
+    this.entered = last?.entered.slice(-MAX_ENTERED) ?? [];
+    this.#untold = untold;
+    this.#refusals = refusals;
+  }
+
+  get isRunning(): boolean {
+    return this.endedAt === Infinity;
+  }
+
+  /** What a page sends just now may well follow from this action. */
+  get isRecent(): boolean {
+    return performance.now() < Math.max(this.endedAt, this.answeredAt) + LIMITS.lateWritesMs;
+  }
+
+  get holds(): boolean {
+    return this.#held.length > 0;
+  }
+
+  /** Aborts when the person takes the page over. */
+  get withdrawn(): AbortSignal {
+    return this.#withdrawn.signal;
+  }
+
+  /** Sends the write, refuses it, or holds it for the person. */
+  take(pending: Pending): void {
+    const { write, site, identity } = pending;
+    const { person } = this;
+    if (this.writes.length < MAX_WRITES) this.writes.push(write);
+    if (!person?.confirms || pending.hasLeft) return this.#settle(pending);
+    const refused = this.#refusals.of(identity);
+    // A no is put again only after the same input, or when the person may be sending it themselves.
+    const reopens = pending.isPerson || (this.isRunning && (refused?.gesture ?? this.gesture) === this.gesture);
+    if (refused && (!reopens || (this.verdict && this.isRecent))) return this.#settle(pending, 'retry');
+
+    const hasRule = !refused && person.allows(site, ruleOf(pending));
+    if (hasRule && !write.sameSite) return this.#settle(pending);
+    if (this.#usesYes(pending) || hasRule) return this.#settle(pending);
+    if (this.verdict && this.isRecent) return this.#settle(pending, this.verdict);
+    this.#held.push(pending);
+    this.tell(write);
+    this.#ask();
+    this.emit('change');
+  }
+
+  /** The page no longer wants it sent. */
+  giveUp(write: Write): void {
+    const pending = this.#held.find((each) => each.write === write);
+    if (!pending) return;
+    this.#settle(pending, 'given up');
+    this.#ask();
+  }
+
+  /** Nothing that waits is sent: the call was cut short, or the person has taken the page or closed it. */
+  withdraw(why?: Error): void {
+    if (why) this.#withdrawn.abort(why);
+    this.yes = undefined;
+    if (this.holds) this.#answer(this.#held, { verdict: 'silence' });
+  }
+
+  /** Has the caller's next answer speak of the write, if this action's own answer cannot. */
+  tell(write: Write): void {
+    const isNews = this.isRecent || write.state !== 'sent';
+    if (!this.isRunning && isNews && this.#untold.size < MAX_WRITES) this.#untold.add(write);
+    this.tab.wake();
+  }
+
+  /** A yes is spent on the first write, and covers that only if the question left out nothing that the app put in it. */
+  #usesYes({ write, request, isOwn, site }: Pending): boolean {
+    const { yes } = this;
+    if (!yes || !isOwn || !this.isRecent) return false;
+    if (this.#refusals.hasLike(write) && yes.operation !== write.operation && !this.#carries(request, yes))
+      return false;
+    this.yes = undefined;
+    if (this.#enteredIn(request).some(({ value = '' }) => !squeezed(yes.shown).includes(squeezed(value)))) return false;
+    yes.reply.extend?.(site, seenFrom(site, write.operation));
+    return true;
+  }
+
+  /** Whether the write holds something newly typed that the question showed, which no retry could. */
+  #carries(request: Outgoing, { shown }: Yes): boolean {
+    return this.#enteredIn(request).some(({ value = '' }) => squeezed(shown).includes(squeezed(value)));
+  }
+
+  #enteredIn(request: Outgoing): PageField[] {
+    const carried = valuesIn(request).map(({ value }) => squeezed(value));
+    return this.entered.filter(({ value = '' }) => {
+      const typed = squeezed(value);
+      return typed && carried.some((each) => each === typed || (typed.length > 3 && each.includes(typed)));
+    });
+  }
+
+  #settle(pending: Pending, refusal?: Write['refusal']): void {
+    const { write, request } = pending;
+    this.#held = this.#held.filter((each) => each !== pending);
+    Object.assign(write, { state: refusal ? 'refused' : 'sent', refusal });
+    if (refusal) this.#refusals.add({ operation: write.operation });
+    if (refusal || this.person?.confirms) {
+      const gone = this.#enteredIn(request);
+      this.entered = this.entered.filter((field) => !gone.includes(field));
+    }
+    pending.release(!refusal);
+    this.tell(write);
+    this.emit('change');
+  }
+
+  #ask(): void {
+    const open = this.#question;
+    const isGathering = !open || performance.now() < open.since + GATHERING_MS;
+    const candidates = isGathering ? this.#held : open.about.filter((each) => this.#held.includes(each));
+    const groups = [...Map.groupBy(candidates, ({ identity }) => identity).values()].slice(0, MAX_IN_A_QUESTION);
+    const about = groups.flat();
+    if (open && about.length === open.about.length && about.every((each) => open.about.includes(each))) return;
+    const end = new AbortController();
+    this.#question = about.length > 0 ? { about, since: open?.since ?? performance.now(), end } : undefined;
+    if (this.#question)
+      void this.person
+        ?.ask(this.#changeOf(groups), end.signal)
+        .then((reply) => end.signal.aborted || this.#answer(about, reply));
+    open?.end.abort();
+    if (!this.#question && this.holds) this.#ask();
+  }
+
+  #changeOf(groups: Pending[][]): Change {
+    const firsts = groups.map(([first]) => first as Pending);
+    const onPage = [
+      ...this.fields,
+      ...this.entered.filter(({ value }) => !this.fields.some((its) => its.value === value)),
+    ];
+    const isAfter = this.isRecent && firsts.every(({ isOwn }) => isOwn);
+    const cause = isAfter
+      ? { name: 'After', value: this.did ?? '' }
+      : { name: 'Sent by', value: 'The site’s own script' };
+    const wasRefused = firsts.some(({ identity }) => this.#refusals.of(identity));
+    return {
+      site: firsts[0]?.site ?? '',
+      deed: firsts.length > 1 ? `send ${firsts.length} changes` : deedOf(firsts[0]?.write.method),
+      facts: [cause, { name: 'Note', value: wasRefused ? 'You refused this earlier' : '' }].filter(
+        ({ value }) => value,
+      ),
+      sends: groups.map(([first, ...alike]) => {
+        const { request, secrets } = first as Pending;
+        return { ...requestSending(request, onPage, secrets), ...(alike.length > 0 && { times: alike.length + 1 }) };
+      }),
+      ...(isAfter && { picture: this.picture }),
+      rules: [...new Map(firsts.map((each) => [each.write.operation, ruleOf(each)])).values()],
+    };
+  }
+
+  #answer(about: Pending[], { verdict }: Reply): void {
+    const open = this.#question;
+    this.#question = undefined;
+    open?.end.abort();
+    this.answeredAt = performance.now();
+    if (!this.isRunning) this.yes = undefined;
+    if (verdict === 'yes' || verdict === 'rule') {
+      const allowed = (each: Pending): boolean => this.person?.allows(each.site, ruleOf(each)) ?? false;
+      for (const pending of this.#held.filter((each) => (verdict === 'yes' && about.includes(each)) || allowed(each))) {
+        this.#refusals.lift(pending.write, pending.identity);
+        this.#settle(pending);
+      }
+      return this.#ask();
+    }
+    this.verdict = verdict;
+    const gesture = this.isInput ? this.gesture : undefined;
+    for (const { write, identity } of verdict === 'no' ? about : [])
+      this.#refusals.add({ operation: write.operation, identity, gesture });
+    for (const pending of this.#held) this.#settle(pending, verdict);
+  }
+}
+
+function ruleOf({ write, site }: Pending): Rule {
+  return { text: seenFrom(site, write.operation), former: `${write.method} ${seenFrom(site, write.address)}` };
+}
+
+function deedOf(method: string | undefined): string {
+  return method === 'DELETE' ? 'delete something' : 'send a change';
+}

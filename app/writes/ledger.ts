@@ -1,0 +1,132 @@
+/** Every write of one partition passes through here. A partition owns it, since workers and other tabs send too. */
+import { EventEmitter } from 'node:events';
+import { LIMITS } from '../contract/limits.ts';
+import { siteOf } from '../core/site.ts';
+import { clip } from '../core/text.ts';
+import { SOCKET, type Write } from '../core/writes.ts';
+import { Action, type ActionTerms, type Source } from './action.ts';
+import { identityOf, operationOf, seenFrom, type Outgoing } from './operation.ts';
+import type { Refusals } from './refusals.ts';
+
+const MAX_PATH_CHARS = 200;
+
+export interface Sender {
+  /** Absent for a worker that belongs to no tab, and for a tab that has closed. */
+  tab?: Source;
+  /** The person has the page. */
+  isPerson: boolean;
+  hasLeft?: boolean;
+  release(this: void, allowed: boolean): void;
+}
+
+/** A write in the ledger, for whoever sees what becomes of it. */
+export interface Entry {
+  /** With the site's status, or 0 if it ended without one. */
+  ended(status: number): void;
+}
+
+/** It emits `watch` when `isWatching` may have changed. */
+export class Ledger extends EventEmitter<{ watch: [] }> {
+  readonly #refusals: Refusals;
+  /** Each tab's latest action, the latest of all last. */
+  readonly #latest = new Map<Source, Action>();
+  /** Those that run, are recent or hold a write. */
+  #open: Action[] = [];
+  /** Of a tab that has closed, for the writes that its page sends as it goes. */
+  #orphan?: Action;
+
+  constructor(refusals: Refusals) {
+    super();
+    this.#refusals = refusals;
+  }
+
+  /** Watching slows every request a little, so without questions it lasts only as long as an input's effects may. */
+  get isWatching(): boolean {
+    return [...this.#latest.values()].some((action) => action.isInput && action.isRecent);
+  }
+
+  begin(terms: ActionTerms): Action {
+    const action = new Action(terms, this.#refusals, this.#latest.get(terms.tab));
+    this.#latest.delete(terms.tab);
+    this.#latest.set(terms.tab, action);
+    this.#open = [...this.#open.filter((each) => each.isRecent || each.holds), action];
+    this.emit('watch');
+    return action;
+  }
+
+  end(action: Action): void {
+    action.endedAt = performance.now();
+    if (action.isInput) setTimeout(() => this.emit('watch'), LIMITS.lateWritesMs + 100).unref();
+  }
+
+  /** Whether a call on the tab waits for the person's answer. */
+  waitsForPerson(tab: Source): boolean {
+    const action = this.#latest.get(tab);
+    return action !== undefined && action.isRunning && (action.isAsking || action.holds);
+  }
+
+  /** Nothing that the tab's actions have waiting is sent. */
+  withdraw(tab: Source, why?: Error): void {
+    for (const action of new Set([...this.#open, this.#latest.get(tab)])) if (action?.tab === tab) action.withdraw(why);
+  }
+
+  /** What the tab sends from now on follows from no app's action: it has closed, or the person is to sign in there. */
+  forget(tab: Source): void {
+    this.withdraw(tab);
+    if (tab.closed) this.#orphan = this.#latest.get(tab) ?? this.#orphan;
+    this.#latest.delete(tab);
+    this.emit('watch');
+  }
+
+  take(request: Outgoing, { tab, isPerson, hasLeft, release }: Sender): Entry | undefined {
+    const { method, url, headers = {} } = request;
+    const page = tab?.url ?? headers.origin ?? url.href;
+    const identity = identityOf(request);
+    const own = this.#actionOn(tab);
+    const input = this.#inputBehind(tab, own, page);
+    // A no holds in the person's own window too: the retry is the app's doing, not theirs.
+    const wasRefused = this.#refusals.of(identity) !== undefined;
+    const last = [...this.#latest.values()].at(-1) ?? this.#orphan;
+    const action = input ?? own ?? (!tab || wasRefused ? last : undefined);
+    const sameSite = siteOf(url.href) === siteOf(page);
+    // With no input behind it, a socket's chatter or a nameless report to another site is not done in the person's name.
+    const isIdle = !input && (method === SOCKET || (!sameSite && !headers.cookie && !headers.authorization));
+    if (!action || (!wasRefused && (isIdle || (isPerson && (tab || !input))))) return void release(true);
+
+    const { secrets } = tab ?? action.tab;
+    const site = URL.parse(page)?.origin ?? '';
+    const isOwn = action === own;
+    const address = url.origin + url.pathname;
+    const button = isOwn && action.form?.address === address ? action.form.button : undefined;
+    const write: Write = {
+      method,
+      address: secrets.cut(address),
+      path: clip(secrets.cut(seenFrom(site, address)), MAX_PATH_CHARS),
+      operation: secrets.cut(operationOf(request, button)),
+      sameSite,
+      state: 'held',
+    };
+    action.take({ write, request, identity, site, secrets, isOwn, isPerson, hasLeft, release });
+    if (action.holds && !this.#open.includes(action)) this.#open.push(action);
+    return {
+      ended(status) {
+        if (write.state === 'held') return action.giveUp(write);
+        if (write.state !== 'sent' || write.status !== undefined) return;
+        write.status = status;
+        if (status === 0 || status >= 400) action.tell(write);
+        else action.tab.wake();
+      },
+    };
+  }
+
+  #actionOn(tab: Source | undefined): Action | undefined {
+    return tab && (this.#latest.get(tab) ?? this.#actionOn(tab.opener));
+  }
+
+  /** A click's write may leave through a worker, or through another tab of the same site. */
+  #inputBehind(tab: Source | undefined, own: Action | undefined, page: string): Action | undefined {
+    if (own?.isRunning || (own?.isInput && own.isRecent && !own.tab.closed)) return own.isInput ? own : undefined;
+    const recent = [...this.#latest.values()].filter((each) => each.isInput && each.isRecent);
+    return recent.findLast((each) => siteOf(each.tab.url) === siteOf(page)) ?? (tab ? undefined : recent.at(-1));
+  }
+}

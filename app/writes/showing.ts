@@ -1,0 +1,79 @@
+/** Lays out for the person what is about to be sent: first what they would recognise, under the page's own labels. */
+import type { Fact, Sending } from '../contract/confirmations.ts';
+import { LIMITS } from '../contract/limits.ts';
+import { TOKEN_NAME, type PageField } from '../contract/page-acting.ts';
+import { clip } from '../core/text.ts';
+import { namesTheAct, type Outgoing } from './operation.ts';
+
+export const MASK = '••••••';
+const MAX_FIELDS = 200;
+const MAX_VALUE_CHARS = 20_000;
+const SECRET_NAME = /pass(word|wd|code|phrase)|(^|[^a-z])(pass|pwd|t?otp|pin|cvv|cvc)([^a-z]|$)|card_?num|api_?key/i;
+const PROTOCOL_FIELD = /^(\d+\.)?(jsonrpc|query|extensions\..*)$/;
+
+export interface Secrets {
+  cut(text: string): string;
+  /** Whether a secret field holds just this. */
+  holds(value: string): boolean;
+}
+
+export function safeFacts(facts: Fact[], secrets: Secrets): Fact[] {
+  const shown = facts.slice(0, MAX_FIELDS).map(({ name, value }) => ({
+    name: clip(secrets.cut(name), 100),
+    value: clip(secrets.cut(value), MAX_VALUE_CHARS),
+  }));
+  const more = facts.length - shown.length;
+  return more > 0 ? [...shown, { name: 'Not shown', value: `${more} more fields` }] : shown;
+}
+
+function safeSending(request: string | undefined, fields: Fact[], hidden: Fact[], secrets: Secrets): Sending {
+  return {
+    ...(request && { request: clip(secrets.cut(request), LIMITS.addressChars) }),
+    fields: safeFacts(fields, secrets),
+    hidden: safeFacts(hidden, secrets),
+  };
+}
+
+/** A form, or the fields around a button, before anything has been sent. */
+export function formSending(request: string | undefined, fields: PageField[], secrets: Secrets): Sending {
+  const facts = (hidden: boolean): Fact[] =>
+    fields
+      .filter((field) => field.hidden === hidden && field.shown !== undefined)
+      .map(({ label, shown = '', secret }) => ({ name: label, value: secret ? MASK : shown }));
+  return safeSending(request, facts(false), facts(true), secrets);
+}
+
+export function squeezed(text: string): string {
+  return text.replace(/<[^<>]*>|\s+/g, '').toLowerCase();
+}
+
+/** The address's parameters count too, since some pages put everything there. */
+export function valuesIn({ url, fields }: Outgoing): Fact[] {
+  return [...fields, ...[...url.searchParams].map(([name, value]) => ({ name, value }))];
+}
+
+/** A request that is held. `onPage` are the fields as they were before the action, and what the app has typed. */
+export function requestSending(request: Outgoing, onPage: PageField[], secrets: Secrets): Sending {
+  const [fields, hidden]: [Fact[], Fact[]] = [[], []];
+  const masked = new Set<string>();
+  for (const { name, value } of valuesIn(request)) {
+    const named = onPage.filter((field) => field.name && [name, name.split('.').at(-1)].includes(field.name));
+    const alike = onPage.filter((field) => !field.hidden && value && squeezed(field.value ?? '') === squeezed(value));
+    const visible = named.filter((field) => !field.hidden);
+    const field =
+      visible.find((each) => each.value === value) ?? visible[0] ?? (alike.length === 1 ? alike[0] : undefined);
+    const isToken = TOKEN_NAME.test(name);
+    const isSecret = value !== '' && (field?.secret || isToken || SECRET_NAME.test(name) || secrets.holds(value));
+    if (isSecret) masked.add(name);
+    const shown = isSecret ? MASK : field?.value === value ? (field.shown ?? value) : value;
+    const isPlumbing = isToken || named.length > 0 || (request.json !== undefined && PROTOCOL_FIELD.test(name));
+    const isBehind = field ? value === '' && field.shown === undefined : isPlumbing && !namesTheAct(name);
+    (isBehind ? hidden : fields).push({
+      name: field?.label ?? name.replace(/^(variables|params)\./, ''),
+      value: shown,
+    });
+  }
+  const url = new URL(request.url);
+  for (const name of masked) if (url.searchParams.has(name)) url.searchParams.set(name, '-');
+  return safeSending(`${request.method} ${url.href}`, fields, hidden, secrets);
+}
