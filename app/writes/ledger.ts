@@ -91,7 +91,10 @@ export class Ledger extends EventEmitter<{ watch: [] }> {
     const sameSite = siteOf(url.href) === siteOf(page);
     // With no input behind it, a socket's chatter or a nameless report to another site is not done in the person's name.
     const isIdle = !input && (method === SOCKET || (!sameSite && !headers.cookie && !headers.authorization));
-    if (!action || (!wasRefused && (isIdle || (isPerson && (tab || !input))))) return void release(true);
+    if (!action || (!wasRefused && (isIdle || (isPerson && (tab || !input))))) {
+      release(true);
+      return undefined;
+    }
 
     const { secrets } = tab ?? action.tab;
     const site = URL.parse(page)?.origin ?? '';

@@ -31,7 +31,7 @@ async function scene(confirms = true) {
     shows: (input: object) => w.agent.ok('web_wait_for', { ...input, session }),
     open: (html: string) => call('web_navigate', { url: w.site.page(html) }),
     click: (selector: string, ...answers: string[]) => person.during(call('web_click', { selector }), ...answers),
-    at(name: string, status = 200) {
+    at: (name: string, status = 200) => {
       w.site.route(async (request, response) => {
         const body = (await request.toArray()).join('');
         if (request.method !== 'GET')
