@@ -83,7 +83,7 @@ test('a run is asked about item by item, unless the person allows all of it', as
   t.after(() => w.rig.set('confirm_changes', false));
   const each = ['Ann', 'Zoë', '007'].map((customer) => ({ customer, note: 'asked' }));
   const call = w.agent.call('recipe_run', { name: 'note', each });
-  assert.match(await question().innerText(), /Note: asked/);
+  assert.match(await question().innerText(), /Note\s+asked/);
   assert.deepEqual(saved(), []);
   await answer('Allow');
   await answer('Don’t Allow');

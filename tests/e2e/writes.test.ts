@@ -101,7 +101,7 @@ test('a yes covers one write, and only with the values that it showed', async ()
   const { open, click, call, at, got } = await scene();
   const remove = `${post(at('track'))}.then(() => fetch('${at('item')}', { method: 'DELETE', body: id }))`;
   await open(`<button id=a onclick="${remove}">★</button><button id=b onclick="${remove}">Delete</button>
-    <input id=step onblur="window.kept = value; remove()"><button id=c onclick="${post(at('pay'), 'JSON.stringify({ kept })')}">Pay</button>`);
+    <input id=step onblur="window.kept = value; this.remove()"><button id=c onclick="${post(at('pay'), 'JSON.stringify({ kept })')}">Pay</button>`);
   for (const selector of ['#a', '#b']) {
     const { questions } = await click(selector, 'allow');
     assert.match(questions[1].sends[0].request, /^DELETE/);
@@ -110,7 +110,7 @@ test('a yes covers one write, and only with the values that it showed', async ()
   await call('web_type', { selector: '#step', text: '9000' });
   await call('web_press', { keys: 'Tab' });
   const { questions } = await click('#c', 'allow');
-  assert.deepEqual([questions.map(valuesOf), got], [[[], ['Text=9000']], []]);
+  assert.deepEqual([questions.map(valuesOf), got], [[[], ['step=9000']], []]);
 });
 
 test('Always Allow covers one operation', async () => {

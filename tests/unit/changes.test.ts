@@ -43,8 +43,8 @@ function asking(t) {
   const settings = { current: settingsSchema.parse({ confirm_changes: true }), follow() {} };
   const { gate, log, changes } = createOversight({ storage, settings });
   const verdicts: string[] = [];
-  const callerSession = ({ person, signal }) => ({
-    withPage: async () => ({ count: verdicts.push(await person.ask({ facts: [], rules: [] }, signal)) }),
+  const callerSession = (scope) => ({
+    withPage: async () => ({ count: verdicts.push((await scope.person.ask({ rules: [] }, scope.signal)).verdict) }),
   });
   const calls = new Calls({ gate, log, settings, confirmer: changes, browser: { callerSession } });
   const click = async (waitMs = 0) => {

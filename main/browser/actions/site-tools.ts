@@ -102,7 +102,10 @@ export async function callSiteTool(
         const { note } = action;
         const answer = await scriptResult(call, 'The tool was called, but', reply.then(textIn));
         if (answer === undefined) return note('The page left before the tool had answered.');
-        if (answer === null) return note(FORM_WAITS);
+        if (answer === null) {
+          await action.waitForEffects();
+          return note(action.input.action.writes.length > 0 ? FORM_WAITS : `${FORM_WAITS} Nothing was sent yet.`);
+        }
         const { text, failed } = resultIn(answer);
         if (failed) throw new Failure('site_tool_failed', `The tool says ${quote(text, 1000)}.`);
         if (text !== 'undefined') result = clip(text, LIMITS.answerChars);

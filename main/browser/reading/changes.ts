@@ -2,17 +2,9 @@
 import type { Changes } from '../../../app/contract/page-reading.ts';
 import { describeChanges, describeMessages, NOTHING_CHANGED, NOTHING_NEW } from '../../../app/core/changes.ts';
 import { inEachFrame } from '../tab/frame-tree.ts';
-import type { Frame } from '../tab/frames.ts';
+import type { Baseline, Frame } from '../tab/frames.ts';
 import type { PageCall } from '../tab/page-call.ts';
 import { reveal } from '../tab/reveal.ts';
-
-/** The page as the caller last knew it. */
-export interface Baseline {
-  serial: number;
-  /** Of its lines, for a document that takes its place. */
-  hashes: number[];
-  frames: Frame[];
-}
 
 export const NO_BASELINE: Baseline = { serial: 0, hashes: [], frames: [] };
 

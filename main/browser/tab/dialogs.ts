@@ -3,6 +3,7 @@ import type { WebContents } from 'electron';
 import { clip } from '../../../app/core/text.ts';
 import type { Dialog } from '../../../app/core/verdict.ts';
 import type { Action } from '../../../app/writes/action.ts';
+import type { Baseline } from './frames.ts';
 
 const MAX_MESSAGE_CHARS = 1000;
 
@@ -10,8 +11,8 @@ export interface OpenDialog extends Dialog {
   initialText: string;
   /** Accepting it starts a navigation. */
   navigates?: true;
-  /** The action that raised it, with the page's text from before that. The answer goes on from there. */
-  cause?: Pick<Action, 'yes' | 'gesture'> & { before: string };
+  /** The action that raised it, with the page as it was before that. The answer goes on from there. */
+  cause?: Pick<Action, 'yes' | 'gesture'> & { before: Baseline };
   reply(accept: boolean, text: string): void;
 }
 

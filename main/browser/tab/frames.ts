@@ -36,6 +36,14 @@ export interface Frame {
   adopted: Set<number>;
 }
 
+/** The page as the caller last knew it. */
+export interface Baseline {
+  serial: number;
+  /** Of its lines, for a document that takes its place. */
+  hashes: number[];
+  frames: Frame[];
+}
+
 let sources: { isolated: string; main: string } | undefined;
 
 function pageScripts(): { isolated: string; main: string } {
