@@ -35,6 +35,9 @@ export interface Unrevealed {
   sheets: string[];
 }
 
+/** A selector for the main part of any page. Only a read asks for it: a wait for `main` must not end on an empty shell. */
+export const MAIN_CONTENT = ':main-content';
+
 /** How many matches a failure offers. */
 export const MOST_CANDIDATES = 8;
 
@@ -68,6 +71,8 @@ export type Row = Record<string, string>;
 export interface Rows extends Selected {
   count: number;
   rows: Row[];
+  /** Why rows or cells are empty. */
+  gaps?: string[];
   /** The rows are those of a virtual list, and `gatherMore` has to scroll through it. */
   isGathering?: boolean;
 }

@@ -56,6 +56,8 @@ export interface Navigation {
   title: string;
   status_code?: number;
   redirects: string[];
+  /** Only the address's hash changed. */
+  within_page?: true;
   error?: ErrorCode;
   message?: string;
   settle_rejected_by?: SettleRejection;

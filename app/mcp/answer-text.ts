@@ -28,11 +28,15 @@ export function textOf(tool: Tool | undefined, answer: Fields, sent: Fields): An
     else if (tool?.runsSteps && key === 'results') {
       (value as Fields[]).forEach(({ tool: name, ...step }, index) => {
         const heading = `step ${index + 1} ${inline(name)}`;
+        // The batch's own message repeats that of the step that stopped it.
+        if (typeof step.message === 'string' && String(answer.message).includes(step.message)) delete step.message;
         const { facts, page } = textOf(toolNamed(name), step, sent);
-        text.facts.push(`${heading}: ${facts.join(', ')}`);
+        if (!sent.brief || facts.join() !== 'ok: true') text.facts.push(`${heading}: ${facts.join(', ')}`);
         if (page.length > 0) last.push(`${heading}:`, ...page);
       });
     } else if (key === 'writes') text.facts.push(`writes: ${(value as Fields[]).map(writeInBrief).join(', ')}`);
+    else if (key === 'navigation' && (value as Fields).within_page)
+      text.facts.push(...factLines(key, apart({ url: (value as Fields).url }, key, text.page, sent)));
     else if (key === 'candidates') last.push(...factLines(key, value));
     else if (key !== 'title' || !isAddressOnly(answer))
       text.facts.push(...factLines(key, apart(value, key, text.page, sent)));

@@ -52,6 +52,9 @@ export function stepLines(steps: z.infer<typeof recipeSteps>): string[] {
 
 export const located = { url: z.string(), title: z.string() };
 
+export const readMode = oneOf(['text', 'a11y', 'outline', 'article', 'html']);
+export const reading = { content: z.string(), total_chars: z.number(), next_offset: z.number() };
+
 const download = z.object({
   path: z.string().optional(),
   name: z.string(),

@@ -1,8 +1,9 @@
 import * as z from 'zod';
 import { LIMITS } from '../contract/limits.ts';
 import { parseAddress } from '../core/address.ts';
-import { messageOf } from '../core/failure.ts';
-import { navigation, seconds, writes } from './fields.ts';
+import { Failure, messageOf } from '../core/failure.ts';
+import { partOf } from '../core/paging.ts';
+import { asItIs, navigation, reading, readMode, seconds, writes } from './fields.ts';
 import { redacted } from './logged.ts';
 import { defineTool } from './tool.ts';
 
@@ -11,15 +12,16 @@ export default defineTool({
   title: 'Open a page',
   deed: 'open a page',
   description:
-    'Open a URL in a session (a named browser profile that keeps the user\'s logins; default "default") and wait until it is usable. ok: that page really loaded. Check loaded before web_read. On login_required use web_login. Remote callers cannot reach local addresses.',
+    'Open a URL in a session (a named browser profile that keeps the user\'s logins; default "default") and wait until it is usable. ok: that page really loaded. read adds its content, as web_read. On login_required use web_login. Remote callers cannot reach local addresses.',
   access: 'read',
   target: 'page',
   effect: 'destroys',
   openWorld: true,
-  input: { url: z.string(), timeout_seconds: seconds(LIMITS.callMs / 1000) },
-  output: { ...navigation, writes },
   step: 'opens',
-  logged: { url: redacted, timeout_seconds: true },
+  input: { url: z.string(), read: readMode.optional(), timeout_seconds: seconds(LIMITS.callMs / 1000) },
+  output: { ...navigation, ...reading, writes },
+  pageWords: { content: asItIs },
+  logged: { url: redacted, read: true, timeout_seconds: true },
   waitMs: (input) => input.timeout_seconds * 1000,
   run(input, { callerSession, tab }) {
     let url: URL;
@@ -29,7 +31,16 @@ export default defineTool({
       callerSession.disown(tab, messageOf(error));
       throw error;
     }
-    return callerSession.withPage({ tab, open: true }, (page) => page.navigate(url, input.timeout_seconds * 1000));
+    return callerSession.withPage({ tab, open: true }, async (page) => {
+      const verdict = await page.navigate(url, input.timeout_seconds * 1000);
+      if (!input.read || !verdict.loaded || verdict.dialog) return verdict;
+      const { text, notes = [] } = await page.read(input.read, undefined, false).catch((error: unknown) => {
+        if (!(error instanceof Failure)) throw error;
+        return { text: undefined, notes: [`The page loaded, but was not read. ${error.message}`] };
+      });
+      const content = text === undefined ? {} : partOf(text, 0, LIMITS.answerChars);
+      return { ...verdict, ...content, notes: [...(verdict.notes ?? []), ...notes] };
+    });
   },
   failure: (answer) => ({ loaded: false, ...answer }),
 });

@@ -2,7 +2,7 @@ import * as z from 'zod';
 import { LIMITS } from '../contract/limits.ts';
 import { Failure } from '../core/failure.ts';
 import { partOf } from '../core/paging.ts';
-import { asItIs, file, located, look, oneOf, selector } from './fields.ts';
+import { asItIs, file, located, look, reading, readMode, selector } from './fields.ts';
 import { unquoted } from './logged.ts';
 import { defineTool } from './tool.ts';
 
@@ -14,13 +14,13 @@ export default defineTool({
   description:
     'Read the page. text: what a person sees, as Markdown, with links [name @e1] and controls [role "name" @e2] in place. a11y: only links and controls. outline: headings and landmarks. article: main content only. Any selector is a ref (@e1), CSS or text=Words; a heading\'s ref reads its section. file: a download, by name. Continue from next_offset.',
   input: {
-    mode: oneOf(['text', 'a11y', 'outline', 'article', 'html']).default('text'),
+    mode: readMode.default('text'),
     selector: selector.optional(),
     file: file.optional(),
     offset: z.int().min(0).default(0),
     max_chars: z.int().min(1).max(LIMITS.longestAnswerChars).default(LIMITS.answerChars),
   },
-  output: { ...located, mode: z.string(), content: z.string(), total_chars: z.number(), next_offset: z.number() },
+  output: { ...located, mode: z.string(), ...reading },
   logged: { mode: true, selector: unquoted, offset: true, max_chars: true },
   pageWords: { content: asItIs },
   waitMs: ({ file }) => (file === undefined ? LIMITS.callMs : LIMITS.fileMs),

@@ -91,7 +91,7 @@ export async function followNavigation(
       loaded: true,
       url: tab.url,
       title: tab.title,
-      ...(withoutHash(tab.url) === withoutHash(fromUrl) && { status_code: status }),
+      ...(withoutHash(tab.url) === withoutHash(fromUrl) && { status_code: status, within_page: true }),
       redirects: [],
     };
   }

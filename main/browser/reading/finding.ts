@@ -46,6 +46,7 @@ export async function extract(
     notes,
   );
   for (const { frame, answer } of answers) if (answer.isGathering) await gather(call, frame, answer, end, notes);
+  for (const gap of answers.flatMap(({ answer }) => answer.gaps ?? [])) notes.add(gap);
   const count = answers.reduce((sum, { answer }) => sum + answer.count, 0);
   if (count === 0 && (await locateAll(call, selector, 1)).count === 0) throw await notFound(call, selector, notes);
   return { count, rows: answers.flatMap(({ answer }) => answer.rows).slice(offset, offset + limit), notes: [...notes] };

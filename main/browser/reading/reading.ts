@@ -1,6 +1,6 @@
 import { LIMITS } from '../../../app/contract/limits.ts';
 import { FRAME_MARK, type ElementId } from '../../../app/contract/page.ts';
-import type { ReadMode } from '../../../app/contract/page-reading.ts';
+import { MAIN_CONTENT, type ReadMode } from '../../../app/contract/page-reading.ts';
 import type { Located } from '../../../app/core/page-reader.ts';
 import { Failure } from '../../../app/core/failure.ts';
 import { within } from '../../../app/core/waiting.ts';
@@ -140,7 +140,12 @@ async function readFresh(
       ? pdfText(call, gaps, mainFrame(call))
       : readFrame(call, mainFrame(call), mode, null, gaps);
   }
-  const { count, found } = await locateAll(call, selector, MAX_PARTS, gaps);
+  let { count, found } = await locateAll(call, selector, MAX_PARTS, gaps);
+  if (selector === 'main' && !found[0]?.match.visible) {
+    ({ count, found } = await locateAll(call, MAIN_CONTENT, MAX_PARTS, gaps));
+    found = found.filter(({ frame }) => frame === mainFrame(call));
+    count = found.length;
+  }
   if (count === 0) throw await notFound(call, selector, gaps);
   if (mode !== 'html' && !found[0]?.match.visible)
     throw new Failure('not_visible', `${label(selector)} is in the page but not visible. mode html shows its markup.`);

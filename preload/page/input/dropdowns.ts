@@ -3,12 +3,12 @@ import type { Chip, Dropdown } from '../../../app/contract/page-acting.ts';
 import type { Refusal } from '../../../app/contract/page.ts';
 import { drawnChildren, encloses, focusedElement, idOf, queryDeep, selfAndAncestors } from '../dom/elements.ts';
 import { isSecret } from '../tree/secrets.ts';
-import { isSeen } from '../tree/seen.ts';
+import { isSeen, shellOf } from '../tree/seen.ts';
 import { oneLine } from '../dom/words.ts';
 import { isDisabled } from '../tree/states.ts';
 import { DISABLED } from './aim.ts';
 import { beforeOpening, choicesOf, confirmButton, optionsOf, scrollList, type Opening } from './options.ts';
-import { isTwin, shellOf } from './ownership.ts';
+import { isTwin } from './ownership.ts';
 
 const MAX_PIECES = 200;
 const REMOVER =

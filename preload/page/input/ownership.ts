@@ -1,9 +1,8 @@
 /** Which control the pointer is on, where controls hold other controls or are drawn by their neighbours. */
 import { drawnChildren, drawnParent, encloses, selfAndAncestors, shadowOf } from '../dom/elements.ts';
 import { roleOf, takesOwnClick } from '../tree/roles.ts';
+import { SHELL_LEVELS, shellOf } from '../tree/seen.ts';
 
-const FIELD = 'input:not([type=hidden], [aria-hidden=true]), textarea, select, [role=combobox]';
-const SHELL_LEVELS = 4;
 const MAX_VISITED = 2000;
 
 export function controlAround(element: Element | null): Element | undefined {
@@ -53,28 +52,6 @@ function standsIn(hit: Element, target: Element): boolean {
       .take(SHELL_LEVELS)
       .some((each) => each === control || (each === drawnParent(target) && each === drawnParent(control)))
   );
-}
-
-/** The box that a person takes for the field. The input in it may be a sliver beside the chosen values. */
-export function shellOf(field: Element): Element {
-  let plain = field;
-  for (const [level, each] of selfAndAncestors(field)
-    .take(SHELL_LEVELS + 1)
-    .toArray()
-    .entries()) {
-    const holdsOthers = [...each.querySelectorAll(FIELD)].some(
-      (other) => !other.contains(field) && !field.contains(other) && other.checkVisibility(),
-    );
-    if (each.matches('form, body') || holdsOthers) break;
-    if (isDrawnAsBox(each)) return each;
-    if (level <= 2) plain = each;
-  }
-  return plain;
-}
-
-function isDrawnAsBox(element: Element): boolean {
-  const { borderBottomWidth, boxShadow, opacity } = getComputedStyle(element);
-  return opacity !== '0' && (parseFloat(borderBottomWidth) > 0 || boxShadow !== 'none');
 }
 
 /** The outermost controls inside an element, and the text that is its own. */

@@ -1,11 +1,10 @@
 import type { Probe } from '../../../app/contract/page-loading.ts';
 import { drawnChildren, isFrame } from '../dom/elements.ts';
+import { SURROUNDINGS } from '../structure/main.ts';
 import { hidesSubtree } from '../tree/seen.ts';
 import { oneLine } from '../dom/words.ts';
 import { LOADING_SIGN, LOADING_TEXT, loadingScreen, UNDER_WAY } from './signs.ts';
 
-export const SURROUNDINGS =
-  'nav, header, footer, aside, [role=navigation], [role=banner], [role=contentinfo], [role=complementary]';
 const MEDIA = new Set([
   'img',
   'canvas',

@@ -1,12 +1,21 @@
 import type { Row, Rows } from '../../../app/contract/page-reading.ts';
 import type { Refusal } from '../../../app/contract/page.ts';
 import { encloses, selfAndAncestors } from '../dom/elements.ts';
-import { isSeen } from '../tree/seen.ts';
+import { faceOf } from '../tree/seen.ts';
 import { beginGathering } from './gather.ts';
 import { INVALID_SELECTOR, onwardOf } from '../select/match.ts';
 import { nodeOf } from '../tree/page-tree.ts';
 import { textOf } from '../tree/text.ts';
-import { compileField, drawnRows, isData, tableIn, withHeaders, type DrawnRow, type Field } from './rows.ts';
+import {
+  compileField,
+  drawnRows,
+  isData,
+  mainTables,
+  tableIn,
+  withHeaders,
+  type DrawnRow,
+  type Field,
+} from './rows.ts';
 import { select, type Selection } from '../select/selector.ts';
 import { virtualOf, virtualsIn, type Virtual } from '../structure/virtual.ts';
 
@@ -20,10 +29,14 @@ export function extract(selector: string, root: Document | Element, paths: Row |
   const fields: Field[] | undefined = paths ? [] : undefined;
   for (const [name, path] of Object.entries(paths ?? {})) {
     const read = compileField(path);
-    if (!read) return { refused: 'invalid_selector', why: `has a field, “${path}”, that is not css or css@attribute` };
+    if (!read)
+      return {
+        refused: 'invalid_selector',
+        why: `has a field, “${path}”, that is not a selector, or one with @attribute`,
+      };
     fields?.push([name, read]);
   }
-  const sources = shownOf(selection);
+  const sources = fields ? shownOf(selection) : mainTables(shownOf(selection));
   const onward = onwardOf(selection);
   const [first] = sources;
   const inside = first && sources.length === 1 ? virtualInside(first) : undefined;
@@ -36,15 +49,21 @@ export function extract(selector: string, root: Document | Element, paths: Row |
   }
   const rows: Row[] = [];
   let count = 0;
+  const misses: string[] = [];
   for (const source of sources) {
-    const drawn = drawnRows(source, fields);
+    const drawn = drawnRows(source, fields, (name) => misses.push(name));
     const body = drawn.filter(({ isHeader }) => !isHeader);
     const cells = body.slice(0, limit - rows.length).map((row) => row.cells());
     const headers = drawn.filter(({ isHeader }) => isHeader).map((row) => row.cells());
     for (const row of drawn[0]?.isHeader === undefined ? cells : withHeaders(headers, cells)) rows.push(row);
     count += body.length;
   }
-  return { count, rows, onward };
+  const idle = [...Map.groupBy(misses, (name) => name)].filter(([, all]) => all.length === rows.length);
+  const gaps = idle.map(([name]) => `The field “${name}” fits nothing that can be seen in any of these rows.`);
+  const hidden = sources.length === 0 ? selection.elements.length : 0;
+  if (hidden > 0)
+    gaps.push(`The selector fits ${hidden} that cannot be seen. web_read with mode html shows their markup.`);
+  return { count, rows, onward, gaps };
 }
 
 function shownOf(selection: Selection | undefined): Element[] {
@@ -52,7 +71,7 @@ function shownOf(selection: Selection | undefined): Element[] {
     const node = nodeOf(element);
     return node !== undefined && (node.shown || textOf(node) !== '');
   };
-  return selection?.elements.filter((each) => isData(each) || isSeen(each) || shows(each)) ?? [];
+  return selection?.elements.filter((each) => isData(each) || faceOf(each) || shows(each)) ?? [];
 }
 
 /** The list or grid that an element is, or only wraps. */

@@ -9,10 +9,14 @@ import type { Virtual } from '../structure/virtual.ts';
 const STEP = { down: 0.75, across: 0.5 };
 /** How long a list gets to draw something new after a scroll. It may have to fetch it. */
 const DRAWING_MS = 1000;
-const INDEXES = ['aria-rowindex', 'aria-posinset', 'data-index'];
+const MOST_DRIFT_ROWS = 3;
+const INDEXES = ['aria-rowindex', 'data-index'];
 
 interface Entry {
   order: number;
+  /** Where it was last drawn, and what it showed there. */
+  top: number;
+  sign: string;
   cells: Row;
   isHeader: boolean | undefined;
 }
@@ -94,18 +98,26 @@ class Gathering {
     const origin = originOf(this.#virtual.down);
     const drawn = { sign: '', top: Infinity, bottom: -Infinity };
     const spans: [top: number, bottom: number][] = [];
+    const claimed = new Set<string>();
+    let previous = -Infinity;
     inReadPass(() => {
       for (const row of this.#rowsNow()) {
         const cells = row.cells();
         const box = row.element.getBoundingClientRect();
         const index = INDEXES.map((name) => row.element.getAttribute(name)).find(Boolean);
-        const order = index ? Number(index) : Math.round(box.top - origin);
+        const [top, sign] = [Math.round(box.top - origin), `${Math.round(box.left)} ${JSON.stringify(cells)}`];
         const key = row.isHeader
           ? `head ${index ?? Object.values(cells).join()}`
-          : (index ?? `${order} ${Math.round(box.left)}`);
-        const known = this.#entries.get(key)?.cells ?? {};
+          : (index ?? this.#drawnBefore(sign, top, box.height, claimed) ?? `${top} ${Math.round(box.left)}`);
+        claimed.add(key);
+        const old = this.#entries.get(key);
+        const known = old?.cells ?? {};
         for (const [name, text] of Object.entries(cells)) known[name] = text || (known[name] ?? '');
-        this.#entries.set(key, { order, cells: known, isHeader: row.isHeader });
+        const order = index
+          ? Number(index)
+          : (old?.order ?? (Math.abs(top - previous) < box.height ? Math.max(top, previous) : top));
+        previous = order;
+        this.#entries.set(key, { order, top, sign, cells: known, isHeader: row.isHeader });
         drawn.sign += JSON.stringify(cells);
         if (row.isHeader || !Object.values(cells).some(Boolean)) continue;
         spans.push([box.top - origin, box.bottom - origin]);
@@ -119,6 +131,14 @@ class Gathering {
       drawn.bottom = Math.max(drawn.bottom, bottom);
     }
     this.#drawn = drawn;
+  }
+
+  /** A list that only estimates its rows' height draws the same row a little off after each scroll. */
+  #drawnBefore(sign: string, top: number, height: number, claimed: Set<string>): string | undefined {
+    const distance = ([, entry]: [string, Entry]): number => Math.abs(entry.top - top);
+    const near = this.#entries.entries().filter((each) => each[1].sign === sign && !claimed.has(each[0]));
+    const [nearest] = near.toArray().sort((a, b) => distance(a) - distance(b));
+    return nearest && distance(nearest) < MOST_DRIFT_ROWS * height ? nearest[0] : undefined;
   }
 
   #body(): Entry[] {

@@ -1,15 +1,17 @@
 /** The tree as Markdown, with controls in place. */
 import { FRAME_MARK } from '../../../app/contract/page.ts';
 import { idOf } from '../dom/elements.ts';
+import { isFrozenCopy } from '../structure/split-tables.ts';
 import { Lines, spansText } from './lines.ts';
 import { controlsIn } from '../tree/controls.ts';
 import { type Control, type Line, type PageNode, type Span } from '../tree/node.ts';
-import { codeOf } from '../tree/text.ts';
+import { codeOf, isStruck } from '../tree/text.ts';
 import { isEditingHost } from '../tree/roles.ts';
 import { quoted } from '../tree/states.ts';
 import { cellsOf, Columns, holdsBlocks, isTable, rowsOf, type TableRow } from '../structure/tables.ts';
 
 const ROMAN_UNITS = ['', 'i', 'ii', 'iii', 'iv', 'v', 'vi', 'vii', 'viii', 'ix'];
+const STRUCK = ['~~', '~~'] as const;
 const MAX_REPEATED_CHARS = 40;
 const MEDIA = /^(canvas|video|audio|embed|object)$/;
 
@@ -46,7 +48,11 @@ function isRichText({ control, element }: PageNode): boolean {
 
 /** What an editable element holds, marked up as it would be outside one. */
 export function richTextOf(node: PageNode): string {
-  return markdownOf([{ ...node, control: undefined, written: undefined }]);
+  const isPlaceholder = (element: Element): boolean =>
+    element.matches('[contenteditable=false], [aria-hidden=true]') &&
+    /placeholder/i.test(`${element.getAttributeNames().join()} ${element.getAttribute('class')}`);
+  const content: PageNode = { ...node, kind: 'plain', marks: '', control: undefined, written: undefined };
+  return markdownOf([content], { skips: isPlaceholder });
 }
 
 export function statesIn(node: PageNode, { states }: Control): string[] {
@@ -60,8 +66,8 @@ class Writer {
   readonly #ordinals = new Map<Element, number>();
   /** The rows of the grid being written, by the piece in whose place each stands. */
   #rows: Map<PageNode, TableRow | undefined> | undefined;
-  /** How many have been written whose tag rests on more than their node. */
-  #pictures = 0;
+  /** How many have been written whose text depends on more than their node, and so cannot be cached. */
+  #uncached = 0;
 
   constructor(options: RenderOptions) {
     this.#options = options;
@@ -73,14 +79,16 @@ class Writer {
     if (node.edge === 'line') out.break();
     if (node.edge !== 'line' || !this.#isApart(out) || isInOrderedList(node)) return this.#node(node, out, listDepth);
     if (node.written?.listDepth === listDepth) return out.addAgain(node.written.lines);
-    const pictures = this.#pictures;
+    const uncached = this.#uncached;
     const lines = out.record(() => this.#node(node, out, listDepth));
-    if (this.#isApart(out) && this.#pictures === pictures) node.written = { listDepth, lines };
+    if (this.#isApart(out) && this.#uncached === uncached) node.written = { listDepth, lines };
   }
 
   /** Whether nothing that was written before bears on what comes next, so that a block's text can be kept. */
   #isApart(out: Lines): boolean {
-    return out.isBetweenBlocks && !this.#options.plainLinks && !this.#rows && this.#columns.isClear;
+    return (
+      out.isBetweenBlocks && !this.#options.plainLinks && !this.#options.skips && !this.#rows && this.#columns.isClear
+    );
   }
 
   #node(node: PageNode, out: Lines, listDepth: number): void {
@@ -132,9 +140,10 @@ class Writer {
         out.add(node, `[${node.role ?? node.tag}${says && ` ${says}`}] `);
         break;
       case 'picture':
-        if (MEDIA.test(node.tag) || element.parentElement === document.body) this.#pictures++;
+        if (MEDIA.test(node.tag) || element.parentElement === document.body) this.#uncached++;
         out.addAll([pictureTag(node)]);
     }
+    if (node.tag === 'table' && !node.holdsControl && isFrozenCopy(element)) return void this.#uncached++;
     if (node.isLabelText) {
       for (const inner of controlsIn(node)) if (inner.kind === 'field') this.write(inner, out, listDepth);
     } else if (node.role && isTable(node)) this.#grid(node, out, listDepth);
@@ -154,8 +163,7 @@ class Writer {
   #marked(node: PageNode, out: Lines, listDepth: number): void {
     if (node.holdsStructure) return this.#children(node, out, listDepth);
     const words = this.#flat(node);
-    const [open, close] = node.visibility.style.struck ? ['~~', '~~'] : ['^', ''];
-    if (words.length > 0) out.addAll([{ node, text: open }, ...words, { node, text: close }]);
+    out.addAll(isStruck(node) ? enclosed(node, words, ...STRUCK) : enclosed(node, words, '^', ''));
   }
 
   #flat(node: PageNode): Span[] {
@@ -168,7 +176,7 @@ class Writer {
     const words = this.#flat(node);
     if (words.length === 0) return;
     out.lead(`${headingMark(node)} `);
-    out.addAll(words);
+    out.addAll(isStruck(node) ? enclosed(node, words, ...STRUCK) : words);
   }
 
   #code(node: PageNode, out: Lines): void {
@@ -189,7 +197,7 @@ class Writer {
       bullet = `${markOf(node.element, ordinal)}.`;
     }
     out.lead(`${'  '.repeat(listDepth)}${bullet} `);
-    if (node.visibility.style.struck) this.#marked(node, out, listDepth + 1);
+    if (isStruck(node)) this.#marked(node, out, listDepth + 1);
     else this.#children(node, out, listDepth + 1);
     if (!node.marks) out.break();
     if (!node.marks) out.lead('');
@@ -230,10 +238,15 @@ class Writer {
     const out = new Lines(true);
     this.write(cell, out, 0);
     const escaped = (text = ''): string => text.replaceAll('|', '\\|');
-    return out.spans.map((span) =>
+    const spans = isStruck(cell) && !cell.visibility.style.struck ? enclosed(cell, out.spans, ...STRUCK) : out.spans;
+    return spans.map((span) =>
       `${span.text}${span.tail}`.includes('|') ? { ...span, text: escaped(span.text), tail: escaped(span.tail) } : span,
     );
   }
+}
+
+function enclosed(node: PageNode, spans: Span[], open: string, close: string): Span[] {
+  return spans.length > 0 ? [{ node, text: open }, ...spans, { node, text: close }] : [];
 }
 
 function tagOf(node: PageNode, control: Control): Span {
@@ -274,6 +287,6 @@ function pictureTag(node: PageNode): Span {
     return element.clientWidth > 1
       ? { node, text: `[${tag} ${says && `"${says}" `}`, ref: element, tail: ']' }
       : { node, text: '' };
-  const isTold = says || (!role && element.matches('body > :only-child'));
+  const isTold = says || (!role && !node.marks && element.matches('body > :only-child'));
   return { node, text: isTold ? `[image${says && ` "${says}"`}]` : '' };
 }

@@ -1,21 +1,30 @@
 /** The rows that a selector's elements give, as far as the page draws them. */
 import type { Row } from '../../../app/contract/page-reading.ts';
-import { shorten } from '../dom/words.ts';
+import { oneLine, shorten } from '../dom/words.ts';
 import { holdsText } from '../select/by-text.ts';
 import { compileCss } from '../select/css.ts';
+import { select } from '../select/selector.ts';
+import { headerTableOf, isFrozenCopy } from '../structure/split-tables.ts';
 import { controlsIn } from '../tree/controls.ts';
+import { nameOf } from '../tree/names.ts';
 import { nodeOf } from '../tree/page-tree.ts';
-import { outermost, type PageNode } from '../tree/node.ts';
-import { markedTextOf, textOf } from '../tree/text.ts';
+import { eachNode, outermost, type PageNode } from '../tree/node.ts';
+import { isSecret } from '../tree/secrets.ts';
+import { faceOf } from '../tree/seen.ts';
+import { isStruck, markedTextOf, textOf } from '../tree/text.ts';
 import { isNativeField } from '../tree/roles.ts';
 import { secretAttributeTest } from '../tree/secret-attributes.ts';
-import { valueOf } from '../tree/states.ts';
-import { Columns, isHeader, isTable, rowsOf } from '../structure/tables.ts';
+import { isToggle, valueOf } from '../tree/states.ts';
+import { Columns, isHeader, isTable, rowsOf, type TableRow } from '../structure/tables.ts';
 
-const MAX_CELL_CHARS = 2000;
+const MAX_CELL_CHARS = 20_000;
+const MAX_ATTRIBUTE_CHARS = 2000;
+const HIDDEN = '[hidden: a secret field]';
+/** Stands in a header's row for a column under the same cell as the last. */
+const SAME_HEADER = '\0';
 const TICK = /^((un)?checked|mixed)$/;
 
-export type Field = [name: string, read: (row: Element) => string];
+export type Field = [name: string, read: (row: Element) => string | undefined];
 
 export interface DrawnRow {
   element: Element;
@@ -24,31 +33,38 @@ export interface DrawnRow {
   isHeader?: boolean;
 }
 
-/** `undefined` unless the path is valid. */
+function cut(text: string, maxChars = MAX_CELL_CHARS): string {
+  return text.length > maxChars ? `${shorten(text, maxChars)} (cut from ${text.length} characters)` : text;
+}
+
+/** `undefined` unless the path is valid. The field reads as `undefined` in a row where it fits nothing. */
 export function compileField(path: string): Field[1] | undefined {
-  const [, source = '', attribute] = /^([^]*?)(?:@([\w:-]+))?$/.exec(path.trim()) ?? [];
-  const css = compileCss(source.trim().replace(/^\.?$/, ':scope'), holdsText);
-  if (!css) return undefined;
+  const [, given = '', attribute] = /^([^]*?)(?:@([\w:-]+))?$/.exec(path.trim()) ?? [];
+  const source = given.trim().replace(/^\.?$/, ':scope');
+  const css = compileCss(source, holdsText);
+  const isSelector = /^(text|role)\s*=|>>/i.test(source);
+  if (isSelector ? !select(source, document.createElement('p')) : !css) return undefined;
   const isSecretAttribute = secretAttributeTest();
   return (row) => {
-    const all = css.all(row);
-    if (all.length === 0 && css.fits(row)) all.push(row);
+    const all = (isSelector ? select(source, row)?.elements : css?.all(row)) ?? [];
+    if (all.length === 0 && css?.fits(row)) all.push(row);
     const [element] = all;
-    if (!element) return '';
-    if (!attribute)
-      return (
-        all
-          .values()
-          .map(wordsOf)
-          .find((words) => words !== undefined) ?? ''
-      );
+    if (!element || !attribute)
+      return all
+        .values()
+        .map(wordsOf)
+        .find((words) => words !== undefined);
     const name = attribute.toLowerCase();
     if (name === 'value' && element.matches('input:not([type=checkbox], [type=radio]), textarea'))
-      return shorten(valueOf(element as HTMLInputElement), MAX_CELL_CHARS);
+      return isHidden(element) ? HIDDEN : cut(valueOf(element as HTMLInputElement));
     const value = isSecretAttribute?.(element, attribute) ? '' : (element.getAttribute(attribute) ?? '');
     const isAddress = value !== '' && (name === 'href' || name === 'src');
-    return shorten(isAddress ? (URL.parse(value, element.baseURI)?.href ?? value) : value, MAX_CELL_CHARS);
+    return cut(isAddress ? (URL.parse(value, element.baseURI)?.href ?? value) : value, MAX_ATTRIBUTE_CHARS);
   };
+}
+
+function isHidden(element: Element): boolean {
+  return isSecret(element) && (element as HTMLInputElement).value !== '';
 }
 
 /** These are never drawn, and are asked for by name. */
@@ -58,23 +74,28 @@ export function isData(element: Element): boolean {
 
 /** `undefined` if it cannot be seen. */
 function wordsOf(element: Element): string | undefined {
-  if (isData(element)) return shorten(element.textContent.replace(/\s+/g, ' ').trim(), MAX_CELL_CHARS);
+  if (isData(element)) return cut(oneLine(element.textContent));
+  if (isNativeField(element) && isToggle(element) && faceOf(element)) return valueOf(element);
   const node = nodeOf(element);
   const text = node && cellText(node);
   return text || node?.shown ? text : undefined;
 }
 
 /** A cell with no words means what its checkbox or its icon says. */
-function cellText(node: PageNode): string {
-  const words = markedTextOf(node);
-  if (words) return shorten(words, MAX_CELL_CHARS);
-  const controls = node.control ? [node] : controlsIn(node);
-  const meanings = controls.flatMap(({ control, element }) => {
-    if (!control) return [];
-    const state = control.states.find((each) => TICK.test(each) || /^=".*"$/.test(each));
-    return state?.replace(/^="(.*)"$/, '$1') ?? (control.isHint || isNativeField(element) ? [] : control.name);
+function cellText(cell: PageNode): string {
+  const words = markedTextOf(cell);
+  const meanings: string[] = [];
+  eachNode(cell, ({ control, element, marks }) => {
+    if (marks && (!words || marks.startsWith('spans'))) meanings.push(TICK.test(marks) ? marks : `[${marks}]`);
+    if (!control) return true;
+    const state = control.states.find((each) => TICK.test(each) || /^(=".*"|looks:(on|off))$/.test(each));
+    const name = control.isHint || isNativeField(element) ? '' : control.name;
+    if (isHidden(element)) meanings.push(HIDDEN);
+    else if (!words) meanings.push(state?.replace(/^="(.*)"$/, '$1') ?? name);
+    return !!words;
   });
-  return shorten(meanings.join(' '), MAX_CELL_CHARS);
+  const isUnmarked = words !== '' && isStruck(cell) && !cell.visibility.style.struck;
+  return [cut(isUnmarked ? `~~${words}~~` : words), ...meanings].filter(Boolean).join(' ');
 }
 
 /** The words of a cell's checkboxes and radio buttons do not say which of them are chosen. */
@@ -86,50 +107,87 @@ function ticksIn(cell: PageNode): string {
   );
   if (boxes.length <= 1) return boxes[0] ? ` (${boxes[0].states.find((state) => TICK.test(state))})` : '';
   const chosen = boxes.filter(({ states }) => states.includes('checked')).map(({ name }) => name);
-  return chosen.length > 0 ? ` (checked: ${shorten(chosen.join(', '), MAX_CELL_CHARS)})` : ' (unchecked)';
+  return chosen.length > 0 ? ` (checked: ${cut(chosen.join(', '))})` : ' (unchecked)';
 }
 
-/** The table that a node is, or the grid that it only wraps. */
+/** The table that a node is, or that it only wraps: a grid, or a table with its header or copies of its parts. */
 export function tableIn(node: PageNode): PageNode | undefined {
   if (isTable(node)) return node;
-  const [grid, other] = outermost(node, (each) => each.role !== undefined && isTable(each));
-  return grid && !other && textOf(grid).length > 0.8 * textOf(node).length ? grid : undefined;
+  const all = outermost(node, isTable);
+  const [table, other] = mainTables(all.map(({ element }) => element)).flatMap((each) => nodeOf(each) ?? []);
+  const isWrapped = table && !other && (table.role !== undefined || all.length > 1);
+  return isWrapped && all.map(textOf).join(' ').length > 0.8 * textOf(node).length ? table : undefined;
 }
 
-export function drawnRows(source: Element, fields: Field[] | undefined): DrawnRow[] {
-  if (fields)
-    return [{ element: source, cells: () => Object.fromEntries(fields.map(([name, read]) => [name, read(source)])) }];
+/** Without the tables that are only the header, or a frozen copy, of another among them. */
+export function mainTables(elements: Element[]): Element[] {
+  const tables = elements.filter((each) => each.localName === 'table');
+  if (tables.length < 2) return elements;
+  const parts = new Set([...tables.filter(isFrozenCopy), ...tables.map(headerTableOf)]);
+  return elements.filter((each) => !parts.has(each));
+}
+
+/** `onMiss` hears of each field that fits nothing in a row. */
+export function drawnRows(source: Element, fields: Field[] | undefined, onMiss?: (name: string) => void): DrawnRow[] {
+  const cellOf = ([name, read]: Field): [string, string] => [name, read(source) ?? (onMiss?.(name), '')];
+  if (fields) return [{ element: source, cells: () => Object.fromEntries(fields.map(cellOf)) }];
   const node = source.firstElementChild || source.shadowRoot ? nodeOf(source) : undefined;
   const table = node && tableIn(node);
   if (table) return tableRows(table);
-  const href = source instanceof HTMLAnchorElement ? { href: shorten(source.href, MAX_CELL_CHARS) } : undefined;
-  return [{ element: source, cells: () => ({ text: wordsOf(source) ?? '', ...href }) }];
+  const href = source instanceof HTMLAnchorElement && { href: cut(source.href, MAX_ATTRIBUTE_CHARS) };
+  const name = isNativeField(source) && { name: nameOf(source) };
+  return [{ element: source, cells: () => ({ text: wordsOf(source) ?? '', ...href, ...name }) }];
 }
 
 function tableRows(table: PageNode): DrawnRow[] {
+  const own = rowsOf(table).filter(({ cells }) => cells.length > 0);
+  const wordsIn = ({ cells }: TableRow): string => cells.map(textOf).join('\n').trim();
+  const headerTable = own[0] && isHeader(own[0]) && wordsIn(own[0]) ? undefined : headerTableOf(table.element);
+  const above = headerTable && nodeOf(headerTable);
+  const headers = above ? rowsOf(above) : own.slice(0, own.findIndex((row) => !isHeader(row)) >>> 0);
+  const plain = (text: string): string => text.replace(/[^\p{L}\p{N}]/gu, '');
+  // A long table may repeat its header at its foot, or every so many rows.
+  const repeats = (row: TableRow): boolean =>
+    (isHeader(row) || row.pieces[0]?.element.parentElement?.localName === 'tfoot') &&
+    (wordsIn(row) === '' || headers.some((header) => plain(wordsIn(header)) === plain(wordsIn(row))));
   const columns = new Columns();
-  let inHead = true;
-  return rowsOf(table).flatMap((row) => {
-    const [first] = row.pieces;
-    if (!first || row.cells.length === 0) return [];
+  return [...headers, ...own.filter((row) => !headers.includes(row) && !repeats(row))].map((row, at) => {
+    const first = row.pieces[0] as PageNode;
     const placed = columns.place(first, row.cells, true);
-    inHead &&= isHeader(row);
+    const isHead = at < headers.length;
+    const textIn = (cell: PageNode, column: number): string =>
+      isHead && cell === placed[column - 1]
+        ? SAME_HEADER
+        : isHead
+          ? markedTextOf(cell) || cellText(cell)
+          : cellText(cell) + ticksIn(cell);
     const cells = (): Row =>
-      Object.fromEntries(placed.flatMap((cell, column) => (cell ? [[column, cellText(cell) + ticksIn(cell)]] : [])));
-    return { element: first.element, cells, isHeader: inHead };
+      Object.fromEntries(placed.flatMap((cell, column) => (cell ? [[column, textIn(cell, column)]] : [])));
+    return { element: first.element, cells, isHeader: isHead };
   });
 }
 
-/** Keys a table's rows by its headers. */
+/** Keys a table's rows by its headers. Columns under one header are one, and an empty one with no header is none. */
 export function withHeaders(headers: Row[], rows: Row[]): Row[] {
   const columns = [...new Set([...headers, ...rows].flatMap((row) => Object.keys(row)))]
     .map(Number)
     .sort((a, b) => a - b);
-  const keys = new Map<string, number>();
+  const headingOf = (header: Row, column: number): string =>
+    header[column] === SAME_HEADER ? headingOf(header, column - 1) : (header[column] ?? '');
+  const continues = (column: number): boolean => headers.at(-1)?.[column] === SAME_HEADER;
+  const isTitle = columns.slice(1).every(continues);
+  const keys = new Map<string, number[]>();
+  let last: number[] = [];
   for (const column of columns) {
-    const words =
-      [...new Set(headers.map((header) => header[column] ?? ''))].join(' ').trim() || `column ${column + 1}`;
-    keys.set(keys.has(words) ? `${words} ${column + 1}` : words, column);
+    const words = [...new Set(headers.map((header) => headingOf(header, column)))].join(' ').trim();
+    if (continues(column) && !isTitle) last.push(column);
+    else
+      keys.set(!words ? `column ${column + 1}` : keys.has(words) ? `${words} ${column + 1}` : words, (last = [column]));
   }
-  return rows.map((row) => Object.fromEntries([...keys].map(([key, column]) => [key, row[column] ?? ''])));
+  const valueIn = (row: Row, group: number[]): string =>
+    [...new Set(group.flatMap((column) => row[column] || []))].join(' ');
+  const isIdle = ([key, group]: [string, number[]]): boolean =>
+    headers.length > 0 && key === `column ${(group[0] ?? 0) + 1}` && rows.every((row) => !valueIn(row, group));
+  const named = [...keys].filter((each) => !isIdle(each));
+  return rows.map((row) => Object.fromEntries(named.map(([key, group]) => [key, valueIn(row, group)])));
 }

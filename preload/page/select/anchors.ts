@@ -1,9 +1,10 @@
 /** The words around an element by which it can be told from its like. */
 import { selectorString, type Anchor } from '../../../app/contract/page-recipes.ts';
 import { ROW } from '../structure/rows.ts';
+import { columnOf } from '../structure/tables.ts';
 import { isSeen } from '../tree/seen.ts';
 import { folded, oneLine } from '../dom/words.ts';
-import { allText, childrenOf, columnOf, partsOf, rowTest, shownText, type RowTerms } from './by-row.ts';
+import { allText, childrenOf, partsOf, rowTest, shownText, type RowTerms } from './by-row.ts';
 
 const MOST = { anchors: 40, elements: 400, chars: 200, height: 14 };
 /** Around an element with no rival, anything larger is the page and no longer its row. */

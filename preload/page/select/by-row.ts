@@ -1,5 +1,6 @@
 /** `row=tr[text="Ann"][column="Name"]` and `whole="Ann"`, which match whole values only: Ann is not Anna. */
 import { queryDeep, shadowOf } from '../dom/elements.ts';
+import { columnOf, lettersOf } from '../structure/tables.ts';
 import { isSecret } from '../tree/secrets.ts';
 import { folded } from '../dom/words.ts';
 import { namesOf, visibleText } from './by-text.ts';
@@ -101,22 +102,6 @@ function ownTexts(element: Element): string[] {
 
 export function partsOf(element: Element): string[] {
   return ownTexts(element).flatMap((own) => own.replace(/\s+/g, ' ').split(new RegExp(SEPARATOR)));
-}
-
-/** The heading over a table's cell, without the signs that say how the table is sorted. */
-export function columnOf(cell: Element): string | undefined {
-  const table = cell instanceof HTMLTableCellElement ? cell.closest('table') : null;
-  const heads = [...(table?.tHead?.rows ?? [])].at(-1) ?? table?.rows[0];
-  if (!heads || heads === cell.parentElement || (!table?.tHead && heads.querySelector('td'))) return undefined;
-  const spans = (cells: HTMLTableCellElement[]): HTMLTableCellElement[] =>
-    cells.flatMap((each) => Array<HTMLTableCellElement>(each.colSpan).fill(each));
-  const index = spans([...(cell.parentElement as HTMLTableRowElement).cells]).indexOf(cell as HTMLTableCellElement);
-  const head = spans([...heads.cells])[index];
-  return (head && lettersOf(visibleText(head))) || undefined;
-}
-
-function lettersOf(text: string): string {
-  return text.replace(/[^\p{L}\p{M}]+/gu, ' ').trim();
 }
 
 function isUnder(cell: Element, column: string): boolean {

@@ -6,7 +6,7 @@ import { nodeOf } from '../tree/page-tree.ts';
 import { eachNode, childNodesOf, type PageNode } from '../tree/node.ts';
 import { foldedTextOf, SPACED_LETTER, textOf } from '../tree/text.ts';
 import { accessibleName, nameOf } from '../tree/names.ts';
-import { isField, roleOf } from '../tree/roles.ts';
+import { CELL, isField, roleOf, takesOwnClick } from '../tree/roles.ts';
 import { isButton } from '../tree/states.ts';
 
 type Root = Document | Element;
@@ -20,6 +20,8 @@ interface Hit {
   isValue?: boolean;
   /** They are the tooltip of something that goes by other words, as a file's name on its Delete button. */
   isAside?: boolean;
+  /** They are only a guess at a nameless field's label. */
+  isHint?: boolean;
 }
 
 /** The smallest nodes that show the words, and the controls that a read names by them. */
@@ -40,7 +42,7 @@ function hitsOf(words: string, root: Root): Hit[] {
     const { control } = node;
     const isNamed = control && (!control.isHint || node.kind === 'field');
     if (isNamed && !holds(node) && folded(control.name).includes(words))
-      hits.push({ element: control.element, text: folded(control.name), isName: true });
+      hits.push({ element: control.element, text: folded(control.name), isName: true, isHint: control.isHint });
     return node.holdsControl;
   });
   return hits;
@@ -130,10 +132,27 @@ export function bestByText(words: string, root: Root): Element[] {
 }
 
 function bestOf(hits: Hit[]): Element[] {
-  const owners = [...new Set(hits.map(({ element }) => owner(element)))];
+  const ownersOf = (some: Hit[]): Element[] => [...new Set(some.map(({ element }) => owner(element)))];
+  const shown = ownersOf(hits.filter(({ isHint }) => !isHint));
+  // A box that ticks a row is not called by the words in the row's next cell.
+  const isBeside = (field: Element): boolean =>
+    !field.matches('[type=checkbox], [type=radio]') ||
+    shown.every((each) => each.closest(CELL) === field.closest(CELL));
+  const isClickable = (element: Element): boolean =>
+    selfAndAncestors(element)
+      .take(3)
+      .some((each) => takesOwnClick(each) && !nodeOf(each)?.holdsControl);
   // "Sign in" means the button, not the heading over it.
-  const controls = owners.filter((element) => roleOf(element));
-  const best = controls.length > 0 ? controls : owners;
+  const tiers = [
+    () => shown.filter((element) => roleOf(element)),
+    () => shown.filter(isClickable),
+    () => ownersOf(hits.filter(({ isHint }) => isHint)).filter(isBeside),
+  ];
+  const best =
+    tiers
+      .values()
+      .map((tier) => tier())
+      .find((found) => found.length > 0) ?? shown;
   return best.length === 2 && encloses(best[1] as Element, best[0] as Element) ? best.slice(0, 1) : best;
 }
 
@@ -142,13 +161,17 @@ export function rankByText(words: string, root: Root): Element[] {
   const found = hitsWithTooltips(words, root).map(({ element, isName }) => {
     const control = owner(element);
     if (roleOf(control) || nodeOf(control)?.control) return control;
-    return element.closest('h1, h2, h3, h4, h5, h6, dt, tr') ?? (isName ? element : blockOf(element));
+    return element.closest('h1, h2, h3, h4, h5, h6, dt') ?? (isName ? element : blockOf(element));
   });
   const defines = (element: Element): number => Number(element.matches('h1, h2, h3, h4, h5, h6, dt'));
   return [...new Set(found)].sort((a, b) => defines(b) - defines(a));
 }
 
+/** The sentence that it is part of. A block of like items stands for none of them: a click on it would hit another. */
 function blockOf(element: Element): Element {
   const block = selfAndAncestors(element).find((each) => getComputedStyle(each).display !== 'inline');
-  return block && block.textContent.length < 2000 && getComputedStyle(element).cursor !== 'pointer' ? block : element;
+  const isProse = [...(block?.childNodes ?? [])].some((each) => each instanceof Text && /\p{L}/u.test(each.data));
+  return block && isProse && block.textContent.length < 2000 && getComputedStyle(element).cursor !== 'pointer'
+    ? block
+    : element;
 }

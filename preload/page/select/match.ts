@@ -10,7 +10,7 @@ import { gapsIn } from '../render/gaps.ts';
 import { nodeOf } from '../tree/page-tree.ts';
 import { textOf } from '../tree/text.ts';
 import { accessibleName, hintOf } from '../tree/names.ts';
-import { isField, NATIVE_CONTROLS, roleOf } from '../tree/roles.ts';
+import { CELL, isField, NATIVE_CONTROLS, roleOf } from '../tree/roles.ts';
 import { select, type Selection } from './selector.ts';
 
 const CONTEXT_CHARS = 60;
@@ -40,6 +40,7 @@ export function match(selector: string, root: Document | Element, limit: number)
 
 /** What a query fits as a selector, or else as text anywhere in a word. */
 export function find(query: string, root: Document | Element, limit: number): Matches {
+  if (query === '' && root instanceof Element) return { count: 1, matches: [describe(root)], onward: [] };
   const selection = select(query, root);
   const isText = selection?.words !== undefined && !query.includes('>>');
   let found = isText
@@ -85,9 +86,10 @@ export function describe(element: Element, words?: string, withContext = true): 
     tag: element.localName,
     text: excerpt(own, words),
   };
-  if (withContext && own.length < 30 && (role || (words && own.length < words.length + 5))) {
+  const isBare = own.length < 30 && (role || (words && own.length < words.length + 5));
+  if (withContext && (isBare || (own.length < CONTEXT_CHARS && element.closest(CELL)))) {
     // A "Delete" button means nothing without the row that it is in.
-    const around = contextOf(element, own);
+    const around = contextOf(element, own, role);
     if (around) result.text = `${own} (in: ${around})`.trim();
   }
   if (name && name !== own) result.name = name;
@@ -100,11 +102,11 @@ export function describe(element: Element, words?: string, withContext = true): 
 }
 
 /** Its row's words or, outside any row, the nearest words around it. */
-function contextOf(element: Element, own: string): string | undefined {
+function contextOf(element: Element, own: string, role: string | undefined): string | undefined {
   const [page, node] = [nodeOf(document), nodeOf(element)];
   const path = page && node ? pathTo(page, node) : [];
   const row = path.length > 0 ? rowWordsAround(path).filter((text) => text !== own) : [];
-  if (row.length > 0) return shorten([...new Set(row)].join(' '), CONTEXT_CHARS);
+  if (row.length > 0) return shorten([...new Set(row)].join(' '), role ? CONTEXT_CHARS : 2 * CONTEXT_CHARS);
   const around = path
     .slice(-5, -1)
     .map((each) => (each.size < 100 ? textOf(each) : ''))

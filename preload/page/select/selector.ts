@@ -1,6 +1,11 @@
 /** The selectors that tools take: CSS, `text=`, `role=`, and `A >> B`. */
-import { isFrame } from '../dom/elements.ts';
+import { MAIN_CONTENT } from '../../../app/contract/page-reading.ts';
+import { isFrame, queryDeep } from '../dom/elements.ts';
 import { folded } from '../dom/words.ts';
+import { mainsIn } from '../structure/main.ts';
+import { outermost } from '../tree/node.ts';
+import { nodeOf } from '../tree/page-tree.ts';
+import { isSeen } from '../tree/seen.ts';
 import { compileRole } from './by-role.ts';
 import { compileRow, compileWhole } from './by-row.ts';
 import { bestByText, holdsText } from './by-text.ts';
@@ -54,7 +59,20 @@ function compileStep(source: string): Step | undefined {
     const words = folded(/^(["'])([^]*)\1$/.exec(body)?.[2]?.replace(/\\(["'\\])/g, '$1') ?? body);
     return words ? { source, words, all: (root) => bestByText(words, root) } : undefined;
   }
+  if (source === MAIN_CONTENT || source === 'dialog') return { source, all: (root) => regionsIn(root, source) };
   const compile = { role: compileRole, row: compileRow, whole: compileWhole }[kind.toLowerCase()];
   const compiled = compile ? compile(body) : compileCss(body, holdsText);
   return compiled && { source, all: (root) => compiled.all(root) };
+}
+
+/** Also those that only look like one. */
+function regionsIn(root: Root, kind: string): Element[] {
+  const stated = kind === 'dialog' ? queryDeep('dialog', root) : [];
+  const top = stated.some(isSeen) ? undefined : nodeOf(root);
+  const found = !top
+    ? []
+    : kind === 'dialog'
+      ? outermost(top, (node) => node.kind === kind && node.shown)
+      : mainsIn(top);
+  return found.length > 0 ? found.map(({ element }) => element) : stated;
 }

@@ -1,6 +1,7 @@
 /** Which part of a page is its article. Readability judges a copy of what shows; the text comes from the page itself. */
 import type { Readability as Library } from '@mozilla/readability';
 import { drawnChildren, drawnParent, selfAndAncestors } from '../dom/elements.ts';
+import { folded } from '../dom/words.ts';
 import { hidesSubtree } from '../tree/seen.ts';
 
 declare const Readability: typeof Library;
@@ -9,6 +10,10 @@ const UNCOPIED = /^(script|style|noscript|template|svg|iframe|frame|embed|object
 const JUDGED_ATTRIBUTES = ['class', 'id', 'role', 'href', 'itemprop', 'rel', 'summary', 'colspan', 'rowspan'];
 /** These have a meaning though they hold no words. */
 const STRUCTURE = 'br, td, th';
+const HEADING = 'h1, h2, h3, h4, h5, h6';
+const COMMENTS =
+  ':is(div, section, ol, ul, form):is(#comments, .comments, #respond, [class|=comment], [class|=comments]):not(pre *)';
+const SMALLEST_PICTURE_PX = 64;
 const SHORTEST_ARTICLE_CHARS = 140;
 const MAX_ELEMENTS = 60_000;
 
@@ -21,18 +26,33 @@ export function pickArticle(): Article | undefined {
   const body = document.body as Element | null;
   if (!body || document.getElementsByTagName('*').length > MAX_ELEMENTS) return undefined;
   const words = keptWords(body);
+  // A heading with nothing under it belongs to something that was left out, such as a form for comments.
+  while (words.at(-1)?.parentElement?.closest(HEADING)) words.pop();
   if (words.reduce((sum, { data }) => sum + data.trim().length, 0) < SHORTEST_ARTICLE_CHARS) return undefined;
 
   const kept = new Set<Element>();
   for (const text of words) for (let at = drawnParent(text); at && !kept.has(at); at = drawnParent(at)) kept.add(at);
-  const root = commonAncestor(words, body);
   const headline = headlineOf(words[0] as Text);
-  const inHeadline = (element: Element): boolean => headline?.contains(element) === true;
-  if (headline && root.contains(headline)) for (const each of selfAndAncestors(headline)) kept.add(each);
+  const pictures = picturesBetween(headline ?? (words[0] as Text), words.at(-1) as Text);
+  for (const each of [headline ?? null, ...pictures]) for (const above of selfAndAncestors(each)) kept.add(above);
+  const root = commonAncestor(words, body);
+  const outside = [...(headline ? [headline] : []), ...pictures].filter((each) => !root.contains(each));
   return {
-    roots: headline && !root.contains(headline) ? [headline, root] : [root],
-    skip: (element) => !kept.has(element) && !inHeadline(element) && !isPartOfText(element),
+    roots: [...outside, root],
+    skip: (element) => !kept.has(element) && !headline?.contains(element) && !isPartOfText(element),
   };
+}
+
+function picturesBetween(first: Node, last: Node): Element[] {
+  const follows = (one: Node, other: Node): boolean =>
+    !!(one.compareDocumentPosition(other) & Node.DOCUMENT_POSITION_FOLLOWING);
+  const post = first.parentElement?.closest('article');
+  return [...document.images].filter(
+    (image) =>
+      (post?.contains(image) || (follows(first, image) && follows(image, last))) &&
+      !image.closest(`nav, aside, footer, ${COMMENTS}`) &&
+      !(image.clientWidth < SMALLEST_PICTURE_PX && (image.naturalWidth > 0 || image.hasAttribute('width'))),
+  );
 }
 
 /** What Readability takes for empty, such as a space, a line break or a formula, is still part of a sentence or a row. */
@@ -67,7 +87,11 @@ function copyShown(source: Element, target: Element, originals: Map<Node, Text>)
   for (const child of drawnChildren(source)) {
     if (child instanceof Text) originals.set(target.appendChild(copy.createTextNode(child.data)), child);
     if (!(child instanceof Element) || UNCOPIED.test(child.localName)) continue;
-    if (hidesSubtree(child, getComputedStyle(child))) continue;
+    if (
+      hidesSubtree(child, getComputedStyle(child)) ||
+      (child.matches(COMMENTS) && !child.querySelector('h1, article > h2'))
+    )
+      continue;
     const twin = copy.createElement(/^[a-z][a-z\d]*$/.test(child.localName) ? child.localName : 'div');
     for (const name of JUDGED_ATTRIBUTES) {
       const value = child.getAttribute(name);
@@ -86,10 +110,20 @@ function commonAncestor(words: Text[], body: Element): Element {
 
 /** Readability leaves out a heading that repeats the title. */
 function headlineOf(start: Text): Element | undefined {
-  return [...document.querySelectorAll('h1')].findLast(
+  const before = [...document.querySelectorAll('h1, h2, h3')].filter(
     (heading) =>
       heading.compareDocumentPosition(start) & Node.DOCUMENT_POSITION_FOLLOWING &&
       heading.checkVisibility({ opacityProperty: true }) &&
-      !heading.closest('nav, body > header, [role=banner]'),
+      !heading.closest('nav, aside') &&
+      /\S/.test(heading.textContent),
+  );
+  const isTitle = (heading: Element): boolean => folded(document.title).includes(folded(heading.textContent));
+  const own = before.filter((heading) => !heading.closest('body > header, [role=banner]'));
+  const isInPost = (heading: Element): boolean => heading.closest('article')?.contains(start) === true;
+  return (
+    own.findLast(isTitle) ??
+    own.findLast((each) => each.localName === 'h1') ??
+    own.find(isInPost) ??
+    before.findLast(isTitle)
   );
 }

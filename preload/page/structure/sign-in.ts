@@ -1,7 +1,7 @@
-import { SURROUNDINGS } from '../loading/content.ts';
 import { queryDeep } from '../dom/elements.ts';
 import { isSeen } from '../tree/seen.ts';
 import { oneLine } from '../dom/words.ts';
+import { SURROUNDINGS } from './main.ts';
 
 const SIGN_IN =
   /\b(sign|log)[ -]?(in|on)\b|welcome back|authenticat|two[- ](step|factor)|verification|anmeld|einloggen|connexion|se connecter|iniciar? sesi|entrar|accedi|inloggen|войти|вход|ログイン|サインイン|登录|登入|로그인/i;
@@ -55,8 +55,9 @@ function textOf(css: string, root: Document | Element = document): string {
 
 function otherChars(form: Element | null): number {
   const length = (element: Element | null): number => oneLine((element as HTMLElement | null)?.innerText ?? '').length;
-  const around = [...document.querySelectorAll(SURROUNDINGS)].filter(
-    (each) => !each.parentElement?.closest(SURROUNDINGS),
+  // A list of languages has many words, of which a person sees one.
+  const around = [...document.querySelectorAll(`${SURROUNDINGS}, select`)].filter(
+    (each) => !each.parentElement?.closest(SURROUNDINGS) && !form?.contains(each),
   );
   return around.reduce((rest, each) => rest - length(each), length(document.body) - length(form));
 }

@@ -1,5 +1,7 @@
 /** Rows and cells, of a table element and of a grid that is made of roles. */
 import { outermost, childNodesOf, type PageNode } from '../tree/node.ts';
+import { nodeOf } from '../tree/page-tree.ts';
+import { textOf } from '../tree/text.ts';
 
 const MAX_SPAN = 50;
 const CELL_ROLES = /^(cell|gridcell|columnheader|rowheader)$/;
@@ -44,10 +46,13 @@ export function rowsOf(table: PageNode): TableRow[] {
   return rows.every(({ index }) => index) ? rows.sort((a, b) => (a.index ?? 0) - (b.index ?? 0)) : rows;
 }
 
+const isHeading = ({ tag, role }: PageNode): boolean => (role ? role === 'columnheader' : tag === 'th');
+
+/** The corner over the rows' own headings is often an empty cell. */
 export function isHeader({ pieces, cells }: TableRow): boolean {
   return (
     pieces[0]?.element.parentElement?.localName === 'thead' ||
-    cells.every(({ tag, role }) => (role ? role === 'columnheader' : tag === 'th'))
+    (cells.some(isHeading) && cells.every((cell, at) => isHeading(cell) || (at === 0 && cell.children.length === 0)))
   );
 }
 
@@ -94,4 +99,21 @@ export function holdsBlocks(node: PageNode): boolean {
   if (!node.holdsStructure) return false;
   if (/^(table|pre|h[123]|iframe)$/.test(node.tag)) return true;
   return node.children.some((child) => typeof child !== 'string' && holdsBlocks(child));
+}
+
+/** The heading over a table's cell, without the signs that say how the table is sorted. */
+export function columnOf(cell: Element): string | undefined {
+  const table = cell instanceof HTMLTableCellElement ? cell.closest('table') : null;
+  const heads = [...(table?.tHead?.rows ?? [])].at(-1) ?? table?.rows[0];
+  if (!heads || heads === cell.parentElement || (!table?.tHead && heads.querySelector('td'))) return undefined;
+  const [above = [], own = []] = [heads, cell.parentElement as Element].map((each) => {
+    const row = nodeOf(each);
+    return row ? new Columns().place(row, cellsOf(row)) : [];
+  });
+  const head = above[own.findIndex((each) => each?.element === cell)];
+  return (head && lettersOf(textOf(head))) || undefined;
+}
+
+export function lettersOf(text: string): string {
+  return text.replace(/[^\p{L}\p{M}]+/gu, ' ').trim();
 }

@@ -80,7 +80,9 @@ function partialList(list: PageNode): Virtual | undefined {
     boxes.reduce((least, box) => Math.min(least, box.top), Infinity);
   const whole = Math.max(...wrappers.map((each) => each.scrollHeight));
   if (whole - drawn < Math.max(SMALLEST_BLANK_PX, drawn / 3) || whole < 1.3 * down.clientHeight) return undefined;
-  const total = rows[0] && numberIn(rows[0].element, 'setsize');
+  // In a tree, this counts only a row's siblings.
+  const total =
+    rows[0] && !rows[0].element.matches('[aria-level], [role=treeitem]') ? numberIn(rows[0].element, 'setsize') : 0;
   return { holder: list, rows, down, across: undefined, total: total && total > 0 ? total : undefined };
 }
 

@@ -3,6 +3,7 @@ import { drawnEditorText, editorInput, isEditor, wholeEditorText } from '../dom/
 import { drawnChildren, isFrame, selfAndAncestors, shadowOf } from '../dom/elements.ts';
 import { watchTree } from '../dom/mutations.ts';
 import { looksLikeDialog, mayBeDialog } from './dialogs.ts';
+import { marksOf } from './marks.ts';
 import type { StyleFacts } from './style-facts.ts';
 import { visibilityIn, reachesText, type Visibility } from './visibility.ts';
 import { faceOf, hidesText } from './seen.ts';
@@ -11,7 +12,7 @@ import { formulaOf } from './formulas.ts';
 import { generatedWords, generatingElements } from './generated.ts';
 import { accessibleName, givenName, MAX_NAME_CHARS } from './names.ts';
 import { customRoleOf, isNativeField, dependsOnSiblings, roleOf, statedRole } from './roles.ts';
-import { ariaStates, isButton, isToggle, statesOf, valueOf } from './states.ts';
+import { isButton, isToggle, statesOf, valueOf } from './states.ts';
 import { controlOf, finishLabel } from './controls.ts';
 import { StyleCache, type StyleKeys } from './style-cache.ts';
 import { childNodesOf, hasOutsideDependencies, type Kind, type PageNode } from './node.ts';
@@ -50,7 +51,7 @@ export class Builder {
   readonly pass: number;
   readonly nodes: WeakMap<Element, PageNode>;
   readonly #styles: StyleCache;
-  #generating: Set<Element> | undefined;
+  readonly #generating = new Map<Node, Set<Element>>();
   /** How many elements it has come upon. */
   size = 0;
   isFlattened = false;
@@ -119,7 +120,7 @@ export class Builder {
 
   #addChildren(node: PageNode, depth: number): void {
     const { element, visibility, children } = node;
-    const generates = (this.#generating ??= generatingElements()).has(element) && node.shown;
+    const generates = node.shown && this.#generates(element);
     if (generates) children.push(generatedWords(element, '::before'));
     let previous: PageNode | undefined;
     // Each text node that a script touches costs an object, and most elements hold nothing else.
@@ -155,6 +156,12 @@ export class Builder {
         if (!isLeaf && hasContent(child)) for (const each of work(child).reverse()) stack.push(each);
       }
     }
+  }
+
+  #generates(element: Element): boolean {
+    const tree = element.getRootNode() as Document | ShadowRoot;
+    if (!this.#generating.has(tree)) this.#generating.set(tree, new Set(generatingElements(tree)));
+    return this.#generating.get(tree)?.has(element) === true;
   }
 
   #isRead(domNode: Node): domNode is Element {
@@ -259,10 +266,7 @@ function finish(node: PageNode, around: Visibility | undefined): void {
   node.control = role ? controlOf(node, role) : undefined;
   if (around && node.kind !== 'field' && dependsOnSiblings(element, around.element))
     node.dependencies = { ...node.dependencies, sources: [...(node.dependencies?.sources ?? []), around.element] };
-  if (!node.control && element.hasAttributes())
-    node.marks = ariaStates(element)
-      .filter((state) => /^(sorted|current|selected)/.test(state))
-      .join(' ');
+  node.marks = marksOf(node);
 }
 
 function wordsFor(node: PageNode): string {

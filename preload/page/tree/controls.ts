@@ -1,9 +1,10 @@
 /** Decides, once a node's content is known, whether it is a control, and what it is called. */
-import { faceOf, isSeen } from './seen.ts';
-import { folded } from '../dom/words.ts';
+import { drawnChildren } from '../dom/elements.ts';
+import { faceOf, isSeen, shellOf } from './seen.ts';
+import { folded, oneLine } from '../dom/words.ts';
 import { accessibleName, givenName, hintOf, labellersOf, MAX_NAME_CHARS } from './names.ts';
 import { isEditingHost, isIconInTab, isNativeField, listensForClicks, roleOf, VALUE_ROLES } from './roles.ts';
-import { stampOf, statesByClass, statesOf } from './states.ts';
+import { quoted, stampOf, statesByClass, statesOf } from './states.ts';
 import type { Control, PageNode } from './node.ts';
 import { markedTextOf } from './text.ts';
 
@@ -138,8 +139,25 @@ function fieldControl(node: PageNode, field: Parameters<typeof stampOf>[0], role
   const hint = name ? '' : hintOf(field, sources);
   const stamp = stampOf(field);
   node.dependencies = { ...node.dependencies, holds: () => stampOf(field) === stamp, labellers, sources };
-  const states = statesOf(field);
+  const states = [...drawnValueOf(node, role), ...statesOf(field)];
   return { element: field, role, name: name || hint, isHint: hint !== '', states, isContainer: false, inner: [] };
+}
+
+/** A dropdown that takes no text keeps its input empty, and draws its value beside it. */
+function drawnValueOf(node: PageNode, role: string): string[] {
+  const field = node.element as HTMLInputElement;
+  if (role !== 'combobox' || field.value !== '' || !(field.readOnly || !node.visibility.shown)) return [];
+  node.dependencies = { ...node.dependencies, always: true };
+  const isAside = (element: Element): boolean =>
+    element.matches('label, [class*=placeholder i], [aria-live], [role=listbox], style, svg') || !isSeen(element);
+  const wordsIn = (element: Element): string =>
+    drawnChildren(element)
+      .map((each) =>
+        each instanceof Text ? each.data : each instanceof Element && !isAside(each) ? ` ${wordsIn(each)} ` : '',
+      )
+      .join('');
+  const words = oneLine(wordsIn(shellOf(field))).replace(/\s*[▾▼⌄]$/, '');
+  return words && words !== accessibleName(field) ? [quoted(words)] : [];
 }
 
 /** A label's words are told once, as its field's name. Where the field is hidden, the label stands for it. */
@@ -156,6 +174,6 @@ export function finishLabel(node: PageNode, label: HTMLLabelElement): void {
   node.isLabelText =
     others.every(({ control }) => control && isCustom(control.role)) &&
     words.length < MAX_NAME_CHARS &&
-    name.replaceAll(' ', '').includes(words.replace(/ |\*$/g, ''));
+    name.replaceAll(' ', '').includes(words.replace(/ |^\*|\*$/g, ''));
   if (face === label) node.control = { ...fieldControl(node, field, roleOf(field) ?? 'field'), isContainer: true };
 }

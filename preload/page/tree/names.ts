@@ -2,11 +2,12 @@
 import { drawnChildren, drawnParent, selfAndAncestors, shadowOf } from '../dom/elements.ts';
 import { isSeen } from './seen.ts';
 import { oneLine, shorten } from '../dom/words.ts';
-import { isField, isNativeField, NATIVE_CONTROLS, roleOf, VALUE_ROLES } from './roles.ts';
+import { isField, isNativeField, NATIVE_CONTROLS, roleOf, takesOwnClick, VALUE_ROLES } from './roles.ts';
 
 export const MAX_NAME_CHARS = 120;
 const MAX_DEPTH = 30;
 const LONGEST_NEIGHBOUR_CHARS = 60;
+const CHOOSER = 'select, [role=combobox], [role=listbox], [aria-haspopup]';
 const ICON_GLYPHS = /[\ue000-\uf8ff]/g;
 const ICON_CLASS =
   /(?:\b(?:octicon|fa|bi|mdi|lucide|ti|ph|ri)|icon)(?:-|__?)(?!solid|regular|button|btn|only|sm|lg|fw|wrap)([a-z][\w-]+)/;
@@ -101,7 +102,10 @@ export function hintOf(element: Element, sources: Element[] = []): string {
   const first = (read: (each: Element) => string | null | undefined): string | undefined =>
     inner.map(read).find((words) => words?.trim()) ?? undefined;
   const hint = isField(element)
-    ? wordsBeside(element, sources) || element.getAttribute('name') || classWords(element)
+    ? element.getAttribute('data-placeholder') ||
+      wordsBeside(element, sources) ||
+      element.getAttribute('name') ||
+      classWords(element)
     : first((each) => each.ariaLabel ?? each.getAttribute('title') ?? each.getAttribute('data-tooltip-content')) ||
       first(iconName) ||
       element.getAttribute('href')?.replace(/^#$|^javascript:.*/s, '') ||
@@ -150,13 +154,12 @@ function wordsBeside(field: Element, sources: Element[]): string | undefined {
     if (element !== field && element.matches('li, tr, [role=row]') && element.textContent.trim()) break;
     const parent = drawnParent(element);
     if (parent) sources.push(parent);
+    let followsField = false;
     for (const side of toggles ? sides.toReversed() : sides) {
       for (let node = element[side]; node; node = node[side]) {
-        if (
-          node instanceof Element &&
-          (node.matches(NATIVE_CONTROLS) || node.querySelector('input, select, textarea, button'))
-        )
-          break;
+        followsField ||=
+          side === 'previousSibling' && node instanceof Element && node.matches(`${CHOOSER}, :has(${CHOOSER})`);
+        if (node instanceof Element && isOtherControl(node, toggles && side === 'nextSibling')) break;
         const text = oneLine(node instanceof Text ? node.data : shortText(node, field));
         if (text.length > LONGEST_NEIGHBOUR_CHARS) break;
         // After a field that is typed in, only a label is about it.
@@ -164,9 +167,17 @@ function wordsBeside(field: Element, sources: Element[]): string | undefined {
         if (text) return text;
       }
     }
-    if (parent?.matches('form, body, tbody')) break;
+    // Words further off are the other field's.
+    if ((followsField && element === field) || parent?.matches('form, body, tbody')) break;
   }
   return undefined;
+}
+
+/** What a dropdown shows is its own value. Only a checkbox's words may take a click themselves. */
+function isOtherControl(element: Element, mayBeClickable: boolean): boolean {
+  const controls = `input, textarea, button, ${CHOOSER}`;
+  if (element.matches(`${NATIVE_CONTROLS}, ${controls}`) || element.querySelector(controls)) return true;
+  return !mayBeClickable && element.localName !== 'label' && takesOwnClick(element);
 }
 
 function isLabelLike(node: Node): boolean {

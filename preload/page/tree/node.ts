@@ -43,7 +43,7 @@ export interface PageNode {
   /** In reading order. Text that cannot be seen is left out. */
   children: (PageNode | string)[];
   says: string;
-  /** States of what is no control, such as a sorted column. */
+  /** What it shows without words, such as a sorted column or an icon. */
   marks: string;
   control: Control | undefined;
   /** A label whose words are told as its control's name. */

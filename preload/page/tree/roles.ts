@@ -18,6 +18,7 @@ const INPUT_ROLES: Record<string, string> = {
   range: 'slider',
 };
 export const NATIVE_CONTROLS = 'a[href], button, input:not([type=hidden]), select, textarea, summary';
+export const CELL = 'td, th, [role=cell], [role=gridcell]';
 /** What these show is their value, not their name. */
 export const VALUE_ROLES = new Set('combobox textbox searchbox slider spinbutton meter progressbar group'.split(' '));
 /** What takes the focus in one of these is one of its items, though it may not say so. */

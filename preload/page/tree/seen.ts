@@ -2,6 +2,8 @@ import { drawnParent, focusedElement, selfAndAncestors } from '../dom/elements.t
 import { StyleFacts } from './style-facts.ts';
 import { isClosedOff, nearestDescendants, visibilityOf, type Visibility } from './visibility.ts';
 
+export const SHELL_LEVELS = 4;
+const FIELD = 'input:not([type=hidden], [aria-hidden=true]), textarea, select, [role=combobox]';
 const TRANSPARENT = /^rgba\(.*, 0\)$/;
 const OVERLAID = 'select, input:is([type=checkbox], [type=radio], [type=file], [type=range], [role=combobox])';
 
@@ -80,11 +82,11 @@ export function faceOf(element: Element): Element | undefined {
   return label ?? (takesKeysUnseen(element) ? surfaceAround(element) : undefined);
 }
 
-/** A slider's thumb and a terminal are drawn by the page, and keep a field out of sight for the keyboard. */
+/** A slider's thumb, a dropdown and a terminal are drawn by the page, and keep a field out of sight for the keyboard. */
 function takesKeysUnseen(element: Element): boolean {
   if (!element.checkVisibility({ visibilityProperty: true }) || element.ariaHidden === 'true') return false;
   return (
-    element.matches('input[type=range], textarea[tabindex="0"][aria-label]') ||
+    element.matches('input[type=range], input[role=combobox], textarea[tabindex="0"][aria-label]') ||
     (element.localName === 'textarea' && element === focusedElement())
   );
 }
@@ -93,4 +95,26 @@ function surfaceAround(field: Element): Element | undefined {
   const around = selfAndAncestors(drawnParent(field)).take(3);
   const surface = around.find((each) => each.clientWidth > 1 && each.clientHeight > 1);
   return surface && isSeen(surface) ? surface : undefined;
+}
+
+/** The box that a person takes for the field. The input in it may be a sliver beside the chosen values. */
+export function shellOf(field: Element): Element {
+  let plain = field;
+  for (const [level, each] of selfAndAncestors(field)
+    .take(SHELL_LEVELS + 1)
+    .toArray()
+    .entries()) {
+    const holdsOthers = [...each.querySelectorAll(FIELD)].some(
+      (other) => !other.contains(field) && !field.contains(other) && other.checkVisibility(),
+    );
+    if (each.matches('form, body') || holdsOthers) break;
+    if (isDrawnAsBox(each) && visibilityOf(each).shown) return each;
+    if (level <= 2) plain = each;
+  }
+  return plain;
+}
+
+function isDrawnAsBox(element: Element): boolean {
+  const { borderBottomWidth, boxShadow, opacity } = getComputedStyle(element);
+  return opacity !== '0' && (parseFloat(borderBottomWidth) > 0 || boxShadow !== 'none');
 }

@@ -10,6 +10,7 @@ export const MAX_VALUE_CHARS = 2000;
 const MAX_LISTED_OPTIONS = 8;
 const CHOICE = /^(selected|current|(un)?checked|mixed|pressed|expanded|collapsed)$/;
 const CHOSEN_CLASS = classEndingIn('selected|active|current|checked');
+const SWITCH_CLASS = /(?:^| )(?:is-|[\w-]*--|[\w-]*(?:switch|toggle)[-_])?(on|off)(?= |$)/;
 const DISABLED_CLASS = classEndingIn('disabled');
 
 /** Not a denial, nor a utility such as `text-current` or `hover:active`, which names a colour or a condition. */
@@ -45,7 +46,9 @@ export function statesByClass(element: Element, stated: string[]): string[] {
   const parent = element.parentElement;
   const item = parent?.localName === 'li' && parent.firstElementChild === element ? parent : undefined;
   const classes = `${element.getAttribute('class') ?? ''} ${item?.getAttribute('class') ?? ''}`;
-  const chosen = stated.some((state) => CHOICE.test(state)) ? undefined : CHOSEN_CLASS.exec(classes)?.[1];
+  const chosen = stated.some((state) => CHOICE.test(state))
+    ? undefined
+    : (CHOSEN_CLASS.exec(classes) ?? SWITCH_CLASS.exec(classes))?.[1];
   const isGreyed = !stated.includes('disabled') && DISABLED_CLASS.test(classes);
   return [...(chosen ? [`looks:${chosen}`] : []), ...(isGreyed ? ['looks:disabled'] : [])];
 }
@@ -108,7 +111,9 @@ export function isButton(field: Field): boolean {
 export function valueOf(field: Field): string {
   if (field instanceof HTMLSelectElement) return [...field.selectedOptions].map((option) => option.label).join(', ');
   if (field instanceof HTMLInputElement) {
-    if (isToggle(field)) return field.indeterminate ? 'mixed' : field.checked ? 'checked' : 'unchecked';
+    // A switch that keeps its state in its attribute may never set the property.
+    const isOn = field.checked || field.ariaChecked === 'true';
+    if (isToggle(field)) return field.indeterminate ? 'mixed' : isOn ? 'checked' : 'unchecked';
     if (field.files) return [...field.files].map((file) => file.name).join(', ');
   }
   return field.value === '' || isSecret(field) ? '' : printable(field.value);

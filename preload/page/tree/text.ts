@@ -1,6 +1,7 @@
 /** A node's words in one line. */
 import { folded } from '../dom/words.ts';
 import type { PageNode } from './node.ts';
+import type { Visibility } from './visibility.ts';
 
 /** Of scripts that put spaces between words. */
 export const SPACED_LETTER = '[\\p{sc=Latin}\\p{sc=Cyrillic}\\p{sc=Greek}]';
@@ -10,6 +11,27 @@ function tidy(text: string): string {
   return text.replace(/\s+/g, ' ').trim();
 }
 
+/** Whether it is only an icon whose `alt` is the word beside it. */
+function repeatsNeighbour(child: PageNode, parent: PageNode): boolean {
+  const icon = child.size === 2 && child.children.length === 1 ? child.children[0] : child;
+  if (typeof icon !== 'object' || icon.kind !== 'picture' || !icon.says) return false;
+  const at = parent.children.indexOf(child);
+  return parent.children
+    .slice(Math.max(0, at - 2), at + 3)
+    .some(
+      (each) =>
+        each !== child &&
+        folded(typeof each === 'string' ? each : each.kind === 'picture' ? '' : spaced(each)) === folded(icon.says),
+    );
+}
+
+/** A line through a row or a list goes through all that is in it, though their own styles do not say so. */
+export function isStruck({ visibility }: PageNode): boolean {
+  for (let at: Visibility | undefined = visibility; at; at = at.style.lifted ? undefined : at.parent)
+    if (at.style.struck) return true;
+  return false;
+}
+
 function joined(node: PageNode, inner: (node: PageNode) => string): string {
   let text = '';
   let last = '';
@@ -17,7 +39,7 @@ function joined(node: PageNode, inner: (node: PageNode) => string): string {
   for (const child of node.children) {
     const isControl = typeof child !== 'string' && child.control !== undefined;
     const words = typeof child === 'string' ? child : child.edge === 'none' ? inner(child) : ` ${inner(child)} `;
-    if (words === '') continue;
+    if (words === '' || (typeof child !== 'string' && repeatsNeighbour(child, node))) continue;
     text += (isControl || afterControl) && JOINT.test(`${last.at(-1)}${words[0]}`) ? ` ${words}` : words;
     last = words;
     afterControl = isControl;

@@ -35,7 +35,7 @@ export function isReadProperty(name: string): boolean {
 }
 
 /** Another origin's sheets are closed to scripts, so the main process hands in their text. */
-const foreignSheets = new Map<string, string | null>();
+const foreignSheets = new Map<string, { rules: CSSRuleList | undefined } | null>();
 const wantedSheets = new Set<string>();
 
 export function takeWantedSheets(): string[] {
@@ -46,7 +46,14 @@ export function takeWantedSheets(): string[] {
 }
 
 export function learnSheet(url: string, text: string): void {
-  foreignSheets.set(url, text);
+  const copy = new CSSStyleSheet();
+  copy.replaceSync(text);
+  // A sheet that is made from text drops its imports.
+  foreignSheets.set(url, { rules: text.includes('@import') ? undefined : copy.cssRules });
+}
+
+export function foreignRulesOf(url: string): CSSRuleList | undefined {
+  return foreignSheets.get(url)?.rules;
 }
 
 export function digestOf(sheet: CSSStyleSheet): Digest {
@@ -70,14 +77,10 @@ export function rulesOf(sheet: CSSStyleSheet): CSSRuleList | undefined {
 }
 
 function addForeign(digest: Digest, url: string): void {
-  const text = foreignSheets.get(url);
-  if (text === undefined) wantedSheets.add(url);
-  if (typeof text !== 'string') return void (digest.isPartial = digest.isWaiting = true);
-  // A sheet that is made from text drops its imports.
-  if (text.includes('@import')) return void (digest.isPartial = true);
-  const copy = new CSSStyleSheet();
-  copy.replaceSync(text);
-  addRules(digest, copy.cssRules, [], false);
+  const sheet = foreignSheets.get(url);
+  if (sheet === undefined) wantedSheets.add(url);
+  if (sheet?.rules) addRules(digest, sheet.rules, [], false);
+  else Object.assign(digest, { isPartial: true }, !sheet && { isWaiting: true });
 }
 
 function addRules(digest: Digest, rules: CSSRuleList, outer: string[], isConditional: boolean): void {
