@@ -25,6 +25,27 @@ export interface PressReceipt {
   clicks: number;
   /** It needs no click to do its work, as with a menu that opens when the button goes down. */
   actedOnPress: boolean;
+  movedFocus?: boolean;
+}
+
+/** How a checkbox, a radio button or a switch stands. */
+export interface Tick {
+  id: ElementId;
+  isOn: boolean | 'mixed';
+  isRadio: boolean;
+  /** It is only in what was named, as in a row, and has to be aimed at itself. */
+  isInside: boolean;
+  /** How many are open. A page may ask before it changes the state. */
+  dialogs: number;
+}
+
+/** A field that holds another text than when it was typed in. */
+export interface Drift {
+  field: Field;
+  ref: string;
+  name: string;
+  typed: string;
+  held: string;
 }
 
 export type Trigger = 'click' | 'Enter' | ' ';
@@ -127,6 +148,8 @@ export interface Choice {
   value: string;
   selected: boolean;
   disabled: boolean;
+  /** By its markup, it does something rather than being chosen. */
+  isCommand?: boolean;
 }
 
 export interface Dropdown {
@@ -143,6 +166,8 @@ export interface Dropdown {
   openerId?: ElementId;
   /** The field in which a custom dropdown is searched. */
   searchId?: ElementId;
+  /** Escape could close the dialog that it is in, since its list is no modal layer of its own. */
+  sharesEscape?: boolean;
   /** The list's OK button. */
   confirmId?: ElementId;
   /** Each piece of text on it. */
@@ -187,6 +212,14 @@ export interface ActingApi {
   throughFrame(id: ElementId, point: Point, mustBeClear: boolean): Point | Refusal;
   expectPress(id: ElementId): true | Refusal;
   pressReceipt(): PressReceipt;
+  withholdPress(): void;
+  /** Ends once the page has done what it has just begun, or soon in any case. */
+  briefWork(): Promise<void>;
+  /** What may show a hidden element when it is hovered over. */
+  hoverHost(id: ElementId): ElementId | null;
+  tick(id: ElementId, loosely: boolean): Tick | null;
+  /** Of the element or its successor. */
+  tickAfter(id: ElementId): Tick | null;
   wasDropped(): boolean;
   /** After the next frame, whether anything is on its way to another place. */
   isSliding(): Promise<boolean>;
@@ -205,6 +238,11 @@ export interface ActingApi {
   enterField(id: ElementId, selectText: boolean): Promise<true | Refusal>;
   expectKeys(id: ElementId): void;
   keyReceipt(): Promise<KeyReceipt>;
+  /** Waits briefly for a field that was drawn anew to get the focus back. */
+  regainsFocus(): Promise<boolean>;
+  rememberTyped(): void;
+  /** Of the typed fields that this control, or else Enter, would send. `null` if there are none. */
+  driftBefore(id: ElementId | null): Drift[] | null;
   caretToEnd(): Promise<void>;
   selectPassage(find: string, replacement: string): Promise<Passage>;
   /** `null` if the field has gone, or is an editor that gives its text only when all of it is selected. */
@@ -220,6 +258,8 @@ export interface ActingApi {
   /** `isClosed` says that nothing now in view is one of its options. */
   dropdown(isClosed: boolean): Dropdown | null;
   scrollOptions(to: 'top' | 'down'): Promise<boolean>;
+  /** Takes the focus away, which closes most lists. */
+  leaveDropdown(): void;
   chipsLike(label: string): Chip[];
   fileInput(id: ElementId): { id: ElementId; multiple: boolean } | null | Refusal;
 }

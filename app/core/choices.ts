@@ -49,7 +49,7 @@ export function showsLabel(pieces: string[], label: string, offered: Iterable<st
   const begins = (whole: string, start: string): boolean => whole.startsWith(`${start} `);
   return (
     pieces
-      .map((piece) => fold(piece).replace(/^[^\p{L}\p{N}]+\s|\s*[▾▼⌄×✕]$/gu, ''))
+      .map((piece) => fold(piece).replace(/^[^\p{L}\p{N}]+\s|^[✓✔☑]\ufe0f?|(\s*[▾▼⌄×✕✓✔]\ufe0f?)+$/gu, ''))
       .some(
         (piece) =>
           piece === words ||

@@ -33,6 +33,9 @@ export interface Click {
   button: 'left' | 'right' | 'middle';
   count: number;
   modifiers: Modifier[];
+  /** The state to end in. There is no click if it is in that state already. */
+  checked?: boolean;
+  holdMs?: number;
 }
 
 export interface PageActor {

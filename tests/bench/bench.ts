@@ -17,6 +17,7 @@ import { named, publish, table } from './figures.ts';
 import { LAST_WORDS, servePages } from './pages.ts';
 import { measurePerchAlone } from './perch-alone.ts';
 import { median, pssMegabytes, timed } from './processes.ts';
+import { tokensOfRedrawJob } from './redraw-job.ts';
 
 const ROWS = {
   start: 'Start, open and read a first page (ms)',
@@ -29,6 +30,7 @@ const ROWS = {
   oneLogin: 'Memory, one session (MB)',
   fiveLogins: 'Memory, five separate logins (MB)',
   pageTokens: 'A documentation page (tokens)',
+  jobTokens: 'Fifteen clicks in an app that redraws itself (tokens)',
   toolTokens: 'Tool definitions (tokens)',
 };
 const MEMORY_REST_MS = 2000;
@@ -113,13 +115,16 @@ async function measureWork() {
   const huge = await timeVisits(9, pages.huge);
   const gitea = await timeVisits(15, pages.gitea);
   const rowsClick = await timeClicks(9, pages.rows);
+  const jobTokens = await inTurns(running, 1, async ({ contender, server }) =>
+    contender.role === 'limit' ? NaN : tokensOfRedrawJob(contender, server.call, pages.redraws),
+  );
   const toolTokens = [];
   for (const { server } of running) {
     const { tools } = await server.client.listTools();
     const definitions = tools.map(({ name, description, inputSchema }) => ({ name, description, inputSchema }));
     toolTokens.push(countTokens(JSON.stringify(definitions)));
   }
-  return { small, click, rowsClick, docs, huge, gitea, pageTokens, toolTokens };
+  return { small, click, rowsClick, docs, huge, gitea, pageTokens, jobTokens, toolTokens };
 }
 
 /** Each runs alone here: the peers' Chromiums would share pages, and so lower each other's PSS. */
@@ -153,7 +158,9 @@ const rows = Object.entries(ROWS).map(([key, label]) => {
   const share = chosen[0].role === 'ours' && peers.length > 0 ? figures[0] / Math.min(...peers) : undefined;
   return [
     label,
-    ...figures.map((figure) => (figure === FAILED ? 'failed' : Math.round(figure).toLocaleString('en'))),
+    ...figures.map((figure) =>
+      figure === FAILED ? 'failed' : Number.isNaN(figure) ? '' : Math.round(figure).toLocaleString('en'),
+    ),
     share?.toFixed(2) ?? '',
   ];
 });

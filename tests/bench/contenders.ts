@@ -34,7 +34,7 @@ export async function installPeers() {
   return /Chromium \d+/.exec(await runProgram(path, ['--version']))![0];
 }
 
-type Call = (name: string, input?: object) => Promise<string>;
+export type Call = (name: string, input?: object) => Promise<string>;
 
 /** Each is driven in the fewest calls that do the work. */
 export interface Contender {
@@ -46,6 +46,8 @@ export interface Contender {
   buttonRef: RegExp;
   /** An answer that shows the click's effect. */
   click(call: Call, ref: string): Promise<string>;
+  /** Absent where a click's answer is the whole page. */
+  read?(call: Call): Promise<string>;
   /** Absent where a separate login takes a second server. */
   openSeparately?(call: Call, url: string, name: string): Promise<unknown>;
   end?(call: Call, env: Record<string, string>): Promise<unknown>;
@@ -76,6 +78,7 @@ export const CONTENDERS: Contender[] = [
     },
     buttonRef: /button "Count" (@e\d+)/,
     click: (call, selector) => call('web_click', { selector }),
+    read: (call) => call('web_read'),
     openSeparately: (call, url, session) => call('web_navigate', { url, session }),
     end: (_call, env) => run(process.execPath, [PERCH, 'quit'], env),
   },

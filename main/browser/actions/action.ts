@@ -102,9 +102,9 @@ async function send<Ready>(run: Run, steps: Steps<Ready>, ready: Ready): Promise
   try {
     const commit = await steps.send(ready, {
       input,
-      note: (note) => effects.notes.push(note),
+      note: (note) => void effects.notes.push(note),
       async waitForEffects() {
-        await call.patiently(() => waitForEffects(call, since));
+        await call.patiently(() => waitForEffects(call, since, true));
         const refusal = refusalOf(action);
         if (refusal) throw refusal;
       },

@@ -27,7 +27,19 @@ interface Progress {
 
 export async function selectCustom(menu: Menu, values: string[]): Promise<void> {
   const progress: Progress = { wanted: [], offered: new Set(), multiple: values.length > 1, fieldCounts: true };
+  const { choices, shows, typed, multiple, confirmId: asksFirst } = await menu.open();
+  const showsChoice = choices.some(({ label, selected }) => selected || showsLabel([...shows, typed], label, []));
+  const isCommands =
+    choices.length > 0 && choices.every(({ isCommand }) => isCommand) && !showsChoice && !multiple && !asksFirst;
+  if (isCommands && values.length > 1)
+    throw new Failure('invalid_arguments', `${label(menu.selector)} is a menu of commands. Give one value.`);
   for (const value of values) await choose(menu, value, progress);
+  if (isCommands) {
+    // A command may have opened something, which closing the menu could close instead.
+    if (!showsLabel((await menu.look())?.shows ?? [], progress.wanted[0]?.label ?? '', progress.offered))
+      menu.action.note('That is a menu of commands: the item was clicked, and shows as no choice.');
+    return;
+  }
   if (progress.multiple) await dropOthers(menu, progress);
   const { confirmId } = (await menu.look()) ?? {};
   if (confirmId !== undefined) await menu.click(confirmId, 'its OK button');
@@ -68,7 +80,7 @@ async function choose(menu: Menu, value: string, progress: Progress): Promise<vo
   }
   progress.multiple ||= after?.multiple ?? false;
   if (after?.typed && after.typed === before?.typed)
-    progress.fieldCounts = menu.query === '' && (await menu.closesByItself());
+    progress.fieldCounts = fold(after.typed) !== fold(menu.query) && (await menu.closesByItself());
 }
 
 function isAmong({ label }: Picked, some: Picked[]): boolean {
@@ -190,7 +202,7 @@ async function confirm(menu: Menu, progress: Progress): Promise<void> {
   const shows = (chosen.length > 0 ? chosen.map((each) => each.label) : pieces).filter(Boolean).join(', ');
   throw new Failure(
     'value_mismatch',
-    `${label(menu.selector)} does not show exactly that as chosen${shows ? `, but ${quote(shows, 200)}` : ''}. See the changes before you try again; for a menu of commands, use web_click.`,
+    `${label(menu.selector)} does not show exactly that as chosen${shows ? `, but ${quote(shows, 200)}` : ''}. See the changes before you try again.`,
   );
 }
 

@@ -20,7 +20,7 @@ const BUTTON_BITS = { left: 1, right: 2, middle: 4 };
 
 type PageInputApi = ActingInputApi & TransferInputApi;
 
-export type Press = Omit<Click, 'target'>;
+export type Press = Omit<Click, 'target' | 'checked'>;
 export const PLAIN: Press = { button: 'left', count: 1, modifiers: [] };
 
 function bitsOf(modifiers: Modifier[]): number {
@@ -137,20 +137,34 @@ export class Input {
     });
   }
 
-  async pressAt(point: Point, { button, count, modifiers }: Press): Promise<void> {
+  async pressAt(
+    point: Point,
+    { button, count, modifiers, holdMs }: Press,
+    whileDown?: () => Promise<void>,
+  ): Promise<void> {
     const event = { ...point, button, modifiers: bitsOf(modifiers) };
     // The press that follows a move makes the page take it at once.
     this.moveTo(point).catch(ignore);
     for (let clickCount = 1; clickCount <= count; clickCount++) {
-      await Promise.all([
-        this.send('Input.dispatchMouseEvent', {
-          ...event,
-          clickCount,
-          type: 'mousePressed',
-          buttons: BUTTON_BITS[button],
-        }),
-        this.send('Input.dispatchMouseEvent', { ...event, clickCount, type: 'mouseReleased', buttons: 0 }),
-      ]).catch(unlessGone);
+      const down = this.send('Input.dispatchMouseEvent', {
+        ...event,
+        clickCount,
+        type: 'mousePressed',
+        buttons: BUTTON_BITS[button],
+      });
+      const release = { ...event, clickCount, type: 'mouseReleased', buttons: 0 } as const;
+      try {
+        if (holdMs ?? whileDown)
+          await down
+            .then(whileDown)
+            .then(() => this.call.until(() => false, holdMs ?? 0))
+            .catch(unlessGone);
+      } catch (error) {
+        // The button must not stay down, whatever has ended the call.
+        this.call.tab.cdp.send('Input.dispatchMouseEvent' as Method, release as never).catch(ignore);
+        throw error;
+      }
+      await Promise.all([down, this.send('Input.dispatchMouseEvent', release)]).catch(unlessGone);
     }
   }
 

@@ -37,7 +37,7 @@ export class Keyboard {
 
   async requireFocus(): Promise<void> {
     await this.#look();
-    if (!this.#receipt?.focused) throw this.#lost();
+    if (!this.#receipt?.focused && !(await this.#awaitRedraw())) throw this.#lost();
   }
 
   async press(keys: string | KeyPress[]): Promise<void> {
@@ -61,7 +61,8 @@ export class Keyboard {
     return this.input.ask(this.frame, 'paste', text);
   }
 
-  async #send(send: () => Promise<void>): Promise<void> {
+  async #send(send: () => Promise<void>, isRepeat = false): Promise<void> {
+    if (!this.#receipt?.focused) await this.#awaitRedraw();
     const before = this.#receipt;
     if (!before?.focused) throw this.#lost();
     const wasTaken = async (): Promise<boolean> => {
@@ -69,7 +70,18 @@ export class Keyboard {
       await this.#look();
       return this.#receipt?.taken !== before.taken;
     };
-    if (!(await this.input.confirmed(wasTaken, Number))) throw this.#lost();
+    if (await this.input.confirmed(wasTaken, Number)) return;
+    // The page has seen nothing of a key that came between a redraw and the return of the focus.
+    if (isRepeat || !(await this.#awaitRedraw())) throw this.#lost();
+    await this.#send(send, true);
+  }
+
+  /** Whether the page has drawn the field anew and given it the focus again. */
+  async #awaitRedraw(): Promise<boolean> {
+    const { call } = this.input;
+    if (!this.#receipt || !(await call.unlessLeaving(call.ask(this.frame, 'regainsFocus'), Infinity))) return false;
+    await this.#look();
+    return true;
   }
 
   async #look(): Promise<void> {

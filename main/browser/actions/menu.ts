@@ -121,8 +121,11 @@ export class Menu {
   async close(): Promise<void> {
     const { input, waitForEffects } = this.action;
     if (await this.closesByItself()) return;
-    await input.admitAll();
-    await input.press('Escape');
+    if ((await this.look())?.sharesEscape) await input.call.ask(this.frame, 'leaveDropdown');
+    else {
+      await input.admitAll();
+      await input.press('Escape');
+    }
     await waitForEffects();
     if (await this.closesByItself()) return;
     const { openerId } = (await this.look()) ?? {};

@@ -1,33 +1,13 @@
 import type { ScrollDirection } from '../../../app/contract/page-acting.ts';
 import { Failure } from '../../../app/core/failure.ts';
-import type { Click, Effects, Where } from '../../../app/core/page-actor.ts';
-import { quote } from '../../../app/core/text.ts';
+import type { Effects, Where } from '../../../app/core/page-actor.ts';
 import { aim } from '../reading/aiming.ts';
 import { aimAtPoint } from '../reading/screenshot-points.ts';
 import { accepted, locate } from '../reading/targets.ts';
 import { mainFrame } from '../tab/frame-tree.ts';
 import type { PageCall } from '../tab/page-call.ts';
 import { act } from './action.ts';
-import { clickOn, expectPress, markOf, receiptOf, targetOf } from './pointing.ts';
-
-export function click(call: PageCall, { target, ...press }: Click): Promise<Effects> {
-  const { cdp } = call.tab;
-  return act(call, {
-    ready: () => markOf(call, target, 'press'),
-    deed: (mark) => ({ did: press.button === 'right' ? 'Right-clicked' : 'Clicked', target: targetOf(mark) }),
-    async send(mark, { input, note }) {
-      const onChooser = (): void => note('That opens a file chooser. Use web_upload on it.');
-      cdp.once('Page.fileChooserOpened', onChooser);
-      try {
-        const match = (await clickOn(input, mark, press)).found?.match;
-        if (match?.inPart) note(`Clicked ${quote(match.inPart)}.`);
-        if (match?.tag === 'select') note('That is a native menu. Use web_select on it.');
-      } finally {
-        cdp.off('Page.fileChooserOpened', onChooser);
-      }
-    },
-  });
-}
+import { expectPress, markOf, receiptOf, targetOf } from './pointing.ts';
 
 export function hover(call: PageCall, where: Where): Promise<Effects> {
   return act(call, {

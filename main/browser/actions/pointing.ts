@@ -8,6 +8,7 @@ import { accepted, label, locate, whenReady, type Located } from '../reading/tar
 import type { PageCall } from '../tab/page-call.ts';
 import type { Target } from '../tab/refs.ts';
 import { askBefore } from './consent.ts';
+import { requireAsTyped } from './drift.ts';
 import { PLAIN, type Input, type Press } from './input.ts';
 
 const MAX_APPROACHES = 4;
@@ -26,10 +27,16 @@ export function targetOf({ found, under, receiver }: Mark): Target {
   return found ?? under ?? receiver;
 }
 
-export async function markOf(call: PageCall, where: Where, purpose: Purpose, steady = false): Promise<Mark> {
+export async function markOf(
+  call: PageCall,
+  where: Where,
+  purpose: Purpose,
+  steady = false,
+  known?: Located,
+): Promise<Mark> {
   if (typeof where !== 'string')
     return { ...(await aimAtPoint(call, where)), name: `What is at ${where.x},${where.y}` };
-  const found = await locate(call, where);
+  const found = known ?? (await locate(call, where));
   const mark = await markOn(call, found, where, purpose, steady);
   const again = async (steadily: boolean): Promise<Mark> => {
     const same = await markOn(call, found, where, purpose, steadily).catch((error: unknown) => {
@@ -42,7 +49,7 @@ export async function markOf(call: PageCall, where: Where, purpose: Purpose, ste
   return { ...mark, found, again };
 }
 
-async function markOn(
+export async function markOn(
   call: PageCall,
   target: Target,
   selector: string,
@@ -83,15 +90,18 @@ export function receiptOf({ call }: Input, { receiver }: Mark): Promise<PressRec
   return call.unlessLeaving(call.ask(receiver.frame, 'pressReceipt'), Infinity);
 }
 
-export function missed({ name }: Mark): Failure {
+export function missed({ name }: Mark, movedFocus = false): Failure {
   return new Failure(
     'covered',
-    `${name} moved, or something came over it, as it was pressed. web_screenshot shows why.`,
+    `${name} moved, or something came over it, as it was pressed.${movedFocus ? ' The press only moved the focus.' : ''} web_screenshot shows why.`,
   );
 }
 
 /** Never to be tried again. With `pressIsEnough`, the caller confirms the effect by other means. */
 export async function clickOn(input: Input, first: Mark, press = PLAIN, pressIsEnough = false): Promise<Mark> {
+  const { call } = input;
+  const sendsTyped =
+    !pressIsEnough && press.button === 'left' && (await requireAsTyped(call, first.under ?? first.receiver));
   let mark = await approach(input, first);
   if (press.button === 'left')
     await askBefore(input.call, input.action, 'click', async (again) => {
@@ -100,15 +110,28 @@ export async function clickOn(input: Input, first: Mark, press = PLAIN, pressIsE
       return mark.under ?? mark.receiver;
     });
   await expectPress(input, mark);
+  let drift: unknown;
+  // The press takes the focus from the field, and only then do many pages rewrite it.
+  const beforeRelease = async (): Promise<void> => {
+    const { frame } = mark.receiver;
+    await call.unlessLeaving(call.ask(frame, 'briefWork'), Infinity);
+    await requireAsTyped(call, mark.under ?? mark.receiver).catch((error: unknown) => {
+      drift = error;
+      return call.ask(frame, 'withholdPress');
+    });
+  };
   const pressed = (): ReturnType<typeof receiptOf> =>
-    input.pressAt(mark.point, press).then(() => receiptOf(input, mark));
-  const receipt = await input.confirmed(pressed, (got) => got?.presses ?? press.count, 'click');
+    input.pressAt(mark.point, press, sendsTyped ? beforeRelease : undefined).then(() => receiptOf(input, mark));
+  const arrived = (got: PressReceipt | undefined): number =>
+    drift ? 0 : got ? got.presses || Number(got.movedFocus) : press.count;
+  const receipt = await input.confirmed(pressed, arrived, 'click');
+  if (drift) throw drift;
   if (!receipt) return mark;
-  const { presses, clicks, actedOnPress } = receipt;
-  if (presses === 0) throw missed(mark);
+  const { presses, clicks, actedOnPress, movedFocus } = receipt;
+  if (presses === 0) throw missed(mark, movedFocus);
   if (presses < press.count)
     throw new Failure('not_stable', `${mark.name} moved or went after ${presses} of ${press.count} clicks.`);
-  if (clicks >= presses || actedOnPress || pressIsEnough || press.button !== 'left') return mark;
+  if (clicks >= presses || actedOnPress || pressIsEnough || press.holdMs || press.button !== 'left') return mark;
   throw new Failure(
     'not_stable',
     `${mark.name} was pressed, but moved, went or was covered before the button came up, so it got no click. See whether the press did the work before you try again.`,

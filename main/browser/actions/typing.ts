@@ -7,6 +7,8 @@ import { compareTyped, withUnixLineEnds } from '../../../app/core/typed-value.ts
 import { accepted, label, locate } from '../reading/targets.ts';
 import type { PageCall } from '../tab/page-call.ts';
 import { act, type Act } from './action.ts';
+import { focusedFrame } from './clipboard.ts';
+import { requireAsTyped } from './drift.ts';
 import { setValue, stepTo, typeParts, type Entry } from './field-values.ts';
 import type { Commit } from './input.ts';
 import { Keyboard } from './keyboard.ts';
@@ -28,10 +30,18 @@ export function pressKeys(call: PageCall, keys: KeyPress[], selector: string | u
       const isField = /^(input|textarea)$/.test(ready?.target.match.tag ?? '');
       const moving = isField ? keys.findIndex(({ text }) => !text || text === '\r') : 0;
       const bound = ready ? keys.slice(0, moving < 0 ? undefined : moving + 1) : [];
+      const frame = keys.some(({ key }) => key === 'Enter') ? await focusedFrame(call) : undefined;
+      const sendsTyped = frame && (await requireAsTyped(call, { frame }));
+      const isGuarded = sendsTyped && keys.length === 1;
+      if (isGuarded) await call.ask(frame, 'guardSubmit');
       if (ready) await (await Keyboard.on(input, ready.target, ready.selector)).press(bound);
-      if (bound.length === keys.length) return;
-      await input.admitAll();
-      await input.press(keys.slice(bound.length));
+      if (bound.length < keys.length) {
+        await input.admitAll();
+        await input.press(keys.slice(bound.length));
+      }
+      if (!isGuarded || !(await call.unlessLeaving(call.ask(frame, 'submitWasStopped'), Infinity))) return;
+      await requireAsTyped(call, { frame });
+      await input.ask(frame, 'resubmit');
     },
   });
 }
@@ -43,6 +53,8 @@ export function type(call: PageCall, { selector, text, submit, ...how }: Typing)
     mustFinish: true,
     async send(entry, action) {
       const keyboard = await fill(entry, withUnixLineEnds(text), how, action);
+      if (keyboard && /line|value/.test(entry.kind))
+        await call.unlessLeaving(call.ask(entry.frame, 'rememberTyped'), Infinity);
       return submit ? enter(keyboard, entry, action) : undefined;
     },
   });
@@ -69,6 +81,7 @@ async function enter(keyboard: Keyboard | undefined, entry: Entry, action: Act):
       `The text is in, but ${label(selector)} then lost the focus, so Enter was not pressed.`,
     );
   }
+  await requireAsTyped(call, { frame });
   const typed = await call.ask(frame, 'typedText');
   await call.ask(frame, 'guardSubmit');
   return input.commit(
@@ -166,10 +179,10 @@ async function writeOverSelection(keyboard: Keyboard, { frame, kind }: Entry, te
   const { input } = keyboard;
   if (text === '') return keyboard.press('Delete');
   // Typed, code would be indented and completed, and rich text would lose its paragraphs. Pasted, it is taken as it is.
-  if (kind === 'editor' || (kind === 'rich' && text.includes('\n')))
-    return (await keyboard.paste(text)) ? undefined : keyboard.insert(text);
-  if (kind !== 'lines' || text.split('\n', MAX_INSERTED_LINES + 1).length <= MAX_INSERTED_LINES)
-    return keyboard.type(text, kind === 'line');
+  const isPasted = kind === 'editor' || (kind === 'rich' && text.includes('\n'));
+  if (isPasted && (await keyboard.paste(text))) return;
+  if (kind === 'editor' || text.split('\n', MAX_INSERTED_LINES + 1).length <= MAX_INSERTED_LINES)
+    return isPasted ? keyboard.insert(text) : keyboard.type(text, kind === 'line');
   // Even one line end, as input, takes that square time, so the key is the character before any final ones.
   const end = text.trimEnd().length || text.length;
   const last = Array.from(text.slice(0, end).slice(-2)).at(-1) ?? '';

@@ -1,12 +1,13 @@
 import type { Page } from '../../../app/core/browser.ts';
 import type { Navigation } from '../../../app/core/verdict.ts';
 import { answerDialog, askToPostAgain } from '../actions/answer-dialog.ts';
+import { click } from '../actions/clicking.ts';
 import type { PageCall } from '../tab/page-call.ts';
 import { evaluate } from '../actions/evaluate.ts';
 import { load, navigate, travel } from '../loading/navigate.ts';
 import { preview } from '../actions/consent.ts';
 import { drag } from '../actions/dragging.ts';
-import { click, hover, scroll } from '../actions/pointer-actions.ts';
+import { hover, scroll } from '../actions/pointer-actions.ts';
 import { select } from '../actions/selecting.ts';
 import { pressKeys, type } from '../actions/typing.ts';
 import { readerOf } from '../reading/reader.ts';

@@ -1,8 +1,9 @@
 /** Where the pointer must be to be on an element, and on nothing else. */
 import type { Aim, Purpose, Spot } from '../../../app/contract/page-acting.ts';
 import type { Box, Point, Refusal } from '../../../app/contract/page.ts';
-import { elementAt, encloses, idOf, isFrame, refOf, selfAndAncestors } from '../dom/elements.ts';
-import { faceOf } from '../tree/seen.ts';
+import { elementAt, encloses, idOf, isFrame, queryDeep, refOf, selfAndAncestors } from '../dom/elements.ts';
+import { DIALOG } from '../tree/dialogs.ts';
+import { faceOf, isSeen } from '../tree/seen.ts';
 import { oneLine, shorten } from '../dom/words.ts';
 import { nextFrame } from '../loading/activity.ts';
 import { isDisabled } from '../tree/states.ts';
@@ -38,6 +39,7 @@ const RIM = [0.5, 0.02, 0.98, 0.25, 0.75].flatMap((across) => [0.5, 0.03, 0.97].
 const ITEM = '[role=treeitem], [role^=menuitem], [role=tab], [role=option]';
 const MAX_TEXTS = 8;
 const MAX_NAMED = 5;
+const MAX_HOVER_LEVELS = 6;
 
 type Spots = readonly (readonly [number, number])[];
 
@@ -136,7 +138,26 @@ function findPoint(face: Element, control: Element, purpose: Purpose): Found | R
     return { refused: 'ambiguous_selector', why: `is filled by other controls (${refs}). Use the ref of one` };
   }
   if (cover) return coveredBy(cover, face);
+  const isShutOut = getComputedStyle(document.body).pointerEvents === 'none' || face.closest('[inert]');
+  const popup = isShutOut && openPopups().findLast((each) => !encloses(each, face));
+  if (popup) return coveredBy(popup, face);
   return getComputedStyle(face).pointerEvents === 'none' ? DISABLED : NOT_VISIBLE;
+}
+
+/** What still takes the pointer on a page that has shut it out everywhere else. */
+function openPopups(): Element[] {
+  const takesPointer = (each: Element): boolean => getComputedStyle(each).pointerEvents !== 'none' && isSeen(each);
+  const stated = queryDeep(`${DIALOG}, [role=menu], [role=listbox], :popover-open`).filter(takesPointer);
+  return stated.length > 0 ? stated : queryDeep('body > *, [style*=pointer-events]').filter(takesPointer);
+}
+
+/** What has to be under the pointer for a hidden element to show, if that is how it is hidden: its row, or the like. */
+export function hoverHostOf(element: Element): Element | undefined {
+  const host = selfAndAncestors(element)
+    .take(MAX_HOVER_LEVELS)
+    .find((each) => isSeen(each) && each.getBoundingClientRect().height > 1 && each.getBoundingClientRect().width > 1);
+  const isSmall = host && host !== document.body && host.getBoundingClientRect().height < innerHeight / 2;
+  return isSmall ? host : undefined;
 }
 
 /** A hover or a drop on something that controls fill is as good on any of them. */

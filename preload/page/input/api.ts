@@ -1,14 +1,16 @@
 import type { ActingApi, PageInputApi } from '../../../app/contract/page-acting.ts';
 import { listen } from '../dom/channel.ts';
-import { elementAt, elementOf, idOf, on, orElse } from '../dom/elements.ts';
-import { markAction, nextFrame } from '../loading/activity.ts';
-import { aim, boxOf, DISABLED, placeOf, throughFrame } from './aim.ts';
+import { elementAt, elementOf, focusedElement, idOf, on, orElse } from '../dom/elements.ts';
+import { syncRefs } from '../identity/refs.ts';
+import { activityAfterFrame, markAction, nextFrame } from '../loading/activity.ts';
+import { aim, boxOf, DISABLED, hoverHostOf, placeOf, throughFrame } from './aim.ts';
 import { commitmentOf, describeControl, formSentBy, watchEdits } from './commitment.ts';
 import { chipsLike, forgetDropdown, lookAtDropdown, presetOption, scrollOptions, takeDropdown } from './dropdowns.ts';
 import {
   announce,
   caretToEnd,
   clipboardEvent,
+  describeField,
   enterField,
   fieldOf,
   fileInputOf,
@@ -20,14 +22,18 @@ import {
 } from './fields.ts';
 import { forgetForms, formWasRefused, guardSubmit, resubmit, submitWasStopped, watchForms } from './forms.ts';
 import { setShut } from './gate.ts';
-import { expectKeys, keyReceipt, typedFields, watchKeys } from './keys.ts';
+import { expectKeys, keyReceipt, regainsFocus, typedFields, watchKeys } from './keys.ts';
 import { isGlide } from './motion.ts';
 import { selectPassage } from './passages.ts';
 import { setActing, watchPickers } from './pickers.ts';
-import { expectPress, pressReceipt, wasDropped, watchPresses } from './presses.ts';
+import { expectPress, pressReceipt, wasDropped, watchPresses, withholdPress } from './presses.ts';
 import { scroll, scrollState } from './scroll.ts';
 import { rememberSight, spotAt } from './sight.ts';
 import { partsIn, stepperOf } from './steppers.ts';
+import { tickIn } from './ticks.ts';
+import { driftBefore, rememberTyped, reviewTyped, watchTyped } from './typed.ts';
+
+const BRIEF_WORK_MS = 300;
 
 function admitAll(): void {
   setShut(false);
@@ -51,6 +57,7 @@ async function afterFrames<Result>(count: number, look: () => Result): Promise<R
 export const actingApi: ActingApi & PageInputApi = {
   beginAction() {
     endAction();
+    reviewTyped();
     setActing(true);
     setShut(true);
     return markAction();
@@ -71,6 +78,20 @@ export const actingApi: ActingApi & PageInputApi = {
   throughFrame: (id, point, mustBeClear) => on(id, (frame) => throughFrame(frame, point, mustBeClear)),
   expectPress: (id) => on(id, (element) => (expectPress(element), true as const)),
   pressReceipt,
+  withholdPress,
+  async briefWork() {
+    const end = performance.now() + BRIEF_WORK_MS;
+    while ((await activityAfterFrame()).busy && performance.now() < end);
+  },
+  hoverHost(id) {
+    const host = orElse(id, undefined, hoverHostOf);
+    return host ? idOf(host) : null;
+  },
+  tick: (id, loosely) => orElse(id, null, (element) => tickIn(element, loosely)),
+  tickAfter(id) {
+    syncRefs(true);
+    return orElse(id, null, (element) => tickIn(element, true));
+  },
   wasDropped,
   isSliding: () => afterFrames(1, () => document.getAnimations().some(isGlide)),
   nextFrame: () => afterFrames(1, () => undefined),
@@ -105,6 +126,12 @@ export const actingApi: ActingApi & PageInputApi = {
     new Promise((resolve) =>
       matchMedia('(scripting: none)').matches ? resolve(keyReceipt()) : setTimeout(() => resolve(keyReceipt())),
     ),
+  regainsFocus,
+  rememberTyped() {
+    const [element] = typedFields();
+    if (element) rememberTyped(element, describeField(element));
+  },
+  driftBefore: (id) => (id === null ? driftBefore(null) : orElse(id, null, driftBefore)),
   caretToEnd,
   async selectPassage(find, replacement) {
     const passage = selectPassage(typedFields()[0] ?? document.createElement('p'), find, replacement);
@@ -113,7 +140,7 @@ export const actingApi: ActingApi & PageInputApi = {
   typedText,
   stepper: (frames) => afterFrames(frames, () => typedFields().map(stepperOf)[0] ?? null),
   parts: (id) => orElse(id, [], (field) => partsIn(field).map(stepperOf)),
-  guardSubmit: () => guardSubmit(typedFields().at(-1)),
+  guardSubmit: () => guardSubmit(typedFields().at(-1) ?? focusedElement()),
   submitWasStopped,
   paste: (text) => clipboardEvent('paste', text).taken,
   copySelection: () => clipboardEvent('copy').text,
@@ -127,6 +154,7 @@ export const actingApi: ActingApi & PageInputApi = {
     return scrollOptions(to) && afterFrames(2, () => true);
   },
   chipsLike,
+  leaveDropdown: () => (focusedElement() as HTMLElement | null)?.blur(),
   presetOption: (id, oneBefore) => void on(id, (option) => presetOption(option as HTMLOptionElement, oneBefore)),
   fileInput(id) {
     const input = orElse(id, undefined, fileInputOf);
@@ -141,6 +169,7 @@ export function startActing(): void {
   watchFields();
   watchPickers();
   watchForms();
+  watchTyped();
   watchEdits();
   // A page that is kept for going back never hears that the action has ended.
   listen('pagehide', endAction);

@@ -1,7 +1,16 @@
 /** How a dropdown stands: what it offers, and what it shows as chosen. */
 import type { Chip, Dropdown } from '../../../app/contract/page-acting.ts';
 import type { Refusal } from '../../../app/contract/page.ts';
-import { drawnChildren, encloses, focusedElement, idOf, queryDeep, selfAndAncestors } from '../dom/elements.ts';
+import {
+  drawnChildren,
+  elementAt,
+  encloses,
+  focusedElement,
+  idOf,
+  queryDeep,
+  selfAndAncestors,
+} from '../dom/elements.ts';
+import { DIALOG } from '../tree/dialogs.ts';
 import { isSecret } from '../tree/secrets.ts';
 import { isSeen, shellOf } from '../tree/seen.ts';
 import { oneLine } from '../dom/words.ts';
@@ -130,6 +139,7 @@ function customDropdown(state: Known): Dropdown {
       options.some((option) => option.closest(MANY) ?? option.querySelector('[type=checkbox]')) ||
       choices.filter(({ selected }) => selected).length > 1,
     alwaysOpen,
+    sharesEscape: isInDialog(element) && isUncovered(shell),
     expanded,
     choices,
     ...(searches && { searchId: idOf(focused) }),
@@ -137,6 +147,15 @@ function customDropdown(state: Known): Dropdown {
     shows: alwaysOpen ? [] : shownIn(shell, all),
     typed: field && !isSecret(field) ? (field as HTMLInputElement).value : '',
   };
+}
+
+function isInDialog(element: Element): boolean {
+  return selfAndAncestors(element).some((each) => each.matches(DIALOG) || getComputedStyle(each).position === 'fixed');
+}
+
+function isUncovered(shell: Element): boolean {
+  const { x, y, width, height } = shell.getBoundingClientRect();
+  return encloses(shell, elementAt(x + width / 2, y + height / 2));
 }
 
 function wordsOf(element: Element): string {

@@ -44,14 +44,19 @@ export function fieldOf(target: HTMLElement): Field | Refusal {
   }
   if (kind !== 'parts' && !isInReach(element)) return NOT_VISIBLE;
   if (isDisabled(element)) return DISABLED;
-  const { readOnly, type = kind, maxLength = -1 } = element as Partial<HTMLInputElement>;
-  if (readOnly || element.ariaReadOnly === 'true')
+  if ((element as Partial<HTMLInputElement>).readOnly || element.ariaReadOnly === 'true')
     return {
       refused: 'not_editable',
       why: 'is read-only. If it has a list or a calendar, web_select or web_click opens that',
     };
   const modal = modalOver(element);
   if (modal) return coveredBy(modal, element);
+  return describeField(element);
+}
+
+export function describeField(element: HTMLElement): Field {
+  const kind = kindOf(element) ?? 'line';
+  const { type = kind, maxLength = -1 } = element as Partial<HTMLInputElement>;
   const decimalMark = decimalMarkOf(element);
   return { id: idOf(element), kind, type, secret: isSecret(element), maxLength, decimalMark };
 }
@@ -156,12 +161,31 @@ export function typedText(): string | null {
 /** Chromium takes time that grows with the square of the lines that it is given as input. */
 export function presetText(text: string, shift: number): boolean {
   const [field] = typedFields();
-  if (!(field instanceof HTMLTextAreaElement) || !keyReceipt().focused) return false;
+  if (!keyReceipt().focused) return false;
+  if (!(field instanceof HTMLTextAreaElement)) return !!field?.isContentEditable && presetLines(text, shift);
   // Even setting nothing would lay out every line anew.
   if (text || field.selectionStart !== field.selectionEnd)
     field.setRangeText(text, field.selectionStart, field.selectionEnd, 'end');
   const caret = field.selectionEnd + shift;
   field.setSelectionRange(caret, caret);
+  return true;
+}
+
+function presetLines(text: string, shift: number): boolean {
+  const range = getSelection()?.getRangeAt(0);
+  if (!range || text === '') return false;
+  // Spaces that would collapse are kept as the browser keeps typed ones.
+  const lines = text
+    .slice(0, text.length + shift)
+    .split('\n')
+    .map((line) => new Text(line.replace(/^ | (?= )| $/g, '\u00a0')));
+  const last = lines.at(-1) as Text;
+  const content = new DocumentFragment();
+  for (const line of lines)
+    content.append(line, ...(line !== last || line.length === 0 ? [document.createElement('br')] : []));
+  range.deleteContents();
+  range.insertNode(content);
+  getSelection()?.collapse(last, last.length);
   return true;
 }
 

@@ -21,7 +21,7 @@ export function formWasRefused(): boolean {
   return invalid.some((field) => sends || (field === focusedElement() && field !== from));
 }
 
-export function guardSubmit(field: HTMLElement | undefined): void {
+export function guardSubmit(field: Element | null): void {
   guarded = field instanceof HTMLInputElement ? { field, value: field.value, stopped: false } : undefined;
 }
 

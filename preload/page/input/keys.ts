@@ -1,11 +1,14 @@
 /** Lets keys reach the element that they are meant for. Once the focus has left it, none gets through. */
 import type { KeyReceipt } from '../../../app/contract/page-acting.ts';
 import { listen } from '../dom/channel.ts';
-import { encloses, focusedElement, queryDeep, refOf } from '../dom/elements.ts';
+import { encloses, focusedElement, idOf, queryDeep, refOf } from '../dom/elements.ts';
+import { successorOf } from '../identity/refs.ts';
+import { nextFrame } from '../loading/activity.ts';
 import { isShut, withhold } from './gate.ts';
 import { isTwin } from './ownership.ts';
 
 const NARROW_PX = 80;
+const REFOCUS_MS = 500;
 
 interface Expected {
   /** The field, and after it the further boxes of a code that is typed one character to a box. */
@@ -14,6 +17,7 @@ interface Expected {
   older: WeakSet<Element>;
   taken: number;
   strayed: boolean;
+  wasRedrawn: boolean;
 }
 
 let expected: Expected | undefined;
@@ -26,7 +30,10 @@ export function expectKeys(field: HTMLElement | undefined): void {
     older: new WeakSet((field.getRootNode() as ParentNode).querySelectorAll(field.localName)),
     taken: 0,
     strayed: false,
+    wasRedrawn: false,
   };
+  // Only an element that has an id is followed through a redraw.
+  if (field) idOf(field);
 }
 
 /** What was typed into, as it is in the page now. Empty if it has gone. */
@@ -36,7 +43,8 @@ export function typedFields(): HTMLElement[] {
   const fields = expected.fields.map((field) => {
     if (field.isConnected) return field;
     const twins = queryDeep(field.localName).filter((each) => !older.has(each) && isTwin(each, field));
-    return twins.length === 1 ? twins[0] : undefined;
+    if (expected) expected.wasRedrawn = true;
+    return twins.length === 1 ? twins[0] : successorOf(field);
   });
   return fields.every((field) => field !== undefined) ? (expected.fields = fields) : [];
 }
@@ -74,6 +82,14 @@ export function keyReceipt(): KeyReceipt {
   };
 }
 
+/** A page that draws a field anew after each key may give it the focus back only a moment later. */
+export async function regainsFocus(): Promise<boolean> {
+  for (const end = performance.now() + REFOCUS_MS; expected && !hasFocus(); await nextFrame())
+    if (!expected.wasRedrawn || focusedElement() !== document.body || performance.now() > end) return false;
+  if (expected?.wasRedrawn) expected.strayed = false;
+  return expected?.wasRedrawn ?? false;
+}
+
 export function watchKeys(): void {
   // A key's own handler may move the focus before its character is put in.
   for (const type of ['keydown', 'keypress', 'beforeinput']) {
@@ -82,7 +98,13 @@ export function watchKeys(): void {
       if (expected && !hasFocus()) expected.strayed = true;
       withholdsKey = expected ? expected.strayed : isShut();
       if (withholdsKey) withhold(event);
-      else if (expected) expected.taken++;
+      else if (expected) {
+        // A field that is drawn anew has its caret at the start, unless the page sees to it.
+        const goesOn = expected.wasRedrawn && expected.taken > 0 && (event as KeyboardEvent).key?.length === 1;
+        if (goesOn && type === 'keypress' && focusedElement()?.localName === 'input')
+          getSelection()?.modify('move', 'forward', 'lineboundary');
+        expected.taken++;
+      }
     });
   }
   listen('keyup', (event) => event.isTrusted && withholdsKey && withhold(event));

@@ -1,9 +1,12 @@
 /** Finds a custom dropdown's options: by their roles, or else as what has appeared since it was closed. */
 import type { Choice } from '../../../app/contract/page-acting.ts';
 import { drawnChildren, encloses, idOf, queryDeep, selfAndAncestors } from '../dom/elements.ts';
+import type { PageNode } from '../tree/node.ts';
+import { inReadPass, nodeOf } from '../tree/page-tree.ts';
 import { isSeen } from '../tree/seen.ts';
 import { oneLine } from '../dom/words.ts';
-import { isDisabled } from '../tree/states.ts';
+import { isDisabled, statesByClass, tickOf } from '../tree/states.ts';
+import { markedTextOf } from '../tree/text.ts';
 
 const OPTION = '[role=option], [role^=menuitem], [role=treeitem]';
 /** From the surest sign of an option to the weakest. */
@@ -17,6 +20,7 @@ const OPTION_SIGNS = [
 const BUTTON = 'button, [role=button], input[type=button]';
 const CONFIRMS = /^(ok|okay|apply|done|confirm|select|choose)( \(?\d+\)?)?$/i;
 const CANCELS = /^(cancel|close|clear|reset)$/i;
+const TICK_MARK = /^[✓✔☑]\ufe0f?\s*|\s*[✓✔☑]\ufe0f?$/u;
 const ROW_LEVELS = 3;
 
 /** What could be seen while the list was closed, and what held the options when they first showed. */
@@ -57,7 +61,11 @@ function appeared(shell: Element, { seenBefore, list }: Opening): HTMLElement[] 
   const mayBeOption = (element: Element): boolean =>
     !list || (list.isConnected ? element !== list && encloses(list, element) : !encloses(shell, element));
   const fresh = shown().filter(
-    (each) => !seenBefore.has(each) && each.textContent.trim() !== '' && mayBeOption(each) && isSeen(each),
+    (each) =>
+      !seenBefore.has(each) &&
+      (each.textContent.trim() !== '' || each.querySelector('slot')) &&
+      mayBeOption(each) &&
+      isSeen(each),
   );
   // A list that is still unfolding shows its frame before any of its words.
   const worded = new Set(
@@ -93,32 +101,40 @@ export function confirmButton(options: HTMLElement[], { seenBefore }: Opening): 
   );
 }
 
-function hasClassFor(state: RegExp, element: Element): boolean {
-  return [...element.classList].some((name) => state.test(name) && !/(un|not-|de)(selected|checked)$/i.test(name));
+/** What a person sees of it, without its icons and the options below it. */
+function labelOf(option: HTMLElement): string {
+  const node = nodeOf(option);
+  const isApart = ({ kind, role }: PageNode): boolean =>
+    kind === 'picture' || kind === 'field' || role === 'group' || role === 'menu';
+  const words = node && markedTextOf(node, isApart).replace(/~~|\^|[\ue000-\uf8ff]/g, '');
+  return oneLine(words || option.textContent || option.ariaLabel || '');
 }
 
 export function choicesOf(options: HTMLElement[]): Choice[] {
   const held = new Map<Element, number>();
   const rows = options.map((option) => [...selfAndAncestors(option).take(ROW_LEVELS)]);
   for (const each of rows.flat()) held.set(each, (held.get(each) ?? 0) + 1);
-  return options.map((option, index) => {
-    // Without roles, the words are found, while the state is on the row around them.
-    const row = option.matches(OPTION) ? [option] : (rows[index] ?? []).filter((each) => held.get(each) === 1);
-    const below = option.querySelector<HTMLElement>('[role=group], [role=menu]')?.innerText ?? '';
-    const stated = row.flatMap((each) => each.ariaChecked ?? each.ariaSelected ?? []).at(0);
-    const box = row
-      .flatMap((each) => each.querySelector<HTMLInputElement>('[type=checkbox], [type=radio]') ?? [])
-      .at(0);
-    return {
-      id: idOf(option),
-      label: oneLine((option.innerText || option.textContent).replace(below, '') || option.ariaLabel || ''),
-      value: option.dataset.value ?? option.getAttribute('value') ?? '',
-      selected:
-        (box?.checked ?? false) ||
-        (stated ? stated === 'true' : row.some((each) => hasClassFor(/(^|[-_])(selected|checked)$/i, each))),
-      disabled: isDisabled(option) || row.some((each) => hasClassFor(/(^|[-_])disabled$/i, each)),
-    };
-  });
+  return inReadPass(() =>
+    options.map((option, index) => {
+      // Without roles, the words are found, while the state is on the row around them.
+      const row = option.matches(OPTION) ? [option] : (rows[index] ?? []).filter((each) => held.get(each) === 1);
+      const box = row.flatMap((each) => each.querySelector('[type=checkbox], [type=radio]') ?? []).at(0);
+      const stated = row.flatMap((each) => each.ariaChecked ?? each.ariaSelected ?? []).at(0);
+      const looks = row.flatMap((each) => statesByClass(each, []));
+      const words = labelOf(option);
+      const isTicked = TICK_MARK.test(words) || (box !== undefined && tickOf(box) === true);
+      return {
+        id: idOf(option),
+        label: words.replace(TICK_MARK, '') || words,
+        value: option.dataset.value ?? option.getAttribute('value') ?? '',
+        selected: isTicked || (stated ? stated === 'true' : looks.some((look) => /selected|checked/.test(look))),
+        disabled: isDisabled(option) || looks.includes('looks:disabled'),
+        isCommand: option.role
+          ? option.role === 'menuitem'
+          : option.matches('a[href], button, :has(> a[href]:only-child)'),
+      };
+    }),
+  );
 }
 
 /** Moves a list that draws only the options in view. False if it could go no further. */

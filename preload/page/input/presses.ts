@@ -13,6 +13,7 @@ interface Expected extends PressReceipt {
   element: Element;
   ancestors: Set<Element>;
   states: string;
+  focused: Element | null;
   /** Where the button came up on the element, and how that looked. */
   release?: { x: number; y: number; markup: string };
 }
@@ -29,6 +30,7 @@ export function expectPress(element: Element | undefined): void {
     element,
     ancestors: new Set(selfAndAncestors(element)),
     states: statesAround([...selfAndAncestors(element)]),
+    focused: focusedElement(),
     hovered: false,
     presses: 0,
     clicks: 0,
@@ -54,7 +56,9 @@ export function pressReceipt(): PressReceipt {
   const nearest = [...ancestors].slice(0, 3);
   const actedOnPress =
     nearest.some((each) => each.matches(ACTS_ON_PRESS)) || states !== statesAround(nearest) || wentOnRelease(expected);
-  return { hovered, presses, clicks, actedOnPress };
+  // The browser moves the focus even for a press whose events are withheld.
+  const movedFocus = focusedElement() !== expected.focused && focusedElement() !== document.body;
+  return { hovered, presses, clicks, actedOnPress, movedFocus };
 }
 
 /** Menus and tabs act as the button comes up, and are gone before the click. One that is only drawn anew has lost it. */
@@ -62,6 +66,11 @@ function wentOnRelease({ element, release }: Expected): boolean {
   if (!release) return false;
   const there = selfAndAncestors(elementAt(release.x, release.y));
   return !there.some((each) => each === element || (isTwin(each, element) && each.outerHTML === release.markup));
+}
+
+/** Keeps the rest of a press that has begun from the page, so that it makes no click. */
+export function withholdPress(): void {
+  press = 'withheld';
 }
 
 export function wasDropped(): boolean {

@@ -1,5 +1,6 @@
 /** A control's value, range and states, as the words that follow its name. */
 import { listen } from '../dom/channel.ts';
+import { selfAndAncestors } from '../dom/elements.ts';
 import { isSecret, secretsLearned } from './secrets.ts';
 import { oneLine, printable, shorten } from '../dom/words.ts';
 import { isNativeField } from './roles.ts';
@@ -7,16 +8,19 @@ import { isNativeField } from './roles.ts';
 type Field = HTMLInputElement | HTMLSelectElement | HTMLTextAreaElement;
 
 export const MAX_VALUE_CHARS = 2000;
+export const TOGGLE =
+  'input:is([type=checkbox], [type=radio]), [role=checkbox], [role=radio], [role=switch], [aria-checked]';
 const MAX_LISTED_OPTIONS = 8;
 const CHOICE = /^(selected|current|(un)?checked|mixed|pressed|expanded|collapsed)$/;
-const CHOSEN_CLASS = classEndingIn('selected|active|current|checked');
+/** The surest first: in a list, "active" is often only what the pointer is on. */
+const CHOSEN_CLASSES = ['selected|checked', 'active|current'].map(classEndingIn);
 const SWITCH_CLASS = /(?:^| )(?:is-|[\w-]*--|[\w-]*(?:switch|toggle)[-_])?(on|off)(?= |$)/;
 const DISABLED_CLASS = classEndingIn('disabled');
 
 /** Not a denial, nor a utility such as `text-current` or `hover:active`, which names a colour or a condition. */
 function classEndingIn(words: string): RegExp {
   const other = 'not?|non|un|in|text|bg|fill|stroke|border';
-  return new RegExp(`(?:^| )(?:[\\w-]*[-_])?(?<!\\b(?:${other})-)(${words})(?= |$)`);
+  return new RegExp(`(?:^| )(?:[\\w-]*[-_])?(?<!\\b(?:${other})-)(${words})(?= |$)`, 'i');
 }
 
 /** Fields for which the browser has shown its own validation message. */
@@ -48,9 +52,31 @@ export function statesByClass(element: Element, stated: string[]): string[] {
   const classes = `${element.getAttribute('class') ?? ''} ${item?.getAttribute('class') ?? ''}`;
   const chosen = stated.some((state) => CHOICE.test(state))
     ? undefined
-    : (CHOSEN_CLASS.exec(classes) ?? SWITCH_CLASS.exec(classes))?.[1];
+    : [...CHOSEN_CLASSES, SWITCH_CLASS]
+        .map((pattern) => pattern.exec(classes)?.[1])
+        .find(Boolean)
+        ?.toLowerCase();
   const isGreyed = !stated.includes('disabled') && DISABLED_CLASS.test(classes);
   return [...(chosen ? [`looks:${chosen}`] : []), ...(isGreyed ? ['looks:disabled'] : [])];
+}
+
+/** The checkbox, radio button or switch that an element is, labels, or is a part of. */
+export function toggleOf(element: Element): Element | undefined {
+  const control = selfAndAncestors(element)
+    .take(4)
+    .find((each) => each.matches(`${TOGGLE}, label, a[href], button`));
+  const toggle = control instanceof HTMLLabelElement ? control.control : control;
+  return toggle?.matches(TOGGLE) ? toggle : undefined;
+}
+
+/** Whether it is checked, pressed or selected, as a read tells it. `undefined` if it shows no such state. */
+export function tickOf(element: Element): boolean | 'mixed' | undefined {
+  const stated = statesOf(element);
+  const states = [...stated, ...statesByClass(element, stated)].join(' ').replace(/="(.*)"/s, '');
+  if (/\bmixed\b/.test(states)) return 'mixed';
+  if (/(^| |looks:)(checked|pressed|selected|on|active)\b/.test(states)) return true;
+  const isOff = /\bunchecked\b|looks:off/.test(states) || element.matches(`${TOGGLE}, [aria-pressed], [aria-selected]`);
+  return isOff || /switch|toggle/i.test(element.getAttribute('class') ?? '') ? false : undefined;
 }
 
 function widgetValue(element: Element, shown: string): string[] {

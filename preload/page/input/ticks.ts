@@ -1,0 +1,25 @@
+/** The state that a click is to change. */
+import type { Tick } from '../../../app/contract/page-acting.ts';
+import { idOf, queryDeep } from '../dom/elements.ts';
+import { DIALOG } from '../tree/dialogs.ts';
+import { faceOf, isSeen } from '../tree/seen.ts';
+import { tickOf, TOGGLE, toggleOf } from '../tree/states.ts';
+import { controlAround } from './ownership.ts';
+
+/** Unless `loosely`, only of a box that states whether it is checked, which a click is sure to be meant to change. */
+export function tickIn(target: Element, loosely: boolean): Tick | null {
+  const own = toggleOf(target);
+  if (!loosely && !own?.matches('input, [aria-checked]:is([role=checkbox], [role=radio], [role=switch])')) return null;
+  const inner = own ? [] : queryDeep(TOGGLE, target);
+  const sole = inner.length === 1 ? inner[0] : undefined;
+  const element = own ?? sole ?? controlAround(target) ?? target;
+  const isOn = tickOf(element);
+  if (isOn === undefined) return null;
+  return {
+    id: idOf(element),
+    isOn,
+    isRadio: element.matches('[type=radio], [role$=radio]'),
+    isInside: sole !== undefined && faceOf(sole) !== undefined,
+    dialogs: queryDeep(DIALOG).filter(isSeen).length,
+  };
+}
