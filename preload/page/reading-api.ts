@@ -1,9 +1,10 @@
-import type { ReadingApi } from '../../app/contract/page-reading.ts';
+import { type Matches, type ReadingApi } from '../../app/contract/page-reading.ts';
 import type { ElementId, Refusal } from '../../app/contract/page.ts';
 import { changes, glimpse, snapshot } from './diff/changes.ts';
 import { adoptClosedRoot, elementOf, idOf, isFrame, on, orElse, queryDeep, treesOf } from './dom/elements.ts';
 import { onMutations } from './dom/mutations.ts';
 import { lossOf, startFollowingRefs, syncRefs } from './identity/refs.ts';
+import { gapsIn } from './render/gaps.ts';
 import { nearestTo } from './select/nearest.ts';
 import { isSeen } from './tree/seen.ts';
 import { folded } from './dom/words.ts';
@@ -13,7 +14,7 @@ import { endGathering, gatherMore } from './render/gather.ts';
 import { noteNews } from './tree/incremental/change-watch.ts';
 import { learnSheet } from './tree/incremental/style-rules.ts';
 import { describe, find, isWords, match } from './select/match.ts';
-import { inReadPass } from './tree/page-tree.ts';
+import { inReadPass, nodeOf } from './tree/page-tree.ts';
 import { read } from './render/read.ts';
 import { listensForClicks } from './tree/roles.ts';
 import { watchValidation } from './tree/states.ts';
@@ -37,7 +38,8 @@ export const readingApi: ReadingApi = {
       .filter((frame) => isFrame(frame) && frame.clientWidth > 1 && isSeen(frame))
       .map(idOf),
   match: (selector, within, limit) => naming(true, () => inside(within, (root) => match(selector, root, limit))),
-  find: (query, within, limit) => naming(true, () => inside(within, (root) => find(query, root, limit))),
+  find: (query, within, limit) =>
+    naming(true, () => inside(within, (root) => withGaps(find(query, root, limit), root))),
   describe: (id) => inReadPass(() => on(id, (element) => describe(element, undefined, false))),
   nearest: (selector) => naming(true, () => nearestTo(selector)),
   isWords: (selector) => inReadPass(() => isWords(selector)),
@@ -55,6 +57,11 @@ function closedRootsIn(root: Document | Element): number {
 function naming<Result>(mayBePartial: boolean, read: () => Result): Result {
   if (mayBePartial) syncRefs(true);
   return inReadPass(read);
+}
+
+function withGaps(found: Matches, root: Document | Element): Matches {
+  const page = found.count === 0 ? nodeOf(root) : undefined;
+  return { ...found, gaps: page && gapsIn([page]) };
 }
 
 function checkRef(id: ElementId): ReturnType<ReadingApi['checkRef']> {

@@ -143,8 +143,8 @@ class Writer {
         if (MEDIA.test(node.tag) || element.parentElement === document.body) this.#uncached++;
         out.addAll([pictureTag(node)]);
     }
-    if (node.tag === 'table' && !node.holdsControl && isFrozenCopy(element)) return void this.#uncached++;
-    if (node.isLabelText) {
+    if (node.tag === 'table' && !node.holdsControl && isFrozenCopy(element)) this.#uncached++;
+    else if (node.isLabelText) {
       for (const inner of controlsIn(node)) if (inner.kind === 'field') this.write(inner, out, listDepth);
     } else if (node.role && isTable(node)) this.#grid(node, out, listDepth);
     else if (node.visibility.style.struck || node.tag === 'sup') this.#marked(node, out, listDepth);

@@ -6,7 +6,6 @@ import { pathTo } from '../tree/node.ts';
 import { faceOf } from '../tree/seen.ts';
 import { folded, shorten } from '../dom/words.ts';
 import { isExact, rankByText, visibleText } from './by-text.ts';
-import { gapsIn } from '../render/gaps.ts';
 import { nodeOf } from '../tree/page-tree.ts';
 import { textOf } from '../tree/text.ts';
 import { accessibleName, hintOf } from '../tree/names.ts';
@@ -53,8 +52,7 @@ export function find(query: string, root: Document | Element, limit: number): Ma
     found = [...new Set([...(query === query.toLowerCase() ? found : []), ...rankByText(words ?? '', root)])];
   }
   const matches = found.slice(0, limit).map((element) => describe(element, words));
-  const page = found.length === 0 ? nodeOf(root) : undefined;
-  return { count: found.length, matches, onward: onwardOf(selection), gaps: page && gapsIn([page]) };
+  return { count: found.length, matches, onward: onwardOf(selection) };
 }
 
 /** Whether a selector is only words that no element could have for its tag, as when `text=` is left out. */
