@@ -4,6 +4,7 @@ import type { Status } from '../app/contract/status.ts';
 import { startConnector } from '../app/connector/index.ts';
 import { Failure, messageOf } from '../app/core/failure.ts';
 import type { Home } from '../app/core/home.ts';
+import { readSetting } from '../app/core/settings-edit.ts';
 import { within } from '../app/core/waiting.ts';
 import { Calls } from '../app/calls/calls.ts';
 import { serveLocalCaller } from '../app/mcp/local-listener.ts';
@@ -13,7 +14,7 @@ import { Recipes } from '../app/recipes/book.ts';
 import { recipeHandlers, type RecipeHandlers } from '../app/recipes/commands.ts';
 import { SettingsStore } from '../app/store/settings-store.ts';
 import { tools } from '../app/tools/index.ts';
-import { canEncrypt, keyState } from './browser/profile/keychain.ts';
+import { canEncrypt } from './browser/profile/keychain.ts';
 import { personCommands } from './browser/sessions/person-commands.ts';
 import { Sessions } from './browser/sessions/sessions.ts';
 import { serveCommand } from './control.ts';
@@ -55,8 +56,14 @@ export async function start(
 
   await app.whenReady();
   app.dock?.hide();
-  const askForKey = (): Promise<unknown> => within(KEY_MS, canEncrypt());
-  if (app.isPackaged) await askForKey();
+  let encrypted = false;
+  let encrypting: Promise<void> | undefined;
+  const encrypt = async (): Promise<void> => {
+    encrypted = (await canEncrypt()) && (await sessions.encryptCookies());
+    sessions.changed();
+  };
+  const askForKey = (): Promise<unknown> => within(KEY_MS, (encrypting ??= encrypt()));
+  if (app.isPackaged) await within(KEY_MS, canEncrypt());
   if (process.platform === 'darwin') stayAwakeDuring(calls);
   listeners.mcp.serveWith((socket) => void serveLocalCaller(socket, calls));
   const connector = startConnector({
@@ -67,6 +74,11 @@ export async function start(
       calls.stop(grantId, new Failure('not_permitted', 'The user has revoked your access.'));
       return sessions.dropRemote(grantId);
     },
+    onTerms(grantId, terms) {
+      calls.stop(grantId, new Failure('not_permitted', 'The user has just changed what you may do. Try again.'));
+      return sessions.changeTerms(grantId, terms);
+    },
+    onSuccessor: (fromGrant, toGrant) => sessions.passOn(fromGrant, toGrant),
   });
 
   const status = (): Status => ({
@@ -80,8 +92,8 @@ export async function start(
     virtual_display: process.env.PERCH_VIRTUAL_DISPLAY === '1',
     clients: calls.localCallers().map(({ name }) => name),
     open_tabs: sessions.openTabs,
-    logins_encrypted: keyState() === 'there',
-    cookie_store_encrypted: app.isPackaged && keyState() === 'there',
+    logins_encrypted: encrypted,
+    cookie_store_encrypted: encrypted,
     notices: [...storage.notices],
   });
   const handlers: Omit<Handlers<typeof commands>, 'panel.open'> & RecipeHandlers = {
@@ -94,7 +106,8 @@ export async function start(
     'app.selfTest': async () => (await import('./self-test.ts')).selfTest(sessions),
     'settings.get': ({ key }) => settings.get(key),
     'settings.set': ({ key, value }) => settings.set(key, value),
-    'settings.check': ({ key, value }) => void settings.check(key, value),
+    'settings.check': ({ key, value }) => readSetting(settings.check(key, value), key),
+    'settings.liftedList': ({ key }) => settings.liftedList(key),
     'settings.allowHost': ({ session, host }) => settings.allowHost(session, host),
   };
   const ui = startUi({

@@ -1,5 +1,6 @@
 import assert from 'node:assert';
 import { once } from 'node:events';
+import { globSync } from 'node:fs';
 import { createServer } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { app, nativeImage } from 'electron';
@@ -33,7 +34,8 @@ export async function selfTest(sessions: Sessions): Promise<SelfTestResult[]> {
       'content-type': 'text/html',
       connection: 'close',
       ...(url === '/moving' && { refresh: '1; url=/moved' }),
-      ...(url === '/sign-in' && { 'set-cookie': 'login=kept; HttpOnly' }),
+      ...(url === '/as-public' && { 'content-security-policy': 'treat-as-public-address' }),
+      ...(url === '/sign-in' && { 'set-cookie': 'login=kept; HttpOnly; Max-Age=600' }),
     });
     response.end(url === '/whoami' ? `<p>Cookie: ${headers.cookie === 'login=kept' ? 'kept' : 'lost'}` : PAGE);
   });
@@ -117,9 +119,16 @@ export async function selfTest(sessions: Sessions): Promise<SelfTestResult[]> {
       }
       return assert((await decrypt(await encrypt('é'))) === 'é', 'What was encrypted did not come back.');
     },
+    async 'The local network check'() {
+      await open('/as-public');
+      const js = `fetch('http://localhost:${address('/').port}/', { mode: 'no-cors' }).then(() => true, () => false)`;
+      assert((await onPage((page) => page.evaluate(js))).value === false, 'Public pages can reach this computer.');
+    },
     async 'A login across a reopened session'() {
       await open('/sign-in');
       await own().close();
+      const stores = globSync('local/**/Cookies', { cwd: session.folder, withFileTypes: true });
+      assert(!stores.some((store) => store.isFile()), 'Chromium writes cookies to a file of its own, unencrypted.');
       await open('/whoami');
       assert(
         (await onPage((page) => page.read('text', undefined, false))).text.includes('kept'),
@@ -138,5 +147,7 @@ export async function selfTest(sessions: Sessions): Promise<SelfTestResult[]> {
     );
   }
   await sessions.delete(session.name);
+  // The blocked request has left a connection on which nothing was asked.
+  server.closeAllConnections();
   return results;
 }

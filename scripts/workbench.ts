@@ -8,7 +8,7 @@ import { runInForeground } from './foreground.ts';
 export async function runOnWorkbench(nodeArgs: string[]): Promise<void> {
   try {
     // Named outright, so that a test with a HOME of its own still finds it.
-    const ELECTRON_OVERRIDE_DIST_PATH = await electronFolder();
+    const ELECTRON_OVERRIDE_DIST_PATH = await electronFolder(true);
     const display = hasDisplay() ? undefined : await startVirtualDisplay();
     await runInForeground(process.execPath, nodeArgs, { ...process.env, ...display?.env, ELECTRON_OVERRIDE_DIST_PATH });
   } catch (error) {

@@ -17,8 +17,7 @@ export function finished(tool: Tool | undefined, answer: Fields, scope: CallScop
 /** The one place that every answer passes, on its way to the caller and to the log. If it fails, nothing is told. */
 function cleared(tool: Tool | undefined, answer: Fields, { secrets }: CallScope): Fields {
   const treatments = new Map<string, Treatment>([['changes', 'verbatim']]);
-  for (const [key, { verbatim, uncut }] of pageWordsOf(tool))
-    if (verbatim ?? uncut) treatments.set(key, uncut ? 'untouched' : 'verbatim');
+  for (const [key, { verbatim }] of pageWordsOf(tool)) if (verbatim) treatments.set(key, 'verbatim');
   // A step's answer has been through here already.
   if (tool?.runsSteps && !treatments.has('results')) treatments.set('results', 'untouched');
   if (tool?.output === 'image') treatments.set('jpeg', 'untouched');

@@ -164,6 +164,7 @@ export class Calls extends EventEmitter<{ change: [] }> implements CallsOverview
       outcome: error ?? (answer.ok === false ? 'http_error' : 'ok'),
       message,
       blockedHosts: [...scope.blockedHosts],
+      localNetworkSites: scope.localNetworkSites,
       deeds: [...(didAct ? [receipt.did ?? ''] : []), ...refused, ...writeDeeds([...(receipt?.writes ?? []), ...late])],
       picture: didAct && scope.keepsPictures ? receipt.picture : undefined,
       startedAt,

@@ -22,17 +22,22 @@ const grantSchema = z.object({
   /** Absent for a token that the person made, which has no expiry and no refresh. */
   client_id: z.string().optional(),
   access_tokens: z.array(z.object({ hash, expires_at: time.optional() })),
-  /** The newest is last, and it alone is not spent. */
+  /** The newest is last. Several are unspent only after a retry, until one of them is used. */
   refresh_tokens: z.array(z.object({ hash, spent_at: time.optional() })),
 });
+
+/** A revoked grant, whose downloads and recipes wait for its app to be connected again. */
+const formerSchema = grantSchema.pick({ id: true, name: true, client_id: true });
 
 const fileSchema = z.object({
   clients: z.array(clientSchema).default([]),
   grants: z.array(grantSchema).default([]),
+  former: z.array(formerSchema).default([]),
 });
 
 export type Client = z.infer<typeof clientSchema>;
 export type Grant = z.infer<typeof grantSchema>;
+export type FormerGrant = z.infer<typeof formerSchema>;
 export type GrantsFile = StoredFile<z.infer<typeof fileSchema>>;
 
 export function openGrantsFile(storage: Storage): GrantsFile {
@@ -43,7 +48,7 @@ export function openGrantsFile(storage: Storage): GrantsFile {
       if (!parsed.success) throw new Error(`${parsed.error.issues[0]?.path.join('.')} is not valid`);
       return parsed.data;
     },
-    recover: () => ({ clients: [], grants: [] }),
+    recover: () => ({ clients: [], grants: [], former: [] }),
     advice: 'No cloud app has access now. Pair each again, and make new tokens.',
   });
 }

@@ -5,12 +5,15 @@ import { sessionKey } from '../contract/sessions.ts';
 import { Failure } from '../core/failure.ts';
 import { quote } from '../core/text.ts';
 import type { Storage } from '../store/stored-file.ts';
-import { openGrantsFile, type Client, type Grant, type GrantsFile } from './grants-file.ts';
+import { openGrantsFile, type Client, type FormerGrant, type Grant, type GrantsFile } from './grants-file.ts';
 import { hashSecret, newSecret } from './secrets.ts';
 import { MAX_NAME_CHARS, plainName } from './terms.ts';
 
 const ACCESS_SECONDS = 3600;
 const MAX_IDLE_CLIENTS = 50;
+const MAX_FORMER_GRANTS = 50;
+/** Access tokens that retries of one refresh may leave at work. */
+const MAX_RETRIED_TOKENS = 4;
 const REMEMBERED_REFRESH_TOKENS = 24;
 /** Each note rewrites the file. */
 const USE_NOTED_EVERY_MS = 60_000;
@@ -19,8 +22,10 @@ const USE_NOTED_EVERY_MS = 60_000;
 export class Grants {
   readonly #file: GrantsFile;
   readonly #changed: () => void;
+  readonly #passOn: (fromGrant: string, toGrant: string) => void;
 
-  constructor(storage: Storage, changed: () => void) {
+  constructor(storage: Storage, changed: () => void, passOn: (fromGrant: string, toGrant: string) => void) {
+    this.#passOn = passOn;
     this.#file = openGrantsFile(storage);
     this.#changed = changed;
   }
@@ -55,7 +60,7 @@ export class Grants {
     const { clients, grants } = this.#file.value;
     const idle = clients.filter(({ id }) => !grants.some(({ client_id }) => client_id === id));
     const dropped = new Set(idle.slice(0, 1 - MAX_IDLE_CLIENTS));
-    this.#file.save({ grants, clients: [...clients.filter((each) => !dropped.has(each)), client] });
+    this.#file.save({ ...this.#file.value, clients: [...clients.filter((each) => !dropped.has(each)), client] });
   }
 
   /** Gives the token, which cannot be had again. */
@@ -68,25 +73,50 @@ export class Grants {
       throw new Failure('invalid_arguments', `${quote(name)} has access already. Revoke it, or choose another name.`);
     }
     const token = newSecret();
-    this.#save([...this.all, { ...newGrant(name, terms), access_tokens: [{ hash: hashSecret(token) }] }]);
+    const grant = { ...newGrant(name, terms), access_tokens: [{ hash: hashSecret(token) }] };
+    this.#put(grant);
+    const former = this.#file.value.former.findLast((each) => !each.client_id && sameName(each.name, name));
+    if (former) this.#inherit(former.id, grant.id);
     return token;
   }
 
-  createForClient(client: Client, terms: GrantTerms): OAuthTokens {
-    let name = client.name;
-    for (let number = 2; this.find(name); number++) name = `${client.name} ${number}`;
-    return this.issueTokens({ ...newGrant(name, terms), client_id: client.id });
+  /** The grant, in force or revoked, that this app seems to have had. Many apps register anew to connect again. */
+  earlierOf(client: Client): FormerGrant | undefined {
+    const known = [...this.#file.value.former, ...this.all];
+    return (
+      known.findLast(({ client_id }) => client_id === client.id) ??
+      known.findLast(({ client_id, name }) => client_id && sameName(name, client.name))
+    );
   }
 
-  /** Spends the grant's refresh token. The last access token lives out its hour, for requests under way. */
-  issueTokens(grant: Grant): OAuthTokens {
+  /** `formerId` is a revoked grant whose downloads and recipes the new one gets. */
+  createForClient(client: Client, terms: GrantTerms, formerId: string | undefined): OAuthTokens {
+    let name = client.name;
+    for (let number = 2; this.find(name); number++) name = `${client.name} ${number}`;
+    const grant = { ...newGrant(name, terms), client_id: client.id };
+    const tokens = this.issueTokens(grant);
+    if (formerId) this.#inherit(formerId, grant.id);
+    return tokens;
+  }
+
+  setTerms(grant: Grant, terms: GrantTerms): void {
+    this.#put({ ...grant, terms });
+  }
+
+  /**
+   * Spends the grant's refresh token. The last access token lives out its hour, for requests under way. A retry spends
+   * nothing, since it is not known which of the two answers the app will keep.
+   */
+  issueTokens(grant: Grant, isRetry = false): OAuthTokens {
     const [access_token, refresh_token] = [newSecret(), newSecret()];
-    const spent = grant.refresh_tokens.map((token) => ({ spent_at: new Date().toISOString(), ...token }));
+    const spent_at = new Date().toISOString();
+    const earlier = grant.refresh_tokens.map((token) => (isRetry ? token : { spent_at, ...token }));
+    const working = grant.access_tokens.slice(isRetry ? -MAX_RETRIED_TOKENS : -1);
     const expires_at = new Date(Date.now() + ACCESS_SECONDS * 1000).toISOString();
     this.#put({
       ...grant,
-      access_tokens: [...grant.access_tokens.slice(-1), { hash: hashSecret(access_token), expires_at }],
-      refresh_tokens: [...spent.slice(-REMEMBERED_REFRESH_TOKENS), { hash: hashSecret(refresh_token) }],
+      access_tokens: [...working, { hash: hashSecret(access_token), expires_at }],
+      refresh_tokens: [...earlier.slice(-REMEMBERED_REFRESH_TOKENS), { hash: hashSecret(refresh_token) }],
     });
     return { access_token, refresh_token, token_type: 'Bearer', expires_in: ACCESS_SECONDS };
   }
@@ -119,8 +149,20 @@ export class Grants {
     }
   }
 
-  remove(id: string): void {
-    this.#save(this.all.filter((grant) => grant.id !== id));
+  remove({ id, name, client_id }: Grant): void {
+    const former = [...this.#file.value.former, { id, name, client_id }].slice(-MAX_FORMER_GRANTS);
+    this.#save(
+      this.all.filter((grant) => grant.id !== id),
+      former,
+    );
+  }
+
+  #inherit(formerId: string, grantId: string): void {
+    this.#passOn(formerId, grantId);
+    this.#save(
+      [...this.all],
+      this.#file.value.former.filter(({ id }) => id !== formerId),
+    );
   }
 
   #put(grant: Grant): void {
@@ -128,10 +170,14 @@ export class Grants {
     this.#save(at < 0 ? [...this.all, grant] : this.all.with(at, grant));
   }
 
-  #save(grants: Grant[]): void {
-    this.#file.save({ ...this.#file.value, grants });
+  #save(grants: Grant[], former = this.#file.value.former): void {
+    this.#file.save({ ...this.#file.value, grants, former });
     this.#changed();
   }
+}
+
+function sameName(one: string, other: string): boolean {
+  return sessionKey(one) === sessionKey(other);
 }
 
 function newGrant(name: string, terms: GrantTerms): Grant {

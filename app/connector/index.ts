@@ -1,7 +1,7 @@
 import { EventEmitter } from 'node:events';
 import type { Server } from '@modelcontextprotocol/sdk/server/index.js';
 import type { Handlers } from '../contract/commands.ts';
-import type { connectorCommands, ConnectorView, consentCommands } from '../contract/connector.ts';
+import type { connectorCommands, ConnectorView, consentCommands, GrantTerms } from '../contract/connector.ts';
 import type { Caller } from '../core/caller.ts';
 import { Failure, messageOf } from '../core/failure.ts';
 import type { SettingsSource } from '../core/services.ts';
@@ -9,6 +9,7 @@ import { quote } from '../core/text.ts';
 import { Queue } from '../core/waiting.ts';
 import type { Storage } from '../store/stored-file.ts';
 import { Grants } from './grants.ts';
+import type { Grant } from './grants-file.ts';
 import type { Listener } from './listener.ts';
 import { Pairing } from './pairing.ts';
 import { parseTerms } from './terms.ts';
@@ -20,6 +21,10 @@ export interface ConnectorOptions {
   serve: (caller: Caller) => Server;
   /** Stops that caller's calls and closes its tabs. */
   onRevoke: (grantId: string) => Promise<void>;
+  /** Holds that caller's calls and tabs to its new terms. */
+  onTerms: (grantId: string, terms: GrantTerms) => Promise<void>;
+  /** Moves a revoked grant's downloads and recipes to a new one. */
+  onSuccessor: (fromGrant: string, toGrant: string) => void;
 }
 
 export function startConnector(options: ConnectorOptions): Connector {
@@ -42,13 +47,14 @@ export class Connector extends EventEmitter<{ change: [] }> {
     'connector.token': ({ name, terms }) => this.#grants.createToken(name, parseTerms(terms)),
     'connector.pair': ({ open }) => this.#pair(open),
     'connector.revoke': ({ name }) => this.#revoke(name),
-    'connector.consent': ({ id, terms }) => this.#pairing.answer(id, terms && parseTerms(terms)),
+    'connector.consent': ({ id, terms, replace }) => this.#consent(id, terms, replace),
+    'connector.terms': ({ name, terms }) => this.#setTerms(this.#require(name), parseTerms(terms)),
   };
 
   constructor(options: ConnectorOptions) {
     super();
     this.#options = options;
-    this.#grants = new Grants(options.storage, () => this.emit('change'));
+    this.#grants = new Grants(options.storage, () => this.emit('change'), options.onSuccessor);
     this.#pairing = new Pairing(() => this.emit('change'));
     options.settings.follow(() => this.#apply());
     void this.#apply();
@@ -60,7 +66,10 @@ export class Connector extends EventEmitter<{ change: [] }> {
       url: `${this.#origin()}/mcp`,
       problem: this.#problem,
       pairing_until: this.#pairing.until?.toISOString(),
-      consents: this.#pairing.views(),
+      consents: this.#pairing.views((client) => {
+        const earlier = this.#grants.earlierOf(client);
+        return earlier && { name: earlier.name, has_access: this.#grants.all.some(({ id }) => id === earlier.id) };
+      }),
       grants: this.#grants.views(),
     };
   }
@@ -87,14 +96,30 @@ export class Connector extends EventEmitter<{ change: [] }> {
     return this.view();
   }
 
-  async #revoke(nameOrId: string): Promise<void> {
+  #consent(id: string, terms: GrantTerms | null, replace: boolean | undefined): void {
+    const client = this.#pairing.find((consent) => consent.id === id)?.client;
+    const earlier = client && this.#grants.earlierOf(client);
+    // Any app can take another's name, so a name alone passes nothing on without the person's word.
+    const succeeds = (replace ?? earlier?.client_id === client?.id) ? earlier?.id : undefined;
+    this.#pairing.answer(id, terms && { terms: parseTerms(terms), succeeds });
+  }
+
+  #setTerms(grant: Grant, terms: GrantTerms): Promise<void> {
+    this.#grants.setTerms(grant, terms);
+    return this.#options.onTerms(grant.id, terms);
+  }
+
+  #require(nameOrId: string): Grant {
     const grant = this.#grants.find(nameOrId);
-    if (!grant) {
-      const names = this.#grants.all.map(({ name }) => quote(name)).join(', ');
-      const others = names ? `These have: ${names}.` : 'No cloud app or token has.';
-      throw new Failure('not_found', `Nothing called ${quote(nameOrId)} has access. ${others}`);
-    }
-    this.#grants.remove(grant.id);
+    if (grant) return grant;
+    const names = this.#grants.all.map(({ name }) => quote(name)).join(', ');
+    const others = names ? `These have: ${names}.` : 'No cloud app or token has.';
+    throw new Failure('not_found', `Nothing called ${quote(nameOrId)} has access. ${others}`);
+  }
+
+  async #revoke(nameOrId: string): Promise<void> {
+    const grant = this.#require(nameOrId);
+    this.#grants.remove(grant);
     try {
       await this.#options.onRevoke(grant.id);
     } finally {
@@ -135,7 +160,17 @@ export class Connector extends EventEmitter<{ change: [] }> {
       origin,
       grants: this.#grants,
       pairing: this.#pairing,
-      serve: this.#options.serve,
+      serve: ({ id, name, terms }) => {
+        const current = (): GrantTerms => this.#grants.find(id)?.terms ?? terms;
+        return this.#options.serve({
+          kind: 'remote',
+          id,
+          name,
+          get terms() {
+            return current();
+          },
+        });
+      },
       revoke: (grantId) => this.#revoke(grantId),
       notify: (notice) => this.#options.storage.notify(notice),
     });

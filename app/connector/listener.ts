@@ -2,8 +2,8 @@ import { once } from 'node:events';
 import { createServer } from 'node:http';
 import type { Server } from '@modelcontextprotocol/sdk/server/index.js';
 import express, { type ErrorRequestHandler, type RequestHandler, type Router } from 'express';
-import type { Caller } from '../core/caller.ts';
 import { consentRoutes } from './consent-routes.ts';
+import type { Grant } from './grants-file.ts';
 import type { Grants } from './grants.ts';
 import { checkHostAndOrigin, limitRate } from './guards.ts';
 import { McpSessions, refuseRpc } from './mcp-sessions.ts';
@@ -18,7 +18,7 @@ const KEEP_ALIVE_MS = 130_000;
 
 export interface ListenerOptions extends Authority {
   port: number;
-  serve: (caller: Caller) => Server;
+  serve: (grant: Grant) => Server;
 }
 
 export interface Listener {

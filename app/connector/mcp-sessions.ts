@@ -9,7 +9,6 @@ import {
   type RequestId,
 } from '@modelcontextprotocol/sdk/types.js';
 import type { Request, Response } from 'express';
-import type { Caller } from '../core/caller.ts';
 import type { Grant } from './grants-file.ts';
 
 /** Clients seldom end their sessions, and some start one for every call. */
@@ -35,11 +34,11 @@ function holdHeaders(response: Response): void {
 
 /** The MCP sessions of all grants. Without sessions, a cancellation could not find the call that it names. */
 export class McpSessions {
-  readonly #serve: (caller: Caller) => Server;
+  readonly #serve: (grant: Grant) => Server;
   /** The least recently used comes first. */
   readonly #sessions = new Map<string, McpSession>();
 
-  constructor(serve: (caller: Caller) => Server) {
+  constructor(serve: (grant: Grant) => Server) {
     this.#serve = serve;
   }
 
@@ -63,7 +62,8 @@ export class McpSessions {
     await Promise.all(ending.map((session) => session.end(reason)));
   }
 
-  async #start({ id, name, terms }: Grant, request: Request, response: Response): Promise<void> {
+  async #start(grant: Grant, request: Request, response: Response): Promise<void> {
+    const { id } = grant;
     const own = [...this.#sessions.values()].filter(({ grantId }) => grantId === id);
     if (own.length >= MAX_SESSIONS_PER_GRANT) {
       const oldest = own.find((session) => session.idle);
@@ -75,7 +75,7 @@ export class McpSessions {
     this.#sessions.set(session.id, session);
     session.transport.onclose = () => this.#sessions.delete(session.id);
     try {
-      await this.#serve({ kind: 'remote', id, name, terms }).connect(session.transport);
+      await this.#serve(grant).connect(session.transport);
       await session.handle(request, response);
     } finally {
       if (!session.transport.sessionId) await session.transport.close();

@@ -7,11 +7,10 @@ import {
   InvalidTokenError,
 } from '@modelcontextprotocol/sdk/server/auth/errors.js';
 import type { OAuthServerProvider } from '@modelcontextprotocol/sdk/server/auth/provider.js';
-import type { GrantTerms } from '../contract/connector.ts';
 import { clip, quote } from '../core/text.ts';
 import { sendNotice } from './consent-page.ts';
 import type { Grants } from './grants.ts';
-import type { Consent, Pairing } from './pairing.ts';
+import type { Allowance, Consent, Pairing } from './pairing.ts';
 import { hashSecret } from './secrets.ts';
 import { MAX_NAME_CHARS, plainName } from './terms.ts';
 
@@ -52,14 +51,14 @@ export function createProvider(authority: Authority): OAuthServerProvider {
     }
   };
 
-  const consentFor = (clientId: string, code: string): { consent: Consent; terms: GrantTerms } => {
+  const consentFor = (clientId: string, code: string): { consent: Consent } & Allowance => {
     const wanted = hashSecret(code);
     const consent = pairing.find(
       ({ client, answer }) =>
         client.id === clientId && typeof answer === 'object' && hashSecret(answer.authorizationCode) === wanted,
     );
     if (typeof consent?.answer !== 'object') throw new InvalidGrantError('The code is unknown, expired or used.');
-    return { consent, terms: consent.answer.terms };
+    return { consent, ...consent.answer };
   };
 
   return {
@@ -77,15 +76,15 @@ export function createProvider(authority: Authority): OAuthServerProvider {
     challengeForAuthorizationCode: async ({ client_id }, code) => consentFor(client_id, code).consent.codeChallenge,
 
     async exchangeAuthorizationCode({ client_id }, code, _verifier, redirectUri, resource) {
-      const { consent, terms } = consentFor(client_id, code);
+      const { consent, terms, succeeds } = consentFor(client_id, code);
       pairing.forget(consent);
       checkResource(resource);
       if (redirectUri !== undefined && redirectUri !== consent.redirectUri) {
         throw new InvalidGrantError('The code was issued for another redirect_uri.');
       }
-      const replaced = grants.all.find((grant) => grant.client_id === client_id);
-      if (replaced) await revoke(replaced.id);
-      return grants.createForClient(consent.client, terms);
+      const replaced = grants.all.filter((grant) => grant.client_id === client_id || grant.id === succeeds);
+      for (const { id } of replaced) await revoke(id);
+      return grants.createForClient(consent.client, terms, succeeds);
     },
 
     async exchangeRefreshToken({ client_id }, token, _scopes, resource) {
@@ -98,6 +97,12 @@ export function createProvider(authority: Authority): OAuthServerProvider {
         notify(
           `${quote(grant.name)} lost its access: an old token of its was used again, as a thief’s would be. Pair it again.`,
         );
+      } else if (
+        grant &&
+        issued &&
+        issued.spent_at === grant.refresh_tokens.findLast((each) => each.spent_at)?.spent_at
+      ) {
+        return grants.issueTokens(grant, true);
       }
       throw new InvalidGrantError('The refresh token is unknown, spent or revoked.');
     },

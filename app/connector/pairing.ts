@@ -19,6 +19,12 @@ export interface AuthorizationRequest {
   state?: string;
 }
 
+export interface Allowance {
+  terms: GrantTerms;
+  /** The grant that the new one replaces, keeping its downloads and recipes. */
+  succeeds?: string;
+}
+
 export interface Consent extends AuthorizationRequest {
   readonly id: string;
   /** Known only to the browser that asked. It is what collects the answer. */
@@ -26,7 +32,7 @@ export interface Consent extends AuthorizationRequest {
   /** What the person compares. It is no secret, and opens nothing. */
   readonly code: string;
   readonly answered: PromiseWithResolvers<void>;
-  answer?: 'refused' | { terms: GrantTerms; authorizationCode: string };
+  answer?: 'refused' | (Allowance & { authorizationCode: string });
 }
 
 /** The time in which a cloud app may ask for access, and the requests that it brings. None of it is stored. */
@@ -44,12 +50,13 @@ export class Pairing {
     return this.#open && this.#open.until.getTime() > Date.now() ? this.#open.until : undefined;
   }
 
-  views(): ConsentView[] {
+  views(earlierOf: (client: Client) => ConsentView['earlier']): ConsentView[] {
     return this.#waiting().map(({ id, client, redirectUri, code }) => ({
       id,
       app: client.name,
       redirect_host: new URL(redirectUri).host,
       code,
+      earlier: earlierOf(client),
     }));
   }
 
@@ -85,11 +92,11 @@ export class Pairing {
   }
 
   /** Allowing one app ends pairing, so the door is not left open behind it. */
-  answer(id: string, terms: GrantTerms | null): void {
+  answer(id: string, allowance: Allowance | null): void {
     const consent = this.#waiting().find((each) => each.id === id);
     if (!consent) throw new Failure('not_found', 'That request is no longer waiting. Connect again from the app.');
-    this.#settle(consent, terms ? { terms, authorizationCode: newSecret() } : 'refused');
-    if (terms) this.close();
+    this.#settle(consent, allowance ? { ...allowance, authorizationCode: newSecret() } : 'refused');
+    if (allowance) this.close();
     else this.#changed();
   }
 

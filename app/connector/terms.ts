@@ -1,4 +1,5 @@
 import type { GrantTerms } from '../contract/connector.ts';
+import { splitHosts } from '../contract/host-list.ts';
 import { sessionKey } from '../contract/sessions.ts';
 import { parseAllowlistEntry } from '../core/allowlist.ts';
 import { Failure } from '../core/failure.ts';
@@ -17,7 +18,7 @@ export function parseTerms({ sessions, access, allow_eval, allowlist }: GrantTer
     sessions: names.filter((name, at) => names.findIndex((other) => sessionKey(other) === sessionKey(name)) === at),
     access,
     allow_eval,
-    allowlist: allowlist && [...new Set(allowlist.filter((entry) => entry.trim()).map(parseAllowlistEntry))],
+    allowlist: allowlist && [...new Set(allowlist.flatMap(splitHosts).map(parseAllowlistEntry))],
   };
 }
 

@@ -18,6 +18,8 @@ export const callRowSchema = z.object({
   has_picture: z.literal(true).optional(),
   message: z.string().optional(),
   blocked_hosts: z.array(z.string()).optional(),
+  /** Public sites that were kept from this computer and its network. */
+  local_network_sites: z.array(z.string()).optional(),
 });
 
 export type CallRow = z.infer<typeof callRowSchema>;

@@ -24,6 +24,8 @@ export interface ConsentView {
   app: string;
   redirect_host: string;
   code: string;
+  /** A grant that the same app seems to have had. */
+  earlier?: { name: string; has_access: boolean };
 }
 
 export interface ConnectorView {
@@ -45,9 +47,15 @@ export const connectorCommands = {
   'connector.revoke': z.object({ name: z.string() }),
 };
 
-/** Only Perch's own window may send these. `terms: null` refuses. */
+/** Only Perch's own window may send these. */
 export const consentCommands = {
-  'connector.consent': z.object({ id: z.string(), terms: grantTermsSchema.nullable() }),
+  /** `terms: null` refuses. With `replace`, the app takes the place of its `earlier` grant. */
+  'connector.consent': z.object({
+    id: z.string(),
+    terms: grantTermsSchema.nullable(),
+    replace: z.boolean().optional(),
+  }),
+  'connector.terms': z.object({ name: z.string(), terms: grantTermsSchema }),
 };
 
 export interface ConnectorResults {

@@ -49,6 +49,7 @@ export const LIMITS = {
   sessions: 200,
   siteTools: 100,
   recipes: 200,
+  earlierRecipes: 20,
   recipeSteps: 100,
   recipeBytes: 2 ** 20,
   recipeItems: 200,

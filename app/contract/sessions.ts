@@ -34,6 +34,12 @@ export interface SessionView {
   downloads?: number;
 }
 
+/** The names of what goes to the Trash when a session is deleted. */
+export interface Belongings {
+  downloads: string[];
+  recipes: string[];
+}
+
 /** A page that the person has, or has been asked to take. */
 export interface HandOverView {
   id: string;
@@ -53,6 +59,8 @@ export const sessionCommands = {
   'sessions.close': z.object({ session }),
   'sessions.delete': z.object({ session }),
   'sessions.signOut': z.object({ session, site: z.string() }),
+  'sessions.otherSites': z.object({ session }),
+  'sessions.belongings': z.object({ session }),
   /** Answers once the person has finished or cancelled. */
   'sessions.login': z.object({
     session,
@@ -71,6 +79,9 @@ export const sessionCommands = {
 
 export interface SessionResults {
   'sessions.list': SessionView[];
+  /** Those that may keep data in the session, although its list of logins lacks them. */
+  'sessions.otherSites': string[];
+  'sessions.belongings': Belongings;
   'sessions.login': { session: string; url: string; title: string };
   /** Their names. */
   'browsers.installed': string[];

@@ -16,6 +16,8 @@ export const settingsSchema = z.strictObject({
   allowlist,
   /** Keyed by `sessionKey(name)`. */
   sessions: z.record(z.string(), sessionSettingsSchema).default({}),
+  /** Public sites whose pages may reach this computer and its network. Entries are as in an allowlist. */
+  local_network_sites: z.array(z.string()).max(2000).default([]),
   navigation_timeout_ms: z.int().min(1).max(LIMITS.longestCallMs).default(30_000),
   disabled_tools: z.array(z.string()).default([]),
   confirm_changes: z.boolean().default(false),

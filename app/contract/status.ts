@@ -35,6 +35,8 @@ export const appCommands = {
   'settings.set': setting,
   /** Fails as `settings.set` would, and changes nothing. */
   'settings.check': setting,
+  /** What an allowlist held when it was last switched off. */
+  'settings.liftedList': z.object({ key: z.string() }),
   /** Adds a host to whichever of the global list and the session's list keeps it out. */
   'settings.allowHost': z.object({ session: z.string(), host: z.string() }),
 };
@@ -46,4 +48,7 @@ export interface AppResults {
   'settings.get': unknown;
   /** The value as it was stored. */
   'settings.set': unknown;
+  /** The value as it would be stored. */
+  'settings.check': unknown;
+  'settings.liftedList': string[];
 }

@@ -21,7 +21,8 @@ export function parseAllowlistEntry(typed: string): string {
     throw refuse('has a * that Perch cannot use. Write *.example.com, or set the list to null to allow every site.');
   }
   if (authority.includes('@')) throw refuse('has a user name in it. Give only the host.');
-  if (/\s|,/.test(authority)) throw refuse('is more than one host. Give each as an entry of its own.');
+  if (/[\s,;]/.test(authority))
+    throw refuse('is more than one host, or not an address. Write each like mail.example.com, as an entry of its own.');
   if (rest.includes('://') && authority.endsWith(':')) throw refuse('is not a web address.');
   const host = plainHost(URL.parse(`http://${isIP(authority) === 6 ? `[${authority}]` : authority}`)?.hostname ?? '');
   if (!HOST.test(host)) throw refuse('is not a host. Write example.com, or *.example.com for all below it too.');

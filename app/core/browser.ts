@@ -1,5 +1,5 @@
 /** The browser as tools see it. `main/browser` implements it. */
-import type { SessionView } from '../contract/sessions.ts';
+import type { Belongings, SessionView } from '../contract/sessions.ts';
 import type { Change } from '../contract/confirmations.ts';
 import type { Caller } from './caller.ts';
 import type { Person } from './oversight.ts';
@@ -113,6 +113,8 @@ export interface CallScope extends StepOptions {
   maySee: (session: string) => boolean;
   notes: string[];
   blockedHosts: Set<string>;
+  /** Public sites that were kept from the local network. */
+  localNetworkSites?: string[];
   secrets: CallSecrets;
   /** Absent where the call is the person's own, such as signing in. */
   person?: Person;
@@ -134,6 +136,7 @@ export interface Deletion {
   closed: boolean;
   data_removed: boolean;
   name_forgotten: boolean;
+  notes?: string[];
 }
 
 export interface Browser {
@@ -142,6 +145,7 @@ export interface Browser {
   sessionsFor(scope: CallScope): SessionView[];
   /** Fails with `no_session`. */
   describe(scope: CallScope): SessionView;
+  belongings(session: string): Promise<Belongings>;
   delete(session: string): Promise<Deletion>;
   /** A local caller has disconnected. */
   release(caller: Caller): void;

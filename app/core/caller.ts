@@ -4,5 +4,5 @@ import type { GrantTerms } from '../contract/connector.ts';
 export type Caller =
   /** One connection to the socket. Its name is self-reported. With `isPerson`, it is Perch's own panel instead. */
   | { kind: 'local'; id: string; name: string; isPerson?: true }
-  /** One grant, across connections. `id` is safe in a file name. */
+  /** One grant, across connections. `id` is safe in a file name, and `terms` are those in force just now. */
   | { kind: 'remote'; id: string; name: string; terms: GrantTerms };

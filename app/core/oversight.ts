@@ -83,6 +83,7 @@ export interface FinishedCall {
   /** Whatever it quotes from a page or from the caller stands between “ and ”. */
   message?: string;
   blockedHosts: string[];
+  localNetworkSites?: string[];
   /** What it did, and what it was not allowed to do, in words. */
   deeds?: string[];
   picture?: Snapshot;

@@ -42,5 +42,4 @@ export interface RecipeBook {
   save(lesson: Lesson, context: RecipeContext): Promise<Required<Pick<RecipeSummary, 'name' | 'parameters' | 'steps'>>>;
   run(request: RunRequest, context: RecipeContext): Promise<RunAnswer>;
   list(name: string | undefined, context: RecipeContext): RecipeSummary[];
-  namesIn(session: string): string[];
 }

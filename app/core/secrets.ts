@@ -176,7 +176,7 @@ export class CallSecrets {
   }
 }
 
-/** `verbatim` is a page's text. `untouched` is what a script was asked for, or what has been cleared already. */
+/** `verbatim` is a page's text. `untouched` is a picture, or what has been cleared already. */
 export type Treatment = 'verbatim' | 'untouched';
 
 function shortened(text: string): string {

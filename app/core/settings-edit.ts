@@ -1,4 +1,5 @@
 import { isAbsolute, resolve } from 'node:path';
+import { splitHosts } from '../contract/host-list.ts';
 import { sessionKey } from '../contract/sessions.ts';
 import { sessionSettingsSchema, settingsSchema, type Allowlist, type Settings } from '../contract/settings.ts';
 import { isWeb, parseAddress, portOf } from './address.ts';
@@ -28,6 +29,10 @@ function pathOf(typed: string): string[] {
   throw invalid(
     `There is no setting ${quote(key)}. The settings are ${KEYS.filter((each) => !/^(sessions|connector)$/.test(each)).join(', ')}, and sessions.NAME.allowlist, .allow_eval and .confirm_changes.`,
   );
+}
+
+export function canonicalKey(typed: string): string {
+  return pathOf(typed).join('.');
 }
 
 export function sessionSettings(settings: Settings, session: string): Settings['sessions'][string] {
@@ -76,6 +81,7 @@ export function parseSettings(content: unknown): Settings {
     ...settings,
     allowlist: parseAllowlist(settings.allowlist),
     sessions: Object.fromEntries(sessions),
+    local_network_sites: parseHosts(settings.local_network_sites),
     disabled_tools: tidy(settings.disabled_tools, (name) => name.toLowerCase()),
     upload_folders: tidy(settings.upload_folders, parseFolder),
     sign_in_browser: parseBrowser(settings.sign_in_browser),
@@ -92,7 +98,14 @@ function tidy(entries: string[], parse: (entry: string) => string): string[] {
 }
 
 function parseAllowlist(list: Allowlist): Allowlist {
-  return list && tidy(list, parseAllowlistEntry);
+  return list && parseHosts(list);
+}
+
+function parseHosts(typed: string[]): string[] {
+  return tidy(
+    typed.flatMap((entry) => (entry.trim() ? splitHosts(entry) : entry)),
+    parseAllowlistEntry,
+  );
 }
 
 function parseFolder(typed: string): string {

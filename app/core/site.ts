@@ -1,4 +1,5 @@
 import { getDomain } from 'tldts';
+import { splitHosts } from '../contract/host-list.ts';
 import { parseAllowlistEntry } from './allowlist.ts';
 import { Failure } from './failure.ts';
 
@@ -14,7 +15,7 @@ export function siteOf(url: string): string {
 
 /** Sites as people type them: hosts or addresses, parted by commas or spaces. */
 export function parseSites(typed: string[]): string[] {
-  const entries = typed.flatMap((each) => each.split(/[\s,;，、]+/)).filter(Boolean);
+  const entries = typed.flatMap(splitHosts);
   if (entries.length === 0 || entries.includes('*'))
     throw new Failure('invalid_arguments', 'Name each site to keep, such as example.com.');
   return [...new Set(entries.map((entry) => siteOfHost(parseAllowlistEntry(entry).replace(/^\*\./, ''))))];

@@ -50,5 +50,6 @@ export function safeRow(id: number, call: FinishedCall): CallRow {
     message: call.message && safeMessage(call.message),
     blocked_hosts:
       call.blockedHosts.length > 0 ? call.blockedHosts.slice(0, MAX_ITEMS).map((host) => tidy(host, 253)) : undefined,
+    local_network_sites: call.localNetworkSites?.slice(0, MAX_ITEMS).map((host) => tidy(host, 253)),
   };
 }

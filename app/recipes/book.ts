@@ -34,12 +34,6 @@ export class Recipes implements RecipeBook {
     return new Shelf(this.#folderOf(session, maySee));
   }
 
-  namesIn(session: string): string[] {
-    return this.shelfOf(session)
-      .seenBy(undefined)
-      .map(({ name }) => name);
-  }
-
   async save(lesson: Lesson, context: RecipeContext): ReturnType<RecipeBook['save']> {
     const { scope } = context;
     const name = parseName(lesson.name, 'recipe');
@@ -61,7 +55,7 @@ export class Recipes implements RecipeBook {
         steps,
       })
     )
-      scope.notes.push('It replaces the recipe of that name.');
+      scope.notes.push('It replaces the recipe of that name, of which a copy is kept beside its file.');
     const secret = Object.keys(parameters).filter((each) => parameters[each]?.secret);
     if (secret.length > 0)
       scope.notes.push(`What was typed into a secret field is not kept: each run must give ${secret.join(', ')}.`);

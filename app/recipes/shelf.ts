@@ -1,5 +1,5 @@
 /** A session's recipes on disk: one file each, read afresh every time, since a person may have edited it. */
-import { existsSync, globSync, readFileSync, renameSync, rmSync, statSync } from 'node:fs';
+import { copyFileSync, existsSync, globSync, readFileSync, renameSync, rmSync, statSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { writeFileSync } from 'atomically';
 import { LIMITS } from '../contract/limits.ts';
@@ -12,6 +12,7 @@ import { parseObject } from '../store/stored-file.ts';
 import { parametersIn } from './placeholders.ts';
 
 const GRANT_FOLDER = 'only-';
+const EARLIER = '.earlier-';
 
 export interface RecipeFile {
   name: string;
@@ -25,6 +26,10 @@ export class Shelf {
 
   constructor(sessionFolder: string) {
     this.#folder = join(sessionFolder, 'recipes');
+  }
+
+  folderOf(grant: string | undefined): string {
+    return join(this.#folder, grant ? GRANT_FOLDER + grant : '');
   }
 
   all(): RecipeFile[] {
@@ -70,7 +75,8 @@ export class Shelf {
         'recipe_broken',
         `${quote(old.name)} has a file that cannot be read, and is left alone. Save under another name.`,
       );
-    writeFileSync(old?.path ?? join(this.#folder, grant ? GRANT_FOLDER + grant : '', `${name}.json`), text, {
+    if (old && readFileSync(old.path, 'utf8') !== text) keepCopy(old);
+    writeFileSync(old?.path ?? join(this.folderOf(grant), `${name}.json`), text, {
       mode: 0o600,
     });
     return old !== undefined;
@@ -88,8 +94,22 @@ export class Shelf {
   }
 
   delete(file: RecipeFile): void {
-    for (const path of [file.path, runsPathOf(file)]) rmSync(path, { force: true });
+    for (const path of [file.path, runsPathOf(file), ...copiesOf(file)]) rmSync(path, { force: true });
   }
+}
+
+/** Oldest first. */
+function copiesOf({ path }: RecipeFile): string[] {
+  return globSync(`*${EARLIER}*`, { cwd: dirname(path) })
+    .map((name) => join(dirname(path), name))
+    .filter((copy) => copy.startsWith(path + EARLIER))
+    .sort();
+}
+
+/** The person may have edited the file, or the new job may be the worse one. */
+function keepCopy(file: RecipeFile): void {
+  copyFileSync(file.path, file.path + EARLIER + new Date().toISOString().replaceAll(':', ''));
+  for (const copy of copiesOf(file).slice(0, -LIMITS.earlierRecipes)) rmSync(copy);
 }
 
 function named(files: RecipeFile[], name: string): RecipeFile | undefined {

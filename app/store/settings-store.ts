@@ -1,16 +1,21 @@
 import { isDeepStrictEqual } from 'node:util';
+import * as z from 'zod';
 import { sessionKey } from '../contract/sessions.ts';
 import type { Allowlist, Settings } from '../contract/settings.ts';
 import { allows, parseAllowlistEntry } from '../core/allowlist.ts';
 import type { SettingsSource } from '../core/services.ts';
-import { parseSettings, readSetting, sessionSettings, withSetting } from '../core/settings-edit.ts';
+import { canonicalKey, parseSettings, readSetting, sessionSettings, withSetting } from '../core/settings-edit.ts';
 import { salvageSettings } from '../core/settings-salvage.ts';
 import { StoredFile, type Storage } from './stored-file.ts';
+
+const liftedSchema = z.object({ lists: z.record(z.string(), z.array(z.string())).default({}) });
 
 export class SettingsStore implements SettingsSource {
   readonly #file: StoredFile<Settings>;
   /** What was last in force, for the limits that a damaged file no longer shows. */
   readonly #copy: StoredFile<{ settings?: Settings }>;
+  /** Allowlists that are switched off, by their setting, for when they are switched on again. */
+  readonly #lifted: StoredFile<z.infer<typeof liftedSchema>>;
   readonly #toolNames: string[];
   readonly #followers: ((settings: Settings) => void | Promise<void>)[] = [];
 
@@ -28,6 +33,12 @@ export class SettingsStore implements SettingsSource {
       recover: (content, text) => salvageSettings({ content, text, before: this.#copy.value.settings, toolNames }),
       advice:
         'If its limits could not all be read, every site is now blocked and tools may be turned off: check disabled_tools, then set allowlist again, in Settings or with "perch config set allowlist null".',
+    });
+    this.#lifted = new StoredFile(storage, 'lifted-allowlists', {
+      version: 1,
+      parse: (content) => liftedSchema.parse(content),
+      recover: () => ({ lists: {} }),
+      advice: 'An allowlist that is off starts empty when you switch it on.',
     });
     this.#keepCopy();
   }
@@ -49,10 +60,17 @@ export class SettingsStore implements SettingsSource {
   }
 
   async set(key: string, value: unknown): Promise<unknown> {
-    this.#file.save(this.check(key, value));
+    const [before, changed] = [this.get(key), this.check(key, value)];
+    if (value === null && Array.isArray(before) && before.length > 0)
+      this.#lifted.save({ lists: { ...this.#lifted.value.lists, [canonicalKey(key)]: before as string[] } });
+    this.#file.save(changed);
     this.#keepCopy();
     await Promise.all(this.#followers.map(async (apply) => apply(this.current)));
     return this.get(key);
+  }
+
+  liftedList(key: string): string[] {
+    return this.#lifted.value.lists[canonicalKey(key)] ?? [];
   }
 
   keepsOut(session: string, host: string): boolean {

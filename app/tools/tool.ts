@@ -30,8 +30,6 @@ export interface PageWords<Value = never> {
   lines(value: Value): string[];
   /** Given as the page has it, even where that looks like an address with a secret. */
   verbatim?: boolean;
-  /** The caller asked for exactly this, so not even a known secret is cut. */
-  uncut?: true;
 }
 
 export type StepAnswer = Record<string, unknown> & { tool: string; ok: boolean };

@@ -21,7 +21,7 @@ export default defineTool({
   logged: {},
   pageWords: {
     value: {
-      uncut: true,
+      verbatim: true,
       lines: (value) => [`value: ${typeof value === 'string' ? value : JSON.stringify(value)}`],
     },
     ...action.pageWords,

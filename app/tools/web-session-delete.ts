@@ -1,6 +1,8 @@
 import * as z from 'zod';
 import { defineTool } from './tool.ts';
 
+const MAX_NAMES = 20;
+
 export default defineTool({
   name: 'web_session_delete',
   title: 'Delete a session',
@@ -22,15 +24,18 @@ export default defineTool({
       logins: z.array(z.string()),
       open: z.boolean(),
       recipes: z.array(z.string()).optional(),
+      downloads: z.array(z.string()).optional(),
     }),
   },
   step: 'never',
   logged: { confirm: true },
-  async run({ confirm }, { browser, scope, recipes }) {
+  async run({ confirm }, { browser, scope }) {
     const { name, logins, open } = browser.describe(scope);
-    const names = recipes.namesIn(name);
+    const { downloads, recipes } = await browser.belongings(name);
+    const unnamed = downloads.length - MAX_NAMES;
     if (confirm) {
-      const goes = { Logins: [...new Set(logins.map(({ site }) => site))], Recipes: names };
+      const files = [...downloads.slice(0, MAX_NAMES), ...(unnamed > 0 ? [`and ${unnamed} more`] : [])];
+      const goes = { Logins: [...new Set(logins.map(({ site }) => site))], Recipes: recipes, Downloads: files };
       const facts = Object.entries(goes).flatMap(([name, all]) =>
         all.length > 0 ? { name, value: all.join(', ') } : [],
       );
@@ -42,9 +47,13 @@ export default defineTool({
         session: name,
         logins: [...new Set(logins.map(({ site }) => site))],
         open,
-        ...(names.length > 0 && { recipes: names }),
+        ...(recipes.length > 0 && { recipes }),
+        ...(downloads.length > 0 && { downloads: downloads.slice(0, MAX_NAMES) }),
       },
-      notes: ['Nothing was deleted. With confirm:true, its tabs, cookies, site data, downloads and recipes all go.'],
+      notes: [
+        'Nothing was deleted. With confirm:true, its tabs, cookies and site data go for good, and its downloads and recipes go to the Trash.',
+        ...(unnamed > 0 ? [`It has ${unnamed} more downloads.`] : []),
+      ],
     };
   },
 });

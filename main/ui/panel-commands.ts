@@ -1,4 +1,4 @@
-import { rm, writeFile } from 'node:fs/promises';
+import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { app, clipboard, dialog, shell } from 'electron';
 import type { CommandReply, Handlers } from '../../app/contract/commands.ts';
@@ -44,7 +44,7 @@ function desktopHandlers({ oversight, settings, sessions, home, handlers }: UiPa
     'hosts.keptOut': ({ session, hosts }) => hosts.filter((host) => settings.keepsOut(session, host)),
     'files.list': ({ session }) => filesIn(sessions.downloadsFolder(session)),
     'files.show': async ({ session, id }) => shell.showItemInFolder(await pathOf(session, id)),
-    'files.delete': async ({ session, id }) => rm(await pathOf(session, id)),
+    'files.delete': async ({ session, id }) => shell.trashItem(await pathOf(session, id)),
     'recipes.showFile': async (which, signal) =>
       shell.showItemInFolder((await handlers['recipes.get'](which, signal)).path),
     'folder.choose': async () => (await dialog.showOpenDialog({ properties: ['openDirectory'] })).filePaths[0],

@@ -117,7 +117,7 @@ test('HTTP Basic sign-in goes through our form, and asks again when it is wrong'
 
 test('web_show keeps the page as it is, shows its dialogs, and gives it back in working order', async () => {
   const { url } = await w.open(
-    `<input id=draft><input id=pin type=password><button onclick="pin.type = 'text'; draft.value += confirm('Human?')">Check</button>`,
+    `<input id=draft><input id=pin type=password><button onclick="pin.type = 'text'; draft.value += confirm('Human?')">Check</button><a onclick="pin.hidden = false">Reveal</a>`,
   );
   await w.agent.ok('web_type', { selector: '#draft', text: 'kept ' });
   const show = w.agent.ok('web_show', { reason: 'A check' });
@@ -129,7 +129,8 @@ test('web_show keeps the page as it is, shows its dialogs, and gives it back in 
   await page.evaluate('pin.hidden = true');
   await pressLast(bar, 'Done');
   await show;
-  await w.value('pin.hidden = false');
+  await w.agent.fails('not_permitted', 'web_eval', { js: 'pin.value' });
+  await w.agent.ok('web_click', { selector: 'text=Reveal' });
   const content = await w.agent.read();
   assert.ok(content.includes('kept true') && !content.includes(PASSWORD), content);
 

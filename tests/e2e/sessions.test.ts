@@ -145,6 +145,8 @@ test('the first allowlist is in force at once, though the server of an open page
     visits++ ? held.push(response) : response.setHeader('cache-control', 'no-store').end('Page'),
   );
   await w.agent.ok('web_navigate', { url, session });
+  // Only a page that may have a connection of its own is loaded again.
+  await w.value('window.peer = new RTCPeerConnection(); 1', { session });
   t.after(() => w.rig.set('sessions.hanging.allowlist', null));
   await w.rig.set('sessions.hanging.allowlist', ['127.0.0.1']);
   (await eventually(() => held[0])).end('Again');

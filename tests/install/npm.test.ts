@@ -20,6 +20,7 @@ const usersEnv = {
     dirname(USERS_NODE),
     ...process.env.PATH!.split(delimiter).filter((folder) => !folder.startsWith(PROJECT)),
   ].join(delimiter),
+  PERCH_OLD_ELECTRON: '1',
   ELECTRON_OVERRIDE_DIST_PATH: electron?.startsWith(cacheFolder()) ? undefined : electron,
 };
 

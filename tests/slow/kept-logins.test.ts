@@ -63,6 +63,16 @@ test('walking away from the choice keeps no provider', async () => {
   assert.equal(await heldBy('provider', 'left'), 'Holds ,');
 });
 
+test('nor does it cost a login that the session had there before', async () => {
+  const session = 'before';
+  const earlier = w.site.page('In<script>localStorage.token = "old"</script>', { headers: { 'set-cookie': 'link=1' } });
+  for (const host of ['provider', 'helper']) await w.agent.ok('web_navigate', { url: on(host, earlier), session });
+  const { bar, login } = await signInThroughProvider(session);
+  await pressLast(bar, 'Cancel');
+  assert.equal((await login).error, 'cancelled_by_person');
+  for (const host of ['provider', 'helper']) assert.equal(await heldBy(host, session), 'Holds link=1,old');
+});
+
 test('apps on one host are logins of their own, and lapse one by one', async () => {
   const session = 'ports';
   const second = await Site.start();

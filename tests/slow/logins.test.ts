@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { globSync, readFileSync, statSync, writeFileSync } from 'node:fs';
-import { basename, join } from 'node:path';
+import { join } from 'node:path';
 import { test } from 'node:test';
 import { setTimeout as delay } from 'node:timers/promises';
 import { needProgram } from '../support/programs.ts';
@@ -99,6 +99,39 @@ test('deleting a session asks first, and then removes it for good', async () => 
   await restart(() => w.rig.quit());
 });
 
+test('a saved cookie that Chromium does not take is kept and reported, until its site is signed out of', async () => {
+  await setCookies('odd', ['refused=odd-secret']);
+  await w.rig.quit();
+  const [path] = filesHolding(w.rig.home.root, 'odd-secret');
+  // This prefix needs Secure.
+  writeFileSync(path, readFileSync(path, 'utf8').replace('refused', '__Secure-refused'));
+  await restart(() => w.rig.quit());
+  await setCookies('odd', ['fresh=1']);
+  await w.agent.ok('web_session_close', { session: 'odd' });
+  assert.match(readFileSync(path, 'utf8'), /fresh.*odd-secret/);
+  assert.match((await w.rig.command('app.status')).notices.join(), /127\.0\.0\.1 could not be restored/);
+  await w.rig.command('sessions.signOut', { session: 'odd', site: '127.0.0.1' });
+  assert.doesNotMatch(readFileSync(path, 'utf8'), /odd-secret/);
+});
+
+test('a site that no sign-in listed can be signed out of, at each of its hosts', async () => {
+  const session = 'linked';
+  const page = w.site.page('Page');
+  const at = (host) => ({ url: page.replace('127.0.0.1', `${host}.localhost`), session });
+  for (const host of ['files.shop', 'www.shop', 'other']) {
+    await w.agent.ok('web_navigate', at(host));
+    await w.value(`localStorage.token = 1`, { session });
+  }
+  await restart(() => w.rig.quit());
+  assert.deepEqual(await w.rig.command('sessions.otherSites', { session }), ['other.localhost', 'shop.localhost']);
+  await w.rig.command('sessions.signOut', { session, site: 'https://WWW.shop.localhost/' });
+  assert.deepEqual(await w.rig.command('sessions.otherSites', { session }), ['other.localhost']);
+  for (const [host, items] of Object.entries({ 'files.shop': 0, 'www.shop': 0, other: 1 })) {
+    await w.agent.ok('web_navigate', at(host));
+    assert.equal(await w.value('localStorage.length', { session }), items, host);
+  }
+});
+
 test('a file that cannot be decrypted is kept and reported', async () => {
   await signIn('work');
   await w.rig.quit();
@@ -118,7 +151,7 @@ const keyring = linux && (await needProgram('gnome-keyring-daemon', { apt: 'gnom
 const bus = linux && (await needProgram('dbus-run-session', { apt: 'dbus' }));
 const skip = keyring && bus ? keyring.skip || bus.skip : 'the keyring is driven through D-Bus';
 
-test("with a keyring, Perch's own files hold no cookie value", { skip }, async (t) => {
+test('with a keyring, no file holds a cookie’s value', { skip }, async (t) => {
   const rig = new Rig({ args: ['--password-store=gnome-libsecret'] });
   const env = { PATH: process.env.PATH, HOME: rig.home.root, XDG_RUNTIME_DIR: rig.home.root };
   const script = `printf secret | gnome-keyring-daemon --unlock --components=secrets >&2
@@ -129,14 +162,10 @@ test("with a keyring, Perch's own files hold no cookie value", { skip }, async (
 
   await rig.launch();
   assert.equal((await rig.command('app.status')).logins_encrypted, true);
-  await setCookies('safe', COOKIES, await rig.connect());
+  await setCookies('safe', [...COOKIES, 'long=cookie-secret; Max-Age=9999'], await rig.connect());
   await rig.quit();
   assert.equal(vaults(rig).length, 1);
-  // Chromium's own store is encrypted only in a packaged build.
-  assert.deepEqual(
-    filesHolding(rig.home.root, 'cookie-secret').filter((path) => basename(path) !== 'Cookies'),
-    [],
-  );
+  assert.deepEqual(filesHolding(rig.home.root, 'cookie-secret'), []);
   await rig.launch();
   assert.ok((await cookiesSent('safe', await rig.connect())).includes('hidden=cookie-secret'));
 });

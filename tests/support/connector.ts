@@ -31,7 +31,7 @@ export async function connectOverHttp(url, token) {
 export async function connectorAlone(t, given = {}) {
   const folder = given.folder ?? mkdtempSync(join(tmpdir(), 'perch-connector-'));
   const port = await freePort();
-  const [notices, revoked, followers] = [[], [], []];
+  const [notices, revoked, followers, passedOn] = [[], [], [], []];
   const calls = new EventEmitter();
   const settings = {
     current: settingsSchema.parse({ connector: { enabled: true, port, ...given.connector } }),
@@ -59,7 +59,14 @@ export async function connectorAlone(t, given = {}) {
     return server;
   };
   const storage = { folder, open, notify: (notice) => notices.push(notice) };
-  const connector = startConnector({ storage, settings, serve, onRevoke: async (id) => void revoked.push(id) });
+  const connector = startConnector({
+    storage,
+    settings,
+    serve,
+    onRevoke: async (id) => void revoked.push(id),
+    onTerms: async () => {},
+    onSuccessor: (...ids) => passedOn.push(ids),
+  });
   t.after(async () => {
     await connector.close();
     rmSync(folder, { recursive: true, force: true });
@@ -74,6 +81,7 @@ export async function connectorAlone(t, given = {}) {
     calls,
     notices,
     revoked,
+    passedOn,
     folder,
     port,
     origin,

@@ -84,6 +84,7 @@ interface Options {
 /** The real app, in a home of its own. */
 export class Rig {
   readonly home: Home = findHome(mkdtempSync(join(tmpdir(), 'perch-')));
+  readonly dataFolder = `${this.home.root}-data`;
   options: Options;
   process!: ChildProcess;
   electron!: ElectronApplication;
@@ -102,7 +103,12 @@ export class Rig {
   async launch() {
     const command = await electronCommand();
     const args = [...(this.options.args ?? []), ...command.args, '--background'];
-    const env = { ...command.env, ...this.options.env, PERCH_HOME: this.home.root } as Record<string, string>;
+    // A Trash of its own.
+    const XDG_DATA_HOME = this.dataFolder;
+    const env = { ...command.env, XDG_DATA_HOME, ...this.options.env, PERCH_HOME: this.home.root } as Record<
+      string,
+      string
+    >;
     if (this.options.driven) {
       // Loaded here, since it takes a second that most test files can save.
       const { _electron } = await import('playwright-core');
@@ -168,7 +174,7 @@ export class Rig {
 
   async stop() {
     await this.quit();
-    for (const folder of [this.home.root, this.home.socketFolder])
+    for (const folder of [this.home.root, this.home.socketFolder, this.dataFolder])
       rmSync(folder, { recursive: true, force: true, maxRetries: 5 });
   }
 }

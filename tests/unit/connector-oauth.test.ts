@@ -159,7 +159,6 @@ test('access ends after an hour; refresh tokens rotate, outlast a restart, and a
   assert.equal((await refresh(perch, app, app.saved.access_token)).error, 'invalid_grant');
 
   const next = await refresh(perch, app, app.saved.refresh_token);
-  assert.equal((await refresh(perch, app, app.saved.refresh_token)).error, 'invalid_grant');
   assert.ok(await works(perch, next.access_token));
   t.mock.timers.tick(61_000);
   assert.equal((await refresh(perch, app, app.saved.refresh_token)).error, 'invalid_grant');
@@ -178,4 +177,42 @@ test('an app can revoke only its own grant, and pairing again replaces it', asyn
   await send(perch, '/revoke', app, { token: app.saved.refresh_token });
   assert.ok(!(await works(perch, app.saved.access_token)) && (await works(perch, other.saved.access_token)));
   assert.equal(perch.revoked.length, 2);
+});
+
+test('an app that retries a refresh may keep either answer, and the other then counts as spent', async (t) => {
+  for (const kept of [0, 1]) {
+    const perch = await connectorAlone(t);
+    const app = await pair(perch);
+    const again = () => refresh(perch, app, app.saved.refresh_token);
+    const answers = [await again(), await again()];
+    t.mock.timers.enable({ apis: ['Date'], now: Date.now() + 120_000 });
+    assert.ok(await works(perch, answers[kept].access_token));
+    const next = await refresh(perch, app, answers[kept].refresh_token);
+    assert.ok(await works(perch, next.access_token));
+    t.mock.timers.tick(61_000);
+    assert.equal((await refresh(perch, app, answers[1 - kept].refresh_token)).error, 'invalid_grant');
+    assert.equal(perch.revoked.length, 1);
+    t.mock.timers.reset();
+  }
+});
+
+test('an app that pairs again keeps what it had; one that only has its name needs the person’s word', async (t) => {
+  const perch = await connectorAlone(t);
+  const ids = () => perch.connector.view().grants.map(({ id }) => id);
+  const app = await pair(perch);
+  const [first] = ids();
+  await pair(perch, app);
+  const [second] = ids();
+  assert.deepEqual(perch.passedOn, [[first, second]]);
+  await send(perch, '/revoke', app, { token: app.saved.refresh_token });
+
+  const anew = cloudApp();
+  const { page, consent } = await ask(perch, anew);
+  assert.deepEqual(consent.earlier, { name: 'Cloud app', has_access: false });
+  await perch.command('consent', { id: consent.id, terms: TERMS, replace: true });
+  const authorizationCode = new URL((await get(page)).headers.get('location')).searchParams.get('code');
+  await auth(anew, { serverUrl: perch.url, authorizationCode });
+  assert.deepEqual(perch.passedOn[1], [second, ids()[0]]);
+  await pair(perch);
+  assert.deepEqual([perch.passedOn.length, ids().length], [2, 2]);
 });

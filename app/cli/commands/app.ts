@@ -41,8 +41,7 @@ function printStatus(status: Status): void {
     ['  Socket', status.socket],
     ['  AI apps', status.clients.join(', ') || 'none connected'],
     ['  Open tabs', String(status.open_tabs)],
-    ['  Saved logins', status.logins_encrypted ? 'encrypted' : 'not encrypted: no keychain has given a key'],
-    ['  Cookie store', status.cookie_store_encrypted ? 'encrypted' : 'not encrypted'],
+    ['  Saved cookies', status.logins_encrypted ? 'encrypted' : 'not encrypted: see `perch doctor`'],
     ...(status.virtual_display ? [['  Display', 'Xvfb: nobody can see its windows']] : []),
   ]);
   for (const notice of status.notices) print(`\n${notice}`);

@@ -41,10 +41,10 @@ function stateFindings({ paused, packaged, virtual_display, logins_encrypted, no
       ? note('Display', 'Perch runs under Xvfb, so nobody can sign in by hand. Quit it, and start it on a desktop.')
       : ok('Display', 'Perch can show its windows.'),
     logins_encrypted
-      ? ok('Keychain', 'Saved logins are encrypted.')
+      ? ok('Keychain', 'Saved cookies are encrypted. What sites keep in their own storage is not.')
       : packaged && process.platform === 'darwin'
         ? fault('Keychain', `No session opens without its key. ${keychain}; if you refused, start Perch again first.`)
-        : note('Keychain', `Saved logins are not encrypted. ${keychain}, then start Perch again.`),
+        : note('Keychain', `Saved cookies are not encrypted. ${keychain}, then start Perch again.`),
     ...notices.map((notice) => note('Notice', notice)),
   ];
 }

@@ -16,8 +16,8 @@ export interface ElectronCommand {
 }
 
 /** The folder of an Electron that can run here. Installs whatever is missing. */
-export async function electronFolder(): Promise<string> {
-  const folder = findElectron() ?? (await (await import('./get-electron.ts')).getElectron());
+export async function electronFolder(mayBeOld = process.env.PERCH_OLD_ELECTRON === '1'): Promise<string> {
+  const folder = findElectron(mayBeOld) ?? (await (await import('./get-electron.ts')).getElectron(mayBeOld));
   await installPackages([...missingLibraries(), ...(hasDisplay() || findProgram('Xvfb') ? [] : ['xvfb'])]);
   return folder;
 }

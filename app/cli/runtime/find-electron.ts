@@ -5,7 +5,7 @@ import { Failure } from '../../core/failure.ts';
 import { cacheFolder, packageFolder } from './places.ts';
 
 export const ELECTRON_VERSION = electronPackage.version;
-/** The newest Electron that conda-forge has. */
+/** The newest Electron that conda-forge has. It gets no security fixes, so only tests take it unasked. */
 export const CONDA_ELECTRON_VERSION = '41.1.0';
 
 const EXECUTABLE = process.platform === 'darwin' ? 'Electron.app/Contents/MacOS/Electron' : 'electron';
@@ -19,7 +19,7 @@ export function executableIn(folder: string): string {
 }
 
 /** The folder of an Electron that is on this machine already. */
-export function findElectron(): string | undefined {
+export function findElectron(mayBeOld: boolean): string | undefined {
   const chosen = process.env.ELECTRON_OVERRIDE_DIST_PATH;
   if (chosen) {
     if (existsSync(executableIn(chosen))) return resolve(chosen);
@@ -31,6 +31,6 @@ export function findElectron(): string | undefined {
   return [
     join(packageFolder(), 'node_modules/electron/dist'),
     cachedElectronFolder(ELECTRON_VERSION),
-    cachedElectronFolder(CONDA_ELECTRON_VERSION),
+    ...(mayBeOld ? [cachedElectronFolder(CONDA_ELECTRON_VERSION)] : []),
   ].find((folder) => existsSync(executableIn(folder)));
 }

@@ -18,21 +18,18 @@ const CONDA = {
   executableSha256: '535487b0c0abcfec57b7037fee8553319d7d92b63e1485f1772ccc326a191c55',
 };
 
-const SOURCES = [
-  { name: 'its official download', version: ELECTRON_VERSION, unpack: fromOfficialDownload },
-  ...(process.platform === 'linux' && process.arch === 'x64'
-    ? [{ name: 'conda-forge', version: CONDA_ELECTRON_VERSION, unpack: fromCondaForge }]
-    : []),
-];
+const OFFICIAL = { name: 'its official download', version: ELECTRON_VERSION, unpack: fromOfficialDownload };
+const OLD = { name: 'conda-forge', version: CONDA_ELECTRON_VERSION, unpack: fromCondaForge };
+const HAS_OLD = process.platform === 'linux' && process.arch === 'x64';
 
 /** Puts Electron in the cache, whole or not at all, and gives its folder. */
-export function getElectron(): Promise<string> {
-  return withLock(join(cacheFolder(), 'getting-electron'), () => findElectron() ?? tryEachSource());
+export function getElectron(mayBeOld: boolean): Promise<string> {
+  return withLock(join(cacheFolder(), 'getting-electron'), () => findElectron(mayBeOld) ?? tryEachSource(mayBeOld));
 }
 
-async function tryEachSource(): Promise<string> {
+async function tryEachSource(mayBeOld: boolean): Promise<string> {
   const faults: string[] = [];
-  for (const { name, version, unpack } of SOURCES) {
+  for (const { name, version, unpack } of mayBeOld && HAS_OLD ? [OFFICIAL, OLD] : [OFFICIAL]) {
     console.error(`Getting Electron ${version} from ${name}…`);
     const scratch = await mkdtemp(join(cacheFolder(), 'partial-'));
     try {
@@ -48,10 +45,12 @@ async function tryEachSource(): Promise<string> {
       await rm(scratch, { recursive: true, force: true });
     }
   }
+  const lastResort = ` PERCH_OLD_ELECTRON=1 takes Electron ${OLD.version} from ${OLD.name} instead, which gets no security fixes.`;
   throw new Failure(
     'setup_failed',
     `Perch could not get Electron. ${faults.join(' ')} Check the network, or set ELECTRON_MIRROR, ` +
-      'or set ELECTRON_OVERRIDE_DIST_PATH to a folder that holds Electron.',
+      'or set ELECTRON_OVERRIDE_DIST_PATH to a folder that holds Electron.' +
+      (HAS_OLD && !mayBeOld ? lastResort : ''),
   );
 }
 

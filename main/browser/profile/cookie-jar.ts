@@ -1,5 +1,4 @@
 import type { Protocol } from 'devtools-protocol';
-import type { Session } from 'electron';
 import { Failure } from '../../../app/core/failure.ts';
 import { siteOf, siteOfHost } from '../../../app/core/site.ts';
 import { ignore, within } from '../../../app/core/waiting.ts';
@@ -9,7 +8,7 @@ export type Cookie = Protocol.Network.Cookie;
 /** By domain, path, partition and name. */
 export type Cookies = Map<string, Cookie>;
 
-/** Chromium holds cookies with no expiry in its network process alone. If this one is gone, that process was restarted. */
+/** Chromium holds cookies in its network process alone. If this one is gone, that process was restarted. */
 const CANARY = { name: 'alive', value: '1', domain: 'perch.invalid', path: '/' };
 
 export function cookieKey({ domain, path, partitionKey, name }: Cookie): string {
@@ -46,15 +45,13 @@ async function insistently<Result>(ask: () => Promise<Result>): Promise<Result> 
 
 /** A partition's cookies, through its debugger: Electron's own cookie API would lose partition keys. */
 export class CookieJar {
-  readonly #session: Session;
   readonly #cdp: CdpRouter;
 
-  constructor(session: Session, cdp: CdpRouter) {
-    this.#session = session;
+  constructor(cdp: CdpRouter) {
     this.#cdp = cdp;
   }
 
-  /** `intact` is false until `markIntact`, and again once Chromium has lost its cookies with no expiry. */
+  /** `intact` is false until `markIntact`, and again once Chromium has lost its cookies. */
   async read(): Promise<{ cookies: Cookies; intact: boolean }> {
     const { cookies } = await this.#send('Network.getAllCookies');
     const real = cookies.filter(({ domain, partitionKeyOpaque }) => domain !== CANARY.domain && !partitionKeyOpaque);
@@ -75,11 +72,6 @@ export class CookieJar {
 
   async delete({ name, domain, path, partitionKey }: Cookie): Promise<void> {
     await this.#send('Network.deleteCookies', { name, domain, path, partitionKey });
-  }
-
-  /** Chromium itself would wait 30 s to write the cookies that have an expiry. */
-  flush(): Promise<void> {
-    return insistently(() => this.#session.cookies.flushStore());
   }
 
   #send<Name extends Method>(method: Name, params?: Params<Name>): Promise<Reply<Name>> {

@@ -1,11 +1,11 @@
-/** Chromium drops the cookies that it cannot decrypt, so a profile stays shut in a run that lacks its key. */
-import { existsSync, writeFileSync } from 'node:fs';
+/** A profile stays shut in a run that lacks the key to its cookies. */
+import { existsSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { app } from 'electron';
 import { Failure } from '../../../app/core/failure.ts';
 import { keyState } from './keychain.ts';
 
-/** Only a packaged build has the fuse that encrypts Chromium's cookie store. */
+/** The packaged version 0.1.0 encrypted Chromium's own store. A build without that fuse would drop its cookies. */
 const ENCRYPTED_MARK = 'cookie-store-is-encrypted';
 /** On Linux, a profile that has never met a keyring needs none. */
 const KEYRING_MARK = 'cookie-store-needs-keyring';
@@ -14,7 +14,7 @@ const KEEPER = process.platform === 'darwin' ? 'Keychain' : 'keyring';
 function obstacleTo(folder: string): string | undefined {
   if (!app.isPackaged) {
     if (!existsSync(join(folder, ENCRYPTED_MARK))) return undefined;
-    return 'The installed Perch has encrypted its cookies, and this build cannot read them. Use the installed app, another session, or another PERCH_HOME.';
+    return 'The installed Perch has encrypted its cookies, and this build cannot read them. Open the installed app once, or use another session or PERCH_HOME.';
   }
   if (keyState() === 'there') return undefined;
   if (keyState() === 'awaited')
@@ -30,7 +30,11 @@ export function requireCookieKey(session: string, folder: string): void {
 }
 
 export function markCookieKey(folder: string): void {
-  if (!app.isPackaged) return;
-  const marks = [ENCRYPTED_MARK, ...(keyState() === 'there' ? [KEYRING_MARK] : [])];
-  for (const mark of marks) if (!existsSync(join(folder, mark))) writeFileSync(join(folder, mark), '');
+  const mark = join(folder, KEYRING_MARK);
+  if (app.isPackaged && keyState() === 'there' && !existsSync(mark)) writeFileSync(mark, '');
+}
+
+/** Once Chromium's own store is gone. */
+export function forgetStoreKey(folder: string): void {
+  rmSync(join(folder, ENCRYPTED_MARK), { force: true });
 }

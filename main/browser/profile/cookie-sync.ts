@@ -31,7 +31,10 @@ export class CookieSync {
   readonly #queue = new Queue();
   /** Each remote partition's cookies when they were last in step. What differs from these is its own doing. */
   readonly #remotes = new Map<Partition, Cookies>();
-  #expiryless?: Cookie[];
+  /** The cookies as they were last seen, for when Chromium loses them. */
+  #last?: Cookie[];
+  /** Saved cookies that Chromium would not take. They are saved again, until they expire or are replaced. */
+  readonly #unrestored: Cookies = new Map();
   #timer?: NodeJS.Timeout;
   #closed = false;
 
@@ -63,7 +66,7 @@ export class CookieSync {
     return this.#queue.run(async () => {
       if (this.#closed) return;
       await this.#reconcile();
-      await Promise.all([this.#vault.save(this.#expiryless ?? []), this.#local.jar.flush()]);
+      await this.#vault.save(this.#last ?? []);
     });
   }
 
@@ -84,9 +87,10 @@ export class CookieSync {
   /** Gives the hosts that had cookies there. */
   async removeSite(site: string): Promise<string[]> {
     const hosts = await this.#queue.run(async () => {
-      const doomed = [...(await this.#reconcile()).values()].filter((cookie) =>
+      const doomed = [...(await this.#reconcile()).values(), ...this.#unrestored.values()].filter((cookie) =>
         [siteOfHost(cookie.domain), siteOfCookie(cookie)].includes(site),
       );
+      for (const cookie of doomed) this.#unrestored.delete(cookieKey(cookie));
       await Promise.all(doomed.map((cookie) => this.#local.jar.delete(cookie)));
       return doomed.map(({ domain }) => domain.replace(/^\./, '')).filter((host) => siteOfHost(host) === site);
     });
@@ -127,7 +131,8 @@ export class CookieSync {
       for (const key of stale) copy(taken.has(key) ? cookies : taken, theirs, key);
       if (this.#remotes.has(remote)) this.#remotes.set(remote, theirs);
     }
-    this.#expiryless = [...cookies.values()].filter(({ session }) => session);
+    for (const key of this.#unrestored.keys()) if (cookies.has(key)) this.#unrestored.delete(key);
+    this.#last = [...cookies.values(), ...this.#unrestored.values()];
     return cookies;
   }
 
@@ -135,14 +140,23 @@ export class CookieSync {
     const { jar } = this.#local;
     const { cookies, intact } = await jar.read();
     if (intact) return cookies;
-    this.#expiryless ??= await this.#vault.load();
+    this.#last ??= await this.#vault.load();
+    const live = this.#last.filter(({ session, expires }) => session || expires * 1000 > Date.now());
     // A cookie that is there already is newer than the saved one.
     const missing = new Map(
-      this.#expiryless.map((cookie) => [cookieKey(cookie), cookie] as const).filter(([key]) => !cookies.has(key)),
+      live.map((cookie) => [cookieKey(cookie), cookie] as const).filter(([key]) => !cookies.has(key)),
     );
     await put(this.#local, cookies, missing, [...missing.keys()]);
     await jar.markIntact();
-    return new Map([...cookies, ...missing]);
+    if (missing.size === 0) return cookies;
+    const restored = await jar.read();
+    for (const [key, cookie] of missing) if (!restored.cookies.has(key)) this.#unrestored.set(key, cookie);
+    const sites = new Set(this.#unrestored.values().map(siteOfCookie));
+    if (sites.size > 0)
+      this.#report(
+        `Saved cookies of ${[...sites].join(', ')} could not be restored, so you may have to sign in there again. They are kept, and tried again at the next start.`,
+      );
+    return restored.cookies;
   }
 }
 

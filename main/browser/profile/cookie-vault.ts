@@ -2,18 +2,26 @@ import { globSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { writeFile } from 'atomically';
 import * as z from 'zod';
+import { ignore } from '../../../app/core/waiting.ts';
+import { cookieKey, type Cookie } from './cookie-jar.ts';
+import { forgetStoreKey } from './cookie-key.ts';
+import { hasOldStore, readOldStore, removeOldStore, setAsideOldStores } from './cookie-store.ts';
 import { canEncrypt, decrypt, encrypt } from './keychain.ts';
-import type { Cookie } from './cookie-jar.ts';
 
 const fileSchema = z.object({ version: z.literal(1), encrypted: z.boolean(), data: z.string() });
 
-/** The cookies with no expiry, which Chromium would forget at the end of its run. */
+/** A session's cookies on disk, encrypted wherever there is a keyring. */
 export class CookieVault {
+  /** Some cookies are in a file that only the keyring's key opens, and this run has none. */
+  locked = false;
   readonly #folder: string;
   readonly #report: (problem: string) => void;
+  #loaded?: Promise<Cookie[]>;
   #path = '';
   /** Files that have been read, and whose cookies the next save will hold. */
   #superseded: string[] = [];
+  #supersedesOldStore = false;
+  /** What is on disk as it should be, or `''`. */
   #saved = '[]';
 
   constructor(folder: string, report: (problem: string) => void) {
@@ -21,42 +29,82 @@ export class CookieVault {
     this.#report = report;
   }
 
-  /** Oldest first. A file that cannot be read stays as it is, and is tried again at the next start. */
-  async load(): Promise<Cookie[]> {
-    const numbers = globSync('cookies-*.json', { cwd: this.#folder })
-      .map((name) => parseInt(name.slice('cookies-'.length)))
-      .sort((a, b) => a - b);
-    const cookies: Cookie[] = [];
-    const pathOf = (number: number): string => join(this.#folder, `cookies-${number}.json`);
-    let next = 1;
-    for (const number of numbers) {
-      try {
-        const { encrypted, data } = fileSchema.parse(JSON.parse(readFileSync(pathOf(number), 'utf8')));
-        const json = encrypted ? await decrypt(data) : data;
-        cookies.push(...(JSON.parse(json) as Cookie[]));
-        this.#superseded.push(pathOf(number));
-        // A file from before there was a keyring is written again, encrypted.
-        this.#saved = encrypted || !(await canEncrypt()) ? json : '';
-        next = number;
-      } catch {
-        this.#report(
-          `${pathOf(number)} cannot be read or decrypted, so some logins are missing. It is kept. If the keychain is locked, unlock it and start Perch again; otherwise sign in again.`,
-        );
-        next = number + 1;
-      }
-    }
-    this.#path = pathOf(next);
-    this.#superseded = this.#superseded.filter((path) => path !== this.#path);
-    return cookies;
+  /** Whether any cookie on disk may be unencrypted. */
+  get hasPlainText(): boolean {
+    return (
+      hasOldStore(this.#folder) ||
+      this.#numbers().some((number) => /"encrypted":\s*false/.test(readFileSync(this.#pathOf(number), 'utf8')))
+    );
+  }
+
+  /** The cookies as the last run left them. Those that were in plain text are encrypted at once, if they can be. */
+  load(): Promise<Cookie[]> {
+    return (this.#loaded ??= this.#load().catch((error: unknown) => {
+      this.#loaded = undefined;
+      throw error;
+    }));
   }
 
   async save(cookies: Cookie[]): Promise<void> {
     const json = JSON.stringify(cookies);
-    if (json === this.#saved && this.#superseded.length === 0) return;
-    const encrypted = await canEncrypt();
-    const file: z.infer<typeof fileSchema> = { version: 1, encrypted, data: encrypted ? await encrypt(json) : json };
-    await writeFile(this.#path, JSON.stringify(file), { mode: 0o600, timeout: 0 });
-    this.#saved = json;
+    if (json !== this.#saved || this.#superseded.length > 0) {
+      const encrypted = await canEncrypt();
+      const file: z.infer<typeof fileSchema> = { version: 1, encrypted, data: encrypted ? await encrypt(json) : json };
+      await writeFile(this.#path, JSON.stringify(file), { mode: 0o600, timeout: 0 });
+      this.#saved = json;
+    }
     for (const path of this.#superseded.splice(0)) rmSync(path, { force: true });
+    if (!this.#supersedesOldStore) return;
+    removeOldStore(this.#folder);
+    forgetStoreKey(this.#folder);
+    this.#supersedesOldStore = false;
+  }
+
+  async #load(): Promise<Cookie[]> {
+    setAsideOldStores(this.#folder);
+    const found = await this.#readFiles();
+    if (hasOldStore(this.#folder)) found.push(...(await readOldStore(this.#folder)));
+    this.#supersedesOldStore = true;
+    const cookies = [...new Map(found.map((cookie) => [cookieKey(cookie), cookie])).values()];
+    // On a full disk the session still opens, and the next save reports it.
+    await this.save(cookies).catch(ignore);
+    return cookies;
+  }
+
+  /** Oldest first. A file that cannot be read stays as it is, and is tried again at the next start. */
+  async #readFiles(): Promise<Cookie[]> {
+    const cookies: Cookie[] = [];
+    const read: string[] = [];
+    let next = 1;
+    for (const number of this.#numbers()) {
+      const path = this.#pathOf(number);
+      try {
+        const { encrypted, data } = fileSchema.parse(JSON.parse(readFileSync(path, 'utf8')));
+        if (encrypted && !(await canEncrypt())) this.locked = true;
+        const json = encrypted ? await decrypt(data) : data;
+        cookies.push(...(JSON.parse(json) as Cookie[]));
+        read.push(path);
+        this.#saved = encrypted || !(await canEncrypt()) ? json : '';
+        next = number;
+      } catch {
+        this.#report(
+          `${path} cannot be read or decrypted, so some logins are missing. It is kept. If the keychain is locked, unlock it and start Perch again; otherwise sign in again.`,
+        );
+        next = number + 1;
+      }
+    }
+    this.#path = this.#pathOf(next);
+    this.#superseded = read.filter((path) => path !== this.#path);
+    return cookies;
+  }
+
+  #numbers(): number[] {
+    return globSync('cookies-*.json', { cwd: this.#folder })
+      .map((name) => parseInt(name.slice('cookies-'.length)))
+      .sort((a, b) => a - b);
+  }
+
+  #pathOf(number: number): string {
+    return join(this.#folder, `cookies-${number}.json`);
   }
 }

@@ -8,8 +8,11 @@ import { Ledger } from '../../../app/writes/ledger.ts';
 import type { Refusals } from '../../../app/writes/refusals.ts';
 import { CdpRouter } from '../tab/cdp.ts';
 import { CookieJar } from './cookie-jar.ts';
+import { blockCookieStore } from './cookie-store.ts';
 import type { Downloads } from './downloads.ts';
 import { Guard } from './guard.ts';
+import { LastingConnections } from './lasting-connections.ts';
+import { LocalNetwork } from './local-network.ts';
 import { WriteWatch } from './write-watch.ts';
 import type { Tab, TabPartition } from '../tab/tab.ts';
 
@@ -22,6 +25,7 @@ export interface PartitionOptions {
   secretPlaces: SecretPlaces;
   refusals: Refusals;
   rules(): FenceRules;
+  localNetworkSites(): string[];
   confirmsChanges(): boolean;
   beforeDocument(origin: string): Promise<void>;
   onTab(tab: Tab): void;
@@ -40,8 +44,11 @@ export class Partition implements TabPartition {
   readonly tabs = new Set<Tab>();
   readonly #writes: WriteWatch;
   readonly #options: PartitionOptions;
+  readonly #connections = new WeakMap<Tab, LastingConnections>();
+  readonly #localNetwork = new LocalNetwork(this.tabs, () => this.#options.localNetworkSites());
 
   constructor(options: PartitionOptions) {
+    blockCookieStore(options.folder);
     const session = sessions.fromPath(options.folder);
     this.session = session;
     this.remote = options.remote;
@@ -49,15 +56,21 @@ export class Partition implements TabPartition {
     this.downloads = options.downloads;
     this.#options = options;
     // With no handlers, Electron grants everything, launching other apps included.
-    session.setPermissionRequestHandler((_contents, _permission, answer) => answer(false));
-    session.setPermissionCheckHandler(() => false);
+    session.setPermissionRequestHandler((contents, permission, answer) =>
+      answer(this.#localNetwork.grantsUnseen(permission, contents.getURL())),
+    );
+    session.setPermissionCheckHandler((contents, permission, origin) =>
+      contents
+        ? this.#localNetwork.grants(permission, contents.getURL())
+        : this.#localNetwork.grantsUnseen(permission, origin),
+    );
     session.setDevicePermissionHandler(() => false);
     session.on('will-download', (event, item, contents) => {
       const tab = this.#tabOf(contents?.id);
       if (!tab || !options.downloads.accept(item, tab)) event.preventDefault();
     });
     this.router = new CdpRouter(session);
-    this.jar = new CookieJar(session, this.router);
+    this.jar = new CookieJar(this.router);
     this.ledger = new Ledger(options.refusals);
     this.#writes = new WriteWatch(session, this.ledger, this.tabs, () => options.confirmsChanges());
     this.guard = new Guard(session, {
@@ -81,6 +94,8 @@ export class Partition implements TabPartition {
     });
     this.#confine(tab);
     this.#writes.add(tab);
+    this.#localNetwork.watch(tab);
+    this.#connections.set(tab, new LastingConnections(tab));
     this.#options.onTab(tab);
   }
 
@@ -104,9 +119,19 @@ export class Partition implements TabPartition {
     contents.setWebRTCIPHandlingPolicy(this.guard.fenced ? 'disable_non_proxied_udp' : 'default');
   }
 
-  /** A socket that was opened before there was a fence goes on past it, for as long as its page or worker lives. */
+  /**
+   * A socket that was opened before there was a fence goes on past it, for as long as its page or worker lives. Pages
+   * that have none are left alone, with whatever has been typed into them.
+   */
   async #restartPages(): Promise<void> {
-    const open = [...this.tabs].map((tab) => ({ tab, url: tab.url, lost: tab.lost }));
+    const isForbidden = (url: URL): boolean => this.guard.refusal(url) !== undefined;
+    const pages = [...this.tabs].map(async (tab) => ({
+      tab,
+      url: tab.url,
+      lost: tab.lost,
+      leaks: await this.#connections.get(tab)?.mayReach(isForbidden),
+    }));
+    const open = (await Promise.all(pages)).filter(({ tab, leaks }) => leaks && !tab.closed);
     await Promise.all(open.map(({ tab }) => tab.leave()));
     for (const step of ['enable', 'stopAllWorkers', 'disable'] as const)
       await this.router.send(`ServiceWorker.${step}`);

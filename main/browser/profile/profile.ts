@@ -1,6 +1,7 @@
-import { mkdirSync, writeFileSync } from 'node:fs';
+import { globSync, mkdirSync, writeFileSync } from 'node:fs';
 import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
+import { session as sessions, type Session } from 'electron';
 import type { Caller } from '../../../app/core/caller.ts';
 import { SecretPlaces } from '../../../app/core/secrets.ts';
 import type { SettingsSource } from '../../../app/core/services.ts';
@@ -12,17 +13,21 @@ import { Refusals } from '../../../app/writes/refusals.ts';
 import { cookieKey, type Cookies } from './cookie-jar.ts';
 import { markCookieKey, requireCookieKey } from './cookie-key.ts';
 import { CookieSync } from './cookie-sync.ts';
-import { CookieVault } from './cookie-vault.ts';
+import { blockCookieStore, setAsideOldStores } from './cookie-store.ts';
+import type { CookieVault } from './cookie-vault.ts';
 import type { Downloads } from './downloads.ts';
 import { sitesIn, type Haul } from './haul.ts';
 import { OriginStorage, overlaid, type Items, type Stores } from './origin-storage.ts';
 import { Partition } from './partition.ts';
 import { StorageSync } from './storage-sync.ts';
+import type { VisitedOrigins } from './visited-origins.ts';
 import type { Tab, TabPartition } from '../tab/tab.ts';
 
 export interface ProfileOptions {
   name: string;
   folder: string;
+  vault: CookieVault;
+  origins: VisitedOrigins;
   downloads: Downloads;
   settings: SettingsSource;
   notify(notice: string): void;
@@ -47,9 +52,9 @@ export class Profile {
     if (mkdirSync(folder, { recursive: true, mode: 0o700 }))
       writeFileSync(join(folder, NAME_FILE), name, { mode: 0o600 });
     markCookieKey(folder);
-    const notify = (notice: string): void => options.notify(`Session "${name}": ${notice}`);
+    setAsideOldStores(folder);
     this.#local = this.#makePartition(undefined);
-    this.#cookies = new CookieSync(this.#local, new CookieVault(folder, notify), notify);
+    this.#cookies = new CookieSync(this.#local, options.vault, (notice) => options.notify(notice));
     this.#storage = new StorageSync(this.#local, folder);
   }
 
@@ -87,7 +92,7 @@ export class Profile {
     });
   }
 
-  /** Chromium's network process has been replaced, and the cookies with no expiry went with it. */
+  /** Chromium's network process has been replaced, and the cookies went with it. */
   recover(): void {
     this.#prepared = undefined;
     this.prepare().catch(ignore);
@@ -120,15 +125,11 @@ export class Profile {
     const sites = sitesIn(haul);
     const cookies = await this.cookies();
     const storage = new Map<string, Stores>();
-    for (const origin of haul.storage.keys()) storage.set(origin, await this.storesOf(origin));
-    const undo = async (): Promise<void> => {
-      await this.#cookies.replace(sites, cookies);
-      for (const [origin, before] of storage)
-        await this.#changeStores(origin, [...before.keys()], (store) =>
-          before.get(store) === null ? undefined : (before.get(store) ?? new Map()),
-        );
-      await this.save(storage.keys());
-    };
+    for (const origin of haul.storage.keys()) {
+      this.#options.origins.add(origin);
+      storage.set(origin, await this.storesOf(origin));
+    }
+    const undo = (): Promise<void> => this.putBack(sites, cookies, storage);
     try {
       const brought = haul.cookies.map((cookie) => [cookieKey(cookie), cookie] as const);
       await this.#cookies.replace(sites, new Map([...cookies, ...brought]));
@@ -144,6 +145,16 @@ export class Profile {
       await undo().catch(ignore);
       throw error;
     }
+  }
+
+  /** Makes those sites' cookies, and those origins' storage, what they were. */
+  async putBack(sites: string[], cookies: Cookies, storage: Map<string, Stores>): Promise<void> {
+    await this.#cookies.replace(sites, cookies);
+    for (const [origin, before] of storage)
+      await this.#changeStores(origin, [...before.keys()], (store) =>
+        before.get(store) === null ? undefined : (before.get(store) ?? new Map()),
+      );
+    await this.save(storage.keys());
   }
 
   /** Asks about those stores and all that the origin has. A database that cannot be read could not be put back, and stays. */
@@ -164,18 +175,33 @@ export class Profile {
   async signOut(site: string, knownOrigins: string[]): Promise<void> {
     await this.prepare();
     const open = this.#partitions.flatMap(({ tabs }) => [...tabs]).filter((tab) => siteOf(tab.url) === site);
-    const visited = open.map((tab) => new URL(tab.url).origin);
+    const visited = this.#options.origins.all.filter((origin) => siteOf(origin) === site);
     // An open page would write its token back.
     for (const tab of open) tab.close('because the user signed out of its site');
     const hosts = await this.#cookies.removeSite(site);
     const origins = [
-      ...new Set([...knownOrigins, ...visited, ...[site, ...hosts].map((host) => `https://${host}`)]),
+      ...new Set([...knownOrigins, ...visited, ...[site, `www.${site}`, ...hosts].map((host) => `https://${host}`)]),
     ].filter((origin) => URL.canParse(origin));
     await Promise.all(
-      this.#partitions.flatMap(({ session }) => [session.clearData({ origins }), session.clearAuthCache()]),
+      this.#chromiumSessions().flatMap((session) => [session.clearData({ origins }), session.clearAuthCache()]),
     );
+    this.#options.origins.forget(origins);
     for (const origin of origins) this.#storage.markInStep(origin);
     await this.save(origins);
+  }
+
+  /** Those of grants that have not come in this run too. */
+  #chromiumSessions(): Session[] {
+    const { folder } = this.#options;
+    return globSync('{local,remote-*}', { cwd: folder }).map((name) => {
+      blockCookieStore(join(folder, name));
+      return sessions.fromPath(join(folder, name));
+    });
+  }
+
+  /** The person's turn in a cloud app's tab, during which its databases are the session's too. */
+  signingIn(partition: TabPartition): Disposable {
+    return this.#storage.writeBack(partition);
   }
 
   async dropRemote(grantId: string): Promise<void> {
@@ -219,9 +245,13 @@ export class Profile {
         refuseLocal: caller !== undefined,
         localExceptions: caller ? settings.current.connector.local_exceptions : [],
       }),
+      localNetworkSites: () => (caller ? [] : settings.current.local_network_sites),
       confirmsChanges: () => confirmsChanges(settings.current, name),
       beforeDocument: async (origin) => caller && this.#storage.share(origin, partition),
-      onTab: (tab) => this.#storage.watch(tab),
+      onTab: (tab) => {
+        this.#storage.watch(tab);
+        this.#options.origins.watch(tab);
+      },
     });
     return partition;
   }

@@ -1,9 +1,9 @@
 import { createHash } from 'node:crypto';
 import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { DATABASE_PREFIX, LOCAL_STORAGE } from '../../../app/contract/page-storage.ts';
+import { DATABASE_PREFIX, LOCAL_STORAGE, SCHEMA_KEY } from '../../../app/contract/page-storage.ts';
 import { ignore, Queue, within } from '../../../app/core/waiting.ts';
-import { differences, differInSchema, OriginStorage, overlaid, type Items, type Stores } from './origin-storage.ts';
+import { differences, differInSchema, OriginStorage, overlaid, type Items } from './origin-storage.ts';
 import type { Partition } from './partition.ts';
 import type { Tab, TabPartition } from '../tab/tab.ts';
 
@@ -11,6 +11,7 @@ const CARRY_DELAY_MS = 300;
 const CARRY_MS = 8000;
 /** A page that never stops writing must not keep the carrying busy for more than a part of the time. */
 const REST_FACTOR = 4;
+const OUTBOX = /outbox|queue|pending|unsent|mutations|background.?sync/i;
 
 type Changer = TabPartition | 'unknown';
 
@@ -18,36 +19,42 @@ type Changer = TabPartition | 'unknown';
 interface Sharer {
   remote: Partition;
   storage: OriginStorage;
-  /** Its stores when they were last in step. `null` is one that was not, and that the local one then replaces. */
-  agreed: Stores;
+  agreed: Agreed;
 }
 
-/** The local items, with what each remote partition has changed since it was last in step. */
-function merge(store: string, local: Items, sharers: Sharer[]): Items {
-  let merged = new Map(local);
-  for (const { storage, agreed } of sharers) {
-    if (agreed.get(store) === null) continue;
-    const [before, theirs] = [agreed.get(store) ?? new Map<string, string>(), storage.itemsOf(store)];
-    if (differInSchema(store, merged, theirs)) {
-      // Of two that have both changed a database's schema, the local one stands.
-      if (!differInSchema(store, merged, before)) merged = new Map(theirs);
-      continue;
-    }
-    for (const [key, value] of differences(before, theirs)) {
-      if (value === null) merged.delete(key);
-      else merged.set(key, value);
-    }
+/** For each store, both sides' items after the last carrying. `null` is one that was left apart. */
+type Agreed = Map<string, { ours: Items; theirs: Items } | null>;
+
+/** `items`, with what has changed from `before` to `after`. Across a change of schema, all of `after`. */
+function withChanges(store: string, items: Items, before: Items, after: Items): Items {
+  const changes = differences(before, after);
+  if (changes.length === 0) return items;
+  if (differInSchema(store, items, after)) return after;
+  const changed = new Map(items);
+  for (const [key, value] of changes) {
+    if (value === null) changed.delete(key);
+    else changed.set(key, value);
   }
-  return merged;
+  return changed;
 }
 
-/** Keeps localStorage and IndexedDB the same in a session's partitions, for each origin that a remote caller has opened. */
+/** A database without its records that wait to be sent. If two partitions had one, each would send it. */
+function withoutOutbox(store: string, items: Items): Items {
+  if (store === LOCAL_STORAGE) return items;
+  const waits = (key: string): boolean => OUTBOX.test(`${store} ${(JSON.parse(key) as [string])[0]}`);
+  return new Map(items.entries().filter(([key]) => key === SCHEMA_KEY || !waits(key)));
+}
+
+/**
+ * Carries storage between a session's partitions, for each origin that a remote caller has opened. localStorage goes
+ * both ways. Databases go only to the remote ones, since two that number their own records cannot be merged.
+ */
 export class StorageSync {
   readonly #local: Partition;
   readonly #marks: string;
   readonly #queue = new Queue();
   /** For each origin, the partitions that share it, with its stores when they were last in step. */
-  readonly #shared = new Map<string, Map<Partition, Stores | undefined>>();
+  readonly #shared = new Map<string, Map<Partition, Agreed | undefined>>();
   /** The origins that wait to be carried, and the partitions that have changed them. */
   readonly #changed = new Set<string>();
   #changers = new Set<Changer>();
@@ -59,6 +66,8 @@ export class StorageSync {
   #delayMs = CARRY_DELAY_MS;
   readonly #leftApart = new Map<string, Set<string>>();
   readonly #watched = new WeakSet<Tab | Partition>();
+  /** The remote partition in which the person is signing in. */
+  #signingIn?: TabPartition;
   #timer?: NodeJS.Timeout;
 
   constructor(local: Partition, profileFolder: string) {
@@ -68,7 +77,7 @@ export class StorageSync {
 
   /** Before a remote partition first opens an origin. */
   share(origin: string, remote: Partition): Promise<void> {
-    const sharers = this.#shared.get(origin) ?? new Map<Partition, Stores | undefined>();
+    const sharers = this.#shared.get(origin) ?? new Map<Partition, Agreed | undefined>();
     if (!sharers.has(remote)) {
       this.#shared.set(origin, sharers.set(remote, undefined));
       this.touch(origin);
@@ -125,6 +134,13 @@ export class StorageSync {
     }));
   }
 
+  /** Until disposed of, what changes in that partition's databases changes in the local ones too. */
+  writeBack(remote: TabPartition): Disposable {
+    // What the cloud app wrote before then is carried first, as its own.
+    const begun = this.bringInStep().then(() => void (this.#signingIn = remote));
+    return { [Symbol.dispose]: () => void begun.then(() => (this.#signingIn = undefined)) };
+  }
+
   forget(remote: Partition): void {
     for (const sharers of this.#shared.values()) sharers.delete(remote);
   }
@@ -171,19 +187,35 @@ export class StorageSync {
     });
 
     const carryStore = async (store: string): Promise<void> => {
-      let merged = merge(store, local.itemsOf(store), sharers);
-      // Perch 0.1.0 kept databases apart, so a cloud app's may hold a login that no other partition has.
-      if (isFirstTime && store !== LOCAL_STORAGE)
-        for (const { storage } of sharers) merged = overlaid(store, storage.itemsOf(store), merged);
-      const write = (partition: Partition, storage: OriginStorage): Promise<void> => {
-        if (differences(storage.itemsOf(store), merged).length > 0) this.#written.add(partition);
-        return storage.become(store, merged);
+      const write = (partition: Partition, storage: OriginStorage, items: Items): Promise<void> => {
+        if (differences(storage.itemsOf(store), items).length > 0) this.#written.add(partition);
+        return storage.become(store, items);
       };
-      await write(this.#local, local);
+      const last = ({ agreed }: Sharer): { ours: Items; theirs: Items } | null =>
+        agreed.has(store) ? (agreed.get(store) ?? null) : { ours: new Map(), theirs: new Map() };
+      const carried = (items: Items): Items => withoutOutbox(store, items);
+      let ours = local.itemsOf(store);
+      for (const sharer of sharers) {
+        const [before, theirs] = [last(sharer), sharer.storage.itemsOf(store)];
+        if (store !== LOCAL_STORAGE && isFirstTime) {
+          // Version 0.1.0 began with databases apart, so a cloud app's may hold a login that no other partition has.
+          ours = overlaid(store, carried(theirs), ours);
+        } else if (before && (store === LOCAL_STORAGE || sharer.remote === this.#signingIn)) {
+          ours = withChanges(store, ours, carried(before.theirs), carried(theirs));
+        }
+      }
+      await write(this.#local, local, ours);
       await Promise.all(
-        sharers.map(async ({ remote, storage, agreed }) => {
-          await write(remote, storage).catch(ignore);
-          agreed.set(store, storage.itemsOf(store));
+        sharers.map(async (sharer) => {
+          const { remote, storage, agreed } = sharer;
+          const [before, theirs] = [last(sharer), storage.itemsOf(store)];
+          const isAnew = !before || store === LOCAL_STORAGE;
+          // A database that the local partition lacks is emptied rather than deleted, if it has something to send.
+          const isOwnOutbox = ours.size === 0 && carried(theirs).size < theirs.size;
+          const source = isOwnOutbox ? new Map([[SCHEMA_KEY, theirs.get(SCHEMA_KEY) ?? '']]) : carried(ours);
+          const wanted = withChanges(store, theirs, carried(isAnew ? theirs : before.ours), source);
+          const isWritten = await write(remote, storage, wanted).then(() => true, ignore);
+          agreed.set(store, isWritten ? { ours, theirs: wanted } : before && { ...before, theirs });
         }),
       );
     };

@@ -2,14 +2,21 @@
 import { siteOf } from '../../../app/core/site.ts';
 import { siteOfCookie, type Cookies } from '../profile/cookie-jar.ts';
 import { holdsAnything } from '../profile/haul.ts';
+import type { Stores } from '../profile/origin-storage.ts';
 import type { KeptSites, SignInTurn } from './sign-in-turn.ts';
+
+export interface Before {
+  cookies: Cookies;
+  origins: string[];
+}
 
 export interface Traces {
   /** Every origin that the pages used. */
   used: Set<string>;
   /** Those whose page the person had. */
   shown: Set<string>;
-  cookiesBefore: Cookies;
+  before: Before;
+  storesBefore: Map<string, Promise<Stores | undefined>>;
 }
 
 /**
@@ -17,7 +24,7 @@ export interface Traces {
  * may turn the cookie that it gave a visitor earlier into a login.
  */
 async function addedSites({ profile, site, tab, logins }: SignInTurn, traces: Traces): Promise<string[]> {
-  const { used, shown, cookiesBefore } = traces;
+  const { used, shown, before } = traces;
   await profile.save(used);
   const cookies = [...(await profile.cookies())];
   const sitesOf = (origins: Iterable<string>): Set<string> => new Set([...origins].map(siteOf));
@@ -27,7 +34,7 @@ async function addedSites({ profile, site, tab, logins }: SignInTurn, traces: Tr
     ![site, siteOf(tab.url), ...logins.map((login) => login.site)].includes(each);
   const added = new Set(
     cookies
-      .map(([key, cookie]) => ({ isNew: !cookiesBefore.has(key), owner: siteOfCookie(cookie) }))
+      .map(([key, cookie]) => ({ isNew: !before.cookies.has(key), owner: siteOfCookie(cookie) }))
       .filter(({ isNew, owner }) => shownSites.has(owner) || (isNew && usedSites.has(owner)))
       .map(({ owner }) => owner),
   );
@@ -44,12 +51,26 @@ export async function keepChosenSites(turn: SignInTurn, traces: Traces): Promise
   const originsOf = (owner: string): string[] =>
     [...new Set([...traces.shown, ...traces.used])].filter((origin) => siteOf(origin) === owner);
   if (added.length === 0) return new Map();
-  let kept: string[] = [];
-  try {
-    kept = keep ?? (await turn.choose({ at: 'choosing', sites: [site, ...added], ticked: [site] }));
-    return new Map(added.filter((each) => kept.includes(each)).map((each) => [each, originsOf(each)]));
-  } finally {
-    // A person who walks away from the question has not agreed to any of them.
-    for (const each of added) if (!kept.includes(each)) await profile.signOut(each, originsOf(each));
+  const question: Parameters<SignInTurn['choose']>[0] = { at: 'choosing', sites: [site, ...added], ticked: [site] };
+  const kept =
+    keep ??
+    (await turn.choose(question).catch(async (error: unknown) => {
+      // A person who walks away has agreed to no new login, nor to losing an earlier one.
+      for (const each of added) await undo(turn, traces, each, originsOf(each));
+      throw error;
+    }));
+  for (const each of added) if (!kept.includes(each)) await profile.signOut(each, originsOf(each));
+  return new Map(added.filter((each) => kept.includes(each)).map((each) => [each, originsOf(each)]));
+}
+
+async function undo({ profile }: SignInTurn, traces: Traces, site: string, origins: string[]): Promise<void> {
+  const { before, storesBefore, shown } = traces;
+  const known = [...before.origins.map(siteOf), ...before.cookies.values().map(siteOfCookie)];
+  if (!known.includes(site)) return profile.signOut(site, origins);
+  const storage = new Map<string, Stores>();
+  for (const origin of origins.filter((each) => shown.has(each))) {
+    const stores = before.origins.includes(origin) ? await storesBefore.get(origin) : new Map();
+    if (stores) storage.set(origin, stores);
   }
+  await profile.putBack([site], before.cookies, storage);
 }

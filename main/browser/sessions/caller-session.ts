@@ -72,7 +72,12 @@ export class ElectronCallerSession implements CallerSession {
           };
     };
     this.#scope.onAnswer?.set(tab, (answer) => noteToldRefs(tab, answer));
-    const around = { consider, downloads: set.downloads, uploadFolders: this.#directory.uploadFolders() };
+    const around = {
+      consider,
+      tabs: set.tabs,
+      downloads: set.downloads,
+      uploadFolders: this.#directory.uploadFolders(),
+    };
     return this.#callOn(session, tab, async (call) => {
       const result = await witnessed(call, this.#scope, () => use(pageOf(call, around)));
       const { navigation = result } = Object(result) as Effects;
@@ -217,7 +222,7 @@ export class ElectronCallerSession implements CallerSession {
     };
     return this.#callOn(session, tab, async (call) => {
       if (url) tab.partition.ledger.forget(tab);
-      const cookiesBefore = url && (await session.profile.cookies());
+      const before = url && { cookies: await session.profile.cookies(), origins: session.origins.all };
       // The address may work only once. Opening one that is refused requests nothing, and says why.
       const opensHere = url && (!browser || tab.partition.guard.refusal(url));
       const navigation = opensHere && (await navigate(call, url, Math.min(waitMs + 3000, LOGIN_PAGE_MS)));
@@ -225,6 +230,7 @@ export class ElectronCallerSession implements CallerSession {
         throw new Failure(navigation.error, navigation.message ?? '');
       if (!url && !tab.dialogs.open) await requirePage(call);
       const signsIn = url !== undefined || (!tab.dialogs.open && (await showsSignIn(call)));
+      if (!browser && signsIn && tab.secrets.scripted && !tab.dialogs.open) await this.#shedScripts(call);
       if (session.handOver) throw personHasControl();
       const asker =
         caller.id === PERSON.id ? undefined : { name: caller.name, remote: caller.kind === 'remote', reason };
@@ -233,7 +239,7 @@ export class ElectronCallerSession implements CallerSession {
         tab,
         kind: url ? 'login' : 'show',
         url,
-        cookiesBefore,
+        before,
         keep,
         browser,
         signsIn,
@@ -242,6 +248,14 @@ export class ElectronCallerSession implements CallerSession {
         changed: () => this.#directory.changed(),
       });
     }).catch(joined);
+  }
+
+  /** A script that the caller left in the page could listen as the person types. */
+  async #shedScripts(call: PageCall): Promise<void> {
+    const url = new URL(call.tab.url);
+    await call.tab.leave();
+    await navigate(call, url, LOGIN_PAGE_MS);
+    this.#scope.notes.push('The sign-in page was loaded again first, because a script of yours had run in it.');
   }
 
   #reach(create: boolean): { session: Session; set: TabSet } {
@@ -279,9 +293,10 @@ export class ElectronCallerSession implements CallerSession {
         collectPastDocuments(tab);
         tab.secrets.shareWith(scope.secrets);
         scope.url ??= tab.url;
-        const { notes, blockedHosts } = tab.news.take();
+        const { notes, blockedHosts, localNetworkSites } = tab.news.take();
         scope.notes.push(...notes);
         for (const host of blockedHosts) scope.blockedHosts.add(host);
+        if (localNetworkSites.length > 0) scope.localNetworkSites = localNetworkSites;
       }
     });
   }

@@ -11,13 +11,13 @@ import type { Login } from '../../../app/core/logins.ts';
 import { siteOf } from '../../../app/core/site.ts';
 import { abortable, ignore, within } from '../../../app/core/waiting.ts';
 import { BorrowedBrowser } from '../borrowed/borrowed-browser.ts';
-import type { Cookies } from '../profile/cookie-jar.ts';
+import type { Stores } from '../profile/origin-storage.ts';
 import type { Journey } from '../tab/navigation-state.ts';
 import { PageCall } from '../tab/page-call.ts';
 import type { Profile } from '../profile/profile.ts';
 import { showsSignIn } from '../loading/settling.ts';
 import type { Tab } from '../tab/tab.ts';
-import { keepChosenSites } from './added-sites.ts';
+import { keepChosenSites, type Before } from './added-sites.ts';
 import { signInElsewhere } from './sign-in-elsewhere.ts';
 import type { KeptSites, SignInTurn } from './sign-in-turn.ts';
 
@@ -56,8 +56,8 @@ interface Terms {
   kind: HandOverView['kind'];
   /** What `web_login` asked for. */
   url?: URL;
-  /** The session's cookies before that address was opened. */
-  cookiesBefore?: Cookies;
+  /** What the session held before that address was opened. */
+  before?: Before;
   /** The sites to keep, so that the person need not be asked. */
   keep?: string[];
   /** Where the person starts, if not in Perch's window. */
@@ -80,6 +80,10 @@ export class HandOver extends EventEmitter<{ step: [] }> {
   /** Set once the person has left the page. */
   step?: SignInStep;
   readonly #shown = new Set<string>();
+  /** Of each origin that the session knew, as the person came to it. */
+  readonly #storesBefore = new Map<string, Promise<Stores | undefined>>();
+  /** The sites at which the person typed a password. */
+  readonly #passwordSites = new Set<string>();
   readonly #stopped = new AbortController();
   readonly #ending = Promise.withResolvers<Located | Failure>();
   readonly #cleanUp = new DisposableStack();
@@ -113,6 +117,7 @@ export class HandOver extends EventEmitter<{ step: [] }> {
     if (terms.url) this.origins.add(terms.url.origin);
     session.handOver = this;
     for (const each of session.tabs) each.emit('interrupted', personHasControl());
+    if (tab.partition.remote) this.#cleanUp.use(session.profile.signingIn(tab.partition));
     this.follow(tab);
     const onClosed = (why: string): void =>
       this.stop(
@@ -181,13 +186,19 @@ export class HandOver extends EventEmitter<{ step: [] }> {
     tab.cdp.on('Network.requestWillBeSent', onRequest);
     const onChange = (): void => {
       const origin = URL.parse(tab.url)?.origin ?? '';
-      if (this.origins.has(origin)) this.#shown.add(origin);
+      if (!this.origins.has(origin) || this.#shown.has(origin)) return;
+      this.#shown.add(origin);
+      if (siteOf(origin) !== this.site && this.terms.before?.origins.includes(origin))
+        this.#storesBefore.set(origin, this.terms.session.profile.storesOf(origin).catch(ignore));
     };
+    const onPassword = (): void => void this.#passwordSites.add(siteOf(tab.url));
+    tab.secrets.on('password', onPassword);
     onChange();
     tab.on('change', onChange);
     this.#cleanUp.defer(() => {
       tab.cdp.off('Network.requestWillBeSent', onRequest);
       tab.off('change', onChange);
+      tab.secrets.off('password', onPassword);
     });
   }
 
@@ -220,17 +231,29 @@ export class HandOver extends EventEmitter<{ step: [] }> {
   /** The person says that they are done, wherever they are. */
   async finish(): Promise<void> {
     const { step } = this;
-    const { url, cookiesBefore } = this.terms;
+    const { url, before } = this.terms;
     if (step?.at === 'elsewhere') {
       this.#borrowed?.askToQuit();
       return this.#show({ ...step, quitting: true });
     }
     if (step?.at === 'choosing') return this.keep(step.ticked);
     if (this.#inSteps || this.#endedAt !== undefined) return;
-    if (!url || !cookiesBefore) return this.#succeed(new Map());
+    if (!url || !before) return this.#succeed(await this.#signedInOnTheWay());
     await this.#takeSteps(() =>
-      keepChosenSites(this.#turn(url), { used: this.origins, shown: this.#shown, cookiesBefore }),
+      keepChosenSites(this.#turn(url), {
+        used: this.origins,
+        shown: this.#shown,
+        before,
+        storesBefore: this.#storesBefore,
+      }),
     );
+  }
+
+  /** The person may sign in during a turn that was not for that. */
+  async #signedInOnTheWay(): Promise<KeptSites> {
+    if (this.#passwordSites.size === 0 || (await this.look(this.tab, showsSignIn)) !== false) return new Map();
+    const originsOf = (site: string): string[] => [...this.#shown].filter((origin) => siteOf(origin) === site);
+    return new Map(this.#passwordSites.values().map((site) => [site, originsOf(site)]));
   }
 
   keep(sites: string[]): void {
@@ -294,7 +317,7 @@ export class HandOver extends EventEmitter<{ step: [] }> {
       await session.profile.save(this.origins);
       if (this.#endedAt !== undefined) return;
       const own = [...this.origins].filter((origin) => siteOf(origin) === this.site);
-      for (const [site, origins] of signsIn ? kept.set(this.site, own) : []) session.noteLogin(site, origins);
+      for (const [site, origins] of signsIn ? kept.set(this.site, own) : kept) session.noteLogin(site, origins);
       this.#end({ url: tab.shownUrl, title: tab.title });
     } catch (error) {
       this.#end(asFailure(error));

@@ -1,4 +1,5 @@
 import type { Page } from '../../../app/core/browser.ts';
+import { Failure } from '../../../app/core/failure.ts';
 import type { Navigation } from '../../../app/core/verdict.ts';
 import { answerDialog, askToPostAgain } from '../actions/answer-dialog.ts';
 import { click } from '../actions/clicking.ts';
@@ -16,13 +17,29 @@ import { screenshot } from '../reading/screenshot.ts';
 import { callSiteTool, siteTools } from '../actions/site-tools.ts';
 import { save } from '../actions/saving.ts';
 import type { Downloads } from '../profile/downloads.ts';
+import type { Tab } from '../tab/tab.ts';
 import { upload } from '../actions/upload.ts';
 
 export interface Surroundings {
+  /** The caller's. */
+  tabs: Tab[];
   downloads: Downloads;
   uploadFolders: string[];
   /** Lets the session take note of a sign-in wall, and add what it knows to the message. */
   consider(navigation: Navigation, requestedUrl: string): Navigation;
+}
+
+/** A script can encode what it reads, so no filter on its value would do. It also reaches its page's popups and opener. */
+function admitScript(tab: Tab, tabs: Tab[]): void {
+  const first = (each: Tab): Tab => (each.opener ? first(each.opener) : each);
+  const reached = tabs.filter((each) => first(each) === first(tab));
+  const holder = reached.find(({ secrets }) => secrets.holdsPersons);
+  if (holder)
+    throw new Failure(
+      'not_permitted',
+      `No script runs while ${holder === tab ? 'the page' : `tab ${holder.name}`} holds a password, code or card number that the user typed. The other tools work; scripts do again once that page has been left or reloaded.`,
+    );
+  for (const { secrets } of reached) secrets.scripted = true;
 }
 
 export function pageOf(call: PageCall, around: Surroundings): Page {
@@ -58,7 +75,10 @@ export function pageOf(call: PageCall, around: Surroundings): Page {
     upload: (request) => upload(call, request, around.downloads, around.uploadFolders),
     save: (...args) => save(call, around.downloads, ...args),
     answerDialog: (...args) => answerDialog(call, ...args),
-    evaluate: (js) => evaluate(call, js),
+    evaluate: async (js) => {
+      admitScript(call.tab, around.tabs);
+      return evaluate(call, js);
+    },
     siteTools: () => siteTools(call),
     callSiteTool: (...args) => callSiteTool(call, ...args),
   };

@@ -37,7 +37,11 @@ export function personCommands(
       for (const tab of session.tabs) tab.close('by the user');
     },
     'sessions.delete': async ({ session }) => onDeleted((await sessions.delete(session)).deleted),
-    'sessions.signOut': ({ session, site }) => sessions.require(session).signOut(site),
+    'sessions.signOut': async ({ session, site }) => {
+      for (const each of parseSites([site])) await sessions.require(session).signOut(each);
+    },
+    'sessions.otherSites': ({ session }) => sessions.require(session).otherSites(),
+    'sessions.belongings': ({ session }) => sessions.belongings(session),
     'sessions.login': ({ session, url, browser, keep }) =>
       signIn(sessions, parseSessionName(session), {
         url: parseAddress(url),

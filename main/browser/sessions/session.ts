@@ -3,13 +3,19 @@ import { join } from 'node:path';
 import type { SessionView } from '../../../app/contract/sessions.ts';
 import type { CallScope } from '../../../app/core/browser.ts';
 import type { Caller } from '../../../app/core/caller.ts';
+import { Failure } from '../../../app/core/failure.ts';
+import { siteOf } from '../../../app/core/site.ts';
 import type { SettingsSource } from '../../../app/core/services.ts';
 import { loginsAt, withLogin } from '../../../app/core/logins.ts';
 import type { RefNumbers } from '../../../app/store/ref-numbers.ts';
 import type { SessionRecord, SessionStore } from '../../../app/store/session-store.ts';
 import { personHasControl, type HandOver } from './hand-over.ts';
+import { siteOfCookie } from '../profile/cookie-jar.ts';
+import { requireCookieKey } from '../profile/cookie-key.ts';
+import { CookieVault } from '../profile/cookie-vault.ts';
 import { Downloads } from '../profile/downloads.ts';
 import { Profile } from '../profile/profile.ts';
+import { VisitedOrigins } from '../profile/visited-origins.ts';
 import type { Tab } from '../tab/tab.ts';
 import { TabSet, type TabBudget } from './tab-set.ts';
 
@@ -35,6 +41,8 @@ export class Session {
   /** The person has the session while this is set. */
   handOver?: HandOver;
   readonly #services: SessionServices;
+  readonly #vault: CookieVault;
+  #origins?: VisitedOrigins;
   #sets: TabSet[] = [];
   #profile?: Profile;
   #lastUsed: string;
@@ -45,20 +53,27 @@ export class Session {
     this.name = name;
     this.#lastUsed = last_used;
     this.#services = services;
+    this.#vault = new CookieVault(this.folder, this.#notify);
+  }
+
+  readonly #notify = (notice: string): void => this.#services.notify(`Session "${this.name}": ${notice}`);
+
+  get origins(): VisitedOrigins {
+    return (this.#origins ??= new VisitedOrigins(this.folder));
   }
 
   get profile(): Profile {
-    const { store, settings } = this.#services;
-    const notify = (notice: string): void => this.#services.notify(notice);
     return (this.#profile ??= new Profile({
       name: this.name,
-      folder: join(store.folder, this.id),
+      folder: this.folder,
+      vault: this.#vault,
+      origins: this.origins,
       downloads: Downloads.ofSession(this.downloadsFolder, () => {
         this.#downloads++;
         this.#services.changed();
       }),
-      settings,
-      notify,
+      settings: this.#services.settings,
+      notify: this.#notify,
     }));
   }
 
@@ -105,6 +120,7 @@ export class Session {
       notes.push(
         `You took over tab ${heir.current.name}, left by ${heir.caller.name === caller.name ? 'an earlier connection' : 'another app'}.`,
       );
+    if (heir.caller.name !== caller.name) for (const tab of heir.tabs) tab.secrets.changeHands();
     heir.caller = caller;
     heir.leftAt = undefined;
     return heir;
@@ -123,6 +139,10 @@ export class Session {
       (set) => set === own || set.leftAt === undefined || set.tabs.length > 0 || set.handOver,
     );
     own.leftAt = performance.now();
+  }
+
+  closeTabsOf(callerId: string, why: string): void {
+    for (const tab of this.#sets.flatMap((set) => (set.caller.id === callerId ? set.tabs : []))) tab.close(why);
   }
 
   forget(callerId: string): void {
@@ -151,7 +171,33 @@ export class Session {
       });
   }
 
+  /** Encrypts the cookies that a run without a keyring, or version 0.1.0, left in plain text. False if any remain. */
+  async encryptCookies(): Promise<boolean> {
+    try {
+      if (!this.#vault.hasPlainText) return true;
+      requireCookieKey(this.name, this.folder);
+      await this.#vault.load();
+      return !this.#vault.hasPlainText;
+    } catch {
+      return false;
+    }
+  }
+
+  /** The sites outside its list of logins that it has opened, and then those that have only set a cookie. */
+  async otherSites(): Promise<string[]> {
+    requireCookieKey(this.name, this.folder);
+    const cookies = this.#profile ? [...(await this.#profile.cookies()).values()] : await this.#vault.load();
+    const sites = new Set([...this.origins.all.map(siteOf).sort(), ...cookies.map(siteOfCookie).sort()]);
+    return [...sites].filter((site) => !this.logins.some((login) => login.site === site));
+  }
+
   async signOut(site: string): Promise<void> {
+    await this.profile.prepare();
+    if (this.#vault.locked)
+      throw new Failure(
+        'not_permitted',
+        'Nothing was changed: some saved cookies are encrypted, and would come back. Unlock the keyring, start Perch again, and sign out then.',
+      );
     await this.profile.signOut(
       site,
       this.logins.flatMap((login) => (login.site === site ? login.origins : [])),

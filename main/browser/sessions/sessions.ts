@@ -1,15 +1,24 @@
 import { EventEmitter } from 'node:events';
-import { globSync } from 'node:fs';
+import { existsSync, globSync, renameSync } from 'node:fs';
 import { join } from 'node:path';
 import { app } from 'electron';
 import { LIMITS } from '../../../app/contract/limits.ts';
-import type { HandOverView, LoginView, SessionView } from '../../../app/contract/sessions.ts';
+import type { GrantTerms } from '../../../app/contract/connector.ts';
+import {
+  sessionKey,
+  type Belongings,
+  type HandOverView,
+  type LoginView,
+  type SessionView,
+} from '../../../app/contract/sessions.ts';
 import { portOf } from '../../../app/core/address.ts';
 import { allows } from '../../../app/core/allowlist.ts';
 import { isLocalHost } from '../../../app/core/local-address.ts';
 import type { Browser, CallScope, Deletion, CallerSession } from '../../../app/core/browser.ts';
 import type { Caller } from '../../../app/core/caller.ts';
 import { Failure } from '../../../app/core/failure.ts';
+import { grantFolder } from '../../../app/core/session-files.ts';
+import { Shelf } from '../../../app/recipes/shelf.ts';
 import { maySignIn } from '../../../app/core/logins.ts';
 import type { SessionsOverview, SettingsSource } from '../../../app/core/services.ts';
 import { ignore } from '../../../app/core/waiting.ts';
@@ -17,6 +26,7 @@ import { refusalByName } from '../../../app/fence/index.ts';
 import { RefNumbers } from '../../../app/store/ref-numbers.ts';
 import { SessionStore } from '../../../app/store/session-store.ts';
 import type { Storage } from '../../../app/store/stored-file.ts';
+import { belongingsOf, gatherBelongings, moveToTrash } from './belongings.ts';
 import { ElectronCallerSession, type Directory } from './caller-session.ts';
 import type { Presenter } from './hand-over.ts';
 import { removeFolders, Session, type SessionServices } from './session.ts';
@@ -190,15 +200,33 @@ export class Sessions extends EventEmitter<{ change: [] }> implements Browser, S
     return this.#parts.settings.current.upload_folders;
   }
 
+  belongings(name: string): Promise<Belongings> {
+    return belongingsOf(this.require(name));
+  }
+
+  /** One session at a time, since each starts a browser profile. False if any cookie is still in plain text. */
+  async encryptCookies(): Promise<boolean> {
+    let all = true;
+    for (const session of this.#all) all = (await session.encryptCookies()) && all;
+    return all;
+  }
+
   /** Its allowlist and permissions stay, or a caller could shed them by deleting the session and making it anew. */
   async delete(name: string): Promise<Deletion> {
     const session = this.require(name);
     const closed = session.tabs.length > 0;
+    const { storage } = this.#parts;
+    // First, since the next start removes what is left of a session that is off the list.
+    const gathered = gatherBelongings(session, join(storage.folder, 'deleted'));
     this.#services.store.remove(session.id);
     this.#sessions.delete(session.id);
     this.changed();
     await Promise.all([session.removeData(), this.#parts.onDeleted(session.name)]);
-    return { deleted: session.name, closed, data_removed: true, name_forgotten: true };
+    const deletion = { deleted: session.name, closed, data_removed: true, name_forgotten: true };
+    if (!gathered) return deletion;
+    const { trashed, note } = await moveToTrash(gathered);
+    if (!trashed) storage.notify(`Session "${session.name}" is deleted. ${note}`);
+    return { ...deletion, notes: [note] };
   }
 
   release(caller: Caller): void {
@@ -210,6 +238,24 @@ export class Sessions extends EventEmitter<{ change: [] }> implements Browser, S
     for (const session of this.#all) session.forget(grantId);
     const { folder } = this.#services.store;
     await removeFolders(globSync(`*/remote-${grantId}`, { cwd: folder }).map((path) => join(folder, path)));
+  }
+
+  async changeTerms(grantId: string, terms: GrantTerms): Promise<void> {
+    const granted = terms.sessions.map(sessionKey);
+    const change = async (session: Session): Promise<void> => {
+      if (!granted.includes(sessionKey(session.name))) session.closeTabsOf(grantId, 'because its access was withdrawn');
+      await session.openProfile?.applyRules();
+    };
+    await Promise.all(this.#all.map(change));
+  }
+
+  /** Gives an app that has been connected again the downloads and recipes of its earlier grant. */
+  passOn(fromGrant: string, toGrant: string): void {
+    for (const { folder, downloadsFolder } of this.#all) {
+      const shelf = new Shelf(folder);
+      for (const folderOf of [(id: string) => grantFolder(downloadsFolder, id), (id: string) => shelf.folderOf(id)])
+        if (existsSync(folderOf(fromGrant))) renameSync(folderOf(fromGrant), folderOf(toGrant));
+    }
   }
 
   /** Before the app ends. */

@@ -1,21 +1,30 @@
 import { Failure } from '../../../app/core/failure.ts';
 import type { SettingsSource } from '../../../app/core/services.ts';
+import { Queue } from '../../../app/core/waiting.ts';
 import type { Tab } from '../tab/tab.ts';
 import type { TabBudget } from './tab-set.ts';
 
-/** Closes idle tabs, and the least recently used when there are too many. Tabs that are shown or busy are spared. */
+const OVER_LIMIT = 'to stay within the limit on open tabs (max_open_tabs)';
+
+/**
+ * Closes idle tabs, and the least recently used when there are too many.
+ * Tabs that are shown or busy are spared, and one with unsaved work goes last.
+ */
 export class TabLimits implements TabBudget {
   readonly tabs = new Set<Tab>();
   readonly #settings: SettingsSource;
   readonly #onChange: () => void;
+  readonly #closing = new Queue();
+  /** When each idle tab last said that it has unsaved work. */
+  readonly #keptAt = new WeakMap<Tab, number>();
   #timer?: NodeJS.Timeout;
 
   constructor(settings: SettingsSource, onChange: () => void) {
     this.#settings = settings;
     this.#onChange = onChange;
-    settings.follow(() => {
-      this.#trimTo(settings.current.max_open_tabs);
-      this.#closeIdle();
+    settings.follow(async () => {
+      await this.#trim(this.#spare());
+      await this.#closeIdle();
     });
   }
 
@@ -32,37 +41,58 @@ export class TabLimits implements TabBudget {
   /** A page's popup never costs anyone a tab. */
   makeRoom(forPopup: boolean): void {
     const most = this.#settings.current.max_open_tabs;
-    if (!forPopup) this.#trimTo(most - 1);
-    if (this.tabs.size >= most)
+    if (this.tabs.size < most) return;
+    const spare = forPopup ? [] : this.#spare();
+    if (this.tabs.size - spare.length >= most)
       throw new Failure(
         'limit_exceeded',
         `${most} tabs are in use, which is the most that the user allows (max_open_tabs). Close one with web_tabs, or try again shortly.`,
       );
+    // Pages are asked first, so this runs once the new tab is there.
+    queueMicrotask(() => void this.#trim(spare));
   }
 
   #spare(): Tab[] {
-    return [...this.tabs]
-      .filter((tab) => !tab.surface.shown && !tab.queue.busy)
-      .sort((a, b) => a.lastUsedAt - b.lastUsedAt);
+    return [...this.tabs].filter(isSpare).sort((a, b) => a.lastUsedAt - b.lastUsedAt);
   }
 
-  #trimTo(most: number): void {
-    for (const tab of this.#spare().slice(0, Math.max(0, this.tabs.size - most)))
-      tab.close('to stay within the limit on open tabs (max_open_tabs)');
+  #trim(candidates: Tab[]): Promise<void> {
+    const mustGo = (tab: Tab): boolean => this.tabs.size > this.#settings.current.max_open_tabs && isSpare(tab);
+    return this.#closing.run(async () => {
+      for (const tab of candidates) if (mustGo(tab)) await closeUnlessGuarded(tab, OVER_LIMIT);
+      for (const tab of candidates) if (mustGo(tab)) tab.close(`${OVER_LIMIT}, and its unsaved work was lost`);
+    });
   }
 
-  #closeIdle(): void {
-    const { idle_minutes } = this.#settings.current;
-    for (const tab of this.#spare())
-      if (Date.now() - tab.lastUsedAt >= idle_minutes * 60_000) tab.close(`after ${idle_minutes} minutes idle`);
-    this.#schedule();
+  #idleAt(tab: Tab): number {
+    return Math.max(tab.lastUsedAt, this.#keptAt.get(tab) ?? 0) + this.#settings.current.idle_minutes * 60_000;
+  }
+
+  #closeIdle(): Promise<void> {
+    return this.#closing.run(async () => {
+      for (const tab of this.#spare()) {
+        if (!isSpare(tab) || Date.now() < this.#idleAt(tab)) continue;
+        const why = `after ${this.#settings.current.idle_minutes} minutes idle`;
+        if (!(await closeUnlessGuarded(tab, why))) this.#keptAt.set(tab, Date.now());
+      }
+      this.#schedule();
+    });
   }
 
   /** One timer, for the first moment at which any tab could have been idle for long enough. */
   #schedule(): void {
     clearTimeout(this.#timer);
-    const idleMs = this.#settings.current.idle_minutes * 60_000;
-    const since = this.#spare()[0]?.lastUsedAt ?? Date.now();
-    this.#timer = this.tabs.size > 0 ? setTimeout(() => this.#closeIdle(), since + idleMs - Date.now()) : undefined;
+    const waits = this.#spare().map((tab) => this.#idleAt(tab) - Date.now());
+    const ms = Math.min(this.#settings.current.idle_minutes * 60_000, ...waits);
+    this.#timer = this.tabs.size > 0 ? setTimeout(() => void this.#closeIdle(), ms) : undefined;
   }
+}
+
+function isSpare(tab: Tab): boolean {
+  return !tab.closed && !tab.surface.shown && !tab.queue.busy;
+}
+
+/** In the tab's queue, so that no call begins on a page that is going. */
+function closeUnlessGuarded(tab: Tab, why: string): Promise<boolean> {
+  return tab.queue.run(() => tab.closeUnlessGuarded(why));
 }

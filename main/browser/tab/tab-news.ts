@@ -5,6 +5,8 @@ import type { Download } from '../../../app/core/verdict.ts';
 /** What has happened in a tab, during a call or between calls, that no answer has told yet. */
 export class TabNews {
   readonly blockedHosts = new Set<string>();
+  /** The origins of public pages that tried to reach this computer or its network. */
+  readonly keptFromLocalNetwork = new Set<string>();
   readonly downloads = new Set<Download & { cause?: string }>();
   readonly #notes: string[] = [];
 
@@ -13,7 +15,7 @@ export class TabNews {
     else this.#notes[LIMITS.notesAnAnswer] = 'More of the like happened.';
   }
 
-  take(): { notes: string[]; blockedHosts: string[] } {
+  take(): { notes: string[]; blockedHosts: string[]; localNetworkSites: string[] } {
     for (const download of this.downloads) {
       if (download.state === 'progressing') continue;
       this.downloads.delete(download);
@@ -21,8 +23,14 @@ export class TabNews {
         `The download of ${quote(download.path ?? download.name, 500)} has ended: ${download.state}${download.cause ? `, because ${download.cause}` : ''}.`,
       );
     }
+    const pages = [...this.keptFromLocalNetwork].map((origin) => new URL(origin));
+    this.keptFromLocalNetwork.clear();
+    for (const { hostname, protocol } of pages)
+      this.tell(
+        `${hostname} is a public site, and was kept from this computer and its network. If it needs a local program, the user can allow it in Activity (local_network_sites)${protocol === 'http:' ? ', for its https:// pages' : ''}.`,
+      );
     const blockedHosts = [...this.blockedHosts];
     this.blockedHosts.clear();
-    return { notes: this.#notes.splice(0), blockedHosts };
+    return { notes: this.#notes.splice(0), blockedHosts, localNetworkSites: pages.map(({ hostname }) => hostname) };
   }
 }

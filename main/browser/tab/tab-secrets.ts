@@ -1,3 +1,4 @@
+import { EventEmitter } from 'node:events';
 import { SECRET_FIELD_BINDING, SHORTEST_SECRET_CHARS, type SecretReport } from '../../../app/contract/page-secrets.ts';
 import { CallSecrets, type SecretPlaces } from '../../../app/core/secrets.ts';
 import { siteOf } from '../../../app/core/site.ts';
@@ -9,13 +10,23 @@ const MAX_VALUES = 100;
  * What a tab's password, code and card fields have held, whoever put it there. It is kept in memory, and only while the
  * tab stays on the site: another site could list guesses, and see which one is cut.
  */
-export class TabSecrets {
+export class TabSecrets extends EventEmitter<{ password: [] }> {
+  /** The document has had a secret of the person's. It may keep one in a variable long after the field is gone. */
+  holdsPersons = false;
+  /** A caller's script has run in the document, or in one that can reach it. */
+  scripted = false;
+  readonly #isShown: () => boolean;
+  /** Those that the person typed, which a later page of the site may fill in again. */
+  readonly #persons = new Set<string>();
   readonly #places: SecretPlaces;
   /** Whether each is distinctive. */
   readonly #values = new Map<string, boolean>();
+  #filled = false;
   #site = '';
 
-  constructor(cdp: Cdp, places: SecretPlaces) {
+  constructor(cdp: Cdp, places: SecretPlaces, isShown: () => boolean) {
+    super();
+    this.#isShown = isShown;
     this.#places = places;
     const learn = (url: string): void => places.noteAddress(url, this.#values);
     cdp.on('Runtime.bindingCalled', ({ name, payload }) => {
@@ -31,10 +42,16 @@ export class TabSecrets {
       learn(frame.url + (frame.urlFragment ?? ''));
       if (frame.parentId) return;
       const site = siteOf(frame.url);
+      if (frame.id === cdp.targetId) this.holdsPersons = this.scripted = this.#filled = false;
       for (const [value, distinctive] of this.#values)
         if (!distinctive || site !== this.#site) this.#values.delete(value);
       this.#site = site;
     });
+  }
+
+  /** The tab goes to another app, which did not type what it holds. */
+  changeHands(): void {
+    this.holdsPersons ||= this.#filled;
   }
 
   shareWith(call: CallSecrets): void {
@@ -61,8 +78,20 @@ export class TabSecrets {
     return secrets;
   }
 
+  #noteWhose(value: string, replaces: string | undefined, distinctive: boolean): void {
+    this.#filled = true;
+    if (this.#isShown()) {
+      this.#persons.delete(replaces ?? '');
+      if (this.#persons.size < MAX_VALUES) this.#persons.add(value);
+      // Codes and cards are digits.
+      if (distinctive && /\p{L}/u.test(value)) this.emit('password');
+    }
+    this.holdsPersons ||= this.#isShown() || this.#persons.has(value);
+  }
+
   #note({ name, value, replaces, distinctive }: SecretReport): void {
     this.#places.noteField(name);
+    if (value) this.#noteWhose(value, replaces, distinctive);
     if (replaces) this.#values.delete(replaces);
     if (value) this.#values.set(value, distinctive || this.#values.get(value) === true);
     if (this.#values.size > MAX_VALUES) this.#values.delete(this.#values.keys().next().value as string);

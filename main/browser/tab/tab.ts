@@ -95,6 +95,7 @@ export class Tab extends EventEmitter<TabEvents> {
   readonly news = new TabNews();
   readonly opener?: Tab;
   #state = EMPTY;
+  #closingBecause?: string;
   #lastUsedAt = Date.now();
 
   constructor(partition: TabPartition, name: string, refNumbers: RefNumbers, opener?: Tab, popup?: WebContents) {
@@ -114,7 +115,7 @@ export class Tab extends EventEmitter<TabEvents> {
     this.refs = new Refs(refNumbers);
     this.sockets = new Sockets(this.cdp, this.frames);
     this.reposting = new Reposting(this.cdp);
-    this.secrets = new TabSecrets(this.cdp, partition.secretPlaces);
+    this.secrets = new TabSecrets(this.cdp, partition.secretPlaces, () => this.surface.shown);
     this.navigation = new NavigationState(contents, this.cdp, this.frames, this.wake);
     this.traffic = new Traffic(this.cdp, this.wake);
     const alerts = new RateLimit(LIMITS.alertsInTenSeconds, 10_000);
@@ -265,6 +266,26 @@ export class Tab extends EventEmitter<TabEvents> {
     return guard.asked;
   }
 
+  /** Closes it, unless its page says that it has unsaved work. True if it has closed. */
+  async closeUnlessGuarded(why: string): Promise<boolean> {
+    if (this.dialogs.open?.type === 'beforeunload') return false;
+    if (!this.obstacle) {
+      const { promise, resolve } = Promise.withResolvers<boolean>();
+      const onGuard = (): void => resolve(true);
+      this.#closingBecause = why;
+      this.dialogs.mayLeave = false;
+      this.once('closed', () => resolve(false));
+      this.contents.once('will-prevent-unload', onGuard).close({ waitForBeforeUnload: true });
+      if (await within(PING_MS, promise)) {
+        this.#closingBecause = undefined;
+        this.dialogs.forget();
+        return false;
+      }
+    }
+    this.close(why);
+    return true;
+  }
+
   /** False if it had ended already. */
   #end(why: string): boolean {
     if (this.closed) return false;
@@ -306,7 +327,7 @@ export class Tab extends EventEmitter<TabEvents> {
       this.dialogs.forget();
       this.#interrupt();
     });
-    contents.on('destroyed', () => this.close('by its page'));
+    contents.on('destroyed', () => this.close(this.#closingBecause ?? 'by its page'));
     // With no listener, Electron picks the first device.
     contents.on('select-bluetooth-device', (event, _devices, choose) => {
       event.preventDefault();

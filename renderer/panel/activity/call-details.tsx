@@ -5,7 +5,8 @@ import { IconButton } from '../../icon.tsx';
 import { fail, run, send, state } from '../store.ts';
 import { duration } from '../wording.ts';
 
-function BlockedHosts({ session, hosts }: { session: string; hosts: string[] }): VNode {
+function BlockedHosts({ row, hosts }: { row: CallRow; hosts: string[] }): VNode {
+  const { session = 'default', local_network_sites } = row;
   const [keptOut, setKeptOut] = useState<string[]>();
   useEffect(
     () => void send('hosts.keptOut', { session, hosts }).then(setKeptOut, fail),
@@ -21,7 +22,32 @@ function BlockedHosts({ session, hosts }: { session: string; hosts: string[] }):
               Allow
             </button>
           )}
-          {keptOut?.includes(host) === false && <span class="tag good">Your site lists allow it</span>}
+          {keptOut?.includes(host) === false && !local_network_sites && (
+            <span class="tag good">Your site lists allow it</span>
+          )}
+        </li>
+      ))}
+    </ul>
+  );
+}
+
+function LocalNetworkSites({ sites }: { sites: string[] }): VNode {
+  const allowed = state.settings.local_network_sites;
+  return (
+    <ul>
+      {sites.map((site) => (
+        <li key={site}>
+          {site} tried to reach this computer or its network
+          {allowed.includes(site) ? (
+            <span class="tag good">Allowed from now on</span>
+          ) : (
+            <button
+              aria-label={`Allow ${site} to reach this computer and its network`}
+              onClick={() => run('settings.set', { key: 'local_network_sites', value: [...allowed, site] })}
+            >
+              Allow
+            </button>
+          )}
         </li>
       ))}
     </ul>
@@ -49,10 +75,8 @@ export function CallDetails({
     ['Did', row.did?.join('\n')],
     ['Outcome', <code>{row.outcome}</code>],
     ['Message', row.message],
-    [
-      'Blocked',
-      row.blocked_hosts && <BlockedHosts key={row.id} session={row.session ?? 'default'} hosts={row.blocked_hosts} />,
-    ],
+    ['Blocked', row.blocked_hosts && <BlockedHosts key={row.id} row={row} hosts={row.blocked_hosts} />],
+    ['Network', row.local_network_sites && <LocalNetworkSites sites={row.local_network_sites} />],
     [
       'Arguments',
       sent.length === 0 ? (

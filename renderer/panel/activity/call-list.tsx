@@ -29,7 +29,7 @@ function cellsOf(row: CallRow): ComponentChildren[] {
     row.site,
     <span class={`verdict ${verdictOf(row)}`}>
       {outcomeInWords(row.outcome)}
-      {row.outcome === 'ok' && row.blocked_hosts && ', parts blocked'}
+      {row.outcome === 'ok' && (row.blocked_hosts ?? row.local_network_sites) && ', parts blocked'}
     </span>,
     duration(row.duration_ms),
   ];

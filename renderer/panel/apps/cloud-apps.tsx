@@ -1,12 +1,14 @@
 import type { VNode } from 'preact';
+import { useState } from 'preact/hooks';
 import type { GrantView } from '../../../app/contract/connector.ts';
 import { Copyable } from '../parts/copyable.tsx';
 import { ConfirmButton } from '../parts/dialog.tsx';
 import { NamedRow, Row, Section } from '../parts/layout.tsx';
 import { go, run, send, state } from '../store.ts';
 import { ago } from '../wording.ts';
+import { TermsForm } from './terms-form.tsx';
 
-function Grant({ grant }: { grant: GrantView }): VNode {
+function Grant({ grant, onEdit }: { grant: GrantView; onEdit: () => void }): VNode {
   const { id, name, kind, access, allow_eval, allowlist, sessions, last_used } = grant;
   const may = access === 'read' ? 'Reads' : allow_eval ? 'Reads, acts and runs scripts' : 'Reads and acts';
   const where = allowlist === null ? 'any site' : allowlist.join(', ') || 'no site';
@@ -14,6 +16,9 @@ function Grant({ grant }: { grant: GrantView }): VNode {
   return (
     <NamedRow name={name} tag={tag} note={`${may} in ${sessions.join(', ')}, on ${where}.`}>
       <small class="aside">{last_used ? `Used ${ago(last_used)}` : 'Never used'}</small>
+      <button aria-label={`Edit ${name}`} onClick={onEdit}>
+        Edit…
+      </button>
       <ConfirmButton
         label="Revoke…"
         name={`Revoke ${name}`}
@@ -21,7 +26,7 @@ function Grant({ grant }: { grant: GrantView }): VNode {
         verb="Revoke"
         onConfirm={() => send('connector.revoke', { name: id })}
       >
-        It loses its access at once, and must be connected anew to get it back.
+        It loses its access at once, and must be connected anew to get it back. Its recipes and downloads stay.
       </ConfirmButton>
     </NamedRow>
   );
@@ -60,6 +65,8 @@ function Pairing(): VNode {
 
 export function CloudApps(): VNode {
   const { grants } = state.connector;
+  const [editedId, setEditedId] = useState<string>();
+  const edited = grants.find(({ id }) => id === editedId);
   return (
     <Section
       title="In the cloud"
@@ -67,10 +74,24 @@ export function CloudApps(): VNode {
     >
       <div class="card">
         {grants.map((grant) => (
-          <Grant key={grant.id} grant={grant} />
+          <Grant key={grant.id} grant={grant} onEdit={() => setEditedId(grant.id)} />
         ))}
         <Pairing />
       </div>
+      {edited && (
+        <TermsForm
+          key={edited.id}
+          label={`Terms of ${edited.name}`}
+          initial={edited}
+          verbs={['Cancel', 'Save']}
+          onCancel={() => setEditedId(undefined)}
+          onSubmit={(terms) => send('connector.terms', { name: edited.id, terms }).then(() => setEditedId(undefined))}
+        >
+          <h2 class="row">
+            <bdi>{edited.name}</bdi>
+          </h2>
+        </TermsForm>
+      )}
     </Section>
   );
 }

@@ -1,8 +1,9 @@
 import type { VNode } from 'preact';
 import type { AppRule, Level } from '../../../app/contract/permissions.ts';
 import { NamedRow, Row, Section } from '../parts/layout.tsx';
-import { byName, sessionsWith } from '../sessions/by-name.ts';
+import { sessionsWith } from '../sessions/by-name.ts';
 import { run, state } from '../store.ts';
+import { KeepToSessions, localAppRules } from './keep-to-sessions.tsx';
 
 const LEVELS: Record<Level, string> = { none: 'Nothing', read: 'Read only', act: 'Read and act', ask: 'Ask me' };
 
@@ -50,6 +51,7 @@ function LocalApp({ rule }: { rule: AppRule }): VNode {
           onChange={(level) => run('permissions.set', { app, level })}
         />
       </NamedRow>
+      <KeepToSessions rule={rule} />
       {sessionsWith(levels.keys(), state.sessions).map(([key, session]) => (
         <div key={key} class="row within">
           <span class="line grow">
@@ -68,9 +70,8 @@ function LocalApp({ rule }: { rule: AppRule }): VNode {
 }
 
 export function LocalApps(): VNode {
-  const { apps, default_level } = state.permissions;
-  const names = new Set([...state.connected, ...apps.map(({ name }) => name), ...state.recentApps]);
-  const rules = byName([...names].map((name) => apps.find((rule) => rule.name === name) ?? { name, sessions: {} }));
+  const { default_level } = state.permissions;
+  const rules = localAppRules();
   return (
     <Section
       title="On this computer"

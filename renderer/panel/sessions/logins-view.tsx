@@ -8,6 +8,8 @@ import { fail, send, state } from '../store.ts';
 import { ago } from '../wording.ts';
 import { AddLogin, signIn } from './add-login.tsx';
 import { byName } from './by-name.ts';
+import { DeleteSession } from './delete-session.tsx';
+import { OtherSites } from './other-sites.tsx';
 
 function Login({ session, login, all }: { session: string; login: LoginView; all: LoginView[] }): VNode {
   const { site, origin, saved_at, expired } = login;
@@ -40,19 +42,8 @@ function Login({ session, login, all }: { session: string; login: LoginView; all
 }
 
 function SessionLogins({ session: { name, logins } }: { session: SessionView }): VNode {
-  const remove = (
-    <ConfirmButton
-      label="Delete Session…"
-      name={`Delete Session ${name}`}
-      title={`Delete the session “${name}”?`}
-      verb="Delete"
-      onConfirm={() => send('sessions.delete', { session: name })}
-    >
-      Its tabs close, and its logins, site data and recipes are erased. This cannot be undone.
-    </ConfirmButton>
-  );
   return (
-    <Section title={name} actions={remove}>
+    <Section title={name} actions={<DeleteSession session={name} />}>
       <div class="card">
         {logins.map((login) => (
           <Login key={login.origin ?? login.site} session={name} login={login} all={logins} />
@@ -60,6 +51,7 @@ function SessionLogins({ session: { name, logins } }: { session: SessionView }):
         {logins.length === 0 && <p class="row soft">No saved logins in this session.</p>}
         <SessionAsksSwitch session={name} />
       </div>
+      <OtherSites session={name} />
     </Section>
   );
 }
@@ -76,6 +68,9 @@ export function LoginsView(): VNode {
       {byName(sessions).map((session) => (
         <SessionLogins key={session.name} session={session} />
       ))}
+      {sessions.length > 0 && !state.status.logins_encrypted && (
+        <small class="about">Saved cookies are not encrypted on this computer. Only your account can read them.</small>
+      )}
     </View>
   );
 }

@@ -44,7 +44,7 @@ export function SessionFiles({ session }: { session: string }): VNode | null {
               verb="Delete"
               onConfirm={() => send('files.delete', { session, id }).finally(() => void load())}
             >
-              It does not go to the Trash, so this cannot be undone.
+              It goes to the Trash.
             </ConfirmButton>
           </Row>
         ))}

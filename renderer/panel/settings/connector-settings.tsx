@@ -1,7 +1,8 @@
 import type { VNode } from 'preact';
+import { splitHosts } from '../../../app/contract/host-list.ts';
 import { Row, Section, SwitchRow } from '../parts/layout.tsx';
 import { run, state } from '../store.ts';
-import { ListField, splitHosts } from './list-field.tsx';
+import { ListField } from './list-field.tsx';
 import { TunnelSteps } from './tunnel-steps.tsx';
 import { ValueField } from './value-field.tsx';
 

@@ -2,12 +2,7 @@ import type { ComponentChildren, VNode } from 'preact';
 import { useId, useRef, useState } from 'preact/hooks';
 import { IconButton } from '../../icon.tsx';
 import { useCheck } from '../parts/use-check.ts';
-import { reasonOf, run, send } from '../store.ts';
-
-/** People paste several hosts at once, however they were listed. */
-export function splitHosts(typed: string): string[] {
-  return typed.split(/[\s,]+/).filter(Boolean);
-}
+import { fail, reasonOf, send } from '../store.ts';
 
 interface Props {
   setting: string;
@@ -16,28 +11,31 @@ interface Props {
   label: string;
   placeholder: string;
   split: (typed: string) => string[];
+  /** Takes the entries in place of the setting. */
+  save?: (entries: string[]) => Promise<unknown>;
   /** Further ways to add an entry. */
   children?: ComponentChildren;
 }
 
-export function ListField({ setting, entries, label, placeholder, split, children }: Props): VNode {
+export function ListField({ setting, entries, label, placeholder, split, save, children }: Props): VNode {
+  const store = save ?? ((list: string[]) => send('settings.set', { key: setting, value: list }));
   const problemId = useId();
   const input = useRef<HTMLInputElement>(null);
   const [draft, setDraft] = useState('');
   const value = draft.trim() === '' ? undefined : [...entries, ...split(draft)];
   const [problem, setProblem] = useCheck(setting, value);
 
-  function add(event: Event): void {
-    event.preventDefault();
+  function add(event?: Event): void {
+    event?.preventDefault();
     if (!value) return;
-    send('settings.set', { key: setting, value }).then(
+    store(value).then(
       () => setDraft((now) => (now === draft ? '' : now)),
       (error) => setProblem(reasonOf(error)),
     );
   }
 
   function remove(entry: string): void {
-    run('settings.set', { key: setting, value: entries.filter((other) => other !== entry) });
+    store(entries.filter((other) => other !== entry)).catch(fail);
     input.current?.focus();
   }
 
@@ -63,6 +61,8 @@ export function ListField({ setting, entries, label, placeholder, split, childre
           placeholder={placeholder}
           value={draft}
           onInput={(event) => setDraft(event.currentTarget.value)}
+          // The field stays the active one while the person looks something up in another window.
+          onBlur={({ currentTarget }) => document.activeElement !== currentTarget && add()}
         />
         <button disabled={!value}>Add</button>
         {children}

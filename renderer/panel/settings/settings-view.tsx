@@ -1,5 +1,7 @@
 import type { VNode } from 'preact';
 import { useLayoutEffect } from 'preact/hooks';
+import { splitHosts } from '../../../app/contract/host-list.ts';
+import { KeepToSessions, localAppRules } from '../apps/keep-to-sessions.tsx';
 import { Row, Section, SwitchRow, View } from '../parts/layout.tsx';
 import { useBrowsers } from '../parts/use-browsers.ts';
 import { sessionsWith } from '../sessions/by-name.ts';
@@ -101,6 +103,7 @@ function Limits(): VNode {
               </small>
             </summary>
             <SiteList setting={`sessions.${key}.allowlist`} list={allowlist} session={name} />
+            {allowlist && localAppRules().map((rule) => <KeepToSessions key={rule.name} rule={rule} />)}
             <SwitchRow
               title="Let apps run scripts"
               note="A script (web_eval) can read and do whatever the page can."
@@ -111,6 +114,19 @@ function Limits(): VNode {
           </details>
         );
       })}
+      <div class="card">
+        <Row
+          title="Sites that may reach this computer and its network"
+          note="For a public https:// site that talks to a program of yours. Never in a cloud app’s tabs."
+        />
+        <ListField
+          setting="local_network_sites"
+          entries={state.settings.local_network_sites}
+          label="Site that may reach this computer"
+          placeholder="example.com"
+          split={splitHosts}
+        />
+      </div>
     </Section>
   );
 }
@@ -177,7 +193,7 @@ export function SettingsView({ part }: { part?: string }): VNode {
       <ConnectorSettings />
       <small class="about selectable">
         Perch {version}
-        {!logins_encrypted && ' · Saved logins are not encrypted on this computer'}
+        {!logins_encrypted && ' · Saved cookies are not encrypted on this computer'}
       </small>
     </View>
   );

@@ -1,42 +1,77 @@
 import type { VNode } from 'preact';
-import { useRef } from 'preact/hooks';
+import { useState } from 'preact/hooks';
+import { splitHosts } from '../../../app/contract/host-list.ts';
+import { sessionKey } from '../../../app/contract/session-key.ts';
 import type { Allowlist } from '../../../app/contract/settings.ts';
-import { SwitchRow } from '../parts/layout.tsx';
-import { run } from '../store.ts';
-import { ListField, splitHosts } from './list-field.tsx';
+import { Row, SwitchRow } from '../parts/layout.tsx';
+import { fail, send, state } from '../store.ts';
+import { ListField } from './list-field.tsx';
+
+function openHosts(session: string | undefined): string[] {
+  const hosts = state.sessions
+    .filter(({ name }) => session === undefined || sessionKey(name) === sessionKey(session))
+    .flatMap(({ tabs }) => tabs.map(({ url }) => URL.parse(url)?.hostname ?? ''));
+  return [...new Set(hosts)].filter(Boolean);
+}
 
 /** The global allowlist or, with `session`, that session's. */
 export function SiteList({ setting, list, session }: { setting: string; list: Allowlist; session?: string }): VNode {
-  // Switching off and on again must not cost the list.
-  const lastList = useRef<string[]>([]);
-  if (list) lastList.current = list;
+  // A list closes the tabs that it leaves out, so the sites are chosen before it holds.
+  const [draft, setDraft] = useState<string[]>();
+  const apply = (value: Allowlist): Promise<void> =>
+    send('settings.set', { key: setting, value }).then(() => setDraft(undefined));
+  const revise = async (value: string[]): Promise<void> =>
+    setDraft((await send('settings.check', { key: setting, value })) as string[]);
 
+  async function turnOn(): Promise<void> {
+    const earlier = await send('settings.liftedList', { key: setting });
+    const isListed = (host: string): boolean =>
+      earlier.some((entry) => entry === host || (entry.startsWith('*.') && `.${host}`.endsWith(entry.slice(1))));
+    const unlisted = openHosts(session).filter((host) => !isListed(host));
+    await (earlier.length > 0 && unlisted.length === 0 ? apply(earlier) : revise([...earlier, ...unlisted]));
+  }
+
+  const entries = list ?? draft;
   const scope = session === undefined ? '' : ` in ${session}`;
-  const note =
-    list === null ? (
-      `Off: ${session === undefined ? 'apps can open any site' : 'this session has no list of its own'}.`
-    ) : list.length === 0 ? (
-      <span class="caution">The list is empty, so every site is blocked.</span>
-    ) : (
-      'Every other site is blocked. Write *.example.com to include its subdomains.'
-    );
+  const note = !entries ? (
+    `Off: ${session === undefined ? 'apps can open any site' : 'this session has no list of its own'}.`
+  ) : !list ? (
+    <span class="caution">Not in force yet. List the sites, then apply.</span>
+  ) : list.length === 0 ? (
+    <span class="caution">The list is empty, so every site is blocked.</span>
+  ) : (
+    'Every other site is blocked. Write *.example.com to include its subdomains.'
+  );
   return (
     <div>
       <SwitchRow
         title="Allow only listed sites"
         note={note}
         session={session}
-        on={list !== null}
-        onChange={(on) => run('settings.set', { key: setting, value: on ? lastList.current : null })}
+        on={entries !== undefined}
+        onChange={(on) => void (on ? turnOn() : apply(null)).catch(fail)}
       />
-      {list && (
+      {entries && (
         <ListField
           setting={setting}
-          entries={list}
+          entries={entries}
           label={`Site to allow${scope}`}
           placeholder="example.com"
           split={splitHosts}
+          save={list ? undefined : revise}
         />
+      )}
+      {!list && draft && (
+        <Row title="Tabs at other sites will close" note="A page with a live connection may be loaded again.">
+          <button
+            class="primary"
+            aria-label={`Apply the list${scope}`}
+            disabled={draft.length === 0}
+            onClick={() => void apply(draft).catch(fail)}
+          >
+            Apply
+          </button>
+        </Row>
       )}
     </div>
   );

@@ -1,0 +1,13 @@
+const LOOKS_LIKE_A_HOST = /[.:]|^localhost$/i;
+
+/** Hosts as people list them. Plain words stay together, so that a sentence is refused and not taken for hosts. */
+export function splitHosts(typed: string): string[] {
+  return typed
+    .split(/[,;\r\n，、；]/)
+    .map((part) => part.trim())
+    .filter(Boolean)
+    .flatMap((part) => {
+      const words = part.split(/\s+/);
+      return words.every((word) => LOOKS_LIKE_A_HOST.test(word)) ? words : part;
+    });
+}

@@ -1,0 +1,60 @@
+/** Chromium keeps public pages from this computer and its network. This answers its question, and tells of refusals. */
+import type { Protocol } from 'devtools-protocol';
+import { allows } from '../../../app/core/allowlist.ts';
+import { redactUrl } from '../../../app/core/redact.ts';
+import type { Tab } from '../tab/tab.ts';
+
+const PERMISSIONS = new Set(['local-network-access', 'local-network', 'loopback-network']);
+const REFUSED = /LOCAL_NETWORK_ACCESS|LocalNetworkAccessPermissionDenied|Insecure(Local|Private)Network/;
+const MAX_TRACKED = 2000;
+
+export class LocalNetwork {
+  readonly #tabs: Set<Tab>;
+  readonly #sites: () => string[];
+
+  constructor(tabs: Set<Tab>, sites: () => string[]) {
+    this.#tabs = tabs;
+    this.#sites = sites;
+  }
+
+  /** `page` is the tab's own address: a frame from another site has only what that page passes on to it. */
+  grants(permission: string, page: string): boolean {
+    return PERMISSIONS.has(permission) && allows(this.#sites(), URL.parse(page)?.hostname ?? '');
+  }
+
+  /** For workers and WebRTC, whose requests no tab's debugger hears of. So what they asked for is not known. */
+  grantsUnseen(permission: string, page: string): boolean {
+    const granted = this.grants(permission, page);
+    if (granted || !PERMISSIONS.has(permission)) return granted;
+    const origin = URL.parse(page)?.origin;
+    for (const tab of this.#tabs) if (URL.parse(tab.url)?.origin === origin) noteRefusal(tab, undefined);
+    return false;
+  }
+
+  watch(tab: Tab): void {
+    const addresses = new Map<string, string>();
+    const began = (requestId: string, url: string): void => {
+      if (addresses.size >= MAX_TRACKED) addresses.clear();
+      if (/^(http|ws)/.test(url)) addresses.set(requestId, url);
+    };
+    const ended = ({ requestId }: { requestId: Protocol.Network.RequestId }, why = ''): void => {
+      if (REFUSED.test(why)) noteRefusal(tab, URL.parse(addresses.get(requestId) ?? '') ?? undefined);
+      addresses.delete(requestId);
+    };
+    tab.cdp
+      .on('Network.requestWillBeSent', ({ requestId, request }) => began(requestId, request.url))
+      .on('Network.webSocketCreated', ({ requestId, url }) => began(requestId, url))
+      .on('Network.loadingFinished', (event) => ended(event))
+      .on('Network.webSocketClosed', (event) => ended(event))
+      .on('Network.loadingFailed', (event) => ended(event, event.corsErrorStatus?.corsError ?? event.errorText))
+      .on('Network.webSocketFrameError', (event) => ended(event, event.errorMessage));
+  }
+}
+
+function noteRefusal(tab: Tab, target: URL | undefined): void {
+  const page = URL.parse(tab.url);
+  if (page?.hostname) tab.news.keptFromLocalNetwork.add(page.origin);
+  if (!target) return;
+  tab.noteBlocked(target.hostname);
+  tab.traffic.note('blocked', redactUrl(target.origin));
+}

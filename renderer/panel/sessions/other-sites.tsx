@@ -1,0 +1,35 @@
+import type { VNode } from 'preact';
+import { useState } from 'preact/hooks';
+import { ConfirmButton } from '../parts/dialog.tsx';
+import { NamedRow } from '../parts/layout.tsx';
+import { fail, send } from '../store.ts';
+
+/** Perch cannot tell a login that came by a link from any other cookie, so it lists every site. */
+export function OtherSites({ session }: { session: string }): VNode {
+  const [sites, setSites] = useState<string[]>();
+  const load = (): Promise<void> => send('sessions.otherSites', { session }).then(setSites, fail);
+  return (
+    <details class="card" onToggle={({ currentTarget }) => currentTarget.open && void load()}>
+      <summary class="row">
+        <span class="line grow">
+          Other sites used in <bdi>{session}</bdi>
+        </span>
+        <small class="aside">A link may have signed you in</small>
+      </summary>
+      {sites?.length === 0 && <p class="row soft">There are none.</p>}
+      {sites?.map((site) => (
+        <NamedRow key={site} name={site}>
+          <ConfirmButton
+            label="Sign Out…"
+            name={`Sign Out of ${site}`}
+            title={`Sign out of ${site}?`}
+            verb="Sign Out"
+            onConfirm={() => send('sessions.signOut', { session, site }).then(load)}
+          >
+            Perch forgets this site’s cookies and data in this session.
+          </ConfirmButton>
+        </NamedRow>
+      ))}
+    </details>
+  );
+}
