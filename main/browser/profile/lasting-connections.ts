@@ -1,7 +1,8 @@
 import { ignore, within } from '../../../app/core/waiting.ts';
 import type { Tab } from '../tab/tab.ts';
 
-const ANSWER_MS = 1000;
+/** Long, since a page that does not answer is loaded again, and loses what was typed. */
+const ANSWER_MS = 10_000;
 const GROUP = 'perch-peers';
 
 /** What a page has open that a new proxy does not cut: sockets, workers (which may have some) and WebRTC. */
