@@ -160,18 +160,14 @@ test('a grant’s terms can be edited, and its files and recipes outlast revokin
   assert.equal((await again.ok('recipe_list')).recipes[0].name, 'own');
 });
 
-test('a double click on Always Allow answers one banner', async () => {
+test('a double click on Always Allow answers one question', async () => {
   const { page, settled } = await openPanel(w.rig);
   for (const app of ['One', 'Two']) {
     await page.evaluate(`window.perch.send('permissions.set', { app: '${app}', level: 'ask' })`);
     await (await w.rig.connect(app)).fails('waiting_for_person', 'web_navigate', { url: w.site.page('Page') });
   }
-  const buttons = page.getByRole('button', { name: 'Always Allow' });
-  await buttons.nth(1).waitFor();
-  await buttons.first().click();
-  await buttons.nth(1).waitFor({ state: 'detached' });
-  await page.mouse.down({ clickCount: 2 });
-  await page.mouse.up({ clickCount: 2 });
+  await page.getByRole('button', { name: 'Always Allow' }).dblclick({ delay: 50 });
+  await page.getByText('Two asks to').waitFor();
   await settled();
   const { apps } = JSON.parse(readFileSync(join(w.rig.home.root, 'permissions.json'), 'utf8'));
   assert.deepEqual(apps.find(({ name }) => name === 'Two').sessions, {});

@@ -160,6 +160,8 @@ test('Settings checks as it is typed, and saves only what is valid', async () =>
   await entry.press('Enter');
   await panel.button('Remove *.other.test').click();
   await panel.button('Remove *.other.test').waitFor({ state: 'detached' });
+  await panel.button('Remove 127.0.0.1').click();
+  await panel.button('Remove 127.0.0.1').waitFor({ state: 'detached' });
   await panel.button('Apply the list in work').click();
   await page.getByText('Only 1 site').waitFor();
   assert.deepEqual(await setting('sessions.work.allowlist'), ['example.test']);

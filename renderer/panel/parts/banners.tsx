@@ -59,8 +59,7 @@ function Notice({ text }: { text: string }): VNode | null {
 /** Whatever waits for the person, above every view. */
 export function Banners({ withConsents }: { withConsents: boolean }): VNode {
   return (
-    // By a double click's second half, the next banner may have moved under the pointer.
-    <div class="banners" aria-live="polite" onClickCapture={(event) => event.detail > 1 && event.stopPropagation()}>
+    <div class="banners" aria-live="polite">
       {state.status.paused && <Banner icon="pause" text="Perch is paused. No app can use it until you resume." />}
       {state.handOvers.map((handOver) => (
         <HandOver key={handOver.id} {...handOver} />
