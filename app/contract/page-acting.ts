@@ -213,8 +213,8 @@ export interface ActingApi {
   expectPress(id: ElementId): true | Refusal;
   pressReceipt(): PressReceipt;
   withholdPress(): void;
-  /** Ends once the page has done what it has just begun, or soon in any case. */
-  briefWork(): Promise<void>;
+  /** With the button down on this control, ends once the page has had time to rewrite the field that it left. */
+  awaitRewriting(id: ElementId): Promise<void>;
   /** What may show a hidden element when it is hovered over. */
   hoverHost(id: ElementId): ElementId | null;
   tick(id: ElementId, loosely: boolean): Tick | null;

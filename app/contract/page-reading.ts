@@ -19,6 +19,8 @@ export interface Change {
   sign: '+' | '-' | '~' | ' ';
   text: string;
   weight: (typeof WEIGHTS)[number];
+  /** Also where it is told with its dialog. */
+  isMessage?: boolean;
 }
 
 export interface Changes {

@@ -33,7 +33,7 @@ export function describeChanges({ lines, more }: Changes): string {
 
 /** Only the messages that appeared, also those that have gone again. It may be empty. */
 export function describeMessages({ lines }: Changes): string {
-  return describeChanges({ lines: lines.filter(({ weight }) => weight === 'message'), more: {} });
+  return describeChanges({ lines: lines.filter(({ isMessage }) => isMessage), more: {} });
 }
 
 function written({ sign, text }: Change): string {
@@ -41,11 +41,12 @@ function written({ sign, text }: Change): string {
 }
 
 function fit(sign: Change['sign'], all: Change[], more: number): string[] {
-  const lines = all.filter(
-    (line, at) => line.weight !== 'message' || all.findIndex(({ text }) => text === line.text) === at,
+  const alike = Map.groupBy(all, (line) => (line.isMessage ? line.text : line));
+  const lines = [...alike.values()].flatMap(([first, ...others]) =>
+    first && others.length > 0 ? { ...first, text: `${first.text} (${others.length + 1} times)` } : (first ?? []),
   );
-  const inOrder = (some: Change[], lastApart: Change['weight']): string[] => {
-    const group = (line: Change): number => Math.min(rank(line), WEIGHTS.indexOf(lastApart) + 1);
+  const inOrder = (some: Change[]): string[] => {
+    const group = (line: Change): number => Math.min(rank(line), WEIGHTS.indexOf('opened') + 1);
     return some.toSorted((a, b) => group(a) - group(b)).map(written);
   };
   if (more === 0 && sizeOf(lines) <= LEEWAY * MAX_CHARS[sign]) {
@@ -59,10 +60,7 @@ function fit(sign: Change['sign'], all: Change[], more: number): string[] {
   );
   const omitted = count(lines.length - chosen.size + more, 'more line');
   return [
-    ...inOrder(
-      lines.filter((line) => chosen.has(line)),
-      'opened',
-    ),
+    ...inOrder(lines.filter((line) => chosen.has(line))),
     `${sign} (${omitted}${sign === '+' ? ': use web_read' : ''})`,
   ];
 }

@@ -75,7 +75,8 @@ function apart(value: unknown, path: string, page: string[], sent: Fields): unkn
   // Only a page's own kinds of address, such as data: and about:, can hold a space.
   if (/(?:url|redirects)$/.test(path)) return value.replace(/\s/g, encodeURIComponent);
   const kept = SENTENCES.test(path) ? withoutPageQuotes(value, sent) : value;
-  if (kept !== value) page.push(`${path}: ${inline(value)}`);
+  // What follows the last quotation has been said in full already.
+  if (kept !== value) page.push(`${path}: ${inline(value.replace(/(?<=”\.) [^“”]*$/, ''))}`);
   return kept;
 }
 

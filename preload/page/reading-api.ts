@@ -17,7 +17,7 @@ import { describe, find, isWords, match } from './select/match.ts';
 import { inReadPass, nodeOf } from './tree/page-tree.ts';
 import { read } from './render/read.ts';
 import { listensForClicks } from './tree/roles.ts';
-import { watchValidation } from './tree/states.ts';
+import { watchStates } from './tree/states.ts';
 import { noteAdded, unrevealed } from './tree/unrevealed.ts';
 
 export const readingApi: ReadingApi = {
@@ -90,7 +90,7 @@ export const handles = {
 };
 
 export function startReading(): void {
-  watchValidation();
+  watchStates();
   onMutations(noteAdded);
   startFollowingRefs();
 }

@@ -93,3 +93,11 @@ test('what the last row showed under the pointer is not told as gone', async () 
   await w.agent.ok('web_click', { selector: '#r0' });
   assert.equal(bare((await w.agent.ok('web_click', { selector: '#r1' })).changes), '+ - Row 1 [button "Edit"]');
 });
+
+test('a brief step tells an alert in a dialog, and a repeated one once', async () => {
+  await w.open(
+    `<div role=dialog><button onclick="out.innerHTML = '<p role=alert>Too late<p role=status>Too late<p>Other'">Go</button><div id=out></div></div>`,
+  );
+  const steps = [{ tool: 'web_click', arguments: { selector: 'button' } }, { tool: 'web_read' }];
+  assert.equal((await w.agent.ok('web_batch', { steps, brief: true })).results[0].changes, '+ Too late (2 times)');
+});

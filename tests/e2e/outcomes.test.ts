@@ -155,3 +155,12 @@ test('an item of a menu of commands runs once, and that is ok', async () => {
   assert.match((await select('#b', 'Archive')).notes.join(), /commands/);
   assert.deepEqual(await w.value('[ran, m.hidden]'), [['Archive'], true]);
 });
+
+test('a suggestion that goes a moment after the field has lost the focus gets its click', async () => {
+  await w.open(
+    `<input id=town onblur="setTimeout(() => (list.hidden = true), 250)"><p id=list><button onclick="town.value = 'Paris'">Paris</button>`,
+  );
+  await type('#town', 'Par');
+  await click('button');
+  assert.equal(await w.value('town.value'), 'Paris');
+});

@@ -113,6 +113,7 @@ test('a ref does not pass to the same control under another heading, caption or 
   for (const view of [
     '<h1>WHO</h1>BUTTON',
     '<div><b>WHO</b> BUTTON</div>',
+    '<main><h1>Invoice</h1><p>WHO-17</p>BUTTON</main>',
     '<dialog open><p>Delete WHO?</p>BUTTON</dialog>',
   ]) {
     const button = '<button onclick="act(() => who)">Delete</button>';

@@ -36,6 +36,7 @@ export async function selectCustom(menu: Menu, values: string[]): Promise<void> 
   for (const value of values) await choose(menu, value, progress);
   if (isCommands) {
     // A command may have opened something, which closing the menu could close instead.
+    await menu.closesByItself();
     if (!showsLabel((await menu.look())?.shows ?? [], progress.wanted[0]?.label ?? '', progress.offered))
       menu.action.note('That is a menu of commands: the item was clicked, and shows as no choice.');
     return;

@@ -113,8 +113,8 @@ export async function clickOn(input: Input, first: Mark, press = PLAIN, pressIsE
   let drift: unknown;
   // The press takes the focus from the field, and only then do many pages rewrite it.
   const beforeRelease = async (): Promise<void> => {
-    const { frame } = mark.receiver;
-    await call.unlessLeaving(call.ask(frame, 'briefWork'), Infinity);
+    const { frame, id } = mark.receiver;
+    await call.unlessLeaving(call.ask(frame, 'awaitRewriting', id), Infinity);
     await requireAsTyped(call, mark.under ?? mark.receiver).catch((error: unknown) => {
       drift = error;
       return call.ask(frame, 'withholdPress');

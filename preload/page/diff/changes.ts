@@ -8,7 +8,7 @@ import type { Line, Span } from '../tree/node.ts';
 import { nodeOf } from '../tree/page-tree.ts';
 import { isSeen } from '../tree/seen.ts';
 import { Entry, pair, type Snapshot } from './pairing.ts';
-import { isDialogTag, isInside, weigher } from './weights.ts';
+import { hasWords, isDialogTag, isInside, weigher, type Weighed } from './weights.ts';
 import { lostSpans, renewedTags, spansOnlyIn, tellGone, tellNew } from './wording.ts';
 
 /** More lines of one weight than this never fit in an answer. */
@@ -17,6 +17,8 @@ const MOST_RENEWED = 4;
 const MOST_BESIDE_ORDER = 3;
 /** A form that comes back in a new document reads the same, but needs its new refs. */
 const MOST_REPEATED_FIELDS = 15;
+
+const ORDINARY: Weighed = { weight: 'ordinary' };
 
 let baseline: (Snapshot & { serial: number; hovered: Element[]; passing: Map<string, Change> }) | undefined;
 const hashes = new WeakMap<Line, number>();
@@ -58,11 +60,12 @@ export function glimpse(): void {
   const { now } = pair(baseline, page);
   const weigh = weigher(now);
   for (const entry of now.filter(({ text, other }) => text !== other?.text).slice(0, MOST_LINES)) {
-    // A control that passes through a state, such as being disabled, has nothing to tell.
+    // A control that has come and gone, or passed through a state such as being disabled, has nothing to tell.
     const spans = entry.other ? spansOnlyIn(entry).filter(({ ref }) => !ref) : entry.line.spans;
+    if (spans.every((span) => span.ref ?? !hasWords(span)) && !weigh(entry, spans).isMessage) continue;
     const text = spansText(spans, false).trim();
     if (text && spans[0]?.node.kind !== 'frame')
-      baseline.passing.set(shapeOf(text), { sign: '~', text, weight: weigh(entry, spans) });
+      baseline.passing.set(shapeOf(text), { sign: '~', text, ...weigh(entry, spans) });
   }
 }
 
@@ -81,18 +84,18 @@ class Telling {
   readonly #namedRows = new Set<Row | undefined>();
 
   /** `write` is told whether the line is the first of its row, and so has to name it. */
-  add(sign: Change['sign'], weight: Change['weight'], row: Row | undefined, write: (first: boolean) => string[]): void {
-    const count = this.#counts.get(sign + weight) ?? 0;
-    this.#counts.set(sign + weight, count + 1);
+  add(sign: Change['sign'], weighed: Weighed, row: Row | undefined, write: (first: boolean) => string[]): void {
+    const count = this.#counts.get(sign + weighed.weight) ?? 0;
+    this.#counts.set(sign + weighed.weight, count + 1);
     if (count >= MOST_LINES) return void (this.more[sign] = (this.more[sign] ?? 0) + 1);
-    for (const text of write(!this.#namedRows.has(row))) this.lines.push({ sign, weight, text });
+    for (const text of write(!this.#namedRows.has(row))) this.lines.push({ sign, ...weighed, text });
     this.#namedRows.add(row);
   }
 
-  addNew(entry: Entry, spans: Span[], weight: Change['weight']): void {
+  addNew(entry: Entry, spans: Span[], weighed: Weighed): void {
     // A frame's own document tells what is in it.
     if (spans.length > 0 && spans.every(({ node }) => node.kind !== 'frame'))
-      this.add('+', weight, entry.row, (first) => tellNew(entry, spans, first));
+      this.add('+', weighed, entry.row, (first) => tellNew(entry, spans, first));
   }
 }
 
@@ -108,11 +111,11 @@ function compare(before: NonNullable<typeof baseline>, page: Snapshot, told: Tel
   }
   const stays = now.map(({ text }) => shapeOf(text)).join('\n');
   for (const [shape, line] of before.passing)
-    if (!stays.includes(shape)) told.add('~', line.weight, undefined, () => [line.text]);
+    if (!stays.includes(shape)) told.add('~', line, undefined, () => [line.text]);
   tellLosses(old, before.hovered, told);
   if (told.lines.length <= MOST_BESIDE_ORDER) tellOrder(now, told);
   if (renewed.length > MOST_RENEWED)
-    told.add('+', 'ordinary', undefined, () => [`(${renewed.length} lines read as before, but have new refs)`]);
+    told.add('+', ORDINARY, undefined, () => [`(${renewed.length} lines read as before, but have new refs)`]);
 }
 
 /** A tooltip that the pointer brings up on its way to a press often says only what the control is called. */
@@ -133,7 +136,7 @@ function tellLosses(old: Entry[], hovered: Element[], told: Telling): void {
     const lost = lostSpans(entry).filter((span) => !isTooltip(span) && !wasHoverOnly(span));
     const isDialog = isDialogTag(line);
     if (lost.length === 0 || (!isDialog && path.some((node) => closed.has(node)))) continue;
-    told.add('-', isDialog ? 'dialog' : 'ordinary', row, (first) => [tellGone(entry, lost, first)]);
+    told.add('-', isDialog ? { weight: 'dialog' } : ORDINARY, row, (first) => [tellGone(entry, lost, first)]);
   }
 }
 
@@ -142,7 +145,7 @@ function tellOrder(now: Entry[], told: Telling): void {
   const places = kept.map(({ other }) => other?.index ?? 0).sort((a, b) => a - b);
   const hasMoved = ({ other }: Entry, at: number): boolean => other?.index !== places[at];
   for (const entry of kept.slice(kept.findIndex(hasMoved) >>> 0, kept.findLastIndex(hasMoved) + 1))
-    told.add(' ', 'ordinary', undefined, () => tellNew(entry, entry.line.spans, false));
+    told.add(' ', ORDINARY, undefined, () => tellNew(entry, entry.line.spans, false));
 }
 
 /** Menus and footers are as a rule those of the last page. */
@@ -162,6 +165,7 @@ function tellNewDocument({ root, lines }: Snapshot, known: number[], told: Telli
   for (const entry of entries) {
     const { spans } = entry.line;
     if (isFresh[entry.index]) told.addNew(entry, spans, weigh(entry, spans));
-    else if (repeated.size <= MOST_REPEATED_FIELDS && repeated.has(entry)) told.addNew(entry, spans, 'routine');
+    else if (repeated.size <= MOST_REPEATED_FIELDS && repeated.has(entry))
+      told.addNew(entry, spans, { weight: 'routine' });
   }
 }

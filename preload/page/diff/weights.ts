@@ -27,8 +27,10 @@ export function hasWords({ text }: Span): boolean {
   return /[\p{L}\p{N}]/u.test(text);
 }
 
+export type Weighed = Pick<Change, 'weight' | 'isMessage'>;
+
 /** Gives a function that weighs the given spans of one of these lines. */
-export function weigher(entries: Entry[]): (entry: Entry, spans: Span[]) => Change['weight'] {
+export function weigher(entries: Entry[]): (entry: Entry, spans: Span[]) => Weighed {
   const wrong = new Set(complaints());
   const verdicts = new Map<Element, boolean>();
   const tells = (element: Element): boolean =>
@@ -45,12 +47,10 @@ export function weigher(entries: Entry[]): (entry: Entry, spans: Span[]) => Chan
         .some(({ other }) => other),
     );
 
-  return ({ line, path, row, index }, spans) => {
+  const weigh = ({ line, path, row, index }: Entry, spans: Span[], saysSomething: boolean): Change['weight'] => {
     const dialog = path.find(({ kind }) => kind === 'dialog');
     if (isDialogTag(line) || (dialog && !dialog.element.matches('dialog:not(:modal)'))) return 'dialog';
-    const isComplaint = ({ node }: Span): boolean =>
-      !!node.control?.states.some((state) => state.startsWith('invalid'));
-    if (spans.some((span) => hasWords(span) && (isComplaint(span) || isInside(span, tells)))) return 'message';
+    if (saysSomething) return 'message';
     const controls = spans.flatMap(({ node, ref }) => (ref && node.control) || []);
     const isNumbers = controls.length > 3 && controls.every(({ name }) => /^\d+$/.test(name));
     if (isNumbers || path.some(({ element }) => element.matches(NAVIGATION))) return 'routine';
@@ -60,5 +60,10 @@ export function weigher(entries: Entry[]): (entry: Entry, spans: Span[]) => Chan
     if (dialog || path.some(({ element }) => opened.has(element) || element.matches(':popover-open'))) return 'opened';
     const isField = ({ role }: { role: string }): boolean => !/^(link|clickable|draggable)$/.test(role);
     return controls.some(isField) && (!row || !row.node.element.matches(ROW)) ? 'form' : 'ordinary';
+  };
+  const isComplaint = ({ node }: Span): boolean => !!node.control?.states.some((state) => state.startsWith('invalid'));
+  return (entry, spans) => {
+    const saysSomething = spans.some((span) => hasWords(span) && (isComplaint(span) || isInside(span, tells)));
+    return { weight: weigh(entry, spans, saysSomething), isMessage: saysSomething };
   };
 }

@@ -3,11 +3,12 @@ import { rowsIn, type Row } from '../structure/rows.ts';
 import { isMessage } from '../structure/messages.ts';
 import type { PageNode } from '../tree/node.ts';
 import { textOf } from '../tree/text.ts';
+import { withoutFigures } from './same-row.ts';
 
 const REGION = /^(nav|main|aside|section|fieldset|table)$/;
 const LANDMARK = /^(nav|main|aside|header|footer)$/;
-/** As in "Cart (3)", "Open: 3" and "3 results". */
-const COUNT = /\(\d{1,3}\)|: \d{1,3}$|^\d{1,3}(?= \p{Ll})/gu;
+/** Where a heading has counts, as in "Cart (3)", "Open: 3 of 9" and "3 results". */
+const COUNTS = /[:(].*|^\d+(?= \p{Ll})/gu;
 const RECORD_ID = /^data-(.*-)?(id|pk|uuid)$/;
 
 export interface Identity {
@@ -92,7 +93,7 @@ function scopeIn({ kind, tag, shown }: PageNode, outer: Scope, row: Row | undefi
 
 function withHeading(headings: string[], title: PageNode): string[] {
   const above = Array.from({ length: Number(title.tag[1]) || 7 }, (_, level) => headings[level] ?? '');
-  return [...above, textOf(title).replace(COUNT, '')];
+  return [...above, textOf(title).replace(COUNTS, withoutFigures)];
 }
 
 /** Markup that names a record keeps apart two whose words are the same. */

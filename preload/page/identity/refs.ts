@@ -50,7 +50,11 @@ function mayMoveRefs(old: PageNode, now: PageNode): boolean {
   return childNodesOf(old).some((child) => {
     const same = present.get(child.element);
     if (!same || same.shown !== child.shown) return true;
-    return same !== child && ((textOf(same) !== textOf(child) && rowsIn(old).has(child)) || mayMoveRefs(child, same));
+    return (
+      same !== child &&
+      ((textOf(same) !== textOf(child) && (rowsIn(now).has(same) || rowsIn(old).has(child))) ||
+        mayMoveRefs(child, same))
+    );
   });
 }
 
@@ -111,10 +115,15 @@ function fits(old: Identity, now: Identity, test: (old: Row, now: Row) => boolea
   const [was, is] = [old.before.text, now.before.text];
   if (repeatedKeys.has(old.key)) return was === is && old.after.text === now.after.text;
   if (old.inDialog) return was === is;
-  // Words in a small block of its own, as on a lone card, say what the control is for.
-  const isCaptioned = ({ before: { block } }: Identity): boolean =>
-    block !== undefined && textOf(block).length < textOf(root).length && !holdsAllControls(root, block);
-  return withoutFigures(was) === withoutFigures(is) || !isCaptioned(now);
+  const { block } = now.before;
+  if (withoutFigures(was) === withoutFigures(is) || !block || holdsAllControls(root, block)) return true;
+  // The words of a lone card say what its control is for. In a whole section, only a record's number does.
+  const numbersIn = (text: string): string =>
+    withoutFigures(text)
+      .match(/\S*[1-9]\S*/g)
+      ?.join() ?? '';
+  const isSection = block.tag === 'main' || childNodesOf(block).some(({ kind }) => kind === 'heading');
+  return isSection && numbersIn(was) === numbersIn(is);
 }
 
 function holdsAllControls(root: PageNode, block: PageNode): boolean {

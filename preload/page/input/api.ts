@@ -2,7 +2,7 @@ import type { ActingApi, PageInputApi } from '../../../app/contract/page-acting.
 import { listen } from '../dom/channel.ts';
 import { elementAt, elementOf, focusedElement, idOf, on, orElse } from '../dom/elements.ts';
 import { syncRefs } from '../identity/refs.ts';
-import { activityAfterFrame, markAction, nextFrame } from '../loading/activity.ts';
+import { markAction, nextFrame } from '../loading/activity.ts';
 import { aim, boxOf, DISABLED, hoverHostOf, placeOf, throughFrame } from './aim.ts';
 import { commitmentOf, describeControl, formSentBy, watchEdits } from './commitment.ts';
 import { chipsLike, forgetDropdown, lookAtDropdown, presetOption, scrollOptions, takeDropdown } from './dropdowns.ts';
@@ -31,9 +31,7 @@ import { scroll, scrollState } from './scroll.ts';
 import { rememberSight, spotAt } from './sight.ts';
 import { partsIn, stepperOf } from './steppers.ts';
 import { tickIn } from './ticks.ts';
-import { driftBefore, rememberTyped, reviewTyped, watchTyped } from './typed.ts';
-
-const BRIEF_WORK_MS = 300;
+import { awaitRewriting, driftBefore, rememberTyped, reviewTyped, watchTyped } from './typed.ts';
 
 function admitAll(): void {
   setShut(false);
@@ -79,10 +77,7 @@ export const actingApi: ActingApi & PageInputApi = {
   expectPress: (id) => on(id, (element) => (expectPress(element), true as const)),
   pressReceipt,
   withholdPress,
-  async briefWork() {
-    const end = performance.now() + BRIEF_WORK_MS;
-    while ((await activityAfterFrame()).busy && performance.now() < end);
-  },
+  awaitRewriting: async (id) => orElse(id, undefined, awaitRewriting),
   hoverHost(id) {
     const host = orElse(id, undefined, hoverHostOf);
     return host ? idOf(host) : null;

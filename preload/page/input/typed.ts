@@ -3,6 +3,7 @@ import type { Drift, Field } from '../../../app/contract/page-acting.ts';
 import { listen } from '../dom/channel.ts';
 import { encloses, focusedElement, refOf, selfAndAncestors } from '../dom/elements.ts';
 import { successorOf } from '../identity/refs.ts';
+import { activityAfterFrame } from '../loading/activity.ts';
 import { nameOf } from '../tree/names.ts';
 import { roleOf } from '../tree/roles.ts';
 import { isSeen } from '../tree/seen.ts';
@@ -10,6 +11,8 @@ import { toggleOf } from '../tree/states.ts';
 import { SUBMITTER } from './forms.ts';
 import { controlAround } from './ownership.ts';
 
+const REWRITING_MS = 300;
+const SENDS = /^(save|submit|send|ok|apply|update|add|create|pay|order|buy|next|continue|confirm|done)\b/i;
 const GIVES_UP = /^(cancel|close|clear|reset|back|discard)\b/i;
 
 interface Typed {
@@ -43,16 +46,32 @@ export function reviewTyped(): void {
   for (const each of typed) each.atGesture = undefined;
 }
 
+function surelySends(control: Element): boolean {
+  return (
+    (!!(control as HTMLButtonElement).form && control.matches(SUBMITTER)) ||
+    (!toggleOf(control) && SENDS.test(nameOf(control)))
+  );
+}
+
+/** Lets a page finish rewriting a field that has lost the focus. A list of suggestions would close meanwhile. */
+export async function awaitRewriting(target: Element): Promise<void> {
+  const end = performance.now() + REWRITING_MS;
+  if (!surelySends(controlAround(target) ?? target)) return;
+  while ((await activityAfterFrame()).busy && performance.now() < end);
+}
+
 function isSentBy(control: Element, { element }: Typed): boolean {
   const { form } = control as HTMLButtonElement;
   if (!isSeen(element) || (form && element.form && form !== element.form)) return false;
   if (control.matches('input:read-write')) return control === element || (!!form && form === element.form);
-  if (form && control.matches(SUBMITTER)) return true;
+  if (surelySends(control)) return true;
   // A popup of the field's own, such as its calendar, is there to change it.
   const isPopup = (each: Element): boolean =>
     getComputedStyle(each).position === 'absolute' && !encloses(each, element);
   const isButton =
-    roleOf(control) === 'button' || (!roleOf(control) && !toggleOf(control) && control.localName !== 'label');
+    roleOf(control) === 'button' ||
+    control.matches('a:is([href="#"], [href^=javascript])') ||
+    (!roleOf(control) && !toggleOf(control) && control.localName !== 'label');
   return (
     isButton && !control.ariaHasPopup && !GIVES_UP.test(nameOf(control)) && !selfAndAncestors(control).some(isPopup)
   );

@@ -93,7 +93,10 @@ function takesKeysUnseen(element: Element): boolean {
 
 function surfaceAround(field: Element): Element | undefined {
   const around = selfAndAncestors(drawnParent(field)).take(3);
-  const surface = around.find((each) => each.clientWidth > 1 && each.clientHeight > 1);
+  // A dropdown may hide its input by a wrapper.
+  const isSurface = (each: Element): boolean =>
+    each.clientWidth > 1 && each.clientHeight > 1 && (field.role !== 'combobox' || isSeen(each));
+  const surface = around.find(isSurface);
   return surface && isSeen(surface) ? surface : undefined;
 }
 

@@ -1,6 +1,7 @@
 /** A control's value, range and states, as the words that follow its name. */
 import { listen } from '../dom/channel.ts';
 import { selfAndAncestors } from '../dom/elements.ts';
+import { onMutations } from '../dom/mutations.ts';
 import { isSecret, secretsLearned } from './secrets.ts';
 import { oneLine, printable, shorten } from '../dom/words.ts';
 import { isNativeField } from './roles.ts';
@@ -26,7 +27,20 @@ function classEndingIn(words: string): RegExp {
 /** Fields for which the browser has shown its own validation message. */
 const refused = new WeakSet<EventTarget>();
 
-export function watchValidation(): void {
+/** Where a native box also has `aria-checked`: which of the two the page has been seen to keep up. */
+const keptUp = new WeakMap<EventTarget, 'attribute' | 'property'>();
+
+function isChecked(box: HTMLInputElement): boolean {
+  const [source, stated] = [box.ariaChecked ? keptUp.get(box) : 'property', box.ariaChecked === 'true'];
+  return source === 'attribute' ? stated : box.checked || (stated && source !== 'property');
+}
+
+export function watchStates(): void {
+  onMutations((records) => {
+    for (const { attributeName, target } of records)
+      if (attributeName === 'aria-checked') keptUp.set(target, 'attribute');
+  });
+  listen('change', ({ target }) => target && !keptUp.has(target) && keptUp.set(target, 'property'));
   listen('invalid', (event) => event.target && refused.add(event.target));
 }
 
@@ -137,9 +151,7 @@ export function isButton(field: Field): boolean {
 export function valueOf(field: Field): string {
   if (field instanceof HTMLSelectElement) return [...field.selectedOptions].map((option) => option.label).join(', ');
   if (field instanceof HTMLInputElement) {
-    // A switch that keeps its state in its attribute may never set the property.
-    const isOn = field.checked || field.ariaChecked === 'true';
-    if (isToggle(field)) return field.indeterminate ? 'mixed' : isOn ? 'checked' : 'unchecked';
+    if (isToggle(field)) return field.indeterminate ? 'mixed' : isChecked(field) ? 'checked' : 'unchecked';
     if (field.files) return [...field.files].map((file) => file.name).join(', ');
   }
   return field.value === '' || isSecret(field) ? '' : printable(field.value);
