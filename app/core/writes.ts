@@ -28,6 +28,7 @@ const REFUSALS = {
   no: 'the person did not allow it',
   silence: 'the person had not allowed it',
   retry: 'the person refused it earlier',
+  'local network': 'a public page may not reach this computer or its network',
   'given up': 'the page gave it up before the person had answered',
 };
 

@@ -19,6 +19,8 @@ export interface Sender {
   release(this: void, allowed: boolean): void;
 }
 
+const MAX_RECENT = 50;
+
 /** A write in the ledger, for whoever sees what becomes of it. */
 export interface Entry {
   /** With the site's status, or 0 if it ended without one. */
@@ -34,6 +36,8 @@ export class Ledger extends EventEmitter<{ watch: [] }> {
   #open: Action[] = [];
   /** Of a tab that has closed, for the writes that its page sends as it goes. */
   #orphan?: Action;
+  /** The latest writes, since Chromium may yet stop one that was let go. */
+  #recent: { url: string; write: Write; action: Action }[] = [];
 
   constructor(refusals: Refusals) {
     super();
@@ -78,6 +82,12 @@ export class Ledger extends EventEmitter<{ watch: [] }> {
     this.emit('watch');
   }
 
+  /** Chromium's own check has stopped a request to that address before any of it left. */
+  keptFromLocalNetwork(url: string): void {
+    const kept = this.#recent.find((each) => each.url === url && each.write.state === 'sent' && !each.write.status);
+    kept?.action.tell(Object.assign(kept.write, { state: 'refused', refusal: 'local network' }));
+  }
+
   take(request: Outgoing, { tab, isPerson, hasLeft, release }: Sender): Entry | undefined {
     const { method, url, headers = {} } = request;
     const page = tab?.url ?? headers.origin ?? url.href;
@@ -110,6 +120,7 @@ export class Ledger extends EventEmitter<{ watch: [] }> {
       state: 'held',
     };
     action.take({ write, request, identity, site, secrets, isOwn, isPerson, hasLeft, release });
+    if (method !== SOCKET) this.#recent = [{ url: url.href, write, action }, ...this.#recent.slice(0, MAX_RECENT)];
     if (action.holds && !this.#open.includes(action)) this.#open.push(action);
     return {
       ended(status) {

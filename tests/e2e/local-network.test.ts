@@ -60,7 +60,9 @@ test('a link or a redirect still leads to a local page, as a sign-in provider’
 test('Activity offers to allow the site, which then has every channel, but not in a cloud app’s tabs', async () => {
   const inside = await startForbidden(stack);
   await agent.ok('web_navigate', { url: posting(inside) });
-  assert.match((await agent.ok('web_click', { selector: 'button' })).text, /blocked requests to 127\.0\.0\.1/);
+  const { text, writes } = await agent.ok('web_click', { selector: 'button' });
+  assert.match(text, /blocked requests to 127\.0\.0\.1/);
+  assert.deepEqual(writes, [{ method: 'POST', path: `${inside.origin}/post`, state: 'refused' }]);
   assert.deepEqual(sentTo(inside), []);
 
   const panel = await openPanel(rig);

@@ -55,6 +55,7 @@ function noteRefusal(tab: Tab, target: URL | undefined): void {
   const page = URL.parse(tab.url);
   if (page?.hostname) tab.news.keptFromLocalNetwork.add(page.origin);
   if (!target) return;
+  tab.partition.ledger.keptFromLocalNetwork(target.href);
   tab.noteBlocked(target.hostname);
   tab.traffic.note('blocked', redactUrl(target.origin));
 }
