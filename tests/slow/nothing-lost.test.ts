@@ -63,6 +63,8 @@ test('an allowlist starts from the open sites, spares a half-typed form, and is 
   await entry.fill('a.test; B.test');
   await entry.press('Enter');
   await panel.button('Remove b.test').waitFor();
+  await panel.show('Apps');
+  await panel.show('Settings');
   await panel.button('Apply the list').click();
   await page.getByText('Every other site is blocked').waitFor();
   assert.match(await w.agent.read({ session: 'lists' }), /Dear Ann/);

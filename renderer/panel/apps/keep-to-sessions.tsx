@@ -28,9 +28,9 @@ export function KeepToSessions({ rule }: { rule: AppRule }): VNode | null {
   return (
     <Row
       title={
-        <>
+        <span>
           <bdi>{app}</bdi> can get round a session’s list
-        </>
+        </span>
       }
       note={`It can open any site in a new session. Keep it to ${names}, and to any session where you gave it a level.`}
     >

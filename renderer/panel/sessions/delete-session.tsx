@@ -11,8 +11,9 @@ function Named({ noun, names }: { noun: string; names: string[] }): VNode | null
   if (names.length === 0) return null;
   const more = names.length > MAX_NAMES ? ` and ${names.length - MAX_NAMES} more` : '';
   return (
-    <p class="quoted">
-      {amount(names.length, noun)} will go to the Trash: <bdi>{names.slice(0, MAX_NAMES).join(', ')}</bdi>
+    <p>
+      {amount(names.length, noun)} will go to the Trash:{' '}
+      <bdi class="strong">{names.slice(0, MAX_NAMES).join(', ')}</bdi>
       {more}.
     </p>
   );

@@ -7,6 +7,9 @@ import { Row, SwitchRow } from '../parts/layout.tsx';
 import { fail, send, state } from '../store.ts';
 import { ListField } from './list-field.tsx';
 
+/** By setting. They outlast a change of view. */
+const drafts = new Map<string, string[] | undefined>();
+
 function openHosts(session: string | undefined): string[] {
   const hosts = state.sessions
     .filter(({ name }) => session === undefined || sessionKey(name) === sessionKey(session))
@@ -17,7 +20,11 @@ function openHosts(session: string | undefined): string[] {
 /** The global allowlist or, with `session`, that session's. */
 export function SiteList({ setting, list, session }: { setting: string; list: Allowlist; session?: string }): VNode {
   // A list closes the tabs that it leaves out, so the sites are chosen before it holds.
-  const [draft, setDraft] = useState<string[]>();
+  const [draft, showDraft] = useState(drafts.get(setting));
+  const setDraft = (sites: string[] | undefined): void => {
+    drafts.set(setting, sites);
+    showDraft(sites);
+  };
   const apply = (value: Allowlist): Promise<void> =>
     send('settings.set', { key: setting, value }).then(() => setDraft(undefined));
   const revise = async (value: string[]): Promise<void> =>
