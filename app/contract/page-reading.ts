@@ -100,8 +100,11 @@ export interface ReadingApi {
   changes(serial: number, known: number[]): Changes;
   /** Notes what each ref stands for. With `onlyEarlier`, only if the whole page has been read before. */
   syncRefs(onlyEarlier: boolean): void;
-  /** Moves the ref to its element's successor if need be. Refuses it, with `candidates`, if there is none. */
-  checkRef(id: ElementId): true | (Refusal & { candidates?: Match[] });
+  /**
+   * Moves the ref to its element's successor if need be, and describes it. Refuses it, with `candidates`, if there is
+   * none. `null` if the page has changed, and has to be revealed first.
+   */
+  checkRef(id: ElementId, isRevealed: boolean): Match | (Refusal & { candidates?: Match[] }) | null;
   /** What comes closest to a selector that fits nothing. */
   nearest(selector: string): Match[];
   read(mode: ReadMode, root: ElementId | null): Reading;
@@ -109,7 +112,6 @@ export interface ReadingApi {
   match(selector: string, within: ElementId | null, limit: number): Matches | Refusal;
   /** Takes a selector or text, and matches text loosely. */
   find(query: string, within: ElementId | null, limit: number): Matches | Refusal;
-  describe(id: ElementId): Match | Refusal;
   isWords(selector: string): boolean;
   hasText(text: string, within: ElementId | null): boolean;
   /** With no selector, `within` itself is the source. */

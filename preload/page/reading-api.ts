@@ -3,7 +3,7 @@ import type { ElementId, Refusal } from '../../app/contract/page.ts';
 import { changes, glimpse, snapshot } from './diff/changes.ts';
 import { adoptClosedRoot, elementOf, idOf, isFrame, on, orElse, queryDeep, treesOf } from './dom/elements.ts';
 import { onMutations } from './dom/mutations.ts';
-import { lossOf, startFollowingRefs, syncRefs } from './identity/refs.ts';
+import { isBehind, lossOf, startFollowingRefs, syncRefs } from './identity/refs.ts';
 import { gapsIn } from './render/gaps.ts';
 import { nearestTo } from './select/nearest.ts';
 import { isSeen } from './tree/seen.ts';
@@ -40,7 +40,6 @@ export const readingApi: ReadingApi = {
   match: (selector, within, limit) => naming(true, () => inside(within, (root) => match(selector, root, limit))),
   find: (query, within, limit) =>
     naming(true, () => inside(within, (root) => withGaps(find(query, root, limit), root))),
-  describe: (id) => inReadPass(() => on(id, (element) => describe(element, undefined, false))),
   nearest: (selector) => naming(true, () => nearestTo(selector)),
   isWords: (selector) => inReadPass(() => isWords(selector)),
   hasText: (text, within) => inside(within, (root) => showsWords(folded(text), root)) === true,
@@ -64,9 +63,11 @@ function withGaps(found: Matches, root: Document | Element): Matches {
   return { ...found, gaps: page && gapsIn([page]) };
 }
 
-function checkRef(id: ElementId): ReturnType<ReadingApi['checkRef']> {
+function checkRef(id: ElementId, isRevealed: boolean): ReturnType<ReadingApi['checkRef']> {
+  if (!isRevealed && isBehind()) return null;
   syncRefs(true);
-  if (elementOf(id)) return true;
+  const element = elementOf(id);
+  if (element) return inReadPass(() => describe(element, undefined, false));
   const { why, nearest } = lossOf(id);
   return { refused: 'stale_ref', why, candidates: inReadPass(() => nearest.map((each) => describe(each))) };
 }

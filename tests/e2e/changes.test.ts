@@ -101,3 +101,10 @@ test('a brief step tells an alert in a dialog, and a repeated one once', async (
   const steps = [{ tool: 'web_click', arguments: { selector: 'button' } }, { tool: 'web_read' }];
   assert.equal((await w.agent.ok('web_batch', { steps, brief: true })).results[0].changes, '+ Too late (2 times)');
 });
+
+test('what closes by an animation in a shadow tree is waited for', async () => {
+  await w.open(`<div id=host></div><script>const root = host.attachShadow({ mode: 'open' });
+    root.innerHTML = '<p>Menu</p><button>Close</button>';
+    root.lastChild.onclick = () => root.firstChild.animate({ opacity: 0.5 }, 400).finished.then(() => root.firstChild.remove())</script>`);
+  assert.equal((await w.agent.ok('web_click', { selector: 'button' })).changes, '- Menu');
+});

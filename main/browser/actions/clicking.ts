@@ -9,7 +9,7 @@ import type { PageCall } from '../tab/page-call.ts';
 import type { Target } from '../tab/refs.ts';
 import { act, type Act } from './action.ts';
 import type { Press } from './input.ts';
-import { clickOn, markOf, markOn, targetOf, type Mark } from './pointing.ts';
+import { clickOn, markOf, markOn, type Mark } from './pointing.ts';
 
 interface Ready {
   target: Target;
@@ -54,20 +54,22 @@ async function getReady(call: PageCall, where: Where, checked: boolean | undefin
   const host = mayHover && found?.match.visible === false ? await call.ask(frame, 'hoverHost', id) : null;
   if (host !== null)
     return { target, isHidden: true, mark: await markOn(call, { frame, id: host }, name, 'point', false) };
-  const tick = found || checked !== undefined ? await call.ask(frame, 'tick', id, checked !== undefined) : null;
-  if (checked !== undefined) {
-    if (!tick)
-      throw new Failure(
-        'not_editable',
-        `${label(name)} shows no checked state. Click it without checked, or pick its box.`,
-      );
-    if (tick.isOn === checked) return { target };
-    if (tick.isRadio && !checked)
-      throw new Failure('value_mismatch', `${label(name)} is a radio button. Check another of its group instead.`);
-    if (tick.isInside) return { target, tick, mark: await markOn(call, { frame, id: tick.id }, name, 'press', false) };
+  const aimAtIt = (): Promise<Mark> => markOf(call, where, 'press', false, found);
+  if (checked === undefined) {
+    const [tick, mark] = await Promise.all([found && call.ask(frame, 'tick', id, false), aimAtIt()]);
+    return { target, tick, mark };
   }
-  const mark = await markOf(call, where, 'press', false, found);
-  return { target: targetOf(mark), tick, mark };
+  const tick = await call.ask(frame, 'tick', id, true);
+  if (!tick)
+    throw new Failure(
+      'not_editable',
+      `${label(name)} shows no checked state. Click it without checked, or pick its box.`,
+    );
+  if (tick.isOn === checked) return { target };
+  if (tick.isRadio && !checked)
+    throw new Failure('value_mismatch', `${label(name)} is a radio button. Check another of its group instead.`);
+  const mark = await (tick.isInside ? markOn(call, { frame, id: tick.id }, name, 'press', false) : aimAtIt());
+  return { target, tick, mark };
 }
 
 async function confirmTick(action: Act, ready: Ready, checked: boolean | undefined, press: Press): Promise<void> {

@@ -2,6 +2,7 @@
 import type { PressReceipt, Purpose } from '../../../app/contract/page-acting.ts';
 import { Failure } from '../../../app/core/failure.ts';
 import type { Where } from '../../../app/core/page-actor.ts';
+import { ignore } from '../../../app/core/waiting.ts';
 import { aim, type Aimed } from '../reading/aiming.ts';
 import { aimAtPoint } from '../reading/screenshot-points.ts';
 import { accepted, label, locate, whenReady, type Located } from '../reading/targets.ts';
@@ -100,9 +101,12 @@ export function missed({ name }: Mark, movedFocus = false): Failure {
 /** Never to be tried again. With `pressIsEnough`, the caller confirms the effect by other means. */
 export async function clickOn(input: Input, first: Mark, press = PLAIN, pressIsEnough = false): Promise<Mark> {
   const { call } = input;
-  const sendsTyped =
-    !pressIsEnough && press.button === 'left' && (await requireAsTyped(call, first.under ?? first.receiver));
-  let mark = await approach(input, first);
+  const asTyped =
+    !pressIsEnough && press.button === 'left' ? requireAsTyped(call, first.under ?? first.receiver) : undefined;
+  asTyped?.catch(ignore);
+  // A change is told only once, so no other failure may take its place.
+  let mark = await approach(input, first).finally(() => asTyped);
+  const sendsTyped = await asTyped;
   if (press.button === 'left')
     await askBefore(input.call, input.action, 'click', async (again) => {
       const aimAgain = again && mark.again;

@@ -46,14 +46,11 @@ export function splitAtRef(call: PageCall, selector: string): { ref: Target | un
   return { ref, rest: ref ? others.join('>>').trim() : selector };
 }
 
-/** Like `splitAtRef`, once the ref has followed its control through any redrawing. */
-export async function followRef(call: PageCall, selector: string): Promise<ReturnType<typeof splitAtRef>> {
-  const split = splitAtRef(call, selector);
-  if (!split.ref) return split;
-  const { frame, id } = split.ref;
-  await reveal(call, frame);
-  const answer = await call.ask(frame, 'checkRef', id);
-  if (answer === true || !answer.candidates?.length) return accepted(call, frame, selector, answer) && split;
+/** What a ref names, once it has followed its control through any redrawing. */
+async function followRef(call: PageCall, { frame, id }: Target, selector: string, isRevealed = false): Promise<Match> {
+  const answer = await call.ask(frame, 'checkRef', id, isRevealed);
+  if (!answer) return reveal(call, frame).then(() => followRef(call, { frame, id }, selector, true));
+  if (!isRefusal(answer) || !answer.candidates?.length) return accepted(call, frame, selector, answer);
   const candidates = answer.candidates.map((match) => withRef(call, frame, match));
   throw new Failure(
     'stale_ref',
@@ -86,7 +83,8 @@ export async function askWherever<Answer extends Selected>(
   };
   const askFrom = async (top: Frame, rest: string): Promise<{ frame: Frame; answer: Answer }[]> =>
     (await inEachFrame(call, (frame) => askIn(frame, rest, null), top, unread)).flatMap(({ answer }) => answer);
-  const { ref, rest } = await followRef(call, selector);
+  const { ref, rest } = splitAtRef(call, selector);
+  if (ref) await followRef(call, ref, selector);
   return ref ? askIn(ref.frame, rest, ref.id) : askFrom(mainFrame(call), rest);
 }
 
@@ -99,8 +97,7 @@ export async function locateAll(
 ): Promise<{ count: number; found: Located[] }> {
   const { ref, rest } = splitAtRef(call, selector);
   if (ref && rest === '') {
-    await followRef(call, selector);
-    const match = accepted(call, ref.frame, selector, await call.ask(ref.frame, 'describe', ref.id));
+    const match = await followRef(call, ref, selector);
     return { count: 1, found: [{ ...ref, match }] };
   }
   const answers = await askWherever(

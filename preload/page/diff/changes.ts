@@ -21,14 +21,15 @@ const MOST_REPEATED_FIELDS = 15;
 const ORDINARY: Weighed = { weight: 'ordinary' };
 
 let baseline: (Snapshot & { serial: number; hovered: Element[]; passing: Map<string, Change> }) | undefined;
+let latest: Snapshot | undefined;
 const hashes = new WeakMap<Line, number>();
 
 function takeSnapshot(): Snapshot | undefined {
   const root = nodeOf(document);
-  if (root === baseline?.root) return baseline;
+  if (root === latest?.root) return latest;
   const isTold = ({ spans: [first, second] }: Line): boolean =>
     !!first && (!!second || !/^(\s*|`{3,})$/.test(first.text));
-  return root && { root, lines: linesOf([root]).filter(isTold) };
+  return (latest = root && { root, lines: linesOf([root]).filter(isTold) });
 }
 
 function hashOf(line: Line): number {

@@ -32,8 +32,13 @@ export function startFollowingRefs(): void {
   });
 }
 
+/** Whether the page has changed since its last whole tree. */
+export function isBehind(): boolean {
+  return last !== undefined && last.version !== mutations.version;
+}
+
 export function syncRefs(onlyEarlier: boolean): void {
-  if (last ? last.version !== mutations.version : !onlyEarlier) nodeOf(document);
+  if (last ? isBehind() : !onlyEarlier) nodeOf(document);
 }
 
 /** The element itself, or the one that the page has drawn in its place. */
@@ -50,11 +55,9 @@ function mayMoveRefs(old: PageNode, now: PageNode): boolean {
   return childNodesOf(old).some((child) => {
     const same = present.get(child.element);
     if (!same || same.shown !== child.shown) return true;
-    return (
-      same !== child &&
-      ((textOf(same) !== textOf(child) && (rowsIn(now).has(same) || rowsIn(old).has(child))) ||
-        mayMoveRefs(child, same))
-    );
+    if (same === child) return false;
+    const isRow = rowsIn(now).has(same) || rowsIn(old).has(child);
+    return (isRow && textOf(same) !== textOf(child)) || mayMoveRefs(child, same);
   });
 }
 

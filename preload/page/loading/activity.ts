@@ -1,11 +1,13 @@
 import type { Activity } from '../../../app/contract/page-loading.ts';
 import { ask, listenAgain } from '../dom/channel.ts';
-import { forgetInput } from '../dom/last-input.ts';
+import { treesOf } from '../dom/elements.ts';
+import { forgetInput, lastInput } from '../dom/last-input.ts';
 import { mutations } from '../dom/mutations.ts';
 
 /** A page that is not being drawn gets no frames. */
 const FRAME_WAIT_MS = 100;
 const LONGEST_TRANSITION_MS = 600;
+const MOST_SHADOW_TREES = 20;
 
 let actionAt = 0;
 let askedForDownload = false;
@@ -70,14 +72,19 @@ export async function activityAfterFrame(): Promise<Activity> {
 
 /** A menu that is sliding open or shut is about to change what can be seen; a colour fading is not. */
 function isInTransition(): boolean {
-  return document.getAnimations().some((animation) => {
-    if (animation.playState !== 'running' || Number(animation.startTime ?? Infinity) < actionAt - 20) return false;
-    if (
-      animation instanceof CSSTransition &&
-      /color|shadow|fill|stroke|border|outline|decoration/.test(animation.transitionProperty)
-    ) {
-      return false;
-    }
-    return Number(animation.effect?.getComputedTiming().endTime) <= LONGEST_TRANSITION_MS;
-  });
+  // A document does not list the animations of its shadow trees. Those around the input are the ones that matter.
+  const shadows = lastInput.reached.values().filter((each) => each instanceof ShadowRoot);
+  const trees = new Set([document, ...shadows.flatMap((root) => treesOf(root).take(MOST_SHADOW_TREES))]);
+  return [...trees]
+    .flatMap((tree) => (tree as Document | ShadowRoot).getAnimations())
+    .some((animation) => {
+      if (animation.playState !== 'running' || Number(animation.startTime ?? Infinity) < actionAt - 20) return false;
+      if (
+        animation instanceof CSSTransition &&
+        /color|shadow|fill|stroke|border|outline|decoration/.test(animation.transitionProperty)
+      ) {
+        return false;
+      }
+      return Number(animation.effect?.getComputedTiming().endTime) <= LONGEST_TRANSITION_MS;
+    });
 }
