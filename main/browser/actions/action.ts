@@ -15,7 +15,7 @@ import { whenReady } from '../reading/targets.ts';
 import { mainFrame } from '../tab/frame-tree.ts';
 import type { Baseline } from '../tab/frames.ts';
 import type { PageCall } from '../tab/page-call.ts';
-import { followNavigation, followPopup, waitForEffects } from './aftermath.ts';
+import { followNavigation, followPopup, waitForEffects } from './action-effects.ts';
 import { clipboardOf } from './clipboard.ts';
 import { announce, type Deed } from './consent.ts';
 import { Input, type Commit } from './input.ts';

@@ -12,7 +12,7 @@ import { locateAll } from '../reading/targets.ts';
 import { PageCall } from '../tab/page-call.ts';
 import type { Target } from '../tab/refs.ts';
 import type { Tab } from '../tab/tab.ts';
-import { followNavigation, waitForEffects } from './aftermath.ts';
+import { followNavigation, waitForEffects } from './action-effects.ts';
 
 const ASIDE_MS = 3000;
 const LOOK_AGAIN_MS = 100;
