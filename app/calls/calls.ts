@@ -11,7 +11,7 @@ import type { RecipeBook } from '../core/recipe-book.ts';
 import type { CallsOverview, SettingsSource } from '../core/services.ts';
 import { DEFAULT_SESSION, parseSessionName } from '../core/session-name.ts';
 import { quote } from '../core/text.ts';
-import type { ToolCall } from '../core/trail.ts';
+import { resultOf, type ToolCall } from '../core/trail.ts';
 import { abortable } from '../core/waiting.ts';
 import { gaveInput, writeDeeds } from '../core/writes.ts';
 import { toolNamed, tools } from '../tools/index.ts';
@@ -146,7 +146,10 @@ export class Calls extends EventEmitter<{ change: [] }> implements CallsOverview
     // Whatever the call left waiting ends with it.
     running.abort(ENDED);
 
-    const { receipt, untoldWrites } = scope;
+    const { receipt, untoldWrites, past, replay } = scope;
+    const hasWorked = (answer.error === undefined && answer.ok !== false) || answer.error === 'nav_download';
+    if (past) Object.assign(past, { receipt, result: hasWorked ? resultOf(answer) : undefined });
+    if (replay) replay.receipt = receipt;
     const late = [...(untoldWrites ?? [])].filter((write) => !receipt?.writes.includes(write));
     untoldWrites?.clear();
     answer = finished(tool, answer, scope, late);
@@ -245,7 +248,7 @@ export class Calls extends EventEmitter<{ change: [] }> implements CallsOverview
       job.off('change', restart);
     });
     scope.person = personFor(scope, job, this.#services, (deed) => refused.push(deed));
-    scope.step = stepOf(tool, input, given);
+    if (!scope.isPart) scope.step = stepOf(tool, input, given);
 
     const work = async (): Promise<object> =>
       tool.run(input, {

@@ -12,7 +12,7 @@ const MAX_KEPT = 200;
 const KEPT_MS = 60 * 60_000;
 const CANCELLED = new Failure('cancelled', 'The caller cancelled the call, or went away.');
 
-/** A client's call, with all its steps. It emits `change` when it starts or stops waiting for the person. */
+/** A client's call, with all its steps. It emits `change` when it starts or stops waiting for the person, or gets on. */
 export class Job extends EventEmitter<{ change: [] }> implements JobState {
   readonly caller: Caller;
   readonly answer: Promise<Answer>;
@@ -32,6 +32,10 @@ export class Job extends EventEmitter<{ change: [] }> implements JobState {
 
   get isAsking(): boolean {
     return this.#questions > 0;
+  }
+
+  progressed(): void {
+    this.emit('change');
   }
 
   async whileAsking<Result>(question: Promise<Result>): Promise<Result> {

@@ -4,6 +4,7 @@ import { Failure } from '../core/failure.ts';
 import type { Confirmer, Gate, Person, Reply } from '../core/oversight.ts';
 import type { SettingsSource } from '../core/services.ts';
 import { confirmsChanges } from '../core/settings-edit.ts';
+import { sendingInWords } from '../core/writes.ts';
 import type { Job } from './jobs.ts';
 
 const WHY_NOT = {
@@ -16,7 +17,7 @@ const WHY_NOT = {
 
 /** `onRefusal` hears, in words for the log, of each change that they do not allow. */
 export function personFor(
-  { caller, session, signal: callSignal }: CallScope,
+  { caller, session, signal: callSignal, replay }: CallScope,
   job: Job,
   { confirmer, gate, settings }: { confirmer: Confirmer; gate: Gate; settings: SettingsSource },
   onRefusal: (deed: string) => void,
@@ -26,7 +27,12 @@ export function personFor(
   const allowForRun = (site: string, rule: string): void => void job.list?.allowed.add(`${site} ${rule}`);
 
   async function ask(change: Change, signal: AbortSignal): Promise<Reply> {
-    if (gate.paused) return { verdict: 'silence' };
+    if (replay?.dry) {
+      const [{ request, fields = [] } = {}] = change.sends;
+      replay.wouldSend ??=
+        sendingInWords(change.site, request, fields) ?? `${change.deed} ${change.control ?? ''}`.trim();
+    }
+    if (gate.paused || replay?.dry) return { verdict: 'silence' };
     const question = { ...change, ...asker, inList: job.list !== undefined };
     const answer = await job.whileAsking(confirmer.ask(question, AbortSignal.any([signal, gate.pauseSignal])));
     if (answer === 'no' || answer === 'silence') return { verdict: answer };
@@ -41,9 +47,13 @@ export function personFor(
 
   const person: Person = {
     get confirms() {
-      return confirmsChanges(settings.current, session);
+      return replay?.dry !== undefined || confirmsChanges(settings.current, session);
     },
-    allows: (site, rule) => job.list?.allowed.has(`${site} ${rule.text}`) || confirmer.allows(session, site, rule),
+    allows: (site, rule) =>
+      !replay?.dry &&
+      (replay?.isApproved?.(rule) ||
+        job.list?.allowed.has(`${site} ${rule.text}`) ||
+        confirmer.allows(session, site, rule)),
     ask,
     async require(deed: string, facts: Fact[]) {
       if (!person.confirms) return;

@@ -1,17 +1,37 @@
-/** A recipe's items from a CSV file, in any of the ways that Excel and Numbers save one. */
-import { readFile, stat } from 'node:fs/promises';
+/** A recipe's items from a table, in any of the ways that Excel and Numbers save one. */
+import { createReadStream } from 'node:fs';
 import { parse, type Info } from 'csv-parse/sync';
+import { itemStatusSchema, type ItemReport } from '../contract/recipes.ts';
 import { parameterKey } from '../contract/session-key.ts';
+import { unguarded } from '../core/csv.ts';
 import { Failure, messageOf } from '../core/failure.ts';
 import { count, quote } from '../core/text.ts';
 
-const MAX_BYTES = 2 ** 19;
+const MAX_BYTES = 8 * 2 ** 20;
+/** A title or a note may stand above the headers. */
+const MAX_ROWS_ABOVE = 20;
+const DELIMITERS = [',', ';', '\t'];
+
+/** The last two columns of a report. */
+export const REPORT_COLUMNS = ['status', 'says'];
 
 export interface TableItem {
   /** The line of the file on which it ends. */
   line: number;
+  cells: string[];
   values: Record<string, string>;
+  /** In a report, that it must not be run. */
+  known?: Omit<ItemReport, 'item'> & { status: 'done' | 'in_doubt' };
 }
+
+export interface ItemTable {
+  headers: string[];
+  items: TableItem[];
+}
+
+/** `fault` is why the row cannot be used, and `faults` the same for single cells. */
+export type TableRow = { line: number; cells: string[]; fault?: string; faults?: Map<number, string> };
+type Parameter = { name: string; optional?: boolean };
 
 function decoded(bytes: Buffer): string {
   const marked = { fffe: 'utf-16le', feff: 'utf-16be' }[bytes.toString('hex', 0, 2)];
@@ -23,53 +43,102 @@ function decoded(bytes: Buffer): string {
   }
 }
 
-/** Columns that are not among `parameters` are passed over. Those in `given` need no column. */
-export async function readItemTable(path: string, parameters: string[], given: string[]): Promise<TableItem[]> {
-  const refuse = (fault: string): never => {
-    throw new Failure('invalid_arguments', `${path} ${fault}. Nothing was run.`);
-  };
-  const { size } = await stat(path).catch(() => refuse('is not there'));
-  if (size > MAX_BYTES) refuse('is over 512 KiB. Split it');
-  const bytes = await readFile(path).catch((error: unknown) => refuse(`cannot be read: ${messageOf(error)}`));
-  if (/^(504b0304|d0cf11e0)/.test(bytes.toString('hex', 0, 4))) refuse('is a workbook. Save it as CSV');
-
+/** The text as it reads with each delimiter that it may have. The headers then tell which is right. */
+function readingsOf(bytes: Buffer): (TableRow[] | Error)[] {
   const whole = decoded(bytes).replace(/\r\n?/g, '\n');
   const stated = /^"?sep=(.)"?\n/i.exec(whole);
   const text = stated ? whole.slice(stated[0].length - 1) : whole;
-  const headerLine = /^.*[^\s,;"].*$/m.exec(text)?.[0].replace(/"[^"]*"/g, '') ?? '';
-  const [usual = ','] = [',', ';', '\t'].sort(
-    (one, other) => headerLine.split(other).length - headerLine.split(one).length,
-  );
   // In a single column, a comma is a part of the value.
-  const delimiter = stated?.[1] ?? (headerLine.includes(usual) ? usual : '\0');
-  let records: { record: string[]; info: Info }[] = [];
-  try {
-    const options = { delimiter, info: true, relax_column_count: true, relax_quotes: true };
-    records = parse(text, options) as unknown as typeof records;
-  } catch (error) {
-    refuse(`is not valid CSV: ${messageOf(error)}`);
-  }
+  return (stated?.[1] ? [stated[1]] : ['\0', ...DELIMITERS]).map((delimiter) => {
+    try {
+      const options = { delimiter, info: true, relax_column_count: true, relax_quotes: true };
+      const records = parse(text, options) as unknown as { record: string[]; info: Info }[];
+      // ="007" is how a spreadsheet is told to keep the zeros.
+      return records.map(({ record, info }) => ({
+        line: info.lines,
+        cells: record.map((cell) => unguarded(cell.replace(/^="([^"]*)"$/, '$1'))),
+      }));
+    } catch (error) {
+      return error as Error;
+    }
+  });
+}
 
-  const [head, ...rows] = records.filter(({ record }) => record.some((cell) => cell.trim() !== ''));
-  const headers = head?.record ?? [];
-  const columns = parameters.flatMap((name) => {
+async function bytesOf(path: string, refuse: (fault: string) => never): Promise<Buffer> {
+  const chunks: Buffer[] = [];
+  let size = 0;
+  try {
+    for await (const chunk of path === '-' ? process.stdin : createReadStream(path)) {
+      chunks.push(chunk as Buffer);
+      if ((size += (chunk as Buffer).length) > MAX_BYTES) break;
+    }
+  } catch (error) {
+    refuse((error as NodeJS.ErrnoException).code === 'ENOENT' ? 'is not there' : `cannot be read: ${messageOf(error)}`);
+  }
+  return size > MAX_BYTES ? refuse('is over 8 MiB. Split it') : Buffer.concat(chunks);
+}
+
+/** Columns that are not among `parameters` are passed over. Those in `given` need no column. `-` is standard input. */
+export async function readItemTable(path: string, parameters: Parameter[], given: string[]): Promise<ItemTable> {
+  const refuse = (fault: string): never => {
+    throw new Failure('invalid_arguments', `${path === '-' ? 'The input' : path} ${fault}. Nothing was run.`);
+  };
+  const bytes = await bytesOf(path, refuse);
+  const isWorkbook = /^(504b0304|d0cf11e0)/.test(bytes.toString('hex', 0, 4));
+  const sheets = async (): Promise<TableRow[][]> => (await import('../formats/workbook.ts')).sheetRows(bytes);
+  const readings = isWorkbook
+    ? await sheets().catch(() => refuse('is no workbook that can be read. Save it as xlsx with no password, or as CSV'))
+    : readingsOf(bytes);
+
+  const keys = new Set(parameters.map(({ name }) => parameterKey(name)));
+  const fitOf = ({ cells }: TableRow): number => new Set(cells.map(parameterKey).filter((key) => keys.has(key))).size;
+  const tables = readings.flatMap((reading) => {
+    const rows =
+      reading instanceof Error ? [] : reading.filter(({ cells }) => cells.some((cell) => cell.trim() !== ''));
+    const [head] = rows.slice(0, MAX_ROWS_ABOVE).sort((one, other) => fitOf(other) - fitOf(one));
+    return head ? [{ head, rows: rows.slice(rows.indexOf(head) + 1), fit: fitOf(head) }] : [];
+  });
+  const [best, second] = tables.sort(
+    (one, other) => other.fit - one.fit || (one.fit ? 0 : other.head.cells.length - one.head.cells.length),
+  );
+  const invalid = readings.find((reading) => reading instanceof Error);
+  if (invalid && !best?.fit) refuse(`is not valid CSV: ${invalid.message}`);
+  if (isWorkbook && best?.fit && second?.fit === best.fit)
+    refuse('has several sheets with these columns. Keep only the one that is meant');
+
+  const { head, rows = [] } = best ?? {};
+  const all = head?.cells ?? [];
+  const statusOf = ({ cells }: TableRow): string =>
+    (cells[all.length - 2] ?? '').trim().toLowerCase().replace(' ', '_');
+  const isReport = all.slice(-2).map(parameterKey).join() === REPORT_COLUMNS.join() && !keys.has('says');
+  const headers = isReport ? all.slice(0, -2) : all;
+  const columns = parameters.flatMap(({ name, optional }) => {
     const [at, again] = headers.flatMap((header, index) => (parameterKey(header) === parameterKey(name) ? index : []));
     if (again !== undefined) refuse(`has two columns named ${name}`);
     if (at !== undefined && given.includes(name)) refuse(`has a column ${name}, which is also given as ${name}=…`);
-    if (at === undefined && !given.includes(name))
+    if (at === undefined && !given.includes(name) && !optional)
       refuse(`has no column ${name}. Its first row must name the parameters, and has ${quote(headers.join(', '))}`);
-    return at === undefined ? [] : { name, at };
+    return at === undefined ? [] : { name, at, optional };
   });
   if (columns.length === 0) refuse('has no column that is a parameter of the recipe');
   if (rows.length === 0) refuse('has no rows under its headers');
-  return rows.map(({ record, info: { lines } }) => {
-    if (
-      record.slice(headers.length).some((cell) => cell.trim() !== '') ||
-      columns.some(({ at }) => at >= record.length)
-    )
-      refuse(`has ${count(record.length, 'cell')} in line ${lines}, under ${count(headers.length, 'header')}`);
-    // ="007" is how a spreadsheet is told to keep the zeros.
-    const values = columns.map(({ name, at }) => [name, record[at]?.replace(/^="([^"]*)"$/, '$1') ?? ''] as const);
-    return { line: lines, values: Object.fromEntries(values) };
+
+  const items = rows.map((row): TableItem => {
+    const { line, cells, fault, faults } = row;
+    const isShort = !isWorkbook && columns.some(({ at, optional }) => at >= cells.length && !optional);
+    if (isShort || (!isWorkbook && cells.slice(all.length).some((cell) => cell.trim() !== '')))
+      refuse(`has ${count(cells.length, 'cell')} in line ${line}, under ${count(all.length, 'header')}`);
+    const trouble = fault ?? columns.map(({ at }) => faults?.get(at)).find(Boolean);
+    if (trouble) refuse(`has ${trouble} in row ${line}`);
+    const status = isReport ? statusOf(row) : '';
+    if (status && !itemStatusSchema.safeParse(status).success)
+      refuse(`has the status ${quote(status)} in line ${line}. Write done, or leave it empty`);
+    return {
+      line,
+      cells: headers.map((_, index) => cells[index] ?? ''),
+      values: Object.fromEntries(columns.map(({ name, at }) => [name, cells[at] ?? ''])),
+      ...((status === 'done' || status === 'in_doubt') && { known: { status, says: cells[all.length - 1] ?? '' } }),
+    };
   });
+  return { headers, items };
 }

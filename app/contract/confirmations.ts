@@ -31,6 +31,8 @@ export interface Rule {
   text: string;
   /** The rule of version 1 that covered this, and maybe much else. */
   former?: string;
+  /** Set where a write is asked about, rather than the input before it. */
+  operation?: string;
 }
 
 /** What is about to happen. `control` and the facts' values are a page's or an app's words. */

@@ -6,7 +6,15 @@ export type ErrorCode =
   | `not_${'found' | 'visible' | 'stable' | 'editable' | 'permitted'}`
   | ('unknown_tool' | 'http_error' | 'login_required' | 'ambiguous_selector' | 'stale_ref' | 'covered' | 'disabled')
   | ('value_mismatch' | 'file_not_allowed' | 'eval_error' | 'dialog_open' | 'page_crashed' | 'timeout' | 'cancelled')
-  | ('form_refused' | 'file_unreadable' | 'site_tool_failed' | 'recipe_changed' | 'recipe_broken' | 'item_in_doubt')
+  | (
+      | 'form_refused'
+      | 'file_unreadable'
+      | 'site_tool_failed'
+      | 'recipe_changed'
+      | 'recipe_broken'
+      | 'item_in_doubt'
+      | 'items_failed'
+    )
   | ('waiting_for_person' | 'cancelled_by_person' | 'browser_failed' | 'person_has_control' | 'paused')
   | ('domain_blocked' | 'relay_local_address' | 'limit_exceeded' | 'storage_failed' | 'internal_error')
   // Only the command and the panel meet these.

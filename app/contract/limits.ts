@@ -52,7 +52,9 @@ export const LIMITS = {
   earlierRecipes: 20,
   recipeSteps: 100,
   recipeBytes: 2 ** 20,
+  /** Of a list in one call, and of one from a file or from another recipe. */
   recipeItems: 200,
+  listItems: 10_000,
   /** Many clients give up on a call after 60 s. */
   recipeRunMs: 50_000,
 } as const;

@@ -26,6 +26,8 @@ export interface Lasting {
   anchors: Anchor[];
   /** A selector by its markup that fits it alone, for where no words tell it from its rivals. */
   byMarkup?: string;
+  /** Of a box or a switch. */
+  checked?: boolean;
   secret: boolean;
 }
 
@@ -36,11 +38,21 @@ export interface Message {
   bad: boolean;
 }
 
+/** What a page shows, as far as a recipe checks it. */
+export interface PageFacts {
+  messages: Message[];
+  headings: string[];
+  /** With the values that its fields came with. */
+  text?: string;
+  secretHasFocus: boolean;
+}
+
 export interface RecipesApi {
   lasting(id: ElementId, purpose: 'act' | 'look'): Lasting | null;
   /** Whether each selector fits something that can be seen. */
   fitting(selectors: string[]): boolean[];
-  messages(): { messages: Message[]; secretHasFocus: boolean };
+  /** Without `whole`, a large page gives no text. */
+  facts(whole: boolean): PageFacts;
 }
 
 export function narrowed(target: string, anchors: Anchor[]): string {

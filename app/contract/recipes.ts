@@ -1,34 +1,44 @@
-/** A recipe's file, and recipes as the person sees them. */
+/** A recipe's file, and recipes and their runs as the person sees them. */
 import * as z from 'zod';
 import type { ErrorCode } from './errors.ts';
 import { LIMITS } from './limits.ts';
 
 export const PARAMETER_NAME = /^[\p{L}_][\p{L}\p{M}\p{N} _-]{0,39}$/u;
 
-/** What followed a step when it was taught. docs/recipes.md explains each. */
+/** What was so when a step was taught. docs/recipes.md explains each. */
 const expectation = z
   .strictObject({
+    shows: z.array(z.string()),
     page: z.enum(['other', 'same']),
     sends: z.boolean(),
+    operations: z.array(z.string()),
+    searches: z.boolean(),
+    downloads: z.boolean(),
     target_goes: z.boolean(),
     says: z.array(z.string()),
+    says_exactly: z.string(),
     despite: z.array(z.string()),
   })
   .partial();
 
+export const RECIPE_VERSION = 2;
+
 export const recipeSchema = z.strictObject({
-  version: z.literal(1),
+  /** Version 2 only adds to version 1. */
+  version: z.literal([1, RECIPE_VERSION]),
   description: z.string().max(2000),
   /** The cloud app that saved it, if one did. */
   saved_by: z.string().optional(),
   parameters: z
-    .record(z.string().regex(PARAMETER_NAME), z.strictObject({ secret: z.boolean().optional() }))
+    .record(z.string().regex(PARAMETER_NAME), z.strictObject({ secret: z.boolean(), optional: z.boolean() }).partial())
     .default({}),
   steps: z
     .array(
       z.strictObject({
         tool: z.string(),
         arguments: z.record(z.string(), z.unknown()).default({}),
+        /** The name by which later steps use what this one downloads, copies or extracts. */
+        as: z.string().regex(PARAMETER_NAME).optional(),
         expect: expectation.optional(),
       }),
     )
@@ -40,14 +50,45 @@ export type Recipe = z.output<typeof recipeSchema>;
 export type Step = Recipe['steps'][number];
 export type Expectation = z.output<typeof expectation>;
 
+export const itemStatusSchema = z.enum([
+  'done',
+  'refused',
+  'not_found',
+  'failed',
+  'in_doubt',
+  'skipped',
+  'not_run',
+  'would_send',
+]);
+
+export type ItemStatus = z.infer<typeof itemStatusSchema>;
+
+export interface ItemReport {
+  item: number;
+  status: ItemStatus;
+  /** The site's words, or why it is not done. Empty if there is nothing to say. */
+  says: string;
+}
+
 export interface RunView {
+  id: string;
   at: string;
   by: string;
   items: number;
-  /** Items up to this one are done. */
+  /** How many items are done. */
   done: number;
   /** `ok`, `running`, `unfinished` if it was left between items, `interrupted` if the app ended, or a failure's code. */
   outcome: string;
+  /** The list is unfinished, so what it has sent is not sent again. */
+  isOpen: boolean;
+}
+
+/** An item that may have taken effect, for the person to settle. */
+export interface DoubtView {
+  run: string;
+  item: number;
+  values: Record<string, string>;
+  says: string;
 }
 
 export interface RecipeView {
@@ -60,11 +101,12 @@ export interface RecipeView {
   problem?: string;
   description: string;
   saved_by?: string;
-  parameters: { name: string; secret: boolean }[];
+  parameters: { name: string; secret: boolean; optional: boolean }[];
   /** In plain words. */
   steps: string[];
   /** The latest first. */
   runs: RunView[];
+  doubts: DoubtView[];
 }
 
 export interface ItemResult {
@@ -78,37 +120,64 @@ export interface RunAnswer {
   ok?: boolean;
   error?: ErrorCode;
   message?: string;
+  /** How many items this call has done. */
   completed: number;
   next_item?: number;
   /** Where it stopped. */
   item?: number;
   step?: number;
+  items: ItemReport[];
   results: ItemResult[];
   candidates?: { ref: string; tag: string; text: string; name?: string }[];
   notes?: string[];
 }
 
+/** What a run tells the command line as it goes: first its list and its record's path, then each item as it begins and ends. */
+export type RunEvent =
+  | { list: Record<string, string>[]; record: string }
+  | { begins: number }
+  | { waits: true }
+  | (ItemReport & { result?: ItemResult });
+
 const one = { session: z.string(), name: z.string(), grant: z.string().optional() };
 const values = z.record(z.string(), z.string());
-const run = { ...one, start_at: z.number().optional() };
+const item = { ...one, run: z.string(), item: z.int() };
 
 export const recipeCommands = {
   'recipes.list': z.object({ session: z.string().optional() }),
   'recipes.get': z.object(one),
   'recipes.delete': z.object(one),
-  /** Runs items for a second or so, as the app "perch recipe". The calls with one `job` share a tab. */
-  'recipes.runSome': z.object({ ...run, each: z.array(values), job: z.uuid() }),
+  /** Runs a whole list, as the app "perch recipe". If the connection ends, so does the run, after the item in hand. */
+  'recipes.runList': z.object({
+    ...one,
+    job: z.uuid(),
+    arguments: values.optional(),
+    each: z.array(values).optional(),
+    each_from: z.object({ name: z.string(), arguments: values }).optional(),
+    /** By the item's number, as an earlier report has them. */
+    known: z.record(z.string(), z.object({ status: z.enum(['done', 'in_doubt']), says: z.string() })).optional(),
+    start_at: z.number().optional(),
+    keep_going: z.boolean().optional(),
+    dry_run: z.boolean().optional(),
+  }),
+  /** Answers once the job has events beyond the first `after`. */
+  'recipes.follow': z.object({ job: z.uuid(), after: z.int(), wait: z.literal(true) }),
+  'recipes.stop': z.object({ job: z.uuid() }),
 };
 
 /** Only the panel has these. */
 export const panelRecipeCommands = {
-  'recipes.run': z.object({ ...run, arguments: values }),
+  'recipes.run': z.object({ ...one, arguments: values, start_at: z.number().optional() }),
   'recipes.share': z.object(one),
+  'recipes.openItem': z.object(item),
+  'recipes.markDone': z.object(item),
+  'recipes.closeList': z.object({ ...one, run: z.string() }),
 };
 
 export interface RecipeResults {
   'recipes.list': RecipeView[];
   'recipes.get': RecipeView;
-  'recipes.runSome': RunAnswer;
+  'recipes.runList': RunAnswer;
+  'recipes.follow': RunEvent[];
   'recipes.run': RunAnswer;
 }

@@ -1,4 +1,6 @@
 /** The browser as tools see it. `main/browser` implements it. */
+import type { Lasting } from '../contract/page-recipes.ts';
+import type { RunEvent } from '../contract/recipes.ts';
 import type { Belongings, SessionView } from '../contract/sessions.ts';
 import type { Change } from '../contract/confirmations.ts';
 import type { Caller } from './caller.ts';
@@ -6,7 +8,7 @@ import type { Person } from './oversight.ts';
 import type { Effects, PageActor } from './page-actor.ts';
 import type { Located, PageReader } from './page-reader.ts';
 import type { SiteTool } from './site-tools.ts';
-import type { Replay, ToolCall, Trail } from './trail.ts';
+import type { PastCall, Replay, ToolCall, Trail } from './trail.ts';
 import { CallSecrets } from './secrets.ts';
 import type { Download, Navigation } from './verdict.ts';
 import type { Receipt, UntoldWrites } from './writes.ts';
@@ -45,6 +47,10 @@ export interface Page extends PageReader, PageActor {
 
   screenshot(selector: string | undefined, fullPage: boolean): Promise<Picture>;
   problems(): Problem[];
+  /** The ways to name an element that outlast its page. */
+  lasting(selector: string, purpose: 'act' | 'look'): Promise<Lasting | undefined>;
+  /** Adds a file to the caller's downloads. */
+  saveText(name: string, text: string): Promise<Download>;
   /** What a call would work on, for the person to see. */
   preview(selector: string | undefined): Promise<Preview>;
 
@@ -91,13 +97,25 @@ export interface CallerSession {
   handOver(request: HandOverRequest, tab: string | undefined): Promise<Located>;
 }
 
+/** The command line follows a run as it goes, and has none of a client's limits on time and size. */
+export interface RunWatcher {
+  hear(this: void, event: RunEvent): void;
+  /** The items that an earlier report has as done or in doubt, by their number. */
+  known?: Record<string, { status: 'done' | 'in_doubt'; says: string }>;
+  /** Ends the run after the item in hand. */
+  stop: AbortSignal;
+  /** Nobody is left to hear the answer. */
+  gone: AbortSignal;
+}
+
 /** What the maker of a call can set, and a client cannot. */
 export interface StepOptions {
   /** An action's `changes` hold only its alerts. */
   onlyAlerts?: boolean;
   replay?: Replay;
-  /** For the command line, which has no client's limits: a run of a recipe leaves off after so long. */
-  sliceMs?: number;
+  /** It is one of the calls that make up another, and no step of its own. */
+  isPart?: boolean;
+  watcher?: RunWatcher;
   /** The grant whose own recipe the person runs. */
   recipesOf?: string;
   onProgress?(this: void, message: string): void;
@@ -124,6 +142,8 @@ export interface CallScope extends StepOptions {
   untoldWrites?: UntoldWrites;
   /** The call, if a recipe could keep it. */
   step?: ToolCall;
+  /** The same, once it has reached its tab. */
+  past?: PastCall;
   url?: string;
 }
 

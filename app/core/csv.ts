@@ -1,6 +1,11 @@
-/** A spreadsheet would run a cell that starts like a formula. */
+/** A spreadsheet would run a cell that starts like a formula. A number with a sign is none. */
 function cell(text: string): string {
-  return `"${text.replace(/^(?=\s*[=+\-@])/, "'").replaceAll('"', '""')}"`;
+  return `"${text.replace(/^(?='*\s*[=+\-@])(?![+-][\d.,]+$)/, "'").replaceAll('"', '""')}"`;
+}
+
+/** Takes off the mark that keeps a cell from being run, so that a file of Perch's reads back as it was meant. */
+export function unguarded(text: string): string {
+  return text.replace(/^'(?='*\s*[=+\-@])/, '');
 }
 
 export function csvOf([headers = [], ...rows]: string[][]): string {

@@ -102,6 +102,8 @@ export interface JobState {
   list?: { allowed: Set<string> };
   /** The fields of its answer that say how far it is. */
   soFar?: () => object;
+  /** It has done another item or page, so its time starts afresh. */
+  progressed(): void;
 }
 
 /** Lets a call of several steps that stopped for the person go on where it was, when it is made again. */

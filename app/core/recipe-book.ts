@@ -20,13 +20,20 @@ export interface Lesson {
   name: string;
   description: string;
   parameters?: Record<string, string>;
-  steps?: { tool: string; arguments?: Fields }[];
+  steps?: { tool: string; arguments?: Fields; as?: string; expect?: Fields }[];
+  /** How many of the tab's last navigations the job spans. */
+  navigations?: number;
 }
 
 export interface RunRequest {
   name: string;
-  items: Fields[];
+  /** For its one item, or for every item of its list. */
+  arguments?: Fields;
+  each?: Fields[];
+  eachFrom?: { name: string; arguments?: Fields };
   startAt?: number;
+  keepGoing?: boolean;
+  dryRun?: boolean;
 }
 
 export interface RecipeSummary {
@@ -35,7 +42,7 @@ export interface RecipeSummary {
   parameters?: string[];
   last_run?: string;
   problem?: string;
-  steps?: { tool: string; arguments: Fields }[];
+  steps?: { tool: string; arguments: Fields; as?: string }[];
 }
 
 export interface RecipeBook {

@@ -6,7 +6,7 @@ const NAMES_A_SECRET =
   /(?:^|[-_])(?:tokens?|codes?|otp|pin|keys?|secrets?|passwords?|reset|verify|verification|confirm|confirmation|activate|invite|invitations?|magic|magic-link|unsubscribe|sessions?|tickets?|auth|share|webhooks?)$/i;
 
 /** Words, small numbers and short mixes such as `v2` or `utf8`, joined by punctuation, are names. The rest may be keys. */
-function looksRandom(text: string): boolean {
+export function looksRandom(text: string): boolean {
   const pieces = text.split(/[^\p{L}\p{M}\p{N}]+/u);
   const isMixed = (piece: string): boolean => /\d/.test(piece) && /[a-z]/i.test(piece);
   return (

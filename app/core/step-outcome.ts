@@ -2,14 +2,26 @@
 import type { ErrorCode } from '../contract/errors.ts';
 import type { Message } from '../contract/page-recipes.ts';
 import type { Expectation } from '../contract/recipes.ts';
+import {
+  countsNothing,
+  isAlike,
+  isComplaint,
+  plainlyRefuse,
+  saysNothingFound,
+  tellsOfSuccess,
+  withoutSecrets,
+} from './site-words.ts';
 import { clip, quote } from './text.ts';
-import type { Write } from './writes.ts';
+import { SOCKET, type Write } from './writes.ts';
 
 export interface Outcome {
   /** Another page came, or the same one was loaded afresh. A form that comes back from its POST is neither. */
   page?: 'other' | 'same';
   /** Those that were not there before. */
   messages: Message[];
+  /** Short lines of plain text that were not there before. A simple site says its results so. */
+  lines: string[];
+  /** Those that were sent. */
   writes: Write[];
   targetGone: boolean;
 }
@@ -17,93 +29,176 @@ export interface Outcome {
 export interface Objection {
   code: ErrorCode;
   why: string;
+  /** The site has said plainly that it did not make the change. */
+  isRefusal?: boolean;
   /** The page may yet do what is expected. */
   mayPass?: true;
 }
 
-const COMPLAINT =
-  /\b(errors?|fail(ed|ure)?|invalid|required|can ?not|can['’]t|could ?n[o'’]t|unable|denied|not (allowed|valid|saved|permitted)|already (exists|taken|in use)|must|refused|rejected|wrong)\b/i;
 const MAX_KEPT = 3;
-
-function isBad({ text, bad }: Message): boolean {
-  // A confirmation may quote a record's name, which can hold any word.
-  return bad || COMPLAINT.test(text.replace(/[“"«][^”"»]*[”"»]/g, ''));
-}
+/** More new lines than this are a page's content, rather than what it has to say. */
+const FEW_LINES = 3;
+const RESULT = /\b(affected|inserted|matched|imported|processed)\b/i;
 
 function hasFailed({ status, sameSite }: Write): boolean {
   return status !== undefined && (status >= 400 || (status === 0 && sameSite));
 }
 
-function wordsOf(text: string): string[] {
-  return text.toLowerCase().match(/\p{L}+/gu) ?? [];
+/** A timeout or a fault of the server's leaves open whether the change was made. */
+export function wasTurnedDown({ status = 0 }: Write): boolean {
+  return status >= 400 && status < 500 && status !== 408;
 }
 
-/** Messages differ in the names and numbers of their items. */
-function isAlike(taught: string, text: string, share: number): boolean {
-  const [wanted, found] = [wordsOf(taught), new Set(wordsOf(text))];
-  return wanted.filter((word) => found.has(word)).length >= wanted.length * share;
+/** It is no mere report to a third party. */
+export function isForSite({ sameSite, carriesInput }: Write): boolean {
+  return sameSite || carriesInput === true;
 }
 
 function shapeOf(address: string): string {
   return address.replace(/\d+/g, '0');
 }
 
-export function expectationOf({ page, messages, writes, targetGone }: Outcome): Expectation | undefined {
-  const sends = writes.some((write) => write.sameSite && write.status && !hasFailed(write));
-  const texts = (bad: boolean): string[] =>
-    [...new Set(messages.filter((each) => isBad(each) === bad).map(({ text }) => clip(text, 200)))].slice(0, MAX_KEPT);
-  const says = sends || !page ? texts(false) : [];
-  const despite = [
-    ...texts(true),
-    ...new Set(writes.filter((write) => write.status === undefined || hasFailed(write)).map(({ address }) => address)),
+export function expectationOf({ page, messages, lines, writes, targetGone }: Outcome): Expectation {
+  const requests = writes.filter(({ method }) => method !== SOCKET);
+  const taken = requests.filter((write) => write.status && !hasFailed(write));
+  const sends = taken.some(isForSite);
+  // The write that does the work comes first: one that carries what was typed, or else the last to the site.
+  const rank = (write: Write): number =>
+    Number(write.carriesInput === true) * 2 + Number(write.sameSite && write.method !== SOCKET);
+  const operations = [
+    ...new Set(
+      writes
+        .toReversed()
+        .sort((one, other) => rank(other) - rank(one))
+        .map(({ operation }) => operation),
+    ),
   ];
-  const expectation = {
+  const texts = (all: Message[]): string[] =>
+    [...new Set(all.map(({ text }) => clip(withoutSecrets(text), 200)))].slice(0, MAX_KEPT);
+  const good = messages.filter((each) => !isComplaint(each));
+  const results = lines
+    .filter((text) => (RESULT.test(text) && /\d/.test(text)) || (lines.length <= FEW_LINES && tellsOfSuccess(text)))
+    .map((text) => ({ text, bad: false }));
+  const says = sends ? texts(good.length > 0 ? good : results.slice(0, 1)) : page ? [] : texts(good);
+  const despite = [
+    ...texts(messages.filter(isComplaint)),
+    ...new Set(
+      requests.filter((write) => write.status === undefined || hasFailed(write)).map(({ address }) => address),
+    ),
+  ];
+  return {
     ...(page && { page }),
     ...(sends && { sends }),
+    ...(operations.length > 0 && { operations }),
     ...(sends && targetGone && { target_goes: true }),
     ...(says.length > 0 && { says }),
     ...(despite.length > 0 && { despite }),
   };
-  return Object.keys(expectation).length > 0 ? expectation : undefined;
 }
 
-/** The writes whose end a step must wait for, and whose failure stops it. */
+/** The requests whose end a step must wait for, and whose failure stops it. */
 export function heededWrites(writes: Write[], { despite = [] }: Expectation): Write[] {
-  return writes.filter(({ address }) => !despite.some((each) => shapeOf(each) === shapeOf(address)));
+  return writes.filter(
+    ({ method, address }) => method !== SOCKET && !despite.some((each) => shapeOf(each) === shapeOf(address)),
+  );
+}
+
+/** In a taught operation, `…` stands where a parameter's value stood. */
+export function isOperation(taught: string, operation: string): boolean {
+  const pattern = taught
+    .split('…')
+    .map((part) => RegExp.escape(part))
+    .join('[^"]*?');
+  return new RegExp(`^${pattern}$`).test(operation) && taught.split('/').length === operation.split('/').length;
+}
+
+/** A path may also hold a record's name that is no parameter, so one segment of a long one may differ. */
+function isLikeOperation(taught: string, operation: string): boolean {
+  const [wanted = [], found = []] = [taught, operation].map((each) => each.replace(/ by ".*/, '').split(/(?=[/ ])/));
+  const differing = wanted.filter((part, index) => !isOperation(part, found[index] ?? ''));
+  const segments = wanted.filter((part) => part.startsWith('/')).length - 2;
+  return (
+    wanted.length === found.length &&
+    differing.every((part) => part.startsWith('/')) &&
+    differing.length <= Number(segments > 1)
+  );
 }
 
 export function objectionTo(outcome: Outcome, expected: Expectation): Objection | undefined {
-  const { says = [], despite = [] } = expected;
-  const { page, messages, writes } = outcome;
-  const complaints = messages.filter((each) => isBad(each) && !despite.some((text) => isAlike(text, each.text, 0.8)));
-  const told = [...new Set((complaints.length > 0 ? complaints : messages).map(({ text }) => text))].join(' ');
-  const saying = told ? ` The page says ${quote(told, 300)}.` : '';
+  const { says = [], says_exactly: exact, despite = [], operations: [main] = [], sends, searches } = expected;
+  const { page, lines } = outcome;
+  const writes = heededWrites(outcome.writes, expected);
+  const isUsual = ({ text }: Message): boolean =>
+    despite.some((each) => !each.startsWith('http') && isAlike(each, text)) ||
+    (searches === true && saysNothingFound(text));
+  const plain =
+    outcome.messages.length === 0 && lines.length <= FEW_LINES && sends && !searches
+      ? lines.map((text) => ({ text, bad: false }))
+      : [];
+  const messages = outcome.messages.filter((each) => !isUsual(each));
+  // On another page, plain text is that page's content, whatever it says.
+  const complaints = [...messages, ...(page === 'other' ? [] : plain)].filter(isComplaint);
+  const told = [
+    ...new Set(
+      (complaints.length > 0 ? complaints : messages.length > 0 || page ? messages : plain).map(({ text }) => text),
+    ),
+  ].join(' ');
+  const saying = told ? ` The page says ${quote(withoutSecrets(told), 300)}.` : '';
 
-  const failed = heededWrites(writes, expected).find(hasFailed);
-  if (failed?.status === 401) return { code: 'login_required', why: 'the site wants a sign-in. Call web_login.' };
-  if (failed?.status) return { code: 'form_refused', why: `the site answered with status ${failed.status}.${saying}` };
+  const failed = writes.find(hasFailed);
+  const isRefusal =
+    writes.filter(isForSite).every(wasTurnedDown) ||
+    (failed?.carriesInput &&
+      wasTurnedDown(failed) &&
+      writes.every((each) => !each.carriesInput || wasTurnedDown(each)));
+  if (failed?.status === 401)
+    return { code: 'login_required', why: 'the site wants a sign-in. Call web_login.', isRefusal };
+  if (failed?.status)
+    return { code: 'form_refused', why: `the site answered with status ${failed.status}.${saying}`, isRefusal };
   if (failed) return { code: 'nav_failed', why: `its request got no answer.${saying}` };
 
-  const isConfirmed = messages.some((each) => !isBad(each) && says.some((text) => isAlike(text, each.text, 0.5)));
+  const heard = [...messages.map(({ text }) => text), ...lines];
+  const zero =
+    !searches &&
+    heard.find((text) =>
+      [...says, exact ?? ''].some((each) => countsNothing(each, text) && isAlike(each, text.replace(/\bno\b/i, '0'))),
+    );
+  if (zero)
+    return {
+      code: 'form_refused',
+      why: `the site changed nothing. The page says ${quote(zero, 300)}.`,
+      isRefusal: true,
+    };
+  const squeezed = (text: string): string => text.replace(/\s+/g, ' ').trim().normalize();
+  const isConfirmed =
+    exact === undefined
+      ? [...messages.filter(({ bad }) => !bad).map(({ text }) => text), ...lines].some((text) =>
+          says.some((each) => isAlike(each, text)),
+        )
+      : [...heard, ...outcome.messages.map(({ text }) => text)].some(
+          (text) => squeezed(text).replace(/^[×✕✖] ?| ?[×✕✖]$/g, '') === squeezed(exact),
+        );
   // A page that was merely gone to may show errors of its own.
-  if (complaints.length > 0 && !isConfirmed && (writes.length > 0 || !page))
-    return { code: 'form_refused', why: `the site refused it.${saying}` };
+  if (complaints.length > 0 && !isConfirmed && (writes.length > 0 || !page)) {
+    const isPlain = writes.length === 0 || plainlyRefuse([...complaints, ...messages]);
+    return {
+      code: 'form_refused',
+      why: `the site ${isPlain ? 'refused it' : 'reports trouble'}.${saying}`,
+      isRefusal: isPlain,
+    };
+  }
 
-  const hasLeft = expected.page === 'other' && page === 'other';
+  const [wanted] = exact === undefined ? (sends && !searches ? says : []) : [exact];
   const lack = [
-    expected.page === 'other' && page !== 'other' && 'led to another page',
-    expected.page === 'same' && !page && 'loaded the page afresh',
-    expected.sends && writes.length === 0 && 'sent something to the site',
-    expected.target_goes && !outcome.targetGone && 'made its form or control go',
-    expected.sends &&
-      says.length > 0 &&
-      !isConfirmed &&
-      (!hasLeft || messages.length > 0) &&
-      `brought the message ${quote(says[0] ?? '', 80)}`,
+    sends && !writes.some(({ operation }) => !main || isLikeOperation(main, operation)) && 'sent the site a change',
+    !searches && expected.page === 'other' && page !== 'other' && 'led to another page',
+    !searches && expected.page === 'same' && !page && 'loaded the page afresh',
+    !searches && expected.target_goes && !outcome.targetGone && 'made its form or control go',
+    wanted !== undefined && !isConfirmed && `brought the message ${quote(wanted, 80)}`,
   ].find(Boolean);
   if (!lack) return undefined;
   return {
-    code: expected.sends ? 'form_refused' : 'recipe_changed',
+    code: sends || exact !== undefined ? 'form_refused' : 'recipe_changed',
     why: `when it was taught it ${lack}, and now it did not.${saying}`,
     mayPass: true,
   };

@@ -1,7 +1,10 @@
-/** What a tab remembers of its calls, for a recipe to be made of them. */
-import type { Lasting, Message } from '../contract/page-recipes.ts';
+/** What a tab remembers of its calls, for a recipe to be made of them; and what goes with a call that is a recipe's step. */
+import type { Rule } from '../contract/confirmations.ts';
+import type { Lasting, PageFacts } from '../contract/page-recipes.ts';
 import type { Expectation } from '../contract/recipes.ts';
+import type { Shown } from './record-check.ts';
 import type { Outcome } from './step-outcome.ts';
+import type { Receipt } from './writes.ts';
 
 type Fields = Record<string, unknown>;
 
@@ -14,42 +17,76 @@ export interface ToolCall {
   input: Fields;
 }
 
-/** A call that succeeded. What the page has to tell of it arrives after its answer, which does not wait. */
+/** What later steps may use of a step's answer. */
+export interface StepResult {
+  download?: { name: string; path?: string };
+  copied?: string;
+  /** An extract's only row. */
+  row?: Record<string, string>;
+  /** It has read only a part of what there is. */
+  hasMore: boolean;
+}
+
+/** A call on a tab. What the page has to tell of it arrives after its answer, which does not wait. */
 export interface PastCall extends ToolCall {
   /** By the selector, or by the ref that a selector begins with. */
   targets: Map<string, Promise<Lasting | undefined>>;
+  /** The page just before it. */
+  before?: Promise<PageFacts>;
   outcome?: Promise<Outcome | undefined>;
-  secretHadFocus?: Promise<boolean>;
+  receipt?: Receipt;
+  /** Set once it has succeeded. */
+  result?: StepResult;
+  /** The words of the dialog that it answers. */
+  dialog?: string;
   refusedForm: boolean;
   /** It was a recipe's step, and so is lasting already. */
   replay?: Replay;
+  /** A recipe has been saved with it. */
+  wasSaved?: boolean;
 }
 
-/** A tab's calls from its last `web_navigate` on. It is kept in memory only. */
+/** A tab's latest calls. It is kept in memory only. */
 export interface Trail {
   calls: PastCall[];
   /** Counts the calls that could change the page, also those that failed. */
   moves: number;
-  /** From before the last action, for the answer to a dialog that it has raised. */
-  lastMessages?: Promise<{ messages: Message[]; secretHasFocus: boolean }>;
 }
 
 /** Goes with a call that is a recipe's step, and comes back with what the step did. */
 export interface Replay {
+  /** As the recipe's file has it, and with the item's values. */
+  taught: Expectation;
   expect: Expectation;
-  /** It got as far as its tab. */
-  began?: true;
-  wrote?: boolean;
+  shows: Shown[];
+  /** In a dry run, the step either `stops` before its input, or goes ahead while the ledger `holds` every write. */
+  dry?: 'stops' | 'holds';
+  /** Whether the person's yes to the run covers this. */
+  isApproved?(this: void, rule: Rule): boolean;
+  /** Hears, just before the input, that it is about to go out. */
+  onInput?(this: void): void;
+
+  receipt?: Receipt;
+  /** The page is not the record's. */
+  lacksRecord?: boolean;
+  /** The site has said plainly that it did not make the change. */
+  wasRefused?: boolean;
   said?: string;
+  wouldSend?: string;
+  url?: string;
 }
 
 export function onlyLooks({ kind }: Pick<ToolCall, 'kind'>): boolean {
   return kind === 'looks';
 }
 
-/** Whether it may make a site do something, rather than only fill a form or look. */
-export function mayCommit({ kind }: Pick<ToolCall, 'kind'>): boolean {
-  return kind === 'commits';
+export function resultOf(answer: Fields): StepResult {
+  const { download, copied, rows, next_offset } = answer as Omit<StepResult, 'row'> & Fields;
+  const [row, another] = (rows ?? []) as Record<string, string>[];
+  return { download, copied, ...(row && !another && { row }), hasMore: next_offset !== undefined };
 }
 
 export const LEADING_REF = /^\[?(?:ref=)?@?e\d+\]?(?=\s*(?:>>|$))/i;
+
+/** The number by which a selector names a pager's link, as in `text=2`. */
+export const PAGE_NUMBER = /(?<=(?:text|name)="?)\d+(?="?\]?$)/;

@@ -1,7 +1,7 @@
 /** What a call did to a site, as the ledger has it, and the words for that. Answers, the log and recipes all read this. */
-import type { Snapshot } from '../contract/confirmations.ts';
+import type { Fact, Snapshot } from '../contract/confirmations.ts';
 import { redactUrl } from './redact.ts';
-import { count } from './text.ts';
+import { count, quote } from './text.ts';
 
 const MAX_TOLD = 5;
 
@@ -17,7 +17,10 @@ export interface Write {
   path: string;
   /** Its method, origin and path without ids, and what names the act. */
   operation: string;
+  /** It goes to the page's own site, or to an API that the page is signed in to. */
   sameSite: boolean;
+  /** It holds something that the caller has typed or chosen. */
+  carriesInput?: boolean;
   state: 'held' | 'refused' | 'sent';
   /** The site's answer, or 0 if none came. Absent while it is awaited, and for a message, which has none. */
   status?: number;
@@ -107,4 +110,10 @@ export function writeDeeds(writes: Write[]): string[] {
     return `${verbs[state]} ${method} ${redactUrl(path)}${refused}`;
   });
   return [...new Set(deeds)].slice(0, 2 * MAX_TOLD);
+}
+
+/** For a dry run: what a step would send, after "would". */
+export function sendingInWords(site: string, request: string | undefined, fields: Fact[]): string | undefined {
+  const values = fields.map(({ name, value }) => `${name}: ${value}`).join(', ');
+  return request && `send ${request.replace(`${site}/`, '/')}${values && `, with ${quote(values, 250)}`}`;
 }

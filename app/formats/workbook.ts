@@ -19,10 +19,10 @@ const ERRORS: Record<number, string> = {
 const SHORT_DATE = /^m\/d\/yy(?= h:mm$|$)/;
 const DAYS_FROM_1900_TO_1904 = 1462;
 
-function parse(bytes: Buffer): WorkBook {
+function parse(bytes: Buffer, cellStyles = false): WorkBook {
   try {
     // The library's own formatting fails on common patterns, such as dd.mm.yyyy.
-    return read(bytes, { dense: true, cellText: false, cellNF: true, cellHTML: false, sheetStubs: true });
+    return read(bytes, { dense: true, cellText: false, cellNF: true, cellHTML: false, sheetStubs: true, cellStyles });
   } catch (error) {
     throw /password|encrypt/i.test(messageOf(error)) ? LOCKED : error;
   }
@@ -68,6 +68,33 @@ export function workbookText(bytes: Buffer): FileText {
     addTable(lines, sheet['!data'] ?? [], shown);
   });
   return { text: String(lines), gaps: [...gaps] };
+}
+
+/** The rows of each sheet that shows, as values to enter: without the separators, signs of money and colours of a format. */
+export function sheetRows(
+  bytes: Buffer,
+): { line: number; cells: string[]; fault?: string; faults: Map<number, string> }[][] {
+  const book = parse(bytes, true);
+  const from1904 = book.Workbook?.WBProps?.date1904 === true;
+  return book.SheetNames.filter((_, index) => !book.Workbook?.Sheets?.[index]?.Hidden).map((name) => {
+    const { '!data': data = [], '!rows': looks = [] } = book.Sheets[name] ?? {};
+    return Object.entries(data).map(([index, row]) => {
+      const faults = new Map<number, string>();
+      const cells = Array.from(row as (CellObject | undefined)[], (cell, column) => {
+        if (cell?.t === 'e' || (cell?.f && cell.v === undefined)) faults.set(column, 'a formula with no result');
+        if (!cell || cell.t === 'z') return '';
+        const isDecorated = /[,;[$€£¥"]/.test(String(cell.z)) && !isDateFormat(String(cell.z));
+        return valueOf(isDecorated ? { ...cell, z: 'General' } : cell, from1904);
+      });
+      const isHidden = looks[Number(index)]?.hidden;
+      return {
+        line: Number(index) + 1,
+        cells,
+        faults,
+        ...(isHidden && { fault: 'a hidden or filtered row, which may not be meant. Show it or delete it. It is' }),
+      };
+    });
+  });
 }
 
 /** The arrays have holes, which `Object.entries` passes over: one cell may stand a million rows down. */

@@ -1,45 +1,75 @@
-/** Checks a run's arguments, all of them before the first step. */
-import type { Recipe } from '../contract/recipes.ts';
+/** A run's items: their values, and the calls that the recipe's steps become for each. */
+import type { Recipe, Step } from '../contract/recipes.ts';
 import { parameterKey } from '../contract/session-key.ts';
 import { parseAddress } from '../core/address.ts';
 import { asFailure, Failure } from '../core/failure.ts';
 import type { RecipeContext } from '../core/recipe-book.ts';
-import type { ToolCall } from '../core/trail.ts';
 import { quote } from '../core/text.ts';
-import { filled, type Values } from './placeholders.ts';
+import type { StepKind, ToolCall } from '../core/trail.ts';
+import { filled, parametersIn, type Values } from './placeholders.ts';
 import { broken } from './shelf.ts';
 
 export interface Item {
-  calls: ToolCall[];
-  /** Its values that are not secret, by which it is known again. */
-  identity: string;
-  label: string;
+  values: Values;
+  /** Why it cannot be run. */
+  fault?: string;
 }
 
-export function itemsOf(name: string, recipe: Recipe, sent: Record<string, unknown>[], context: RecipeContext): Item[] {
-  const names = Object.keys(recipe.parameters);
-  const callsFor = (values: Values): ToolCall[] =>
-    recipe.steps.map(({ tool, arguments: input }) => context.checkStep(tool, filled(input, values)));
-  const check = ({ kind, input }: ToolCall): unknown => kind === 'opens' && parseAddress(String(input.url));
-  recipe.steps.forEach(({ tool, arguments: input }, index) => {
+/** Stands for every value while a step is only being checked. */
+const ANY = new (class extends Map<string, string> {
+  override get(): string {
+    return '1';
+  }
+})();
+
+/** Fails unless each step is one that its tool takes. */
+export function kindsOf(name: string, steps: Step[], { checkStep }: RecipeContext): StepKind[] {
+  return steps.map(({ tool, arguments: input }, index) => {
     try {
       if ('session' in input || 'tab' in input)
         throw new Failure('invalid_arguments', 'a step names no session or tab');
-      context.checkStep(tool, filled(input, new Map(names.map((each) => [each, '1']))));
+      return checkStep(tool, filled(input, ANY)).kind;
     } catch (error) {
       throw broken(name, `step ${index + 1}: ${asFailure(error).message}`);
     }
   });
+}
 
+/** A step whose parameters are all optional and empty is left out, so that its field stays as it is. */
+export function isLeftOut({ arguments: input }: Step, { parameters }: Recipe, values: Values): boolean {
+  const { selector: _selector, url: _url, ...entered } = input;
+  const names = parametersIn(entered);
+  return names.length > 0 && names.every((name) => parameters[name]?.optional && !values.get(name)?.trim());
+}
+
+export function callOf({ tool, arguments: input }: Step, values: Values, now: Date, context: RecipeContext): ToolCall {
+  const call = context.checkStep(tool, filled(input, values, now));
+  if (call.kind === 'opens') parseAddress(String(call.input.url));
+  return call;
+}
+
+/** Checks every item before the first step. With `keepsGoing`, a bad one is marked instead of failing them all. */
+export function itemsOf(
+  recipe: Recipe,
+  sent: Record<string, unknown>[],
+  keepsGoing: boolean,
+  context: RecipeContext,
+): Item[] {
+  const [names, now] = [Object.keys(recipe.parameters), new Date()];
+  // A step that uses an earlier step's result cannot be checked until that has run.
+  const varying = recipe.steps.filter(({ arguments: input }) => {
+    const used = parametersIn(input);
+    return used.length > 0 && used.every((name) => names.includes(name));
+  });
   return sent.map((given, index) => {
+    let values: Values | undefined;
     try {
-      const values = valuesOf(given, names);
-      const calls = callsFor(values);
-      calls.forEach(check);
-      const open = names.filter((each) => !recipe.parameters[each]?.secret).map((each) => values.get(each));
-      return { calls, identity: JSON.stringify(open), label: open[0] ?? '' };
+      values = valuesOf(given, recipe);
+      for (const step of varying) if (!isLeftOut(step, recipe, values)) callOf(step, values, now, context);
+      return { values };
     } catch (error) {
       const { code, message } = asFailure(error);
+      if (keepsGoing && values) return { values, fault: message };
       throw new Failure(
         code === 'invalid_url' ? 'invalid_arguments' : code,
         `${sent.length > 1 ? `Item ${index + 1}: ` : ''}${message} Nothing was run.`,
@@ -48,7 +78,33 @@ export function itemsOf(name: string, recipe: Recipe, sent: Record<string, unkno
   });
 }
 
-function valuesOf(given: Record<string, unknown>, names: string[]): Values {
+/** The values that may be kept and shown, in the order of the parameters. */
+export function openValues({ parameters }: Recipe, { values }: Item): Record<string, string> {
+  return Object.fromEntries(
+    Object.entries(parameters).flatMap(([name, { secret }]) => (secret ? [] : [[name, values.get(name) ?? '']])),
+  );
+}
+
+/** Of the rows that another recipe has read, the columns that are parameters. */
+export function itemsFromRows(
+  source: string,
+  rows: Record<string, string>[],
+  recipe: Recipe,
+): Record<string, string>[] {
+  const wanted = new Set(Object.keys(recipe.parameters).map(parameterKey));
+  const items = rows.map((row) =>
+    Object.fromEntries(Object.entries(row).filter(([column]) => wanted.has(parameterKey(column)))),
+  );
+  if (items.length > 0 && items.every((item) => Object.keys(item).length === 0))
+    throw new Failure(
+      'invalid_arguments',
+      `${quote(source)} reads the columns ${quote(Object.keys(rows[0] ?? {}).join(', '), 300)}, and none is a parameter of this recipe (${Object.keys(recipe.parameters).join(', ')}). Name them alike. Nothing was run.`,
+    );
+  return items;
+}
+
+function valuesOf(given: Record<string, unknown>, { parameters }: Recipe): Values {
+  const names = Object.keys(parameters);
   const takes = names.length > 0 ? `The recipe takes ${names.join(', ')}.` : 'The recipe takes no arguments.';
   const refuse = (fault: string): never => {
     throw new Failure('invalid_arguments', `${fault}. ${takes}`);
@@ -64,6 +120,7 @@ function valuesOf(given: Record<string, unknown>, names: string[]): Values {
       values.set(name, String(value).toWellFormed());
     else if (value !== null) refuse(`${name} must be text`);
   }
+  for (const name of names) if (parameters[name]?.optional && !values.has(name)) values.set(name, '');
   const missing = names.filter((name) => !values.has(name));
   return missing.length > 0 ? refuse(`${missing.join(', ')} ${missing.length > 1 ? 'are' : 'is'} missing`) : values;
 }

@@ -1,4 +1,7 @@
 /** Where a parameter stands in a step: `{{name}}`. Whatever its value holds, it stays text there. */
+import { format } from 'date-fns/format';
+import { subDays } from 'date-fns/subDays';
+import { subMonths } from 'date-fns/subMonths';
 import { selectorString } from '../contract/page-recipes.ts';
 import { Failure } from '../core/failure.ts';
 import { quote } from '../core/text.ts';
@@ -8,9 +11,21 @@ type Fields = Record<string, unknown>;
 type Kind = 'text' | 'address' | 'selector';
 
 /** `{{}}` stands for two braces that are meant as they are. */
-const PLACEHOLDER = /\{\{([^{}:]*)(?::(path|number))?\}\}/g;
+const PLACEHOLDER = /\{\{([^{}:]*)(?::(path|number|(?<=\{\{(?:today|yesterday|last_month):)[^{}]+))?\}\}/g;
+const DATES: Record<string, (now: Date) => Date> = {
+  today: (now) => now,
+  yesterday: (now) => subDays(now, 1),
+  last_month: (now) => subMonths(now, 1),
+};
+export const SELECTOR_KEYS = ['selector', 'to', 'next'];
 const QUOTED = /"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'/;
-const KINDS: Record<string, Kind> = { selector: 'selector', to: 'selector', fields: 'selector', url: 'address' };
+const KINDS: Record<string, Kind> = {
+  selector: 'selector',
+  to: 'selector',
+  next: 'selector',
+  fields: 'selector',
+  url: 'address',
+};
 /** A value in these would be code or a key's name. */
 const FIXED = new Set(['js', 'keys', 'mode', 'state', 'action', 'direction', 'button', 'modifiers']);
 
@@ -28,9 +43,21 @@ function mapped(input: Fields, change: (text: string, kind: Kind, isNumber: bool
   );
 }
 
+function isDate(form: string | undefined): form is string {
+  return form !== undefined && form !== 'path' && form !== 'number';
+}
+
+/** `undefined` unless the text is one of the ways to write a tick in a table. */
+export function tickOf(text: string): boolean | undefined {
+  return /^\s*(yes|true|1|x)\s*$/i.test(text) ? true : /^\s*(no|false|0)?\s*$/i.test(text) ? false : undefined;
+}
+
+/** Also those such as `bill.download`, which stand for an earlier step's result. */
 export function parametersIn(input: Fields): string[] {
   const names: string[] = [];
-  mapped(input, (text) => names.push(...text.matchAll(PLACEHOLDER).flatMap(([, name]) => (name ? [name] : []))));
+  mapped(input, (text) =>
+    names.push(...text.matchAll(PLACEHOLDER).flatMap(([, name, form]) => (name && !isDate(form) ? [name] : []))),
+  );
   return names;
 }
 
@@ -112,12 +139,15 @@ export function stepsOf(selector: string): string[] {
   });
 }
 
-export function filled(input: Fields, values: Values): Fields {
-  return mapped(input, (text, kind, isNumber) => {
+export function filled(input: Fields, values: Values, now = new Date()): Fields {
+  const all = mapped(input, (text, kind, isNumber) => {
     if (isNumber) return Number(text);
     if (!text.includes('{{')) return text;
-    const valueOf = (name: string): string => {
-      const value = values.get(name) ?? '';
+    const valueOf = (name: string, form?: string): string => {
+      if (isDate(form)) return format(DATES[name]?.(now) ?? now, form);
+      const value = values.get(name);
+      if (value === undefined)
+        throw new Failure('recipe_changed', `No earlier step has given ${quote(name)} in this run.`);
       if (kind !== 'text' && /^\s*\.{0,2}\s*$/.test(value))
         throw new Failure(
           'invalid_arguments',
@@ -132,8 +162,8 @@ export function filled(input: Fields, values: Values): Fields {
         .join(' >> ');
     const whole = text.replace(PLACEHOLDER, (_all, name: string, form: string | undefined, at: number) => {
       if (!name) return '{{';
-      if (kind === 'text' || at === 0) return valueOf(name);
-      const segments = form === 'path' ? valueOf(name).split('/') : [valueOf(name)];
+      if (kind === 'text' || at === 0) return valueOf(name, form);
+      const segments = form === undefined || form === 'number' ? [valueOf(name)] : valueOf(name, form).split('/');
       if (segments.includes('..'))
         throw new Failure('invalid_arguments', `${name} may not lead out of its path with "..".`);
       return segments.map(encodeURIComponent).join('/');
@@ -143,14 +173,19 @@ export function filled(input: Fields, values: Values): Fields {
       throw new Failure('invalid_arguments', `${quote(whole)} is not a number.`);
     return Number(whole);
   });
+  if (typeof all.checked !== 'string') return all;
+  const checked = tickOf(all.checked);
+  if (checked === undefined)
+    throw new Failure('invalid_arguments', `${quote(all.checked)} is no tick: write yes or no.`);
+  return { ...all, checked };
 }
 
-function filledStep(step: string, valueOf: (name: string) => string): string {
+function filledStep(step: string, valueOf: (name: string, form?: string) => string): string {
   return step.replace(new RegExp(`${QUOTED.source}|[^"']+`, 'g'), (piece) =>
-    piece.replace(PLACEHOLDER, (_all, name: string) => {
+    piece.replace(PLACEHOLDER, (_all, name: string, form?: string) => {
       if (!name) return '{{';
-      if (piece.startsWith('"')) return selectorString(valueOf(name)).slice(1, -1);
-      return valueOf(name).replace(
+      if (piece.startsWith('"')) return selectorString(valueOf(name, form)).slice(1, -1);
+      return valueOf(name, form).replace(
         /[^\w-]/gu,
         (character) => `\\${character.codePointAt(0)?.toString(16).padStart(6, '0')}`,
       );
@@ -158,9 +193,12 @@ function filledStep(step: string, valueOf: (name: string) => string): string {
   );
 }
 
-/** `text=` and `:has-text()` would find Ann in Anna, so a test for the whole value follows each that holds a parameter. */
+/** `text=` and `:has-text()` would find Ann in Anna, and a name Muller for Müller, so a test for the whole value follows each that holds a parameter. */
 function withWholeValues(step: string): string[] {
-  const loose = new RegExp(String.raw`(?:^text=|:has-text\(\s*|\[name\*=)(${QUOTED.source})`, 'g');
+  const loose = new RegExp(
+    String.raw`(?:^text=|:has-text\(\s*|\[name\*=|(?<=^role=[\w-]+)\[name=)(${QUOTED.source})`,
+    'g',
+  );
   const found = step.matchAll(loose).find(([, words]) => /\{\{[^}]/.test(words ?? ''));
   if (!found) return [step];
   let depth = 0;

@@ -1,223 +1,244 @@
 /** One call's part of a run: items in order, until one stops it or the time is up. */
 import { LIMITS } from '../contract/limits.ts';
-import type { ItemResult, Recipe, RunAnswer } from '../contract/recipes.ts';
-import { asFailure, Failure } from '../core/failure.ts';
+import type { RunAnswer } from '../contract/recipes.ts';
+import { asFailure } from '../core/failure.ts';
 import type { RecipeContext } from '../core/recipe-book.ts';
-import { mayCommit, onlyLooks, type Replay, type Trail } from '../core/trail.ts';
-import { clip } from '../core/text.ts';
+import { count } from '../core/text.ts';
+import { ItemRun, type Plan } from './item-run.ts';
 import type { Item } from './items.ts';
-import { digestsOf, newEntry, record, running, unfinishedRun, type Entry } from './journal.ts';
-import { keepLeave, placeInRun, takeLeave } from './leave.ts';
-import type { RecipeFile } from './shelf.ts';
-import { stopAfter, type StepAnswer, type Stop } from './stops.ts';
+import { approvalOf, needsApproval, runQuestion } from './run-approval.ts';
+import { NOT_RUN, type ItemState, type RunRecord } from './run-record.ts';
+import type { Start } from './run-start.ts';
+import { itemsInWords, reportOf, resultsOf, tallyOf, wayOn } from './run-wording.ts';
+import type { Stop } from './stops.ts';
 
-const MAX_LINE_CHARS = 70;
-/** These can end a step after its input has gone out. */
-const CUT_SHORT =
-  /^(paused|timeout|nav_timeout|nav_failed|cancelled|page_crashed|person_has_control|internal_error|no_page)$/;
+const MAX_TROUBLES_IN_A_ROW = 3;
+/** After these, the next item would fare no better. */
+const ENDS_THE_RUN =
+  /^(login_required|paused|cancelled|not_permitted|waiting_for_person|person_has_control|storage_failed|no_session)$/;
 
-const UNANSWERED = new Set(['running', 'cancelled', 'waiting_for_person']);
-
-/** How far an item has got. */
-interface Progress {
-  step: number;
-  result: ItemResult;
-  /** A step has sent the site something, or was the last that could. */
-  tookEffect: boolean;
+/** What outlasts a call but is never written down. */
+export interface RunMemory {
+  /** With their secret values. */
+  items: Item[];
+  /** The person's yes: for which app and steps, for which items that are still to come, and what they have allowed since. */
+  approval?: { covers: string; items: Set<number>; allowed: Set<string> };
+  /** An item that waits for the person to allow its next step. It goes on only if the tab has not been used since. */
+  waiting?: { item: number; run: ItemRun; moves: number | undefined };
 }
 
-/** Items that wait for the person's leave, by their tab's trail. They go on only if nothing has been done there since. */
-const waiting = new WeakMap<Trail, { run: string; digest: string; moves: number; progress: Progress }>();
+type Stopped = Stop & { item: number; step?: number };
 
 export class Run {
-  readonly #file: RecipeFile;
-  readonly #recipe: Recipe;
-  readonly #items: Item[];
+  readonly #name: string;
+  readonly #plan: Plan;
+  readonly #start: Start;
+  readonly #record: RunRecord;
+  readonly #memory: RunMemory;
   readonly #context: RecipeContext;
-  readonly #digests: string[];
-  readonly #results: ItemResult[] = [];
-  readonly #entry: Entry;
-  #resumed?: Progress;
+  /** The items that this call has done. */
+  readonly #done: number[] = [];
+  #item: number;
 
-  constructor(file: RecipeFile, recipe: Recipe, items: Item[], from: number | undefined, context: RecipeContext) {
-    const { caller, notes } = context.scope;
-    const grant = caller.kind === 'remote' ? caller.id : undefined;
-    this.#file = file;
-    this.#recipe = recipe;
-    this.#items = items;
+  constructor(name: string, plan: Plan, start: Start, memory: RunMemory, context: RecipeContext) {
+    this.#name = name;
+    this.#plan = plan;
+    this.#start = start;
+    this.#record = start.record;
+    this.#memory = memory;
     this.#context = context;
-    this.#digests = digestsOf(items.map(({ identity }) => identity));
-
-    const earlier = unfinishedRun(file, grant, this.#digests);
-    const next = (earlier?.done ?? 0) + 1;
-    if (earlier && running.has(earlier.id))
-      throw new Failure(
-        'limit_exceeded',
-        `This list is being run just now. ${whichAreDone(earlier.done)} Wait for that run to end.`,
-      );
-    // A call that got no answer, or was told to come again, is made again as it was, with the start that is past by now.
-    const isRepeat = earlier && UNANSWERED.has(earlier.outcome) && earlier.from === from && (from ?? 0) < next;
-    const startAt = isRepeat ? undefined : from;
-    const trail = context.callerSession.trail(context.tab);
-    const held = trail && waiting.get(trail);
-    if (
-      held &&
-      held.run === earlier?.id &&
-      held.moves === trail.moves &&
-      held.digest === this.#digests[next] &&
-      (startAt ?? next) === next
-    )
-      this.#resumed = held.progress;
-    if (earlier?.doubt && earlier.digests[1] === this.#digests[next] && startAt === undefined && !this.#resumed)
-      throw new Failure(
-        'item_in_doubt',
-        `An earlier run of this stopped partway, so nothing was run now. ${this.#wayOn(earlier.done, true)}`,
-        { next_item: next },
-      );
-    if (next > 1 && startAt === undefined)
-      notes.push(
-        `${whichAreDone(next - 1)} That was in an earlier run, and they were not done again${from === undefined ? '; start_at:1 would' : ''}.`,
-      );
-    this.#entry = {
-      ...(earlier ?? newEntry(caller.name, grant)),
-      items: items.length,
-      from,
-      done: (startAt ?? next) - 1,
-      doubt: false,
-    };
+    this.#item = start.from;
   }
 
   async run(): Promise<RunAnswer> {
     const { scope, job } = this.#context;
-    const entry = this.#entry;
-    if (job.list && entry.done > 0) job.list.allowed = takeLeave(this.#place());
+    const { states, header } = this.#record;
     // With no next_item, since the run goes on by itself once the person has answered.
-    job.soFar = () => ({ completed: this.#results.length, item: entry.done + 1, results: [...this.#results] });
-    const end = performance.now() + (scope.sliceMs ?? LIMITS.recipeRunMs);
-    let [longestMs, chars] = [0, 0];
-    running.add(entry.id);
-    try {
-      while (entry.done < this.#items.length) {
-        const start = performance.now();
-        const isFull = scope.sliceMs === undefined && chars > LIMITS.listChars;
-        if (this.#results.length > 0 && (isFull || start + longestMs > end)) return this.#leaveOff();
-        const progress = this.#resumed ?? { step: 0, result: { item: entry.done + 1, line: '' }, tookEffect: false };
-        this.#resumed = undefined;
-        const stop = await this.#runItem(progress);
-        if (stop) return this.#stopped(stop, progress);
-        this.#results.push(progress.result);
-        Object.assign(entry, { done: entry.done + 1, doubt: false });
-        this.#record(entry.done < this.#items.length ? 'running' : 'ok');
-        scope.onProgress?.(`${entry.done} of ${this.#items.length} items done`);
-        longestMs = Math.max(longestMs, performance.now() - start);
-        chars += JSON.stringify(progress.result).length;
-      }
-      return this.#tally();
-    } catch (error) {
+    job.soFar = () => ({ ...this.#progress(), item: this.#item });
+    scope.watcher?.hear({ list: header.items, record: this.#record.path });
+    for (const item of states.keys()) if (states[item]?.status !== 'not_run') this.#tell(item + 1);
+    const stop = await this.#runItems().catch((error: unknown): Stopped => {
       const { code, message } = asFailure(error);
-      return { error: code, message: `${message} ${this.#wayOn(entry.done, entry.doubt)}`, ...this.#tally() };
-    } finally {
-      running.delete(entry.id);
-    }
+      return { error: code, why: message, item: this.#item };
+    });
+    return this.#answer(stop);
   }
 
-  async #runItem(progress: Progress): Promise<Stop | undefined> {
-    const { calls, label } = this.#items[this.#entry.done] as Item;
-    const { result } = progress;
-    const lastAction = calls.findLastIndex((call) => !onlyLooks(call));
-    for (const call of calls.slice(progress.step)) {
-      const couldTakeEffect = mayCommit(call) || (progress.step === lastAction && call.kind !== 'opens');
-      if (couldTakeEffect && !this.#entry.doubt) {
-        this.#entry.doubt = true;
-        this.#record('running');
+  async #runItems(): Promise<Stopped | undefined> {
+    const { scope, job } = this.#context;
+    const { states, call } = this.#record;
+    await this.#askOnce();
+    const end = performance.now() + LIMITS.recipeRunMs;
+    let [longestMs, chars, troubles] = [0, 0, 0];
+    for (; this.#item <= states.length; this.#item++) {
+      const item = this.#item;
+      const { status, passed, says } = states[item - 1] ?? NOT_RUN;
+      if (!this.#isDue(item)) {
+        if (status !== 'in_doubt' || passed === true || call.keepGoing) continue;
+        return {
+          error: 'item_in_doubt',
+          why: `An earlier run left it in doubt, so it was not sent again. ${says}`,
+          item,
+        };
       }
-      const replay: Replay = { expect: this.#recipe.steps[progress.step]?.expect ?? {} };
-      const answer = (await this.#context.call(call.tool, call.input, { onlyAlerts: true, replay })) as StepAnswer;
-      const stop = await stopAfter(answer, call, calls[progress.step + 1], this.#context);
-      const mayHaveActed = stop ? replay.began && CUT_SHORT.test(stop.error) : progress.step === lastAction;
-      const wasRefused = stop?.error === 'form_refused' || stop?.error === 'login_required';
-      progress.tookEffect ||= (couldTakeEffect && mayHaveActed) || (replay.wrote === true && !wasRefused);
-      if (stop) return stop;
-      gather(result, answer, replay);
-      progress.step++;
+      const began = performance.now();
+      if (scope.watcher?.stop.aborted) return { error: 'cancelled', why: `Stopped before item ${item}.`, item };
+      if (!scope.watcher && longestMs > 0 && (chars > LIMITS.listChars || began + longestMs > end)) return undefined;
+
+      scope.watcher?.hear({ begins: item });
+      const stop = await this.#runItem(item);
+      const state = states[item - 1] ?? NOT_RUN;
+      this.#tell(item);
+      job.progressed();
+      scope.onProgress?.(`${this.#record.done} of ${states.length} items done`);
+      longestMs = Math.max(longestMs, performance.now() - began);
+      chars += JSON.stringify([state.rows, state.text]).length;
+      troubles =
+        state.status === 'failed' || state.status === 'in_doubt'
+          ? troubles + Number(!this.#memory.items[item - 1]?.fault)
+          : 0;
+      if (stop && (!call.keepGoing || ENDS_THE_RUN.test(stop.error))) return stop;
+      if (stop && troubles >= MAX_TROUBLES_IN_A_ROW && item < states.length)
+        return { ...stop, error: 'items_failed', why: `${stop.why} That is ${troubles} in a row, so the run stopped.` };
     }
-    result.line = clip(
-      [label && `${clip(label.replace(/\s+/g, ' '), 25)}:`, result.line || 'done'].join(' ').trim(),
-      MAX_LINE_CHARS,
-    );
     return undefined;
   }
 
-  #stopped({ error, why, candidates }: Stop, progress: Progress): RunAnswer {
-    const entry = this.#entry;
-    const [item, step] = [entry.done + 1, progress.step + 1];
-    entry.doubt = progress.tookEffect;
-    this.#record(error);
-    const trail = error === 'waiting_for_person' ? this.#context.callerSession.trail(this.#context.tab) : undefined;
-    if (trail) waiting.set(trail, { run: entry.id, digest: this.#digests[item] ?? '', moves: trail.moves, progress });
-    const next = trail
-      ? `${whichAreDone(entry.done)} The same call goes on from this step.`
-      : this.#wayOn(entry.done, entry.doubt);
-    const message = `Item ${item} stopped at step ${step} (${this.#recipe.steps[progress.step]?.tool}). ${why} ${next}`;
-    return { error, message, item, step, ...this.#tally(), ...(candidates && { candidates }) };
+  #isDue(item: number): boolean {
+    const { status } = this.#record.states[item - 1] ?? NOT_RUN;
+    return item === this.#start.forced || this.#mayResume(item) || (status !== 'done' && status !== 'in_doubt');
   }
 
-  #leaveOff(): RunAnswer {
-    const { done } = this.#entry;
-    this.#record('unfinished');
-    if (this.#context.job.list) keepLeave(this.#place(), this.#context.job.list.allowed);
+  #mayResume(item: number): boolean {
+    const { waiting } = this.#memory;
+    return waiting?.item === item && waiting.moves === this.#moves();
+  }
+
+  #moves(): number | undefined {
+    return this.#context.callerSession.trail(this.#context.tab)?.moves;
+  }
+
+  async #askOnce(): Promise<void> {
+    const { scope, job } = this.#context;
+    const { person, caller, signal } = scope;
+    const due = this.#record.header.items
+      .map((values, index): [number, Record<string, string>] => [index + 1, values])
+      .filter(([item]) => item >= this.#item && this.#isDue(item));
+    const covers = JSON.stringify([caller.kind, caller.name, this.#plan.recipe.steps]);
+    if (this.#memory.approval?.covers !== covers)
+      this.#memory.approval = { covers, items: new Set(), allowed: new Set() };
+    const approval = this.#memory.approval as NonNullable<RunMemory['approval']>;
+    if (due.length > 1) job.list = approval;
+    if (
+      due.every(([item]) => approval.items.has(item)) ||
+      this.#plan.isDry ||
+      !person?.confirms ||
+      !needsApproval(this.#plan, person)
+    )
+      return;
+    const question = runQuestion(this.#name, this.#plan, due);
+    const { verdict } = await person.ask(question, signal);
+    signal.throwIfAborted();
+    if (verdict === 'no' || verdict === 'silence') throw person.refusal(verdict, question);
+    approval.items = new Set(due.map(([item]) => item));
+  }
+
+  async #runItem(item: number): Promise<Stopped | undefined> {
+    const record = this.#record;
+    const own = this.#memory.items[item - 1] as Item;
+    if (own.fault) {
+      record.set(item, { status: 'failed', says: own.fault });
+      return { error: 'invalid_arguments', why: own.fault, item };
+    }
+    const wasInDoubt =
+      record.states[item - 1]?.status === 'in_doubt' && !this.#mayResume(item) ? record.states[item - 1] : undefined;
+    const isApproved = this.#memory.approval?.items.has(item) ? approvalOf : () => undefined;
+    const attempt = (run: ItemRun): ReturnType<ItemRun['run']> =>
+      run.run(this.#context, isApproved, (state) => record.set(item, state));
+    let run = (this.#mayResume(item) && this.#memory.waiting?.run) || new ItemRun(this.#plan, own);
+    let { state, stop, mayRetry } = await attempt(run);
+    if (mayRetry) ({ state, stop, mayRetry } = await attempt((run = new ItemRun(this.#plan, own))));
+    this.#memory.waiting = stop?.error === 'waiting_for_person' ? { item, run, moves: this.#moves() } : undefined;
+    if (!this.#memory.waiting) this.#memory.approval?.items.delete(item);
+
+    // A second try that did not get through says nothing of the first.
+    if (wasInDoubt && state.status !== 'done' && state.status !== 'in_doubt' && !this.#plan.isDry)
+      state = { ...wasInDoubt, says: `${state.says} Its first try is still in doubt.` };
+    record.set(item, { ...state, says: this.#context.scope.secrets.cut(state.says) });
+    if (state.status === 'done') this.#done.push(item);
+    if (state.status === 'done' && !this.#plan.isDry) this.#start.others.markDone(item, state);
+    if (!stop) return undefined;
+    const isDoubt = state.status === 'in_doubt' && !ENDS_THE_RUN.test(stop.error);
+    return { ...stop, ...(isDoubt && { error: 'item_in_doubt' }), item, step: run.step + 1 };
+  }
+
+  #answer(stop: Stopped | undefined): RunAnswer {
+    const record = this.#record;
+    const { states } = record;
+    const { watcher, signal } = this.#context.scope;
+    const next = this.#item <= states.length ? this.#item : undefined;
+    const wasPassed = ({ passed, earlier }: ItemState, index: number): boolean =>
+      passed === true && (index + 1 < this.#start.from || earlier === 'report');
+    const isTrouble = (state: ItemState, index: number): boolean =>
+      /^(refused|not_found|failed)$/.test(state.status) || (state.status === 'in_doubt' && !wasPassed(state, index));
+    const error = stop?.error ?? (states.slice(0, this.#item - 1).some(isTrouble) ? 'items_failed' : undefined);
+    // A caller that has gone never learns that its list is finished, and would send it again.
+    const isHeard = !signal.aborted && !watcher?.gone.aborted;
+    const outcome = isHeard ? (error ?? (next ? 'unfinished' : 'ok')) : error === 'paused' ? error : 'cancelled';
+    try {
+      record.add({ end: outcome, next: this.#item });
+      if (record.isFinished && !this.#plan.isDry) this.#start.others.closeFinished();
+    } catch {
+      // The list then stays unfinished, which is the safe side.
+    }
+
+    const carried = states.flatMap(({ status, earlier }, index) =>
+      status === 'done' && earlier && earlier !== 'report' && index + 1 >= this.#start.from ? index + 1 : [],
+    );
+    const notes = [
+      ...(carried.length > 0
+        ? [
+            `${itemsInWords(carried)} done in an earlier run of a list that was not finished, and not sent again; start_at:${carried[0]} with the list would.`,
+          ]
+        : []),
+      ...(next && !stop ? [`For the rest, call again with only name and start_at:${next}.`] : []),
+      ...(states.length === 0 ? ['The list has no items.'] : []),
+    ];
+    const answer = { ...this.#progress(), ...(next && { next_item: next }), notes };
+    if (!error) return answer;
+    if (!stop)
+      return {
+        error,
+        message: `${tallyOf(states)} ${count(states.filter(isTrouble).length, 'item')} to look into.`,
+        ...answer,
+      };
+    const { item, step, why, candidates } = stop;
+    const where = step
+      ? `Item ${item} stopped at step ${step} (${this.#plan.recipe.steps[step - 1]?.tool}). `
+      : stop.error === 'item_in_doubt'
+        ? `Item ${item}: `
+        : '';
+    const advice = this.#memory.waiting
+      ? `${tallyOf(states)} The same call goes on from this step.`
+      : wayOn(states, item);
+    return { error, message: `${where}${why} ${advice}`, item, step, ...answer, ...(candidates && { candidates }) };
+  }
+
+  #progress(): Pick<RunAnswer, 'completed' | 'items' | 'results'> {
+    const all = this.#record.states.map((_, index) => index + 1);
+    // The command line writes its output from the whole list, whichever call has read each item.
+    const read = this.#context.scope.watcher ? all : this.#done;
     return {
-      ...this.#tally(),
-      notes: [`${whichAreDone(done)} For the rest, make the same call with start_at:${done + 1}.`],
+      completed: this.#done.length,
+      items: this.#record.states.map((state, index) => reportOf(state, index + 1)),
+      results: resultsOf(this.#record, read),
     };
   }
 
-  #place(): string {
-    return placeInRun(this.#context.scope, this.#entry.id, this.#items, this.#entry.done);
-  }
-
-  #wayOn(done: number, doubt: boolean): string {
-    const item = done + 1;
-    const skip = item < this.#items.length ? `start_at:${item + 1}` : undefined;
-    if (item > this.#items.length) return whichAreDone(done);
-    return doubt
-      ? `${whichAreDone(done)} Item ${item} may have taken effect: look at the site, then pass start_at:${item} to do it again${skip ? `, or ${skip} if it is done` : ''}.`
-      : `${whichAreDone(done)} Item ${item} is not, and the tab is where it stopped. Pass start_at:${item} to try it again${skip ? `, or ${skip} to go on after it` : ''}.`;
-  }
-
-  #tally(): Pick<RunAnswer, 'completed' | 'next_item' | 'results'> {
-    const { done } = this.#entry;
-    return {
-      completed: this.#results.length,
-      ...(done < this.#items.length && { next_item: done + 1 }),
-      results: this.#results,
-    };
-  }
-
-  #record(outcome: string): void {
-    const { done } = this.#entry;
-    record(this.#file, {
-      ...this.#entry,
-      outcome,
-      digests: [this.#digests[done] ?? '', this.#digests[done + 1] ?? ''],
+  #tell(item: number): void {
+    this.#context.scope.watcher?.hear({
+      ...reportOf(this.#record.states[item - 1] ?? NOT_RUN, item),
+      result: resultsOf(this.#record, [item])[0],
     });
   }
-}
-
-function whichAreDone(done: number): string {
-  return ['No item is done.', 'Item 1 is done.'][done] ?? `Items 1 to ${done} are done.`;
-}
-
-function gather(
-  result: ItemResult,
-  { rows, content, value, result: answered, download, next_offset }: StepAnswer,
-  { said }: Replay,
-): void {
-  if (rows) result.rows = [...(result.rows ?? []), ...(rows as Record<string, string>[])];
-  // Refs are of a page that the next item replaces.
-  const read = typeof content === 'string' ? content.replace(/ @e\d+/g, '') : (value ?? answered);
-  if (read !== undefined && read !== null)
-    result.text = [result.text, typeof read === 'string' ? read : JSON.stringify(read)].filter(Boolean).join('\n');
-  if (next_offset !== undefined) result.line = 'done, but the page has more than the recipe reads';
-  else result.line = download?.name ?? said ?? result.line;
 }

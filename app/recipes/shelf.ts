@@ -3,7 +3,7 @@ import { copyFileSync, existsSync, globSync, readFileSync, renameSync, rmSync, s
 import { basename, dirname, join } from 'node:path';
 import { writeFileSync } from 'atomically';
 import { LIMITS } from '../contract/limits.ts';
-import { recipeSchema, type Recipe } from '../contract/recipes.ts';
+import { RECIPE_VERSION, recipeSchema, type Recipe } from '../contract/recipes.ts';
 import { sessionKey } from '../contract/sessions.ts';
 import { Failure, messageOf } from '../core/failure.ts';
 import { parseInput } from '../core/parse-input.ts';
@@ -90,11 +90,13 @@ export class Shelf {
       );
     const shared = { name: file.name, path: join(this.#folder, basename(file.path)) };
     renameSync(file.path, shared.path);
-    if (existsSync(runsPathOf(file))) renameSync(runsPathOf(file), runsPathOf(shared));
+    for (const pathOf of [oldRunsPathOf, runsFolderOf])
+      if (existsSync(pathOf(file))) renameSync(pathOf(file), pathOf(shared));
   }
 
   delete(file: RecipeFile): void {
-    for (const path of [file.path, runsPathOf(file), ...copiesOf(file)]) rmSync(path, { force: true });
+    for (const path of [file.path, oldRunsPathOf(file), runsFolderOf(file), ...copiesOf(file)])
+      rmSync(path, { force: true, recursive: true });
   }
 }
 
@@ -116,7 +118,11 @@ function named(files: RecipeFile[], name: string): RecipeFile | undefined {
   return files.find((file) => sessionKey(file.name) === sessionKey(name));
 }
 
-export function runsPathOf({ path }: RecipeFile): string {
+export function runsFolderOf({ path }: RecipeFile): string {
+  return join(dirname(path), `.${basename(path, '.json')}.records`);
+}
+
+export function oldRunsPathOf({ path }: RecipeFile): string {
   return join(dirname(path), `.${basename(path, '.json')}.runs`);
 }
 
@@ -124,16 +130,26 @@ export function readRecipe({ name, path }: RecipeFile): Recipe {
   try {
     if (statSync(path).size > LIMITS.recipeBytes) throw new Error('it is over 1 MiB');
     const content = parseObject(new TextDecoder().decode(readFileSync(path)));
-    if (content.version !== 1) throw new Error('its version is not 1');
+    if (content.version !== 1 && content.version !== RECIPE_VERSION)
+      throw new Error(`its version is not 1 or ${RECIPE_VERSION}`);
     const recipe = parseInput(recipeSchema, content);
-    const unknown = recipe.steps
-      .flatMap((step) => parametersIn(step.arguments))
-      .find((each) => !Object.hasOwn(recipe.parameters, each));
-    if (unknown) throw new Error(`a step has {{${unknown}}}, which is not among its parameters`);
+    checkPlaceholders(recipe);
     return recipe;
   } catch (error) {
     // The system's own message would give a remote caller the path.
     throw broken(name, (error as NodeJS.ErrnoException).syscall ? 'it cannot be opened' : messageOf(error));
+  }
+}
+
+export function checkPlaceholders({ parameters, steps }: Pick<Recipe, 'parameters' | 'steps'>): void {
+  for (const [index, { arguments: input, expect }] of steps.entries()) {
+    const isResult = (name: string): boolean => steps.slice(0, index).some(({ as }) => name.startsWith(`${as}.`));
+    const used = parametersIn({ ...input, shows: expect?.shows, exactly: expect?.says_exactly });
+    const unknown = used.find((name) => !Object.hasOwn(parameters, name) && !isResult(name));
+    if (unknown)
+      throw new Error(
+        `step ${index + 1} has {{${unknown}}}, which is neither a parameter nor an earlier step's result`,
+      );
   }
 }
 

@@ -1,4 +1,4 @@
-/** Why a step stops a run. */
+/** Why a step stops its item. */
 import type { ErrorCode } from '../contract/errors.ts';
 import type { Effects } from '../core/page-actor.ts';
 import type { FoundElement } from '../core/page-reader.ts';
@@ -14,53 +14,69 @@ export interface Stop {
   error: ErrorCode;
   why: string;
   candidates?: FoundElement[];
+  /** Its target is not on the page. */
+  isMissing?: boolean;
+  /** The site, or the browser's own check of the form, has plainly not taken it. */
+  isRefusal?: boolean;
 }
 
 const MAX_CANDIDATES = 5;
 const CHANGED = new Set<unknown>(['not_found', 'ambiguous_selector', 'not_visible', 'no_dialog']);
 
+/** Some sites show their form at whatever address was asked for. */
+export async function signInStop({ callerSession, tab }: RecipeContext): Promise<Stop | undefined> {
+  if (!(await callerSession.withPage({ tab }, (page) => page.showsSignIn()).catch(ignore))) return undefined;
+  return { error: 'login_required', why: 'The page is a sign-in form. Call web_login, and the user signs in by hand.' };
+}
+
 export async function stopAfter(
   answer: StepAnswer,
   call: ToolCall,
-  next: ToolCall | undefined,
+  isDialogNext: boolean,
   context: RecipeContext,
 ): Promise<Stop | undefined> {
   const { ok, error = 'http_error', message = '', navigation, refused_form, dialog, download, changes } = answer;
-  if (!ok && CHANGED.has(error)) {
-    // Some sites show their form at whatever address was asked for.
-    if (await context.callerSession.withPage({ tab: context.tab }, (page) => page.showsSignIn()).catch(ignore))
-      return {
-        error: 'login_required',
-        why: 'The page is a sign-in form, so this step sent nothing. Call web_login, and the user signs in by hand.',
-      };
-    const selector = [call.input.to, call.input.selector].find(
-      (each) => typeof each === 'string' && (each === call.input.selector || message.includes(quote(each))),
-    );
-    if (typeof selector !== 'string' || (error === 'not_found' && !message.includes(quote(selector))))
-      return { error: call.tool === 'web_upload' ? error : 'recipe_changed', why: message };
-    const candidates = (answer.candidates as FoundElement[] | undefined) ?? (await nearest(selector, context));
-    const fault = error === 'ambiguous_selector' ? 'fits several elements' : 'fits nothing that can be seen';
-    return { error: 'recipe_changed', why: `${quote(selector, 300)} ${fault}, so this step sent nothing.`, candidates };
-  }
-  if (!ok) return { error, why: message };
+  if (!ok && CHANGED.has(error)) return (await signInStop(context)) ?? missingTarget(answer, call, context);
+  if (!ok) return { error, why: message, isMissing: answer.status_code === 404 || answer.status_code === 410 };
   if (navigation?.ok === false)
     return {
       error: navigation.error ?? 'nav_failed',
       why: `It ran, but its page did not load as it should: ${navigation.message}`,
+      // A write that is taken leads on to a page of its own, even if that page then wants a sign-in.
+      isRefusal: navigation.error === 'login_required' && navigation.redirects.length <= 1,
     };
   if (refused_form)
     return {
       error: 'form_refused',
       why: `The browser refused the form, and did not send it.${changes ? ` ${quote(changes, 300)}` : ''}`,
+      isRefusal: true,
     };
-  if (dialog && next?.tool !== 'web_dialog')
+  if (dialog && !isDialogNext)
     return {
       error: 'recipe_changed',
       why: `It ran, but the page asks ${quote(dialog.message)}, which the recipe has no answer to. web_dialog gives one.`,
     };
   if (download && download.state !== 'completed')
     return { error: 'nav_download', why: `It ran, but its download is ${download.state}.` };
+  if (answer.complete === false)
+    return { error: 'limit_exceeded', why: `It did not reach the list's end. ${answer.notes?.join(' ')}` };
   return undefined;
+}
+
+async function missingTarget(
+  { error, message = '', ...answer }: StepAnswer,
+  call: ToolCall,
+  context: RecipeContext,
+): Promise<Stop> {
+  const selector = [call.input.to, call.input.selector].find(
+    (each) => typeof each === 'string' && (each === call.input.selector || message.includes(quote(each))),
+  );
+  if (typeof selector !== 'string' || (error === 'not_found' && !message.includes(quote(selector))))
+    return { error: call.input.paths && error ? error : 'recipe_changed', why: message };
+  const isSeveral = error === 'ambiguous_selector';
+  const candidates = isSeveral ? (answer.candidates as FoundElement[]) : await nearest(selector, context);
+  const fault = isSeveral ? 'fits several elements' : 'fits nothing that can be seen';
+  return { error: 'recipe_changed', why: `${quote(selector, 300)} ${fault}.`, candidates, isMissing: !isSeveral };
 }
 
 /** What is most like a target that has gone: its like in other rows, or else others of its role. */

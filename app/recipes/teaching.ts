@@ -1,217 +1,188 @@
 /** Makes a recipe's steps of the calls that a tab remembers, or of those that the caller gives. */
 import { LIMITS } from '../contract/limits.ts';
-import type { Lasting } from '../contract/page-recipes.ts';
-import { PARAMETER_NAME, type Recipe, type Step } from '../contract/recipes.ts';
+import { PARAMETER_NAME, type Expectation, type Recipe, type Step } from '../contract/recipes.ts';
 import { parameterKey } from '../contract/session-key.ts';
 import { Failure } from '../core/failure.ts';
 import type { Lesson, RecipeContext } from '../core/recipe-book.ts';
-import { LEADING_REF, onlyLooks, type PastCall } from '../core/trail.ts';
-import { expectationOf } from '../core/step-outcome.ts';
-import { quote } from '../core/text.ts';
-import { lastingSelector } from './naming.ts';
-import { marked, markedText, parametersIn, type Values } from './placeholders.ts';
+import { count, quote } from '../core/text.ts';
+import { onlyLooks, type PastCall } from '../core/trail.ts';
+import { filled, marked, parametersIn, SELECTOR_KEYS, tickOf, type Values } from './placeholders.ts';
+import { withPagesJoined } from './reading.ts';
+import { expectationFor, noteRecordChecks } from './teaching-checks.ts';
+import { linkResults, linkTicks, notesOnDates, requireOnePlace, type Taught } from './teaching-intent.ts';
+import { keepSecretsOut } from './teaching-secrets.ts';
+import { markedTargets } from './teaching-targets.ts';
 
 type Fields = Record<string, unknown>;
 
-const SECRET_SELECTOR = /pass(word|wd|code)|\b(pwd|t?otp|pin|cvv|cvc)\b|card.?number|one-time-code/i;
-const GIVE_STEPS = 'Do that step another way, or give the steps yourself.';
-
-export async function teach(lesson: Lesson, context: RecipeContext): Promise<Pick<Recipe, 'parameters' | 'steps'>> {
+export async function teach(
+  lesson: Lesson,
+  context: RecipeContext,
+): Promise<Pick<Recipe, 'parameters' | 'steps'> & { notes: string[] }> {
   const values = valuesOf(lesson.parameters ?? {});
   const past = context.callerSession.trail(context.tab)?.calls ?? [];
-  const calls = lesson.steps ? lesson.steps.map((step) => given(step, past, values, context)) : worthKeeping(past);
-  if (calls.length > LIMITS.recipeSteps)
+  const notes: string[] = [];
+  const taught =
+    lesson.steps?.map((step) => given(step, past, values, context)) ??
+    worthKeeping(past, lesson.navigations ?? 1, notes);
+  if (taught.length > LIMITS.recipeSteps)
     throw new Failure(
       'limit_exceeded',
       `A recipe has at most ${LIMITS.recipeSteps} steps. Do the job afresh from web_navigate.`,
     );
 
-  const picked = calls.flatMap(({ input }) => parametersIn(marked({ values: input.values }, values)));
+  const { texts, ticks } = splitTicks(values, taught);
+  const placed = new Set(taught.flatMap(({ step }) => parametersIn(step.arguments)));
   const secret = new Set<string>();
-  const steps: Step[] = [];
-  for (const [index, call] of calls.entries()) {
-    const where = `Step ${index + 1} (${call.tool})`;
+  for (const [index, each] of taught.entries()) {
+    const { call, step } = each;
     const { session: _session, tab: _tab, ...input } = call.input;
     if (['x', 'y', 'to_x', 'to_y'].some((key) => input[key] !== undefined))
       throw new Failure(
         'invalid_arguments',
-        `${where} aims at a point, which does not last. Do it by ref, from web_navigate on.`,
+        `${nameOf(taught, each)} aims at a point, which does not last. Do it by ref, from web_navigate on.`,
       );
-    const naming = namingValues(values, calls, index);
-    for (const key of ['selector', 'to'])
-      if (typeof input[key] === 'string')
-        input[key] = await lastingFor(input[key], call, past, { naming, picked }, where);
-
-    const step: Step = { tool: call.tool, arguments: marked(input, values) };
-    for (const key of ['selector', 'to'].filter((each) => each in input))
-      step.arguments[key] = marked({ [key]: input[key] }, usableIn(input[key] as string, naming, values))[key];
-    if (await typesSecret(call, past))
-      step.arguments.text = `{{${secretParameter(input.text as string, values, secret)}}}`;
-    await refuseOtherSecrets(step, call, where, context);
-    const outcome = await call.outcome;
-    const expect = call.replay?.expect ?? (outcome && expectationOf(outcome));
-    // Of a message, only the words that every item will bring.
-    const general = (text: string): string => markedText(text, values).replace(/\{\{.*?\}\}/g, '…');
-    if (expect?.says) expect.says = expect.says.map(general);
-    steps.push({ ...step, ...(expect && Object.keys(expect).length > 0 && { expect }) });
+    const unplaced = new Map([...texts].filter(([name]) => !placed.has(name)));
+    step.arguments = {
+      ...marked(input, unplaced),
+      ...(await markedTargets(taught, index, past, texts)),
+      ...step.arguments,
+    };
+    // A limit that was not reached was only a way of asking for all.
+    if (call.result?.hasMore === false) for (const key of ['limit', 'max_chars']) delete step.arguments[key];
+    await keepSecretsOut(each, nameOf(taught, each), past, values, secret, context);
+    const expect = await expectationFor(taught, index, texts);
+    if (Object.keys(expect).length > 0) step.expect = expect;
   }
+  requireOnePlace(taught, new Map([...texts].filter(([name]) => !placed.has(name))));
+  await linkTicks(taught, new Map([...ticks].filter(([name]) => !placed.has(name))));
+  linkResults(taught, past);
+  await noteRecordChecks(taught, texts);
 
-  const used = new Set(steps.flatMap((step) => parametersIn(step.arguments)));
+  const steps = withPagesJoined(taught.map(({ step }) => step));
+  if (steps.filter(({ arguments: { next } }) => next).length > taught.filter(({ call }) => call.input.next).length)
+    notes.push('Paging through the list became web_collect, which reads every page that it has.');
+  for (const { call } of taught) call.wasSaved = true;
+  return { parameters: parametersOf(steps, values, secret), steps, notes: [...notes, ...notesOnDates(steps)] };
+}
+
+function nameOf(taught: Taught[], each: Taught): string {
+  return `Step ${taught.indexOf(each) + 1} (${each.call.tool})`;
+}
+
+function parametersOf(steps: Step[], values: Values, secret: Set<string>): Recipe['parameters'] {
+  const used = new Set(steps.flatMap((step) => parametersIn(step.arguments)).filter((name) => !name.includes('.')));
   const unused = [...values.keys()].find((name) => !used.has(name));
   if (unused)
     throw new Failure(
       'invalid_arguments',
-      `The value of ${quote(unused)} is in no address, text, choice or row of these steps, so every run would do the same. Give it exactly as it was used.`,
+      `The value of ${quote(unused)} is in no address, text, choice, tick or row of these steps, so every run would do the same. Give it exactly as it was used.`,
     );
-  const names = [...new Set([...values.keys(), ...secret])];
-  return {
-    parameters: Object.fromEntries(names.map((name) => [name, secret.has(name) ? { secret: true } : {}])),
-    steps,
-  };
+  const names = [...new Set([...values.keys(), ...used])];
+  return Object.fromEntries(names.map((name) => [name, secret.has(name) ? { secret: true } : {}]));
 }
 
 function valuesOf(parameters: Record<string, string>): Values {
   const values = new Map<string, string>();
   for (const [typed, value] of Object.entries(parameters)) {
     const name = typed.trim().normalize('NFC');
-    const [twin] =
-      [...values].find(([other, its]) => its === value || parameterKey(other) === parameterKey(name)) ?? [];
+    const twin = [...values.keys()].find((other) => parameterKey(other) === parameterKey(name));
     const fault = !PARAMETER_NAME.test(name)
       ? 'is not a name of 1 to 40 letters, digits, spaces, _ or -'
       : value.trim() === ''
         ? 'has no value: give the one that was just used'
-        : twin && `cannot be told from ${quote(twin)}: do the job with a different value for each`;
+        : twin && `cannot be told from ${quote(twin)}`;
     if (fault) throw new Failure('invalid_arguments', `The parameter ${quote(name, 50)} ${fault}.`);
     values.set(name, value.toWellFormed());
   }
   return values;
 }
 
-function worthKeeping(past: PastCall[]): PastCall[] {
-  if (past[0]?.kind !== 'opens')
+/** A value such as yes, which the job has nowhere entered, is the state of a box. */
+function splitTicks(values: Values, taught: Taught[]): { texts: Values; ticks: Values } {
+  const isEntered = (value: string): boolean =>
+    taught.some(
+      ({ call: { input } }) =>
+        [input.text, input.values].flat().includes(value) ||
+        (/^\d/.test(value) && parametersIn(marked(input, new Map([['it', value]]))).length > 0),
+    );
+  const ticks = new Map([...values].filter(([, value]) => tickOf(value) !== undefined && !isEntered(value)));
+  return { ticks, texts: new Map([...values].filter(([name]) => !ticks.has(name))) };
+}
+
+function worthKeeping(past: PastCall[], navigations: number, notes: string[]): Taught[] {
+  const starts = past.flatMap(({ kind }, index) => (kind === 'opens' ? index : []));
+  const start = starts.at(-navigations) ?? -1;
+  if (starts.length > 0 && start < 0)
+    throw new Failure('invalid_arguments', `This tab remembers only ${count(starts.length, 'web_navigate call')}.`);
+  if (!past[start]?.result)
     throw new Failure(
       'no_page',
       'There is nothing to save: do the job on this tab first, from a web_navigate that succeeds. Or give steps.',
     );
-  return past.flatMap((call, index) => {
+  const span = past.slice(start);
+  const calls = span.filter(({ result }) => result);
+  const kept = calls.flatMap((call, index): PastCall | [] => {
     const isLookAround =
-      call.tool === 'web_read' && (/a11y|outline/.test(String(call.input.mode)) || !past.slice(index).every(onlyLooks));
+      call.input.file === undefined &&
+      call.tool === 'web_read' &&
+      (/a11y|outline/.test(String(call.input.mode)) || !calls.slice(index).every(onlyLooks));
     if (isLookAround) return [];
     // The form was mended afterwards, and sent by a later step.
     if (call.refusedForm)
       return call.input.submit ? { ...call, kind: 'prepares', input: { ...call.input, submit: false } } : [];
     return call;
   });
+
+  const before = past
+    .slice(starts.at(-navigations - 1) ?? 0, start)
+    .filter((call) => call.result && !call.replay && !call.wasSaved);
+  if (
+    before.some(({ kind, result }) => kind !== 'looks' && (kind !== 'opens' || result?.download)) ||
+    before.some(({ result }) => result?.row)
+  )
+    notes.push(
+      `Left out ${count(before.length, 'call')} from before the first web_navigate here. If the job began there, save it with navigations:${navigations + 1}.`,
+    );
+  const failed = span.filter(({ result, kind }) => !result && kind !== 'looks');
+  if (failed.length > 0) notes.push(`Left out what failed: ${failed.map(({ tool }) => tool).join(', ')}.`);
+  return kept.map((call) => ({ call, step: { tool: call.tool, arguments: {} } }));
 }
 
-/** A step that the caller gives. If the same call has just been made, what followed it then is expected again. */
+/**
+ * A step that the caller gives. A placeholder in it stays where it stands. If the same call has just been made, what
+ * followed it then is expected again.
+ */
 function given(
-  { tool, arguments: sent = {} }: NonNullable<Lesson['steps']>[number],
+  { tool, arguments: sent = {}, as, expect }: NonNullable<Lesson['steps']>[number],
   past: PastCall[],
   values: Values,
   context: RecipeContext,
-): PastCall {
-  const withValues = JSON.stringify(sent).replace(
-    /\{\{([^{}]+)\}\}|\{([^{}]+)\}/g,
-    (all, double?: string, single?: string) =>
-      JSON.stringify(values.get(double ?? single ?? '') ?? '').slice(1, -1) || all,
+): Taught {
+  const doubled = JSON.stringify(sent).replace(/(?<!\{)\{([^{}"]+)\}(?!\})/g, (all, name: string) =>
+    values.has(name) ? `{${all}}` : all,
   );
-  const { kind, input: checked } = context.checkStep(tool, JSON.parse(withValues) as Fields);
+  const template = JSON.parse(doubled) as Fields;
+  const standIns = new Map([...parametersIn(template).map((name) => [name, '1'] as const), ...values]);
+  const isKnown = (key: string): boolean => parametersIn({ [key]: template[key] }).every((name) => values.has(name));
+  const written = Object.keys(template).filter(
+    (key) => JSON.stringify(template[key]).includes('{{') && !(SELECTOR_KEYS.includes(key) && isKnown(key)),
+  );
+  // A selector is compared with the one that was used, so it gets the plain values.
+  const selectors = SELECTOR_KEYS.filter((key) => typeof template[key] === 'string').map((key) => [
+    key,
+    filled({ text: template[key] }, standIns).text,
+  ]);
+  const { kind, input: checked } = context.checkStep(tool, {
+    ...filled(template, standIns),
+    ...Object.fromEntries(selectors),
+  });
   const { session: _session, tab: _tab, ...input } = checked;
   const isSame = (call: PastCall): boolean =>
     call.tool === tool &&
+    call.result !== undefined &&
     Object.entries(input).every(([key, value]) => JSON.stringify(call.input[key]) === JSON.stringify(value));
-  const { outcome, secretHadFocus } = past.findLast(isSame) ?? {};
-  return { tool, kind, input, targets: new Map(), refusedForm: false, outcome, secretHadFocus };
-}
-
-/** A value that is first entered at or after a step is none that the page could show to say which row is meant. */
-function namingValues(values: Values, calls: PastCall[], index: number): Values {
-  const entered = ({ input: { selector: _selector, to: _to, ...rest } }: PastCall): string[] =>
-    parametersIn(marked(rest, values));
-  const [before, after] = [
-    calls.slice(0, index).flatMap(entered),
-    calls
-      .slice(index)
-      .filter((call) => !onlyLooks(call))
-      .flatMap(entered),
-  ];
-  return new Map([...values].filter(([name]) => before.includes(name) || !after.includes(name)));
-}
-
-/** A value that the selector quotes whole is meant there, unless it is a field's label: "Title" may be typed into Title. */
-function usableIn(selector: string, naming: Values, values: Values): Values {
-  const label = /role=(?:textbox|searchbox|password|select|combobox)\[name="([^"]*)"/
-    .exec(selector)?.[1]
-    ?.toLowerCase();
-  const isQuoted = (value: string): boolean => selector.includes(`"${value}"`) || selector.includes(`=${value}`);
-  return new Map(
-    [...values].filter(([name, value]) => value.toLowerCase() !== label && (naming.has(name) || isQuoted(value))),
-  );
-}
-
-async function targetOf(selector: string, calls: PastCall[]): Promise<Lasting | undefined> {
-  const found = await Promise.all(calls.map(async ({ targets }) => targets.get(selector)));
-  return found.findLast(Boolean);
-}
-
-async function lastingFor(
-  selector: string,
-  call: PastCall,
-  past: PastCall[],
-  { naming, picked }: { naming: Values; picked: string[] },
-  where: string,
-): Promise<string> {
-  const ref = LEADING_REF.exec(selector)?.[0];
-  const whole = await targetOf(selector, ref ? [...past, call] : [call]);
-  const lasting = whole ?? (ref ? await targetOf(ref, past) : undefined);
-  const chosen = lasting && lastingSelector(lasting, naming, picked);
-  if (chosen) return whole ? chosen : chosen + selector.slice(ref?.length);
-  if (!ref) return selector;
-  throw lasting
-    ? new Failure(
-        'ambiguous_selector',
-        `${where}: no words on the page tell ${ref} from its like, so it could not be found again. ${GIVE_STEPS}`,
-      )
-    : new Failure(
-        'stale_ref',
-        `${where}: ${ref} has not been used on this tab since its last web_navigate. Use it first, or give a selector by role and name.`,
-      );
-}
-
-async function typesSecret(call: PastCall, past: PastCall[]): Promise<boolean> {
-  const { selector, text } = call.input;
-  if (call.tool !== 'web_type' || text === '') return false;
-  const alike = [call, ...past.filter(({ input }) => input.text === text || input.selector === selector)];
-  const targets = await Promise.all(alike.flatMap((each) => [...each.targets.values()]));
-  const wasSeen = targets.some(Boolean);
-  return wasSeen ? targets.some((target) => target?.secret) : SECRET_SELECTOR.test(String(selector));
-}
-
-/** The parameter that a run must give in the secret's place. */
-function secretParameter(text: string, values: Values, secret: Set<string>): string {
-  const [declared] = [...values].find(([, value]) => value === text) ?? [];
-  let name = declared ?? 'secret';
-  for (let number = 2; !declared && (secret.has(name) || values.has(name)); number++) name = `secret_${number}`;
-  secret.add(name);
-  return name;
-}
-
-async function refuseOtherSecrets(step: Step, call: PastCall, where: string, { scope }: RecipeContext): Promise<void> {
-  const { url, keys, selector } = step.arguments;
-  const written = JSON.stringify(step.arguments);
-  const address = typeof url === 'string' ? url.replace(/[^?&#]*=\{\{[^}]*\}\}/g, '') : '';
-  const typesKeys = typeof keys === 'string' && /(?:^|\s|Shift\+)(?:\S|(?:Key|Digit|Numpad)\w)(?:\s|$)/i.test(keys);
-  const isOnSecret = selector
-    ? (await targetOf(call.input.selector as string, [call]))?.secret
-    : await call.secretHadFocus;
-  if (
-    scope.secrets.cutFromText(written) !== written ||
-    scope.secrets.cut(address) !== address ||
-    (typesKeys && isOnSecret)
-  )
-    throw new Failure(
-      'not_permitted',
-      `${where} holds a secret, which a recipe never keeps. Make it a parameter, or sign in with web_login first.`,
-    );
+  const call = { ...past.findLast(isSame), tool, kind, input, targets: new Map(), refusedForm: false };
+  const step = { tool, arguments: Object.fromEntries(written.map((key) => [key, template[key]])), ...(as && { as }) };
+  return { call, step: { ...step, ...(expect && { expect: expect as Expectation }) }, made: past.findLast(isSame) };
 }

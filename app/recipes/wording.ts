@@ -42,11 +42,16 @@ function targetInWords(selector: unknown): string {
   return [shows ? `${target} that shows ${said(shows)}` : target, ...rest].join(' in ');
 }
 
+function tickInWords(checked: unknown, target: string): string | undefined {
+  if (typeof checked === 'string') return `Tick or untick ${target}, as ${said(checked)} says`;
+  return checked === undefined ? undefined : `${checked ? 'Tick' : 'Untick'} ${target}`;
+}
+
 export function stepInWords({ tool, arguments: input }: Step): string {
   const target = targetInWords(input.selector);
   const sentences: Record<string, () => string> = {
     web_navigate: () => `Open ${spelledOut(String(input.url))}`,
-    web_click: () => `Click ${target}`,
+    web_click: () => tickInWords(input.checked, target) ?? `Click ${target}`,
     web_type: () => `Type ${said(input.text)} into ${target}${input.submit ? ', and press Enter' : ''}`,
     web_select: () => `Choose ${said(input.values)} in ${target}`,
     web_press: () => `Press ${String(input.keys)}${input.selector ? ` in ${target}` : ''}`,
@@ -60,6 +65,7 @@ export function stepInWords({ tool, arguments: input }: Step): string {
       `Wait for ${input.selector ? target : said(input.text ?? input.url)}${input.state === 'hidden' ? ' to go' : ''}`,
     web_read: () => `Read ${target}`,
     web_extract: () => `Copy data from ${target}`,
+    web_collect: () => `Copy data from ${target}, on every page`,
     web_save: () => `Save ${target} as a file`,
     web_eval: () => `Run the script ${said(input.js)}`,
     web_site_tool: () => `Use the site’s tool ${said(input.name)}`,

@@ -4,6 +4,7 @@ export { default as browserNavigate } from './browser-navigate.ts';
 export { default as webRead } from './web-read.ts';
 export { default as webFind } from './web-find.ts';
 export { default as webExtract } from './web-extract.ts';
+export { default as webCollect } from './web-collect.ts';
 export { default as webScreenshot } from './web-screenshot.ts';
 export { default as webWaitFor } from './web-wait-for.ts';
 export { default as webDiagnose } from './web-diagnose.ts';

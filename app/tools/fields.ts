@@ -40,13 +40,18 @@ export const step = z.strictObject(
   misshapen,
 );
 
-export const recipeSteps = z.array(z.object({ tool: z.string(), arguments: z.looseObject({}) }));
+export const recipeSteps = z.array(
+  z.object({ tool: z.string(), arguments: z.looseObject({}), as: z.string().optional() }),
+);
 
 export function stepLines(steps: z.infer<typeof recipeSteps>): string[] {
   const pair = ([key, value]: [string, unknown]): string =>
     ` ${key}: ${key === 'selector' ? (value as string) : JSON.stringify(value)}`;
   return steps.map(
-    ({ tool, arguments: input }, index) => `${index + 1}. ${tool}${Object.entries(input).map(pair).join()}`,
+    ({ tool, arguments: input, as }, index) =>
+      `${index + 1}. ${tool}${Object.entries({ ...input, ...(as && { as }) })
+        .map(pair)
+        .join()}`,
   );
 }
 
@@ -111,3 +116,9 @@ export const action = {
 
 /** What every tool that only looks at a page has in common. */
 export const look = { access: 'read', target: 'page', step: 'looks', effect: 'reads', openWorld: true } as const;
+
+export function tableOf(rows: Record<string, string>[]): string[] {
+  const columns = [...new Set(rows.flatMap((row) => Object.keys(row)))];
+  const line = (cells: string[]): string => cells.map((cell) => cell.replaceAll('|', '\\|')).join(' | ');
+  return rows.length > 0 ? [line(columns), ...rows.map((row) => line(columns.map((column) => row[column] ?? '')))] : [];
+}

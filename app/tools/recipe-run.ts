@@ -1,5 +1,6 @@
 import * as z from 'zod';
 import { LIMITS } from '../contract/limits.ts';
+import { itemStatusSchema } from '../contract/recipes.ts';
 import { Failure } from '../core/failure.ts';
 import { matching } from './logged.ts';
 import { defineTool } from './tool.ts';
@@ -14,6 +15,21 @@ const result = z.object({
   text: z.string().optional(),
 });
 
+const item = z.object({ item: z.number(), status: itemStatusSchema, says: z.string() });
+
+/** Only an item that has something to say gets a line, and a stretch that is skipped or not run gets one in all. */
+function itemLines(items: z.infer<typeof item>[]): string[] {
+  const isQuiet = (at: number): boolean => items[at]?.says === '';
+  return items.flatMap(({ item: number, status, says }, at) => {
+    if (says) return `${number}. ${status}: ${says.replace(/\s+/g, ' ')}`;
+    const goesOn = (from: number): boolean => isQuiet(from) && items[from]?.status === status;
+    if (status === 'done' || goesOn(at - 1)) return [];
+    let last = at;
+    while (goesOn(last + 1)) last++;
+    return `${number}${last > at ? `-${last + 1}` : ''}. ${status}`;
+  });
+}
+
 /** Items that read the same columns share one line of headers. */
 function resultLines(results: z.infer<typeof result>[]): string[] {
   const line = (cells: string[]): string => `  ${cells.map((cell) => cell.replaceAll('|', '\\|')).join(' | ')}`;
@@ -23,11 +39,15 @@ function resultLines(results: z.infer<typeof result>[]): string[] {
     headers = line(Object.keys(row));
     return [...(isNew ? [headers] : []), line(Object.values(row))];
   };
-  return results.flatMap(({ item, line: said, rows = [], text }) => [
-    `${item}. ${said}`,
-    ...rows.flatMap(rowLines),
-    ...(text ? [text] : []),
-  ]);
+  return results.flatMap(({ item: number, rows, text }) =>
+    (rows ?? text)
+      ? [
+          `${number}. read${rows?.length === 0 ? ' no rows' : ':'}`,
+          ...(rows ?? []).flatMap(rowLines),
+          ...(text ? [text] : []),
+        ]
+      : [],
+  );
 }
 
 export default defineTool({
@@ -35,7 +55,7 @@ export default defineTool({
   title: 'Run a recipe',
   deed: 'run a recipe',
   description:
-    'Run a recipe with arguments, or once for each of up to 200. If next_item comes back, pass it as start_at.',
+    'Run a recipe with arguments, once for each of up to 200, or for the rows that recipe each_from reads. start_at alone goes on with a list; at an item in_doubt it sends that again.',
   runsSteps: true,
   access: 'read',
   target: 'page',
@@ -45,6 +65,9 @@ export default defineTool({
     name: z.string(),
     arguments: values.optional(),
     each: z.array(values).min(1).optional(),
+    each_from: z.strictObject({ name: z.string(), arguments: values.optional() }).optional(),
+    keep_going: z.boolean().optional(),
+    dry_run: z.boolean().optional(),
     start_at: z.int().min(1, 'items are counted from 1').optional(),
   },
   output: {
@@ -52,6 +75,7 @@ export default defineTool({
     next_item: z.number(),
     item: z.number(),
     step: z.number(),
+    items: z.array(item),
     results: z.array(result),
     candidates: z.array(z.object({ ref: z.string(), tag: z.string(), text: z.string(), name: z.string().optional() })),
   },
@@ -60,8 +84,11 @@ export default defineTool({
     name: matching(/^[\p{L}\p{M}\p{N} ._@-]{1,64}$/u),
     each: (list) => Array.isArray(list) && list.length,
     start_at: true,
+    keep_going: true,
+    dry_run: true,
   },
   pageWords: {
+    items: { verbatim: true, lines: itemLines },
     results: { verbatim: true, lines: resultLines },
     candidates: {
       lines: (found) =>
@@ -69,14 +96,14 @@ export default defineTool({
     },
   },
   waitMs: () => LIMITS.longestCallMs,
-  run({ name, arguments: shared, each, start_at }, context) {
-    if (each && each.length > LIMITS.recipeItems && context.scope.sliceMs === undefined)
+  run(
+    { name, arguments: shared, each, each_from: eachFrom, start_at: startAt, keep_going: keepGoing, dry_run: dryRun },
+    context,
+  ) {
+    if (each && eachFrom) throw new Failure('invalid_arguments', 'Give each or each_from, not both.');
+    if (each && each.length > LIMITS.recipeItems && !context.scope.watcher)
       throw new Failure('limit_exceeded', `each has at most ${LIMITS.recipeItems} items. Split it.`);
-    if (each) context.job.list = { allowed: new Set() };
-    return context.recipes.run(
-      { name, items: (each ?? [{}]).map((item) => ({ ...shared, ...item })), startAt: start_at },
-      context,
-    );
+    return context.recipes.run({ name, arguments: shared, each, eachFrom, startAt, keepGoing, dryRun }, context);
   },
-  failure: (answer) => ({ ...answer, ...(!('results' in answer) && { completed: 0, results: [] }) }),
+  failure: (answer) => ({ ...answer, ...(!('results' in answer) && { completed: 0, items: [], results: [] }) }),
 });

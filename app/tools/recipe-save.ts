@@ -8,7 +8,7 @@ export default defineTool({
   title: 'Save a recipe',
   deed: 'save a recipe',
   description:
-    'Keep the calls since the last web_navigate as a job to repeat. parameters: name to the value just used.',
+    'Keep the calls since the last web_navigate (or that many navigations) as a job to repeat. parameters: name to the value just used.',
   access: 'act',
   target: 'page',
   effect: 'destroys',
@@ -17,7 +17,12 @@ export default defineTool({
     name: z.string(),
     description: z.string().trim().max(500),
     parameters: z.record(z.string(), z.string()).optional(),
-    steps: z.array(step).min(1).max(LIMITS.recipeSteps).optional(),
+    steps: z
+      .array(step.extend({ as: z.string().trim().optional(), expect: z.looseObject({}).optional() }))
+      .min(1)
+      .max(LIMITS.recipeSteps)
+      .optional(),
+    navigations: z.int().min(1).max(20).optional(),
   },
   output: { name: z.string(), parameters: z.array(z.string()), steps: recipeSteps },
   step: 'never',

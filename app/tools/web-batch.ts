@@ -5,7 +5,7 @@ import { Failure } from '../core/failure.ts';
 import type { Effects } from '../core/page-actor.ts';
 import { step } from './fields.ts';
 import { each, matching } from './logged.ts';
-import { defineTool, type StepAnswer } from './tool.ts';
+import { defineTool, type StepAnswer, type Tool } from './tool.ts';
 
 /** These can end a step after its input has gone out. */
 const CUT_SHORT = new Set<unknown>([
@@ -44,6 +44,11 @@ function stopAfter(answer: StepAnswer): Stop | undefined {
   return undefined;
 }
 
+/** A picture has no place among the steps' results, nor have results of its own. */
+function isUnfit(tool: Tool | undefined): boolean {
+  return tool !== undefined && (tool.output === 'image' || 'results' in tool.output);
+}
+
 function whichRan(completed: number): string {
   return ['No step has run', 'Step 1 has run'][completed] ?? `Steps 1 to ${completed} have run`;
 }
@@ -71,7 +76,7 @@ export default defineTool({
     const onlyLooks = (tool: string): boolean => toolNamed(tool)?.effect === 'reads';
     if (steps.length > LIMITS.batchSteps)
       throw new Failure('limit_exceeded', `A batch has at most ${LIMITS.batchSteps} steps. Split it.`);
-    const unfit = steps.find(({ tool }) => toolNamed(tool)?.runsSteps ?? toolNamed(tool)?.output === 'image');
+    const unfit = steps.find(({ tool }) => isUnfit(toolNamed(tool)));
     if (unfit) throw new Failure('invalid_arguments', `${unfit.tool} cannot be a step. Call it by itself.`);
 
     const startedAt = Date.now();

@@ -1,15 +1,9 @@
 import * as z from 'zod';
 import { LIMITS } from '../contract/limits.ts';
 import { takeFitting } from '../core/paging.ts';
-import { look, selector } from './fields.ts';
+import { look, selector, tableOf } from './fields.ts';
 import { unquoted } from './logged.ts';
 import { defineTool } from './tool.ts';
-
-function tableOf(rows: Record<string, string>[]): string[] {
-  const columns = [...new Set(rows.flatMap((row) => Object.keys(row)))];
-  const line = (cells: string[]): string => cells.map((cell) => cell.replaceAll('|', '\\|')).join(' | ');
-  return rows.length > 0 ? [line(columns), ...rows.map((row) => line(columns.map((column) => row[column] ?? '')))] : [];
-}
 
 export default defineTool({
   ...look,

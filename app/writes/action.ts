@@ -123,6 +123,7 @@ export class Action extends EventEmitter<{ change: [] }> implements Receipt {
     const { write, site, identity } = pending;
     const { person } = this;
     if (this.writes.length < MAX_WRITES) this.writes.push(write);
+    write.carriesInput = this.#enteredIn(pending.request).length > 0;
     if (!person?.confirms || pending.hasLeft) return this.#settle(pending);
     const refused = this.#refusals.of(identity);
     // A no is put again only after the same input, or when the person may be sending it themselves.
@@ -266,7 +267,11 @@ export class Action extends EventEmitter<{ change: [] }> implements Receipt {
 }
 
 function ruleOf({ write, site }: Pending): Rule {
-  return { text: seenFrom(site, write.operation), former: `${write.method} ${seenFrom(site, write.address)}` };
+  return {
+    text: seenFrom(site, write.operation),
+    former: `${write.method} ${seenFrom(site, write.address)}`,
+    operation: write.operation,
+  };
 }
 
 function deedOf(method: string | undefined): string {

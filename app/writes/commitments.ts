@@ -17,6 +17,10 @@ const COMMITS = new RegExp(
 );
 const MAX_LINK_WORDS = 4;
 
+export function namesAChange(name: string): boolean {
+  return COMMITS.test(fold(name));
+}
+
 export function commits({ name, form, link, opensMore }: Commitment): boolean {
   if (form?.posts) return true;
   const words = fold(name);

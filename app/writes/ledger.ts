@@ -46,7 +46,7 @@ export class Ledger extends EventEmitter<{ watch: [] }> {
 
   /** Watching slows every request a little, so without questions it lasts only as long as an input's effects may. */
   get isWatching(): boolean {
-    return [...this.#latest.values()].some((action) => action.isInput && action.isRecent);
+    return [...this.#latest.values()].some((action) => (action.isInput || action.person?.confirms) && action.isRecent);
   }
 
   begin(terms: ActionTerms): Action {
@@ -60,7 +60,8 @@ export class Ledger extends EventEmitter<{ watch: [] }> {
 
   end(action: Action): void {
     action.endedAt = performance.now();
-    if (action.isInput) setTimeout(() => this.emit('watch'), LIMITS.lateWritesMs + 100).unref();
+    if (action.isInput || action.person?.confirms)
+      setTimeout(() => this.emit('watch'), LIMITS.lateWritesMs + 100).unref();
   }
 
   /** Whether a call on the tab waits for the person's answer. */
@@ -98,9 +99,9 @@ export class Ledger extends EventEmitter<{ watch: [] }> {
     const wasRefused = this.#refusals.of(identity) !== undefined;
     const last = [...this.#latest.values()].at(-1) ?? this.#orphan;
     const action = input ?? own ?? (!tab || wasRefused ? last : undefined);
-    const sameSite = siteOf(url.href) === siteOf(page);
+    const sameSite = siteOf(url.href) === siteOf(page) || headers.authorization !== undefined;
     // With no input behind it, a socket's chatter or a nameless report to another site is not done in the person's name.
-    const isIdle = !input && (method === SOCKET || (!sameSite && !headers.cookie && !headers.authorization));
+    const isIdle = !input && (method === SOCKET || (!sameSite && !headers.cookie));
     if (!action || (!wasRefused && (isIdle || (isPerson && (tab || !input))))) {
       release(true);
       return undefined;

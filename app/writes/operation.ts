@@ -1,6 +1,7 @@
 /** Which requests are writes, and which operation each one is. Rules and recipes know a write by its operation. */
 import { createHash } from 'node:crypto';
 import type { Fact } from '../contract/confirmations.ts';
+import { TOKEN_NAME } from '../contract/page-acting.ts';
 import { SOCKET } from '../core/writes.ts';
 import type { Content } from './content.ts';
 
@@ -30,6 +31,14 @@ export function mayWrite(method: string, resourceType: string): boolean {
 export function isGraphqlQuery({ method, json }: Pick<Outgoing, 'method' | 'json'>): boolean {
   const operations = json === undefined ? [] : ([json].flat() as Record<string, unknown>[]);
   return method === 'POST' && operations.length > 0 && operations.every((each) => onlyQueries(each ?? {}));
+}
+
+/** A page cannot reload itself at another fragment, so some ask their server for a redirect. That is a link, and no write. */
+export function isRedirectRequest({ method, url, fields }: Outgoing): boolean {
+  const [only, other] = fields.filter(({ name }) => !TOKEN_NAME.test(name));
+  const leadsHere =
+    only !== undefined && URL.parse(only.value, url)?.origin === url.origin && /^(\/|http)/.test(only.value);
+  return method === 'POST' && /[/_-]redirect$/.test(url.pathname) && leadsHere && !other && !url.search;
 }
 
 function onlyQueries({ query, ...rest }: Record<string, unknown>): boolean {

@@ -57,6 +57,7 @@ const OUTCOMES = new Map([
   ['cancelled_by_person', 'You cancelled'],
   ['login_required', 'Sign-in needed'],
   ['recipe_changed', 'Page changed'],
+  ['items_failed', 'Some not done'],
   ['form_refused', 'Form refused'],
   ['http_error', 'Site error'],
   ['nav_failed', 'Did not load'],

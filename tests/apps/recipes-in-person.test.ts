@@ -7,7 +7,8 @@ import { join } from 'node:path';
 import { before, test } from 'node:test';
 import { PROJECT, run, USERS_NODE } from '../support/command.ts';
 import { customers, teachNote } from '../support/customers.ts';
-import { assertAccessible, openPanel } from '../support/panel.ts';
+import { assertAccessible, openPanel, windowAt } from '../support/panel.ts';
+import { barOf, pressLast } from '../support/person.ts';
 import { remoteAgent, turnOnConnector } from '../support/remote.ts';
 import { eventually } from '../support/rig.ts';
 import { world } from '../support/world.ts';
@@ -62,7 +63,7 @@ test('the command checks every row first, stops where the site refuses, and writ
 
   const mended = await runEach(table('kind'), '--json');
   assert.deepEqual([mended.code, saved()], [0, ['007 kind']]);
-  assert.deepEqual(JSON.parse(mended.stdout).results[0].rows, [{ balance: '=3+1' }]);
+  assert.deepEqual(JSON.parse(mended.stdout).results[1].rows, [{ balance: '=3+1' }]);
   assert.match((await perch('list')).stdout, /note +default +customer, note .* ok, 2 of 2/);
   assert.match((await perch('show', 'note')).stdout, /^2\. Click the link “Edit” in the row with ‹customer›$/m);
   assert.equal((await perch('delete', 'none')).code, 1);
@@ -78,28 +79,54 @@ test('Ctrl+C lets the item in hand end', async (t) => {
   assert.match(told.join(''), new RegExp(`Stopped before item ${saved().length + 1}\\.`));
 });
 
-test('a run is asked about item by item, unless the person allows all of it', async (t) => {
+test('one question covers a run, and only the operations that it was taught', async (t) => {
   await w.rig.set('confirm_changes', true);
   t.after(() => w.rig.set('confirm_changes', false));
   const each = ['Ann', 'Zoë', '007'].map((customer) => ({ customer, note: 'asked' }));
   const call = w.agent.call('recipe_run', { name: 'note', each });
-  assert.match(await question().innerText(), /Note\s+asked/);
-  assert.deepEqual(saved(), []);
-  await answer('Allow');
+  assert.match(await question().innerText(), /for 3 items[^]*Type ‹note› into[^]*Item 2\s+customer: Zoë · note: asked/);
+  await assertAccessible(panel.page);
   await answer('Don’t Allow');
-  const { error, next_item, message } = await call;
-  assert.deepEqual([error, next_item, saved()], ['not_permitted', 2, ['Ann asked']]);
-  assert.match(message, /Item 2 is not/);
+  assert.deepEqual([(await call).error, saved()], ['not_permitted', []]);
 
-  // The command makes a call for each second or so, and the one answer must last for them all.
   const command = runEach('customer\nAnn\nZoë\n007', 'note=all');
-  await answer('Allow for This Run');
+  await answer('Allow');
   assert.deepEqual([(await command).code, saved()], [0, ['Ann all', 'Zoë all', '007 all']]);
 
-  const single = w.agent.call('recipe_run', { name: 'note', arguments: { customer: 'Ann', note: 'one' } });
-  assert.doesNotMatch(await question().innerText(), /This Run/);
+  shop.banner = `<script>onsubmit = () => void fetch('/wipe', { method: 'DELETE', keepalive: true })</script>`;
+  t.after(() => (shop.banner = ''));
+  const other = w.agent.call('recipe_run', { name: 'note', arguments: { customer: 'Ann', note: 'one' } });
+  await answer('Allow');
+  await question().getByText('/wipe').first().waitFor();
   await answer('Don’t Allow');
-  assert.deepEqual([(await single).error, saved()], ['not_permitted', []]);
+  await other;
+  assert.ok(!w.site.requests.some(({ url }) => url === '/wipe'));
+  saved();
+});
+
+test('the person is spoken to as themselves, and settles an item that is in doubt', async (t) => {
+  t.mock.method(shop, 'vet', () => '<p>Hm.</p>', { times: 2 });
+  const each = ['Zoë', '007'].map((customer) => ({ customer, note: 'unsure' }));
+  await w.agent.fails('items_failed', 'recipe_run', { name: 'note', each, keep_going: true });
+  const card = await openCard('note');
+  const doubt = (name: string) => card.getByRole('group', { name: `In doubt: ${name}, unsure` });
+  await doubt('Zoë').getByRole('button', { name: 'Open Page' }).click();
+  await windowAt(w.rig, 'edit?name=Zo');
+  await pressLast(await barOf(w.rig), 'Done');
+  await doubt('Zoë').getByRole('button', { name: 'Mark Done' }).click();
+  await doubt('Zoë').waitFor({ state: 'detached' });
+
+  await w.rig.set('confirm_changes', true);
+  t.after(() => w.rig.set('confirm_changes', false));
+  for (const word of ['Don’t Allow', 'Allow']) {
+    await doubt('007').getByRole('button', { name: 'Run Again…' }).click();
+    await panel.button('Run Again').click();
+    assert.match(await question().innerText(), /^Your recipe is about to run/);
+    await answer(word);
+    await panel.page.getByText(word === 'Allow' ? 'It is done.' : 'You did not allow this.').waitFor();
+  }
+  await doubt('007').waitFor({ state: 'detached' });
+  assert.deepEqual(saved(), ['007 unsure']);
 });
 
 test('a site’s tool is asked about', async (t) => {

@@ -150,11 +150,9 @@ test('a run that waits long for the person says how far it is, and the same call
   const each = shop.names.map((customer) => ({ customer, note: 'x' }));
   const call = (start_at: number) => agent.call('recipe_run', { name: 'note', each, start_at }, PATIENT);
 
-  const first = call(1);
+  const { error, completed, item } = await call(1);
+  assert.deepEqual([error, completed, item, shop.saved.length], ['waiting_for_person', 0, 1, 0]);
   await panel.button('Allow').click();
-  const { error, completed, item } = await first;
-  assert.deepEqual([error, completed, item, shop.saved.length], ['waiting_for_person', 1, 2, 1]);
-  await panel.button('Allow for This Run').click();
   let answer = await call(1);
   while (answer.ok && answer.next_item) answer = await call(answer.next_item);
   assert.ok(answer.ok, answer.text);

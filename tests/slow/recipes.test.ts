@@ -79,7 +79,8 @@ test('a form that is refused, or a sign-in wall, stops the run, and the mended l
     });
   shop.vet = (note) => ({ classed: '<p class=errorlist>Too rude</p>', plain: '<p>Hm.</p>' })[note];
   assert.match((await run('form_refused', 'classed')).message, /Item 2 .*Too rude.*Item 1 is done/);
-  for (const note of ['plain', '']) assert.equal((await run('form_refused', note)).next_item, 2);
+  assert.equal((await run('form_refused', '')).next_item, 2);
+  assert.equal((await run('item_in_doubt', 'plain')).next_item, 2);
   shop.signedOut = true;
   await run('login_required', 'fine');
   shop.signedOut = false;
@@ -126,8 +127,13 @@ test('a page that saves by script is held to its request, its message and its di
   await w.agent.ok('recipe_save', { name: 'script', description: '', parameters: { word: 'hello' } });
   const input = (word: string) => ({ name: 'script', arguments: { word } });
   assert.equal((await w.agent.ok('recipe_run', input('slow'))).results[0].line, 'slow: Stored');
-  for (const word of ['status', 'quiet', 'alert', 'idle'])
-    await w.agent.fails('form_refused', 'recipe_run', input(word));
+  for (const [word, error, status] of [
+    ['status', 'form_refused', 'refused'],
+    ['quiet', 'item_in_doubt', 'in_doubt'],
+    ['alert', 'form_refused', 'refused'],
+    ['idle', 'form_refused', 'failed'],
+  ])
+    assert.equal((await w.agent.fails(error, 'recipe_run', input(word))).items[0].status, status, word);
   await w.agent.fails('recipe_changed', 'recipe_run', input('ask'));
   await w.agent.ok('web_dialog', { accept: false });
 });
@@ -282,7 +288,7 @@ test('a file can be edited by hand, and a broken one is reported and left alone'
   const input = { name: 'edited', arguments: { customer: 'Bob', note: 'x' } };
   for (const bad of [
     good.slice(0, 90),
-    good.replace('"version": 1', '"version": 2'),
+    good.replace('"version": 2', '"version": 3'),
     good.replace('{{note}}', '{{nose}}'),
   ]) {
     writeFileSync(path, bad);
@@ -309,7 +315,7 @@ test('a call that its client gave up on is made again with the same start_at, an
   const { shop } = await taught('repeated');
   const input = { name: 'repeated', each: notesFor('Ann', 'Anna', 'Bob', 'Cy'), start_at: 2 };
   const givenUp = new AbortController();
-  const onprogress = ({ message = '' }) => (message.startsWith('2 of') ? givenUp.abort() : undefined);
+  const onprogress = ({ message = '' }) => (message.startsWith('1 of') ? givenUp.abort() : undefined);
   await assert.rejects(w.agent.call('recipe_run', input, { onprogress, signal: givenUp.signal }));
   await eventually(async () => /cancelled/.test((await w.agent.ok('recipe_list', { name: 'repeated' })).text));
   await w.agent.ok('recipe_run', input);
@@ -336,9 +342,9 @@ test('after a client gives up, or a crash, the same call says what is done and d
     agent = await rig.connect();
     const { next_item, message } = await agent.fails('item_in_doubt', 'recipe_run', input);
     assert.equal(next_item, next);
-    assert.match(message, new RegExp(`done\\. Item ${next} may have taken effect`));
+    assert.match(message, new RegExp(`Item 1 is done\\. Item ${next} may have taken effect`));
   }
-  assert.match((await agent.ok('recipe_list')).recipes[0].last_run, /interrupted, 2 of 4/);
+  assert.match((await agent.ok('recipe_list')).recipes[0].last_run, /item_in_doubt, 1 of 4/);
   await agent.ok('recipe_run', { ...input, start_at: 4 });
   assert.deepEqual(savedOf(shop), ['Ann', 'Bob', 'Cy', 'Dee']);
 });

@@ -21,10 +21,19 @@ class Product(models.Model):
     def clean(self):
         if self.price > 999: raise ValidationError({'price': 'Nobody would pay that.'})
     def __str__(self): return self.name
+class Supplier(models.Model):
+    name = models.CharField(max_length=50, unique=True)
+    city = models.CharField(max_length=50, default='Unknown')
+    preferred = models.BooleanField(default=False)
+    def __str__(self): return self.name
 `,
   'admin.py': `from django.contrib import admin
-from .models import Product
-admin.site.register(Product, list_display=['name', 'price', 'state'])
+from django.http import HttpResponse
+from .models import Product, Supplier
+def export(_admin, _request, products):
+    return HttpResponse('\\n'.join(map(str, products)), headers={'Content-Disposition': 'attachment; filename=stock.txt'})
+admin.site.register(Product, list_display=['name', 'price', 'state'], search_fields=['name'], actions=[export])
+admin.site.register(Supplier)
 `,
 };
 
@@ -55,6 +64,7 @@ User.objects.bulk_create([User(username='user%03d' % n, is_active=n % 2) for n i
   await eventually(() => fetch(url).catch(() => undefined));
   return {
     url,
+    python,
     /** Every user and group, as the database has them. */
     dump: () => manage('dumpdata', 'auth.user', 'auth.group'),
     rows: (model: string) => JSON.parse(manage('dumpdata', model)).map(({ fields }) => fields),

@@ -11,7 +11,13 @@ after(() => rmSync(folder, { recursive: true }));
 async function items(content: string | Buffer, parameters = ['full name', 'code']) {
   const path = join(folder, 'rows.csv');
   writeFileSync(path, content);
-  return (await readItemTable(path, parameters, [])).map(({ values }) => Object.values(values));
+  return (
+    await readItemTable(
+      path,
+      parameters.map((name) => ({ name })),
+      [],
+    )
+  ).items.map(({ values }) => Object.values(values));
 }
 
 test('every way in which Excel saves a table gives the same items', async () => {
@@ -34,6 +40,7 @@ test('every way in which Excel saves a table gives the same items', async () => 
     `;;\r\n${table(';', '\r\n')}`,
     bytes(table(';', '\r\n'), { '€': 0x80 }),
     bytes(table(',', '\r'), { '€': 0xdb, ë: 0x91 }),
+    `Overdue, as of May\n\n${table(';', '\n')}`,
     utf16,
     Buffer.from(utf16).swap16(),
   ])
@@ -53,7 +60,7 @@ test('a table that could be misread is refused, with the cause', async () => {
     ['full name,code\nAnn,1\nLee, Bo,2', /3 cells in line 3/],
     ['full name,code\n"Ann,1\nBo,2', /not valid CSV/],
     ['PK\x03\x04', /workbook/],
-    ['x'.repeat(600_000), /over 512 KiB/],
+    ['x'.repeat(9_000_000), /over 8 MiB/],
   ] as const)
     await assert.rejects(items(content), cause);
 });

@@ -8,7 +8,8 @@ import type { RunOptions } from './recipe-run.ts';
 const EXAMPLES = `
 Examples:
   perch recipe run "close issue" number=12 --session work
-  perch recipe run prices --each rows.csv --output prices.csv`;
+  perch recipe run prices --each rows.csv --output prices.csv
+  perch recipe run remind --each overdue.xlsx --keep-going --report report.csv`;
 
 interface Options {
   session: string;
@@ -48,7 +49,11 @@ export function addRecipeCommands(program: Command): void {
   });
 
   add('run <name> [key=value...]', 'run a recipe once, or for each row of a table')
-    .option('--each <file>', 'a CSV file whose headers name the parameters')
+    .option('--each <file>', 'a CSV or xlsx file whose headers name the parameters, or - for standard input')
+    .option('--each-from <recipe>', 'take the items from the rows that this recipe reads')
+    .option('--keep-going', 'go on after an item that is not done')
+    .option('--dry-run', 'take each item up to its first write, and send nothing')
+    .option('--report <file>', 'write every row with its status to this .csv file, which --each can run again')
     .option('--start-at <item>', 'the item to begin with, counted from 1')
     .option('--output <file>', 'write what it reads to this .csv or .json file')
     .option('--json', 'print the outcome as JSON, instead of what it reads as CSV')

@@ -8,7 +8,7 @@ const ANSWER_TIMEOUT_MS = 30_000;
 
 /** These wait for the person or for an event, or keep deadlines of their own. */
 function mayWait(command: CommandName, input: object): boolean {
-  return command === 'sessions.login' || command === 'app.selfTest' || command === 'recipes.runSome' || 'wait' in input;
+  return command === 'sessions.login' || command === 'app.selfTest' || command === 'recipes.runList' || 'wait' in input;
 }
 
 /** For a command that the app may not live to answer. */

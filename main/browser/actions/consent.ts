@@ -60,13 +60,13 @@ export async function announce(
     },
   );
   if (confirms || scope.keepsPictures) action.picture = await pictureOf(call, target);
-  if (!confirms) return true;
-
-  const control = await described;
+  tab.sockets.setHolding(confirms === true);
+  const control = confirms ? await described : undefined;
   const label = control?.name || 'Text';
   const entered = (values ?? []).map((value) => ({ label, name: '', value, hidden: false, secret: !!control?.secret }));
   action.entered.push(...entered);
-  tab.sockets.setHolding(true);
+  if (!confirms) return true;
+
   const cause = goesOn ? tab.dialogs.open?.cause : undefined;
   if (cause) Object.assign(action, { yes: cause.yes, gesture: cause.gesture });
   const question = asks ?? (tab.sockets.hasUnheld && target ? unheldInput(did, entered) : undefined);
@@ -182,14 +182,14 @@ async function ask(
 }
 
 /** The page and the control that a call would work on, for an app that must ask before each call. It gives no input. */
-export async function preview(call: PageCall, selector: string | undefined): Promise<Preview> {
+export async function preview(call: PageCall, selector: string | undefined, isKnownToSend = false): Promise<Preview> {
   const { tab } = call;
   const { site } = placeOf(call);
   const dialog = tab.dialogs.open;
   if (dialog)
     return { site, facts: safeFacts([{ name: 'The page asks', value: dialog.message }], tab.secrets), sends: [] };
   const target = selector === undefined || tab.lost ? undefined : await locate(call, selector).catch(ignore);
-  const picture = tab.lost ? undefined : await pictureOf(call, target);
+  const picture = tab.lost || isKnownToSend ? undefined : await pictureOf(call, target);
   const control = target && (await call.ask(target.frame, 'describeControl', target.id));
   const commitment = target && (await call.ask(target.frame, 'commitment', target.id, 'click'));
   if (!control || !commitment) return { site, facts: [], sends: [], picture };
@@ -200,6 +200,6 @@ export async function preview(call: PageCall, selector: string | undefined): Pro
     control: tab.secrets.cut(named(control)),
     secret: control.secret,
     facts: safeFacts(facts, tab.secrets),
-    sends: commits(commitment) ? sends : [],
+    sends: isKnownToSend || commits(commitment) ? sends : [],
   };
 }

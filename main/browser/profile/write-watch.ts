@@ -5,7 +5,7 @@ import { ignore, Queue, within } from '../../../app/core/waiting.ts';
 import { SOCKET } from '../../../app/core/writes.ts';
 import { contentOf, jsonContent, opaqueContent, type BodyPart } from '../../../app/writes/content.ts';
 import type { Entry, Ledger } from '../../../app/writes/ledger.ts';
-import { isGraphqlQuery, isHeartbeat, mayWrite } from '../../../app/writes/operation.ts';
+import { isGraphqlQuery, isHeartbeat, isRedirectRequest, mayWrite } from '../../../app/writes/operation.ts';
 import type { TabMessage } from '../tab/sockets.ts';
 import type { Tab } from '../tab/tab.ts';
 
@@ -83,7 +83,7 @@ export class WriteWatch {
     const request = { method, url, headers, ...(await contentOf(parts, headers['content-type'] ?? '')) };
     const underWay = this.#underWay.get(id);
     if (!underWay) return release(false);
-    if (isGraphqlQuery(request)) return release(true);
+    if (isGraphqlQuery(request) || (resourceType === 'mainFrame' && isRedirectRequest(request))) return release(true);
 
     const tabs = [...this.#tabs];
     // A service worker that passes a page's request on has no tab, but the page still waits for that very request.

@@ -15,7 +15,7 @@ import type { Trail } from '../../../app/core/trail.ts';
 import type { Navigation } from '../../../app/core/verdict.ts';
 import { abortable, ignore } from '../../../app/core/waiting.ts';
 import { noteOfSiteTools } from '../actions/site-tools.ts';
-import { witnessed } from '../actions/witness.ts';
+import { recorded } from '../actions/step-recorder.ts';
 import { collectPastDocuments } from '../tab/past-documents.ts';
 import { PageCall } from '../tab/page-call.ts';
 import { HandOver, personHasControl, type Presenter } from './hand-over.ts';
@@ -79,7 +79,7 @@ export class ElectronCallerSession implements CallerSession {
       uploadFolders: this.#directory.uploadFolders(),
     };
     return this.#callOn(session, tab, async (call) => {
-      const result = await witnessed(call, this.#scope, () => use(pageOf(call, around)));
+      const result = await recorded(call, this.#scope, () => use(pageOf(call, around)));
       const { navigation = result } = Object(result) as Effects;
       if ((Object(navigation) as Navigation).loaded && !this.#scope.replay)
         this.#scope.notes.push(...(await noteOfSiteTools(call)));

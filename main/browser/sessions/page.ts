@@ -11,6 +11,8 @@ import { drag } from '../actions/dragging.ts';
 import { hover, scroll } from '../actions/pointer-actions.ts';
 import { select } from '../actions/selecting.ts';
 import { pressKeys, type } from '../actions/typing.ts';
+import { lastingOf } from '../actions/step-recorder.ts';
+import { locate } from '../reading/targets.ts';
 import { readerOf } from '../reading/reader.ts';
 import { onPresentPage } from '../reading/reading.ts';
 import { screenshot } from '../reading/screenshot.ts';
@@ -64,6 +66,13 @@ export function pageOf(call: PageCall, around: Surroundings): Page {
         kind,
         text: at < call.tab.traffic.documentAt ? `(an earlier page) ${text}` : text,
       })),
+    lasting: async (selector, purpose) => lastingOf(call, await locate(call, selector), purpose),
+    async saveText(name, text) {
+      const { download, saved } = around.downloads.save(call.tab, name, async () => Buffer.from(text));
+      await saved;
+      call.tab.news.downloads.delete(download);
+      return download;
+    },
     preview: (selector) => preview(call, selector),
     click: (...args) => click(call, ...args),
     type: (...args) => type(call, ...args),

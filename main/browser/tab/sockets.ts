@@ -16,8 +16,14 @@ export class Sockets {
   readonly #frames: Frames;
   readonly #open = new Map<string, { url: string; inWorker: boolean }>();
   #holds = false;
+  /** When a message last came from a site. */
+  lastHeardAt = 0;
 
-  constructor(cdp: Cdp, frames: Frames) {
+  constructor(cdp: Cdp, frames: Frames, wake: () => void) {
+    cdp.on('Network.webSocketFrameReceived', () => {
+      this.lastHeardAt = performance.now();
+      wake();
+    });
     this.#cdp = cdp;
     this.#frames = frames;
   }

@@ -113,7 +113,7 @@ export class Tab extends EventEmitter<TabEvents> {
     this.surface = new Surface(view, this.cdp);
     this.frames = new Frames(this.cdp, this.wake);
     this.refs = new Refs(refNumbers);
-    this.sockets = new Sockets(this.cdp, this.frames);
+    this.sockets = new Sockets(this.cdp, this.frames, this.wake);
     this.reposting = new Reposting(this.cdp);
     this.secrets = new TabSecrets(this.cdp, partition.secretPlaces, () => this.surface.shown);
     this.navigation = new NavigationState(contents, this.cdp, this.frames, this.wake);

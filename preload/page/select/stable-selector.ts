@@ -8,6 +8,7 @@ import { allText, compileWhole } from './by-row.ts';
 import { visibleText } from './by-text.ts';
 import { isField, roleOf, takesOwnClick } from '../tree/roles.ts';
 import { givenName, MAX_NAME_CHARS, nameOf } from '../tree/names.ts';
+import { statesOf } from '../tree/states.ts';
 import { select } from './selector.ts';
 import { anchorsOf } from './anchors.ts';
 
@@ -35,7 +36,14 @@ export function lasting(element: Element, purpose: 'act' | 'look'): Lasting {
       rivals.length > MAX_RIVALS ? [] : [...anchorsOf(element, rivals, target === ''), ...byChoice(element, rivals)],
     byMarkup: byMarkup(element),
     secret: isSecret(element),
+    checked: tickOf(element),
   };
+}
+
+function tickOf(element: Element): boolean | undefined {
+  const box = element instanceof HTMLLabelElement ? element.control : element;
+  if (!box || !/checkbox$|^switch$/.test(roleOf(box) ?? '')) return undefined;
+  return statesOf(box).includes('checked');
 }
 
 /** A dropdown with no name is known by what it shows before it is used. */

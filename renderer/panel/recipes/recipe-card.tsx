@@ -3,6 +3,7 @@ import type { RecipeView, RunView } from '../../../app/contract/recipes.ts';
 import { ConfirmButton } from '../parts/dialog.tsx';
 import { fail, run, say, send } from '../store.ts';
 import { ago, outcomeInWords, SHOW } from '../wording.ts';
+import { Doubts } from './doubts.tsx';
 import { RunForm } from './run-form.tsx';
 
 const SHOWN_RUNS = 5;
@@ -22,19 +23,33 @@ function Step({ words }: { words: string }): VNode {
   return <li>{words.split(/‹([^‹›]+)›/).map((part, index) => (index % 2 ? <var key={index}>{part}</var> : part))}</li>;
 }
 
-function RecentRuns({ runs }: { runs: RunView[] }): VNode {
+function RecentRuns({ runs, onClose }: { runs: RunView[]; onClose: (run: string) => Promise<unknown> }): VNode {
   return (
     <div class="recipe-runs">
       <h3>Recent runs</h3>
       <ul>
-        {runs.slice(0, SHOWN_RUNS).map((each) => (
-          <li key={each.at}>
-            <small class="grow line">
-              <bdi>{each.by}</bdi> · {ago(each.at)}
-            </small>
-            <Outcome run={each} />
-          </li>
-        ))}
+        {runs
+          .filter(({ isOpen }, index) => index < SHOWN_RUNS || isOpen)
+          .map((each) => (
+            <li key={each.id}>
+              <small class="grow line">
+                <bdi>{each.by}</bdi> · {ago(each.at)}
+              </small>
+              <Outcome run={each} />
+              {each.isOpen && (
+                <ConfirmButton
+                  label="Close…"
+                  name={`Close the list of ${ago(each.at)}`}
+                  title="Close this list?"
+                  verb="Close List"
+                  onConfirm={() => onClose(each.id)}
+                >
+                  While a list is unfinished, Perch does not send its items again. Once it is closed, a new run sends
+                  them all.
+                </ConfirmButton>
+              )}
+            </li>
+          ))}
       </ul>
     </div>
   );
@@ -78,10 +93,16 @@ export function RecipeCard({ recipe, onChange }: { recipe: RecipeView; onChange:
           </div>
           <div>
             <RunForm recipe={recipe} />
-            {runs.length > 0 && <RecentRuns runs={runs} />}
+            {runs.length > 0 && (
+              <RecentRuns
+                runs={runs}
+                onClose={(id) => send('recipes.closeList', { ...which, run: id }).finally(onChange)}
+              />
+            )}
           </div>
         </div>
       )}
+      <Doubts recipe={recipe} onChange={onChange} />
       <div class="row">
         <small class="grow">{grant && 'Read its steps before you run or share it.'}</small>
         {grant && !problem && <button onClick={() => void share()}>Share with All Apps</button>}

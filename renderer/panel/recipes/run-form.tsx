@@ -9,18 +9,22 @@ const SHOWN_ROWS = 50;
 const IN_DOUBT = 'It may have taken effect. Look at the site before you run it again.';
 
 function isInDoubt(answer: RunAnswer | undefined): boolean {
-  return /Item 1 may have taken effect[^"]*$/.test(answer?.message ?? '');
+  return answer?.items[0]?.status === 'in_doubt';
 }
 
-/** A run's message is written for an AI app: it names tools and selectors, and tells how to go on with a list. */
-function reasonIn(answer: RunAnswer): string {
-  const reason = (answer.message ?? '')
-    .replace(/^Item 1 stopped at step (\d+) \(\w+\)/, 'It stopped at step $1')
+/** What an item says is written for an AI app: it names tools and selectors. */
+export function forPerson(says: string): string {
+  return says
     .replace(/“.*” fits nothing that can be seen/, 'Its target is not on the page')
     .replace(/“.*” fits several elements/, 'Its target is on the page more than once')
     .replace(/Call web_login[^.]*\./, 'Sign in again under Logins.')
-    .replace(/ No item is done\.[^"]*$/, '');
-  return isInDoubt(answer) ? `${reason} ${IN_DOUBT}` : reason;
+    .replace(/ web_\w+ [^.]*\./g, '');
+}
+
+export function reasonIn(answer: RunAnswer): string {
+  const { step, message = '', items } = answer;
+  const reason = forPerson(step ? (items[0]?.says ?? '') : message.replace(/^Item 1: | No item is done\..*/gs, ''));
+  return [step && `It stopped at step ${step}.`, reason, isInDoubt(answer) && IN_DOUBT].filter(Boolean).join(' ');
 }
 
 function Result({ result: { line, rows = [], text } }: { result: ItemResult }): VNode {
@@ -80,6 +84,9 @@ export function RunForm({ recipe: { session, name, grant, parameters } }: { reci
       <div role="status" class="selectable">
         {answer?.message && <p class="problem">{reasonIn(answer)}</p>}
         {answer?.results[0] && <Result result={answer.results[0]} />}
+        {answer?.ok && !answer.results[0] && (
+          <p>{answer.items[0]?.says} It was not sent again, since its list is unfinished.</p>
+        )}
       </div>
     </form>
   );

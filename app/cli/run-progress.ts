@@ -1,0 +1,66 @@
+/** What the command knows of its run so far, which it tells as it learns it. */
+import type { ErrorCode } from '../contract/errors.ts';
+import type { ItemReport, RunAnswer, RunEvent } from '../contract/recipes.ts';
+import { RunRecord } from '../recipes/run-record.ts';
+import { reportOf, resultsOf } from '../recipes/run-wording.ts';
+import { asOneLine, printError } from './terminal.ts';
+
+const IN_HAND = { status: 'in_doubt', says: 'The command ended while this item was being run.' } as const;
+
+export class RunProgress {
+  /** How many events have come. */
+  heard = 0;
+  list: Record<string, string>[];
+  readonly #items = new Map<number, ItemReport>();
+  #recordPath?: string;
+  #inHand?: number;
+  #waits = false;
+
+  constructor(list: Record<string, string>[], known: Record<string, Omit<ItemReport, 'item'>>) {
+    this.list = list;
+    for (const [item, report] of Object.entries(known))
+      this.#items.set(Number(item), { ...report, item: Number(item) });
+  }
+
+  /** As far as is known. The item in hand is in doubt, in case this is the last that is heard of it. */
+  get items(): ItemReport[] {
+    return this.list.map((_, index) => {
+      const item = index + 1;
+      return item === this.#inHand
+        ? { item, ...IN_HAND }
+        : (this.#items.get(item) ?? { item, status: 'not_run', says: '' });
+    });
+  }
+
+  hear(event: RunEvent): void {
+    this.heard++;
+    if ('waits' in event && !this.#waits) printError('Waiting for your answer in Perch, in the menu bar.');
+    this.#waits = 'waits' in event || (this.#waits && !('status' in event && event.status === 'done'));
+    if ('list' in event) [this.list, this.#recordPath] = [event.list, event.record];
+    if ('begins' in event) this.#inHand = event.begins;
+    if (!('status' in event)) return;
+    const { item, status, says, result } = event;
+    const isNews = this.#items.get(item)?.status !== status && status !== 'not_run';
+    this.#items.set(item, { item, status, says });
+    if (item === this.#inHand) this.#inHand = undefined;
+    const [label = ''] = Object.values(this.list[item - 1] ?? {});
+    const line = result?.line ?? `${label && `${label}: `}${status.replace('_', ' ')}. ${says}`;
+    if (isNews) printError(asOneLine(`${item}/${this.list.length} ${line}`.trim()));
+  }
+
+  /** The answer where the app gives none. With `goesOn`, the app is still at work on the item in hand. */
+  cutOff(error: ErrorCode, why: string, goesOn: boolean): RunAnswer {
+    const record = this.#recordPath === undefined ? undefined : RunRecord.read(this.#recordPath);
+    const items = record?.states.map((state, index) => reportOf(state, index + 1)) ?? this.items;
+    const inHand = items.find(({ item, status }) => item >= (this.#inHand ?? 1) && /^(not_run|in_doubt)$/.test(status));
+    if (goesOn && inHand && (record?.outcome ?? 'running') === 'running') Object.assign(inHand, IN_HAND);
+    const results = record
+      ? resultsOf(
+          record,
+          items.map(({ item }) => item),
+        )
+      : [];
+    const again = record ? ' Run the command again as it was: it sends no item twice.' : '';
+    return { ok: false, error, message: `${why}${again}`, completed: results.length, items, results };
+  }
+}

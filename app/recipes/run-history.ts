@@ -1,0 +1,187 @@
+/** All the runs of one recipe, which together say what must not be sent again. */
+import { globSync, renameSync, rmSync } from 'node:fs';
+import { join } from 'node:path';
+import type { DoubtView, RunView } from '../contract/recipes.ts';
+import { Failure } from '../core/failure.ts';
+import { OldRuns } from './old-runs.ts';
+import { isSpent, RunRecord, type Header, type ItemState } from './run-record.ts';
+import { oldRunsPathOf, runsFolderOf, type RecipeFile } from './shelf.ts';
+
+/** Of the runs that keep nothing from being sent again. */
+const KEPT = { runs: 20, ms: 30 * 24 * 3600_000 };
+
+type Values = Record<string, string>;
+
+/** An item is the same whatever spaces stand around its values, and however its accents are encoded. */
+function identityOf(values: Values): string {
+  const given = Object.entries(values).map(([name, value]) => [name, value.trim().replace(/\s+/g, ' ')]);
+  return JSON.stringify(
+    given.filter(([, value]) => value).sort(([one = ''], [other = '']) => (one < other ? -1 : 1)),
+  ).normalize();
+}
+
+/** A list may hold an item twice on purpose, so the second of one list answers to the second of another. */
+export function keysOf(items: Values[]): string[] {
+  const seen = new Map<string, number>();
+  return items.map(identityOf).map((identity) => {
+    seen.set(identity, (seen.get(identity) ?? 0) + 1);
+    return `${seen.get(identity)} ${identity}`;
+  });
+}
+
+function placesIn(record: RunRecord): Map<string, number> {
+  return new Map(keysOf(record.header.items).map((key, index) => [key, index]));
+}
+
+export class RunHistory {
+  /** The latest first. */
+  readonly records: RunRecord[] = [];
+  /** The files that cannot be read, and so may hide items that were sent. */
+  readonly unreadable: string[] = [];
+  readonly #folder: string;
+  readonly #old?: OldRuns;
+
+  constructor(file: RecipeFile) {
+    this.#folder = runsFolderOf(file);
+    const opened = <Result>(path: string, open: () => Result): Result | undefined => {
+      try {
+        return open();
+      } catch {
+        return void this.unreadable.push(path);
+      }
+    };
+    for (const path of globSync('*.jsonl', { cwd: this.#folder }).map((name) => join(this.#folder, name)))
+      opened(path, () => this.records.push(RunRecord.read(path)));
+    this.records.sort((one, other) => other.at.localeCompare(one.at));
+    this.#old = opened(oldRunsPathOf(file), () => new OldRuns(oldRunsPathOf(file)));
+  }
+
+  /** `running` is the id of the run that is under way. Any other that never ended was cut off. */
+  views(running: string | undefined): RunView[] {
+    const views = this.records
+      .filter(({ header }) => !header.dry)
+      .map(({ header: { id, by, items }, at, done, outcome, isOpen }) => ({
+        id,
+        at,
+        by,
+        items: items.length,
+        done,
+        outcome: outcome === 'running' && id !== running ? 'interrupted' : outcome,
+        isOpen: isOpen && id !== running,
+      }));
+    return [...views, ...(this.#old?.views ?? [])];
+  }
+
+  doubts(running: string | undefined): DoubtView[] {
+    const all = this.records
+      .filter((record) => record.isOpen && record.header.id !== running)
+      .flatMap(({ header: { id, items }, states }) =>
+        states.flatMap(({ status, says }, index) =>
+          status === 'in_doubt' ? { run: id, item: index + 1, values: items[index] ?? {}, says } : [],
+        ),
+      );
+    return [...new Map(all.reverse().map((doubt) => [identityOf(doubt.values), doubt])).values()];
+  }
+
+  require(id: string): RunRecord {
+    const record = this.records.find(({ header }) => header.id === id);
+    if (!record) throw new Failure('not_found', 'That run is no longer kept.');
+    return record;
+  }
+
+  /** The latest run of just this list, unless it is finished. */
+  unfinished(grant: string | undefined, dry: boolean, items: Values[]): RunRecord | undefined {
+    const keys = keysOf(items).join('\n');
+    const record = this.#of(grant, dry).find(({ header }) => keysOf(header.items).join('\n') === keys);
+    return record?.isFinished ? undefined : record;
+  }
+
+  /** The list that a caller means by an item's number alone: its own latest that is so long, unless that is finished. */
+  latest(grant: string | undefined, dry: boolean, by: string, item: number): RunRecord | undefined {
+    const all = this.#of(grant, dry).filter(({ states }) => states.length >= item);
+    const record = all.find(({ header }) => header.by === by) ?? all[0];
+    return record?.isFinished ? undefined : record;
+  }
+
+  #of(grant: string | undefined, dry: boolean): RunRecord[] {
+    return this.records.filter(({ header }) => header.grant === grant && (header.dry ?? false) === dry);
+  }
+
+  create(list: Omit<Header, 'version' | 'id' | 'at'>): RunRecord {
+    const idle = this.records.filter(({ isOpen }) => !isOpen);
+    for (const [index, { path, at }] of idle.entries())
+      if (index >= KEPT.runs || Date.now() - Date.parse(at) > KEPT.ms) rmSync(path, { force: true });
+    const record = RunRecord.create(this.#folder, list);
+    if (!list.dry) this.#old?.handOver(list.items, list.grant, (item, state) => record.set(item, state));
+    return record;
+  }
+
+  setUnreadableAside(): void {
+    for (const path of this.unreadable.splice(0)) renameSync(path, `${path}.damaged-${Date.now()}`);
+  }
+
+  /** The other unfinished lists, whoever ran them, as they bear on this one. */
+  around(record: RunRecord): OtherLists {
+    return new OtherLists(
+      record,
+      this.records.filter((each) => each !== record && each.isOpen),
+    );
+  }
+}
+
+export class OtherLists {
+  readonly #record: RunRecord;
+  readonly #keys: string[];
+  readonly #others: { record: RunRecord; places: Map<string, number> }[];
+
+  constructor(record: RunRecord, others: RunRecord[]) {
+    this.#record = record;
+    this.#keys = keysOf(record.header.items);
+    this.#others = others.map((each) => ({ record: each, places: placesIn(each) }));
+  }
+
+  /** What another list has made of this item since then, if that forbids sending it. Nothing that it read comes along. */
+  spent(item: number, since: string): ItemState | undefined {
+    for (const { record, places } of this.#others) {
+      const state = record.states[places.get(this.#keys[item - 1] ?? '') ?? -1];
+      if (!state || !isSpent(state) || (state.at ?? '') <= since) continue;
+      const isOwn = record.header.grant === this.#record.header.grant;
+      return {
+        ...(isOwn ? state : { says: '' }),
+        status: state.status,
+        sent: true,
+        earlier: state.earlier ?? state.at,
+      };
+    }
+    return undefined;
+  }
+
+  /** An item that is done here is done in every list that still waits for it. */
+  markDone(item: number, state: ItemState): void {
+    for (const { record, places } of this.#others) {
+      const index = places.get(this.#keys[item - 1] ?? '') ?? -1;
+      if (index >= 0 && record.states[index]?.status !== 'done')
+        record.set(index + 1, {
+          status: 'done',
+          says: state.says,
+          sent: state.sent,
+          earlier: new Date().toISOString(),
+        });
+    }
+  }
+
+  /**
+   * After this list has ended well, closes those that it has finished: all their items are done, or it is the same
+   * list with its bad rows mended. One that merely lacks those rows leaves the other open.
+   */
+  closeFinished(): void {
+    const own = new Set(this.#keys);
+    for (const { record, places } of this.#others) {
+      const spent = [...places].filter(([, index]) => isSpent(record.states[index] as ItemState));
+      const holdsAll = spent.every(([key]) => own.has(key));
+      const isMended = holdsAll && own.size >= places.size;
+      if (isMended || (record.done === places.size && spent.some(([key]) => own.has(key))))
+        record.add({ closed: true });
+    }
+  }
+}

@@ -1,0 +1,66 @@
+/** Where a call takes a list up: which record it goes on with, and which items are spent already. */
+import type { RunWatcher } from '../core/browser.ts';
+import { Failure } from '../core/failure.ts';
+import type { RunRequest } from '../core/recipe-book.ts';
+import { count } from '../core/text.ts';
+import type { OtherLists, RunHistory } from './run-history.ts';
+import { isSpent, NOT_RUN, type Header, type RunRecord } from './run-record.ts';
+
+/** The caller has had no answer, or was told to come again. */
+const UNANSWERED = new Set(['running', 'cancelled', 'waiting_for_person']);
+
+export interface Start {
+  record: RunRecord;
+  others: OtherLists;
+  /** The first item to look at. */
+  from: number;
+  /** An item in doubt that the caller has asked for outright. */
+  forced?: number;
+}
+
+export function startRun(
+  history: RunHistory,
+  list: Omit<Header, 'version' | 'id' | 'at'>,
+  earlier: RunRecord | undefined,
+  { startAt, keepGoing }: RunRequest,
+  givesList: boolean,
+  known: RunWatcher['known'] = {},
+): Start {
+  const { length } = list.items;
+  if (startAt !== undefined && startAt > Math.max(1, length))
+    throw new Failure(
+      'invalid_arguments',
+      `start_at is ${startAt}, but there ${length === 1 ? 'is' : 'are'} only ${count(length, 'item')}.`,
+    );
+  // A call that is made again as it was does not ask anew for the start that it named the first time.
+  const isRepeat = earlier !== undefined && UNANSWERED.has(earlier.outcome) && earlier.call.from === startAt;
+  const goesOn = earlier && (startAt !== undefined || earlier.outcome === 'waiting_for_person');
+  const record = goesOn ? earlier : history.create(list);
+  const others = history.around(record);
+  const { states } = record;
+  const from = startAt ?? 1;
+
+  for (let item = 1; item <= length; item++) {
+    const reported = known[item];
+    const spent = reported
+      ? { ...reported, sent: true, passed: true, earlier: 'report' }
+      : others.spent(item, record.call.at);
+    const own = states[item - 1] ?? NOT_RUN;
+    if (spent && own.status !== 'done' && !(own.status === 'in_doubt' && spent.status === 'in_doubt'))
+      record.set(item, spent);
+  }
+  const isOutright = startAt !== undefined && !isRepeat;
+  // To start at an item that is done is to ask for the list afresh from there.
+  const isAfresh = isOutright && givesList && states[from - 1]?.status === 'done' && !known[from];
+  for (const [index, state] of states.entries()) {
+    const item = index + 1;
+    if (item >= from) {
+      if (isAfresh && state.status !== 'not_run' && !known[item]) record.set(item, NOT_RUN);
+    } else if (state.status === 'in_doubt') {
+      if (!state.passed && item >= record.next) record.set(item, { ...state, passed: true });
+    } else if (item >= record.next && state.status !== 'done')
+      record.set(item, { status: 'skipped', says: state.says });
+  }
+  record.add({ call: { from: startAt, keepGoing: keepGoing ?? record.call.keepGoing } });
+  return { record, others, from, ...(isOutright && isSpent(states[from - 1] ?? NOT_RUN) && { forced: from }) };
+}

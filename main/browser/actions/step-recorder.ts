@@ -1,0 +1,113 @@
+/** Keeps the calls on a tab, so that a recipe can be made of them; and runs a recipe's step under its checks. */
+import { LIMITS } from '../../../app/contract/limits.ts';
+import { narrowed, type Lasting } from '../../../app/contract/page-recipes.ts';
+import type { CallScope } from '../../../app/core/browser.ts';
+import type { Effects } from '../../../app/core/page-actor.ts';
+import { LEADING_REF, onlyLooks, type PastCall, type Replay } from '../../../app/core/trail.ts';
+import { ignore, within } from '../../../app/core/waiting.ts';
+import { sendingInWords } from '../../../app/core/writes.ts';
+import { locate, whenReady } from '../reading/targets.ts';
+import type { PageCall } from '../tab/page-call.ts';
+import type { Target } from '../tab/refs.ts';
+import { preview } from './consent.ts';
+import { aside, requireRecord, StepWatch } from './step-watch.ts';
+
+const MAX_CALLS = 4 * LIMITS.recipeSteps;
+/** Stands for whatever a selector fits in another frame. */
+const RIVAL_ELSEWHERE = -1;
+
+export async function recorded<Result>(call: PageCall, scope: CallScope, work: () => Promise<Result>): Promise<Result> {
+  const { step, replay } = scope;
+  if (!step || scope.past) return work();
+  const { tab } = call;
+  const { trail } = tab;
+  const last = trail.calls.at(-1);
+  const past: PastCall = { ...step, targets: new Map(), refusedForm: false, replay, dialog: tab.dialogs.open?.message };
+  const acts = step.kind !== 'opens' && !onlyLooks(step);
+  // Only the last of several reads can become a step.
+  const earlier = trail.calls.filter(({ tool }) => tool !== 'web_read' || step.tool !== 'web_read');
+  trail.calls = [...earlier.slice(1 - MAX_CALLS), (scope.past = past)];
+  if (!onlyLooks(step)) trail.moves++;
+  if (!replay) noteTargets(call, past, acts);
+  // A form that an item has left half filled is the recipe's own, and no reason to stay.
+  else if (step.kind === 'opens') tab.dialogs.mayLeave ||= last?.replay !== undefined;
+  else await requireRecord(call, replay);
+  if (replay && !tab.lost) replay.url = tab.shownUrl;
+  if (replay?.dry === 'stops') return describeDryStep(call, past, replay) as Promise<Result>;
+
+  const watch = acts ? new StepWatch(tab, past, scope, last) : undefined;
+  replay?.onInput?.();
+  const result = await work();
+  const effects = Object(result) as Effects & { ok?: boolean };
+  past.refusedForm = effects.refused_form === true;
+  if (!watch || effects.ok === false || effects.dialog || past.refusedForm || effects.navigation?.ok === false)
+    return result;
+  if (replay) await watch.holdTo(call, replay, effects);
+  else past.outcome = watch.taught();
+  return result;
+}
+
+/** Finds the step's target and tells what it would send, without giving it any input. */
+async function describeDryStep(call: PageCall, { input }: PastCall, replay: Replay): Promise<Effects> {
+  const selector = typeof input.selector === 'string' ? input.selector : undefined;
+  if (selector) await whenReady(call, () => locate(call, selector));
+  const { site, control, sends } = await preview(call, selector, true);
+  const [sending] = sends;
+  const typed =
+    typeof input.text === 'string' && control
+      ? [{ name: control.replaceAll('"', ''), value: call.tab.secrets.cut(input.text) }]
+      : [];
+  const fields = [...(sending?.fields ?? []).filter(({ name }) => name !== typed[0]?.name), ...typed];
+  const request = sending?.request?.startsWith('POST') ? sending.request : replay.expect.operations?.[0];
+  replay.wouldSend =
+    sendingInWords(site, request, fields) ?? (control ? `use ${control}, which may act` : 'run, and may act');
+  return {};
+}
+
+function noteTargets(call: PageCall, { input, targets }: PastCall, acts: boolean): void {
+  const selectors = [input.selector, input.to].filter((each) => typeof each === 'string');
+  const noted = new Map<string, Target>();
+  const note = (selector: string, target: Target, purpose: 'act' | 'look'): void => {
+    const last = noted.get(selector);
+    if (last?.frame === target.frame && last.id === target.id) return;
+    noted.set(selector, target);
+    targets.set(
+      selector,
+      aside(call.tab, (own) => lastingOf(own, target, purpose)),
+    );
+  };
+  if (acts) call.onLocated = (selector, target) => selectors.includes(selector) && note(selector, target, 'act');
+  else
+    for (const ref of selectors.flatMap((selector) => LEADING_REF.exec(selector) ?? [])) {
+      try {
+        note(ref, call.tab.refs.resolve(ref) as Target, 'look');
+      } catch {
+        // The call itself says what is wrong with the ref, or is waiting for it to go.
+      }
+    }
+}
+
+export async function lastingOf(
+  call: PageCall,
+  { frame, id }: Target,
+  purpose: 'act' | 'look',
+): Promise<Lasting | undefined> {
+  const lasting = await call.ask(frame, 'lasting', id, purpose);
+  if (!lasting) return undefined;
+  const { target, anchors, byMarkup } = lasting;
+  const selectors = [target, byMarkup ?? '', ...anchors.map((anchor) => narrowed(target, [anchor]))];
+  const others = call.tab.frames.all.filter((each) => each !== frame);
+  const answers = await Promise.all(
+    others.map((other) => within(LIMITS.sideFrameMs, call.ask(other, 'fitting', selectors).catch(ignore))),
+  );
+  const fitsElsewhere = (index: number): boolean => answers.some((fits) => fits?.[index]);
+  if (fitsElsewhere(1)) delete lasting.byMarkup;
+  anchors.forEach(({ rivals }, index) => fitsElsewhere(index + 2) && rivals.push(RIVAL_ELSEWHERE));
+  if (!fitsElsewhere(0) && !anchors.some(({ rivals }) => rivals.includes(RIVAL_ELSEWHERE))) return lasting;
+
+  const owner = frame.owner && (await call.ask(frame.owner.frame, 'lasting', frame.owner.id, 'look'));
+  const step = owner && (owner.rivals.length === 0 ? owner.target : owner.byMarkup);
+  if (step) anchors.push({ step, text: '', height: Infinity, isRow: false, rivals: [...lasting.rivals] });
+  lasting.rivals.push(RIVAL_ELSEWHERE);
+  return lasting;
+}

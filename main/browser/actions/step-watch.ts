@@ -1,0 +1,186 @@
+/** What follows from one action: for a recipe to be taught by it, or for a recipe's step to be held to that. */
+import { LIMITS } from '../../../app/contract/limits.ts';
+import type { PageFacts } from '../../../app/contract/page-recipes.ts';
+import type { CallScope } from '../../../app/core/browser.ts';
+import { Failure } from '../../../app/core/failure.ts';
+import type { Effects } from '../../../app/core/page-actor.ts';
+import { shows } from '../../../app/core/record-check.ts';
+import { isComplaint } from '../../../app/core/site-words.ts';
+import { heededWrites, isForSite, objectionTo, type Outcome } from '../../../app/core/step-outcome.ts';
+import { quote } from '../../../app/core/text.ts';
+import type { PastCall, Replay } from '../../../app/core/trail.ts';
+import { ignore, within } from '../../../app/core/waiting.ts';
+import { gaveInput, SOCKET, wasSent } from '../../../app/core/writes.ts';
+import { locateAll } from '../reading/targets.ts';
+import { PageCall } from '../tab/page-call.ts';
+import type { Tab } from '../tab/tab.ts';
+import { followNavigation, waitForEffects } from './action-effects.ts';
+
+const ASIDE_MS = 3000;
+const LOOK_AGAIN_MS = 100;
+const MAX_LINES = 100;
+const MAX_LINE_CHARS = 120;
+/** A socket has no end to its answer, so a pause in its messages stands for one. */
+const SOCKET_WAIT = { quietMs: 700, firstMs: 10_000, longestMs: 4000 };
+
+/** Questions that the call does not wait for, and that may outlast it. A frame takes them in turn, before any input. */
+export async function aside<Answer>(tab: Tab, ask: (call: PageCall) => Promise<Answer>): Promise<Answer | undefined> {
+  using call = new PageCall(tab, { signal: AbortSignal.timeout(ASIDE_MS) });
+  return tab.obstacle ? undefined : await ask(call).catch(ignore);
+}
+
+/** Without `whole`, a large page gives no text, which would slow every click in it. */
+async function factsOf(tab: Tab, whole: boolean): Promise<PageFacts> {
+  const answers = await aside(tab, (call) =>
+    Promise.all(
+      tab.frames.all.map((frame) =>
+        within(
+          frame === tab.frames.main ? ASIDE_MS : LIMITS.sideFrameMs,
+          call.ask(frame, 'facts', whole).catch(ignore),
+        ),
+      ),
+    ),
+  );
+  const all = (answers ?? []).filter((each) => each !== undefined);
+  return {
+    messages: all.flatMap(({ messages }) => messages),
+    headings: all.flatMap(({ headings }) => headings),
+    text: all.some(({ text }) => text !== undefined) ? all.map(({ text }) => text ?? '').join('\n') : undefined,
+    secretHasFocus: answers?.some((each) => each?.secretHasFocus) ?? true,
+  };
+}
+
+/** Fails unless the page is that of the item's record. */
+export async function requireRecord(call: PageCall, replay: Replay): Promise<void> {
+  if (replay.shows.length === 0 || call.tab.obstacle) return;
+  const whole = replay.shows.some(({ line }) => !line.startsWith('# '));
+  for (const end = performance.now() + LIMITS.targetMs; ; await call.nextEvent(LOOK_AGAIN_MS)) {
+    const facts = await factsOf(call.tab, whole);
+    const missing = replay.shows.find((each) => !shows(facts, each));
+    if (!missing) return;
+    if (performance.now() < end) continue;
+    replay.lacksRecord = true;
+    const instead = [...facts.messages.map(({ text }) => text), ...facts.headings].slice(0, 3).join(' · ');
+    throw new Failure(
+      'not_found',
+      `The page is not that of ${quote(missing.value)}.${instead && ` It shows ${quote(instead, 200)}.`}`,
+    );
+  }
+}
+
+export class StepWatch {
+  readonly #tab: Tab;
+  readonly #past: PastCall;
+  readonly #scope: CallScope;
+  readonly #from: string;
+  readonly #since = performance.now();
+
+  /** `last` is the call before it on the tab. */
+  constructor(tab: Tab, past: PastCall, scope: CallScope, last: PastCall | undefined) {
+    this.#tab = tab;
+    this.#past = past;
+    this.#scope = scope;
+    this.#from = tab.url;
+    // A page with a dialog open answers nothing; the dialog's answer goes on from the action that raised it.
+    past.before = (tab.dialogs.open && last?.before) ?? factsOf(tab, false);
+  }
+
+  get #writes(): Outcome['writes'] {
+    return this.#scope.receipt?.writes.filter(wasSent) ?? [];
+  }
+
+  async taught(): Promise<Outcome> {
+    const isGone = async (call: PageCall): Promise<boolean> => {
+      const { target } = (await this.#past.targets.get(this.#past.input.selector as string)) ?? {};
+      const answers = target ? this.#tab.frames.all.map((frame) => call.ask(frame, 'fitting', [target])) : [];
+      return answers.length > 0 && !(await Promise.all(answers)).flat().includes(true);
+    };
+    const writes = this.#writes;
+    if (writes.length === 0 && this.#past.kind === 'prepares')
+      return { messages: [], lines: [], writes, targetGone: false };
+    const [outcome, gone] = await Promise.all([this.#outcome(), writes.length > 0 && aside(this.#tab, isGone)]);
+    return { ...outcome, targetGone: gone === true };
+  }
+
+  /** Fails unless the site has taken the step. */
+  async holdTo(call: PageCall, replay: Replay, effects: Effects): Promise<void> {
+    const { expect } = replay;
+    const { kind, input } = this.#past;
+    const { receipt } = this.#scope;
+    // A box that was ticked already, or an option that was chosen, needs no input and brings no answer.
+    if (receipt && !gaveInput(receipt) && this.#writes.length === 0 && (kind === 'prepares' || 'checked' in input))
+      return;
+    if (this.#writes.some(({ method }) => method === SOCKET)) await this.#awaitSockets(call);
+    if (kind === 'prepares' && !expect.sends && expect.says_exactly === undefined && !this.#writes.some(isForSite))
+      return;
+
+    const lateMs = kind === 'prepares' ? LIMITS.lateWritesMs : LIMITS.actionRequestsMs;
+    for (let since = performance.now(); ; await call.nextEvent(LOOK_AGAIN_MS)) {
+      if (await this.#awaitAnswers(call, expect, effects)) since = performance.now();
+      if (effects.navigation?.ok === false) return;
+      const outcome = await this.#outcome();
+      if (expect.target_goes && typeof input.selector === 'string')
+        outcome.targetGone = !(await locateAll(call, input.selector, 1)).found[0]?.match.visible;
+      replay.said = (outcome.messages.find((each) => !isComplaint(each)) ?? outcome.messages[0])?.text;
+      const objection = objectionTo(outcome, expect);
+      if (!objection) return;
+      if (objection.mayPass && performance.now() < since + (expect.sends ? lateMs : LIMITS.targetMs)) continue;
+      replay.wasRefused = objection.isRefusal;
+      throw new Failure(objection.code, `It ran, but ${objection.why}`);
+    }
+  }
+
+  /** True if there was one to wait for. */
+  async #awaitAnswers(call: PageCall, expect: Replay['expect'], effects: Effects): Promise<boolean> {
+    const isAnswered = (): boolean =>
+      !this.#scope.receipt?.writes.some(({ state }) => state === 'held') &&
+      heededWrites(this.#writes, expect).every((write) => write.status !== undefined || !isForSite(write));
+    if (isAnswered()) return false;
+    if (!(await call.patiently(() => call.until(isAnswered, LIMITS.actionMs))))
+      throw new Failure('timeout', 'It was sent, but the site has not answered.');
+    await call.patiently(() => waitForEffects(call, this.#since));
+    effects.navigation ??= await followNavigation(call, this.#from, this.#since);
+    return true;
+  }
+
+  async #awaitSockets(call: PageCall): Promise<void> {
+    const { sockets } = this.#tab;
+    if (!(await call.until(() => sockets.lastHeardAt > this.#since, SOCKET_WAIT.firstMs)))
+      throw new Failure('timeout', 'It was sent on a socket, but the site has not answered.');
+    const end = performance.now() + SOCKET_WAIT.longestMs;
+    const left = (): number => Math.min(end, sockets.lastHeardAt + SOCKET_WAIT.quietMs) - performance.now();
+    while (left() > 0) await call.nextEvent(left());
+    await call.patiently(() => waitForEffects(call, this.#since));
+  }
+
+  async #outcome(): Promise<Outcome> {
+    const tab = this.#tab;
+    const placeOf = (url: string): string => url.replace(/\?[^#]*|#(?![/!]).*/g, '');
+    const isFresh = tab.navigation.journey.commits > 0 && !tab.reposting.wouldPost;
+    const page = placeOf(tab.url) !== placeOf(this.#from) ? 'other' : isFresh ? 'same' : undefined;
+    const isNewDocument = tab.navigation.journey.commits > 0;
+    const alerts = tab.dialogs.alertsSince(this.#since).map((text) => ({ text, bad: false }));
+    const writes = this.#writes;
+    const [before, after] = await Promise.all([this.#past.before, factsOf(tab, false)]);
+    const wasThere = ({ text }: { text: string }): boolean =>
+      before?.messages.some((old) => old.text === text) ?? false;
+    const { says = [] } = this.#past.replay?.expect ?? {};
+    // A new document that repeats the last one's confirmation means it anew; any other repeat is a banner.
+    const messages = [
+      ...alerts,
+      ...after.messages.filter((each) => !wasThere(each) || (isNewDocument && says.includes(each.text))),
+    ];
+    const old = new Set(before?.text?.split('\n'));
+    const lines = before?.text === undefined ? [] : (after.text?.split('\n') ?? []);
+    return {
+      page,
+      messages: messages.map(({ text, bad }) => ({ text: tab.secrets.cutFromText(text), bad })),
+      lines: lines
+        .filter((line) => line.trim() && line.length <= MAX_LINE_CHARS && !old.has(line))
+        .slice(0, MAX_LINES)
+        .map((line) => tab.secrets.cutFromText(line.trim())),
+      writes,
+      targetGone: false,
+    };
+  }
+}

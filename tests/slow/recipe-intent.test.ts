@@ -1,0 +1,287 @@
+/** A recipe does what was meant, to the record that was asked for. */
+import assert from 'node:assert/strict';
+import { once } from 'node:events';
+import { readFileSync, writeFileSync } from 'node:fs';
+import { text } from 'node:stream/consumers';
+import { test } from 'node:test';
+import { WebSocketServer } from 'ws';
+import { statusesOf } from '../support/payments.ts';
+import { refOf, world } from '../support/world.ts';
+
+const w = world();
+let recipes = 0;
+
+/** A page made afresh for each request. `got` has the bodies that were posted to it. */
+function app(html: (query: URLSearchParams, body?: URLSearchParams) => string) {
+  const got: string[] = [];
+  const url = w.site.route(async (request, response) => {
+    const body = request.method === 'POST' ? await text(request) : undefined;
+    if (body !== undefined) got.push(body);
+    const page = html(
+      new URL(request.url!, w.site.url).searchParams,
+      body === undefined ? undefined : new URLSearchParams(body),
+    );
+    response.setHeader('content-type', 'text/html; charset=utf-8').end(page);
+  });
+  return { url, got };
+}
+
+async function teach(steps: [string, object][], parameters = {}, more = {}) {
+  const name = `r${++recipes}`;
+  for (const [tool, input] of steps) await w.agent.ok(tool, input);
+  const saved = await w.agent.call('recipe_save', { name, description: '', parameters, ...more });
+  const path = async () => (await w.rig.command('recipes.get', { session: 'default', name })).path;
+  return {
+    saved,
+    run: (...each: object[]) =>
+      w.agent.call('recipe_run', { name, keep_going: true, ...(each.length > 0 && { each }) }),
+    file: async () => readFileSync(await path(), 'utf8'),
+    async edit(change: (recipe) => unknown) {
+      const recipe = JSON.parse(readFileSync(await path(), 'utf8'));
+      change(recipe);
+      writeFileSync(await path(), JSON.stringify(recipe));
+    },
+  };
+}
+
+const go = (url: string): [string, object] => ['web_navigate', { url }];
+const click = (selector: string): [string, object] => ['web_click', { selector }];
+const type = (selector: string, words: string, submit = false): [string, object] => [
+  'web_type',
+  { selector, text: words, submit },
+];
+const SAVED = '<p role=status>Saved</p>';
+
+test('a value matches exactly, accents included, in the column where it was taught', async () => {
+  const pay = (id: string) => `<form method=post><button name=id value="${id}">Pay</button></form>`;
+  const layouts: Record<string, (rows: string[][]) => string> = {
+    bare: (rows) => `<table>${rows.map(([a, b]) => `<tr><td>${a}<td>${b}<td>${pay(a)}`).join('')}</table>`,
+    quarters: (rows) =>
+      `<table><tr><th>Q1<th>Q2<th>${rows.map(([a, b]) => `<tr><td>${a}<td>${b}<td>${pay(a)}`).join('')}</table>`,
+    buttons: (rows) =>
+      `<form method=post>${rows.map(([a]) => `<p><button name=id value="${a}">${a}</button>`).join('')}</form>`,
+  };
+  for (const [kind, layout] of Object.entries(layouts)) {
+    const rows = [
+      ['Ann', 'x'],
+      ['Muller', 'y'],
+      ['Acme (UK)', 'INV-1'],
+      ['Älder', 'z'],
+      ['Alder', 'w'],
+    ];
+    const { url, got } = app((_, body) => (body ? SAVED : layout(rows)));
+    const { run } = await teach([go(url), click('[value=Ann]')], { who: 'Ann' });
+    const answer = await run(...['Müller', 'Acme', 'INV-1', 'Älder'].map((who) => ({ who })));
+    assert.deepEqual(
+      [statusesOf(answer), got],
+      [
+        ['not_found', 'not_found', 'not_found', 'done'],
+        ['id=Ann', 'id=%C3%84lder'],
+      ],
+      kind,
+    );
+  }
+});
+
+test('a search that opens another record, or finds none, acts on nothing', async () => {
+  const { url, got } = app((query, body) => {
+    const found = ['INV-7', 'INV-10'].find((id) => id.startsWith(query.get('q') ?? '?'));
+    if (body) return SAVED;
+    const search = `<form><input name=q aria-label=Find value="${query.get('q') ?? ''}"></form>`;
+    return (
+      search +
+      (found
+        ? `<h1>Invoice ${found}</h1><form method=post><button name=id value=${found}>Void</button></form>`
+        : '<p>No invoices')
+    );
+  });
+  const { run } = await teach([go(url), type('input', 'INV-7', true), click('text=Void')], { id: 'INV-7' });
+  const answer = await run({ id: 'INV-1' }, { id: 'INV-9' }, { id: 'INV-10' });
+  assert.deepEqual(
+    [statusesOf(answer), got],
+    [
+      ['not_found', 'not_found', 'done'],
+      ['id=INV-7', 'id=INV-10'],
+    ],
+  );
+});
+
+test('a tick is kept as a state, which a parameter may give; an empty optional value leaves its field', async () => {
+  let ticked = '';
+  const { url, got } = app((_, body) =>
+    body
+      ? SAVED
+      : `<form method=post><input name=note aria-label=Note value=old><label><input type=checkbox name=vip ${ticked}> VIP</label><button>Save</button></form>`,
+  );
+  const steps = [go(url), type('[name=note]', 'first'), click('[name=vip]'), click('button')];
+  const [fixed, varying] = [await teach(steps, { note: 'first' }), await teach([], { note: 'first', vip: 'Yes' })];
+  await varying.edit((recipe) => (recipe.parameters.note.optional = true));
+  [ticked, got.length] = ['checked', 0];
+  await fixed.run({ note: 'a' });
+  const answer = await varying.run({ note: '', vip: 'X' }, { note: 'b', vip: 'no' }, { note: 'c', vip: 'maybe' });
+  assert.deepEqual(
+    [statusesOf(answer), got],
+    [
+      ['done', 'done', 'failed'],
+      ['note=a&vip=on', 'note=old&vip=on', 'note=b'],
+    ],
+  );
+});
+
+test('an upload is of this run’s download, across two navigations, and dates follow the calendar', async () => {
+  let month = 'January';
+  const file = w.site.route((_, response) =>
+    response.writeHead(month ? 200 : 204, { 'content-disposition': 'attachment; filename=r.csv' }).end(month),
+  );
+  const source = w.site.page(`<a href="${file}">Export</a>`);
+  const { url, got } = app((_, body) =>
+    body
+      ? SAVED
+      : '<form method=post enctype=multipart/form-data><input type=file name=f><input name=d aria-label=Day><button>Send</button></form>',
+  );
+  const steps = [
+    go(source),
+    click('a'),
+    go(url),
+    ['web_upload', { selector: '[type=file]', paths: ['r.csv'] }],
+    type('[name=d]', 'day'),
+    click('button'),
+  ];
+  assert.match((await teach(steps as never)).saved.message, /downloaded before.*navigations/);
+  const { run, edit } = await teach([], {}, { navigations: 2 });
+  await edit((recipe) => (recipe.steps[4].arguments.text = '{{today:yyyy}}!'));
+  month = 'February';
+  assert.equal((await run()).ok, true);
+  assert.match(got[1], new RegExp(`February[^]*${new Date().getFullYear()}!`));
+  month = '';
+  assert.deepEqual([statusesOf(await run()), got.length], [['failed'], 2]);
+  assert.match(
+    (await teach([go(source), ['web_hover', { selector: 'a' }], go(url), type('[name=d]', 'x')])).saved.notes.join(),
+    /Left out 2 calls/,
+  );
+});
+
+test('saving asks which field a value means, and fields in a layout table are known by their labels', async () => {
+  const { url, got } = app((_, body) =>
+    body
+      ? SAVED
+      : '<form method=post><table><tr><td>Price<td><input name=p1><tr><td>Quantity<td><input name=q1></table><button>Save</button></form>',
+  );
+  const job = (price: string, quantity: string) => [
+    go(url),
+    type('[name=p1]', price),
+    type('[name=q1]', quantity),
+    click('button'),
+  ];
+  assert.match((await teach(job('40', '40'), { price: '40' })).saved.message, /Which field is meant\?/);
+  const steps = job('{{price}}', '40').map(([tool, input]) => ({ tool, arguments: input }));
+  await (await teach([], { price: '40' }, { steps })).run({ price: '55' });
+  assert.equal(got.at(-1), 'p1=55&q1=40');
+  await (await teach(job('dear', 'many'), { price: 'dear', quantity: 'many' })).run({ price: '', quantity: 'few' });
+  assert.equal(got.at(-1), 'p1=&q1=few');
+});
+
+test('a count of 0 is a refusal, in plain text too, and says_exactly holds a step to its words', async () => {
+  const { url } = app(
+    (_, body) =>
+      `<form method=post><input name=id aria-label=Id><button>Go</button></form>${body ? `<p>${{ gone: '0 rows', many: '2 rows' }[body.get('id')!] ?? '1 row'} affected` : ''}`,
+  );
+  const { run, edit } = await teach([go(url), type('input', 'first'), click('button')], { id: 'first' });
+  assert.deepEqual(statusesOf(await run({ id: 'gone' }, { id: 'many' })), ['refused', 'done']);
+  await edit((recipe) => (recipe.steps[2].expect.says_exactly = '1 row affected'));
+  assert.deepEqual(statusesOf(await run({ id: 'one' })), ['done']);
+  await edit((recipe) => (recipe.steps[2].expect.says_exactly = '2 rows affected'));
+  assert.deepEqual(statusesOf(await run({ id: 'other' })), ['in_doubt']);
+});
+
+test('a reading recipe gets every row of every page, no rows from an empty search, and no sign-in form', async () => {
+  let [total, size, signedOut] = [40, 20, false];
+  const { url } = app((query) => {
+    const page = Number(query.get('p') ?? 0);
+    const rows = Array.from({ length: total }, (_, index) => `<tr><td>Row ${index}`).slice(
+      page * size,
+      (page + 1) * size,
+    );
+    if (signedOut) return '<h1>Sign in</h1><form><input name=user><input type=password><button>Sign in</button></form>';
+    return total === 0
+      ? '<p>No results'
+      : `<table><tr><th>Name${rows.join('')}</table>${(page + 1) * size < total ? `<a href="?p=${page + 1}">Next</a>` : ''}`;
+  });
+  const extract: [string, object] = ['web_extract', { selector: 'table' }];
+  const [paged, single, read] = [
+    await teach([go(url), extract, click('a'), extract]),
+    await teach([go(url), extract]),
+    await teach([go(url), ['web_read', {}]]),
+  ];
+  const rowsOf = async ({ run }) => (await run()).results[0].rows.length;
+  total = 45;
+  assert.equal(await rowsOf(paged), 45);
+  await w.agent.ok('web_navigate', { url });
+  const page = await w.agent.read();
+  const { count, pages, complete, rows, download } = await w.agent.ok('web_collect', {
+    selector: 'table',
+    next: refOf(page, 'Next'),
+    save_as: 'all',
+  });
+  assert.deepEqual(
+    [count, pages, complete, rows.length, readFileSync(download.path, 'utf8').split('\n').length],
+    [45, 3, true, 5, 47],
+  );
+  await w.agent.ok('web_navigate', { url });
+  assert.partialDeepStrictEqual(await w.agent.ok('web_collect', { selector: 'table', next: 'a', max_pages: 2 }), {
+    count: 40,
+    complete: false,
+  });
+  [total, size] = [1500, 2000];
+  assert.equal(await rowsOf(single), 1500);
+  total = 0;
+  assert.deepEqual([await rowsOf(single), await rowsOf(paged)], [0, 0]);
+  signedOut = true;
+  for (const { run } of [single, read]) assert.equal((await run()).error, 'login_required');
+});
+
+test('web_collect scrolls a list that grows, and keeps rows that are alike', async () => {
+  await w.open(`<ul id=list></ul><script>let n = 0; const more = () => { for (let i = 0; i < 30 && n < 100; i++)
+    list.insertAdjacentHTML('beforeend', '<li style="height:40px">Item ' + (n++ % 50)) }; more();
+    onscroll = () => scrollY + innerHeight > list.offsetHeight - 50 && more()</script>`);
+  assert.partialDeepStrictEqual(await w.agent.ok('web_collect', { selector: 'li' }), { count: 100, complete: true });
+});
+
+test('a figure that comes over a socket is the new one', async (t) => {
+  const server = new WebSocketServer({ host: '127.0.0.1', port: 0 });
+  t.after(() => (server.clients.forEach((client) => client.terminate()), server.close()));
+  await once(server, 'listening');
+  server.on('connection', (socket) =>
+    socket.on('message', (region) => setTimeout(() => socket.send(`${region} sold`), 600)),
+  );
+  const url = w.site
+    .page(`<select aria-label=Region onchange="ready.then(() => socket.send(value))"><option>All<option>North<option>South</select><h2 id=figure>All sold</h2>
+    <script>const socket = new WebSocket('ws://127.0.0.1:${server.address().port}'); const ready = new Promise((open) => socket.onopen = open);
+    socket.onmessage = ({ data }) => figure.textContent = data</script>`);
+  const { run } = await teach(
+    [go(url), ['web_select', { selector: 'select', values: ['North'] }], ['web_read', { selector: '#figure' }]],
+    { region: 'North' },
+  );
+  assert.match((await run({ region: 'South' })).results[0].text, /South sold/);
+});
+
+test('no secret is kept: from an address, a field, a prompt, a message or given steps', async () => {
+  const { url } = app((_, body) =>
+    body
+      ? '<p role=status>Your new token is zq7Fresh</p>'
+      : `<form method=post><input aria-label="API key" name=k><input type=password id=x1><button onclick="prompt('Your password')">Renew</button></form>`,
+  );
+  const { saved, file } = await teach([
+    go(`${url}?access_token=zq7Address`),
+    type('[name=k]', 'zq7Field'),
+    click('button'),
+    ['web_dialog', { accept: true, text: 'zq7Prompt' }],
+  ]);
+  assert.deepEqual(saved.parameters, ['access_token', 'secret', 'secret_2']);
+  const given = await teach(
+    [go(url)],
+    {},
+    { steps: [{ tool: 'web_type', arguments: { selector: '#x1', text: 'zq7Given' } }] },
+  );
+  assert.doesNotMatch((await file()) + (await given.file()), /zq7/);
+});
