@@ -28,7 +28,7 @@ export function personFor(
 
   async function ask(change: Change, signal: AbortSignal): Promise<Reply> {
     if (replay?.dry) {
-      const [{ request, fields = [] } = {}] = change.sends;
+      const { request, fields } = change.sends[0] ?? { fields: [] };
       replay.wouldSend ??=
         sendingInWords(change.site, request, fields) ?? `${change.deed} ${change.control ?? ''}`.trim();
     }

@@ -98,7 +98,7 @@ function asWholeWords(words: string): string {
 
 /** Only a selector's words can be a value, and the end of an id; its tags, classes and roles cannot. */
 function markedSelector(selector: string, values: Values): string {
-  const words = new RegExp(String.raw`(\[(?:at|column|type|class|role)=)?(${QUOTED.source})|#[\w-]+`, 'g');
+  const words = new RegExp(String.raw`(\[(?:at|column|cell|type|class|role)=)?(${QUOTED.source})|#[\w-]+`, 'g');
   return stepsOf(selector)
     .map((step) =>
       step.replace(words, (found, structural?: string, quoted?: string) => {

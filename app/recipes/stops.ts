@@ -88,7 +88,7 @@ async function nearest(selector: string, { callerSession, tab }: RecipeContext):
     'a, button, input, select, textarea',
   ];
   const wanted = pairsOf(
-    [...selector.matchAll(/(?<!at=|column=)"((?:\\.|[^"\\])*)"/g)].map(([, words]) => words).join(' '),
+    [...selector.matchAll(/(?<!at=|column=|cell=)"((?:\\.|[^"\\])*)"/g)].map(([, words]) => words).join(' '),
   );
   const likeness = ({ name = '', text }: FoundElement): number =>
     pairsOf(`${name} ${text}`).intersection(wanted).size +

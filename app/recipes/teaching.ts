@@ -62,7 +62,7 @@ export async function teach(
   const steps = withPagesJoined(taught.map(({ step }) => step));
   if (steps.filter(({ arguments: { next } }) => next).length > taught.filter(({ call }) => call.input.next).length)
     notes.push('Paging through the list became web_collect, which reads every page that it has.');
-  for (const { call } of taught) call.wasSaved = true;
+  for (const call of past) call.wasSaved = true;
   return { parameters: parametersOf(steps, values, secret), steps, notes: [...notes, ...notesOnDates(steps)] };
 }
 
@@ -110,6 +110,14 @@ function splitTicks(values: Values, taught: Taught[]): { texts: Values; ticks: V
   return { ticks, texts: new Map([...values].filter(([name]) => !ticks.has(name))) };
 }
 
+/** A navigation that also reads is two steps, since its read may have been only a look around. */
+function withReadApart(call: PastCall, index: number, all: PastCall[]): PastCall[] {
+  const { read: mode, ...input } = call.input;
+  if (mode === undefined) return [call];
+  const read: PastCall = { ...call, tool: 'web_read', kind: 'looks', input: { mode } };
+  return [{ ...call, input }, ...(index === all.length - 1 ? [read] : [])];
+}
+
 function worthKeeping(past: PastCall[], navigations: number, notes: string[]): Taught[] {
   const starts = past.flatMap(({ kind }, index) => (kind === 'opens' ? index : []));
   const start = starts.at(-navigations) ?? -1;
@@ -121,7 +129,7 @@ function worthKeeping(past: PastCall[], navigations: number, notes: string[]): T
       'There is nothing to save: do the job on this tab first, from a web_navigate that succeeds. Or give steps.',
     );
   const span = past.slice(start);
-  const calls = span.filter(({ result }) => result);
+  const calls = span.filter(({ result }) => result).flatMap(withReadApart);
   const kept = calls.flatMap((call, index): PastCall | [] => {
     const isLookAround =
       call.input.file === undefined &&

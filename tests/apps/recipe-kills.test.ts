@@ -41,7 +41,7 @@ test('a list that is cut off anywhere sends no item twice, and tells no false st
 
     const reached = Promise.withResolvers<void>();
     let seen = 0;
-    const pass = (where: string) => void (where === at && seen++ === item && reached.resolve());
+    const pass = (where: string) => (where === at && seen++ === item ? reached.resolve() : undefined);
     [bank.onPage, bank.reply] = [() => pass('page'), async () => pass('payment')];
     writeFileSync(table, ['to', ...names].join('\n'));
     rmSync(report, { force: true });

@@ -31,4 +31,12 @@ for (const [name, source] of Object.entries(EDITORS)) {
     await type(editor, '');
     assert.equal(await w.value('held()'), '');
   });
+
+  test(`${name} is found again by a recipe, though it has no name`, async () => {
+    await w.open(`<input aria-label=Title><div id=box style="height:300px"></div>${bundled(w.site, source)}`);
+    await type(refOf(await w.agent.read(), 'editor'), 'first = 1');
+    await w.agent.ok('recipe_save', { name, description: '', parameters: { code: 'first = 1' } });
+    await w.agent.ok('recipe_run', { name, arguments: { code: CODE } });
+    assert.equal(await w.value('held()'), CODE);
+  });
 }

@@ -36,7 +36,7 @@ async function teach(steps: [string, object][], parameters = {}, more = {}) {
     run: (...each: object[]) =>
       w.agent.call('recipe_run', { name, keep_going: true, ...(each.length > 0 && { each }) }),
     file: async () => readFileSync(await path(), 'utf8'),
-    async edit(change: (recipe) => unknown) {
+    edit: async (change: (recipe) => unknown) => {
       const recipe = JSON.parse(readFileSync(await path(), 'utf8'));
       change(recipe);
       writeFileSync(await path(), JSON.stringify(recipe));

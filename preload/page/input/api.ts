@@ -4,7 +4,8 @@ import { elementAt, elementOf, focusedElement, idOf, on, orElse } from '../dom/e
 import { syncRefs } from '../identity/refs.ts';
 import { markAction, nextFrame } from '../loading/activity.ts';
 import { aim, boxOf, DISABLED, hoverHostOf, placeOf, throughFrame } from './aim.ts';
-import { commitmentOf, describeControl, formSentBy, watchEdits } from './commitment.ts';
+import { commitmentOf, describeControl, formSentBy } from './commitment.ts';
+import { watchEdits } from '../tree/edits.ts';
 import { chipsLike, forgetDropdown, lookAtDropdown, presetOption, scrollOptions, takeDropdown } from './dropdowns.ts';
 import {
   announce,

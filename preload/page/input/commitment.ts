@@ -1,7 +1,7 @@
 /** What a click or a key would set off, as far as the page says beforehand. */
 import { TOKEN_NAME, type Commitment, type PageField, type Trigger } from '../../../app/contract/page-acting.ts';
-import { listen } from '../dom/channel.ts';
 import { encloses, focusedElement, idOf, queryDeep, selfAndAncestors } from '../dom/elements.ts';
+import { wasEdited } from '../tree/edits.ts';
 import { isSecret } from '../tree/secrets.ts';
 import { oneLine, shorten } from '../dom/words.ts';
 import { accessibleName, nameOf } from '../tree/names.ts';
@@ -16,13 +16,6 @@ const FIELDS = `input:not([type=submit], [type=button], [type=reset], [type=imag
 const OPENS_MORE = /modal|dialog|confirm|popover|commandfor|aria-haspopup/;
 
 type Field = HTMLInputElement | HTMLTextAreaElement | HTMLSelectElement;
-
-/** A script may keep a field's default in step with its value, so only the events tell what was changed. */
-const edited = new WeakSet<EventTarget>();
-
-export function watchEdits(): void {
-  listen('input', (event) => edited.add(event.composedPath()[0] ?? window));
-}
 
 /** Such as `button` and `Delete`. Never what has been typed. */
 export function describeControl(element: Element): { role: string; name: string; secret: boolean } {
@@ -115,7 +108,7 @@ function around(
     .filter(({ element, field }) => {
       const isInside = holder !== undefined && encloses(holder, element);
       if (form) return isInside || (element as Field).form === form;
-      return edited.has(element) || (isInside && !field.hidden);
+      return wasEdited(element) || (isInside && !field.hidden);
     })
     .map(({ element, field }) => ({
       ...field,
@@ -140,7 +133,7 @@ function fieldOf(element: HTMLElement): PageField | undefined {
 function heldBy(element: HTMLElement): Pick<PageField, 'value' | 'shown'> | undefined {
   const text = (value: string, wasFilled: boolean, shown = value): Pick<PageField, 'value' | 'shown'> => ({
     value,
-    shown: shown || (wasFilled || edited.has(element) ? '' : undefined),
+    shown: shown || (wasFilled || wasEdited(element) ? '' : undefined),
   });
   if (element instanceof HTMLIFrameElement) {
     const body = element.contentDocument?.body;
@@ -156,5 +149,5 @@ function heldBy(element: HTMLElement): Pick<PageField, 'value' | 'shown'> | unde
     return text([...files].map(({ name, size }) => `${name} (${size.toLocaleString('en')} bytes)`).join(', '), false);
   if (type !== 'checkbox' && type !== 'radio') return text(value, element.defaultValue !== '');
   if (checked) return { value, shown: type === 'radio' ? 'chosen' : value === 'on' ? 'ticked' : `ticked (${value})` };
-  return { shown: type === 'checkbox' && (element.defaultChecked || edited.has(element)) ? 'not ticked' : undefined };
+  return { shown: type === 'checkbox' && (element.defaultChecked || wasEdited(element)) ? 'not ticked' : undefined };
 }

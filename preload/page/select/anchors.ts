@@ -2,6 +2,7 @@
 import { selectorString, type Anchor } from '../../../app/contract/page-recipes.ts';
 import { ROW } from '../structure/rows.ts';
 import { columnOf } from '../structure/tables.ts';
+import { wasEdited } from '../tree/edits.ts';
 import { isSeen } from '../tree/seen.ts';
 import { folded, oneLine } from '../dom/words.ts';
 import { allText, childrenOf, partsOf, rowTest, shownText, type RowTerms } from './by-row.ts';
@@ -81,8 +82,8 @@ function regionOf(row: Element): { step: string; text: string; rank: number } | 
   return step ? { step, text: '', rank: step.includes('dialog') ? 0 : 3 } : undefined;
 }
 
-function stepOf(row: Element, { text, part, column, at = [] }: RowTerms): string {
-  const terms = { text, part, column, at: at.join(' ') || (column ? undefined : '.') };
+function stepOf(row: Element, { text, part, column, cell, at = [] }: RowTerms): string {
+  const terms = { text, part, column, cell, at: at.join(' ') || ((column ?? cell) ? undefined : '.') };
   const written = Object.entries(terms).map(([key, value]) => (value ? `[${key}=${selectorString(value)}]` : ''));
   return `row=${row.localName}${written.join('')}`;
 }
@@ -104,7 +105,9 @@ function* wordsIn(row: Element, passed: Set<Element>, budget: { elements: number
             },
           ]
         : [];
-    const isLarge = element === row || element.textContent.length > 10 * MOST.chars;
+    // What the job has typed is no part of the page, and is something else in the next run.
+    const isTyped = [element, ...element.querySelectorAll('input, textarea')].slice(0, 20).some(wasEdited);
+    const isLarge = element === row || isTyped || element.textContent.length > 10 * MOST.chars;
     const whole = isLarge ? '' : oneLine(shownText(element));
     const children = childrenOf(element);
     const parts = partsOf(element)
@@ -116,7 +119,13 @@ function* wordsIn(row: Element, passed: Set<Element>, budget: { elements: number
     for (const child of children) {
       if (passed.has(child) || child.matches(WORDLESS) || budget.elements-- <= 0 || !isSeen(child)) continue;
       const column = element === row ? columnOf(child) : undefined;
-      const below = column ? { column, at: [] } : { ...place, at: [...(place.at ?? []), child.localName] };
+      const isCell = element === row && child.matches('td, th, [role$=cell]');
+      const cell = isCell ? String([...row.children].indexOf(child) + 1) : undefined;
+      const below = column
+        ? { column, at: [] }
+        : cell
+          ? { cell, at: [] }
+          : { ...place, at: [...(place.at ?? []), child.localName] };
       yield* visit(child, below, whole, isTitle);
     }
     if (children.length > 1)

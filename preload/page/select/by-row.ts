@@ -1,9 +1,10 @@
-/** `row=tr[text="Ann"][column="Name"]` and `whole="Ann"`, which match whole values only: Ann is not Anna. */
+/** `row=tr[text="Ann"][column="Name"]` and `whole="Ann"`, which match whole values only: Ann is not Anna, nor Müller Muller. */
 import { queryDeep, shadowOf } from '../dom/elements.ts';
-import { columnOf, lettersOf } from '../structure/tables.ts';
+import { columnName, columnOf } from '../structure/tables.ts';
 import { isSecret } from '../tree/secrets.ts';
-import { folded } from '../dom/words.ts';
-import { namesOf, visibleText } from './by-text.ts';
+import { oneLine } from '../dom/words.ts';
+import { visibleText } from './by-text.ts';
+import { nameOf } from '../tree/names.ts';
 import { nodeOf } from '../tree/page-tree.ts';
 import { textOf } from '../tree/text.ts';
 
@@ -15,13 +16,20 @@ export interface RowTerms {
   /** The tags from the row down to the element with the words. Without it, any element in the row will do. */
   at?: string[];
   column?: string;
+  /** The place of its cell in the row, from 1, where columns have no names. */
+  cell?: string;
   text?: string;
   part?: string;
 }
 
 const STRING = String.raw`"((?:\\.|[^"\\])*)"`;
-const TERM = new RegExp(String.raw`\s*\[\s*(text|part|at|column)\s*=\s*${STRING}\s*\]`, 'gy');
+const TERM = new RegExp(String.raw`\s*\[\s*(text|part|at|column|cell)\s*=\s*${STRING}\s*\]`, 'gy');
 const SEPARATOR = String.raw`(?:[—–|·•()\n]|[:,;](?=\s|$)|\s-\s)`;
+
+/** A value as it is compared: its case and spaces are free, and its accents are not. */
+function exact(text: string): string {
+  return oneLine(text).normalize().replace(/[‘’]/g, "'").replace(/[“”]/g, '"').toLowerCase();
+}
 
 function unescaped(text = ''): string {
   return text.replace(/\\(.)/g, '$1');
@@ -43,25 +51,36 @@ export function compileRow(source: string): Compiled | undefined {
 /** Keeps what the selector has found so far only if it, or an element in it, says just these words. */
 export function compileWhole(source: string): Compiled {
   const words = unescaped(new RegExp(`^${STRING}$`).exec(source)?.[1] ?? source);
-  const tests = [rowTest({ text: words }), rowTest({ part: words })];
+  const inElement = rowTest({ text: words });
+  const names = (element: Element): string[] => [
+    nameOf(element),
+    nodeOf(element)?.control?.name ?? '',
+    allText(element),
+  ];
   const fits = (element: Element): boolean =>
-    [...namesOf(element), folded(allText(element))].includes(folded(words)) || tests.some((test) => test(element));
+    names(element).some((name) => exact(name).replace(/ ?[:*]$/, '') === exact(words).replace(/ ?[:*]$/, '')) ||
+    inElement(element);
   return { all: (root) => (root instanceof Element && fits(root) ? [root] : []) };
 }
 
-export function rowTest({ at, column, text, part }: RowTerms): (row: Element) => boolean {
-  const words = folded(text ?? part ?? '');
+export function rowTest({ at, column, cell: place, text, part }: RowTerms): (row: Element) => boolean {
+  const words = exact(text ?? part ?? '');
   const asPart = new RegExp(`(?:^|${SEPARATOR})\\s*${RegExp.escape(words)}\\s*(?:$|${SEPARATOR})`);
   const asWord = new RegExp(`(?<![\\p{L}\\p{N}])${RegExp.escape(words)}(?![\\p{L}\\p{N}])`, 'u');
   const says = (element: Element): boolean =>
     text === undefined
-      ? ownTexts(element).some((own) => asPart.test(folded(own))) && !runsOn(element, asWord)
-      : folded(shownText(element)) === words;
+      ? ownTexts(element).some((own) => asPart.test(exact(own))) && !runsOn(element, asWord)
+      : exact(shownText(element)) === words;
   return (row) => {
-    const cells = column === undefined ? [row] : [...row.children].filter((cell) => isUnder(cell, column));
+    const isWholeRow = column === undefined && place === undefined;
+    const cells = isWholeRow
+      ? [row]
+      : column
+        ? cellsUnder(row, column)
+        : [...row.children].slice(Number(place) - 1, Number(place));
     const below = at
       ? at.reduce((level, tag) => level.flatMap(childrenOf).filter((each) => each.localName === tag), cells)
-      : cells.flatMap((cell) => [cell, ...(column === undefined ? queryDeep('*', cell).filter(isOutermost) : [])]);
+      : cells.flatMap((cell) => [cell, ...(isWholeRow ? queryDeep('*', cell).filter(isOutermost) : [])]);
     return below.some(says);
   };
 }
@@ -72,7 +91,7 @@ function isOutermost(element: Element): boolean {
 }
 
 function runsOn(element: Element, asWord: RegExp): boolean {
-  return element.querySelector('mark, b, em, strong') !== null && !asWord.test(folded(visibleText(element)));
+  return element.querySelector('mark, b, em, strong') !== null && !asWord.test(exact(visibleText(element)));
 }
 
 export function childrenOf(element: Element): Element[] {
@@ -104,6 +123,12 @@ export function partsOf(element: Element): string[] {
   return ownTexts(element).flatMap((own) => own.replace(/\s+/g, ' ').split(new RegExp(SEPARATOR)));
 }
 
-function isUnder(cell: Element, column: string): boolean {
-  return folded(columnOf(cell) ?? '') === folded(lettersOf(column));
+/** A heading may gain or lose a number that tells how the table is sorted. Q1 is still not Q2. */
+function cellsUnder(row: Element, column: string): Element[] {
+  const wanted = exact(columnName(column));
+  const named = [...row.children].map((cell) => ({ cell, name: exact(columnOf(cell) ?? '') }));
+  const letters = (name: string): string => oneLine(name.replace(/\d/g, ''));
+  const same = named.filter(({ name }) => name === wanted);
+  const alike = named.filter(({ name }) => name && (letters(name) === wanted || name === letters(wanted)));
+  return (same.length === 0 && alike.length === 1 ? alike : same).map(({ cell }) => cell);
 }

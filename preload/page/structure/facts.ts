@@ -2,6 +2,7 @@
 import type { PageFacts } from '../../../app/contract/page-recipes.ts';
 import { focusedElement, queryDeep } from '../dom/elements.ts';
 import { oneLine, shorten } from '../dom/words.ts';
+import { wasEdited } from '../tree/edits.ts';
 import { isSecret } from '../tree/secrets.ts';
 import { isSeen } from '../tree/seen.ts';
 import { messages } from './messages.ts';
@@ -12,9 +13,7 @@ const HEADING = 'h1, h2, h3, [role=heading], legend, caption';
 /** What has been typed into a field says nothing of the record, and a search box only repeats the question. */
 function ownValues(): string[] {
   return (queryDeep('input:not([type]), input[type=text], input[type=email]') as HTMLInputElement[])
-    .filter(
-      (field) => field.value === field.defaultValue && !/^(q|s|query)$|search/i.test(field.name) && !isSecret(field),
-    )
+    .filter((field) => !wasEdited(field) && !/^(q|s|query)$|search/i.test(field.name) && !isSecret(field))
     .map(({ value }) => value);
 }
 

@@ -111,9 +111,9 @@ export function columnOf(cell: Element): string | undefined {
     return row ? new Columns().place(row, cellsOf(row)) : [];
   });
   const head = above[own.findIndex((each) => each?.element === cell)];
-  return (head && lettersOf(textOf(head))) || undefined;
+  return (head && columnName(textOf(head))) || undefined;
 }
 
-export function lettersOf(text: string): string {
-  return text.replace(/[^\p{L}\p{M}]+/gu, ' ').trim();
+export function columnName(text: string): string {
+  return text.replace(/[^\p{L}\p{M}\p{N}]+/gu, ' ').trim();
 }
