@@ -226,7 +226,7 @@ export class Calls extends EventEmitter<{ change: [] }> implements CallsOverview
     const callerSession = browser.callerSession(scope);
     const describe = (): ReturnType<typeof describeCall> => describeCall(tool, input, callerSession, scope);
     const request = { caller, tool: tool.name, access: tool.access, session, runsSteps: tool.runsSteps, describe };
-    await abortable(gate.admit(request, signal), signal);
+    scope.allowedOnce = await abortable(gate.admit(request, signal), signal);
 
     const budgetMs = (tool.waitMs?.(input, navigation_timeout_ms) ?? LIMITS.callMs) + GRACE_MS;
     const timer = setTimeout(() => {

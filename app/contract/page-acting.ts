@@ -76,6 +76,8 @@ export interface Commitment {
   /** By its markup, it opens a menu or a dialog. */
   opensMore: boolean;
   row: string;
+  /** The rows that are selected, where it stands in none of its own, as a toolbar's Delete does. */
+  selected: string;
   /** Those that it may send. */
   fields: PageField[];
   /** The same for as long as no field of the document changes. Never shown. */

@@ -136,6 +136,8 @@ export interface CallScope extends StepOptions {
   secrets: CallSecrets;
   /** Absent where the call is the person's own, such as signing in. */
   person?: Person;
+  /** What the person has seen of this call and allowed, if its app must ask before each. */
+  allowedOnce?: Change;
   keepsPictures?: boolean;
   /** Of its input or navigation, once that has begun. */
   receipt?: Receipt;

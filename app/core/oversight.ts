@@ -27,8 +27,8 @@ export interface CallRequest {
 
 /** The person's say over calls: Pause, each app's permissions, and a remote caller's grant. */
 export interface Gate {
-  /** Rejects with `paused`, `not_permitted` or `waiting_for_person`. */
-  admit(request: CallRequest, signal: AbortSignal): Promise<void>;
+  /** Rejects with `paused`, `not_permitted` or `waiting_for_person`. Gives the change, if the person has allowed just that. */
+  admit(request: CallRequest, signal: AbortSignal): Promise<Change | undefined>;
   /** Whether the caller may learn that the session exists. */
   maySee(caller: Caller, session: string): boolean;
   readonly paused: boolean;

@@ -1,7 +1,7 @@
 /** What a call did to a site, as the ledger has it, and the words for that. Answers, the log and recipes all read this. */
 import type { Fact, Snapshot } from '../contract/confirmations.ts';
 import { redactUrl } from './redact.ts';
-import { count, quote } from './text.ts';
+import { clip, count, quote } from './text.ts';
 
 const MAX_TOLD = 5;
 
@@ -17,6 +17,10 @@ export interface Write {
   path: string;
   /** Its method, origin and path without ids, and what names the act. */
   operation: string;
+  /** That last part alone, such as `action=refund`. It may be empty. */
+  act: string;
+  /** It was the person's to allow. */
+  wasJudged?: boolean;
   /** It goes to the page's own site, or to an API that the page is signed in to. */
   sameSite: boolean;
   /** It holds something that the caller has typed or chosen. */
@@ -49,8 +53,8 @@ export interface Receipt {
 /** A write that came or was decided after its action's answer. The caller's next answer takes it from here. */
 export type UntoldWrites = Set<Write>;
 
-function nameOf({ method, path }: Write): string {
-  return `${method} ${path}`;
+function nameOf({ method, path, act }: Write): string {
+  return `${method} ${path} ${clip(act, 80)}`.trim();
 }
 
 /** "POST /a, DELETE /b and 3 more" */
@@ -74,9 +78,9 @@ export function whatWasSent({ input, writes }: Receipt): string {
   return all ? `Sent: ${all}.` : 'Nothing was sent.';
 }
 
-/** A live page chatters on its sockets, so a message that went out counts only where nothing else is known. */
+/** A live page chatters on its sockets, so its messages are told only where the person has a say in them. */
 function isTold(write: Write): boolean {
-  return write.method !== SOCKET || !wasSent(write);
+  return write.method !== SOCKET || write.wasJudged === true || !wasSent(write);
 }
 
 /** The answer's `writes`. */

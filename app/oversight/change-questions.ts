@@ -58,7 +58,7 @@ export class ChangeQuestions implements Confirmer {
   }
 
   remember(change: AllowedChange): void {
-    if (!this.allows(change.session, change.site, { text: change.rule }))
+    if (change.rule && !this.allows(change.session, change.site, { text: change.rule }))
       this.#file.save({ allowed: [...this.allowed.filter((each) => !isSame(each, change)), change] });
   }
 

@@ -1,4 +1,5 @@
 import { setMaxListeners } from 'node:events';
+import type { Change } from '../contract/confirmations.ts';
 import type { GrantTerms } from '../contract/connector.ts';
 import { sessionKey } from '../contract/sessions.ts';
 import type { Caller } from '../core/caller.ts';
@@ -76,9 +77,9 @@ export class PersonGate implements Gate {
       : (caller.isPerson ?? this.#permissions.levelOf(caller.name, session) !== 'none');
   }
 
-  async admit({ caller, tool, access, session, runsSteps, describe }: CallRequest): Promise<void> {
+  async admit({ caller, tool, access, session, runsSteps, describe }: CallRequest): Promise<Change | undefined> {
     if (this.#paused) throw pausedFailure();
-    if (session === undefined) return;
+    if (session === undefined) return undefined;
     if (!this.maySee(caller, session)) {
       refuse(
         caller.kind === 'remote'
@@ -94,7 +95,10 @@ export class PersonGate implements Gate {
           : this.#permissions.levelOf(caller.name, session);
     if (level === 'read' && access !== 'read') refuse(`${READ_ONLY} ${WAY_TO_MORE[caller.kind]}`);
     if (access === 'eval') this.#checkScripts(caller, session);
-    if (level === 'ask' && !runsSteps) this.#ask(caller.name, session, tool, await describe());
+    if (level !== 'ask' || runsSteps) return undefined;
+    const described = await describe();
+    this.#ask(caller.name, session, tool, described);
+    return described.change;
   }
 
   #checkScripts(caller: Caller, session: string): void {

@@ -1,18 +1,18 @@
 /** One input or navigation, with the writes that follow from it and the person's say over them. */
 import { EventEmitter } from 'node:events';
-import type { Change, Rule, Snapshot } from '../contract/confirmations.ts';
+import type { Change, Fact, Snapshot } from '../contract/confirmations.ts';
 import { LIMITS } from '../contract/limits.ts';
 import type { PageField } from '../contract/page-acting.ts';
 import type { Person, Reply } from '../core/oversight.ts';
 import type { Receipt, UntoldWrites, Write } from '../core/writes.ts';
 import { seenFrom, type Outgoing } from './operation.ts';
+import { groupsOf, questionAbout, ruleOf, type Pending } from './question.ts';
 import type { Refusals } from './refusals.ts';
-import { requestSending, squeezed, valuesIn, type Secrets } from './showing.ts';
+import { squeezed, valuesIn, type Secrets } from './showing.ts';
 
 const MAX_WRITES = 200;
 const MAX_ENTERED = 100;
-const MAX_IN_A_QUESTION = 10;
-/** For so long, further writes join the question. After that it stays as it is, so that it can be read. */
+/** For so long after the last input, further writes join the question. After that it stays as it is, so that it can be read. */
 const GATHERING_MS = 1000;
 
 /** A tab, as the ledger knows it. */
@@ -22,23 +22,6 @@ export interface Source {
   readonly opener?: Source;
   readonly secrets: Secrets;
   wake(): void;
-}
-
-/** A write on its way out. */
-export interface Pending {
-  write: Write;
-  request: Outgoing;
-  identity: string;
-  /** The origin of the page that sends it. */
-  site: string;
-  secrets: Secrets;
-  /** It is known to come from the action's tab, or from a popup of that. */
-  isOwn: boolean;
-  /** The person has the page. */
-  isPerson: boolean;
-  /** It could not be held, and is only recorded. */
-  hasLeft?: boolean;
-  release(allowed: boolean): void;
 }
 
 /** The person's yes to a control, until a write has used it. */
@@ -72,7 +55,13 @@ export class Action extends EventEmitter<{ change: [] }> implements Receipt {
   fields: PageField[] = [];
   /** The form that it submits. */
   form?: { address: string; button: string };
+  /** Its target's row, or the rows that are selected. */
+  facts: Fact[] = [];
+  /** The rule that names its control. An operation that is allowed through that rule is allowed for that control alone. */
+  controlRule?: string;
   yes?: Yes;
+  /** The files that have been given to this page. */
+  files: { page: string; name: string }[];
   /** What the caller has typed or chosen in the tab, and no write has carried yet. */
   entered: PageField[];
   /** When the person last answered. The action's time starts afresh from there. */
@@ -88,7 +77,7 @@ export class Action extends EventEmitter<{ change: [] }> implements Receipt {
   readonly #refusals: Refusals;
   readonly #withdrawn = new AbortController();
   #held: Pending[] = [];
-  #question?: { about: Pending[]; since: number; end: AbortController };
+  #question?: { about: Pending[]; since: number; input: string; end: AbortController };
 
   constructor({ tab, isInput, person, untold }: ActionTerms, refusals: Refusals, last: Action | undefined) {
     super();
@@ -96,6 +85,7 @@ export class Action extends EventEmitter<{ change: [] }> implements Receipt {
     this.isInput = isInput;
     this.person = person;
     this.entered = last?.entered.slice(-MAX_ENTERED) ?? [];
+    this.files = last?.files.filter(({ page }) => isInput && page === tab.url) ?? [];
     this.#untold = untold;
     this.#refusals = refusals;
   }
@@ -107,6 +97,11 @@ export class Action extends EventEmitter<{ change: [] }> implements Receipt {
   /** What a page sends just now may well follow from this action. */
   get isRecent(): boolean {
     return performance.now() < Math.max(this.endedAt, this.answeredAt) + LIMITS.lateWritesMs;
+  }
+
+  /** The same, not counting the time since the person has answered about something later. */
+  get isPrompt(): boolean {
+    return performance.now() < this.endedAt + LIMITS.lateWritesMs;
   }
 
   get holds(): boolean {
@@ -130,7 +125,12 @@ export class Action extends EventEmitter<{ change: [] }> implements Receipt {
     const reopens = pending.isPerson || (this.isRunning && (refused?.gesture ?? this.gesture) === this.gesture);
     if (refused && (!reopens || (this.verdict && this.isRecent))) return this.#settle(pending, 'retry');
 
-    const hasRule = !refused && person.allows(site, ruleOf(pending));
+    write.wasJudged = true;
+    const rules = [
+      ruleOf(pending),
+      ...(pending.isOwn && pending.isPrompt ? [{ text: this.#ruleByControl(pending) }] : []),
+    ];
+    const hasRule = !refused && rules.some((rule) => person.allows(site, rule));
     if (hasRule && !write.sameSite) return this.#settle(pending);
     if (this.#usesYes(pending) || hasRule) return this.#settle(pending);
     if (this.verdict && this.isRecent) return this.#settle(pending, this.verdict);
@@ -163,15 +163,26 @@ export class Action extends EventEmitter<{ change: [] }> implements Receipt {
   }
 
   /** A yes is spent on the first write, and covers that only if the question left out nothing that the app put in it. */
-  #usesYes({ write, request, isOwn, site }: Pending): boolean {
+  #usesYes(pending: Pending): boolean {
+    const { write, request, isOwn, isRoutine, site } = pending;
     const { yes } = this;
     if (!yes || !isOwn || !this.isRecent) return false;
-    if (this.#refusals.hasLike(write) && yes.operation !== write.operation && !this.#carries(request, yes))
+    // What the page sends anyway, or has had refused, is not what the control set off, unless it shows itself to be.
+    if (
+      (isRoutine || this.#refusals.hasLike(write)) &&
+      yes.operation !== write.operation &&
+      !this.#carries(request, yes)
+    )
       return false;
     this.yes = undefined;
     if (this.#enteredIn(request).some(({ value = '' }) => !squeezed(yes.shown).includes(squeezed(value)))) return false;
-    yes.reply.extend?.(site, seenFrom(site, write.operation));
+    if (yes.operation !== write.operation) yes.reply.extend?.(site, this.#ruleByControl(pending));
     return true;
+  }
+
+  #ruleByControl(pending: Pending): string {
+    const { text } = ruleOf(pending);
+    return text && this.controlRule ? `${text}, after ${this.controlRule}` : '';
   }
 
   /** Whether the write holds something newly typed that the question showed, which no retry could. */
@@ -203,13 +214,15 @@ export class Action extends EventEmitter<{ change: [] }> implements Receipt {
 
   #ask(): void {
     const open = this.#question;
-    const isGathering = !open || performance.now() < open.since + GATHERING_MS;
+    const input = JSON.stringify(this.input);
+    const since = open?.input === input ? open.since : performance.now();
+    const isGathering = !open || performance.now() < since + GATHERING_MS;
     const candidates = isGathering ? this.#held : open.about.filter((each) => this.#held.includes(each));
-    const groups = [...Map.groupBy(candidates, ({ identity }) => identity).values()].slice(0, MAX_IN_A_QUESTION);
+    const groups = groupsOf(candidates);
     const about = groups.flat();
     if (open && about.length === open.about.length && about.every((each) => open.about.includes(each))) return;
     const end = new AbortController();
-    this.#question = about.length > 0 ? { about, since: open?.since ?? performance.now(), end } : undefined;
+    this.#question = about.length > 0 ? { about, since, input, end } : undefined;
     if (this.#question)
       void this.person
         ?.ask(this.#changeOf(groups), end.signal)
@@ -219,29 +232,19 @@ export class Action extends EventEmitter<{ change: [] }> implements Receipt {
   }
 
   #changeOf(groups: Pending[][]): Change {
-    const firsts = groups.map(([first]) => first as Pending);
-    const onPage = [
-      ...this.fields,
-      ...this.entered.filter(({ value }) => !this.fields.some((its) => its.value === value)),
+    const all = groups.flat();
+    const typed = this.entered.filter(({ value }) => !this.fields.some((its) => its.value === value));
+    const follows = all.some(({ isOwn, isPrompt }) => isOwn && isPrompt);
+    const facts = [
+      follows
+        ? { name: 'After', value: this.did ?? 'Opened a page' }
+        : { name: 'Sent by', value: 'The site’s own script' },
+      ...(follows ? this.facts : []),
+      ...(all.some(({ identity }) => this.#refusals.of(identity))
+        ? [{ name: 'Note', value: 'You refused this earlier' }]
+        : []),
     ];
-    const isAfter = this.isRecent && firsts.every(({ isOwn }) => isOwn);
-    const cause = isAfter
-      ? { name: 'After', value: this.did ?? '' }
-      : { name: 'Sent by', value: 'The site’s own script' };
-    const wasRefused = firsts.some(({ identity }) => this.#refusals.of(identity));
-    return {
-      site: firsts[0]?.site ?? '',
-      deed: firsts.length > 1 ? `send ${firsts.length} changes` : deedOf(firsts[0]?.write.method),
-      facts: [cause, { name: 'Note', value: wasRefused ? 'You refused this earlier' : '' }].filter(
-        ({ value }) => value,
-      ),
-      sends: groups.map(([first, ...alike]) => {
-        const { request, secrets } = first as Pending;
-        return { ...requestSending(request, onPage, secrets), ...(alike.length > 0 && { times: alike.length + 1 }) };
-      }),
-      ...(isAfter && { picture: this.picture }),
-      rules: [...new Map(firsts.map((each) => [each.write.operation, ruleOf(each)])).values()],
-    };
+    return { ...questionAbout(groups, facts, [...this.fields, ...typed]), ...(follows && { picture: this.picture }) };
   }
 
   #answer(about: Pending[], { verdict }: Reply): void {
@@ -264,16 +267,4 @@ export class Action extends EventEmitter<{ change: [] }> implements Receipt {
       this.#refusals.add({ operation: write.operation, identity, gesture });
     for (const pending of this.#held) this.#settle(pending, verdict);
   }
-}
-
-function ruleOf({ write, site }: Pending): Rule {
-  return {
-    text: seenFrom(site, write.operation),
-    former: `${write.method} ${seenFrom(site, write.address)}`,
-    operation: write.operation,
-  };
-}
-
-function deedOf(method: string | undefined): string {
-  return method === 'DELETE' ? 'delete something' : 'send a change';
 }

@@ -28,7 +28,7 @@ function flatten(value: unknown, name: string, fields: Fact[]): Fact[] {
 }
 
 /** Pages often send JSON as plain text, to spare themselves a preflight, so its type is not asked. */
-export function jsonContent(text: string): Content | undefined {
+function jsonContent(text: string): Content | undefined {
   try {
     const json: unknown = /^\s*[[{]/.test(text) ? JSON.parse(text) : undefined;
     return json === undefined ? undefined : { json, fields: flatten(json, '', []) };
@@ -37,9 +37,22 @@ export function jsonContent(text: string): Content | undefined {
   }
 }
 
-export function opaqueContent(type: string, bytes: number | undefined, text: string): Content {
+function opaqueContent(type: string, bytes: number | undefined, text: string): Content {
   const fields = [{ name: 'Content', value: `${type}, ${sizeInWords(bytes)}` }];
   return { fields: text ? [...fields, { name: 'Text', value: text }] : fields };
+}
+
+/** Some protocols put a number ahead of their JSON, and binary ones often hold pieces of it. */
+export function messageContent(text: string, bytes: number): Content {
+  const whole = jsonContent(text.replace(/^\d+/, ''));
+  const pairs = whole ? [] : [...text.matchAll(/"([\w-]{1,40})":("(?:\\.|[^"\\])+")/g)].slice(0, MAX_FIELDS);
+  const fields = pairs.flatMap(([, name = '', value]) => jsonContent(`{"${name}":${value}}`)?.fields ?? []);
+  return (
+    whole ??
+    (fields.length > 0
+      ? { fields }
+      : opaqueContent('a message', bytes, text.replace(/(?![\n\r])[\p{Cc}\ufffd]+/gu, ' ')))
+  );
 }
 
 async function fieldOf([name, value]: [string, FormDataEntryValue]): Promise<Fact> {

@@ -9,6 +9,7 @@ import { identityOf, operationOf, seenFrom, type Outgoing } from './operation.ts
 import type { Refusals } from './refusals.ts';
 
 const MAX_PATH_CHARS = 200;
+const MAX_ROUTINE = 500;
 
 export interface Sender {
   /** Absent for a worker that belongs to no tab, and for a tab that has closed. */
@@ -38,6 +39,8 @@ export class Ledger extends EventEmitter<{ watch: [] }> {
   #orphan?: Action;
   /** The latest writes, since Chromium may yet stop one that was let go. */
   #recent: { url: string; write: Write; action: Action }[] = [];
+  /** The operations that pages have sent with no input behind them. */
+  readonly #routine = new Set<string>();
 
   constructor(refusals: Refusals) {
     super();
@@ -112,15 +115,32 @@ export class Ledger extends EventEmitter<{ watch: [] }> {
     const isOwn = action === own;
     const address = url.origin + url.pathname;
     const button = isOwn && action.form?.address === address ? action.form.button : undefined;
+    const operation = secrets.cut(operationOf(request, button));
+    const isRoutine = this.#routine.has(operation);
+    if (!input && this.#routine.size < MAX_ROUTINE && !this.#refusals.hasLike({ operation }))
+      this.#routine.add(operation);
     const write: Write = {
       method,
       address: secrets.cut(address),
       path: clip(secrets.cut(seenFrom(site, address)), MAX_PATH_CHARS),
-      operation: secrets.cut(operationOf(request, button)),
+      operation,
+      act: secrets.cut(operationOf(request)).split(' ').slice(2).join(' '),
       sameSite,
       state: 'held',
     };
-    action.take({ write, request, identity, site, secrets, isOwn, isPerson, hasLeft, release });
+    action.take({
+      write,
+      request,
+      identity,
+      site,
+      secrets,
+      isOwn,
+      isRoutine,
+      isPrompt: action.isPrompt,
+      isPerson,
+      hasLeft,
+      release,
+    });
     if (method !== SOCKET) this.#recent = [{ url: url.href, write, action }, ...this.#recent.slice(0, MAX_RECENT)];
     if (action.holds && !this.#open.includes(action)) this.#open.push(action);
     return {

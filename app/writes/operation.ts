@@ -19,10 +19,11 @@ const ACT_FIELD =
 /** In a form these are as often a record's own values, such as a way to pay. */
 const RPC_FIELD = /^(\d+\.)?(params\.)?(method|model)$/;
 const ACT_HEADERS = ['x-http-method-override', 'next-action', 'soapaction', 'x-amz-target'];
-const MESSAGE_ACT =
-  /"(msg_type|type|event|action|method|op|cmd|command)"\s*:\s*"?([\w.:/-]{1,60})|^\d+\["([^"]{1,60})"/g;
+const MESSAGE_ACT = /"(msg_type|type|event|action|method|op|cmd|command)"\s*:\s*"?([\w.:/-]{1,60})/g;
 const HEARTBEAT = /^\W*(ping|pong|hb|heart_?beat|keep[-_]?alive)\W*$/i;
 const MAX_ACTS = 6;
+/** A number this near to the present time is taken to be it. */
+const CLOCK_MS = 60_000;
 
 export function mayWrite(method: string, resourceType: string): boolean {
   return !/^(GET|HEAD|OPTIONS)$/i.test(method) && resourceType !== 'ping' && resourceType !== 'cspReport';
@@ -68,17 +69,24 @@ export function namesTheAct(name: string): boolean {
   return ACT_FIELD.test(inner);
 }
 
+/** A message that is a list names its act first, or fourth of five where it has a channel's numbers ahead of that. */
+function messageActs(text: string, json: unknown): Fact[] {
+  const named = [...text.matchAll(MESSAGE_ACT)].map(([, name = '', value = '']) => ({ name, value }));
+  const event: unknown = Array.isArray(json)
+    ? json[json.length === 5 && !/^[a-z]/i.test(String(json[0])) ? 3 : 0]
+    : undefined;
+  return typeof event === 'string' && /^[a-z][\w.:/ -]+$/i.test(event)
+    ? [{ name: 'event', value: event }, ...named]
+    : named;
+}
+
 function actsOf({ method, url, fields, json, headers = {}, text = '' }: Outgoing): Fact[] {
-  if (method === SOCKET)
-    return [...text.matchAll(MESSAGE_ACT)].map(([, name = 'event', value, event = '']) => ({
-      name,
-      value: value ?? event,
-    }));
+  if (method === SOCKET) return messageActs(text, json);
   const inQuery = [...url.searchParams].map(([name, value]) => ({ name, value }));
   return [
     // A query such as `?delete` is an act with no value.
     ...inQuery.filter(
-      ({ name, value }) => namesTheAct(name) || name === 'method' || (!value && /\?\w+$/.test(url.href)),
+      ({ name, value }) => namesTheAct(name) || name === 'method' || (!value && /\?[a-z_-]+$/i.test(url.href)),
     ),
     ...fields.filter(({ name }) => namesTheAct(name) || (json !== undefined && RPC_FIELD.test(name))),
     ...fields
@@ -124,7 +132,9 @@ export function identityOf({ method, url, fields, text }: Outgoing): string {
   const passing = /token|csrf|nonce|attempt|retr(y|ies)|^_$|(^|[._-])(ts?|time(stamp)?|(request|msg)_?id)$/i;
   const all = [...url.searchParams, ...fields.map(({ name, value }) => [name, value])];
   const kept = all.filter(([name = '']) => !passing.test(name));
-  return digestOf(JSON.stringify([method, url.origin, url.pathname, kept, fields.length === 0 && text]));
+  const isNow = (digits: string): boolean => Math.abs(Number(digits.padEnd(13, '0')) - Date.now()) < CLOCK_MS;
+  const whole = JSON.stringify([method, url.origin, url.pathname, kept, fields.length === 0 && text]);
+  return digestOf(whole.replace(/(?<!\d)\d{10}(\d{3})?(?!\d)/g, (digits) => (isNow(digits) ? '' : digits)));
 }
 
 export function isHeartbeat(request: Outgoing, bytes: number): boolean {

@@ -26,7 +26,7 @@ export class Refusals {
   }
 
   /** Whether it may be a retry that differs a little. */
-  hasLike({ operation }: Write): boolean {
+  hasLike({ operation }: Pick<Write, 'operation'>): boolean {
     return this.#all.some((each) => each.operation === operation);
   }
 

@@ -11,6 +11,8 @@ const MAX_VALUE_CHARS = 20_000;
 const SECRET_NAME = /pass(word|wd|code|phrase)|(^|[^a-z])(pass|pwd|t?otp|pin|cvv|cvc)([^a-z]|$)|card_?num|api_?key/i;
 const PROTOCOL_FIELD = /^(\d+\.)?(jsonrpc|query|extensions\..*)$/;
 
+const ENVELOPE_FIELD = /(^|\.)(msg_id|date|version|username|channel)$/;
+
 export interface Secrets {
   cut(text: string): string;
   /** Whether a secret field holds just this. */
@@ -66,13 +68,21 @@ export function requestSending(request: Outgoing, onPage: PageField[], secrets: 
     const isSecret = value !== '' && (field?.secret || isToken || SECRET_NAME.test(name) || secrets.holds(value));
     if (isSecret) masked.add(name);
     const shown = isSecret ? MASK : field?.value === value ? (field.shown ?? value) : value;
-    const isPlumbing = isToken || named.length > 0 || (request.json !== undefined && PROTOCOL_FIELD.test(name));
+    const isPlumbing =
+      isToken ||
+      named.length > 0 ||
+      /^\d{10,}$/.test(name) ||
+      (request.text !== undefined && ENVELOPE_FIELD.test(name)) ||
+      (request.json !== undefined && PROTOCOL_FIELD.test(name));
     const isBehind = field ? value === '' && field.shown === undefined : isPlumbing && !namesTheAct(name);
     (isBehind ? hidden : fields).push({
       name: field?.label ?? name.replace(/^(variables|params)\./, ''),
       value: shown,
     });
   }
+  // What the person would know by its label comes first.
+  const isLabelled = ({ name }: Fact): number => Number(onPage.some(({ label }) => label === name));
+  fields.sort((one, other) => isLabelled(other) - isLabelled(one));
   const url = new URL(request.url);
   for (const name of masked) if (url.searchParams.has(name)) url.searchParams.set(name, '-');
   return safeSending(`${request.method} ${url.href}`, fields, hidden, secrets);

@@ -175,7 +175,7 @@ test('a question shows what is sent, under the page’s labels and without secre
     <button id=json onclick="${post(api, "JSON.stringify({ sum: amount.value, to: { mail: 'ann@a.test' }, code: pin.value })")}">1</button>
     <button id=multi onclick="const data = new FormData(); data.append('bill', file.files[0]); data.append('made', new File(['abc'], 'a.csv')); ${post(api, 'data')}">2</button>
     <button id=blob onclick="${post(api, "new Blob([new Uint8Array(2000)], { type: 'image/png' })")}">3</button>`);
-  assert.deepEqual(valuesOf((await click('#json')).questions[0]), ['Amount=40', 'to.mail=ann@a.test', 'pin=••••••']);
+  assert.deepEqual(valuesOf((await click('#json')).questions[0]), ['Amount=40', 'pin=••••••', 'to.mail=ann@a.test']);
   await person.during(call('web_upload', { selector: '#file', paths: [file] }), 'allow');
   assert.deepEqual(
     valuesOf((await click('#multi')).questions[0]).map((each) => each.replace(/.*=/, '')),
@@ -271,6 +271,38 @@ test('a socket’s message is held, while its heartbeats pass; a worker’s sock
   assert.ok(!got.includes('wipe'));
 });
 
+test('a terminal’s keys are shown as one text, and a rule for its size covers none of them', async (t) => {
+  const { open, click, call, shows } = await scene();
+  const server = new WebSocketServer({ host: '127.0.0.1', port: 0 });
+  t.after(() => (server.clients.forEach((client) => client.terminate()), server.close()));
+  await once(server, 'listening');
+  const got: string[] = [];
+  server.on('connection', (socket) => socket.on('message', (data) => got.push(String(data))));
+  await open(`<button onclick="send('set_size', 45, 131)">▭</button><input oninput="send('stdin', event.data)">
+    <script>const socket = new WebSocket('ws://127.0.0.1:${server.address().port}/'); socket.onopen = () => document.body.append('Open');
+    const send = (...parts) => socket.send(JSON.stringify(parts))</script>`);
+  await shows({ text: 'Open' });
+  assert.equal((await click('button', 'always')).result.writes[0].method, 'WS');
+  const { questions } = await person.during(call('web_type', { selector: 'input', text: 'rm 1100' }));
+  assert.match(questions.flatMap(valuesOf).join(), /stdin/);
+  assert.deepEqual(await eventually(() => got.length > 0 && got), ['["set_size",45,131]']);
+});
+
+test('a time in the address makes no new operation, and what a page sends anyway does not use up a yes', async () => {
+  const { open, click, at, got } = await scene();
+  const layout = `fetch('${at('layout')}?' + Date.now(), { method: 'PUT' })`;
+  const page = `<table><tr aria-selected=true><td>Bill 7</table><button onclick="${layout}.then(() => ${post(at('mail'))})">Delete</button><script>${layout}</script>`;
+  await person.during(open(page), 'always');
+  const { questions } = await click('button', 'always');
+  assert.deepEqual(
+    [questions.map(({ facts }) => facts), got.at(-1)],
+    [[[{ name: 'Selected', value: 'Bill 7' }]], 'POST mail'],
+  );
+  assert.deepEqual((await click('button')).questions, []);
+  await open(`<button onclick="${post(at('mail'))}">★</button>`);
+  assert.equal((await click('button')).questions.length, 1, 'the rule is for the Delete button alone');
+});
+
 test('deleting a session and replacing a recipe ask too', async () => {
   const { open, call } = await scene();
   await open('<p>Page');
@@ -290,6 +322,7 @@ test('an app on "Ask me" is shown as a change is, and a yes holds for that contr
     url: w.site.page(`<label>Amount <input></label><button onclick="${post(at('pay'))}">Pay Ann</button>`),
   });
   await person.send('permissions.set', { app: 'Asker', level: 'ask' });
+  await w.rig.set(`sessions.${session}.confirm_changes`, true);
   const card = person.panel.page.getByRole('region', { name: 'A change waits for you' });
   for (const [tool, input, words] of [
     ['web_type', { selector: 'input', text: '40' }, /Asker asks to type "Amount"\s+On http:[^]*Text\s+40/],

@@ -158,7 +158,8 @@ function tellInterruption({ call, action, before, effects }: Run, error: unknown
   if (!isInterrupted(call)) throw error;
   effects.dialog = tab.dialogs.summary;
   // The answer to the dialog goes on from here, and is the same deed.
-  if (tab.dialogs.open) tab.dialogs.open.cause = { before, yes: action.yes, gesture: action.gesture };
+  if (tab.dialogs.open)
+    tab.dialogs.open.cause = { before, yes: action.yes, gesture: action.gesture, controlRule: action.controlRule };
   if (effects.navigation?.error === 'dialog_open') {
     effects.navigation = undefined;
     tab.markShowing();

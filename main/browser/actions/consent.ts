@@ -23,6 +23,7 @@ export interface Deed {
   target?: Target;
   /** What it types, chooses or uploads. */
   values?: string[];
+  uploads?: true;
   /** It accepts a dialog, and so is part of the action that raised that. */
   goesOn?: boolean;
   /** Set where the action commits whatever its target. Without `always`, it can be allowed only once. */
@@ -47,7 +48,7 @@ async function pictureOf(call: PageCall, target: Target | undefined): Promise<Ch
 export async function announce(
   call: PageCall,
   action: Action,
-  { did, target, values, asks, goesOn }: Deed,
+  { did, target, values, uploads, asks, goesOn }: Deed,
 ): Promise<boolean> {
   const { tab, scope } = call;
   const confirms = action.person?.confirms;
@@ -65,10 +66,11 @@ export async function announce(
   const label = control?.name || 'Text';
   const entered = (values ?? []).map((value) => ({ label, name: '', value, hidden: false, secret: !!control?.secret }));
   action.entered.push(...entered);
+  if (uploads) action.files.push(...entered.map(({ value }) => ({ page: tab.url, name: value })));
   if (!confirms) return true;
 
   const cause = goesOn ? tab.dialogs.open?.cause : undefined;
-  if (cause) Object.assign(action, { yes: cause.yes, gesture: cause.gesture });
+  if (cause) Object.assign(action, { yes: cause.yes, gesture: cause.gesture, controlRule: cause.controlRule });
   const question = asks ?? (tab.sockets.hasUnheld && target ? unheldInput(did, entered) : undefined);
   if (!question || action.yes) return true;
   const state = (): unknown[] => [tab.url, tab.frames.main, tab.dialogs.open];
@@ -109,12 +111,13 @@ export async function askBefore(
     const state = JSON.stringify([call.tab.url, frame.uniqueContextId, commitment]);
     if (!commitment) return;
     action.fields = commitment.fields;
-    action.gesture = `${action.did} ${commitment.row}`;
+    action.facts = safeFacts(factsOf(commitment, action), call.tab.secrets);
+    action.gesture = `${action.did} ${commitment.row}${commitment.selected}`;
     noteForm(action, commitment.form);
     if (state === shown?.state) return void (action.yes = shown.yes);
     if (!shown && !commits(commitment)) return;
     if (trigger !== 'click' || shown) action.picture = await pictureOf(call, { frame, id: commitment.id });
-    const { operation, ...change } = changeBy(call, trigger, commitment);
+    const { operation, ...change } = changeBy(call, trigger, commitment, action);
     const yes = await ask(call, action, change, operation);
     if (!yes) return;
     // A choice may be known to the page by another value than the one that is shown for it.
@@ -127,12 +130,20 @@ function noteForm(action: Action, form: Commitment['form'] | null): void {
   if (form?.posts) action.form = { address: form.address.replace(/[?#].*/s, ''), button: form.button };
 }
 
+function factsOf({ row, selected, fields }: Commitment, { files }: Pick<Action, 'files'>): Change['facts'] {
+  // A page often uploads a file at once, and later sends only its id.
+  const given = files.map(({ name }) => name).filter((name) => !fields.some(({ value }) => value?.includes(name)));
+  const facts = { 'In the row': row, Selected: selected, 'Files given': [...new Set(given)].join(', ') };
+  return Object.entries(facts).flatMap(([name, value]) => (value ? { name, value } : []));
+}
+
 function changeBy(
   call: PageCall,
   trigger: Trigger,
   commitment: Commitment,
+  action: Pick<Action, 'files'> = { files: [] },
 ): Omit<Change, 'site'> & { operation?: string } {
-  const { role, name, form, link, row, fields } = commitment;
+  const { role, name, form, link, fields } = commitment;
   const { site, page } = placeOf(call);
   const control = name ? named({ role, name }) : '';
   const url = URL.parse(form?.address ?? link ?? '');
@@ -144,11 +155,23 @@ function changeBy(
   return {
     deed: trigger === 'click' ? 'click' : control ? 'press' : 'send a form',
     ...(control && { control }),
-    facts: row ? [{ name: 'In the row', value: row }] : [],
+    facts: factsOf(commitment, action),
     sends: [formSending(url ? `${method} ${url.href}` : undefined, link ? [] : fields, call.tab.secrets)],
     rules: [{ text, former: control || `POST ${seenFrom(site, (url?.origin ?? '') + (url?.pathname ?? ''))}` }],
     operation,
   };
+}
+
+/** An app that must ask before each call has had this very question put already. */
+function wasJustAllowed({ scope: { allowedOnce } }: PageCall, { site, control, facts, sends }: Change): boolean {
+  const showed = ({ value }: Change['facts'][number]): boolean =>
+    allowedOnce?.facts.some((each) => each.value === value) ?? false;
+  return (
+    allowedOnce?.site === site &&
+    allowedOnce.control === control &&
+    facts.every(showed) &&
+    JSON.stringify(allowedOnce.sends) === JSON.stringify(sends)
+  );
 }
 
 /** Gives `undefined` where a rule spares the question. The writes that follow are then judged by the rules alone. */
@@ -162,13 +185,16 @@ async function ask(
   const { secrets } = call.tab;
   const { site } = placeOf(call);
   const rules = change.rules.map((rule): Rule => ({ ...rule, text: clip(secrets.cut(rule.text), 1200) }));
+  action.controlRule = rules[0]?.text;
   if (!person || rules.every((rule) => person.allows(site, rule))) return undefined;
   const control = change.control && secrets.cut(change.control);
   const question = { ...change, site, rules, control, facts: safeFacts(change.facts, secrets) };
   const signal = AbortSignal.any([call.signal, action.withdrawn]);
   action.isAsking = true;
   try {
-    const reply = await abortable(person.ask({ ...question, picture: action.picture }, signal), signal);
+    const reply = wasJustAllowed(call, question)
+      ? ({ verdict: 'yes' } as const)
+      : await abortable(person.ask({ ...question, picture: action.picture }, signal), signal);
     if (reply.verdict === 'no' || reply.verdict === 'silence') throw person.refusal(reply.verdict, question);
     const facts = [...change.facts, ...change.sends.flatMap(({ fields, hidden }) => [...fields, ...hidden])];
     return { reply, operation, shown: [control, ...facts.flatMap(({ name, value }) => [name, value])].join('\n') };

@@ -62,6 +62,7 @@ export async function upload(
       did: 'Uploaded to',
       target,
       values: files.map((path) => basename(path)),
+      uploads: true,
       asks: { deed: 'upload to', facts: files.map((value) => ({ name: 'File', value: basename(value) })), always: '' },
     }),
     mustFinish: true,

@@ -3,7 +3,7 @@ import { stat } from 'node:fs/promises';
 import type { OnBeforeSendHeadersListenerDetails, Session, UploadData, WebRequestFilter } from 'electron';
 import { ignore, Queue, within } from '../../../app/core/waiting.ts';
 import { SOCKET } from '../../../app/core/writes.ts';
-import { contentOf, jsonContent, opaqueContent, type BodyPart } from '../../../app/writes/content.ts';
+import { contentOf, messageContent, type BodyPart } from '../../../app/writes/content.ts';
 import type { Entry, Ledger } from '../../../app/writes/ledger.ts';
 import { isGraphqlQuery, isHeartbeat, isRedirectRequest, mayWrite } from '../../../app/writes/operation.ts';
 import type { TabMessage } from '../tab/sockets.ts';
@@ -109,11 +109,7 @@ export class WriteWatch {
 
   #onMessage(tab: Tab, { url, text, bytes, decide }: TabMessage): void {
     if (!decide && !this.#ledger.isWatching) return;
-    // Some protocols put a number ahead of their JSON, and binary ones often hold words.
-    const content =
-      jsonContent(text.replace(/^\d+/, '')) ??
-      opaqueContent('a message', bytes, text.replace(/[\p{Cc}\ufffd]+/gu, ' '));
-    const request = { method: SOCKET, url: new URL(url), text, ...content };
+    const request = { method: SOCKET, url: new URL(url), text, ...messageContent(text, bytes) };
     if (isHeartbeat(request, bytes)) return decide?.('now');
     this.#ledger.take(request, {
       tab,

@@ -12,7 +12,7 @@ export interface OpenDialog extends Dialog {
   /** Accepting it starts a navigation. */
   navigates?: true;
   /** The action that raised it, with the page as it was before that. The answer goes on from there. */
-  cause?: Pick<Action, 'yes' | 'gesture'> & { before: Baseline };
+  cause?: Pick<Action, 'yes' | 'gesture' | 'controlRule'> & { before: Baseline };
   reply(accept: boolean, text: string): void;
 }
 

@@ -16,7 +16,10 @@ const DOCUMENT_GONE =
   /context|navigated or closed|target closed|session with given id|no frame|no node|find (node|object)/i;
 
 /** With `onlyAlerts`, an action tells no other changes. */
-type Scope = Pick<CallScope, 'signal' | 'person' | 'keepsPictures' | 'receipt' | 'untoldWrites' | 'onlyAlerts'>;
+type Scope = Pick<
+  CallScope,
+  'signal' | 'person' | 'allowedOnce' | 'keepsPictures' | 'receipt' | 'untoldWrites' | 'onlyAlerts'
+>;
 
 const WRITE_HELD = new Failure('waiting_for_person', 'A write waits for the person.');
 

@@ -1,7 +1,7 @@
 /** What a click or a key would set off, as far as the page says beforehand. */
 import { TOKEN_NAME, type Commitment, type PageField, type Trigger } from '../../../app/contract/page-acting.ts';
 import { encloses, focusedElement, idOf, queryDeep, selfAndAncestors } from '../dom/elements.ts';
-import { wasEdited } from '../tree/edits.ts';
+import { hadText, wasEdited } from '../tree/edits.ts';
 import { isSecret } from '../tree/secrets.ts';
 import { oneLine, shorten } from '../dom/words.ts';
 import { accessibleName, nameOf } from '../tree/names.ts';
@@ -13,6 +13,9 @@ const MAX_NAME_CHARS = 80;
 const MAX_VALUE_CHARS = 20_000;
 const RICH_TEXT = '[contenteditable]:not([contenteditable=false])';
 const FIELDS = `input:not([type=submit], [type=button], [type=reset], [type=image]), textarea, select, ${RICH_TEXT}, iframe`;
+const MAX_SELECTED = 10;
+const SELECTED =
+  ':is(tr, li, [role=row], [role=treeitem]):is([aria-selected=true], [class$=selected i], [class*="selected " i]):not([role=tab], [class*=unselected i]), tr:has(> :first-child :checked[type=checkbox])';
 const OPENS_MORE = /modal|dialog|confirm|popover|commandfor|aria-haspopup/;
 
 type Field = HTMLInputElement | HTMLTextAreaElement | HTMLSelectElement;
@@ -85,9 +88,18 @@ export function commitmentOf(target: Element | null, trigger: Trigger): Commitme
       OPENS_MORE.test(/^data-|^class$/.test(name) ? `${name} ${value}` : name),
     ),
     row: rowText === name ? '' : rowText,
+    selected: rowText && rowText !== name ? '' : selectedRows(),
     fields,
     entered: all.map(({ field }) => field.value).join('\0'),
   };
+}
+
+function selectedRows(): string {
+  const rows = queryDeep(SELECTED).filter(
+    (row) => !row.closest('thead, nav, [role=tablist], [role=menubar]') && row.checkVisibility(),
+  );
+  const lines = rows.slice(0, MAX_SELECTED).map((row) => shorten(oneLine(row.innerText), 200));
+  return [...lines, rows.length > MAX_SELECTED && `and ${rows.length - MAX_SELECTED} more`].filter(Boolean).join('\n');
 }
 
 /** A form's own fields. A button with no form may send any that was changed, and those that stand nearest to it. */
@@ -96,7 +108,10 @@ function around(
   form: HTMLFormElement | null,
   from: Element,
 ): PageField[] {
-  const seen = all.filter(({ element, field }) => !field.hidden && !element.matches('[type=search]'));
+  const isSearch = (element: Element): boolean =>
+    element.matches('[type=search], [role=searchbox], [role=search] *, search *, [name=q]') ||
+    /^search\b/i.test(nameOf(element));
+  const seen = all.filter(({ element, field }) => !field.hidden && !isSearch(element));
   const holder =
     form ??
     (from.matches('tr, [role=row], li')
@@ -108,7 +123,7 @@ function around(
     .filter(({ element, field }) => {
       const isInside = holder !== undefined && encloses(holder, element);
       if (form) return isInside || (element as Field).form === form;
-      return wasEdited(element) || (isInside && !field.hidden);
+      return (wasEdited(element) || (isInside && !field.hidden)) && !isSearch(element);
     })
     .map(({ element, field }) => ({
       ...field,
@@ -133,7 +148,7 @@ function fieldOf(element: HTMLElement): PageField | undefined {
 function heldBy(element: HTMLElement): Pick<PageField, 'value' | 'shown'> | undefined {
   const text = (value: string, wasFilled: boolean, shown = value): Pick<PageField, 'value' | 'shown'> => ({
     value,
-    shown: shown || (wasFilled || wasEdited(element) ? '' : undefined),
+    shown: shown || (wasFilled || hadText(element) ? '' : undefined),
   });
   if (element instanceof HTMLIFrameElement) {
     const body = element.contentDocument?.body;

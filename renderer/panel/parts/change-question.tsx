@@ -8,6 +8,8 @@ import { RingedPicture } from './snapshot.tsx';
 
 /** A click that was meant for the question before must not answer this one. */
 const SETTLING_MS = 500;
+/** A value this long may scroll, and so must be within the keyboard's reach. */
+const LONG_CHARS = 100;
 
 function plain(text: string): string {
   return text.replace(/\p{Bidi_Control}/gu, '');
@@ -43,7 +45,9 @@ function Fields({ fields }: { fields: Fact[] }): VNode | null {
           <dt>
             <bdi>{plain(name)}</bdi>
           </dt>
-          <dd>{value ? <bdi>{plain(value)}</bdi> : <i class="soft">empty</i>}</dd>
+          <dd tabIndex={value.length > LONG_CHARS || value.includes('\n') ? 0 : undefined}>
+            {value ? <bdi>{plain(value)}</bdi> : <i class="soft">empty</i>}
+          </dd>
         </div>
       ))}
     </dl>

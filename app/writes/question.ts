@@ -1,0 +1,97 @@
+/** The question about writes that are held. */
+import type { Change, Fact, Rule, Sending } from '../contract/confirmations.ts';
+import type { PageField } from '../contract/page-acting.ts';
+import { SOCKET, type Write } from '../core/writes.ts';
+import { seenFrom, type Outgoing } from './operation.ts';
+import { requestSending, type Secrets } from './showing.ts';
+
+const MAX_SENDINGS = 10;
+const DELETES = /^DELETE |[/=_.-](delete|remove|purge|expunge|destroy|trash)\b/i;
+
+/** A write on its way out. */
+export interface Pending {
+  write: Write;
+  request: Outgoing;
+  identity: string;
+  /** The origin of the page that sends it. */
+  site: string;
+  secrets: Secrets;
+  /** It is known to come from the action's tab, or from a popup of that. */
+  isOwn: boolean;
+  /** The person has the page. */
+  isPerson: boolean;
+  /** It could not be held, and is only recorded. */
+  hasLeft?: boolean;
+  /** The page has sent this operation with no input behind it, as when it saves its layout. */
+  isRoutine: boolean;
+  /** It came while its action was recent. */
+  isPrompt: boolean;
+  release(allowed: boolean): void;
+}
+
+export function ruleOf({ write, site }: Pending): Rule {
+  // A socket's message that names no act could be any, so no rule may stand for it.
+  const isOpen = write.method === SOCKET && !write.act;
+  return {
+    text: isOpen ? '' : seenFrom(site, write.operation),
+    former: `${write.method} ${seenFrom(site, write.address)}`,
+    operation: write.operation,
+  };
+}
+
+/** As many as one question can show. A group is a request with its doubles, or messages of one kind in a row. */
+export function groupsOf(held: Pending[]): Pending[][] {
+  const groups: Pending[][] = [];
+  for (const pending of held) {
+    const { identity, write } = pending;
+    const isMessage = write.method === SOCKET;
+    const group = (isMessage ? groups.slice(-1) : groups).find(([first]) =>
+      isMessage
+        ? first?.write.operation === write.operation && isKeystroke(first) && isKeystroke(pending)
+        : first?.identity === identity,
+    );
+    if (group) group.push(pending);
+    else if (groups.length < MAX_SENDINGS) groups.push([pending]);
+    else break;
+  }
+  return groups;
+}
+
+/** A terminal sends each key as a message of its own. */
+function isKeystroke({ request: { fields } }: Pending): boolean {
+  return fields.length <= 2 && (fields.at(-1)?.value.length ?? 0) < 200;
+}
+
+function sendingOf([first, ...others]: Pending[], onPage: PageField[]): Sending {
+  const { request, secrets, write } = first as Pending;
+  if (write.method !== SOCKET || others.length === 0)
+    return { ...requestSending(request, onPage, secrets), ...(others.length > 0 && { times: others.length + 1 }) };
+  const value = [request, ...others.map((each) => each.request)].map(({ fields }) => fields.at(-1)?.value).join('');
+  return requestSending(
+    { ...request, fields: [...request.fields.slice(0, -1), { name: 'Text', value }] },
+    onPage,
+    secrets,
+  );
+}
+
+/** `cause` tells of the input that they follow, and `onPage` has the fields by which their values get their labels. */
+export function questionAbout(groups: Pending[][], cause: Fact[], onPage: PageField[]): Change {
+  const weight = ([first]: Pending[]): number => Number(first?.write.carriesInput) * 2 - Number(first?.isRoutine);
+  const sorted = groups.toSorted((one, other) => weight(other) - weight(one));
+  const firsts = sorted.map(([first]) => first as Pending);
+  const rules = [...new Map(firsts.map((each) => [each.write.operation, ruleOf(each)])).values()];
+  const all = firsts.map(({ write, site }) => seenFrom(site, write.operation));
+  const deletes = all.some((operation) => DELETES.test(operation));
+  return {
+    site: firsts[0]?.site ?? '',
+    deed:
+      all.length > 1
+        ? `send ${all.length} changes${deletes ? ', and delete something' : ''}`
+        : deletes
+          ? 'delete something'
+          : 'send a change',
+    facts: [...cause, ...(all.length > 1 ? [{ name: 'Sends', value: all.join('\n') }] : [])],
+    sends: sorted.map((group) => sendingOf(group, onPage)),
+    rules,
+  };
+}
