@@ -5,7 +5,7 @@ import { LIMITS } from '../contract/limits.ts';
 import type { PageField } from '../contract/page-acting.ts';
 import type { Person, Reply } from '../core/oversight.ts';
 import type { Receipt, UntoldWrites, Write } from '../core/writes.ts';
-import { seenFrom, type Outgoing } from './operation.ts';
+import type { Outgoing } from './operation.ts';
 import { groupsOf, questionAbout, ruleOf, type Pending } from './question.ts';
 import type { Refusals } from './refusals.ts';
 import { squeezed, valuesIn, type Secrets } from './showing.ts';
