@@ -1,8 +1,7 @@
 /** The files that a run writes: `--report`, with each row's status, and `--output`, with what was read. */
-import { existsSync, statSync } from 'node:fs';
+import { existsSync, renameSync, statSync, writeFileSync } from 'node:fs';
 import { access, constants } from 'node:fs/promises';
 import { dirname, extname, resolve } from 'node:path';
-import { writeFileSync } from 'atomically';
 import type { ItemReport, RecipeView, RunAnswer } from '../contract/recipes.ts';
 import { BYTE_ORDER_MARK, csvOf } from '../core/csv.ts';
 import { Failure } from '../core/failure.ts';
@@ -26,6 +25,12 @@ function isSameFile(one: string | undefined, other: string | undefined): boolean
   return (
     resolve(one) === resolve(other) || (first !== undefined && first.ino === second?.ino && first.dev === second.dev)
   );
+}
+
+/** Whole or not at all. A library for this would take over the signals, which the command needs for itself. */
+function replaceFile(path: string, text: string): void {
+  writeFileSync(`${path}.new`, text, { mode: statSync(path, { throwIfNoEntry: false })?.mode });
+  renameSync(`${path}.new`, path);
 }
 
 export async function checkPaths({ each, report, output }: Paths): Promise<void> {
@@ -80,7 +85,7 @@ export class RunFiles {
       !existsSync(output) || (answer.ok && !lacksSome) ? '' : answer.ok && first > 1 ? `-from-${first}` : '-partial';
     const ending = extname(output);
     const path = `${output.slice(0, -ending.length)}${suffix}${ending}`;
-    writeFileSync(
+    replaceFile(
       path,
       /json/i.test(ending) ? `${JSON.stringify(answer, null, 2)}\n` : BYTE_ORDER_MARK + this.csvOfResults(answer),
     );
@@ -115,6 +120,6 @@ export class RunFiles {
     const cellsOf = (index: number): string[] =>
       this.#table?.items[index]?.cells ?? headers.map((name) => this.#progress.list[index]?.[name] ?? '');
     const rows = items.map(({ status, says }, index) => [...cellsOf(index), status, says]);
-    writeFileSync(report, BYTE_ORDER_MARK + csvOf([[...headers, ...REPORT_COLUMNS], ...rows]), { fsync: false });
+    replaceFile(report, BYTE_ORDER_MARK + csvOf([[...headers, ...REPORT_COLUMNS], ...rows]));
   }
 }

@@ -108,7 +108,11 @@ export class ItemRun {
         const status = await this.#statusAt(stop, step, replay, writes, context);
         const didNotLoad =
           NOT_LOADED.test(stop.error) || Number(answer.status_code ?? answer.navigation?.status_code) >= 500;
-        return { state: this.#state(status, stop.why), stop, mayRetry: status === 'failed' && didNotLoad };
+        return {
+          state: this.#state(status, stop.inWords ?? stop.why),
+          stop,
+          mayRetry: status === 'failed' && didNotLoad,
+        };
       }
       const hadActed = this.#hasActed;
       this.#hasActed ||= writes.length > 0 || (mayChange && replay.receipt !== undefined && gaveInput(replay.receipt));

@@ -85,13 +85,14 @@ export function openValues({ parameters }: Recipe, { values }: Item): Record<str
   );
 }
 
-/** Of the rows that another recipe has read, the columns that are parameters. */
+/** Of the rows that another recipe has read, the columns that are parameters and not `given` for all. */
 export function itemsFromRows(
   source: string,
   rows: Record<string, string>[],
   recipe: Recipe,
+  given: string[],
 ): Record<string, string>[] {
-  const wanted = new Set(Object.keys(recipe.parameters).map(parameterKey));
+  const wanted = new Set(Object.keys(recipe.parameters).map(parameterKey)).difference(new Set(given.map(parameterKey)));
   const items = rows.map((row) =>
     Object.fromEntries(Object.entries(row).filter(([column]) => wanted.has(parameterKey(column)))),
   );

@@ -1,8 +1,7 @@
 /** One run on disk: a line of JSON for its list, then one for each thing that happens. It is only ever added to. */
 import { randomUUID } from 'node:crypto';
-import { appendFileSync, mkdirSync, readFileSync, truncateSync } from 'node:fs';
+import { appendFileSync, mkdirSync, readFileSync, renameSync, truncateSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { writeFileSync } from 'atomically';
 import * as z from 'zod';
 import { itemStatusSchema } from '../contract/recipes.ts';
 
@@ -84,7 +83,9 @@ export class RunRecord {
     const header: Header = { version: 2, id: randomUUID(), at: new Date().toISOString(), ...list };
     const record = new RunRecord(join(folder, `${header.id}.jsonl`), header);
     mkdirSync(folder, { recursive: true, mode: 0o700 });
-    writeFileSync(record.path, `${JSON.stringify(header)}\n`, { mode: 0o600 });
+    // A file with half a list would count as a record that cannot be read.
+    writeFileSync(`${record.path}.new`, `${JSON.stringify(header)}\n`, { mode: 0o600, flush: true });
+    renameSync(`${record.path}.new`, record.path);
     return record;
   }
 

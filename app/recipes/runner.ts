@@ -115,7 +115,13 @@ export class Runner {
   async #newItems(recipe: Recipe, request: RunRequest, fileOf: FileOf, context: RecipeContext): Promise<Item[]> {
     const { eachFrom, keepGoing = false } = request;
     const rows =
-      eachFrom && itemsFromRows(eachFrom.name, await this.#rowsOf(eachFrom, request, fileOf, context), recipe);
+      eachFrom &&
+      itemsFromRows(
+        eachFrom.name,
+        await this.#rowsOf(eachFrom, request, fileOf, context),
+        recipe,
+        Object.keys(request.arguments ?? {}),
+      );
     const sent = (rows ?? request.each ?? [{}]).map((item) => ({ ...request.arguments, ...item }));
     if (sent.length > LIMITS.listItems)
       throw new Failure(

@@ -7,6 +7,7 @@ import type { ToolCall } from '../core/trail.ts';
 import { clip, quote } from '../core/text.ts';
 import { ignore } from '../core/waiting.ts';
 import { stepsOf } from './placeholders.ts';
+import { targetInWords } from './wording.ts';
 
 export type StepAnswer = Effects & Record<string, unknown> & { ok: boolean; error?: ErrorCode; message?: string };
 
@@ -16,6 +17,8 @@ export interface Stop {
   candidates?: FoundElement[];
   /** Its target is not on the page. */
   isMissing?: boolean;
+  /** `why`, for a person, who reads no selectors. */
+  inWords?: string;
   /** The site, or the browser's own check of the form, has plainly not taken it. */
   isRefusal?: boolean;
 }
@@ -76,7 +79,13 @@ async function missingTarget(
   const isSeveral = error === 'ambiguous_selector';
   const candidates = isSeveral ? (answer.candidates as FoundElement[]) : await nearest(selector, context);
   const fault = isSeveral ? 'fits several elements' : 'fits nothing that can be seen';
-  return { error: 'recipe_changed', why: `${quote(selector, 300)} ${fault}.`, candidates, isMissing: !isSeveral };
+  return {
+    error: 'recipe_changed',
+    why: `${quote(selector, 300)} ${fault}.`,
+    inWords: `${isSeveral ? 'The page has several like' : 'The page lacks'} ${targetInWords(selector)}.`,
+    candidates,
+    isMissing: !isSeveral,
+  };
 }
 
 /** What is most like a target that has gone: its like in other rows, or else others of its role. */

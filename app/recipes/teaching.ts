@@ -24,7 +24,7 @@ export async function teach(
   const notes: string[] = [];
   const taught =
     lesson.steps?.map((step) => given(step, past, values, context)) ??
-    worthKeeping(past, lesson.navigations ?? 1, notes);
+    (await worthKeeping(past, lesson.navigations ?? 1, notes));
   if (taught.length > LIMITS.recipeSteps)
     throw new Failure(
       'limit_exceeded',
@@ -118,7 +118,7 @@ function withReadApart(call: PastCall, index: number, all: PastCall[]): PastCall
   return [{ ...call, input }, ...(index === all.length - 1 ? [read] : [])];
 }
 
-function worthKeeping(past: PastCall[], navigations: number, notes: string[]): Taught[] {
+async function worthKeeping(past: PastCall[], navigations: number, notes: string[]): Promise<Taught[]> {
   const starts = past.flatMap(({ kind }, index) => (kind === 'opens' ? index : []));
   const start = starts.at(-navigations) ?? -1;
   if (starts.length > 0 && start < 0)
@@ -145,10 +145,12 @@ function worthKeeping(past: PastCall[], navigations: number, notes: string[]): T
   const before = past
     .slice(starts.at(-navigations - 1) ?? 0, start)
     .filter((call) => call.result && !call.replay && !call.wasSaved);
-  if (
-    before.some(({ kind, result }) => kind !== 'looks' && (kind !== 'opens' || result?.download)) ||
-    before.some(({ result }) => result?.row)
-  )
+  const targets = await Promise.all(before.flatMap((call) => [...call.targets.values()]));
+  const wasSigningIn = targets.some((target) => target?.secret);
+  const didSomething = before.some(
+    ({ kind, result }) => kind === 'commits' || kind === 'prepares' || result?.download || result?.row,
+  );
+  if (didSomething && !wasSigningIn)
     notes.push(
       `Left out ${count(before.length, 'call')} from before the first web_navigate here. If the job began there, save it with navigations:${navigations + 1}.`,
     );

@@ -32,10 +32,13 @@ function partInWords(step: string, isTarget: boolean): string | undefined {
   return isTarget ? said(words) : `the ${/^row=(tr|li)\b/.test(step) ? 'row' : 'part'} with ${said(words)}`;
 }
 
-function targetInWords(selector: unknown): string {
+export function targetInWords(selector: unknown): string {
   if (typeof selector !== 'string') return 'the page';
   const [last = '', ...around] = stepsOf(selector).reverse();
-  const shows = /^whole="(.*)"$/.exec(last)?.[1];
+  const whole = /^whole=(".*")$/.exec(last)?.[1];
+  // After a name, it only repeats that name.
+  if (whole && around[0]?.includes(whole)) return targetInWords(around.toReversed().join(' >> '));
+  const shows = whole?.slice(1, -1);
   const [target, ...rest] = (shows ? around : [last, ...around]).flatMap(
     (step, index) => partInWords(step, index === 0) ?? [],
   );

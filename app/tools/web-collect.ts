@@ -6,7 +6,7 @@ import { BYTE_ORDER_MARK, csvOf } from '../core/csv.ts';
 import { Failure } from '../core/failure.ts';
 import type { Effects } from '../core/page-actor.ts';
 import { takeFitting } from '../core/paging.ts';
-import { count } from '../core/text.ts';
+import { count, quote } from '../core/text.ts';
 import { LEADING_REF, PAGE_NUMBER } from '../core/trail.ts';
 import { effects, fileName, selector, tableOf } from './fields.ts';
 import { unquoted } from './logged.ts';
@@ -17,6 +17,8 @@ type Answer = Effects & { ok: boolean; error?: ErrorCode; message?: string; rows
 
 const SHOWN_ROWS = 5;
 const MAX_ROWS = 100_000;
+const ANY_NEXT =
+  ':is(a[href][rel~=next], :is(a[href], button):is([aria-label^=next i], [title^=next i])):not(:disabled, [aria-disabled=true], [class*=disabled], [class*=disabled] *)';
 
 /** A ref ends with its page, so the next page needs a selector in its place. */
 async function lasting(given: string, purpose: 'act' | 'look', { onPage }: ToolContext): Promise<string> {
@@ -107,6 +109,7 @@ export default defineTool({
       // A list often has the same pager above and below it.
       const isOne = new Set(matches.map(({ name, href, text }) => name ?? href ?? text.split(' (in:')[0])).size === 1;
       if (matches.length === 0) return false;
+      hasTurned = true;
       const answer = await call('web_click', { selector: isOne ? matches.at(-1)?.ref : control });
       return answer.error === 'disabled' || answer.error === 'not_visible' ? false : checked(answer).ok;
     }
@@ -115,6 +118,7 @@ export default defineTool({
     const end = performance.now() + (scope.replay ? Infinity : LIMITS.recipeRunMs);
     let [pages, complete, last] = [0, false, [] as string[]];
     let fault: Failure | undefined;
+    let hasTurned = false;
     try {
       while (!complete) {
         const rows = await read();
@@ -126,7 +130,8 @@ export default defineTool({
         all.push(...rows.slice(-fresh));
         seen.add((last = now).join());
         job.progressed();
-        scope.onProgress?.(`${count(++pages, 'page')} read`);
+        pages++;
+        scope.onProgress?.(`${count(pages, 'page')} read`);
         if (performance.now() > end || all.length > MAX_ROWS) break;
         complete = !(await turn());
       }
@@ -135,8 +140,14 @@ export default defineTool({
       fault = error;
     }
 
-    if (complete && next && pages === 1)
-      notes.push('There was one page only: next is not there, is disabled, or brought nothing new.');
+    // A control that has been renamed must not pass for the end of the list.
+    const isSingle = complete && next !== undefined && pages === 1;
+    if (isSingle && !hasTurned && (await onPage((page) => page.find(ANY_NEXT, 1))).count > 0)
+      fault = new Failure(
+        'not_found',
+        `${quote(next)} is not on the page, though another control seems to lead on. Name that as next.`,
+      );
+    else if (isSingle) notes.push('There was one page only: next is not there, is disabled, or brought nothing new.');
     if (!complete && !fault)
       notes.push(
         pages === max_pages
@@ -157,6 +168,6 @@ export default defineTool({
       error: fault.code,
       message: `It stopped after ${count(pages, 'page')}: ${fault.message}`,
     };
-    return { ...failure, count: all.length, pages, complete, download, notes, rows };
+    return { ...failure, count: all.length, pages, complete: complete && !fault, download, notes, rows };
   },
 });

@@ -21,8 +21,8 @@ async function inDjango(t: TestContext, products: string[]) {
     go: (url: string) => agent.ok('web_navigate', { url: url.startsWith('/') ? `${django.url}/admin${url}` : url }),
     click: (selector: string) => agent.ok('web_click', { selector }),
     type: (selector: string, text: string, submit = false) => agent.ok('web_type', { selector, text, submit }),
-    save: async (name: string, parameters = {}, more = {}) =>
-      t.diagnostic((await agent.ok('recipe_save', { name, description: '', parameters, ...more })).text),
+    save: (name: string, parameters = {}, more = {}) =>
+      agent.ok('recipe_save', { name, description: '', parameters, ...more }),
     /** Through the command, which has no limit on its time. */
     perch: async (...words: string[]) => {
       const env = { ...process.env, PERCH_HOME: rig.home.root };
@@ -31,7 +31,7 @@ async function inDjango(t: TestContext, products: string[]) {
         [join(PROJECT, 'dist/cli/perch.js'), 'recipe', 'run', ...words, '--json'],
         env,
       );
-      t.diagnostic(stderr);
+      assert.ok(stdout, stderr);
       return JSON.parse(stdout);
     },
   };

@@ -156,6 +156,7 @@ test('the panel tells a recipe’s steps, runs it, and says why it stopped', asy
   await card
     .getByRole('listitem')
     .filter({ hasText: /You.*Done/ })
+    .first()
     .waitFor();
   await assertAccessible(panel.page);
   assert.deepEqual(panel.errors, []);

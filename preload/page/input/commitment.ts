@@ -128,7 +128,7 @@ function around(
     .map(({ element, field }) => ({
       ...field,
       label: shorten(
-        oneLine((!field.hidden && (nameOf(element) || element.title)) || field.name || 'Text'),
+        oneLine((!field.hidden && (nameOf(element) || element.title)) || field.name || 'Text').replace(/[\s:*]+$/, ''),
         MAX_NAME_CHARS,
       ),
     }));

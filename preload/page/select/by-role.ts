@@ -1,5 +1,6 @@
 /** `role=button[name="Save"]` */
 import { getRole } from 'dom-accessibility-api';
+import { isEditor } from '../dom/editors.ts';
 import { queryDeep } from '../dom/elements.ts';
 import { faceOf } from '../tree/seen.ts';
 import { folded } from '../dom/words.ts';
@@ -49,6 +50,7 @@ export function compileRole(source: string): { all(root: Document | Element): El
 /** By the role that a read shows, or by ARIA's. */
 function hasRole(element: Element, role: string): boolean {
   const shown = roleOf(element);
+  if (role === 'editor') return isEditor(element);
   if (role === 'clickable') return !shown && takesOwnClick(element);
   if (role === 'textbox' && shown === 'password') return true;
   return shown === role || getRole(element) === (role === 'image' ? 'img' : role);

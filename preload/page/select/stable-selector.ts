@@ -1,6 +1,7 @@
 /** Names an element as a person would, and checks which other elements each name fits. */
 import { getRole } from 'dom-accessibility-api';
 import { selectorString, type Anchor, type Lasting } from '../../../app/contract/page-recipes.ts';
+import { isEditor } from '../dom/editors.ts';
 import { isSecret } from '../tree/secrets.ts';
 import { faceOf } from '../tree/seen.ts';
 import { oneLine } from '../dom/words.ts';
@@ -63,6 +64,8 @@ function named(role: string, name: string): string[] {
 }
 
 function* waysToActOn(element: Element): Generator<string> {
+  // Its words are what the job replaces.
+  if (isEditor(element)) return yield 'role=editor';
   const role = roleOf(element) ?? (takesOwnClick(element) ? 'clickable' : getRole(element));
   const text = isField(element) ? '' : oneLine(visibleText(element));
   // A card or a row is known by one of the things that it says; the others differ from item to item.

@@ -12,13 +12,9 @@ function isInDoubt(answer: RunAnswer | undefined): boolean {
   return answer?.items[0]?.status === 'in_doubt';
 }
 
-/** What an item says is written for an AI app: it names tools and selectors. */
+/** What an item says is written for an AI app: it may name tools. */
 export function forPerson(says: string): string {
-  return says
-    .replace(/“.*” fits nothing that can be seen/, 'Its target is not on the page')
-    .replace(/“.*” fits several elements/, 'Its target is on the page more than once')
-    .replace(/Call web_login[^.]*\./, 'Sign in again under Logins.')
-    .replace(/ web_\w+ [^.]*\./g, '');
+  return says.replace(/Call web_login[^.]*\./, 'Sign in again under Logins.').replace(/ web_\w+ [^.]*\./g, '');
 }
 
 export function reasonIn(answer: RunAnswer): string {
