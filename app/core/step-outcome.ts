@@ -145,7 +145,13 @@ export function objectionTo(outcome: Outcome, expected: Expectation): Objection 
   ].join(' ');
   const saying = told ? ` The page says ${quote(withoutSecrets(told), 300)}.` : '';
 
-  const failed = writes.find(hasFailed);
+  // Once the write that does the work has been taken, one that was never taught and holds no input is beside the point.
+  const isTaken = writes.some(
+    (write) => main && isLikeOperation(main, write.operation) && write.status && !hasFailed(write),
+  );
+  const isStray = ({ operation, carriesInput }: Write): boolean =>
+    isTaken && !carriesInput && !expected.operations?.some((each) => isLikeOperation(each, operation));
+  const failed = writes.find((write) => hasFailed(write) && !isStray(write));
   const isRefusal =
     writes.filter(isForSite).every(wasTurnedDown) ||
     (failed?.carriesInput &&

@@ -128,7 +128,9 @@ export class Action extends EventEmitter<{ change: [] }> implements Receipt {
     write.wasJudged = true;
     const rules = [
       ruleOf(pending),
-      ...(pending.isOwn && pending.isPrompt ? [{ text: this.#ruleByControl(pending) }] : []),
+      ...(pending.isOwn && pending.isPrompt
+        ? [{ text: this.#ruleByControl(pending), operation: write.operation }]
+        : []),
     ];
     const hasRule = !refused && rules.some((rule) => person.allows(site, rule));
     if (hasRule && !write.sameSite) return this.#settle(pending);

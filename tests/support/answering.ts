@@ -2,7 +2,7 @@ import { EventEmitter, once } from 'node:events';
 import { openPanel } from './panel.ts';
 import type { Loose, Rig } from './rig.ts';
 
-/** The person, by the panel's own commands: they see each question as the panel gets it. The rig must be `driven`. */
+/** The person, by the panel's own commands: they see each question as the panel gets it. The rig must be `driven`, and have no tab yet. */
 export async function answering(rig: Rig) {
   const panel = await openPanel(rig);
   const events = new EventEmitter();
