@@ -24,7 +24,9 @@ export function personFor(
 ): Person {
   const isOwnJob = caller.kind === 'local' && caller.isPerson;
   const asker = { ...(!isOwnJob && { app: caller.name }), remote: caller.kind === 'remote', session };
-  const allowForRun = (site: string, rule: string): void => void (rule && job.list?.allowed.add(`${site} ${rule}`));
+  const allowForRun = (site: string, rule: string): void => {
+    if (rule) job.list?.allowed.add(`${site} ${rule}`);
+  };
 
   async function ask(change: Change, signal: AbortSignal): Promise<Reply> {
     if (replay?.dry) {

@@ -37,7 +37,7 @@ export function runQuestion(name: string, plan: Plan, items: [number, Record<str
   const more = listed.length - MAX_LISTED;
   return {
     site,
-    deed: `run a recipe for ${count(items.length, 'item')}`,
+    deed: `run, for ${count(items.length, 'item')}, the recipe`,
     control: name,
     facts: [{ name: 'Steps', value: steps.map((step, index) => `${index + 1}. ${stepInWords(step)}`).join('\n') }],
     sends: [
