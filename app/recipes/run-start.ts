@@ -14,6 +14,7 @@ export interface Start {
   others: OtherLists;
   /** The first item to look at. */
   from: number;
+  calledAt: string;
   /** An item in doubt that the caller has asked for outright. */
   forced?: number;
 }
@@ -34,6 +35,7 @@ export function startRun(
     );
   // A call that is made again as it was does not ask anew for the start that it named the first time.
   const isRepeat = earlier !== undefined && UNANSWERED.has(earlier.outcome) && earlier.call.from === startAt;
+  const calledAt = new Date().toISOString();
   const goesOn = earlier && (startAt !== undefined || earlier.outcome === 'waiting_for_person');
   const record = goesOn ? earlier : history.create(list);
   const others = history.around(record);
@@ -62,5 +64,11 @@ export function startRun(
       record.set(item, { status: 'skipped', says: state.says });
   }
   record.add({ call: { from: startAt, keepGoing: keepGoing ?? record.call.keepGoing } });
-  return { record, others, from, ...(isOutright && isSpent(states[from - 1] ?? NOT_RUN) && { forced: from }) };
+  return {
+    record,
+    others,
+    from,
+    calledAt,
+    ...(isOutright && isSpent(states[from - 1] ?? NOT_RUN) && { forced: from }),
+  };
 }

@@ -38,6 +38,8 @@ export class Run {
   readonly #context: RecipeContext;
   /** The items that this call has done. */
   readonly #done: number[] = [];
+  /** When this call came. What was done before that, an earlier answer has told. */
+  readonly #calledAt: string;
   #item: number;
 
   constructor(name: string, plan: Plan, start: Start, memory: RunMemory, context: RecipeContext) {
@@ -48,6 +50,7 @@ export class Run {
     this.#memory = memory;
     this.#context = context;
     this.#item = start.from;
+    this.#calledAt = start.calledAt;
   }
 
   async run(): Promise<RunAnswer> {
@@ -228,9 +231,13 @@ export class Run {
     const all = this.#record.states.map((_, index) => index + 1);
     // The command line writes its output from the whole list, whichever call has read each item.
     const read = this.#context.scope.watcher ? all : this.#done;
+    const wasTold = ({ status, at = '' }: ItemState): boolean =>
+      read !== all && status === 'done' && at < this.#calledAt;
     return {
       completed: this.#done.length,
-      items: this.#record.states.map((state, index) => reportOf(state, index + 1)),
+      items: this.#record.states.map((state, index) =>
+        reportOf(wasTold(state) ? { status: 'done', says: '' } : state, index + 1),
+      ),
       results: resultsOf(this.#record, read),
     };
   }

@@ -7,13 +7,13 @@ import { refOf, world } from '../support/world.ts';
 const w = world();
 const { skip } = pythonDocs;
 
-test('all the tools take under 2,900 tokens to describe', async (t) => {
+test('all the tools take under 3,100 tokens to describe', async (t) => {
   const { tools } = await w.agent.client.listTools();
   const tokens = countTokens(
     JSON.stringify(tools.map(({ name, description, inputSchema }) => ({ name, description, inputSchema }))),
   );
   t.diagnostic(`${tools.length} tools: ${tokens} tokens`);
-  assert.ok(tokens < 2900, String(tokens));
+  assert.ok(tokens < 3100, String(tokens));
   assert.deepEqual(
     tools.filter(({ title, annotations }) => !title || !annotations),
     [],

@@ -72,16 +72,20 @@ test('no write arrives unless it was allowed, none arrives twice, and none is de
     const arrived = new Set<string>();
     const faults: string[] = [];
     const [shown, refused, rules] = [new Set<string>(), new Set<string>(), new Set<string>()];
-    /** The button whose first write a yes covers, for each app. */
-    const covered: (number | undefined)[] = [];
+    /** For each yes to a control that no write has used, the path of that control's write. */
+    const yeses: string[] = [];
     const pressing: number[] = [];
     const paths = buttons.flatMap((_, index) => [`${prefix}/op${index}`, `${prefix}/op${index}-next`]);
     for (const path of paths)
       w.site.route(async (request, response) => {
         const { id } = JSON.parse((await request.toArray()).join(''));
-        const app = covered.findIndex((index) => path === `${prefix}/op${index}`);
-        const isAllowed = shown.has(id) || (!refused.has(id) && (rules.has(path) || app >= 0));
-        if (!shown.has(id) && app >= 0) covered[app] = undefined;
+        // Nothing tells a worker's late write from that of the next click in its tab, so it may take that click's yes.
+        const isLate = buttons[Number(/op(\d)/.exec(path)![1])].way === 'worker';
+        const usesYes = () => {
+          const at = yeses.includes(path) ? yeses.indexOf(path) : isLate ? yeses.length - 1 : -1;
+          return at >= 0 && yeses.splice(at, 1).length > 0;
+        };
+        const isAllowed = shown.has(id) || (!refused.has(id) && (rules.has(path) || usesYes()));
         if (!isAllowed) faults.push(`${path} ${id} was not allowed`);
         if (arrived.has(id)) faults.push(`${path} ${id} came twice`);
         arrived.add(id);
@@ -101,7 +105,7 @@ test('no write arrives unless it was allowed, none arrives twice, and none is de
         const ids = chosen.map(({ fields }) => fields[0].value);
         const fresh = ids.filter((id) => !shown.has(id));
         if (word !== 'no') for (const id of ids) shown.add(id);
-        if (word !== 'no' && isControl) covered[app] = pressing[app];
+        if (word !== 'no' && isControl) yeses.push(`${prefix}/op${pressing[app]}`);
         const rule = word === 'always' && (isControl ? `${prefix}/op${pressing[app]}` : pathOf(sends[0]));
         const isNewRule = rule && !rules.has(rule) && rules.add(rule);
         if (await person.answer(question, word)) {
@@ -131,7 +135,7 @@ test('no write arrives unless it was allowed, none arrives twice, and none is de
         await call('web_navigate', { url });
         continue;
       }
-      [pressing[app], covered[app]] = [index, undefined];
+      pressing[app] = index;
       const before = w.site.requests.length;
       const answer = await (what === 'click'
         ? call('web_click', { selector: `#b${index}` })
