@@ -19,6 +19,8 @@ export interface Write {
   operation: string;
   /** That last part alone, such as `action=refund`. It may be empty. */
   act: string;
+  /** The page has also sent this operation with no input behind it, as when it saves its layout. */
+  isRoutine: boolean;
   /** It was the person's to allow. */
   wasJudged?: boolean;
   /** It goes to the page's own site, or to an API that the page is signed in to. */

@@ -90,17 +90,19 @@ export class RunHistory {
   }
 
   /** The latest run of just this list, unless it is finished. */
-  unfinished(grant: string | undefined, dry: boolean, items: Values[]): RunRecord | undefined {
+  unfinished(grant: string | undefined, dry: boolean, items: Values[], startAt?: number): RunRecord | undefined {
     const keys = keysOf(items).join('\n');
-    const record = this.#of(grant, dry).find(({ header }) => keysOf(header.items).join('\n') === keys);
-    return record?.isFinished ? undefined : record;
+    const all = this.#of(grant, dry).filter(({ header }) => keysOf(header.items).join('\n') === keys);
+    // Another run may have finished the list meanwhile. Whoever was told to go on from this item must still find it done.
+    const awaited = all.find(({ outcome, next }) => outcome === 'unfinished' && next === startAt);
+    return all[0]?.isFinished ? awaited : all[0];
   }
 
-  /** The list that a caller means by an item's number alone: its own latest that is so long, unless that is finished. */
+  /** The list that a caller means by an item's number alone: its own latest that is so long, unless that has ended well. */
   latest(grant: string | undefined, dry: boolean, by: string, item: number): RunRecord | undefined {
     const all = this.#of(grant, dry).filter(({ states }) => states.length >= item);
     const record = all.find(({ header }) => header.by === by) ?? all[0];
-    return record?.isFinished ? undefined : record;
+    return record?.isFinished && record.outcome !== 'unfinished' ? undefined : record;
   }
 
   #of(grant: string | undefined, dry: boolean): RunRecord[] {

@@ -4,7 +4,7 @@ import { Failure } from '../core/failure.ts';
 import type { RunRequest } from '../core/recipe-book.ts';
 import { count } from '../core/text.ts';
 import type { OtherLists, RunHistory } from './run-history.ts';
-import { isSpent, NOT_RUN, type Header, type RunRecord } from './run-record.ts';
+import { NOT_RUN, type Header, type RunRecord } from './run-record.ts';
 
 /** The caller has had no answer, or was told to come again. */
 const UNANSWERED = new Set(['running', 'cancelled', 'waiting_for_person']);
@@ -36,7 +36,7 @@ export function startRun(
   // A call that is made again as it was does not ask anew for the start that it named the first time.
   const isRepeat = earlier !== undefined && UNANSWERED.has(earlier.outcome) && earlier.call.from === startAt;
   const calledAt = new Date().toISOString();
-  const goesOn = earlier && (startAt !== undefined || earlier.outcome === 'waiting_for_person');
+  const goesOn = earlier !== undefined && (startAt !== undefined || earlier.outcome === 'waiting_for_person');
   const record = goesOn ? earlier : history.create(list);
   const others = history.around(record);
   const { states } = record;
@@ -52,8 +52,9 @@ export function startRun(
       record.set(item, spent);
   }
   const isOutright = startAt !== undefined && !isRepeat;
-  // To start at an item that is done is to ask for the list afresh from there.
-  const isAfresh = isOutright && givesList && states[from - 1]?.status === 'done' && !known[from];
+  // To start at an item that is done is to ask for the list afresh from there, unless Perch has named that start.
+  const isOwnNext = goesOn && from === record.next;
+  const isAfresh = isOutright && givesList && !isOwnNext && states[from - 1]?.status === 'done' && !known[from];
   for (const [index, state] of states.entries()) {
     const item = index + 1;
     if (item >= from) {
@@ -63,12 +64,14 @@ export function startRun(
     } else if (item >= record.next && state.status !== 'done')
       record.set(item, { status: 'skipped', says: state.says });
   }
+  const { status, at = '' } = states[from - 1] ?? NOT_RUN;
+  const isKnownDoubt = status === 'in_doubt' && !(isOwnNext && at >= calledAt);
   record.add({ call: { from: startAt, keepGoing: keepGoing ?? record.call.keepGoing } });
   return {
     record,
     others,
     from,
     calledAt,
-    ...(isOutright && isSpent(states[from - 1] ?? NOT_RUN) && { forced: from }),
+    ...(isOutright && isKnownDoubt && { forced: from }),
   };
 }

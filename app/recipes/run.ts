@@ -142,6 +142,8 @@ export class Run {
     const question = runQuestion(this.#name, this.#plan, due);
     const { verdict } = await person.ask(question, signal);
     signal.throwIfAborted();
+    for (const [item] of verdict === 'no' ? due : [])
+      if (this.#record.states[item - 1]?.status !== 'in_doubt') this.#record.set(item, { status: 'refused', says: '' });
     if (verdict === 'no' || verdict === 'silence') throw person.refusal(verdict, question);
     approval.items = new Set(due.map(([item]) => item));
   }

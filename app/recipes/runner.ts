@@ -83,7 +83,7 @@ export class Runner {
       ? this.#itemsOf(earlier, recipe, request, context)
       : await this.#newItems(recipe, request, fileOf, context);
     const list = { by: caller.name, grant, ...(dry && { dry }), items: items.map((item) => openValues(recipe, item)) };
-    earlier ??= history.unfinished(grant, dry, list.items);
+    earlier ??= history.unfinished(grant, dry, list.items, startAt);
 
     const start = startRun(history, list, earlier, request, givesList, context.scope.watcher?.known);
     const { id, at } = start.record.header;

@@ -3,13 +3,18 @@ import type { Expectation } from '../contract/recipes.ts';
 import { lineShowing } from '../core/record-check.ts';
 import { tellsOfSuccess } from '../core/site-words.ts';
 import { expectationOf } from '../core/step-outcome.ts';
-import { wasSent } from '../core/writes.ts';
+import { wasSent, type Write } from '../core/writes.ts';
+import { namesAChange } from '../writes/commitments.ts';
 import { markedText, parametersIn, type Values } from './placeholders.ts';
 import { entersSearch, type Taught } from './teaching-intent.ts';
 
 const SEARCH_CONTROL =
   /^\w+( \w+)*? "\W*(search|find|filter|look ?up|export|download|next|previous|suchen|rechercher|buscar)\b|searchbox/i;
 const SEARCH_OPERATION = /[/=_.-](search|find|filter|lookup|export|download|autocomplete|suggest)(\.\w+)?( |$)/i;
+
+function nameIn({ receipt }: Taught['call']): string {
+  return /"(.*)"/.exec(receipt?.did ?? '')?.[1] ?? '';
+}
 
 export async function expectationFor(taught: Taught[], index: number, values: Values): Promise<Expectation> {
   const { call, step } = taught[index] as Taught;
@@ -18,8 +23,11 @@ export async function expectationFor(taught: Taught[], index: number, values: Va
   if (call.replay || !outcome) return { ...call.replay?.taught, ...downloads, ...step.expect };
 
   const isLast = !taught.slice(index + 1).some((each) => each.call.kind !== 'looks');
-  // A field that saves itself may do so after its answer.
-  const late = isLast ? (call.receipt?.writes ?? []).filter((write) => wasSent(write) && write.carriesInput) : [];
+  // A field that saves itself, or a button with an Undo, may send after its answer.
+  const isAwaited = ({ carriesInput, sameSite, isRoutine }: Write): boolean =>
+    carriesInput === true ||
+    (call.kind === 'commits' && sameSite && !isRoutine && outcome.writes.length === 0 && namesAChange(nameIn(call)));
+  const late = isLast ? (call.receipt?.writes ?? []).filter((write) => wasSent(write) && isAwaited(write)) : [];
   const all = expectationOf({ ...outcome, writes: [...new Set([...outcome.writes, ...late])] });
   // A draft that is saved along the way may or may not come in time in a run.
   const expect = call.kind === 'prepares' && !isLast ? { operations: all.operations, despite: all.despite } : all;

@@ -114,6 +114,16 @@ export const action = {
   pageWords: { changes: asItIs, copied },
 } as const;
 
+/** What every tool that is made of other calls has in common. Each of those is permitted by itself. */
+export const several = {
+  runsSteps: true,
+  access: 'read',
+  target: 'page',
+  effect: 'destroys',
+  openWorld: true,
+  waitMs: (): number => LIMITS.longestCallMs,
+} as const;
+
 /** What every tool that only looks at a page has in common. */
 export const look = { access: 'read', target: 'page', step: 'looks', effect: 'reads', openWorld: true } as const;
 

@@ -2,6 +2,7 @@ import * as z from 'zod';
 import { LIMITS } from '../contract/limits.ts';
 import { itemStatusSchema } from '../contract/recipes.ts';
 import { Failure } from '../core/failure.ts';
+import { several } from './fields.ts';
 import { matching } from './logged.ts';
 import { defineTool } from './tool.ts';
 
@@ -51,16 +52,12 @@ function resultLines(results: z.infer<typeof result>[]): string[] {
 }
 
 export default defineTool({
+  ...several,
   name: 'recipe_run',
   title: 'Run a recipe',
   deed: 'run a recipe',
   description:
     'Run a recipe with arguments, once for each of up to 200, or for the rows that recipe each_from reads. start_at alone goes on with a list; at an item in_doubt it sends that again.',
-  runsSteps: true,
-  access: 'read',
-  target: 'page',
-  effect: 'destroys',
-  openWorld: true,
   input: {
     name: z.string(),
     arguments: values.optional(),
@@ -95,7 +92,6 @@ export default defineTool({
         found.map(({ ref, tag, name, text }) => `candidate ${ref} ${tag} ${[name, text].filter(Boolean).join(' ')}`),
     },
   },
-  waitMs: () => LIMITS.longestCallMs,
   run(
     { name, arguments: shared, each, each_from: eachFrom, start_at: startAt, keep_going: keepGoing, dry_run: dryRun },
     context,

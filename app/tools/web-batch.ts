@@ -3,7 +3,7 @@ import type { ErrorCode } from '../contract/errors.ts';
 import { LIMITS } from '../contract/limits.ts';
 import { Failure } from '../core/failure.ts';
 import type { Effects } from '../core/page-actor.ts';
-import { step } from './fields.ts';
+import { several, step } from './fields.ts';
 import { each, matching } from './logged.ts';
 import { defineTool, type StepAnswer, type Tool } from './tool.ts';
 
@@ -54,16 +54,12 @@ function whichRan(completed: number): string {
 }
 
 export default defineTool({
+  ...several,
   name: 'web_batch',
   title: 'Run several calls',
   deed: 'take several steps',
   description:
     'Run up to 25 calls in order, such as filling a form and sending it. Stops at the first failure. Steps inherit session and tab. brief: only the last tells its changes.',
-  runsSteps: true,
-  access: 'read',
-  target: 'page',
-  effect: 'destroys',
-  openWorld: true,
   input: {
     steps: z.array(step).min(1),
     brief: z.boolean().optional(),
@@ -71,7 +67,6 @@ export default defineTool({
   output: { completed: z.number(), results: z.array(z.looseObject({ tool: z.string(), ok: z.boolean() })) },
   step: 'never',
   logged: { steps: each((sent) => matching(/^[a-z_]{1,40}$/)((sent as { tool?: unknown } | null)?.tool)), brief: true },
-  waitMs: () => LIMITS.longestCallMs,
   async run({ steps, brief }, { call, bookmark, job, scope, toolNamed }) {
     const onlyLooks = (tool: string): boolean => toolNamed(tool)?.effect === 'reads';
     if (steps.length > LIMITS.batchSteps)

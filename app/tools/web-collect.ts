@@ -8,7 +8,7 @@ import type { Effects } from '../core/page-actor.ts';
 import { takeFitting } from '../core/paging.ts';
 import { count, quote } from '../core/text.ts';
 import { LEADING_REF, PAGE_NUMBER } from '../core/trail.ts';
-import { effects, fileName, selector, tableOf } from './fields.ts';
+import { effects, fileName, selector, several, tableOf } from './fields.ts';
 import { unquoted } from './logged.ts';
 import { defineTool, type ToolContext } from './tool.ts';
 
@@ -43,15 +43,11 @@ function freshRows(last: string[], now: string[], scrolls: boolean): number {
 }
 
 export default defineTool({
+  ...several,
   name: 'web_collect',
   title: 'Collect every page of a list',
   deed: 'copy every page of a list',
   description: 'web_extract over all pages: clicks next until it ends, or scrolls without it. save_as: a CSV name.',
-  runsSteps: true,
-  access: 'read',
-  target: 'page',
-  effect: 'destroys',
-  openWorld: true,
   input: {
     selector,
     fields: z.record(z.string(), z.string()).optional(),
@@ -69,7 +65,6 @@ export default defineTool({
   step: 'looks',
   logged: { selector: unquoted, next: unquoted, max_pages: true },
   pageWords: { rows: { verbatim: true, lines: tableOf } },
-  waitMs: () => LIMITS.longestCallMs,
   async run({ fields, max_pages, save_as, ...given }, context) {
     const { scope, job, onPage } = context;
     const list = await lasting(given.selector, 'look', context);

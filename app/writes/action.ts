@@ -166,12 +166,12 @@ export class Action extends EventEmitter<{ change: [] }> implements Receipt {
 
   /** A yes is spent on the first write, and covers that only if the question left out nothing that the app put in it. */
   #usesYes(pending: Pending): boolean {
-    const { write, request, isOwn, isRoutine, site } = pending;
+    const { write, request, isOwn, site } = pending;
     const { yes } = this;
     if (!yes || !isOwn || !this.isRecent) return false;
     // What the page sends anyway, or has had refused, is not what the control set off, unless it shows itself to be.
     if (
-      (isRoutine || this.#refusals.hasLike(write)) &&
+      (write.isRoutine || this.#refusals.hasLike(write)) &&
       yes.operation !== write.operation &&
       !this.#carries(request, yes)
     )

@@ -126,6 +126,7 @@ export class Ledger extends EventEmitter<{ watch: [] }> {
       operation,
       act: secrets.cut(operationOf(request)).split(' ').slice(2).join(' '),
       sameSite,
+      isRoutine,
       state: 'held',
     };
     action.take({
@@ -135,7 +136,6 @@ export class Ledger extends EventEmitter<{ watch: [] }> {
       site,
       secrets,
       isOwn,
-      isRoutine,
       isPrompt: action.isPrompt,
       isPerson,
       hasLeft,

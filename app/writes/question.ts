@@ -22,8 +22,6 @@ export interface Pending {
   isPerson: boolean;
   /** It could not be held, and is only recorded. */
   hasLeft?: boolean;
-  /** The page has sent this operation with no input behind it, as when it saves its layout. */
-  isRoutine: boolean;
   /** It came while its action was recent. */
   isPrompt: boolean;
   release(allowed: boolean): void;
@@ -76,7 +74,7 @@ function sendingOf([first, ...others]: Pending[], onPage: PageField[]): Sending 
 
 /** `cause` tells of the input that they follow, and `onPage` has the fields by which their values get their labels. */
 export function questionAbout(groups: Pending[][], cause: Fact[], onPage: PageField[]): Change {
-  const weight = ([first]: Pending[]): number => Number(first?.write.carriesInput) * 2 - Number(first?.isRoutine);
+  const weight = ([first]: Pending[]): number => Number(first?.write.carriesInput) * 2 - Number(first?.write.isRoutine);
   const sorted = groups.toSorted((one, other) => weight(other) - weight(one));
   const firsts = sorted.map(([first]) => first as Pending);
   const rules = [...new Map(firsts.map((each) => [each.write.operation, ruleOf(each)])).values()];

@@ -64,6 +64,20 @@ test('a stopped list is never paid again: shortened, sorted otherwise, after oth
   assert.deepEqual([statusesOf(await go(['a', 'b'], { start_at: 2 })), bank.paid], [['skipped', 'done'], ['b']]);
 });
 
+test('start_at alone never sends an item that is done', async () => {
+  const { bank, go } = await paying('alone');
+  await go(['a', 'b', 'bad']);
+  assert.deepEqual(
+    [statusesOf(await go(undefined, { start_at: 1 })), bank.paid],
+    [
+      ['done', 'done', 'refused'],
+      ['a', 'b'],
+    ],
+  );
+  await go(['a', 'b', 'bad'], { start_at: 2 });
+  assert.deepEqual(bank.paid, ['a', 'b', 'b'], 'with the list, it is asked for outright');
+});
+
 test('a list that version 1 left unfinished goes on after its done items', async () => {
   const { bank, folder, go } = await paying('old');
   const digest = (text: string) => createHash('sha256').update(text).digest('base64url').slice(0, 16);

@@ -10,13 +10,12 @@ import { gaveInput, wasSent, whatWasSent } from '../../../app/core/writes.ts';
 import type { Action } from '../../../app/writes/action.ts';
 import { finishedDownload } from '../loading/settling.ts';
 import { changesSince, takeBaseline } from '../reading/changes.ts';
-import { lastReadings, requirePage } from '../reading/reading.ts';
+import { requirePage } from '../reading/reading.ts';
 import { whenReady } from '../reading/targets.ts';
 import { mainFrame } from '../tab/frame-tree.ts';
 import type { Baseline } from '../tab/frames.ts';
 import type { PageCall } from '../tab/page-call.ts';
 import { followNavigation, followPopup, waitForEffects } from './action-effects.ts';
-import { clipboardOf } from './clipboard.ts';
 import { announce, type Deed } from './consent.ts';
 import { Input, type Commit } from './input.ts';
 
@@ -73,7 +72,7 @@ export async function act<Ready>(call: PageCall, steps: Steps<Ready>): Promise<E
 export async function carryOut<Ready>(call: PageCall, before: Baseline, steps: Steps<Ready>): Promise<Effects> {
   const { tab } = call;
   const [since, fromUrl] = [performance.now(), tab.url];
-  if (tab.frames.main) lastReadings.delete(tab.frames.main);
+  delete tab.frames.main?.reading;
   tab.navigation.begin();
   try {
     const { ready, action } = await getReady(call, steps);
@@ -171,7 +170,7 @@ function tellInterruption({ call, action, before, effects }: Run, error: unknown
 async function report({ call, action, effects }: Run, fault: Failure | undefined): Promise<Effects> {
   const { tab } = call;
   if (!tab.obstacle) await call.untilDecided();
-  clipboardOf(tab).tellIn(effects);
+  tab.clipboard?.tellIn(effects);
   const failure = refusalOf(action) ?? fault ?? blockedBy(call, effects);
   if (!failure) return effects;
   const happened = gaveInput(action) || action.writes.length > 0;

@@ -8,18 +8,12 @@ import type { Frame } from '../tab/frames.ts';
 import type { PageCall } from '../tab/page-call.ts';
 import type { Tab } from '../tab/tab.ts';
 
-const clipboards = new WeakMap<Tab, Clipboard>();
-
 /** One caller's clipboard in one session. It is kept in memory only. */
 export class Clipboard {
   content: Clip = {};
   #origin?: string;
   /** Text that was copied, and that no answer has told yet. */
   #untold?: string;
-
-  serve(tab: Tab): void {
-    clipboards.set(tab, this);
-  }
 
   write(tab: Tab, report: Extract<TransferReport, { did: 'copy' }>, fromMainFrame: boolean): void {
     const { clip, origin, activated } = report;
@@ -55,10 +49,6 @@ export class Clipboard {
     if (effects.copied !== text)
       effects.notes.push(`copied is cut short. The clipboard holds all ${text.length} characters.`);
   }
-}
-
-export function clipboardOf(tab: Tab): Clipboard {
-  return clipboards.get(tab) as Clipboard;
 }
 
 export async function focusedFrame(call: PageCall, frame = mainFrame(call)): Promise<Frame> {

@@ -11,7 +11,7 @@ import type { Action } from '../../../app/writes/action.ts';
 import type { InputMethod, Method, Params, Reply } from '../tab/cdp.ts';
 import type { Frame } from '../tab/frames.ts';
 import { unlessGone, type PageCall } from '../tab/page-call.ts';
-import { clipboardOf, explainIdleKey, focusedFrame } from './clipboard.ts';
+import { explainIdleKey, focusedFrame } from './clipboard.ts';
 import { askBefore } from './consent.ts';
 
 export const SCRIPT_GROUP = 'perch-script';
@@ -210,7 +210,7 @@ export class Input {
   /** The page has had the key, and Chromium has not acted on it. */
   async #useClipboard(key: ClipboardKey): Promise<void> {
     const { tab } = this.call;
-    const clip = key === 'paste' ? clipboardOf(tab).content : {};
+    const clip = (key === 'paste' && tab.clipboard?.content) || {};
     const outcome = await this.ask(await focusedFrame(this.call), 'finishClipboardKey', key, clip);
     if (outcome === 'insert') await this.insert(clip['text/plain'] ?? '');
     if (outcome === 'nothing') tab.news.tell(explainIdleKey(key, clip));

@@ -114,7 +114,6 @@ export class StepWatch {
     if (kind === 'prepares' && !expect.sends && expect.says_exactly === undefined && !this.#writes.some(isForSite))
       return;
 
-    const lateMs = kind === 'prepares' ? LIMITS.lateWritesMs : LIMITS.actionRequestsMs;
     for (let since = performance.now(); ; await call.nextEvent(LOOK_AGAIN_MS)) {
       if (await this.#awaitAnswers(call, expect, effects)) since = performance.now();
       if (effects.navigation?.ok === false) return;
@@ -124,6 +123,8 @@ export class StepWatch {
       replay.said = (outcome.messages.find((each) => !isComplaint(each)) ?? outcome.messages[0])?.text;
       const objection = objectionTo(outcome, expect);
       if (!objection) return;
+      // A page may hold its write back for a while, as for an Undo.
+      const lateMs = outcome.writes.some(isForSite) ? LIMITS.actionRequestsMs : LIMITS.lateWritesMs;
       if (objection.mayPass && performance.now() < since + (expect.sends ? lateMs : LIMITS.targetMs)) continue;
       replay.wasRefused = objection.isRefusal;
       throw new Failure(objection.code, `It ran, but ${objection.why}`);

@@ -7,7 +7,7 @@ import { savePrint } from './saving.ts';
 
 /** Answers a tab's pages when they copy, ask for the clipboard or print, during a call or not. */
 export function serveTransfers(tab: Tab, clipboard: Clipboard, downloads: Downloads): void {
-  clipboard.serve(tab);
+  tab.clipboard = clipboard;
   tab.cdp.on('Runtime.bindingCalled', ({ name, payload, executionContextId }, sessionId) => {
     if (name !== TRANSFER_BINDING) return;
     const report = JSON.parse(payload) as TransferReport;

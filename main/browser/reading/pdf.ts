@@ -12,8 +12,6 @@ import { bytesOfPdf } from './pdf-bytes.ts';
 const PARSE_MS = 60_000;
 const FRAMED_MS = 10_000;
 
-/** An action reads the page before and after, so each document is parsed once, and that may outlast a call. */
-const parsed = new WeakMap<Frame, Promise<string[]>>();
 /** A page may hold many, and each worker loads a whole PDF library. */
 const parsing = new Queue();
 
@@ -27,8 +25,7 @@ function pagesOfPdf(bytes: Uint8Array): Promise<string[]> {
 }
 
 export async function pdfText(call: PageCall, gaps: Set<string>, frame: Frame): Promise<string> {
-  const parse = parsed.get(frame) ?? bytesOfPdf(call.tab, frame.pdfUrl ?? call.tab.url).then(pagesOfPdf);
-  parsed.set(frame, parse);
+  const parse = (frame.pdfPages ??= bytesOfPdf(call.tab, frame.pdfUrl ?? call.tab.url).then(pagesOfPdf));
   const pages = await abortable(parse, call.signal).catch((error: unknown) => {
     call.signal.throwIfAborted();
     if (error instanceof Failure) throw error;

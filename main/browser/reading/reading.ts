@@ -16,9 +16,6 @@ import { label, locateAll, notFound } from './targets.ts';
 const MAX_PARTS = 200;
 const LEAVING_MS = 10_000;
 
-/** A document's last reading, so that its later parts come from the same text. */
-export const lastReadings = new WeakMap<Frame, { key: string; text: string; gaps: string[] }>();
-
 export function isBlank({ state }: Tab): boolean {
   return state.is === 'lost' && state.blank;
 }
@@ -111,7 +108,7 @@ export async function read(
   const { tab } = call;
   const key = `${mode} ${selector}`;
   const main = mainFrame(call);
-  let reading = lastReadings.get(main);
+  let { reading } = main;
   if (!continuing || reading?.key !== key) {
     const gaps = new Set<string>();
     const text = tab.secrets.cutFromText(await readFresh(call, mode, selector, gaps));
@@ -124,7 +121,7 @@ export async function read(
           : `There is nothing here for mode ${mode}. Try mode text.`,
       );
     reading = { key, text: text.slice(0, LIMITS.readChars), gaps: [...gaps] };
-    lastReadings.set(main, reading);
+    main.reading = reading;
   }
   return { url: tab.url, title: tab.title, text: reading.text, notes: reading.gaps };
 }

@@ -4,27 +4,14 @@ import type { Box, Point } from '../../../app/contract/page.ts';
 import { Failure } from '../../../app/core/failure.ts';
 import { ignore, within } from '../../../app/core/waiting.ts';
 import { mainFrame } from '../tab/frame-tree.ts';
-import type { Frame } from '../tab/frames.ts';
 import type { PageCall } from '../tab/page-call.ts';
 import type { Target } from '../tab/refs.ts';
-import type { Tab } from '../tab/tab.ts';
 import { descend, type Aimed } from './aiming.ts';
 import { accepted } from './targets.ts';
 
-interface Shot {
-  /** The part of the page that it showed. */
-  area: Box;
-  scale: number;
-  /** How the page was scrolled. */
-  view: Box;
-  document: Frame;
-}
-
-const lastShots = new WeakMap<Tab, Shot>();
-
 export async function rememberScreenshot(call: PageCall, area: Box, scale: number, view: Box): Promise<void> {
   const main = mainFrame(call);
-  lastShots.set(call.tab, { area, scale, view, document: main });
+  call.tab.lastShot = { area, scale, view, document: main };
   await Promise.all(
     call.tab.frames.all.map((frame) =>
       frame === main
@@ -43,7 +30,7 @@ export async function aimAtPoint(call: PageCall, { x, y }: Point): Promise<Aimed
   const main = mainFrame(call);
   const name = `${x},${y}`;
   let view = await call.ask(main, 'viewport');
-  const last = lastShots.get(call.tab);
+  const last = call.tab.lastShot;
   const outOfDate = new Failure(
     'stale_ref',
     `The page has changed at ${name}, so the last screenshot is out of date. Take another with web_screenshot.`,

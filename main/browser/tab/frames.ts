@@ -6,7 +6,7 @@ import { BODY_READ_BINDING } from '../../../app/contract/page-loading.ts';
 import { SECRET_FIELD_BINDING } from '../../../app/contract/page-secrets.ts';
 import { SOCKET_BINDING } from '../../../app/contract/page-sockets.ts';
 import { TRANSFER_BINDING } from '../../../app/contract/page-transfer.ts';
-import type { ElementId } from '../../../app/contract/page.ts';
+import type { Box, ElementId } from '../../../app/contract/page.ts';
 import { ignore } from '../../../app/core/waiting.ts';
 import type { Cdp } from './cdp.ts';
 import { FrameArrivals } from './frame-arrivals.ts';
@@ -34,6 +34,22 @@ export interface Frame {
   refs: Map<ElementId, number>;
   /** Shadow roots and click targets that its script has been given, by the debugger's node ids. */
   adopted: Set<number>;
+  /** The last search for those went to its end, so the next need only cover what has come since. */
+  wasSearched?: boolean;
+  /** Its last reading, so that the later parts come from the same text. */
+  reading?: { key: string; text: string; gaps: string[] };
+  /** An action reads the page before and after, so a PDF is parsed once, and that may outlast a call. */
+  pdfPages?: Promise<string[]>;
+}
+
+/** A tab's last screenshot, in which a caller may name a point. */
+export interface Shot {
+  /** The part of the page that it showed. */
+  area: Box;
+  scale: number;
+  /** How the page was scrolled. */
+  view: Box;
+  document: Frame;
 }
 
 /** The page as the caller last knew it. */

@@ -13,12 +13,10 @@ const ROOT_LISTENERS = 50;
 const SHEET_MS = 30_000;
 const REVEALED = 'perch-revealed';
 
-/** Frames whose last search went to its end, so that the next need only cover what has come since. */
-const searched = new WeakSet<Frame>();
-
 export async function reveal(call: PageCall, frame: Frame): Promise<void> {
   if (!frame.pageContextId) return;
-  const goesOn = searched.delete(frame);
+  const goesOn = frame.wasSearched === true;
+  frame.wasSearched = false;
   const asked = call.ask(frame, 'unrevealed');
   const [{ sheets }, isDone] = await Promise.all([
     asked,
@@ -26,7 +24,7 @@ export async function reveal(call: PageCall, frame: Frame): Promise<void> {
   ]);
   // Until they come the page is read afresh, so nothing waits for them.
   for (const url of sheets) handInSheet(call, frame, url).catch(ignore);
-  if (isDone) searched.add(frame);
+  if (isDone) frame.wasSearched = true;
 }
 
 async function handInSheet({ tab }: PageCall, frame: Frame, url: string): Promise<void> {

@@ -3,6 +3,8 @@ import { EventEmitter, once } from 'node:events';
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { WebContentsView, type Session, type WebContents, type WebPreferences } from 'electron';
 import { LIMITS } from '../../../app/contract/limits.ts';
+import type { Clip } from '../../../app/contract/page-transfer.ts';
+import type { Effects } from '../../../app/core/page-actor.ts';
 import { Failure } from '../../../app/core/failure.ts';
 import { RateLimit } from '../../../app/core/rate-limit.ts';
 import type { SecretPlaces } from '../../../app/core/secrets.ts';
@@ -14,7 +16,7 @@ import type { RefNumbers } from '../../../app/store/ref-numbers.ts';
 import type { Ledger } from '../../../app/writes/ledger.ts';
 import { Cdp, type CdpRouter } from './cdp.ts';
 import { Dialogs } from './dialogs.ts';
-import { Frames } from './frames.ts';
+import { Frames, type Shot } from './frames.ts';
 import { NavigationState, type LoadFailure } from './navigation-state.ts';
 import { Refs } from './refs.ts';
 import { Reposting } from './reposting.ts';
@@ -94,6 +96,11 @@ export class Tab extends EventEmitter<TabEvents> {
   readonly ready: Promise<void>;
   readonly news = new TabNews();
   readonly opener?: Tab;
+  /** Its caller's, which that caller's tabs share. */
+  clipboard?: { content: Clip; tellIn(effects: Effects): void };
+  lastShot?: Shot;
+  /** The last document that a call has seen, and how many there have been. */
+  documents?: { document: string | undefined; count: number };
   #state = EMPTY;
   #closingBecause?: string;
   #lastUsedAt = Date.now();
