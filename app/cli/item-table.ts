@@ -64,6 +64,11 @@ function readingsOf(bytes: Buffer): (TableRow[] | Error)[] {
   });
 }
 
+/** Spaces around a value, and the no-break ones of text from a web page, are not meant. */
+function tidied(cell: string): string {
+  return cell.replace(/^[\s\p{Cc}]+|[\s\p{Cc}]+$/gu, '').replaceAll('\u00a0', ' ');
+}
+
 async function bytesOf(path: string, refuse: (fault: string) => never): Promise<Buffer> {
   const chunks: Buffer[] = [];
   let size = 0;
@@ -136,7 +141,7 @@ export async function readItemTable(path: string, parameters: Parameter[], given
     return {
       line,
       cells: headers.map((_, index) => cells[index] ?? ''),
-      values: Object.fromEntries(columns.map(({ name, at }) => [name, cells[at] ?? ''])),
+      values: Object.fromEntries(columns.map(({ name, at }) => [name, tidied(cells[at] ?? '')])),
       ...((status === 'done' || status === 'in_doubt') && { known: { status, says: cells[all.length - 1] ?? '' } }),
     };
   });

@@ -161,6 +161,27 @@ test('an upload is of this run’s download, across two navigations, and dates f
   );
 });
 
+test('what a job has extracted or copied is passed on as this run has it', async () => {
+  let bill = 'B-100';
+  const { url, got } = app((_, body) =>
+    body
+      ? SAVED
+      : `<dl><dt>Bill<dd>${bill}</dl><button onclick="navigator.clipboard.writeText('link-${bill}')">Copy</button>
+        <form method=post><input name=a aria-label=Number><input name=b aria-label=Link><button>Save</button></form>`,
+  );
+  const extract: [string, object] = ['web_extract', { selector: 'dl', fields: { number: 'dd' } }];
+  const { run } = await teach([
+    go(url),
+    extract,
+    click('text=Copy'),
+    type('[name=a]', bill),
+    type('[name=b]', `link-${bill}`),
+    click('text=Save'),
+  ]);
+  bill = 'B-200';
+  assert.deepEqual([statusesOf(await run()), got.at(-1)], [['done'], 'a=B-200&b=link-B-200']);
+});
+
 test('saving asks which field a value means, and fields in a layout table are known by their labels', async () => {
   const { url, got } = app((_, body) =>
     body

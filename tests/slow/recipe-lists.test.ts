@@ -1,6 +1,8 @@
 /** Each row's status is true, and none is sent twice. The site's own record is the judge. */
 import assert from 'node:assert/strict';
+import { spawn } from 'node:child_process';
 import { createHash } from 'node:crypto';
+import { once } from 'node:events';
 import { globSync, readFileSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { test } from 'node:test';
@@ -183,4 +185,32 @@ test('the items may be the rows that another recipe reads, and none is a success
   );
   due = [];
   assert.partialDeepStrictEqual(await go(undefined, { each_from: { name: 'due' } }), { ok: true, completed: 0 });
+});
+
+test('a list from standard input that is ended midway leaves what it has read on disk', async () => {
+  const reached = Promise.withResolvers<void>();
+  const url = w.site.route((request, response) => {
+    const id = request.url!.split('=')[1];
+    if (id === 'stuck') return reached.resolve();
+    response.setHeader('content-type', 'text/html').end(`<table><tr><th>Sum<tr><td>${id.length}</table>`);
+  });
+  await w.agent.ok('web_navigate', { url: `${url}?id=first` });
+  await w.agent.ok('web_extract', { selector: 'table' });
+  await w.agent.ok('recipe_save', { name: 'sums', description: '', parameters: { id: 'first' } });
+  const words = [
+    join(PROJECT, 'dist/cli/perch.js'),
+    'recipe',
+    'run',
+    'sums',
+    '--each',
+    '-',
+    '--output',
+    inHome('sums.csv'),
+  ];
+  const command = spawn(USERS_NODE, words, { env: { ...process.env, PERCH_HOME: w.rig.home.root } });
+  command.stdin.end('id\nab\nabc\nstuck\nlast');
+  await reached.promise;
+  command.kill('SIGTERM');
+  assert.deepEqual(await once(command, 'exit'), [1, null]);
+  assert.equal(readFileSync(inHome('sums.csv'), 'utf8'), '\ufeffid,Sum\r\n"ab","2"\r\n"abc","3"\r\n');
 });

@@ -48,6 +48,7 @@ test('every way in which Excel saves a table gives the same items', async () => 
       ['Zoë; "Z", €', '007'],
       ['Two\nlines', '08'],
     ]);
+  assert.deepEqual(await items('full name, code\nAnn\u00a0Lee , 7\0'), [['Ann Lee', '7']]);
   assert.deepEqual(await items('price\r\n1,50\r\n', ['price']), [['1,50']]);
 });
 
