@@ -140,6 +140,68 @@ test('a ref outlasts a list that is away while it loads', async () => {
   assert.deepEqual(await w.value('heard'), ['Bob']);
 });
 
+const EDITOR = `<div><button onclick="heard.push(who)">Delete</button> <button onclick="shut()">Cancel</button></div>
+  <ul><li>Colour <button onclick="heard.push(who)">Reset</button><li>Size <button>Clear</button></ul>
+  <label>Name <input oninput="heard.push(who)"></label>`;
+const fill = `tray.querySelector('input').value = who`;
+const EDITORS = {
+  'is built anew': [`tray.innerHTML = editor; ${fill}`, `tray.innerHTML = ''`],
+  'is built anew and reads the same': [`tray.innerHTML = editor`, `tray.innerHTML = ''`],
+  'is hidden and shown': [`tray.innerHTML ||= editor; tray.hidden = false; ${fill}`, `tray.hidden = true`],
+  'is taken out and put back': [`tray.innerHTML ||= editor; document.body.append(tray)`, `tray.remove()`],
+  'is replaced while it is open': [`tray.innerHTML = editor; ${fill}`, ''],
+};
+for (const [how, [open, shut]] of Object.entries(EDITORS))
+  test(`the refs of an editor that ${how} do not act on the next record`, async () => {
+    for (const opener of ['click', 'script']) {
+      if (opener === 'script' && !shut) continue;
+      await w.open(`<p><button onclick="edit('Ann')">Ann</button> <button onclick="edit('Bob')">Bob</button></p><div id=side></div>
+        <script>const heard = [], tray = side, editor = \`${EDITOR}\`; let who;
+        function edit(name) { who = name; ${open} } function shut() { ${shut} }</script>`);
+      const first = (await click('text=Ann')).changes;
+      const [remove, reset, name] = ['"Delete"', '"Reset"', '"Name"'].map((words) => refOf(first, words));
+      await click('text=Cancel');
+      await (opener === 'click' ? click('text=Bob') : w.value(`edit('Bob')`));
+      for (const selector of [remove, reset]) await w.agent.fails('stale_ref', 'web_click', { selector });
+      await w.agent.fails('stale_ref', 'web_type', { selector: name, text: 'for Ann' });
+      assert.deepEqual(await w.value('heard'), []);
+      await click(refOf(await w.agent.read(), '"Delete"'));
+      assert.deepEqual(await w.value('heard'), ['Bob']);
+    }
+  });
+
+test('a ref does not pass to the next record of a form that steps through them', async () => {
+  await app(
+    `const names = ['Ann', 'Bob']; let at = 0`,
+    `<button onclick="act(() => names[at])">Delete</button> <button onclick="at++; draw()">Next</button>
+      <input aria-label=Name value=\${names[at]}>`,
+  );
+  const selector = refOf(await w.agent.read(), '"Delete"');
+  await click('text=Next');
+  await w.agent.fails('stale_ref', 'web_click', { selector });
+  assert.deepEqual(await w.value('heard'), []);
+});
+
+test('a row that another action brings back is not taken for the one that went', async () => {
+  await w.open(`<button onclick="list.innerHTML = ''">Close</button> <button onclick="show('b')">Other folder</button>
+    <ul id=list></ul><script>const heard = [];
+    const show = (folder) => (list.innerHTML = \`<li>notes.txt <button onclick="heard.push('\${folder}')">Delete</button>\`);
+    show('a')</script>`);
+  const selector = refOf(await w.agent.read(), '"Delete"');
+  await click('text=Close');
+  await click('text=Other folder');
+  await w.agent.fails('stale_ref', 'web_click', { selector });
+  assert.deepEqual(await w.value('heard'), []);
+});
+
+test('a menu that is hidden and shown as it was keeps its refs', async () => {
+  await w.open(`<button onclick="menu.hidden = !menu.hidden">More</button>
+    <div id=menu>Export <button onclick="heard.push('CSV')">CSV</button></div><script>const heard = []</script>`);
+  const ref = refOf(await w.agent.read(), '"CSV"');
+  for (const selector of ['text=More', 'text=More', ref]) await click(selector);
+  assert.deepEqual(await w.value('heard'), ['CSV']);
+});
+
 test('a selector that fits nothing is offered the nearest matches, and a match names its row', async () => {
   await w.open(
     '<table><tr><td>Ann Lee<td>Oslo<td><button>Save changes</button><tr><td>Bob<td>Rome<td><button>Archive</button></table>',

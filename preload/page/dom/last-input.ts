@@ -6,6 +6,8 @@ export const lastInput = {
   path: [] as EventTarget[],
   /** All that a press or a key has gone to or through. */
   reached: new Set<EventTarget>(),
+  /** How many presses, keys and edits the document has had in all. */
+  serial: 0,
 };
 
 export function forgetInput(): void {
@@ -22,6 +24,7 @@ export function watchInput(): void {
     listen(type, (event) => {
       // The person may be the one who types, for hours and with no action to end it.
       if (lastInput.reached.size > 1000) forgetInput();
+      lastInput.serial++;
       lastInput.path = event.composedPath();
       for (const each of lastInput.path) lastInput.reached.add(each);
     });

@@ -18,6 +18,8 @@ export interface Identity {
   label: string;
   /** The label, with all else that has to be equal in a successor. */
   key: string;
+  /** From the root to its parent. */
+  path: PageNode[];
   /** The innermost first. */
   rows: Row[];
   inDialog: boolean;
@@ -58,7 +60,17 @@ export function identitiesIn(root: PageNode, isWanted: (node: PageNode) => boole
     const key = [label, landmark, ...headings, ...records, own].join('\n');
     if (control && run.text) [last, run] = [run, newRun()];
     const before = { text: last.text, block: last.path.findLast((each, depth) => path[depth] === each) };
-    found.push({ node, element: control?.element ?? element, label, key, rows, inDialog, before, after: run });
+    found.push({
+      node,
+      element: control?.element ?? element,
+      label,
+      key,
+      path: [...path],
+      rows,
+      inDialog,
+      before,
+      after: run,
+    });
   };
 
   const visit = (node: PageNode, outer: Scope, row: Row | undefined, inProse: boolean): void => {

@@ -8,13 +8,32 @@ import { childNodesOf, eachNode, type PageNode } from '../tree/node.ts';
 import { nodeOf, watchWholePage } from '../tree/page-tree.ts';
 import { textOf } from '../tree/text.ts';
 import { identitiesIn, type Identity } from './identities.ts';
+import { isInOtherPane, showsOtherWords } from './same-pane.ts';
 import { isRedrawnAs, isUnchanged, showsSameRecord, withoutFigures } from './same-row.ts';
 
 const MOST_LOST = 2000;
 const MOST_NEAREST = 3;
 
 /** A ref whose element is out of sight or gone. One that is `over` can have no successor. */
-type Lost = Identity & { state: 'waiting' | 'over' | 'reused' };
+type Lost = Identity & { state: 'waiting' | 'over' | 'reused' | 'reopened'; absence?: Absence };
+
+/** How a control went out of sight. */
+interface Absence {
+  /** Where in its path the part begins that went with it. */
+  depth: number;
+  /** Set if it may have a successor later: for as long as `occasion()` is this. */
+  occasion: string | undefined;
+}
+
+const WHY = {
+  waiting: 'is no longer in the page',
+  over: 'is no longer in the page',
+  reused: 'is in a row that now shows something else',
+  reopened: 'is in a part of the page that closed and now shows something else',
+};
+
+/** What comes back after more input, or at another address, may have been opened for another record. */
+const occasion = (): string => `${lastInput.serial} ${location.href}`;
 
 let last: { root: PageNode; version: number } | undefined;
 const lost = new Map<ElementId, Lost>();
@@ -79,24 +98,41 @@ function follow(oldRoot: PageNode, root: PageNode): void {
   const taken = new Set(before.map(({ element }) => element));
   const actedIn: Row[] = [];
 
-  const settle = (id: ElementId, old: Identity, isSole: () => boolean): void => {
+  // A list may come back after "Loading". If controls outside rows went too, an editor or a whole view has closed.
+  const hasPaneClosed = before.some(
+    ({ node, element, rows, key }) => node.control && rows.length === 0 && !present.has(element) && !newByKey.has(key),
+  );
+  let shown: Set<Element> | undefined;
+  const absenceOf = (old: Identity): Absence => ({
+    depth: old.path.findIndex(({ element }) => !(shown ??= shownIn(root)).has(element)),
+    occasion: !hasPaneClosed && !old.inDialog && hasRecord(old) ? occasion() : undefined,
+  });
+
+  const settle = (id: ElementId, old: Identity & Pick<Lost, 'absence'>, isSole: () => boolean): void => {
+    const end = (state: Lost['state']): void => {
+      retireId(old.element);
+      lost.set(id, { ...old, state });
+    };
     const same = present.get(old.element);
     lost.delete(id);
     if (same) {
-      if (same.rows.length !== old.rows.length || everyRow(old, same, showsSameRecord)) return;
-      retireId(old.element);
+      const isReused = same.rows.length === old.rows.length && !everyRow(old, same, showsSameRecord);
+      const [was, is] = [old, same].map(({ path }) => path[old.absence?.depth ?? -1]);
+      if (!isReused && !(was && is && showsOtherWords(was)(is))) return;
       reusedElements.add(old.element);
-      return void lost.set(id, { ...old, state: 'reused' });
+      return end(isReused ? 'reused' : 'reopened');
     }
-    if (old.element.isConnected) return void lost.set(id, { ...old, state: 'waiting' });
+    const wait = (absence: Absence): void => void lost.set(id, { ...old, state: 'waiting', absence });
+    if (old.element.isConnected) return wait(old.absence ?? absenceOf(old));
+    if (old.absence && old.absence.occasion !== occasion()) return end('over');
     const [heir, rival] = (newByKey.get(old.key) ?? []).filter((each) => fits(old, each, isRedrawnAs, root));
-    if (heir && !rival && !taken.has(heir.element) && isSole()) {
+    if (heir && !rival && !taken.has(heir.element) && isSole() && !isInOtherPane(old, heir)) {
       taken.add(heir.element);
       actedIn.push(...heir.rows.filter((_, depth) => lastInput.reached.has(old.rows[depth]?.node.element as Element)));
       return passIdOn(old.element, heir.element);
     }
-    // A list may come back after "Loading", but a dialog that opens again may be about another record.
-    lost.set(id, { ...old, state: heir || old.inDialog || !isSole() ? 'over' : 'waiting' });
+    const absence = heir ? undefined : (old.absence ?? absenceOf(old));
+    return absence?.occasion && isSole() ? wait(absence) : end('over');
   };
 
   for (const old of before) {
@@ -106,6 +142,19 @@ function follow(oldRoot: PageNode, root: PageNode): void {
   for (const [id, old] of waiting) if (lost.get(id) === old) settle(id, old, () => true);
   for (const { node } of actedIn) lastInput.reached.add(node.element);
   for (const id of lost.keys()) if (lost.size > MOST_LOST) lost.delete(id);
+}
+
+function shownIn(root: PageNode): Set<Element> {
+  const elements = new Set<Element>();
+  eachNode(root, ({ element, shown }) => {
+    if (shown) elements.add(element);
+  });
+  return elements;
+}
+
+/** Whether a row says what it is for. A menu's item or a field's label has no words but the control's own. */
+function hasRecord({ rows, label }: Identity): boolean {
+  return rows.some(({ texts }) => texts.some((text) => !label.includes(text)));
 }
 
 function everyRow(old: Identity, now: Identity, test: (old: Row, now: Row) => boolean): boolean {
@@ -137,7 +186,7 @@ function holdsAllControls(root: PageNode, block: PageNode): boolean {
 /** Why a ref is stale, and the controls of its role and name whose rows are most like its own. */
 export function lossOf(id: ElementId): { why: string; nearest: Element[] } {
   const old = lost.get(id);
-  const why = old?.state === 'reused' ? 'is in a row that now shows something else' : 'is no longer in the page';
+  const why = WHY[old?.state ?? 'over'];
   if (!old || !last) return { why, nearest: [] };
   const words = new Set(old.rows.flatMap(({ texts }) => texts));
   const likeness = ({ rows }: Identity): number =>

@@ -5,13 +5,13 @@ import { outermost } from '../tree/node.ts';
 
 /** An amount or a count. A long run of digits, or one that is joined to a word, is more often a record's number. */
 const FIGURE = /(?<![\p{L}\d#]|[\p{L}\d][-/_])\d{1,3}(?:[.,:]\d+)*(?![\d/_]|-\d)/gu;
-const LETTER = /\p{L}/u;
+export const LETTER = /\p{L}/u;
 
 export function withoutFigures(text: string): string {
   return text.replace(FIGURE, '0');
 }
 
-function memoized<Key extends object, Value>(make: (key: Key) => Value): (key: Key) => Value {
+export function memoized<Key extends object, Value>(make: (key: Key) => Value): (key: Key) => Value {
   const values = new WeakMap<Key, Value>();
   return (key) => values.get(key) ?? (values.set(key, make(key)).get(key) as Value);
 }
@@ -84,7 +84,7 @@ function differences(old: Row, now: Row): { lost: string[]; isBorrowed: boolean;
   return { lost, isBorrowed: lost.length > 0 && after.some(hasMovedHere), wasActedIn };
 }
 
-function hasField({ node }: Row): boolean {
+export function hasField({ node }: Pick<Row, 'node'>): boolean {
   return outermost(node, ({ control }) => /^(textbox|number|select|combobox)$/.test(control?.role ?? '')).length > 0;
 }
 
