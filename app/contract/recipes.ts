@@ -14,6 +14,7 @@ const expectation = z
     operations: z.array(z.string()),
     searches: z.boolean(),
     downloads: z.boolean(),
+    midway: z.boolean(),
     target_goes: z.boolean(),
     says: z.array(z.string()),
     says_exactly: z.string(),

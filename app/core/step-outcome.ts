@@ -96,6 +96,12 @@ export function expectationOf({ page, messages, lines, writes, targetGone }: Out
   };
 }
 
+/** Of all that a page says after a step, the one message that tells most of it. */
+export function mainMessage(messages: Message[]): string | undefined {
+  const good = messages.filter((each) => !isComplaint(each));
+  return (good.find(({ text }) => tellsOfSuccess(text)) ?? good[0] ?? messages[0])?.text;
+}
+
 /** The requests whose end a step must wait for, and whose failure stops it. */
 export function heededWrites(writes: Write[], { despite = [] }: Expectation): Write[] {
   return writes.filter(
@@ -166,8 +172,11 @@ export function objectionTo(outcome: Outcome, expected: Expectation): Objection 
   const heard = [...messages.map(({ text }) => text), ...lines];
   const zero =
     !searches &&
-    heard.find((text) =>
-      [...says, exact ?? ''].some((each) => countsNothing(each, text) && isAlike(each, text.replace(/\bno\b/i, '0'))),
+    heard.find(
+      (text) =>
+        // A search that finds nothing is no refusal.
+        (sends === true || !/\b(found|results?|match\w*)\b/i.test(text)) &&
+        [...says, exact ?? ''].some((each) => countsNothing(each, text) && isAlike(each, text.replace(/\bno\b/i, '0'))),
     );
   if (zero)
     return {

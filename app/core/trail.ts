@@ -40,6 +40,8 @@ export interface PastCall extends ToolCall {
   /** The words of the dialog that it answers. */
   dialog?: string;
   refusedForm: boolean;
+  /** It collected a list from a later page than the first. */
+  isMidway?: boolean;
   /** It was a recipe's step, and so is lasting already. */
   replay?: Replay;
   /** A recipe has been saved with it. */

@@ -270,8 +270,8 @@ export class ItemRun {
     const writes = this.#writes
       .slice(0, 10)
       .map(({ method, path, status: code }) => `${method} ${path} ${code ?? ''}`.trim());
-    const partly =
-      status === 'in_doubt' && this.#hasActed && this.#says ? ` An earlier step was taken: ${quote(this.#says)}.` : '';
+    const said = this.#says && !this.#downloads.includes(this.#says) ? `: ${quote(this.#says)}` : '';
+    const partly = status === 'in_doubt' && this.#hasActed ? ` An earlier step has sent the site a change${said}.` : '';
     return {
       status,
       says: says + partly,

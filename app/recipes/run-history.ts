@@ -29,6 +29,11 @@ export function keysOf(items: Values[]): string[] {
   });
 }
 
+/** The items that are just like an earlier one of their list. */
+export function repeatsIn(items: Values[]): number[] {
+  return keysOf(items).flatMap((key, index) => (key.startsWith('1 ') ? [] : index + 1));
+}
+
 function placesIn(record: RunRecord): Map<string, number> {
   return new Map(keysOf(record.header.items).map((key, index) => [key, index]));
 }

@@ -7,6 +7,7 @@ import { count } from '../core/text.ts';
 import { ItemRun, type Plan } from './item-run.ts';
 import type { Item } from './items.ts';
 import { approvalOf, needsApproval, runQuestion } from './run-approval.ts';
+import { repeatsIn } from './run-history.ts';
 import { NOT_RUN, type ItemState, type RunRecord } from './run-record.ts';
 import type { Start } from './run-start.ts';
 import { itemsInWords, reportOf, resultsOf, tallyOf, wayOn } from './run-wording.ts';
@@ -200,7 +201,11 @@ export class Run {
     const carried = states.flatMap(({ status, earlier }, index) =>
       status === 'done' && earlier && earlier !== 'report' && index + 1 >= this.#start.from ? index + 1 : [],
     );
+    const repeats = this.#plan.changes.includes(true) ? repeatsIn(record.header.items) : [];
     const notes = [
+      ...(repeats.length > 0
+        ? [`${itemsInWords(repeats)} the same as an earlier item. Each row of a list is run, repeated or not.`]
+        : []),
       ...(carried.length > 0
         ? [
             `${itemsInWords(carried)} done in an earlier run of a list that was not finished, and not sent again; start_at:${carried[0]} with the list would.`,

@@ -40,6 +40,15 @@ export async function stopAfter(
 ): Promise<Stop | undefined> {
   const { ok, error = 'http_error', message = '', navigation, refused_form, dialog, download, changes } = answer;
   if (!ok && CHANGED.has(error)) return (await signInStop(context)) ?? missingTarget(answer, call, context);
+  // Some sites send their sign-in form with status 403.
+  const signIn = (navigation ?? answer).status_code === 403 && (await signInStop(context));
+  if (signIn) return signIn;
+  if (!ok && dialog?.type === 'beforeunload')
+    return {
+      error,
+      why: message,
+      inWords: 'The tab holds unsaved work from before this run. Save or discard it there.',
+    };
   if (!ok) return { error, why: message, isMissing: answer.status_code === 404 || answer.status_code === 410 };
   if (navigation?.ok === false)
     return {

@@ -20,7 +20,8 @@ export async function expectationFor(taught: Taught[], index: number, values: Va
   const { call, step } = taught[index] as Taught;
   const outcome = await call.outcome;
   const downloads = call.result?.download && { downloads: true };
-  if (call.replay || !outcome) return { ...call.replay?.taught, ...downloads, ...step.expect };
+  const midway = call.isMidway && { midway: true };
+  if (call.replay || !outcome) return { ...call.replay?.taught, ...downloads, ...midway, ...step.expect };
 
   const isLast = !taught.slice(index + 1).some((each) => each.call.kind !== 'looks');
   // A field that saves itself, or a button with an Undo, may send after its answer.

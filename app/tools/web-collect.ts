@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from 'node:util';
 import * as z from 'zod';
 import type { ErrorCode } from '../contract/errors.ts';
 import { LIMITS } from '../contract/limits.ts';
@@ -5,6 +6,7 @@ import { narrowed } from '../contract/page-recipes.ts';
 import { BYTE_ORDER_MARK, csvOf } from '../core/csv.ts';
 import { Failure } from '../core/failure.ts';
 import type { Effects } from '../core/page-actor.ts';
+import { ANY_NEXT, labelOf, wayBack } from '../core/pagers.ts';
 import { takeFitting } from '../core/paging.ts';
 import { count, quote } from '../core/text.ts';
 import { LEADING_REF, PAGE_NUMBER } from '../core/trail.ts';
@@ -17,8 +19,6 @@ type Answer = Effects & { ok: boolean; error?: ErrorCode; message?: string; rows
 
 const SHOWN_ROWS = 5;
 const MAX_ROWS = 100_000;
-const ANY_NEXT =
-  ':is(a[href][rel~=next], :is(a[href], button):is([aria-label^=next i], [title^=next i])):not(:disabled, [aria-disabled=true], [class*=disabled], [class*=disabled] *)';
 
 /** A ref ends with its page, so the next page needs a selector in its place. */
 async function lasting(given: string, purpose: 'act' | 'look', { onPage }: ToolContext): Promise<string> {
@@ -102,11 +102,34 @@ export default defineTool({
       const control = next.replace(PAGE_NUMBER, (number) => String(Number(number) + pages - 1));
       const { matches } = await onPage((page) => page.find(control, 10));
       // A list often has the same pager above and below it.
-      const isOne = new Set(matches.map(({ name, href, text }) => name ?? href ?? text.split(' (in:')[0])).size === 1;
+      const isOne = new Set(matches.map((each) => each.name ?? each.href ?? labelOf(each))).size === 1;
       if (matches.length === 0) return false;
       hasTurned = true;
       const answer = await call('web_click', { selector: isOne ? matches.at(-1)?.ref : control });
       return answer.error === 'disabled' || answer.error === 'not_visible' ? false : checked(answer).ok;
+    }
+
+    /** A site may open a list where it was last left. A recipe goes back to the start; a caller is told. */
+    async function readFirst(): Promise<Row[]> {
+      let rows = await read();
+      if (!next || scope.replay?.expect.midway) return rows;
+      for (let turns = 0; turns <= max_pages; turns++) {
+        const ref = await onPage((page) => wayBack(page, next));
+        if (!ref) return rows;
+        if (!scope.replay) {
+          if (scope.past) scope.past.isMidway = true;
+          notes.push(`It began at the page that was shown. If ${ref} leads to earlier pages, they are not here.`);
+          return rows;
+        }
+        const answer = await call('web_click', { selector: ref });
+        if (answer.error === 'disabled' || answer.error === 'not_visible') return rows;
+        checked(answer);
+        job.progressed();
+        const before = rows;
+        rows = await read();
+        if (isDeepStrictEqual(rows, before)) return rows;
+      }
+      throw new Failure('limit_exceeded', "It did not get back to the list's first page.");
     }
 
     const [all, notes, seen] = [[] as Row[], [] as string[], new Set<string>()];
@@ -116,7 +139,7 @@ export default defineTool({
     let hasTurned = false;
     try {
       while (!complete) {
-        const rows = await read();
+        const rows = await (pages === 0 ? readFirst() : read());
         const now = rows.map((row) => JSON.stringify(row));
         const fresh = seen.has(now.join()) ? 0 : freshRows(last, now, !next);
         complete = fresh === 0;

@@ -261,6 +261,50 @@ test('a reading recipe gets every row of every page, no rows from an empty searc
   for (const { run } of [single, read]) assert.equal((await run()).error, 'login_required');
 });
 
+test('a list that opens where it was last left is collected from its first page, unless it was taught midway', async () => {
+  let shown = 0;
+  const { url } = app((query) => {
+    shown = Number(query.get('p') ?? shown);
+    const link = (words: string, page: number) =>
+      `<a role=button href="?p=${page}" aria-disabled=${page < 0 || page > 3}>Show ${words} page</a>`;
+    return `<a href="/elsewhere">Previous message</a><ul><li>Row ${shown}a<li>Row ${shown}b</ul>${link('previous', shown - 1)} ${link('next', shown + 1)}`;
+  });
+  const collect: [string, object] = ['web_collect', { selector: 'li', next: 'text=Show next page' }];
+  const whole = await teach([go(url), collect]);
+  assert.equal(shown, 3);
+  assert.equal((await whole.run()).results[0].rows.length, 8);
+  assert.match((await w.agent.ok(...collect)).notes.join(), /earlier pages/);
+  const rest = await teach([go(`${url}?p=2`), collect]);
+  assert.equal((await rest.run()).results[0].rows.length, 4);
+});
+
+test('a repeated row is told of, an empty search is no refusal, and a sign-in form with status 403 ends the run', async () => {
+  const form = '<form><input name=q aria-label=Search></form>';
+  const { url, got } = app((query, body) => {
+    const name = query.get('q');
+    if (body) return '<p role=status>No messages</p><p role=status>Moved successfully</p>';
+    if (name === 'gone') return `${form}<p role=status>0 contacts found.</p>`;
+    return `${form}${name ? `<p role=status>1 contacts found.</p><form method=post><button name=id value=${name}>${name}</button></form>` : ''}`;
+  });
+  let signedOut = false;
+  const gate = w.site.route((_, response) =>
+    signedOut
+      ? response
+          .writeHead(403, { 'content-type': 'text/html' })
+          .end('<h1>Sign in</h1><form><input name=user><input type=password><button>Sign in</button></form>')
+      : response.writeHead(302, { location: url }).end(),
+  );
+  const { run } = await teach([go(gate), type('input', 'Ann', true), click('button')], { name: 'Ann' });
+  const answer = await run({ name: 'Bob' }, { name: 'gone' }, { name: 'Bob' });
+  assert.deepEqual(statusesOf(answer), ['done', 'not_found', 'done']);
+  assert.deepEqual(got, ['id=Ann', 'id=Bob', 'id=Bob']);
+  assert.equal(answer.items[0].says, 'Moved successfully');
+  assert.match(answer.notes.join(), /Item 3 is the same as an earlier item/);
+  signedOut = true;
+  const walled = await run({ name: 'Cy' }, { name: 'Di' });
+  assert.deepEqual([walled.error, statusesOf(walled)], ['login_required', ['failed', 'not_run']]);
+});
+
 test('web_collect scrolls a list that grows, and keeps rows that are alike', async () => {
   await w.open(`<ul id=list></ul><script>let n = 0; const more = () => { for (let i = 0; i < 30 && n < 100; i++)
     list.insertAdjacentHTML('beforeend', '<li style="height:40px">Item ' + (n++ % 50)) }; more();

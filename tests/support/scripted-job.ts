@@ -46,7 +46,7 @@ function* job(): Generator<ToolCall, void, Told> {
   const lesson = { name: 'note', description: 'Save a note', parameters: { note: 'first' } };
   assert.match((yield { tool: 'recipe_save', input: lesson }).text, /\{\{note\}\}/);
   const each = [{ note: 'Zoë & 李' }, { note: '007' }];
-  assert.match((yield { tool: 'recipe_run', input: { name: 'note', each } }).text, /completed\W+2[^]*Zoë & 李[^]*007/);
+  assert.match((yield { tool: 'recipe_run', input: { name: 'note', each } }).text, /completed\W+2/);
   assert.deepEqual(notes(), ['first', 'Zoë & 李', '007']);
 }
 

@@ -5,8 +5,7 @@ import type { CallScope } from '../../../app/core/browser.ts';
 import { Failure } from '../../../app/core/failure.ts';
 import type { Effects } from '../../../app/core/page-actor.ts';
 import { shows } from '../../../app/core/record-check.ts';
-import { isComplaint } from '../../../app/core/site-words.ts';
-import { heededWrites, isForSite, objectionTo, type Outcome } from '../../../app/core/step-outcome.ts';
+import { heededWrites, isForSite, mainMessage, objectionTo, type Outcome } from '../../../app/core/step-outcome.ts';
 import { quote } from '../../../app/core/text.ts';
 import type { PastCall, Replay } from '../../../app/core/trail.ts';
 import { ignore, within } from '../../../app/core/waiting.ts';
@@ -120,7 +119,7 @@ export class StepWatch {
       const outcome = await this.#outcome();
       if (expect.target_goes && typeof input.selector === 'string')
         outcome.targetGone = !(await locateAll(call, input.selector, 1)).found[0]?.match.visible;
-      replay.said = (outcome.messages.find((each) => !isComplaint(each)) ?? outcome.messages[0])?.text;
+      replay.said = mainMessage(outcome.messages);
       const objection = objectionTo(outcome, expect);
       if (!objection) return;
       // A page may hold its write back for a while, as for an Undo.
