@@ -112,3 +112,14 @@ test('no selector, field or markup tells anything of a secret', async () => {
   assert.equal(first.counts[0], 1);
   assert.match(first.html, /<input type="password">.*value="apple"/s);
 });
+
+test('text= with accents takes the one that has them, and without any does not choose', async () => {
+  await w.open(`${LOG}<table><tr><td id=a>rene<tr><td id=b>René<tr><td id=c>renè<tr><td>renée</table>
+    <button>Zoe</button><p>Zoë</p><button id=d>Cafe</button>`);
+  assert.equal(await hit('text=rené'), 'b');
+  assert.equal(await hit('text=RENE\u0300'), 'c');
+  assert.equal(await hit('text=café'), 'd');
+  for (const selector of ['text=rene', 'text=rëne', 'text=Zoë'])
+    await w.agent.fails('ambiguous_selector', 'web_click', { selector });
+  assert.equal(await w.value('hit'), 'd');
+});

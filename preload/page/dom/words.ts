@@ -24,3 +24,8 @@ export function folded(text: string): string {
     .replace(/[“”]/g, '"')
     .toLowerCase();
 }
+
+/** For comparing text whose case and spaces are free, and whose accents are not. */
+export function spelled(text: string): string {
+  return oneLine(text).normalize().replace(/[‘’]/g, "'").replace(/[“”]/g, '"').toLowerCase();
+}

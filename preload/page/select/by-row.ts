@@ -2,7 +2,7 @@
 import { queryDeep, shadowOf } from '../dom/elements.ts';
 import { columnName, columnOf } from '../structure/tables.ts';
 import { isSecret } from '../tree/secrets.ts';
-import { oneLine } from '../dom/words.ts';
+import { oneLine, spelled } from '../dom/words.ts';
 import { visibleText } from './by-text.ts';
 import { nameOf } from '../tree/names.ts';
 import { nodeOf } from '../tree/page-tree.ts';
@@ -25,11 +25,6 @@ export interface RowTerms {
 const STRING = String.raw`"((?:\\.|[^"\\])*)"`;
 const TERM = new RegExp(String.raw`\s*\[\s*(text|part|at|column|cell)\s*=\s*${STRING}\s*\]`, 'gy');
 const SEPARATOR = String.raw`(?:[—–|·•()\n]|[:,;](?=\s|$)|\s-\s)`;
-
-/** A value as it is compared: its case and spaces are free, and its accents are not. */
-function exact(text: string): string {
-  return oneLine(text).normalize().replace(/[‘’]/g, "'").replace(/[“”]/g, '"').toLowerCase();
-}
 
 function unescaped(text = ''): string {
   return text.replace(/\\(.)/g, '$1');
@@ -58,19 +53,19 @@ export function compileWhole(source: string): Compiled {
     allText(element),
   ];
   const fits = (element: Element): boolean =>
-    names(element).some((name) => exact(name).replace(/ ?[:*]$/, '') === exact(words).replace(/ ?[:*]$/, '')) ||
+    names(element).some((name) => spelled(name).replace(/ ?[:*]$/, '') === spelled(words).replace(/ ?[:*]$/, '')) ||
     inElement(element);
   return { all: (root) => (root instanceof Element && fits(root) ? [root] : []) };
 }
 
 export function rowTest({ at, column, cell: place, text, part }: RowTerms): (row: Element) => boolean {
-  const words = exact(text ?? part ?? '');
+  const words = spelled(text ?? part ?? '');
   const asPart = new RegExp(`(?:^|${SEPARATOR})\\s*${RegExp.escape(words)}\\s*(?:$|${SEPARATOR})`);
   const asWord = new RegExp(`(?<![\\p{L}\\p{N}])${RegExp.escape(words)}(?![\\p{L}\\p{N}])`, 'u');
   const says = (element: Element): boolean =>
     text === undefined
-      ? ownTexts(element).some((own) => asPart.test(exact(own))) && !runsOn(element, asWord)
-      : exact(shownText(element)) === words;
+      ? ownTexts(element).some((own) => asPart.test(spelled(own))) && !runsOn(element, asWord)
+      : spelled(shownText(element)) === words;
   return (row) => {
     const isWholeRow = column === undefined && place === undefined;
     const cells = isWholeRow
@@ -91,7 +86,7 @@ function isOutermost(element: Element): boolean {
 }
 
 function runsOn(element: Element, asWord: RegExp): boolean {
-  return element.querySelector('mark, b, em, strong') !== null && !asWord.test(exact(visibleText(element)));
+  return element.querySelector('mark, b, em, strong') !== null && !asWord.test(spelled(visibleText(element)));
 }
 
 export function childrenOf(element: Element): Element[] {
@@ -125,8 +120,8 @@ export function partsOf(element: Element): string[] {
 
 /** A heading may gain or lose a number that tells how the table is sorted. Q1 is still not Q2. */
 function cellsUnder(row: Element, column: string): Element[] {
-  const wanted = exact(columnName(column));
-  const named = [...row.children].map((cell) => ({ cell, name: exact(columnOf(cell) ?? '') }));
+  const wanted = spelled(columnName(column));
+  const named = [...row.children].map((cell) => ({ cell, name: spelled(columnOf(cell) ?? '') }));
   const letters = (name: string): string => oneLine(name.replace(/\d/g, ''));
   const same = named.filter(({ name }) => name === wanted);
   const alike = named.filter(({ name }) => name && (letters(name) === wanted || name === letters(wanted)));

@@ -1,7 +1,7 @@
 /** Finds words in the tree. */
 import { encloses, queryDeep, selfAndAncestors } from '../dom/elements.ts';
 import { faceOf } from '../tree/seen.ts';
-import { folded } from '../dom/words.ts';
+import { folded, spelled } from '../dom/words.ts';
 import { nodeOf } from '../tree/page-tree.ts';
 import { eachNode, childNodesOf, type PageNode } from '../tree/node.ts';
 import { foldedTextOf, SPACED_LETTER, textOf } from '../tree/text.ts';
@@ -121,14 +121,28 @@ export function isExact(element: Element, words: string): boolean {
 }
 
 /** What `text=` names. What was typed into a field is not what the field is called. */
-export function bestByText(words: string, root: Root): Element[] {
+export function bestByText(asked: string, root: Root): Element[] {
+  const words = folded(asked);
   const all = byWords(hitsWithTooltips(words, root), words).filter(({ isValue }) => !isValue);
   const exact = all.filter(({ text }) => text === words || bare(text) === words);
   const isDirect = ({ isAside }: Hit): boolean => !isAside;
-  if (exact.some(isDirect)) return bestOf(exact.filter(isDirect));
+  if (exact.some(isDirect)) return bestByAccents(exact.filter(isDirect), spelled(asked));
   // Neither a whole tooltip nor a part of what is shown is surely the one that was meant.
   const either = new Set([...bestOf(all.filter(isDirect)), ...bestOf(exact)]);
   return either.size > 0 ? [...either] : bestOf(all);
+}
+
+/** Accents that were written tell "rené" from "rene". Words without any may stand for either, as people leave them out. */
+function bestByAccents(hits: Hit[], asked: string): Element[] {
+  const best = bestOf(hits);
+  if (asked === folded(asked)) return best;
+  const isSpelledSo = ({ element }: Hit): boolean =>
+    [visibleText(element), accessibleName(element), nodeOf(element)?.control?.name ?? ''].some(
+      (name) => bare(spelled(name)) === bare(asked),
+    );
+  const same = bestOf(hits.filter(isSpelledSo));
+  // A control with other accents, beside plain text with these, leaves it open which was meant.
+  return same.some((each) => best.includes(each)) ? same : [...new Set([...best, ...same])];
 }
 
 function bestOf(hits: Hit[]): Element[] {

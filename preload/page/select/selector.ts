@@ -56,8 +56,9 @@ export function sourcesOf(selector: string): string[] {
 function compileStep(source: string): Step | undefined {
   const [, kind = 'css', body = source] = /^(text|role|row|whole|css)\s*=\s*([^]*)$/i.exec(source) ?? [];
   if (kind.toLowerCase() === 'text') {
-    const words = folded(/^(["'])([^]*)\1$/.exec(body)?.[2]?.replace(/\\(["'\\])/g, '$1') ?? body);
-    return words ? { source, words, all: (root) => bestByText(words, root) } : undefined;
+    const asked = /^(["'])([^]*)\1$/.exec(body)?.[2]?.replace(/\\(["'\\])/g, '$1') ?? body;
+    const words = folded(asked);
+    return words ? { source, words, all: (root) => bestByText(asked, root) } : undefined;
   }
   if (source === MAIN_CONTENT || source === 'dialog') return { source, all: (root) => regionsIn(root, source) };
   const compile = { role: compileRole, row: compileRow, whole: compileWhole }[kind.toLowerCase()];
