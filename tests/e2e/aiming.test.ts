@@ -129,7 +129,7 @@ test('a button that goes as it is pressed leaves no click to its row, and the fa
     `${HEARD}<div onclick="heard.push('row')" style="height:50px"><button onmousedown="hidden = true" onclick="heard.push('button')">Go</button></div>`,
   );
   const { message, changes } = await w.agent.fails('not_stable', 'web_click', { selector: 'button' });
-  assert.match(message, /got no click.*Sent: 1 click/);
+  assert.match(message, /The click began on .* before the button came up.*Sent: 1 click/);
   assert.match(changes, /Go/);
   assert.deepEqual(await heard(), []);
 });

@@ -138,7 +138,7 @@ export async function clickOn(input: Input, first: Mark, press = PLAIN, pressIsE
   if (clicks >= presses || actedOnPress || pressIsEnough || press.holdMs || press.button !== 'left') return mark;
   throw new Failure(
     'not_stable',
-    `${mark.name} was pressed, but moved, went or was covered before the button came up, so it got no click. See whether the press did the work before you try again.`,
+    `The click began on ${mark.name}, which moved, went or was covered before the button came up. See whether the press alone did the work before you try again.`,
   );
 }
 
