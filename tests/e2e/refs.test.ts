@@ -202,6 +202,32 @@ test('a menu that is hidden and shown as it was keeps its refs', async () => {
   assert.deepEqual(await w.value('heard'), ['CSV']);
 });
 
+test('a link that hides its words while it is busy keeps its ref, unless other words come back', async () => {
+  await w.open(`<ul><li><a href=# onclick="heard.push(words.textContent); words.style.opacity = 0; return false">
+    <span id=words>Deploy</span></a><li><a href=#>Account</a></ul><script>const heard = []</script>`);
+  const selector = refOf(await w.agent.read(), 'Deploy');
+  await click(selector);
+  await w.value('words.style.opacity = 1');
+  await click(selector);
+  await w.value(`words.textContent = 'Destroy'; words.style.opacity = 1`);
+  await w.agent.fails('stale_ref', 'web_click', { selector });
+  assert.deepEqual(await w.value('heard'), ['Deploy', 'Deploy']);
+});
+
+test('a stale ref to something with words is not offered an empty wrapper', async () => {
+  await app(
+    `let who = 'Ann'`,
+    `<h1>\${who}</h1><span><button aria-label=Pin></button></span><p><span class=value>due <button>Copy</button></span></p>`,
+  );
+  const { matches } = await w.agent.ok('web_find', { query: '.value' });
+  await w.value(`who = 'Bob'; draw()`);
+  const { candidates } = await w.agent.fails('stale_ref', 'web_click', { selector: matches[0].ref });
+  assert.deepEqual(
+    candidates.map(({ text }) => text),
+    ['due Copy'],
+  );
+});
+
 test('a selector that fits nothing is offered the nearest matches, and a match names its row', async () => {
   await w.open(
     '<table><tr><td>Ann Lee<td>Oslo<td><button>Save changes</button><tr><td>Bob<td>Rome<td><button>Archive</button></table>',

@@ -19,7 +19,7 @@ type Lost = Identity & { state: 'waiting' | 'over' | 'reused' | 'reopened'; abse
 
 /** How a control went out of sight. */
 interface Absence {
-  /** Where in its path the part begins that went with it. */
+  /** Where in its path the part begins that went with it, or -1 if it went alone. */
   depth: number;
   /** Set if it may have a successor later: for as long as `occasion()` is this. */
   occasion: string | undefined;
@@ -115,6 +115,10 @@ function follow(oldRoot: PageNode, root: PageNode): void {
     };
     const same = present.get(old.element);
     lost.delete(id);
+    const wait = (absence: Absence): void => void lost.set(id, { ...old, state: 'waiting', absence });
+    // A control may trade its words for a spinner when it is pressed. What comes back is compared with what was there.
+    if (same && isBlanked(old, same) && (old.absence || lastInput.reached.has(old.element)))
+      return wait({ depth: -1, occasion: undefined });
     if (same) {
       const isReused = same.rows.length === old.rows.length && !everyRow(old, same, showsSameRecord);
       const [was, is] = [old, same].map(({ path }) => path[old.absence?.depth ?? -1]);
@@ -122,7 +126,6 @@ function follow(oldRoot: PageNode, root: PageNode): void {
       reusedElements.add(old.element);
       return end(isReused ? 'reused' : 'reopened');
     }
-    const wait = (absence: Absence): void => void lost.set(id, { ...old, state: 'waiting', absence });
     if (old.element.isConnected) return wait(old.absence ?? absenceOf(old));
     if (old.absence && old.absence.occasion !== occasion()) return end('over');
     const [heir, rival] = (newByKey.get(old.key) ?? []).filter((each) => fits(old, each, isRedrawnAs, root));
@@ -137,7 +140,8 @@ function follow(oldRoot: PageNode, root: PageNode): void {
 
   for (const old of before) {
     const twins = (): Identity[] => (oldByKey.get(old.key) ?? []).filter((each) => fits(old, each, isUnchanged, root));
-    if (hasId(old.element)) settle(idOf(old.element), old, () => twins().length === 1);
+    const id = hasId(old.element) ? idOf(old.element) : undefined;
+    if (id !== undefined && lost.get(id)?.state !== 'waiting') settle(id, old, () => twins().length === 1);
   }
   for (const [id, old] of waiting) if (lost.get(id) === old) settle(id, old, () => true);
   for (const { node } of actedIn) lastInput.reached.add(node.element);
@@ -155,6 +159,11 @@ function shownIn(root: PageNode): Set<Element> {
 /** Whether a row says what it is for. A menu's item or a field's label has no words but the control's own. */
 function hasRecord({ rows, label }: Identity): boolean {
   return rows.some(({ texts }) => texts.some((text) => !label.includes(text)));
+}
+
+/** Whether a row that had only the control's own words now has none. */
+function isBlanked(old: Identity, now: Identity): boolean {
+  return !hasRecord(old) && !!old.rows[0]?.texts.length && now.rows[0]?.texts.length === 0;
 }
 
 function everyRow(old: Identity, now: Identity, test: (old: Row, now: Row) => boolean): boolean {
@@ -195,6 +204,7 @@ export function lossOf(id: ElementId): { why: string; nearest: Element[] } {
       .reduce((a, b) => a + b, 0);
   const nearest = identitiesIn(last.root, ({ tag }) => tag === old.node.tag)
     .filter(({ label }) => withoutFigures(label) === withoutFigures(old.label))
+    .filter(({ node }) => node.control || textOf(node) !== '' || textOf(old.node) === '')
     .map((each) => ({ element: each.element, likeness: likeness(each) }))
     .sort((a, b) => b.likeness - a.likeness);
   return { why, nearest: nearest.slice(0, MOST_NEAREST).map(({ element }) => element) };
