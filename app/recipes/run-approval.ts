@@ -16,12 +16,15 @@ function siteOf({ recipe }: Plan): string {
   return [...new Set(origins)].join(' and ');
 }
 
-/** A run that only looks needs no question, nor does one whose every operation is always allowed. */
+/**
+ * A run that only looks needs no question, nor does one whose every operation is always allowed. A step that sends but names
+ * no operation is asked about when it does, since a yes to the run could not cover it and it may be allowed already.
+ */
 export function needsApproval(plan: Plan, person: Person): boolean {
   const site = siteOf(plan);
   const isAllowed = (operation: string): boolean => person.allows(site, { text: seenFrom(site, operation) });
   return plan.recipe.steps.some(({ expect }, index) =>
-    expect?.operations ? !expect.operations.every(isAllowed) : plan.changes[index],
+    expect?.operations ? !expect.operations.every(isAllowed) : plan.changes[index] && !expect?.sends,
   );
 }
 
