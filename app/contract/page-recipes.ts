@@ -26,10 +26,17 @@ export interface Lasting {
   anchors: Anchor[];
   /** A selector by its markup that fits it alone, for where no words tell it from its rivals. */
   byMarkup?: string;
+  /** The same without the part of its name that changes: a count, or its row's data. */
+  loose?: Naming & {
+    /** Set if that part may say which record is meant. A parameter must then say it, at no more than this height. */
+    within?: number;
+  };
   /** Of a box or a switch. */
   checked?: boolean;
   secret: boolean;
 }
+
+export type Naming = Pick<Lasting, 'target' | 'rivals' | 'anchors' | 'byMarkup'>;
 
 /** An alert, a confirmation or a complaint about a field. */
 export interface Message {

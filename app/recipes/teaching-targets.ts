@@ -58,6 +58,21 @@ function usableIn(selector: string, naming: Values, values: Values): Values {
   );
 }
 
+/** A selector without the count or the row's data in the target's name, unless that is what says which one is meant. */
+function looseSelector({ target, loose, secret }: Lasting, values: Values, picked: string[]): string | undefined {
+  const chosen = loose && lastingSelector({ ...loose, secret }, values, picked);
+  if (!chosen) return undefined;
+  const heldBy = (selector: string): string[] => parametersIn(marked({ selector }, values));
+  const held = heldBy(target);
+  const hasOtherNumber = /\d/.test(String(marked({ selector: target }, values).selector).replace(/\{\{.*?\}\}/g, ''));
+  if (held.length > 0 && !(hasOtherNumber && held.every((name) => heldBy(chosen).includes(name)))) return undefined;
+  const { within, anchors } = loose;
+  const varies =
+    within === undefined ||
+    anchors.some(({ step, height }) => height <= within && chosen.includes(step) && heldBy(step).length > 0);
+  return varies ? chosen : undefined;
+}
+
 async function lastingFor(
   selector: string,
   call: PastCall,
@@ -68,7 +83,7 @@ async function lastingFor(
   const ref = LEADING_REF.exec(selector)?.[0];
   const whole = await targetOf(selector, ref ? [...past, call] : [call]);
   const lasting = whole ?? (ref ? await targetOf(ref, past) : undefined);
-  const chosen = lasting && lastingSelector(lasting, naming, picked);
+  const chosen = lasting && (looseSelector(lasting, naming, picked) ?? lastingSelector(lasting, naming, picked));
   if (chosen) return whole ? chosen : chosen + selector.slice(ref?.length);
   if (!ref) return selector;
   throw lasting

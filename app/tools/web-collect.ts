@@ -25,7 +25,7 @@ async function lasting(given: string, purpose: 'act' | 'look', { onPage }: ToolC
   const ref = LEADING_REF.exec(given)?.[0];
   const found = ref && (await onPage((page) => page.lasting(ref, purpose)));
   if (!ref || !found) return given;
-  const { target, rivals, anchors, byMarkup } = found;
+  const { target, rivals, anchors, byMarkup } = found.loose && found.loose.within === undefined ? found.loose : found;
   const anchor = anchors.find((each) => each.rivals.length === 0 && !each.isRow);
   const isEnough = purpose === 'act' || rivals.length === 0;
   const stable = isEnough ? target : (byMarkup ?? (anchor && narrowed(target, [anchor])));
@@ -69,7 +69,8 @@ export default defineTool({
     const { scope, job, onPage } = context;
     const list = await lasting(given.selector, 'look', context);
     const next = given.next && (await lasting(given.next, 'act', context));
-    if (scope.step) scope.step.input = { ...scope.step.input, selector: list, ...(next && { next }) };
+    // In place, since looking up a ref has put this input on the tab's trail already.
+    if (scope.step) Object.assign(scope.step.input, { selector: list }, next && { next });
     await onPage(async () => undefined);
     const call = (tool: string, input: object): Promise<Answer> =>
       context.call(tool, { ...input }, { onlyAlerts: true, isPart: true, replay: scope.replay }) as Promise<Answer>;

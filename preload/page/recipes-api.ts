@@ -1,11 +1,13 @@
 import type { RecipesApi } from '../../app/contract/page-recipes.ts';
 import { orElse } from './dom/elements.ts';
+import { widgetsWithChips } from './input/typed.ts';
 import { inReadPass } from './tree/page-tree.ts';
 import { lasting, shownBy } from './select/stable-selector.ts';
 import { pageFacts } from './structure/facts.ts';
 
 export const recipesApi: RecipesApi = {
-  lasting: (id, purpose) => orElse(id, null, (element) => inReadPass(() => lasting(element, purpose))),
+  lasting: (id, purpose) =>
+    orElse(id, null, (element) => inReadPass(() => lasting(element, purpose, widgetsWithChips()))),
   fitting: (selectors) => inReadPass(() => selectors.map((selector) => shownBy(selector).length > 0)),
   facts: (whole) => inReadPass(() => pageFacts(whole)),
 };

@@ -1,6 +1,6 @@
 /** Keeps the calls on a tab, so that a recipe can be made of them; and runs a recipe's step under its checks. */
 import { LIMITS } from '../../../app/contract/limits.ts';
-import { narrowed, type Lasting } from '../../../app/contract/page-recipes.ts';
+import { narrowed, type Lasting, type Naming } from '../../../app/contract/page-recipes.ts';
 import type { CallScope } from '../../../app/core/browser.ts';
 import type { Effects } from '../../../app/core/page-actor.ts';
 import { LEADING_REF, onlyLooks, type PastCall, type Replay } from '../../../app/core/trail.ts';
@@ -65,7 +65,7 @@ async function describeDryStep(call: PageCall, { input }: PastCall, replay: Repl
 }
 
 function noteTargets(call: PageCall, { input, targets }: PastCall, acts: boolean): void {
-  const selectors = [input.selector, input.to].filter((each) => typeof each === 'string');
+  const selectors = [input.selector, input.to, input.next].filter((each) => typeof each === 'string');
   const noted = new Map<string, Target>();
   const note = (selector: string, target: Target, purpose: 'act' | 'look'): void => {
     const last = noted.get(selector);
@@ -80,7 +80,7 @@ function noteTargets(call: PageCall, { input, targets }: PastCall, acts: boolean
   else
     for (const ref of selectors.flatMap((selector) => LEADING_REF.exec(selector) ?? [])) {
       try {
-        note(ref, call.tab.refs.resolve(ref) as Target, 'look');
+        note(ref, call.tab.refs.resolve(ref) as Target, ref === input.next ? 'act' : 'look');
       } catch {
         // The call itself says what is wrong with the ref, or is waiting for it to go.
       }
@@ -94,6 +94,12 @@ export async function lastingOf(
 ): Promise<Lasting | undefined> {
   const lasting = await call.ask(frame, 'lasting', id, purpose);
   if (!lasting) return undefined;
+  await addRivalsElsewhere(call, frame, lasting);
+  if (lasting.loose) await addRivalsElsewhere(call, frame, lasting.loose);
+  return lasting;
+}
+
+async function addRivalsElsewhere(call: PageCall, frame: Target['frame'], lasting: Naming): Promise<void> {
   const { target, anchors, byMarkup } = lasting;
   const selectors = [target, byMarkup ?? '', ...anchors.map((anchor) => narrowed(target, [anchor]))];
   const others = call.tab.frames.all.filter((each) => each !== frame);
@@ -103,11 +109,10 @@ export async function lastingOf(
   const fitsElsewhere = (index: number): boolean => answers.some((fits) => fits?.[index]);
   if (fitsElsewhere(1)) delete lasting.byMarkup;
   anchors.forEach(({ rivals }, index) => fitsElsewhere(index + 2) && rivals.push(RIVAL_ELSEWHERE));
-  if (!fitsElsewhere(0) && !anchors.some(({ rivals }) => rivals.includes(RIVAL_ELSEWHERE))) return lasting;
+  if (!fitsElsewhere(0) && !anchors.some(({ rivals }) => rivals.includes(RIVAL_ELSEWHERE))) return;
 
   const owner = frame.owner && (await call.ask(frame.owner.frame, 'lasting', frame.owner.id, 'look'));
   const step = owner && (owner.rivals.length === 0 ? owner.target : owner.byMarkup);
   if (step) anchors.push({ step, text: '', height: Infinity, isRow: false, rivals: [...lasting.rivals] });
   lasting.rivals.push(RIVAL_ELSEWHERE);
-  return lasting;
 }

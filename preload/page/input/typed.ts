@@ -8,6 +8,7 @@ import { nameOf } from '../tree/names.ts';
 import { roleOf } from '../tree/roles.ts';
 import { isSeen } from '../tree/seen.ts';
 import { toggleOf } from '../tree/states.ts';
+import { becameChips, chipCounts, widgetOf } from './chips.ts';
 import { SUBMITTER } from './forms.ts';
 import { controlAround } from './ownership.ts';
 
@@ -19,6 +20,8 @@ interface Typed {
   element: HTMLInputElement;
   field: Field;
   value: string;
+  /** How often its widget showed the value while the field still held it. */
+  chips: number[];
   /** Its value when the caller last clicked or pressed Enter. A change after that is what the caller asked for. */
   atGesture?: string;
 }
@@ -28,7 +31,9 @@ let typed: Typed[] = [];
 export function rememberTyped(element: HTMLElement, field: Field): void {
   if (!element.matches('input, textarea')) return;
   const input = element as HTMLInputElement;
-  typed = [...typed.filter((each) => each.element !== input), { element: input, field, value: input.value }];
+  const { value } = input;
+  const chips = field.kind === 'line' ? chipCounts(input, value) : [];
+  typed = [...typed.filter((each) => each.element !== input), { element: input, field, value, chips }];
 }
 
 /** Follows the fields through any redrawing. */
@@ -44,6 +49,11 @@ export function reviewTyped(): void {
   follow();
   typed = typed.filter(({ element, atGesture = element.value }) => atGesture === element.value);
   for (const each of typed) each.atGesture = undefined;
+}
+
+/** The widgets that now show as chips what was typed. */
+export function widgetsWithChips(): Element[] {
+  return typed.flatMap(({ element, value, chips }) => (becameChips(element, value, chips) && widgetOf(element)) || []);
 }
 
 function surelySends(control: Element): boolean {
@@ -84,9 +94,9 @@ export function driftBefore(target: Element | null): Drift[] | null {
   const control = controlAround(target ?? focusedElement());
   const sent = control ? typed.filter((each) => isSentBy(control, each)) : [];
   const drifts = sent.flatMap((each) => {
-    const { element, field, value } = each;
+    const { element, field, value, chips } = each;
     each.value = element.value;
-    return value === element.value
+    return value === element.value || becameChips(element, value, chips)
       ? []
       : { field, ref: refOf(element), name: nameOf(element), typed: value, held: element.value };
   });

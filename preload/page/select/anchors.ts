@@ -25,15 +25,15 @@ interface Words {
 }
 
 /** From the element's parent upwards, through shadow hosts. */
-function* ancestorsOf(element: Element): Generator<Element> {
+export function* ancestorsOf(element: Element): Generator<Element> {
   const parent = element.parentElement ?? (element.parentNode as ShadowRoot | null)?.host;
   if (!parent) return;
   yield parent;
   yield* ancestorsOf(parent);
 }
 
-/** With `isOwnRow`, the words are those inside the element. */
-export function anchorsOf(element: Element, rivals: Element[], isOwnRow: boolean): Anchor[] {
+/** With `isOwnRow`, the words are those inside the element. `echoes` only repeat what the job has typed. */
+export function anchorsOf(element: Element, rivals: Element[], isOwnRow: boolean, echoes: Element[]): Anchor[] {
   const around = (each: Element): Element[] => (isOwnRow ? [each] : [...ancestorsOf(each)]);
   const rivalsIn = new Map<Element, number[]>();
   rivals.forEach((rival, number) => {
@@ -53,7 +53,7 @@ export function anchorsOf(element: Element, rivals: Element[], isOwnRow: boolean
   ];
 
   const rows = around(element).slice(0, MOST.height);
-  const passed = new Set([element, ...rows, ...rivalsIn.keys(), ...rivals]);
+  const passed = new Set([element, ...rows, ...rivalsIn.keys(), ...rivals, ...echoes]);
   const budget = { elements: MOST.elements };
   const anchors: (Anchor & { rank: number })[] = [];
   const ownRow = rows.findIndex((row) => row.matches(ROW));
@@ -101,7 +101,8 @@ function* wordsIn(row: Element, passed: Set<Element>, budget: { elements: number
               terms: { ...place, [key]: text },
               text,
               isEntered: holdsField && key === 'text',
-              rank: holdsField && key === 'text' ? 6 : /^\P{L}*$|\d.*\d|\bago\b/u.test(text) ? 4 : isTitle ? 1 : 2,
+              rank:
+                holdsField && key === 'text' ? 6 : /^\P{L}*$|\d.*\d|\(\d\)|\bago\b/u.test(text) ? 4 : isTitle ? 1 : 2,
             },
           ]
         : [];

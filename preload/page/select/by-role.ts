@@ -3,8 +3,9 @@ import { getRole } from 'dom-accessibility-api';
 import { isEditor } from '../dom/editors.ts';
 import { queryDeep } from '../dom/elements.ts';
 import { faceOf } from '../tree/seen.ts';
-import { folded } from '../dom/words.ts';
+import { folded, spelled } from '../dom/words.ts';
 import { holdsText, namesOf } from './by-text.ts';
+import { nameWithoutCount } from './counts.ts';
 import { roleOf, takesOwnClick } from '../tree/roles.ts';
 import { statesOf } from '../tree/states.ts';
 
@@ -58,11 +59,14 @@ function hasRole(element: Element, role: string): boolean {
 
 function testOf([, key, operator, ...values]: RegExpExecArray): Test | undefined {
   const given = (values as (string | undefined)[]).find((value) => value !== undefined);
-  const value = folded(given?.replace(/\\(.)/g, '$1') ?? '');
+  const words = given?.replace(/\\(.)/g, '$1') ?? '';
+  const value = folded(words);
   const name = key?.toLowerCase();
   if (name === undefined) return (element) => holdsText(element, value);
   if (name === 'name' && operator === '*=') return (element) => namesOf(element).some((each) => each.includes(value));
   if (name === 'name' && operator) return (element) => namesOf(element).includes(value);
+  if (name === 'basename' && operator === '=')
+    return (element) => spelled(nameWithoutCount(element)) === spelled(words);
   if (name === 'level') return (element) => (element.ariaLevel ?? element.localName.slice(1)) === value;
   if (!STATES.has(name) || !/^(true|false|)$/.test(value)) return undefined;
   return (element) => statesOf(element).includes(name) === (value !== 'false');

@@ -1,6 +1,6 @@
 /** Names an element as a person would, and checks which other elements each name fits. */
 import { getRole } from 'dom-accessibility-api';
-import { selectorString, type Anchor, type Lasting } from '../../../app/contract/page-recipes.ts';
+import { selectorString, type Anchor, type Lasting, type Naming } from '../../../app/contract/page-recipes.ts';
 import { isEditor } from '../dom/editors.ts';
 import { isSecret } from '../tree/secrets.ts';
 import { faceOf } from '../tree/seen.ts';
@@ -8,10 +8,12 @@ import { oneLine } from '../dom/words.ts';
 import { allText, compileWhole } from './by-row.ts';
 import { visibleText } from './by-text.ts';
 import { isField, roleOf, takesOwnClick } from '../tree/roles.ts';
-import { givenName, MAX_NAME_CHARS, nameOf } from '../tree/names.ts';
+import { accessibleName, givenName, MAX_NAME_CHARS, nameOf } from '../tree/names.ts';
 import { statesOf } from '../tree/states.ts';
 import { select } from './selector.ts';
-import { anchorsOf } from './anchors.ts';
+import { ancestorsOf, anchorsOf } from './anchors.ts';
+import { nameWithoutCount } from './counts.ts';
+import { ROW } from '../structure/rows.ts';
 
 const MAX_RIVALS = 5000;
 /** Words that a person would write, with no counter or hash among them. */
@@ -21,7 +23,7 @@ export function shownBy(selector: string): Element[] {
   return select(selector)?.elements.filter(faceOf) ?? [];
 }
 
-export function lasting(element: Element, purpose: 'act' | 'look'): Lasting {
+export function lasting(element: Element, purpose: 'act' | 'look', echoes: Element[]): Lasting {
   const isControl = roleOf(element) !== undefined;
   const ways = purpose === 'look' && !isControl ? waysToLookAt(element) : waysToActOn(element);
   let [target, fitted] = [element.localName, [element]];
@@ -29,16 +31,64 @@ export function lasting(element: Element, purpose: 'act' | 'look'): Lasting {
     [target, fitted] = [way, shownBy(way || element.localName)];
     if (fitted.includes(element)) break;
   }
+  return {
+    ...namingBy(target, element, echoes, fitted),
+    byMarkup: byMarkup(element),
+    loose: purpose === 'act' || isControl ? looseNaming(element, target, fitted, echoes) : undefined,
+    secret: isSecret(element),
+    checked: tickOf(element),
+  };
+}
+
+function namingBy(
+  target: string,
+  element: Element,
+  echoes: Element[],
+  fitted = shownBy(target || element.localName),
+): Naming {
   const rivals = fitted.filter((each) => each !== element);
   return {
     target,
     rivals: [...rivals.slice(0, MAX_RIVALS).keys()],
     anchors:
-      rivals.length > MAX_RIVALS ? [] : [...anchorsOf(element, rivals, target === ''), ...byChoice(element, rivals)],
-    byMarkup: byMarkup(element),
-    secret: isSecret(element),
-    checked: tickOf(element),
+      rivals.length > MAX_RIVALS
+        ? []
+        : [...anchorsOf(element, rivals, target === '', echoes), ...byChoice(element, rivals)],
   };
+}
+
+function looseNaming(element: Element, target: string, fitted: Element[], echoes: Element[]): Lasting['loose'] {
+  const role = /^role=([\w-]+)\[name=/.exec(target)?.[1];
+  if (!role) return undefined;
+  const around = [...ancestorsOf(element)];
+  const height = around.findIndex((each) => each.matches(ROW));
+  const [row, name, base] = [around[height], nameOf(element), nameWithoutCount(element)];
+  if (base && base !== name) {
+    const counted = `role=${role}[basename=${selectorString(base)}]`;
+    const alike = shownBy(counted);
+    // Beside "Invoice (14)", the number in "Invoice (13)" is what tells them apart.
+    const differs = (each: Element): boolean => nameOf(each) !== name && (row !== undefined || nameOf(each) !== base);
+    const within = alike.some(differs) ? height : undefined;
+    return alike.includes(element) ? { ...namingBy(counted, element, echoes, alike), within } : undefined;
+  }
+  if (row && isNamedByData(element, row, fitted.length > 1)) {
+    const field = element.getAttribute('name') ?? '';
+    const byField = HAND_WRITTEN.test(field) ? [`${element.localName}[name=${selectorString(field)}]`] : [];
+    const way = [`role=${role}`, ...byField].find((each) => select(each, row)?.elements.filter(faceOf).length === 1);
+    if (way) return { ...namingBy(way, element, echoes), within: height };
+  }
+  return textsIn(element).length > 1 ? { ...namingBy('', element, echoes), within: 0 } : undefined;
+}
+
+/** A button's words say what it does, so they stay even where they quote the row. */
+function isNamedByData(element: Element, row: Element, isShared: boolean): boolean {
+  const name = nameOf(element);
+  if (!isField(element) && !/^(checkbox|radio|switch)$/.test(roleOf(element) ?? ''))
+    return !isShared && /^#?\d+$/.test(name);
+  const cells = [...row.children].filter((cell) => !cell.contains(element)).map((cell) => oneLine(visibleText(cell)));
+  if (!accessibleName(element)) return isShared ? cells.includes(name) : allText(row).includes(name);
+  const data = [...cells, element.matches('[type=checkbox], [type=radio]') ? element.getAttribute('value') : ''];
+  return !isShared && data.some((text) => text && new RegExp(`(?<!\\w)${RegExp.escape(text)}(?!\\w)`).test(name));
 }
 
 function tickOf(element: Element): boolean | undefined {
@@ -89,15 +139,25 @@ function* waysToLookAt(element: Element): Generator<string> {
   if (element.hasAttribute('role')) yield `role=${role}`;
 }
 
+/** A number after its words, as in "Invoice 13" or "Inbox (3)", is a part of one name. */
 function hasSeveralTexts(element: Element): boolean {
+  const [, second, third] = textsIn(element);
+  if (!second || third) return second !== undefined;
+  const isNumber = /^[([#]?\d+[)\]]?$/.test(oneLine(second.textContent));
+  const isInLine = getComputedStyle(second).display.startsWith('inline');
+  return !(isNumber && isInLine) && nameWithoutCount(element) === nameOf(element);
+}
+
+/** The first few elements in it that have words of their own. */
+function textsIn(element: Element): Element[] {
   const texts = document.createTreeWalker(element, NodeFilter.SHOW_TEXT);
-  const parents = new Set<Element | null>();
-  while (parents.size < 2 && texts.nextNode()) {
+  const parents = new Set<Element>();
+  while (parents.size < 3 && texts.nextNode()) {
     const { nodeValue, parentElement } = texts.currentNode;
     if (nodeValue?.trim() && parentElement?.checkVisibility() && !parentElement.matches('mark, b, em, i, strong'))
       parents.add(parentElement);
   }
-  return parents.size > 1;
+  return [...parents];
 }
 
 function byMarkup(element: Element): string | undefined {

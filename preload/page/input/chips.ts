@@ -1,0 +1,58 @@
+/** The chips that a field for recipients or tags makes of its text, emptying itself. */
+import { encloses, queryDeep, selfAndAncestors } from '../dom/elements.ts';
+import { oneLine } from '../dom/words.ts';
+import { isSeen } from '../tree/seen.ts';
+
+const WIDGET_LEVELS = 3;
+const FIELD = 'input:not([type=hidden], [type=button]), textarea, select';
+const NO_CHIP = 'label, [role=alert], [role=status], [role=tooltip], [role=menu]';
+
+/** Without the commas, brackets and crosses that a chip is drawn with. */
+function bare(text: string): string {
+  return oneLine(text)
+    .replace(/^[\s,;<"]+|[\s,;>"×✕✖]+$/g, '')
+    .toLowerCase();
+}
+
+function ownText(element: Element | null): string {
+  return Array.from(element?.childNodes ?? [], (node) => (node instanceof Text ? node.data : '')).join('');
+}
+
+/** The most that is around a field and holds no other. */
+export function widgetOf(field: Element): Element | undefined {
+  let widget: Element | undefined;
+  for (const each of selfAndAncestors(field).drop(1).take(WIDGET_LEVELS)) {
+    if (each.matches('form, body') || queryDeep(FIELD, each).some((other) => other !== field && isSeen(other))) break;
+    widget = each;
+  }
+  return widget;
+}
+
+/** A suggestion floats over the page, and a complaint that quotes the value is a sentence. */
+function mayBeChip(element: Element, field: Element): boolean {
+  const own = [...selfAndAncestors(element)].filter((each) => !encloses(each, field));
+  const isApart = (each: Element, level: number): boolean =>
+    each.matches(NO_CHIP) ||
+    /absolute|fixed/.test(getComputedStyle(each).position) ||
+    (level > 0 && /\p{L}{2}/u.test(ownText(each)));
+  return own.length > 0 && isSeen(element) && !own.some(isApart);
+}
+
+/** For each value in a text such as "ann, bob", how many elements of the field's widget show just that. */
+export function chipCounts(field: Element, text: string): number[] {
+  const widget = widgetOf(field);
+  const inside = widget ? queryDeep('*', widget) : [];
+  const countOf = (value: string): number =>
+    inside.filter((each) => [each.textContent, ownText(each)].map(bare).includes(value) && mayBeChip(each, field))
+      .length;
+  const values = text.split(/[,;]/).map(bare).filter(Boolean);
+  const whole = values.length > 1 ? countOf(bare(text)) : 0;
+  return values.map((value) => whole + countOf(value));
+}
+
+/** Whether the field is empty, and every value in the text has gained a chip since `before` was counted. */
+export function becameChips(field: HTMLInputElement, text: string, before: number[]): boolean {
+  if (field.value !== '') return false;
+  const now = chipCounts(field, text);
+  return now.length > 0 && now.every((count, index) => count > (before[index] ?? Infinity));
+}
