@@ -305,6 +305,23 @@ test('a repeated row is told of, an empty search is no refusal, and a sign-in fo
   assert.deepEqual([walled.error, statusesOf(walled)], ['login_required', ['failed', 'not_run']]);
 });
 
+test('a run leaves the form that it has half filled, but never work that was there before it', async () => {
+  const { url, got } = app((_, body) =>
+    body
+      ? SAVED
+      : `<form method=post onsubmit="window.onbeforeunload = null"><input name=n aria-label=Name pattern="\\w+" oninput="window.onbeforeunload = () => true"><button>Save</button></form>`,
+  );
+  const { run } = await teach([go(url), type('input', 'Ann'), click('button')], { name: 'Ann' });
+  assert.deepEqual(statusesOf(await run({ name: 'not valid' }, { name: 'Bob' })), ['refused', 'done']);
+  for (const step of [go(url), type('input', 'Draft')]) await w.agent.ok(...step);
+  const { items } = await run({ name: 'Cy' }, { name: 'Di' });
+  assert.deepEqual(statusesOf({ items }), ['failed', 'failed']);
+  assert.match(items[1].says, /unsaved work from before/);
+  await w.agent.ok('web_dialog', { accept: false });
+  await w.agent.ok(...click('button'));
+  assert.deepEqual(got, ['n=Ann', 'n=Bob', 'n=Draft']);
+});
+
 test('web_collect scrolls a list that grows, and keeps rows that are alike', async () => {
   await w.open(`<ul id=list></ul><script>let n = 0; const more = () => { for (let i = 0; i < 30 && n < 100; i++)
     list.insertAdjacentHTML('beforeend', '<li style="height:40px">Item ' + (n++ % 50)) }; more();

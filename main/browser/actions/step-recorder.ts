@@ -30,7 +30,7 @@ export async function recorded<Result>(call: PageCall, scope: CallScope, work: (
   if (!onlyLooks(step)) trail.moves++;
   if (!replay) noteTargets(call, past, acts);
   // A form that an item has left half filled is the recipe's own, and no reason to stay.
-  else if (step.kind === 'opens') tab.dialogs.mayLeave ||= last?.replay !== undefined;
+  else if (step.kind === 'opens') tab.dialogs.mayLeave ||= trail.calls.findLast(touchedPage)?.replay !== undefined;
   else await requireRecord(call, replay);
   if (replay && !tab.lost) replay.url = tab.shownUrl;
   if (replay?.dry === 'stops') return describeDryStep(call, past, replay) as Promise<Result>;
@@ -45,6 +45,11 @@ export async function recorded<Result>(call: PageCall, scope: CallScope, work: (
   if (replay) await watch.holdTo(call, replay, effects);
   else past.outcome = watch.taught();
   return result;
+}
+
+/** A navigation that failed has left the page as it was. */
+function touchedPage({ kind, result }: PastCall): boolean {
+  return kind !== 'opens' || result !== undefined;
 }
 
 /** Finds the step's target and tells what it would send, without giving it any input. */
