@@ -50,8 +50,10 @@ export async function screenshot(call: PageCall, selector: string | undefined, f
     blanked = await mask(call, main, captureBeyondViewport);
     for (let quality = 80; ; quality = 50) {
       const clip = { ...area, scale: scale / view.pixelRatio };
-      const capture = async (): Promise<string> =>
-        (await call.send('Page.captureScreenshot', { format: 'jpeg', quality, clip, captureBeyondViewport })).data;
+      const capture = async (): Promise<string> => {
+        const shot = call.send('Page.captureScreenshot', { format: 'jpeg', quality, clip, captureBeyondViewport });
+        return (await call.tab.surface.untilCaptured(shot)).data;
+      };
       jpeg = await capture();
       if (captureBeyondViewport && looksTiled(jpeg, onScreen)) jpeg = await capture();
       if (jpeg.length <= MAX_BYTES) break;

@@ -19,7 +19,8 @@ export async function snapshot(call: PageCall, target: Target | undefined): Prom
     await mask(call, main, false);
     for (const quality of [60, 25]) {
       const clip = { x, y, width, height, scale: WIDTH_PX / width / pixelRatio };
-      const { data } = await call.send('Page.captureScreenshot', { format: 'jpeg', quality, clip });
+      const shot = call.send('Page.captureScreenshot', { format: 'jpeg', quality, clip });
+      const { data } = await call.tab.surface.untilCaptured(shot);
       if (data.length <= LIMITS.pictureBytes) return { jpeg: data, ring };
     }
     return undefined;

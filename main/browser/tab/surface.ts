@@ -5,6 +5,7 @@ import type { Cdp } from './cdp.ts';
 const SIZE = { width: 1280, height: 800 };
 /** Calls come in runs, and starting to paint costs a frame or two. */
 const KEEP_PAINTING_MS = 1000;
+const STALLED_MS = 3000;
 
 /**
  * Where a tab is drawn: a window that is never shown. Showing and then hiding a window would break its frames for
@@ -44,9 +45,7 @@ export class Surface {
 
   /** A hidden page draws about once a second, and cannot be captured, unless a screencast is running. */
   paint(): Disposable {
-    if (this.#users++ === 0 && !this.#stopping) {
-      this.#cdp.send('Page.startScreencast', { format: 'jpeg', quality: 1, maxWidth: 16, maxHeight: 16 }).catch(ignore);
-    }
+    if (this.#users++ === 0 && !this.#stopping) this.#startScreencast();
     clearTimeout(this.#stopping);
     this.#stopping = undefined;
     return {
@@ -58,6 +57,20 @@ export class Surface {
         }, KEEP_PAINTING_MS);
       },
     };
+  }
+
+  /** On a busy machine, a capture now and then waits for a frame that never comes. A new screencast brings one. */
+  async untilCaptured<Shot>(capture: Promise<Shot>): Promise<Shot> {
+    using _painting = this.paint();
+    using _nudges = setInterval(() => {
+      this.#cdp.send('Page.stopScreencast').catch(ignore);
+      this.#startScreencast();
+    }, STALLED_MS);
+    return await capture;
+  }
+
+  #startScreencast(): void {
+    this.#cdp.send('Page.startScreencast', { format: 'jpeg', quality: 1, maxWidth: 16, maxHeight: 16 }).catch(ignore);
   }
 
   destroy(): void {
