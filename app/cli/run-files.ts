@@ -5,7 +5,7 @@ import { dirname, extname, resolve } from 'node:path';
 import type { ItemReport, RecipeView, RunAnswer } from '../contract/recipes.ts';
 import { BYTE_ORDER_MARK, csvOf } from '../core/csv.ts';
 import { Failure } from '../core/failure.ts';
-import { REPORT_COLUMNS, type ItemTable } from './item-table.ts';
+import { REPORT_COLUMNS, type ItemTable } from '../recipes/item-table.ts';
 import type { RunProgress } from './run-progress.ts';
 import { asOneLine, printError } from './terminal.ts';
 

@@ -5,7 +5,7 @@ import { parameterKey } from '../../contract/session-key.ts';
 import { asFailure, Failure } from '../../core/failure.ts';
 import { count, quote } from '../../core/text.ts';
 import { ignore, within } from '../../core/waiting.ts';
-import { readItemTable } from '../item-table.ts';
+import { readItemTable } from '../../recipes/item-table.ts';
 import { ask, askIfRunning } from '../link/control.ts';
 import { checkPaths, RunFiles } from '../run-files.ts';
 import { RunProgress } from '../run-progress.ts';

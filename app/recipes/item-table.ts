@@ -1,16 +1,14 @@
 /** A recipe's items from a table, in any of the ways that Excel and Numbers save one. */
 import { createReadStream } from 'node:fs';
-import { parse, type Info } from 'csv-parse/sync';
 import { itemStatusSchema, type ItemReport } from '../contract/recipes.ts';
 import { parameterKey } from '../contract/session-key.ts';
-import { unguarded } from '../core/csv.ts';
 import { Failure, messageOf } from '../core/failure.ts';
 import { count, quote } from '../core/text.ts';
+import { readTable, type TableRow } from '../formats/table.ts';
 
 const MAX_BYTES = 8 * 2 ** 20;
 /** A title or a note may stand above the headers. */
 const MAX_ROWS_ABOVE = 20;
-const DELIMITERS = [',', ';', '\t'];
 
 /** The last two columns of a report. */
 export const REPORT_COLUMNS = ['status', 'says'];
@@ -29,40 +27,7 @@ export interface ItemTable {
   items: TableItem[];
 }
 
-/** `fault` is why the row cannot be used, and `faults` the same for single cells. */
-export type TableRow = { line: number; cells: string[]; fault?: string; faults?: Map<number, string> };
 type Parameter = { name: string; optional?: boolean };
-
-function decoded(bytes: Buffer): string {
-  const marked = { fffe: 'utf-16le', feff: 'utf-16be' }[bytes.toString('hex', 0, 2)];
-  try {
-    return new TextDecoder(marked ?? 'utf-8', { fatal: true }).decode(bytes);
-  } catch {
-    // Excel's "Macintosh" CSV is the one kind that ends its lines with a bare carriage return.
-    return new TextDecoder(/\r(?!\n)/.test(bytes.toString('latin1')) ? 'macintosh' : 'windows-1252').decode(bytes);
-  }
-}
-
-/** The text as it reads with each delimiter that it may have. The headers then tell which is right. */
-function readingsOf(bytes: Buffer): (TableRow[] | Error)[] {
-  const whole = decoded(bytes).replace(/\r\n?/g, '\n');
-  const stated = /^"?sep=(.)"?\n/i.exec(whole);
-  const text = stated ? whole.slice(stated[0].length - 1) : whole;
-  // In a single column, a comma is a part of the value.
-  return (stated?.[1] ? [stated[1]] : ['\0', ...DELIMITERS]).map((delimiter) => {
-    try {
-      const options = { delimiter, info: true, relax_column_count: true, relax_quotes: true };
-      const records = parse(text, options) as unknown as { record: string[]; info: Info }[];
-      // ="007" is how a spreadsheet is told to keep the zeros.
-      return records.map(({ record, info }) => ({
-        line: info.lines,
-        cells: record.map((cell) => unguarded(cell.replace(/^="([^"]*)"$/, '$1'))),
-      }));
-    } catch (error) {
-      return error as Error;
-    }
-  });
-}
 
 /** Spaces around a value, and the no-break ones of text from a web page, are not meant. */
 function tidied(cell: string): string {
@@ -89,11 +54,7 @@ export async function readItemTable(path: string, parameters: Parameter[], given
     throw new Failure('invalid_arguments', `${path === '-' ? 'The input' : path} ${fault}. Nothing was run.`);
   };
   const bytes = await bytesOf(path, refuse);
-  const isWorkbook = /^(504b0304|d0cf11e0)/.test(bytes.toString('hex', 0, 4));
-  const sheets = async (): Promise<TableRow[][]> => (await import('../formats/workbook.ts')).sheetRows(bytes);
-  const readings = isWorkbook
-    ? await sheets().catch(() => refuse('is no workbook that can be read. Save it as xlsx with no password, or as CSV'))
-    : readingsOf(bytes);
+  const { isWorkbook, readings } = await readTable(bytes).catch((error: unknown) => refuse(messageOf(error)));
 
   const keys = new Set(parameters.map(({ name }) => parameterKey(name)));
   const fitOf = ({ cells }: TableRow): number => new Set(cells.map(parameterKey).filter((key) => keys.has(key))).size;
