@@ -18,7 +18,7 @@ export function parseAllowlistEntry(typed: string): string {
   const rest = below ? bare.slice(2) : bare;
   const authority = rest.split(/[/?#\\]/)[0] ?? '';
   if (authority.includes('*')) {
-    throw refuse('has a * that Perch cannot use. Write *.example.com, or set the list to null to allow every site.');
+    throw refuse('has a * that Perch cannot use. Write *.example.com, or turn the list off to allow every site.');
   }
   if (authority.includes('@')) throw refuse('has a user name in it. Give only the host.');
   if (/[\s,;]/.test(authority))

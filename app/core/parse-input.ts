@@ -2,9 +2,27 @@ import type * as z from 'zod';
 import { Failure } from './failure.ts';
 import { clip } from './text.ts';
 
+const KINDS: Record<string, string> = {
+  string: 'text',
+  number: 'a number',
+  int: 'a whole number',
+  boolean: 'true or false',
+  array: 'a list',
+  object: 'an object',
+  record: 'an object',
+};
+
+/** People read these too, and zod's own wording names JavaScript's types, as in "expected string, received null". */
+function inWords(issue: z.core.$ZodRawIssue): string | undefined {
+  if (issue.code === 'too_small' && issue.input === '') return 'must not be empty';
+  if (issue.code !== 'invalid_type') return undefined;
+  const kind = KINDS[issue.expected] ?? issue.expected;
+  return issue.input === undefined || issue.input === null ? `is missing, and must be ${kind}` : `must be ${kind}`;
+}
+
 /** Parses, or fails with `invalid_arguments` and each fault by its field's name. */
 export function parseInput<Schema extends z.ZodType>(schema: Schema, input: unknown, advice = ''): z.output<Schema> {
-  const parsed = schema.safeParse(input);
+  const parsed = schema.safeParse(input, { error: inWords });
   if (parsed.success) return parsed.data;
   const faults = parsed.error.issues
     .slice(0, 5)

@@ -32,7 +32,7 @@ export class SettingsStore implements SettingsSource {
       parse: parseSettings,
       recover: (content, text) => salvageSettings({ content, text, before: this.#copy.value.settings, toolNames }),
       advice:
-        'If its limits could not all be read, every site is now blocked and tools may be turned off: check disabled_tools, then set allowlist again, in Settings or with "perch config set allowlist null".',
+        'If its limits could not all be read, every site is now blocked and tools may be turned off: check the tools and the list of sites, in Settings or with "perch config".',
     });
     this.#lifted = new StoredFile(storage, 'lifted-allowlists', {
       version: 1,

@@ -3,6 +3,7 @@ import { useState } from 'preact/hooks';
 import type { GrantTerms } from '../../../app/contract/connector.ts';
 import { splitHosts } from '../../../app/contract/host-list.ts';
 import { sessionKey } from '../../../app/contract/session-key.ts';
+import { Problem } from '../parts/problem.tsx';
 import { useCheck } from '../parts/use-check.ts';
 import { sessionsWith } from '../sessions/by-name.ts';
 import { reasonOf, state } from '../store.ts';
@@ -92,8 +93,9 @@ export function TermsForm({ label, initial, verbs, onCancel, onSubmit, children 
         </label>
       </div>
       <div class="row">
-        <span class="grow" role="status">
-          {problem ? <span class="problem">{problem}</span> : sessions.length === 0 && <small>Choose a session.</small>}
+        <span class="grow">
+          <Problem>{problem}</Problem>
+          {!problem && sessions.length === 0 && <small>Choose a session.</small>}
         </span>
         <button type="button" onClick={onCancel}>
           {verbs[0]}

@@ -1,6 +1,7 @@
 import type { ComponentChildren, VNode } from 'preact';
 import { useId, useLayoutEffect, useRef, useState } from 'preact/hooks';
 import { reasonOf } from '../store.ts';
+import { Problem } from './problem.tsx';
 
 interface Props {
   title: string;
@@ -44,9 +45,7 @@ export function Dialog({ title, verb, destructive, onSubmit, onClose, children }
       >
         <h2 id={titleId}>{title}</h2>
         {children}
-        <p class="problem" role="alert">
-          {problem}
-        </p>
+        <Problem>{problem}</Problem>
         <div class="buttons">
           <button type="button" onClick={() => dialog.current?.close()}>
             Cancel

@@ -1,6 +1,7 @@
 import type { ComponentChildren, VNode } from 'preact';
 import { useId, useRef, useState } from 'preact/hooks';
 import { IconButton } from '../../icon.tsx';
+import { Problem } from '../parts/problem.tsx';
 import { useCheck } from '../parts/use-check.ts';
 import { fail, reasonOf, send } from '../store.ts';
 
@@ -67,9 +68,7 @@ export function ListField({ setting, entries, label, placeholder, split, save, c
         <button disabled={!value}>Add</button>
         {children}
       </form>
-      <p id={problemId} class="problem" aria-live="polite">
-        {problem}
-      </p>
+      <Problem id={problemId}>{problem}</Problem>
     </div>
   );
 }

@@ -1,6 +1,7 @@
 import type { VNode } from 'preact';
 import { useId, useState } from 'preact/hooks';
 import { Row } from '../parts/layout.tsx';
+import { Problem } from '../parts/problem.tsx';
 import { useCheck } from '../parts/use-check.ts';
 import { reasonOf, send } from '../store.ts';
 
@@ -39,8 +40,9 @@ export function ValueField({ setting, label, note, value, unit, placeholder, rul
   }
 
   const below = (
-    <span id={`${id}-note`} class={problem ? 'problem' : undefined} aria-live="polite">
-      {(rule && problem.startsWith(`${setting}:`) ? `Enter ${rule}.` : problem) || note}
+    <span id={`${id}-note`}>
+      <Problem>{rule && problem.startsWith(`${setting}:`) ? `Enter ${rule}.` : problem}</Problem>
+      {!problem && note}
     </span>
   );
   return (
