@@ -12,6 +12,7 @@ import type { CallsOverview, SettingsSource } from '../core/services.ts';
 import { DEFAULT_SESSION, parseSessionName } from '../core/session-name.ts';
 import { quote } from '../core/text.ts';
 import { resultOf, type ToolCall } from '../core/trail.ts';
+import type { Download } from '../core/verdict.ts';
 import { abortable } from '../core/waiting.ts';
 import { gaveInput, writeDeeds } from '../core/writes.ts';
 import { toolNamed, tools } from '../tools/index.ts';
@@ -164,7 +165,7 @@ export class Calls extends EventEmitter<{ change: [] }> implements CallsOverview
       keep: new Map(tool && logRulesOf(tool)),
       ...(tool?.target !== 'all-sessions' && { session: scope.session }),
       url: scope.url && scope.secrets.cut(scope.url),
-      outcome: error ?? (answer.ok === false ? 'http_error' : 'ok'),
+      outcome: outcomeOf(answer),
       message,
       blockedHosts: [...scope.blockedHosts],
       localNetworkSites: scope.localNetworkSites,
@@ -276,6 +277,13 @@ export class Calls extends EventEmitter<{ change: [] }> implements CallsOverview
 const STILL_ASKING =
   'The person is being asked to allow this, and has not answered. Tell them to look at Perch, in the menu bar. Then make the very same call again: it goes on waiting, and never acts twice.';
 const ENDED = new Failure('cancelled', 'The call has ended.');
+
+/** For the log. A navigation that ends in a download has one code, whether or not the file is arriving. */
+function outcomeOf({ ok, error, download }: { ok?: boolean; error?: string; download?: Download }): string {
+  const isLost = download?.state !== 'completed' && download?.state !== 'progressing';
+  if (error === 'nav_download' && isLost) return 'download_failed';
+  return error ?? (ok === false ? 'http_error' : 'ok');
+}
 
 /** The call as a recipe would keep it, without the inputs that have their default. */
 function stepOf(tool: Tool, input: Fields, given: Fields): ToolCall | undefined {

@@ -18,7 +18,9 @@ export function parseAllowlistEntry(typed: string): string {
   const rest = below ? bare.slice(2) : bare;
   const authority = rest.split(/[/?#\\]/)[0] ?? '';
   if (authority.includes('*')) {
-    throw refuse('has a * that Perch cannot use. Write *.example.com, or turn the list off to allow every site.');
+    throw refuse(
+      'has a * that Perch cannot use. Write it as in *.example.com. An allowlist that is off allows every site.',
+    );
   }
   if (authority.includes('@')) throw refuse('has a user name in it. Give only the host.');
   if (/[\s,;]/.test(authority))

@@ -1,4 +1,5 @@
 import type { CallRow } from '../contract/activity.ts';
+import { byStart } from '../contract/call-order.ts';
 import { BYTE_ORDER_MARK, csvOf } from '../core/csv.ts';
 
 const COLUMNS: Record<string, (row: CallRow) => string> = {
@@ -16,7 +17,8 @@ const COLUMNS: Record<string, (row: CallRow) => string> = {
   did: (row) => row.did?.join('; ') ?? '',
 };
 
-export function exportRows(rows: CallRow[], format: 'csv' | 'json'): string {
+export function exportRows(logged: CallRow[], format: 'csv' | 'json'): string {
+  const rows = logged.toSorted(byStart);
   if (format === 'json') return `${JSON.stringify({ version: 1, rows }, null, 2)}\n`;
   const lines = rows.map((row) => Object.values(COLUMNS).map((read) => read(row)));
   return BYTE_ORDER_MARK + csvOf([Object.keys(COLUMNS), ...lines]);

@@ -11,6 +11,7 @@ export const SHOW = navigator.userAgent.includes('Macintosh') ? 'Show in Finder'
 
 const relative = new Intl.RelativeTimeFormat('en', { numeric: 'auto' });
 const clock = new Intl.DateTimeFormat(undefined, { timeStyle: 'medium' });
+const fullDate = new Intl.DateTimeFormat(undefined, { dateStyle: 'medium' });
 const dayAndClock = new Intl.DateTimeFormat(undefined, {
   month: 'short',
   day: 'numeric',
@@ -24,11 +25,13 @@ export function ago(time: string): string {
   return unit ? relative.format(-Math.floor(elapsedMs / unit[1]), unit[0]) : 'just now';
 }
 
-/** The time of day, with the date unless it is today. */
+/** The time of day, with the date unless it is today. In another year, the date alone. */
 export function when(time: string): string {
   const date = new Date(time);
   if (Number.isNaN(date.getTime())) return '';
-  return (date.toDateString() === new Date().toDateString() ? clock : dayAndClock).format(date);
+  const now = new Date();
+  if (date.getFullYear() !== now.getFullYear()) return fullDate.format(date);
+  return (date.toDateString() === now.toDateString() ? clock : dayAndClock).format(date);
 }
 
 export function duration(ms: number): string {

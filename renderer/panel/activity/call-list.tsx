@@ -38,14 +38,15 @@ function cellsOf(row: CallRow): ComponentChildren[] {
 /** Draws only the rows in view, so that its cost does not grow with the log. */
 export function CallList({ rows, selected, onSelect }: Props): VNode {
   const list = useRef<HTMLDivElement>(null);
-  const newestId = useRef(rows[0]?.id);
+  const drawnRows = useRef(rows);
   const [topRow, setTopRow] = useState(0);
   const index = useMemo(() => rows.findIndex(({ id }) => id === selected?.id), [rows, selected]);
 
-  // New rows arrive at the top. Someone who has scrolled down keeps their place.
+  // Someone who has scrolled down keeps their place when rows arrive above it.
   useLayoutEffect(() => {
-    const added = rows.findIndex(({ id }) => id === newestId.current);
-    newestId.current = rows[0]?.id;
+    const topId = drawnRows.current[topRow]?.id;
+    const added = rows.findIndex(({ id }) => id === topId) - topRow;
+    drawnRows.current = rows;
     if (!list.current || list.current.scrollTop === 0 || added <= 0) return;
     list.current.scrollTop += added * ROW_PX;
     setTopRow(Math.floor(list.current.scrollTop / ROW_PX));

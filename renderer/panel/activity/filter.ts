@@ -28,7 +28,7 @@ const HELD = new Set([
 ]);
 
 export function verdictOf({ outcome }: CallRow): Verdict {
-  if (outcome === 'ok') return 'done';
+  if (outcome === 'ok' || outcome === 'nav_download') return 'done';
   return HELD.has(outcome) ? 'held' : 'failed';
 }
 

@@ -2,6 +2,7 @@ import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
 import type { Belongings } from '../../../app/contract/sessions.ts';
 import { Dialog } from '../parts/dialog.tsx';
+import { forgetSettingsOf, limitsOf } from '../settings/kept-limits.tsx';
 import { fail, send } from '../store.ts';
 import { amount } from '../wording.ts';
 
@@ -21,6 +22,7 @@ function Named({ noun, names }: { noun: string; names: string[] }): VNode | null
 
 export function DeleteSession({ session }: { session: string }): VNode {
   const [going, setGoing] = useState<Belongings>();
+  const limits = limitsOf(session);
   return (
     <>
       <button
@@ -34,10 +36,11 @@ export function DeleteSession({ session }: { session: string }): VNode {
           title={`Delete the session “${session}”?`}
           verb="Delete"
           destructive
-          onSubmit={() => send('sessions.delete', { session })}
+          onSubmit={() => send('sessions.delete', { session }).then(() => forgetSettingsOf(session).catch(fail))}
           onClose={() => setGoing(undefined)}
         >
           <p>Its tabs close, and its logins and site data are erased for good.</p>
+          {limits.length > 0 && <p>Its settings go too: {limits.join(', ')}.</p>}
           <Named noun="download" names={going.downloads} />
           <Named noun="recipe" names={going.recipes} />
         </Dialog>

@@ -5,9 +5,11 @@ import type { SessionView } from '../../../app/contract/sessions.ts';
 import { Dialog } from '../parts/dialog.tsx';
 import { Icon } from '../../icon.tsx';
 import { Empty, NamedRow, Section, View } from '../parts/layout.tsx';
+import { SessionAsksSwitch } from '../settings/change-settings.tsx';
 import { run, send, state } from '../store.ts';
 import { ago, amount } from '../wording.ts';
 import { byName } from './by-name.ts';
+import { DeleteSession } from './delete-session.tsx';
 import { SessionFiles } from './session-files.tsx';
 import { TabCard, WatchedTab } from './tab-card.tsx';
 import { Welcome } from './welcome.tsx';
@@ -21,18 +23,24 @@ function summary({ logins }: SessionView): string {
 
 function OpenSession({ session }: { session: SessionView }): VNode {
   const { name, tabs } = session;
-  const close = (
-    <button aria-label={`Close All tabs of ${name}`} onClick={() => run('sessions.close', { session: name })}>
-      Close All
-    </button>
+  const actions = (
+    <>
+      <button aria-label={`Close All tabs of ${name}`} onClick={() => run('sessions.close', { session: name })}>
+        Close All
+      </button>
+      <DeleteSession session={name} />
+    </>
   );
   return (
-    <Section title={name} note={`${amount(tabs.length, 'tab')} · ${summary(session)}`} actions={close}>
+    <Section title={name} note={`${amount(tabs.length, 'tab')} · ${summary(session)}`} actions={actions}>
       <ul class="tabs">
         {tabs.map((tab) => (
           <TabCard key={tab.id} tab={tab} />
         ))}
       </ul>
+      <div class="card">
+        <SessionAsksSwitch session={name} />
+      </div>
     </Section>
   );
 }
@@ -63,13 +71,14 @@ export function SessionsView({ watchedTab }: { watchedTab?: string }): VNode {
       )}
       {resting.length > 0 && (
         <Section title="Not in use">
-          <div class="card">
-            {resting.map((session) => (
-              <NamedRow key={session.name} name={session.name} note={summary(session)}>
-                <small class="aside">Used {ago(session.last_used)}</small>
+          {resting.map((session) => (
+            <div key={session.name} class="card">
+              <NamedRow name={session.name} note={`${summary(session)} · Used ${ago(session.last_used)}`}>
+                <DeleteSession session={session.name} />
               </NamedRow>
-            ))}
-          </div>
+              <SessionAsksSwitch session={session.name} />
+            </div>
+          ))}
         </Section>
       )}
       {sessions.map(({ name }) => (

@@ -30,7 +30,7 @@ export function ChangeSettings(): VNode {
       <div class="card">
         <SwitchRow
           title="Ask before changes in every session"
-          note="Each session also has a switch of its own, under Logins."
+          note="Each session also has a switch of its own, under Sessions."
           on={settings.confirm_changes}
           onChange={(value) => run('settings.set', { key: 'confirm_changes', value })}
         />

@@ -1,14 +1,16 @@
 import type { VNode } from 'preact';
 import { useLayoutEffect } from 'preact/hooks';
 import { splitHosts } from '../../../app/contract/host-list.ts';
+import { sessionKey } from '../../../app/contract/session-key.ts';
 import { KeepToSessions, localAppRules } from '../apps/keep-to-sessions.tsx';
 import { Row, Section, SwitchRow, View } from '../parts/layout.tsx';
 import { useBrowsers } from '../parts/use-browsers.ts';
-import { sessionsWith } from '../sessions/by-name.ts';
+import { byName } from '../sessions/by-name.ts';
 import { fail, run, send, state } from '../store.ts';
 import { amount } from '../wording.ts';
 import { ChangeSettings } from './change-settings.tsx';
 import { ConnectorSettings } from './connector-settings.tsx';
+import { KeptLimits } from './kept-limits.tsx';
 import { ListField } from './list-field.tsx';
 import { SiteList } from './site-list.tsx';
 import { ValueField } from './value-field.tsx';
@@ -89,7 +91,8 @@ function Limits(): VNode {
       <div class="card">
         <SiteList setting="allowlist" list={state.settings.allowlist} />
       </div>
-      {sessionsWith(own.keys(), state.sessions).map(([key, name]) => {
+      {byName(state.sessions).map(({ name }) => {
+        const key = sessionKey(name);
         const { allowlist = null, allow_eval = true } = own.get(key) ?? {};
         return (
           <details key={key} class="card">
@@ -114,6 +117,7 @@ function Limits(): VNode {
           </details>
         );
       })}
+      <KeptLimits />
       <div class="card">
         <Row
           title="Sites that may reach this computer and its network"
