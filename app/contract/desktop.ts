@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import type { AiAppView } from './ai-apps.ts';
+import type { AiAppView, BridgeEntry } from './ai-apps.ts';
 import type { FileView } from './files.ts';
 
 const file = z.object({ session: z.string(), id: z.string() });
@@ -8,6 +8,7 @@ const aiApp = z.object({ id: z.string() });
 /** What only the panel asks for. */
 export const desktopCommands = {
   'aiApps.list': z.object({}),
+  'aiApps.entry': z.object({}),
   'aiApps.connect': aiApp,
   'aiApps.disconnect': aiApp,
   'log.export': z.object({ ids: z.array(z.int()) }),
@@ -24,6 +25,7 @@ export const desktopCommands = {
 
 export interface DesktopResults {
   'aiApps.list': AiAppView[];
+  'aiApps.entry': BridgeEntry;
   /** The file, unless the person cancelled. */
   'log.export': string | undefined;
   'hosts.keptOut': string[];

@@ -19,6 +19,7 @@ function desktopHandlers({ oversight, settings, sessions, home, handlers }: UiPa
   };
   return {
     'aiApps.list': async () => (await import('../../app/apps/index.ts')).listAiApps(),
+    'aiApps.entry': async () => (await import('../packaged/bridge-entry.ts')).bridgeEntry(home),
     async 'aiApps.connect'({ id }) {
       const { bridgeEntry } = await import('../packaged/bridge-entry.ts');
       await (await import('../../app/apps/index.ts')).connectAiApp(id, await bridgeEntry(home));

@@ -2,9 +2,10 @@ import assert from 'node:assert/strict';
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { after, afterEach, test } from 'node:test';
+import { StdioClientTransport } from '@modelcontextprotocol/sdk/client/stdio.js';
 import { download } from '../support/files.ts';
 import { assertAccessible, openPanel, rigWithOwnUser } from '../support/panel.ts';
-import { eventually } from '../support/rig.ts';
+import { Agent, eventually } from '../support/rig.ts';
 import { Site } from '../support/site.ts';
 
 const OUTCOMES = ['ok', 'ambiguous_selector', 'Navigation blocked', 'invalid_arguments', 'cancelled_by_person'];
@@ -157,4 +158,18 @@ test('an error under a field at the foot of the window comes into view, and none
     const { message } = await page.evaluate((sent) => window.perch.send('settings.check', sent), input);
     assert.match(message, /^max_open_tabs: (is missing, and )?must be a number\.$/);
   }
+});
+
+test('Apps shows an entry for any other AI app, and a client that pastes it connects', async (t) => {
+  await panel.show('Apps');
+  await page.getByText('Any other AI app').click();
+  await panel.button('Copy the entry').click();
+  await page.getByText('Copied.').waitFor();
+  await assertAccessible(page);
+  const pasted = await rig.electron.evaluate(({ clipboard }) => clipboard.readText());
+  assert.equal(pasted, await page.locator('pre').innerText());
+  const other = await Agent.over(new StdioClientTransport(JSON.parse(pasted).mcpServers.perch), 'Other app');
+  t.after(() => other.close());
+  await other.ok('web_navigate', { url: site.page('Hello') });
+  await page.getByLabel('What Other app may do', { exact: true }).waitFor();
 });

@@ -3,6 +3,7 @@ import { useEffect, useState } from 'preact/hooks';
 import type { AiAppView } from '../../../app/contract/ai-apps.ts';
 import { NamedRow, Row } from '../parts/layout.tsx';
 import { fail, say, send } from '../store.ts';
+import { OtherApp } from './other-app.tsx';
 
 /** The AI apps on this machine, each a click away from having Perch in its configuration. */
 export function InstalledApps(): VNode | null {
@@ -49,6 +50,7 @@ export function InstalledApps(): VNode | null {
           </NamedRow>
         );
       })}
+      <OtherApp />
     </div>
   );
 }

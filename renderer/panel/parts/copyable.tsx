@@ -1,17 +1,21 @@
 import type { VNode } from 'preact';
 import { fail, say, send } from '../store.ts';
 
+/** `name` is for a screen reader. */
+export function CopyButton({ text, name }: { text: string; name: string }): VNode {
+  const copy = (): void => void send('clipboard.write', { text }).then(() => say('Copied.'), fail);
+  return (
+    <button type="button" aria-label={name} onClick={copy}>
+      Copy
+    </button>
+  );
+}
+
 export function Copyable({ text }: { text: string }): VNode {
   return (
     <span class="copyable">
       <code class="selectable">{text}</code>
-      <button
-        type="button"
-        aria-label={`Copy ${text}`}
-        onClick={() => void send('clipboard.write', { text }).then(() => say('Copied.'), fail)}
-      >
-        Copy
-      </button>
+      <CopyButton text={text} name={`Copy ${text}`} />
     </span>
   );
 }
