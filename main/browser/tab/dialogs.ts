@@ -4,6 +4,7 @@ import { clip } from '../../../app/core/text.ts';
 import type { Dialog } from '../../../app/core/verdict.ts';
 import type { Action } from '../../../app/writes/action.ts';
 import type { Baseline } from './frames.ts';
+import { RUN_DIALOG } from './private-electron.ts';
 
 const MAX_MESSAGE_CHARS = 1000;
 
@@ -39,9 +40,8 @@ export class Dialogs {
 
   constructor(contents: WebContents, listeners: Listeners) {
     this.#onChange = () => listeners.onChange();
-    // Electron's own listener for this private event shows a native box, which nothing can take down again.
     const events = contents as EventEmitter;
-    events.removeAllListeners('-run-dialog').on('-run-dialog', (request: DialogRequest, reply: OpenDialog['reply']) => {
+    events.removeAllListeners(RUN_DIALOG).on(RUN_DIALOG, (request: DialogRequest, reply: OpenDialog['reply']) => {
       const message = clip(request.messageText, MAX_MESSAGE_CHARS);
       if (request.dialogType !== 'alert' || listeners.isShown())
         return this.hold({ type: request.dialogType, message, initialText: request.defaultPromptText, reply });

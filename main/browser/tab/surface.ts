@@ -1,6 +1,7 @@
 import { BaseWindow, type WebContentsView } from 'electron';
 import { ignore } from '../../../app/core/waiting.ts';
 import type { Cdp } from './cdp.ts';
+import { clearOwnerWindow } from './private-electron.ts';
 
 const SIZE = { width: 1280, height: 800 };
 /** Calls come in runs, and starting to paint costs a frame or two. */
@@ -39,8 +40,7 @@ export class Surface {
     this.#shown = false;
     this.#host.contentView.addChildView(this.view);
     this.view.setBounds({ x: 0, y: 0, ...SIZE });
-    // Electron crashes when it shows a field's <datalist> over a hidden window, but shows none for a page with no owner.
-    (this.view.webContents as unknown as { _setOwnerWindow(window: null): void })._setOwnerWindow(null);
+    clearOwnerWindow(this.view.webContents);
   }
 
   /** A hidden page draws about once a second, and cannot be captured, unless a screencast is running. */
