@@ -16,21 +16,23 @@ concurrency:
 jobs:
   linux:
     runs-on: ubuntu-24.04
-    timeout-minutes: 40
+    timeout-minutes: 45
+    # Tests install Debian's packages as root, and run some programs in a network namespace of their own.
+    container:
+      image: node:20-bookworm
+      options: --init --privileged --shm-size=2g
     steps:
       - uses: actions/checkout@v4
-      - uses: actions/setup-node@v4
+      - uses: mamba-org/setup-micromamba@v2
         with:
-          node-version: 20
-          cache: npm
-      - name: Run every check, as root so that it can install the programs that tests use
-        run: |
-          git config --global --add safe.directory '*'
-          sudo --preserve-env env "PATH=$PATH" .ci/run
+          micromamba-binary-path: /usr/local/bin/micromamba
+          init-shell: none
+      - run: git config --global --add safe.directory '*'
+      - run: .ci/run
 
   macos:
     runs-on: macos-15
-    timeout-minutes: 60
+    timeout-minutes: 30
     steps:
       - uses: actions/checkout@v4
       - uses: actions/setup-node@v4
@@ -42,6 +44,17 @@ jobs:
         run: |
           node dist/cli/perch.js doctor --self-test
           node dist/cli/perch.js quit
+
+  # On a machine of its own: the Keychain would ask before it gave the packaged app a key that the tests had made.
+  macos-app:
+    runs-on: macos-15
+    timeout-minutes: 60
+    steps:
+      - uses: actions/checkout@v4
+      - uses: actions/setup-node@v4
+        with:
+          node-version: 20
+          cache: npm
       - name: Build the dmg and the zip
         run: npm run package
         env:
@@ -50,6 +63,16 @@ jobs:
           APPLE_ID: ${{ secrets.APPLE_ID }}
           APPLE_APP_SPECIFIC_PASSWORD: ${{ secrets.APPLE_APP_SPECIFIC_PASSWORD }}
           APPLE_TEAM_ID: ${{ secrets.APPLE_TEAM_ID }}
+      - name: Install the app, open it and run its self-test
+        timeout-minutes: 5
+        run: |
+          ditto -x -k release/Perch-*-mac-arm64.zip /Applications
+          codesign --verify --deep /Applications/Perch.app
+          open /Applications/Perch.app
+          perch="$HOME/Library/Application Support/Perch/bin/perch"
+          until [ -x "$perch" ]; do sleep 1; done
+          "$perch" doctor --self-test
+          "$perch" quit
       - uses: actions/upload-artifact@v4
         with:
           name: perch-macos

@@ -3,14 +3,14 @@ import { join } from 'node:path';
 import { test } from 'node:test';
 import { AI_APPS, install } from '../support/ai-apps.ts';
 import { PROJECT, run } from '../support/command.ts';
-import { needProgram } from '../support/programs.ts';
+import { needProgram, unmetNeed } from '../support/programs.ts';
 
 const ip = await needProgram('ip', { apt: 'iproute2' });
 const NAMESPACE = process.getuid!() === 0 ? ['--net'] : ['--net', '--map-root-user'];
 /** In a network namespace of its own, an AI app cannot reach its maker, whatever its settings. */
 const offline = (...command: string[]) =>
   run('unshare', [...NAMESPACE, 'sh', '-c', '"$0" link set lo up && exec "$@"', ip.path, ...command]);
-const skip = ip.skip || ((await offline('true')).code !== 0 && 'no network namespace can be made here');
+const skip = ip.skip || ((await offline('true')).code !== 0 && unmetNeed('no network namespace can be made here'));
 
 for (const app of AI_APPS) {
   test(

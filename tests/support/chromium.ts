@@ -5,7 +5,7 @@ import { join } from 'node:path';
 import { test } from 'node:test';
 import { promisify } from 'node:util';
 import { startVirtualDisplay } from '../../app/cli/runtime/display.ts';
-import { needProgram } from './programs.ts';
+import { needProgram, unmetNeed } from './programs.ts';
 import { eventually } from './rig.ts';
 
 /**
@@ -16,7 +16,7 @@ export async function moveOffline(): Promise<boolean> {
   if (process.env.PERCH_TEST_OFFLINE) return true;
   const lack = async () => {
     if (spawnSync('unshare', ['--net', 'true']).status !== 0)
-      return 'it needs a network namespace, and so root on Linux';
+      return unmetNeed('it needs a network namespace, and so root on Linux');
     for (const [command, apt] of Object.entries({ chromium: 'chromium', xdotool: 'xdotool', ip: 'iproute2' })) {
       const { skip } = await needProgram(command, { apt });
       if (skip) return skip;
@@ -25,7 +25,7 @@ export async function moveOffline(): Promise<boolean> {
   };
   const skip = await lack();
   if (skip) {
-    test('signing in with a real Chromium', { skip });
+    test('the tests with a real Chromium', { skip });
     return false;
   }
   // Inside the namespace, Xvfb could not tell which displays are taken.

@@ -8,6 +8,12 @@ import { canInstallPackages, installPackages } from '../../app/cli/runtime/syste
 /** `skip` is the reason that the program cannot be had here, as node:test's option of that name takes it. */
 export type Program = { path: string; skip: false } | { path: ''; skip: string };
 
+/** The reason to skip a test whose need this machine cannot meet. In CI, where a skip would go unseen, it throws. */
+export function unmetNeed(reason: string): string {
+  if (process.env.CI) throw new Error(`A test cannot run: ${reason}.`);
+  return reason;
+}
+
 /**
  * Finds a program, or installs it from the Debian or conda-forge package that is named.
  * `command` may also be the absolute path of a file that the Debian package brings.
@@ -30,5 +36,6 @@ export async function needProgram(command: string, from: { apt?: string; conda?:
     await withLock(environment, () => find() ?? runProgram(micromamba, create));
   }
   const path = find();
-  return path ? { path, skip: false } : { path: '', skip: `${command} is not installed, and cannot be installed here` };
+  if (path) return { path, skip: false };
+  return { path: '', skip: unmetNeed(`${command} is not installed, and cannot be installed here`) };
 }
