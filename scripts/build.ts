@@ -32,11 +32,17 @@ await Promise.all([
   build({
     ...forNode,
     target: 'node24',
-    entryPoints: globSync('main/{boot,**/*.worker}.ts'),
+    entryPoints: globSync(['main/{boot,**/*.worker}.ts', 'app/formats/*.worker.ts']),
     entryNames: '[name]',
     outdir: 'dist/main',
   }),
-  build({ ...forNode, target: 'node20', entryPoints: globSync('app/cli/perch.ts'), outdir: 'dist/cli' }),
+  build({
+    ...forNode,
+    target: 'node20',
+    entryPoints: ['app/cli/perch.ts', 'app/formats/table.worker.ts'],
+    entryNames: '[name]',
+    outdir: 'dist/cli',
+  }),
   build({ ...forBrowser, minify: true, entryPoints: globSync('preload/page/*-world.ts'), outdir: 'dist/page' }),
   build({
     ...forBrowser,

@@ -43,8 +43,12 @@ export const LIMITS = {
   /** The parser holds a document whole, at over 1 KB a tag. */
   wordTags: 1_000_000,
   fileChars: 60_000_000,
+  /** A call's wait for a file, its turn included; and what one parser gets of time and of resident memory. */
   fileMs: 45_000,
-  fileMemoryMiB: 1536,
+  parseMs: 9000,
+  fileMemoryMiB: 1024,
+  /** Of a table that is used as a list. */
+  tableCells: 2_000_000,
   picturePixels: 100_000_000,
   sessions: 200,
   siteTools: 100,
