@@ -18,6 +18,17 @@ export function damaged(detail: string): Failure {
 
 export const LOCKED = unreadable('is protected by a password. Ask the user for a copy that has none.');
 
+/** Run together with what it follows, a raised or lowered number would be another number. */
+export function scripted(mark: '^' | '_', text: string): string {
+  const [, before = '', words = '', after = ''] = /^(\s*)([^]*\S)?(\s*)$/.exec(text) ?? [];
+  if (!/[\p{L}\p{N}]/u.test(words)) return text;
+  return `${before}${mark}${/^[-+−]?[\p{L}\p{N}]+$/u.test(words) ? words : `(${words})`}${after}`;
+}
+
+export function rowLine(cells: string[]): string {
+  return `| ${cells.map((cell) => cell && cell.replace(/\s*[\r\n]\s*/g, ' ').replaceAll('|', '\\|')).join(' | ')} |`;
+}
+
 /** Collects a text, and stops at the limit: a small workbook can use one long string in a million cells. */
 export class Lines {
   readonly #lines: string[] = [];
@@ -29,11 +40,9 @@ export class Lines {
   }
 
   /** A table's row is one line, as it is in a page's reading. */
-  addRow(cells: string[]): void {
+  addRow(cells: string[], remark = ''): void {
     this.#spend(cells.reduce((sum, cell) => sum + cell.length + 3, 2));
-    this.#lines.push(
-      `| ${cells.map((cell) => cell && cell.replace(/\s*[\r\n]\s*/g, ' ').replaceAll('|', '\\|')).join(' | ')} |`,
-    );
+    this.#lines.push(rowLine(cells) + remark);
   }
 
   toString(): string {

@@ -1,9 +1,8 @@
-import { isUtf8 } from 'node:buffer';
-import { legacyHookDecode } from '@exodus/bytes/encoding-lite.js';
 import { LIMITS } from '../contract/limits.ts';
 import { Failure } from '../core/failure.ts';
-import { quote } from '../core/text.ts';
+import { count, quote } from '../core/text.ts';
 import { damaged, unreadable, type FileText } from './content.ts';
+import { decode } from './text.ts';
 
 /** Sites that fail to export often send their error page under the file's name. */
 const NEVER_TEXT = /\.(xlsx|xlsm|docx|pdf|zip)$/i;
@@ -15,12 +14,12 @@ const SIGNATURES = {
 };
 
 /** The text of any file but a PDF. What a file is, is told from its bytes. */
-export async function fileText(bytes: Buffer, name: string): Promise<FileText> {
+export async function fileText(bytes: Buffer, name: string, charset?: string): Promise<FileText> {
   const head = bytes.toString('hex', 0, 12);
   if (SIGNATURES.picture.test(head)) throw unreadable('is a picture. web_screenshot with file shows it.');
   if (SIGNATURES.zip.test(head)) return zipText(bytes);
   if (SIGNATURES.compound.test(head)) return (await import('./workbook.ts')).compoundFileText(bytes);
-  const text = legacyHookDecode(bytes, isUtf8(bytes) ? 'utf-8' : 'windows-1252');
+  const { text, guessedEncoding } = await decode(bytes, charset);
   const isBinary = text.includes('\0') || hasManyControls(text.slice(0, 4000));
   if (NEVER_TEXT.test(name))
     throw damaged(
@@ -34,7 +33,14 @@ export async function fileText(bytes: Buffer, name: string): Promise<FileText> {
     throw unreadable(
       'is in a format that Perch cannot read. It reads text, CSV, JSON, PDF, xlsx, docx and zip; web_upload takes any file.',
     );
-  return { text: text.replace(/\r\n?/g, '\n'), gaps: text === '' ? ['The file is empty.'] : [] };
+  const gaps = text === '' ? ['The file is empty.'] : [];
+  if (guessedEncoding)
+    gaps.push(
+      `The file does not state its encoding. ${guessedEncoding} was guessed, so letters outside ASCII may be wrong.`,
+    );
+  const lost = text.length - text.replaceAll('\ufffd', '').length;
+  if (lost > 0) gaps.push(`\ufffd stands for ${count(lost, 'character')} that could not be read.`);
+  return { text, gaps };
 }
 
 /** Logs hold a few, such as the escapes that colour them. */

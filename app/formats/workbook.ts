@@ -1,44 +1,16 @@
-import { CFB, read, type CellObject, type WorkBook } from '@e965/xlsx';
-import { format, isDateFormat } from 'numfmt';
-import { messageOf } from '../core/failure.ts';
+/** A workbook as text. */
+import { CFB, utils } from '@e965/xlsx';
 import { count } from '../core/text.ts';
-import { Lines, LOCKED, unreadable, type FileText } from './content.ts';
+import { Lines, LOCKED, scripted, unreadable, type FileText } from './content.ts';
+import { plainNumber, Workbook, type Cell, type Sheet } from './workbook-cells.ts';
+import { attribute, child, children, isOn, xmlOf } from './xml.ts';
 
-const NO_RESULT = 'Some formulas were saved without a result, and are shown as written.';
-
-const ERRORS: Record<number, string> = {
-  0: '#NULL!',
-  7: '#DIV/0!',
-  15: '#VALUE!',
-  23: '#REF!',
-  29: '#NAME?',
-  36: '#NUM!',
-  42: '#N/A',
+const NOTES = {
+  noResult: 'Some formulas were saved without a result, or with 0 in its place, and are shown as written.',
+  stale: 'The workbook is set to be calculated later, so the results of its formulas may be out of date.',
+  hidden: 'Hidden or filtered rows and columns are read too, and marked. A total may leave them out.',
+  drawings: 'Charts, pictures and text boxes are not shown.',
 };
-/** Excel shows this one as the person's region has it, which the file does not say. */
-const SHORT_DATE = /^m\/d\/yy(?= h:mm$|$)/;
-const DAYS_FROM_1900_TO_1904 = 1462;
-
-function parse(bytes: Buffer, cellStyles = false): WorkBook {
-  try {
-    // The library's own formatting fails on common patterns, such as dd.mm.yyyy.
-    return read(bytes, { dense: true, cellText: false, cellNF: true, cellHTML: false, sheetStubs: true, cellStyles });
-  } catch (error) {
-    throw /password|encrypt/i.test(messageOf(error)) ? LOCKED : error;
-  }
-}
-
-function valueOf({ t: type, v: value, z = 'General' }: CellObject, from1904: boolean): string {
-  if (type === 'e') return ERRORS[Number(value)] ?? '#ERROR';
-  if (typeof value === 'boolean') return value ? 'TRUE' : 'FALSE';
-  if (typeof value !== 'number') return String(value ?? '');
-  // Excel keeps 15 digits, and shows as many as its column has room for.
-  const plain = String(Number.isInteger(value) ? value : Number(value.toPrecision(15)));
-  if (z === 'General') return plain;
-  const pattern = String(z).replace(SHORT_DATE, 'yyyy-mm-dd');
-  const shift = from1904 && isDateFormat(pattern) && !/\[[hms]+]/i.test(pattern) ? DAYS_FROM_1900_TO_1904 : 0;
-  return format(pattern, value + shift, { throws: false, invalid: plain, nbsp: false }).trim();
-}
 
 export function compoundFileText(bytes: Buffer): FileText {
   const { FullPaths } = (CFB as { read(bytes: Buffer, options: object): { FullPaths: string[] } }).read(bytes, {
@@ -50,71 +22,95 @@ export function compoundFileText(bytes: Buffer): FileText {
 }
 
 export function workbookText(bytes: Buffer): FileText {
-  const book = parse(bytes);
-  const lines = new Lines();
-  const gaps = new Set<string>();
-  const shown = (cell: CellObject | undefined): string => {
-    if (cell?.f && (cell.t === 'z' || cell.v === undefined)) {
-      gaps.add(NO_RESULT);
+  return new Writer(new Workbook(bytes)).write();
+}
+
+class Writer {
+  readonly #book: Workbook;
+  readonly #lines = new Lines();
+  readonly #gaps = new Set<string>();
+  /** The first cell of each kind whose format keeps its value from being seen. */
+  readonly #examples = new Map<string, string>();
+
+  constructor(book: Workbook) {
+    this.#book = book;
+  }
+
+  write(): FileText {
+    if (this.#book.mayBeStale) this.#gaps.add(NOTES.stale);
+    this.#book.sheets.forEach((sheet, index) => {
+      this.#lines.add(`${index > 0 ? '\n' : ''}## ${sheet.name}${sheet.isHidden ? ' (hidden)' : ''}`);
+      this.#table(sheet);
+    });
+    const formats = [...this.#examples].map(([kind, example]) => `${kind} (${example})`);
+    if (formats.length > 0) this.#gaps.add(`Some numbers are ${formats.join('; some are ')}.`);
+    if (this.#book.hasDrawings) this.#gaps.add(NOTES.drawings);
+    return { text: String(this.#lines), gaps: [...this.#gaps] };
+  }
+
+  #table({ rows: data, hidesRow, hidesColumn }: Sheet): void {
+    const rows: { index: number; cells: [column: number, text: string][] }[] = [];
+    const seenColumns = new Set<number>();
+    let width = 0;
+    data.forEach((row, index) => {
+      const cells: [number, string][] = [];
+      row.forEach((cell, column) => {
+        const text = this.#shown(cell, index, column);
+        if (text === '') return;
+        const marksColumn = hidesColumn(column) && !seenColumns.has(column);
+        if (marksColumn) seenColumns.add(column);
+        if (marksColumn || hidesRow(index)) this.#gaps.add(NOTES.hidden);
+        cells.push([column, marksColumn ? `${text} (hidden column)` : text]);
+        width = Math.max(width, column + 1);
+      });
+      if (cells.length > 0) rows.push({ index, cells });
+    });
+    if (rows.length === 0) this.#lines.add('(empty)');
+    let next = 0;
+    for (const { index, cells } of rows) {
+      const texts = Array<string>(width).fill('');
+      if (index === next + 1) this.#lines.addRow(texts);
+      else if (index > next) this.#lines.add(`(${count(index - next, 'empty row')})`);
+      for (const [column, text] of cells) texts[column] = text;
+      this.#lines.addRow(texts, hidesRow(index) ? ' (hidden row)' : '');
+      next = index + 1;
+    }
+  }
+
+  #shown(cell: Cell, row: number, column: number): string {
+    if (this.#book.lacksResult(cell)) {
+      this.#gaps.add(NOTES.noResult);
       return `=${cell.f}`;
     }
-    return cell && cell.t !== 'z' ? valueOf(cell, book.Workbook?.WBProps?.date1904 === true) : '';
-  };
-  book.SheetNames.forEach((name, index) => {
-    const sheet = book.Sheets[name];
-    // The library passes over a sheet that it cannot parse.
-    if (!sheet) throw new Error('a sheet cannot be parsed');
-    lines.add(`${index > 0 ? '\n' : ''}## ${name}${book.Workbook?.Sheets?.[index]?.Hidden ? ' (hidden)' : ''}`);
-    addTable(lines, sheet['!data'] ?? [], shown);
-  });
-  return { text: String(lines), gaps: [...gaps] };
+    const value = richText(cell) ?? this.#book.valueOf(cell);
+    const disguise = disguiseOf(cell, value);
+    if (disguise && !this.#examples.has(disguise))
+      this.#examples.set(disguise, `${utils.encode_cell({ r: row, c: column })} holds ${plainNumber(Number(cell.v))}`);
+    const text = cell.isStruck && value ? `~~${value}~~` : value;
+    return cell.c
+      ? `${text} [comment: ${cell.c
+          .map(({ t }) => t)
+          .join(' ')
+          .trim()}]`.trimStart()
+      : text;
+  }
 }
 
-/** The rows of each sheet that shows, as values to enter: without the separators, signs of money and colours of a format. */
-export function sheetRows(
-  bytes: Buffer,
-): { line: number; cells: string[]; fault?: string; faults: Map<number, string> }[][] {
-  const book = parse(bytes, true);
-  const from1904 = book.Workbook?.WBProps?.date1904 === true;
-  return book.SheetNames.filter((_, index) => !book.Workbook?.Sheets?.[index]?.Hidden).map((name) => {
-    const { '!data': data = [], '!rows': looks = [] } = book.Sheets[name] ?? {};
-    return Object.entries(data).map(([index, row]) => {
-      const faults = new Map<number, string>();
-      const cells = Array.from(row as (CellObject | undefined)[], (cell, column) => {
-        if (cell?.t === 'e' || (cell?.f && cell.v === undefined)) faults.set(column, 'a formula with no result');
-        if (!cell || cell.t === 'z') return '';
-        const isDecorated = /[,;[$€£¥"]/.test(String(cell.z)) && !isDateFormat(String(cell.z));
-        return valueOf(isDecorated ? { ...cell, z: 'General' } : cell, from1904);
-      });
-      const isHidden = looks[Number(index)]?.hidden;
-      return {
-        line: Number(index) + 1,
-        cells,
-        faults,
-        ...(isHidden && { fault: 'a hidden or filtered row, which may not be meant. Show it or delete it. It is' }),
-      };
-    });
-  });
+function disguiseOf({ v: value, z: pattern }: Cell, shown: string): string | undefined {
+  if (typeof value !== 'number' || value === 0 || pattern === 'General') return undefined;
+  if (pattern === undefined) return "in a region's own format, and may be dates";
+  if (shown === '') return 'hidden by their format';
+  const isScaled = /[0#?],+(?![,0#?])/.test(String(pattern).replace(/"[^"]*"/g, ''));
+  return isScaled ? 'shown in thousands or millions' : undefined;
 }
 
-/** The arrays have holes, which `Object.entries` passes over: one cell may stand a million rows down. */
-function addTable(lines: Lines, data: CellObject[][], shown: (cell: CellObject) => string): void {
-  const rows: { index: number; cells: [column: number, text: string][] }[] = [];
-  let width = 0;
-  for (const [index, row] of Object.entries(data)) {
-    const all = Object.entries(row).map(([column, cell]): [number, string] => [Number(column), shown(cell)]);
-    const cells = all.filter(([, text]) => text !== '');
-    if (cells.length > 0) rows.push({ index: Number(index), cells });
-    width = Math.max(width, (cells.at(-1)?.[0] ?? -1) + 1);
-  }
-  if (rows.length === 0) lines.add('(empty)');
-  let next = 0;
-  for (const { index, cells } of rows) {
-    const texts = Array<string>(width).fill('');
-    if (index === next + 1) lines.addRow(texts);
-    else if (index > next) lines.add(`(${count(index - next, 'empty row')})`);
-    for (const [column, text] of cells) texts[column] = text;
-    lines.addRow(texts);
-    next = index + 1;
-  }
+/** The text of a cell of which a part is raised, lowered or struck out. */
+function richText({ r: markup }: Cell): string | undefined {
+  if (typeof markup !== 'string' || !/vertAlign|strike/.test(markup)) return undefined;
+  const runs = children(xmlOf(`<runs>${markup}</runs>`), 'r').map((run) => {
+    const [text, shift] = [child(run, 't')?.text ?? '', attribute(child(run, 'rPr', 'vertAlign'))];
+    const placed = shift === 'superscript' ? scripted('^', text) : shift === 'subscript' ? scripted('_', text) : text;
+    return isOn(child(run, 'rPr', 'strike')) ? `~~${placed}~~` : placed;
+  });
+  return runs.length > 0 ? runs.join('') : undefined;
 }

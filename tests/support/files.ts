@@ -48,10 +48,15 @@ export function zipOf(files: Record<string, string | Buffer>, claimedBytes?: num
   return Buffer.concat([...body, ...directory, ...end]);
 }
 
-/** A workbook of one sheet, from the markup of its rows. Style 1 is a date, and 2 an amount. */
+const FORMATS = ['#,##0.00;[Red]#,##0.00', '0.0%;[Red]0.0%', '#,##0,', ';;;'];
+
+/**
+ * A workbook of one sheet, from the markup of its rows. Style 1 is a date, 2 an amount, 3 one that is red when negative,
+ * 4 a Japanese date, 5 struck out, 6 a percentage that is red when negative, 7 in thousands, and 8 not shown.
+ */
 export function workbookOf(
   rows: string | Buffer,
-  { claimedBytes = undefined as number | undefined, settings = '' } = {},
+  { claimedBytes = undefined as number | undefined, settings = '', columns = '' } = {},
 ) {
   const schemas = 'http://schemas.openxmlformats.org';
   const main = `xmlns="${schemas}/spreadsheetml/2006/main"`;
@@ -65,9 +70,9 @@ export function workbookOf(
     '_rels/.rels': link('officeDocument', 'xl/workbook.xml'),
     'xl/workbook.xml': `<workbook ${main} xmlns:r="${kinds}">${settings}<sheets><sheet name="Data" sheetId="1" r:id="r1"/></sheets></workbook>`,
     'xl/_rels/workbook.xml.rels': link('worksheet', 'sheet.xml'),
-    'xl/styles.xml': `<styleSheet ${main}><cellXfs><xf numFmtId="0"/><xf numFmtId="14"/><xf numFmtId="4"/></cellXfs></styleSheet>`,
+    'xl/styles.xml': `<styleSheet ${main}><numFmts>${FORMATS.map((code, at) => `<numFmt numFmtId="${164 + at}" formatCode="${code}"/>`).join('')}</numFmts><fonts><font/><font><strike/></font></fonts><cellXfs>${[0, 14, 4, 164, 31, 0, 165, 166, 167].map((id, at) => `<xf numFmtId="${id}" fontId="${Number(at === 5)}"/>`).join('')}</cellXfs></styleSheet>`,
     'xl/sheet.xml': Buffer.concat(
-      [`<worksheet ${main}><sheetData>`, rows, '</sheetData></worksheet>'].map((each) => Buffer.from(each)),
+      [`<worksheet ${main}>${columns}<sheetData>`, rows, '</sheetData></worksheet>'].map((each) => Buffer.from(each)),
     ),
   };
   return zipOf(files, claimedBytes);

@@ -48,7 +48,7 @@ test('text as Excel and Windows save it reads as clean text does', async () => {
       wide().swap16(),
       Buffer.from(Array.from(text, (each) => windows1252[each])),
     ];
-    for (const bytes of saved) assert.equal(await textOf(bytes, 'a.csv'), clean);
+    for (const bytes of saved) assert.equal((await fileText(bytes, 'a.csv', 'windows-1252')).text, clean);
   };
   await fc.assert(fc.asyncProperty(texts, readAlike), { seed: 1 });
 });

@@ -3,30 +3,30 @@ import { once } from 'node:events';
 import { open, readFile, stat } from 'node:fs/promises';
 import { basename, join } from 'node:path';
 import { app, session, utilityProcess, WebContentsView } from 'electron';
-import type { ErrorCode } from '../../../app/contract/errors.ts';
 import type { DrawnPicture, PictureRequest } from '../../../app/contract/files.ts';
 import { LIMITS } from '../../../app/contract/limits.ts';
 import type { Picture } from '../../../app/core/browser.ts';
 import { Failure, messageOf } from '../../../app/core/failure.ts';
 import { quote } from '../../../app/core/text.ts';
-import { abortable, Queue } from '../../../app/core/waiting.ts';
+import { abortable } from '../../../app/core/waiting.ts';
 import { damaged, LOCKED, unreadable, type FileText } from '../../../app/formats/content.ts';
+import { parseApart, setLauncher, TOO_HEAVY } from '../../../app/formats/parser-process.ts';
 import { pdfFileText } from './pdf.ts';
 import { MAX_BYTES, MAX_SIDE_PX } from './screenshot.ts';
 
 const KEEP_TEXT_MS = 120_000;
 const MAX_KEPT = 4;
-const TOO_HEAVY = new Failure(
-  'limit_exceeded',
-  'takes more memory or time to read than Perch gives one file. Export a smaller part, or a CSV.',
-);
 
-const NO_READER = new Failure('internal_error', "was not read, as Perch's file reader did not start. Restart Perch.");
+setLauncher((script, request, onEnd) => {
+  const parser = utilityProcess.fork(script, [], { serviceName: 'Perch file reader', stdio: 'ignore' });
+  parser.once('message', onEnd).once('exit', onEnd);
+  parser.on('error', () => onEnd(null)).postMessage(request);
+  // It cannot be ended before it has started.
+  return () => parser.kill() || parser.once('spawn', () => parser.kill());
+});
 
 /** Paging through a file parses it once. */
 const kept = new Map<string, FileText>();
-/** Two at a time bound the memory, and leave a way past one slow file. */
-const lanes = [new Queue(), new Queue()] as const;
 
 async function named<Result>(
   path: string,
@@ -55,9 +55,8 @@ export function readDownload(path: string, callSignal: AbortSignal): Promise<Fil
   return named(path, callSignal, async (key, signal) => {
     const known = kept.get(key);
     if (known) return known;
-    const lane = lanes.find(({ busy }) => !busy) ?? lanes[0];
     const text = await abortable(
-      (await isPdf(path)) ? pdfText(path, signal) : lane.run(() => parseApart(path, signal)),
+      (await isPdf(path)) ? pdfText(path, signal) : parseApart<FileText>('file', { path }, signal),
       signal,
     );
     if (kept.size >= MAX_KEPT) kept.delete(kept.keys().next().value as string);
@@ -78,30 +77,6 @@ async function pdfText(path: string, signal: AbortSignal): Promise<FileText> {
     throw /password/i.test(messageOf(error)) ? LOCKED : damaged(quote(messageOf(error)));
   });
   return { text, gaps: [...gaps] };
-}
-
-async function parseApart(path: string, signal: AbortSignal): Promise<FileText> {
-  signal.throwIfAborted();
-  const parser = utilityProcess.fork(join(app.getAppPath(), 'dist/main/file.worker.js'), [], {
-    serviceName: 'Perch file reader',
-    stdio: 'ignore',
-    execArgv: [`--js-flags=--max-old-space-size=${LIMITS.fileMemoryMiB}`],
-  });
-  const answered = new Promise<FileText | { code: ErrorCode; message: string }>((resolve) => {
-    parser
-      .once('message', resolve)
-      .once('exit', (code) => resolve(code === 1 ? NO_READER : TOO_HEAVY))
-      .on('error', () => resolve(TOO_HEAVY));
-  });
-  try {
-    parser.postMessage(path);
-    const answer = await abortable(answered, signal);
-    if ('code' in answer) throw new Failure(answer.code, answer.message);
-    return answer;
-  } finally {
-    // It cannot be ended before it has started.
-    if (!parser.kill()) parser.once('spawn', () => parser.kill());
-  }
 }
 
 export function showDownload(path: string, callSignal: AbortSignal): Promise<Picture> {

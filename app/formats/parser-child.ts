@@ -1,0 +1,40 @@
+/** The inside of a parser's process, whether Node or Electron started it. */
+import { once } from 'node:events';
+import { Worker } from 'node:worker_threads';
+import { LIMITS } from '../contract/limits.ts';
+import { Failure, messageOf } from '../core/failure.ts';
+import { quote } from '../core/text.ts';
+import { damaged } from './content.ts';
+import type { Reply } from './parser-process.ts';
+
+/**
+ * On a thread of its own, since a parser may never yield. V8's heap limit would not count buffers.
+ * The parent keeps the time; the deadline here ends a process whose parent has died.
+ */
+const WATCHDOG = `setInterval(() => {
+  if (process.memoryUsage.rss() > ${LIMITS.fileMemoryMiB * 2 ** 20} || process.uptime() > ${(LIMITS.parseMs / 1000) * 2})
+    process.kill(process.pid, 'SIGKILL');
+}, 10)`;
+
+export function answerWith<Request>(parse: (request: Request) => Promise<unknown>): void {
+  const watching = once(new Worker(WATCHDOG, { eval: true }), 'online');
+  const reply = async (request: unknown): Promise<Reply<unknown>> => {
+    await watching;
+    try {
+      return { result: await parse(request as Request) };
+    } catch (error) {
+      const { code, message } = error instanceof Failure ? error : damaged(quote(messageOf(error)));
+      return { code, message };
+    }
+  };
+  // A library's stray rejection must not end a reading that is going well.
+  process.on('unhandledRejection', () => undefined);
+  const port = process.parentPort as typeof process.parentPort | undefined;
+  if (port) port.on('message', ({ data }) => void reply(data).then((each) => port.postMessage(each)));
+  else process.on('message', (request) => void reply(request).then((each) => process.send?.(each)));
+}
+
+/** A buffer arrives from another process as a plain array of bytes. */
+export function asBuffer({ buffer, byteOffset, byteLength }: Uint8Array): Buffer {
+  return Buffer.from(buffer, byteOffset, byteLength);
+}

@@ -1,0 +1,64 @@
+/** A file's content is a stranger's, so it is parsed in a process of its own, which is ended at its limits. */
+import { fork } from 'node:child_process';
+import { extname, join } from 'node:path';
+import type { ErrorCode } from '../contract/errors.ts';
+import { LIMITS } from '../contract/limits.ts';
+import { Failure } from '../core/failure.ts';
+import { abortable, Queue } from '../core/waiting.ts';
+
+export const TOO_HEAVY = new Failure(
+  'limit_exceeded',
+  `takes over ${LIMITS.fileMemoryMiB / 1024} GiB of memory or ${LIMITS.parseMs / 1000} s to read, which is more than Perch gives one file. Export a smaller part.`,
+);
+const NO_READER = new Failure('internal_error', "was not read, as Perch's file reader did not start. Restart Perch.");
+
+export type Reply<Result> = { result: Result } | { code: ErrorCode; message: string };
+
+/** Starts a script and sends it the request. `onEnd` gets its reply, or else its exit code. Returns how to end it. */
+export type Launcher = (script: string, request: object, onEnd: (end: object | number | null) => void) => () => void;
+
+let launch: Launcher = (script, request, onEnd) => {
+  const child = fork(script, { serialization: 'advanced', stdio: ['ignore', 'ignore', 'ignore', 'ipc'], execArgv: [] });
+  child.once('message', onEnd).once('exit', onEnd);
+  child.on('error', () => onEnd(1)).send(request, () => undefined);
+  return () => child.kill('SIGKILL');
+};
+
+/** The packaged app cannot be run as Node, so Electron's main process brings its own way to start one. */
+export function setLauncher(launcher: Launcher): void {
+  launch = launcher;
+}
+
+/** So many at a time bound the memory, and leave a way past slow files. */
+const lanes = [new Queue(), new Queue(), new Queue()];
+
+/** Waits for a lane, then gives the work a signal that ends at the time limit, or when the caller has gone. */
+export function inLane<Result>(work: (signal: AbortSignal) => Promise<Result>, signal?: AbortSignal): Promise<Result> {
+  const lane = lanes.find(({ busy }) => !busy) ?? (lanes[0] as Queue);
+  lanes.push(...lanes.splice(lanes.indexOf(lane), 1));
+  const turn = lane.run(async () => {
+    signal?.throwIfAborted();
+    const limit = new AbortController();
+    const timer = setTimeout(() => limit.abort(TOO_HEAVY), LIMITS.parseMs);
+    try {
+      return await work(signal ? AbortSignal.any([signal, limit.signal]) : limit.signal);
+    } finally {
+      clearTimeout(timer);
+    }
+  });
+  return signal ? abortable(turn, signal) : turn;
+}
+
+/** Has one of this folder's workers answer a request. The build puts them beside this code. */
+export function parseApart<Result>(worker: 'file' | 'table', request: object, signal?: AbortSignal): Promise<Result> {
+  const script = join(import.meta.dirname, `${worker}.worker${extname(import.meta.filename)}`);
+  return inLane(async (limit) => {
+    let stop: (() => void) | undefined;
+    const ended = new Promise<object | number | null>((resolve) => (stop = launch(script, request, resolve)));
+    const end = await abortable(ended, limit).finally(stop);
+    if (end === null || typeof end === 'number') throw end === 1 ? NO_READER : TOO_HEAVY;
+    const reply = end as Reply<Result>;
+    if ('code' in reply) throw new Failure(reply.code, reply.message);
+    return reply.result;
+  }, signal);
+}
