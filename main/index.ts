@@ -17,6 +17,7 @@ import { tools } from '../app/tools/index.ts';
 import { canEncrypt } from './browser/profile/keychain.ts';
 import { personCommands } from './browser/sessions/person-commands.ts';
 import { Sessions } from './browser/sessions/sessions.ts';
+import { missingPrivateParts } from './browser/tab/private-electron.ts';
 import { serveCommand } from './control.ts';
 import type { SocketListener } from './socket-listener.ts';
 import { stayAwakeDuring } from './stay-awake.ts';
@@ -103,6 +104,7 @@ export async function start(
     ...personCommands(sessions, (name) => oversight.forgetSession(name)),
     'app.status': () => askForKey().then(status),
     'app.quit': () => void setImmediate(() => app.quit()),
+    'app.electronLacks': missingPrivateParts,
     'app.selfTest': async () => (await import('./self-test.ts')).selfTest(sessions),
     'settings.get': ({ key }) => settings.get(key),
     'settings.set': ({ key, value }) => settings.set(key, value),

@@ -29,6 +29,7 @@ const setting = z.object({ key: z.string(), value: z.unknown() });
 export const appCommands = {
   'app.status': z.object({}),
   'app.quit': z.object({}),
+  'app.electronLacks': z.object({}),
   'app.selfTest': z.object({}),
   'settings.get': z.object({ key: z.string().optional() }),
   /** Answers once the value is in force. */
@@ -43,6 +44,8 @@ export const appCommands = {
 
 export interface AppResults {
   'app.status': Status;
+  /** The private parts that this Electron no longer has, each with what goes wrong without it. */
+  'app.electronLacks': string[];
   'app.selfTest': SelfTestResult[];
   /** Every setting when no key is given. */
   'settings.get': unknown;

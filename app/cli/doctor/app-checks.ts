@@ -4,7 +4,7 @@ import type { Settings } from '../../contract/settings.ts';
 import type { Status } from '../../contract/status.ts';
 import type { Home } from '../../core/home.ts';
 import { ask } from '../link/control.ts';
-import { fault, note, ok, type Finding } from './findings.ts';
+import { attempt, fault, note, ok, type Finding } from './findings.ts';
 
 const OPEN_TO_OTHERS = 0o077;
 
@@ -15,12 +15,18 @@ export async function checkApp(home: Home): Promise<Finding[]> {
     status.version === perchPackage.version
       ? ok('App', running)
       : fault('App', `${running} This command is ${perchPackage.version}. Run \`perch quit\`, then \`perch\`.`),
+    ...(await attempt('Electron', checkElectron)),
     await checkFolder(home.root),
     ...(home.socketFolder === home.root ? [] : [await checkFolder(home.socketFolder)]),
     ...stateFindings(status),
     ...settingsFindings((await ask('settings.get', {})) as Settings),
     ...(await checkConnector()),
   ];
+}
+
+async function checkElectron(): Promise<Finding[]> {
+  const mend = 'Update Perch, or unset ELECTRON_OVERRIDE_DIST_PATH if you have set it.';
+  return (await ask('app.electronLacks', {})).map((part) => fault('Electron', `It lacks ${part}. ${mend}`));
 }
 
 async function checkFolder(path: string): Promise<Finding> {
