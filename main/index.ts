@@ -1,5 +1,6 @@
 import { app } from 'electron';
 import type { commands, Handlers } from '../app/contract/commands.ts';
+import { sessionKey } from '../app/contract/session-key.ts';
 import type { Status } from '../app/contract/status.ts';
 import { startConnector } from '../app/connector/index.ts';
 import { Failure, messageOf } from '../app/core/failure.ts';
@@ -11,7 +12,7 @@ import { serveLocalCaller } from '../app/mcp/local-listener.ts';
 import { createServer } from '../app/mcp/server.ts';
 import { createOversight } from '../app/oversight/index.ts';
 import { Recipes } from '../app/recipes/book.ts';
-import { recipeHandlers, type RecipeHandlers } from '../app/recipes/commands.ts';
+import { startChores, type ChoreHandlers } from '../app/schedules/index.ts';
 import { SettingsStore } from '../app/store/settings-store.ts';
 import { tools } from '../app/tools/index.ts';
 import { canEncrypt } from './browser/profile/keychain.ts';
@@ -43,7 +44,10 @@ export async function start(
     storage,
     settings,
     present: (handOver) => presentHandOver(handOver, settings),
-    onDeleted: (name) => oversight.forgetActions(name),
+    onDeleted(name) {
+      chores.forget(({ session }) => sessionKey(session) === sessionKey(name));
+      return oversight.forgetActions(name);
+    },
   });
   const recipes = new Recipes((name, maySee) => sessions.require(name, maySee).folder);
   const calls = new Calls({
@@ -81,6 +85,7 @@ export async function start(
     },
     onSuccessor: (fromGrant, toGrant) => sessions.passOn(fromGrant, toGrant),
   });
+  const chores = startChores({ storage, recipes, calls, sessions, oversight });
 
   const status = (): Status => ({
     version: app.getVersion(),
@@ -97,10 +102,10 @@ export async function start(
     cookie_store_encrypted: encrypted,
     notices: [...storage.notices],
   });
-  const handlers: Omit<Handlers<typeof commands>, 'panel.open'> & RecipeHandlers = {
+  const handlers: Omit<Handlers<typeof commands>, 'panel.open'> & ChoreHandlers = {
     ...oversight.handlers,
     ...connector.handlers,
-    ...recipeHandlers(recipes, calls, sessions),
+    ...chores.handlers,
     ...personCommands(sessions, (name) => oversight.forgetSession(name)),
     'app.status': () => askForKey().then(status),
     'app.quit': () => void setImmediate(() => app.quit()),
@@ -118,6 +123,7 @@ export async function start(
     calls,
     settings,
     connector,
+    chores,
     status,
     notices: storage,
     handlers,
@@ -138,7 +144,8 @@ export async function start(
     oversight.close();
     ui.close();
     // Exiting, rather than quitting again, asks no page whether it may be closed.
-    void within(SAVE_AT_QUIT_MS, Promise.all([sessions.save(), connector.close()])).finally(() => app.exit(0));
+    const ending = [sessions.save(), connector.close(), chores.scheduler.close()];
+    void within(SAVE_AT_QUIT_MS, Promise.all(ending)).finally(() => app.exit(0));
   });
   for (const signal of ['SIGINT', 'SIGTERM'] as const) process.on(signal, () => app.quit());
 

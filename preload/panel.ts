@@ -1,4 +1,4 @@
-import { contextBridge, ipcRenderer } from 'electron';
+import { contextBridge, ipcRenderer, webUtils } from 'electron';
 import type { PanelBridge, PanelUpdate } from '../app/contract/panel.ts';
 
 const bridge: PanelBridge = {
@@ -7,6 +7,7 @@ const bridge: PanelBridge = {
     ipcRenderer.on('panel:update', (_event, update: PanelUpdate) => listener(update));
     ipcRenderer.send('panel:follow');
   },
+  pathOf: (file) => webUtils.getPathForFile(file as File),
 };
 
 contextBridge.exposeInMainWorld('perch', bridge);

@@ -23,6 +23,7 @@ export function personFor(
   onRefusal: (deed: string) => void,
 ): Person {
   const isOwnJob = caller.kind === 'local' && caller.isPerson;
+  const isUnattended = caller.kind === 'local' && caller.isUnattended === true;
   const asker = { ...(!isOwnJob && { app: caller.name }), remote: caller.kind === 'remote', session };
   const allowForRun = (site: string, rule: string): void => {
     if (rule) job.list?.allowed.add(`${site} ${rule}`);
@@ -49,7 +50,7 @@ export function personFor(
 
   const person: Person = {
     get confirms() {
-      return replay?.dry !== undefined || confirmsChanges(settings.current, session);
+      return replay?.dry !== undefined || isUnattended || confirmsChanges(settings.current, session);
     },
     allows: (site, rule) =>
       !replay?.dry &&

@@ -2,7 +2,7 @@
 import type { ErrorCode } from '../contract/errors.ts';
 import type { ItemReport, RunAnswer, RunEvent } from '../contract/recipes.ts';
 import { RunRecord } from '../recipes/run-record.ts';
-import { reportOf, resultsOf } from '../recipes/run-wording.ts';
+import { answerOf } from '../recipes/run-wording.ts';
 import { asOneLine, printError } from './terminal.ts';
 
 const IN_HAND = { status: 'in_doubt', says: 'The command ended while this item was being run.' } as const;
@@ -51,15 +51,9 @@ export class RunProgress {
   /** The answer where the app gives none. With `goesOn`, the app is still at work on the item in hand. */
   cutOff(error: ErrorCode, why: string, goesOn: boolean): RunAnswer {
     const record = this.#recordPath === undefined ? undefined : RunRecord.read(this.#recordPath);
-    const items = record?.states.map((state, index) => reportOf(state, index + 1)) ?? this.items;
+    const { items, results } = record ? answerOf(record) : { items: this.items, results: [] };
     const inHand = items.find(({ item, status }) => item >= (this.#inHand ?? 1) && /^(not_run|in_doubt)$/.test(status));
     if (goesOn && inHand && (record?.outcome ?? 'running') === 'running') Object.assign(inHand, IN_HAND);
-    const results = record
-      ? resultsOf(
-          record,
-          items.map(({ item }) => item),
-        )
-      : [];
     const again = record ? ' Run the command again as it was: it sends no item twice.' : '';
     return { ok: false, error, message: `${why}${again}`, completed: results.length, items, results };
   }

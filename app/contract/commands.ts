@@ -4,7 +4,9 @@ import type { ConfirmationResults } from './confirmations.ts';
 import { connectorCommands, type ConnectorResults } from './connector.ts';
 import type { ErrorCode } from './errors.ts';
 import type { DesktopResults } from './desktop.ts';
+import type { ListResults } from './lists.ts';
 import { recipeCommands, type RecipeResults } from './recipes.ts';
+import { scheduleCommands, type ScheduleResults } from './schedules.ts';
 import { sessionCommands, type SessionResults } from './sessions.ts';
 import { appCommands, type AppResults } from './status.ts';
 
@@ -15,6 +17,7 @@ export const commands = {
   ...activityCommands,
   ...connectorCommands,
   ...recipeCommands,
+  ...scheduleCommands,
   'panel.open': z.object({}),
 };
 
@@ -24,6 +27,8 @@ type Results = ConfirmationResults &
   ActivityResults &
   ConnectorResults &
   DesktopResults &
+  ListResults &
+  ScheduleResults &
   RecipeResults;
 
 export type CommandName = keyof typeof commands;

@@ -1,6 +1,7 @@
 import * as z from 'zod';
 import type { AiAppView, BridgeEntry } from './ai-apps.ts';
 import type { FileView } from './files.ts';
+import { saveRunCommand } from './lists.ts';
 
 const file = z.object({ session: z.string(), id: z.string() });
 const aiApp = z.object({ id: z.string() });
@@ -18,7 +19,10 @@ export const desktopCommands = {
   'files.show': file,
   'files.delete': file,
   'recipes.showFile': z.object({ session: z.string(), name: z.string(), grant: z.string().optional() }),
+  'runs.save': saveRunCommand,
   'folder.choose': z.object({}),
+  /** Asks where a file is to be written later. */
+  'file.choosePath': z.object({ name: z.string() }),
   'clipboard.write': z.object({ text: z.string().max(10_000) }),
   'openAtLogin.set': z.object({ open: z.boolean() }),
 };
@@ -30,5 +34,7 @@ export interface DesktopResults {
   'log.export': string | undefined;
   'hosts.keptOut': string[];
   'files.list': FileView[];
+  'runs.save': string | undefined;
   'folder.choose': string | undefined;
+  'file.choosePath': string | undefined;
 }

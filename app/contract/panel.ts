@@ -3,8 +3,10 @@ import { activityCommands } from './activity.ts';
 import type { CommandReply, CommandResult } from './commands.ts';
 import { connectorCommands, consentCommands, type ConnectorView } from './connector.ts';
 import { desktopCommands } from './desktop.ts';
+import { listCommands, type Alert, type LiveRun, type RecipePage } from './lists.ts';
 import { permissionCommands, type PermissionsView } from './permissions.ts';
 import { panelRecipeCommands, recipeCommands } from './recipes.ts';
+import { scheduleCommands, type ScheduleView } from './schedules.ts';
 import { sessionCommands, type HandOverView, type SessionView } from './sessions.ts';
 import type { Settings } from './settings.ts';
 import { appCommands, type Status } from './status.ts';
@@ -17,6 +19,7 @@ export interface Route {
   tab?: string;
   /** The part of Settings to scroll to. */
   part?: 'connector';
+  recipe?: RecipePage;
 }
 
 /** All that the panel shows, apart from pictures and the log's rows. */
@@ -31,6 +34,9 @@ export interface PanelState {
   recentApps: string[];
   permissions: PermissionsView;
   connector: ConnectorView;
+  running: LiveRun[];
+  schedules: ScheduleView[];
+  alerts: Alert[];
   tools: string[];
   /** `clears` counts how often the log was emptied since the panel opened. */
   log: { lastId: number; clears: number };
@@ -48,6 +54,8 @@ export const panelCommands = {
   ...desktopCommands,
   ...recipeCommands,
   ...panelRecipeCommands,
+  ...listCommands,
+  ...scheduleCommands,
 };
 
 export type PanelCommand = keyof typeof panelCommands;
@@ -64,4 +72,6 @@ export interface PanelBridge {
   send<Name extends PanelCommand>(command: Name, input: PanelInput<Name>): Promise<CommandReply<CommandResult<Name>>>;
   /** Calls back at once, and then after each change. */
   follow(listener: (update: PanelUpdate) => void): void;
+  /** Of a `File` that was chosen or dropped. Empty if it is not on a disk. */
+  pathOf(file: object): string;
 }

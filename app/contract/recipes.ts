@@ -2,6 +2,7 @@
 import * as z from 'zod';
 import type { ErrorCode } from './errors.ts';
 import { LIMITS } from './limits.ts';
+import type { Tally } from './tally.ts';
 
 export const PARAMETER_NAME = /^[\p{L}_][\p{L}\p{M}\p{N} _-]{0,39}$/u;
 
@@ -82,6 +83,11 @@ export interface RunView {
   outcome: string;
   /** The list is unfinished, so what it has sent is not sent again. */
   isOpen: boolean;
+  /** Absent where only the counts above were kept. */
+  tally?: Tally;
+  dry?: boolean;
+  /** When its schedule was due, if it ran late. */
+  due?: string;
 }
 
 /** An item that may have taken effect, for the person to settle. */
@@ -105,8 +111,13 @@ export interface RecipeView {
   parameters: { name: string; secret: boolean; optional: boolean }[];
   /** In plain words. */
   steps: string[];
+  /** Changes whenever its steps or parameters do. */
+  digest: string;
+  /** Whether it reads rows, and so can give another recipe its list. */
+  readsRows: boolean;
   /** The latest first. */
   runs: RunView[];
+  dryRuns: RunView[];
   doubts: DoubtView[];
 }
 
@@ -140,17 +151,19 @@ export type RunEvent =
   | { waits: true }
   | (ItemReport & { result?: ItemResult });
 
-const one = { session: z.string(), name: z.string(), grant: z.string().optional() };
+export const recipeRef = { session: z.string(), name: z.string(), grant: z.string().optional() };
+export type { RecipeRef } from './session-key.ts';
+
 const values = z.record(z.string(), z.string());
-const item = { ...one, run: z.string(), item: z.int() };
+const item = { ...recipeRef, run: z.string(), item: z.int() };
 
 export const recipeCommands = {
   'recipes.list': z.object({ session: z.string().optional() }),
-  'recipes.get': z.object(one),
-  'recipes.delete': z.object(one),
+  'recipes.get': z.object(recipeRef),
+  'recipes.delete': z.object(recipeRef),
   /** Runs a whole list, as the app "perch recipe". If the connection ends, so does the run, after the item in hand. */
   'recipes.runList': z.object({
-    ...one,
+    ...recipeRef,
     job: z.uuid(),
     arguments: values.optional(),
     each: z.array(values).optional(),
@@ -168,11 +181,11 @@ export const recipeCommands = {
 
 /** Only the panel has these. */
 export const panelRecipeCommands = {
-  'recipes.run': z.object({ ...one, arguments: values, start_at: z.number().optional() }),
-  'recipes.share': z.object(one),
+  'recipes.run': z.object({ ...recipeRef, arguments: values, start_at: z.number().optional() }),
+  'recipes.share': z.object(recipeRef),
   'recipes.openItem': z.object(item),
   'recipes.markDone': z.object(item),
-  'recipes.closeList': z.object({ ...one, run: z.string() }),
+  'recipes.closeList': z.object({ ...recipeRef, run: z.string() }),
 };
 
 export interface RecipeResults {

@@ -7,3 +7,11 @@ export function sessionKey(name: string): string {
 export function parameterKey(name: string): string {
   return sessionKey(name).replace(/[\s_-]+/g, ' ');
 }
+
+/** `grant` is the cloud app that alone sees it. */
+export type RecipeRef = { session: string; name: string; grant?: string };
+
+export function isSameRecipe(one: RecipeRef, other: RecipeRef): boolean {
+  const isSame = (key: 'session' | 'name'): boolean => sessionKey(one[key]) === sessionKey(other[key]);
+  return isSame('session') && isSame('name') && one.grant === other.grant;
+}

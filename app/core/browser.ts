@@ -1,6 +1,6 @@
 /** The browser as tools see it. `main/browser` implements it. */
 import type { Lasting } from '../contract/page-recipes.ts';
-import type { RunEvent } from '../contract/recipes.ts';
+import type { Recipe, RunEvent } from '../contract/recipes.ts';
 import type { Belongings, SessionView } from '../contract/sessions.ts';
 import type { Change } from '../contract/confirmations.ts';
 import type { Caller } from './caller.ts';
@@ -97,11 +97,19 @@ export interface CallerSession {
   handOver(request: HandOverRequest, tab: string | undefined): Promise<Located>;
 }
 
-/** The command line follows a run as it goes, and has none of a client's limits on time and size. */
+/** The command line, the panel and schedules follow a run as it goes, with none of a client's limits on time and size. */
 export interface RunWatcher {
   hear(this: void, event: RunEvent): void;
   /** The items that an earlier report has as done or in doubt, by their number. */
   known?: Record<string, { status: 'done' | 'in_doubt'; says: string }>;
+  /** The id of a run to take up again, with its own list. */
+  continues?: string;
+  /** The list as the person gave it, with all its columns, for a later report. */
+  table?: { headers: string[]; rows: string[][] };
+  /** When its schedule was due, if it is late. */
+  due?: string;
+  /** An item that another run has done before this time is sent again. */
+  resendsBefore?: string;
   /** Ends the run after the item in hand. */
   stop: AbortSignal;
   /** Nobody is left to hear the answer. */
@@ -116,6 +124,8 @@ export interface StepOptions {
   /** It is one of the calls that make up another, and no step of its own. */
   isPart?: boolean;
   watcher?: RunWatcher;
+  /** Stands for the person's yes to a run. It throws unless they have approved this recipe, for so many items. */
+  requireApproved?(this: void, name: string, recipe: Recipe, items: number): void;
   /** The grant whose own recipe the person runs. */
   recipesOf?: string;
   onProgress?(this: void, message: string): void;

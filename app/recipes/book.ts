@@ -1,7 +1,10 @@
+import { hash } from 'node:crypto';
 import { basename } from 'node:path';
 import {
   RECIPE_VERSION,
   recipeSchema,
+  type Recipe,
+  type RecipeRef,
   type RecipeView,
   type RunAnswer,
   type RunView,
@@ -15,6 +18,7 @@ import { withoutSecrets } from '../core/site-words.ts';
 import { parseName } from '../core/session-name.ts';
 import { parseInput } from '../core/parse-input.ts';
 import { RunHistory } from './run-history.ts';
+import type { RunRecord } from './run-record.ts';
 import { Runner } from './runner.ts';
 import { checkPlaceholders, readRecipe, Shelf, type RecipeFile } from './shelf.ts';
 import { teach } from './teaching.ts';
@@ -27,10 +31,15 @@ function grantOf({ caller, recipesOf }: CallScope): string | undefined {
   return caller.kind === 'remote' ? caller.id : recipesOf;
 }
 
+/** Of what a recipe does. Its description is no part of that. */
+export function digestOf({ parameters, steps }: Recipe): string {
+  return hash('sha256', JSON.stringify([parameters, steps]));
+}
+
 /** Every session's recipes. */
 export class Recipes implements RecipeBook {
   readonly #folderOf: FolderOf;
-  readonly #runner = new Runner();
+  readonly runner = new Runner();
 
   constructor(folderOf: FolderOf) {
     this.#folderOf = folderOf;
@@ -77,26 +86,65 @@ export class Recipes implements RecipeBook {
   run(request: RunRequest, context: RecipeContext): Promise<RunAnswer> {
     const { scope } = context;
     const shelf = this.shelfOf(scope.session, scope.maySee);
-    return this.#runner.run(request, (name) => shelf.require(name, grantOf(scope)), context);
+    return this.runner.run(request, (name) => shelf.require(name, grantOf(scope)), context);
   }
 
-  isRunning(file: RecipeFile): boolean {
-    return this.#runner.runningOn(file) !== undefined;
+  fileOf({ session, name, grant }: RecipeRef): RecipeFile {
+    return this.shelfOf(session).require(name, grant);
+  }
+
+  /** A recipe that is not there is not running. */
+  isRunning(ref: RecipeRef): boolean {
+    return orUndefined(() => this.runner.isRunning(this.fileOf(ref))) ?? false;
+  }
+
+  readable(ref: RecipeRef): Recipe | undefined {
+    return orUndefined(() => readRecipe(this.fileOf(ref)));
+  }
+
+  recordOf(ref: RecipeRef, run: string): RunRecord {
+    const file = this.fileOf(ref);
+    const live = this.runner.recordOn(file);
+    return live?.header.id === run ? live : new RunHistory(file).require(run);
   }
 
   viewOf(session: string, file: RecipeFile): RecipeView {
-    const [history, running] = [new RunHistory(file), this.#runner.runningOn(file)];
-    const view = { session, ...file, runs: history.views(running), doubts: history.doubts(running) };
+    const [history, running] = [new RunHistory(file), this.runner.recordOn(file)?.header.id];
+    const view = {
+      session,
+      ...file,
+      runs: history.views(running),
+      dryRuns: history.views(running, true),
+      doubts: history.doubts(running),
+    };
     try {
-      const { description, saved_by, parameters, steps } = readRecipe(file);
+      const recipe = readRecipe(file);
+      const { description, saved_by, parameters, steps } = recipe;
       const named = Object.entries(parameters).map(([name, { secret = false, optional = false }]) => ({
         name,
         secret,
         optional,
       }));
-      return { ...view, description, saved_by, parameters: named, steps: steps.map(stepInWords) };
+      const readsRows = steps.some(({ tool }) => tool === 'web_extract' || tool === 'web_collect');
+      return {
+        ...view,
+        description,
+        saved_by,
+        parameters: named,
+        steps: steps.map(stepInWords),
+        digest: digestOf(recipe),
+        readsRows,
+      };
     } catch (error) {
-      return { ...view, problem: messageOf(error), description: '', parameters: [], steps: [] };
+      return {
+        ...view,
+        problem: messageOf(error),
+        description: '',
+        parameters: [],
+        steps: [],
+        digest: '',
+        readsRows: false,
+      };
     }
   }
 
@@ -106,7 +154,7 @@ export class Recipes implements RecipeBook {
     return files.map((file) => {
       try {
         const { description, parameters, steps } = readRecipe(file);
-        const [last] = new RunHistory(file).views(this.#runner.runningOn(file));
+        const [last] = new RunHistory(file).views(this.runner.recordOn(file)?.header.id);
         return {
           name: file.name,
           description,
@@ -118,6 +166,14 @@ export class Recipes implements RecipeBook {
         return { name: file.name, problem: messageOf(error) };
       }
     });
+  }
+}
+
+function orUndefined<Value>(get: () => Value): Value | undefined {
+  try {
+    return get();
+  } catch {
+    return undefined;
   }
 }
 

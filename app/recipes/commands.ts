@@ -1,63 +1,38 @@
 /** What the person can do with recipes, from the command line and the panel. */
-import { randomUUID } from 'node:crypto';
 import { EventEmitter, once } from 'node:events';
-import { setTimeout as delay } from 'node:timers/promises';
 import type { Calls } from '../calls/calls.ts';
 import type { Handlers } from '../contract/commands.ts';
-import { LIMITS } from '../contract/limits.ts';
-import type { panelRecipeCommands, recipeCommands, RunAnswer, RunEvent } from '../contract/recipes.ts';
-import type { Browser, StepOptions } from '../core/browser.ts';
-import type { Caller } from '../core/caller.ts';
+import type { panelRecipeCommands, recipeCommands, RecipeRef, RunEvent } from '../contract/recipes.ts';
+import { isSameRecipe } from '../contract/session-key.ts';
+import type { Browser } from '../core/browser.ts';
 import { Failure } from '../core/failure.ts';
 import type { SessionsOverview } from '../core/services.ts';
 import type { Recipes } from './book.ts';
+import { NEVER, personAsCaller, type PersonRuns } from './person-runs.ts';
 import { RunHistory } from './run-history.ts';
 import type { RecipeFile } from './shelf.ts';
 
-const ASK_AGAIN_MS = 1000;
-/** Neither closing the panel nor ending the command cuts an item off halfway. */
-const { signal: NEVER } = new AbortController();
-
 export type RecipeHandlers = Handlers<typeof recipeCommands & typeof panelRecipeCommands>;
 
-type Which = { session: string; name: string; grant?: string };
-
-function personAsCaller(): Caller {
-  return { kind: 'local', id: randomUUID(), name: 'You', isPerson: true };
+interface Parts {
+  recipes: Recipes;
+  runs: PersonRuns;
+  calls: Calls;
+  sessions: SessionsOverview & Browser;
+  /** For what is kept about a recipe outside its own files. */
+  forget(this: void, fits: (recipe: RecipeRef) => boolean): void;
 }
 
-export function recipeHandlers(recipes: Recipes, calls: Calls, sessions: SessionsOverview & Browser): RecipeHandlers {
+export function recipeHandlers({ recipes, runs, calls, sessions, forget }: Parts): RecipeHandlers {
   const jobs = new Map<string, { events: RunEvent[]; stop: AbortController }>();
   const news = new EventEmitter().setMaxListeners(0);
-  const fileOf = ({ session, name, grant }: Which): RecipeFile => recipes.shelfOf(session).require(name, grant);
 
   /** A record has one writer at a time. */
-  function idleFile(which: Which): RecipeFile {
-    const file = fileOf(which);
-    if (recipes.isRunning(file))
+  function idleFile(which: RecipeRef): RecipeFile {
+    const file = recipes.fileOf(which);
+    if (recipes.runner.isRunning(file))
       throw new Failure('limit_exceeded', 'The recipe is being run just now. Wait for that run to end.');
     return file;
-  }
-
-  /** Goes on for as long as the person is being asked. */
-  async function runToEnd(caller: Caller, input: object, options: StepOptions): Promise<RunAnswer> {
-    const { watcher } = options;
-    let place = { at: '', since: 0 };
-    try {
-      for (;;) {
-        const answer = (await calls.run(caller, 'recipe_run', { ...input }, NEVER, options)) as unknown as RunAnswer;
-        if (answer.error !== 'waiting_for_person') return answer;
-        watcher?.hear({ waits: true });
-        if (answer.step === undefined) continue;
-        // The app is set to "Ask me", so the step is tried again until the person has answered.
-        const at = `${answer.item} ${answer.step}`;
-        if (at !== place.at) place = { at, since: Date.now() };
-        if (watcher?.stop.aborted || Date.now() - place.since > LIMITS.questionMs) return answer;
-        await delay(ASK_AGAIN_MS);
-      }
-    } finally {
-      sessions.release(caller);
-    }
   }
 
   return {
@@ -68,8 +43,11 @@ export function recipeHandlers(recipes: Recipes, calls: Calls, sessions: Session
           .all()
           .map((file) => recipes.viewOf(name, file)),
       ),
-    'recipes.get': (which) => recipes.viewOf(which.session, fileOf(which)),
-    'recipes.delete': (which) => recipes.shelfOf(which.session).delete(idleFile(which)),
+    'recipes.get': (which) => recipes.viewOf(which.session, recipes.fileOf(which)),
+    'recipes.delete'(which) {
+      recipes.shelfOf(which.session).delete(idleFile(which));
+      forget((each) => isSameRecipe(each, which));
+    },
     'recipes.share': (which) => recipes.shelfOf(which.session).share(idleFile(which)),
 
     'recipes.runList'({ job, grant: _, known, ...input }, gone) {
@@ -78,7 +56,7 @@ export function recipeHandlers(recipes: Recipes, calls: Calls, sessions: Session
       const watcher = { hear, known, gone, stop: AbortSignal.any([stop.signal, gone]) };
       const caller = { kind: 'local', id: job, name: 'perch recipe' } as const;
       jobs.set(job, { events, stop });
-      return runToEnd(caller, input, { watcher }).finally(() => jobs.delete(job));
+      return runs.toEnd(caller, input, { watcher }).finally(() => jobs.delete(job));
     },
     async 'recipes.follow'({ job, after }, signal) {
       while ((jobs.get(job)?.events.length ?? 0) <= after) await once(news, job, { signal });
@@ -86,10 +64,10 @@ export function recipeHandlers(recipes: Recipes, calls: Calls, sessions: Session
     },
     'recipes.stop': ({ job }) => jobs.get(job)?.stop.abort(),
 
-    'recipes.run': ({ grant, ...input }) => runToEnd(personAsCaller(), input, { recipesOf: grant }),
+    'recipes.run': ({ grant, ...input }) => runs.toEnd(personAsCaller(), input, { recipesOf: grant }),
     async 'recipes.openItem'({ run, item, ...which }) {
       const { session } = which;
-      const url = new RunHistory(fileOf(which)).require(run).states[item - 1]?.url;
+      const url = new RunHistory(recipes.fileOf(which)).require(run).states[item - 1]?.url;
       if (!url)
         throw new Failure('not_found', 'It is not known on which page that item ended. Open the site under Logins.');
       const caller = personAsCaller();

@@ -1,4 +1,5 @@
 /** All the runs of one recipe, which together say what must not be sent again. */
+import { hash } from 'node:crypto';
 import { globSync, renameSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import type { DoubtView, RunView } from '../contract/recipes.ts';
@@ -8,7 +9,7 @@ import { isSpent, RunRecord, type Header, type ItemState } from './run-record.ts
 import { oldRunsPathOf, runsFolderOf, type RecipeFile } from './shelf.ts';
 
 /** Of the runs that keep nothing from being sent again. */
-const KEPT = { runs: 20, ms: 30 * 24 * 3600_000 };
+const KEPT = { runs: 100, ms: 30 * 24 * 3600_000 };
 
 type Values = Record<string, string>;
 
@@ -32,6 +33,30 @@ export function keysOf(items: Values[]): string[] {
 /** The items that are just like an earlier one of their list. */
 export function repeatsIn(items: Values[]): number[] {
   return keysOf(items).flatMap((key, index) => (key.startsWith('1 ') ? [] : index + 1));
+}
+
+/** The same for the same items, in any order and however their file was saved. */
+export function listDigest(items: Values[]): string {
+  return hash('sha256', keysOf(items).sort().join('\n'));
+}
+
+/** `running` is the id of the run that is under way. Any other that never ended was cut off. */
+export function viewOf(record: RunRecord, running: string | undefined): RunView {
+  const { header, at, done, outcome, isOpen, tally } = record;
+  const { id, by, items, dry, due } = header;
+  const isCutOff = outcome === 'running' && id !== running;
+  return {
+    id,
+    at,
+    by,
+    items: items.length,
+    done,
+    outcome: isCutOff ? 'interrupted' : outcome,
+    isOpen: isOpen && id !== running,
+    tally,
+    dry,
+    due,
+  };
 }
 
 function placesIn(record: RunRecord): Map<string, number> {
@@ -61,20 +86,26 @@ export class RunHistory {
     this.#old = opened(oldRunsPathOf(file), () => new OldRuns(oldRunsPathOf(file)));
   }
 
-  /** `running` is the id of the run that is under way. Any other that never ended was cut off. */
-  views(running: string | undefined): RunView[] {
+  /** `running` is the id of the run that is under way. */
+  views(running: string | undefined, dry = false): RunView[] {
     const views = this.records
-      .filter(({ header }) => !header.dry)
-      .map(({ header: { id, by, items }, at, done, outcome, isOpen }) => ({
-        id,
-        at,
-        by,
-        items: items.length,
-        done,
-        outcome: outcome === 'running' && id !== running ? 'interrupted' : outcome,
-        isOpen: isOpen && id !== running,
-      }));
-    return [...views, ...(this.#old?.views ?? [])];
+      .filter(({ header }) => (header.dry ?? false) === dry)
+      .map((each) => viewOf(each, running));
+    return dry ? views : [...views, ...(this.#old?.views ?? [])];
+  }
+
+  /**
+   * Whether its remaining items can be run without sending one twice. Later runs keep only open lists up to date, so
+   * any other list must still be the latest.
+   */
+  mayGoOn(record: RunRecord): boolean {
+    const isLatest = record === this.records.find(({ header }) => !header.dry);
+    return record.isOpen || (isLatest && !record.isFinished);
+  }
+
+  /** Whether a run since then has done all of just these items, and sent something for them. */
+  hasCompleted(digest: string, since: string): boolean {
+    return this.records.some((each) => each.at > since && each.isComplete && listDigest(each.header.items) === digest);
   }
 
   doubts(running: string | undefined): DoubtView[] {
@@ -148,10 +179,11 @@ export class OtherLists {
   }
 
   /** What another list has made of this item since then, if that forbids sending it. Nothing that it read comes along. */
-  spent(item: number, since: string): ItemState | undefined {
+  spent(item: number, since: string, resendsBefore = ''): ItemState | undefined {
     for (const { record, places } of this.#others) {
       const state = record.states[places.get(this.#keys[item - 1] ?? '') ?? -1];
       if (!state || !isSpent(state) || (state.at ?? '') <= since) continue;
+      if (state.status === 'done' && (state.at ?? '') < resendsBefore) continue;
       const isOwn = record.header.grant === this.#record.header.grant;
       return {
         ...(isOwn ? state : { says: '' }),

@@ -4,6 +4,7 @@ import { appendFileSync, mkdirSync, readFileSync, renameSync, truncateSync, writ
 import { join } from 'node:path';
 import * as z from 'zod';
 import { itemStatusSchema } from '../contract/recipes.ts';
+import type { Tally } from '../contract/tally.ts';
 
 const row = z.record(z.string(), z.string());
 
@@ -17,6 +18,10 @@ const headerSchema = z.object({
   dry: z.boolean().optional(),
   /** Without their secret values. */
   items: z.array(row),
+  /** The list with all its columns, secret ones empty, if it came from a table in the panel or a schedule. */
+  table: z.object({ headers: z.array(z.string()), rows: z.array(z.array(z.string())) }).optional(),
+  /** When its schedule was due, if it ran late. */
+  due: z.string().optional(),
 });
 
 const stateSchema = z.object({
@@ -104,9 +109,23 @@ export class RunRecord {
     return this.states.filter(({ status }) => status === 'done').length;
   }
 
+  get tally(): Tally {
+    const tally: Tally = {};
+    for (const { status, earlier } of this.states) {
+      const key = status === 'done' && earlier ? 'earlier' : status;
+      tally[key] = (tally[key] ?? 0) + 1;
+    }
+    return tally;
+  }
+
   /** A list whose last item is done is still unfinished until its caller has been told so. */
   get isFinished(): boolean {
     return this.#isClosed || (this.outcome === 'ok' && this.done === this.states.length);
+  }
+
+  /** It has done every item, and sent something for them. */
+  get isComplete(): boolean {
+    return !this.header.dry && this.done === this.states.length && this.states.some(isSpent);
   }
 
   /** It is unfinished, and has sent something that must not be sent again. */

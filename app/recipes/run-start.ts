@@ -25,7 +25,7 @@ export function startRun(
   earlier: RunRecord | undefined,
   { startAt, keepGoing }: RunRequest,
   givesList: boolean,
-  known: RunWatcher['known'] = {},
+  { known = {}, continues, resendsBefore }: Partial<RunWatcher> = {},
 ): Start {
   const { length } = list.items;
   if (startAt !== undefined && startAt > Math.max(1, length))
@@ -36,7 +36,9 @@ export function startRun(
   // A call that is made again as it was does not ask anew for the start that it named the first time.
   const isRepeat = earlier !== undefined && UNANSWERED.has(earlier.outcome) && earlier.call.from === startAt;
   const calledAt = new Date().toISOString();
-  const goesOn = earlier !== undefined && (startAt !== undefined || earlier.outcome === 'waiting_for_person');
+  const goesOn =
+    earlier !== undefined &&
+    (startAt !== undefined || continues !== undefined || earlier.outcome === 'waiting_for_person');
   const record = goesOn ? earlier : history.create(list);
   const others = history.around(record);
   const { states } = record;
@@ -46,7 +48,7 @@ export function startRun(
     const reported = known[item];
     const spent = reported
       ? { ...reported, sent: true, passed: true, earlier: 'report' }
-      : others.spent(item, record.call.at);
+      : others.spent(item, record.call.at, resendsBefore);
     const own = states[item - 1] ?? NOT_RUN;
     if (spent && own.status !== 'done' && !(own.status === 'in_doubt' && spent.status === 'in_doubt'))
       record.set(item, spent);

@@ -1,5 +1,5 @@
 /** How a run's progress is told. */
-import type { ItemReport, ItemResult } from '../contract/recipes.ts';
+import type { ItemReport, ItemResult, RunAnswer } from '../contract/recipes.ts';
 import { clip } from '../core/text.ts';
 import type { ItemState, RunRecord } from './run-record.ts';
 
@@ -8,18 +8,19 @@ const MAX_LINE_CHARS = 70;
 const MAX_SAYS_CHARS = 400;
 
 /** "Item 2 is", or "Items 1 to 3 and 5 are". */
-export function itemsInWords(items: number[]): string {
+export function itemsInWords(items: number[], noun: 'item' | 'row' = 'item'): string {
   const ranges: [number, number][] = [];
   for (const item of items) {
     const last = ranges.at(-1);
     if (last?.[1] === item - 1) last[1] = item;
     else ranges.push([item, item]);
   }
-  if (ranges.length > MAX_RANGES) return `${items.length} items are`;
+  if (ranges.length > MAX_RANGES) return `${items.length} ${noun}s are`;
   const list = new Intl.ListFormat('en-GB').format(
     ranges.map(([from, to]) => (from === to ? `${from}` : `${from} to ${to}`)),
   );
-  return items.length === 1 ? `Item ${list} is` : `Items ${list} are`;
+  const title = noun === 'item' ? 'Item' : 'Row';
+  return items.length === 1 ? `${title} ${list} is` : `${title}s ${list} are`;
 }
 
 export function tallyOf(states: ItemState[]): string {
@@ -43,6 +44,16 @@ export function reportOf({ status, says, earlier }: ItemState, item: number): It
   const when =
     status === 'done' && earlier && earlier !== 'report' ? `In an earlier run, on ${earlier.slice(0, 10)}. ` : '';
   return { item, status, says: clip(`${when}${says}`.trim(), MAX_SAYS_CHARS) };
+}
+
+/** The whole run, as its record has it. */
+export function answerOf(record: RunRecord): RunAnswer {
+  const items = record.states.map((state, index) => reportOf(state, index + 1));
+  const results = resultsOf(
+    record,
+    items.map(({ item }) => item),
+  );
+  return { ok: record.done === items.length, completed: record.done, items, results };
 }
 
 /** What these items have read, as far as they are done. */

@@ -41,9 +41,12 @@ export class Run {
   readonly #done: number[] = [];
   /** When this call came. What was done before that, an earlier answer has told. */
   readonly #calledAt: string;
+  readonly #stop: AbortSignal;
   #item: number;
 
-  constructor(name: string, plan: Plan, start: Start, memory: RunMemory, context: RecipeContext) {
+  /** `stop` ends it after the item in hand. */
+  constructor(name: string, plan: Plan, start: Start, memory: RunMemory, context: RecipeContext, stop: AbortSignal) {
+    this.#stop = stop;
     this.#name = name;
     this.#plan = plan;
     this.#start = start;
@@ -52,6 +55,11 @@ export class Run {
     this.#context = context;
     this.#item = start.from;
     this.#calledAt = start.calledAt;
+  }
+
+  /** The item in hand. */
+  get item(): number {
+    return this.#item;
   }
 
   async run(): Promise<RunAnswer> {
@@ -86,7 +94,12 @@ export class Run {
         };
       }
       const began = performance.now();
-      if (scope.watcher?.stop.aborted) return { error: 'cancelled', why: `Stopped before item ${item}.`, item };
+      if (this.#stop.aborted)
+        return {
+          error: 'cancelled',
+          why: `${scope.watcher ? 'Stopped' : 'The person stopped the run'} before item ${item}.`,
+          item,
+        };
       if (!scope.watcher && longestMs > 0 && (chars > LIMITS.listChars || began + longestMs > end)) return undefined;
 
       scope.watcher?.hear({ begins: item });
@@ -133,6 +146,7 @@ export class Run {
       this.#memory.approval = { covers, items: new Set(), allowed: new Set() };
     const approval = this.#memory.approval as NonNullable<RunMemory['approval']>;
     if (due.length > 1) job.list = approval;
+    if (scope.requireApproved) approval.items = new Set(due.map(([item]) => item));
     if (
       due.every(([item]) => approval.items.has(item)) ||
       this.#plan.isDry ||
@@ -141,8 +155,9 @@ export class Run {
     )
       return;
     const question = runQuestion(this.#name, this.#plan, due);
-    const { verdict } = await person.ask(question, signal);
+    const { verdict } = await person.ask(question, AbortSignal.any([signal, this.#stop]));
     signal.throwIfAborted();
+    if (this.#stop.aborted) return;
     for (const [item] of verdict === 'no' ? due : [])
       if (this.#record.states[item - 1]?.status !== 'in_doubt') this.#record.set(item, { status: 'refused', says: '' });
     if (verdict === 'no' || verdict === 'silence') throw person.refusal(verdict, question);

@@ -1,5 +1,7 @@
 /** Starts runs: finds their items, keeps two from running at once, and remembers what their records must not hold. */
+import { EventEmitter } from 'node:events';
 import { LIMITS } from '../contract/limits.ts';
+import type { LiveRun } from '../contract/lists.ts';
 import type { Recipe, RunAnswer } from '../contract/recipes.ts';
 import { sessionKey } from '../contract/sessions.ts';
 import { Failure } from '../core/failure.ts';
@@ -18,15 +20,39 @@ const MEMORY_MS = 60 * 60_000;
 
 type FileOf = (name: string) => RecipeFile;
 
-export class Runner {
-  /** By the recipe's path, the id of the run that holds its lock. */
-  readonly #running = new Map<string, string>();
+/** A recipe's lock. It has no run yet while the items are being found. */
+interface Lock {
+  stop: AbortController;
+  record?: RunRecord;
+  run?: Run;
+}
+
+/** It emits `change` when a run begins or ends. */
+export class Runner extends EventEmitter<{ change: [] }> {
+  /** By the recipe's path. */
+  readonly #running = new Map<string, Lock>();
   /** The tabs on which a run is under way, as a second would mix its steps with the first's. */
   readonly #busyTabs = new Set<string>();
   readonly #memories = new Map<string, RunMemory & { expiry?: NodeJS.Timeout }>();
 
-  runningOn({ path }: RecipeFile): string | undefined {
-    return this.#running.get(path);
+  isRunning({ path }: RecipeFile): boolean {
+    return this.#running.has(path);
+  }
+
+  /** The record of the run that is under way. */
+  recordOn({ path }: RecipeFile): RunRecord | undefined {
+    return this.#running.get(path)?.record;
+  }
+
+  get live(): LiveRun[] {
+    return [...this.#running].flatMap(([path, { stop, record, run }]) =>
+      record && run ? { id: record.header.id, path, item: run.item, isStopping: stop.signal.aborted } : [],
+    );
+  }
+
+  stop({ path }: RecipeFile): void {
+    this.#running.get(path)?.stop.abort();
+    this.emit('change');
   }
 
   async run(request: RunRequest, fileOf: FileOf, context: RecipeContext): Promise<RunAnswer> {
@@ -45,16 +71,24 @@ export class Runner {
         'limit_exceeded',
         `${quote(file.name)} is being run just now, so nothing was run. Wait for that run to end.`,
       );
-    this.#running.set(file.path, '');
+    const lock = { stop: new AbortController() };
+    this.#running.set(file.path, lock);
     try {
-      return await this.#run(file, request, fileOf, context);
+      return await this.#run(file, lock, request, fileOf, context);
     } finally {
       this.#running.delete(file.path);
+      this.emit('change');
     }
   }
 
-  async #run(file: RecipeFile, request: RunRequest, fileOf: FileOf, context: RecipeContext): Promise<RunAnswer> {
-    const { caller } = context.scope;
+  async #run(
+    file: RecipeFile,
+    lock: Lock,
+    request: RunRequest,
+    fileOf: FileOf,
+    context: RecipeContext,
+  ): Promise<RunAnswer> {
+    const { caller, watcher, requireApproved } = context.scope;
     const { startAt, dryRun: dry = false, each, eachFrom } = request;
     const stored = readRecipe(file);
     const recipe = { ...stored, steps: withPagesJoined(stored.steps) };
@@ -74,6 +108,11 @@ export class Runner {
     const givesList = each !== undefined || (!eachFrom && request.arguments !== undefined);
     const goesOn = startAt !== undefined && !givesList && Object.keys(recipe.parameters).length > 0;
     let earlier = goesOn ? history.latest(grant, dry, caller.name, startAt) : undefined;
+    if (watcher?.continues) {
+      earlier = history.require(watcher.continues);
+      if (!history.mayGoOn(earlier))
+        throw new Failure('invalid_arguments', 'That list is finished, or a later run has taken its place.');
+    }
     if (goesOn && !earlier && !eachFrom)
       throw new Failure(
         'invalid_arguments',
@@ -82,17 +121,28 @@ export class Runner {
     const items = earlier
       ? this.#itemsOf(earlier, recipe, request, context)
       : await this.#newItems(recipe, request, fileOf, context);
-    const list = { by: caller.name, grant, ...(dry && { dry }), items: items.map((item) => openValues(recipe, item)) };
+    requireApproved?.(file.name, stored, items.length);
+    const list = {
+      by: caller.name,
+      grant,
+      ...(dry && { dry }),
+      items: items.map((item) => openValues(recipe, item)),
+      table: watcher?.table,
+      due: watcher?.due,
+    };
     earlier ??= history.unfinished(grant, dry, list.items, startAt);
 
-    const start = startRun(history, list, earlier, request, givesList, context.scope.watcher?.known);
+    const start = startRun(history, list, earlier, request, givesList, watcher);
     const { id, at } = start.record.header;
     const memory = { ...this.#memories.get(id), items };
     clearTimeout(memory.expiry);
-    this.#running.set(file.path, id);
     const plan: Plan = { recipe, kinds, changes, now: new Date(at), isDry: dry };
+    const stop = AbortSignal.any([lock.stop.signal, ...(watcher ? [watcher.stop] : [])]);
+    lock.record = start.record;
+    lock.run = new Run(file.name, plan, start, memory, context, stop);
+    this.emit('change');
     try {
-      return await new Run(file.name, plan, start, memory, context).run();
+      return await lock.run.run();
     } finally {
       if (start.record.isFinished) this.#memories.delete(id);
       else

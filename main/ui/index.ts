@@ -1,14 +1,14 @@
 import { dialog, Menu } from 'electron';
 import type { Route } from '../../app/contract/panel.ts';
 import { messageOf } from '../../app/core/failure.ts';
-import { notifyOfChanges } from './change-notifications.ts';
 import { coalesce } from './coalesce.ts';
+import { notifyPerson } from './notifications.ts';
 import { openAtLogin } from './open-at-login.ts';
 import { Panel } from './panel.ts';
 import { runPanelCommand } from './panel-commands.ts';
 import type { UiParts } from './parts.ts';
 import { PerchTray } from './tray.ts';
-import type { TrayActions } from './tray-menu.ts';
+import { seeTo, type TrayActions } from './tray-menu.ts';
 
 const REDRAW_DELAY_MS = 120;
 /** The icon stays at work across the gaps between an app's calls, so that it does not flicker. */
@@ -33,7 +33,7 @@ function tell(problem: string): void {
 
 /** Puts Perch in the menu bar. Call it once the app is ready. */
 export function startUi(parts: UiParts): Ui {
-  const { oversight, sessions, calls, connector } = parts;
+  const { oversight, sessions, calls, connector, chores } = parts;
   setApplicationMenu();
 
   const panel = new Panel(parts);
@@ -42,7 +42,9 @@ export function startUi(parts: UiParts): Ui {
     open,
     run(command, input) {
       const { signal } = new AbortController();
-      void runPanelCommand(parts, { command, input }, signal).then((reply) => reply.ok || tell(reply.message));
+      void runPanelCommand(parts, { command, input }, signal).then(
+        (reply) => reply.ok || reply.error === 'cancelled_by_person' || tell(reply.message),
+      );
     },
   };
   const tray = new PerchTray(actions, () => redraw());
@@ -57,6 +59,7 @@ export function startUi(parts: UiParts): Ui {
       changes: oversight.changes.waiting,
       consents: connector.view().consents,
       handOvers: sessions.handOvers(),
+      alerts: chores.alerts.all,
       sessions: sessions.list(),
       openAtLogin: openAtLogin.value,
     }),
@@ -66,10 +69,16 @@ export function startUi(parts: UiParts): Ui {
     panel.refresh();
   };
 
-  for (const source of [oversight, sessions, calls, connector, parts.notices, openAtLogin])
+  const ofChores = [chores.alerts, chores.scheduler, chores.recipes.runner];
+  for (const source of [oversight, sessions, calls, connector, parts.notices, openAtLogin, ...ofChores])
     source.on('change', changed);
   parts.settings.follow(changed);
-  notifyOfChanges(oversight, () => open());
+  notifyPerson(parts, {
+    openPanel: () => open(),
+    seeTo: (alert) => seeTo(alert, actions),
+    showPanel: () => void panel.showInactive().catch((error) => tell(messageOf(error))),
+    isPanelInFront: () => panel.isInFront,
+  });
   oversight.log.on('row', () => {
     clearTimeout(stillWorking);
     stillWorking = setTimeout(() => {

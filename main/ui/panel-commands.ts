@@ -1,5 +1,5 @@
 import { writeFile } from 'node:fs/promises';
-import { join } from 'node:path';
+import { join, resolve } from 'node:path';
 import { app, clipboard, dialog, shell } from 'electron';
 import type { CommandReply, Handlers } from '../../app/contract/commands.ts';
 import type { desktopCommands } from '../../app/contract/desktop.ts';
@@ -8,10 +8,21 @@ import { Failure } from '../../app/core/failure.ts';
 import { runCommand } from '../../app/core/run-command.ts';
 import { filesIn } from '../../app/core/session-files.ts';
 import { exportRows } from '../../app/oversight/export-rows.ts';
+import { answerOf } from '../../app/recipes/run-wording.ts';
 import { openAtLogin } from './open-at-login.ts';
 import type { UiParts } from './parts.ts';
 
-function desktopHandlers({ oversight, settings, sessions, home, handlers }: UiParts): Handlers<typeof desktopCommands> {
+const CSV = { name: 'Spreadsheet (CSV)', extensions: ['csv'] };
+
+/** `undefined` if the person cancels. */
+async function askWhereToSave(name: string): Promise<string | undefined> {
+  const defaultPath = resolve(app.getPath('downloads'), name);
+  const { canceled, filePath } = await dialog.showSaveDialog({ defaultPath, filters: [CSV] });
+  return canceled ? undefined : filePath;
+}
+
+function desktopHandlers(parts: UiParts): Handlers<typeof desktopCommands> {
+  const { oversight, settings, sessions, home, handlers, chores } = parts;
   const pathOf = async (session: string, id: string): Promise<string> => {
     const folder = sessions.downloadsFolder(session);
     if ((await filesIn(folder)).some((file) => file.id === id)) return join(folder, id);
@@ -31,10 +42,7 @@ function desktopHandlers({ oversight, settings, sessions, home, handlers }: UiPa
       const { canceled, filePath } = await dialog.showSaveDialog({
         title: 'Export Activity',
         defaultPath: join(app.getPath('downloads'), 'Perch activity.csv'),
-        filters: [
-          { name: 'Spreadsheet (CSV)', extensions: ['csv'] },
-          { name: 'JSON', extensions: ['json'] },
-        ],
+        filters: [CSV, { name: 'JSON', extensions: ['json'] }],
       });
       if (canceled) return undefined;
       const wanted = new Set(ids);
@@ -48,6 +56,16 @@ function desktopHandlers({ oversight, settings, sessions, home, handlers }: UiPa
     'files.delete': async ({ session, id }) => shell.trashItem(await pathOf(session, id)),
     'recipes.showFile': async (which, signal) =>
       shell.showItemInFolder((await handlers['recipes.get'](which, signal)).path),
+    async 'runs.save'({ run, what, ...ref }) {
+      const { reportCsv, resultsCsv, rowsOf, writeCsv } = await import('../../app/recipes/run-files.ts');
+      const path = await askWhereToSave(`${ref.name} ${what}.csv`);
+      if (path === undefined) return undefined;
+      const record = chores.recipes.recordOf(ref, run);
+      const [list, { items, results }] = [rowsOf(record.header), answerOf(record)];
+      writeCsv(path, what === 'report' ? reportCsv(list, items) : resultsCsv(list, results));
+      return path;
+    },
+    'file.choosePath': ({ name }) => askWhereToSave(name),
     'folder.choose': async () => (await dialog.showOpenDialog({ properties: ['openDirectory'] })).filePaths[0],
     'clipboard.write': ({ text }) => clipboard.writeText(text),
     'openAtLogin.set': ({ open }) => openAtLogin.set(open),

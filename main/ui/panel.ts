@@ -42,6 +42,17 @@ export class Panel {
     if (process.platform === 'darwin') app.focus({ steal: true });
   }
 
+  /** Brings it into sight, and leaves the keyboard where the person is typing. */
+  async showInactive(): Promise<void> {
+    if (!this.#window) await this.#load();
+    if (!this.isInFront) this.#window?.showInactive();
+    this.#window?.moveTop();
+  }
+
+  get isInFront(): boolean {
+    return this.#window?.isFocused() ?? false;
+  }
+
   refresh(): void {
     if (this.#following) this.#update();
   }
@@ -96,7 +107,7 @@ export class Panel {
   }
 
   #state(): PanelState {
-    const { status, settings, sessions, calls, oversight, connector, tools } = this.#parts;
+    const { status, settings, sessions, calls, oversight, connector, chores, tools } = this.#parts;
     return {
       status: status(),
       settings: settings.current,
@@ -106,6 +117,9 @@ export class Panel {
       recentApps: this.#recentApps,
       permissions: oversight.permissions(),
       connector: connector.view(),
+      running: chores.recipes.runner.live,
+      schedules: chores.scheduler.views(),
+      alerts: chores.alerts.all,
       tools,
       log: { lastId: oversight.log.lastId, clears: this.#logClears },
       openAtLogin: openAtLogin.value,

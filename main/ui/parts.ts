@@ -5,7 +5,7 @@ import type { Status } from '../../app/contract/status.ts';
 import type { Home } from '../../app/core/home.ts';
 import type { CallsOverview, SessionsOverview, Watchable } from '../../app/core/services.ts';
 import type { Oversight } from '../../app/oversight/index.ts';
-import type { RecipeHandlers } from '../../app/recipes/commands.ts';
+import type { ChoreHandlers, Chores } from '../../app/schedules/index.ts';
 import type { SettingsStore } from '../../app/store/settings-store.ts';
 
 /** What the tray and the panel show and work on. */
@@ -15,9 +15,10 @@ export interface UiParts {
   calls: CallsOverview;
   settings: SettingsStore;
   connector: Watchable & { view(): ConnectorView; handlers: Handlers<typeof consentCommands> };
+  chores: Chores;
   status: () => Status;
   notices: Watchable;
-  handlers: Omit<Handlers<typeof commands>, 'panel.open'> & RecipeHandlers;
+  handlers: Omit<Handlers<typeof commands>, 'panel.open'> & ChoreHandlers;
   home: Home;
   tools: PanelState['tools'];
 }

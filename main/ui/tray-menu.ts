@@ -1,6 +1,7 @@
 import type { MenuItemConstructorOptions as Item } from 'electron';
 import type { ChangeQuestion } from '../../app/contract/confirmations.ts';
 import type { ConsentView } from '../../app/contract/connector.ts';
+import { routeOf, type Alert } from '../../app/contract/lists.ts';
 import type { PanelCommand, PanelInput, Route } from '../../app/contract/panel.ts';
 import type { ApprovalView } from '../../app/contract/permissions.ts';
 import { questionsOf, type Question } from '../../app/contract/questions.ts';
@@ -8,6 +9,7 @@ import type { HandOverView, SessionView } from '../../app/contract/sessions.ts';
 import { clip, count } from '../../app/core/text.ts';
 
 const MAX_SESSIONS = 12;
+const MAX_ALERTS = 8;
 const MAX_FACTS = 10;
 const MAX_FACT_CHARS = 70;
 const SEPARATOR: Item = { type: 'separator' };
@@ -22,6 +24,7 @@ export interface TrayState {
   changes: ChangeQuestion[];
   consents: ConsentView[];
   handOvers: HandOverView[];
+  alerts: Alert[];
   sessions: SessionView[];
   openAtLogin: boolean | undefined;
 }
@@ -41,7 +44,7 @@ function plain(outside: string, maxChars = 36): string {
 }
 
 export function iconOf(state: TrayState): TrayIcon {
-  const asked = state.approvals.length + state.changes.length + state.consents.length > 0;
+  const asked = state.approvals.length + state.changes.length + state.consents.length + state.alerts.length > 0;
   if (state.paused) return 'paused';
   if (asked || state.handOvers.some(({ kind }) => kind !== 'take-over')) return 'needs-you';
   return state.working ? 'working' : 'idle';
@@ -87,7 +90,12 @@ function questionItem(question: Question, actions: TrayActions): Item {
   };
 }
 
-function waitingItems({ approvals, changes, consents, handOvers }: TrayState, actions: TrayActions): Item[] {
+export function seeTo(alert: Alert, actions: TrayActions): void {
+  if (alert.sign_in) actions.run('sessions.login', { session: alert.session, url: alert.sign_in });
+  else actions.open(routeOf(alert));
+}
+
+function waitingItems({ approvals, changes, consents, handOvers, alerts }: TrayState, actions: TrayActions): Item[] {
   const handOverItem = ({ id, kind, site }: HandOverView): Item => {
     if (kind === 'take-over') {
       return { label: `Hand Back ${plain(site)}`, click: () => actions.run('handOver.handBack', { id }) };
@@ -98,6 +106,9 @@ function waitingItems({ approvals, changes, consents, handOvers }: TrayState, ac
   return [
     ...handOvers.map(handOverItem),
     ...questionsOf({ changes, approvals }).map((question) => questionItem(question, actions)),
+    ...alerts
+      .slice(0, MAX_ALERTS)
+      .map((alert) => ({ label: `${plain(alert.text, MAX_FACT_CHARS)}…`, click: () => seeTo(alert, actions) })),
     ...consents.map(({ app }) => ({
       label: `${plain(app)} asks to connect…`,
       click: () => actions.open({ view: 'apps' }),

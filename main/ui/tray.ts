@@ -34,6 +34,7 @@ export class PerchTray {
       ...state.approvals,
       ...state.changes,
       ...state.handOvers,
+      ...state.alerts,
       ...state.sessions.flatMap(({ tabs }) => tabs),
     ];
     const drawn = JSON.stringify([menu, targets.map(({ id }) => id)]);

@@ -5,9 +5,10 @@ import { parameterKey } from '../../contract/session-key.ts';
 import { asFailure, Failure } from '../../core/failure.ts';
 import { count, quote } from '../../core/text.ts';
 import { ignore, within } from '../../core/waiting.ts';
-import { readItemTable } from '../../recipes/item-table.ts';
+import { knownIn, readItemTable } from '../../recipes/item-table.ts';
+import { sharedValues } from '../../recipes/list-input.ts';
+import { checkPaths, reportCsv, resultsCsv, writeCsv, writeOutput, type ListedRows } from '../../recipes/run-files.ts';
 import { ask, askIfRunning } from '../link/control.ts';
-import { checkPaths, RunFiles } from '../run-files.ts';
 import { RunProgress } from '../run-progress.ts';
 import { asOneLine, print, printError, printJson } from '../terminal.ts';
 
@@ -15,6 +16,7 @@ export interface RunOptions {
   session: string;
   each?: string;
   eachFrom?: string;
+  encoding?: string;
   startAt?: string;
   keepGoing?: boolean;
   dryRun?: boolean;
@@ -29,45 +31,49 @@ type Request = CommandInput<'recipes.runList'>;
 const STOP_MS = 2000;
 
 export async function runRecipe(name: string, words: string[], options: RunOptions): Promise<void> {
-  const { session, eachFrom } = options;
+  const { session } = options;
   if (options.startAt !== undefined && !/^\s*0*[1-9]\d*\s*$/.test(options.startAt))
     throw new Failure('invalid_arguments', '--start-at takes the number of an item, counted from 1.');
-  if (options.each && eachFrom) throw new Failure('invalid_arguments', 'Give --each or --each-from, not both.');
   await checkPaths(options);
-  const recipe = await usable(session, name);
-  const source = eachFrom === undefined ? undefined : await usable(session, eachFrom);
-  const given = valuesOf(
-    words,
-    [...recipe.parameters, ...(source?.parameters ?? [])].map((each) => each.name),
-  );
-  const takes = ({ parameters }: RecipeView, key: string): boolean => parameters.some((each) => each.name === key);
-  const only = (isWanted: (key: string) => boolean): Values =>
-    Object.fromEntries(Object.entries(given).filter(([key]) => isWanted(key)));
-  const shared = only((key) => !source || takes(recipe, key) || !takes(source, key));
-  const table = options.each ? await readItemTable(options.each, recipe.parameters, Object.keys(shared)) : undefined;
-  const known = Object.fromEntries(
-    table?.items.flatMap((item, index) => (item.known ? [[index + 1, item.known]] : [])) ?? [],
-  );
+  const { recipe, source, given } = await recipesAndValues(name, words, options);
+  const shared = sharedValues(given, recipe, source);
+  const { each, encoding, output, report } = options;
+  const table = each ? await readItemTable(each, recipe.parameters, Object.keys(given), { encoding }) : undefined;
+  if (table?.items.length === 0)
+    throw new Failure(
+      'invalid_arguments',
+      `${each === '-' ? 'The input' : each} has no rows under its headers. Nothing was run.`,
+    );
+  const known = table ? knownIn(table) : {};
 
-  const progress = new RunProgress(table?.items.map(({ values }) => ({ ...shared, ...values })) ?? [], known);
-  const files = new RunFiles(options, recipe, table, progress);
-  const answer = await runToEnd(progress, files, {
+  const progress = new RunProgress(table?.items.map(({ values }) => ({ ...shared.arguments, ...values })) ?? [], known);
+  const names = recipe.parameters.flatMap((its) => (its.secret ? [] : its.name));
+  const cells = table && { headers: table.headers, rows: table.items.map((item) => item.cells) };
+  const rows = (): ListedRows => ({ names, items: progress.list, table: cells });
+  const writeReport = (): void => {
+    if (report && progress.list.length > 0) writeCsv(report, reportCsv(rows(), progress.items));
+  };
+  const answer = await runToEnd(progress, sparingly(writeReport), {
     session,
     name,
     job: randomUUID(),
-    ...(Object.keys(shared).length > 0 && { arguments: shared }),
+    ...shared,
     each: table?.items.map(({ values }) => values),
-    each_from: source && { name: source.name, arguments: only((key) => takes(source, key)) },
     known,
     start_at: options.startAt ? Number(options.startAt) : undefined,
     keep_going: options.keepGoing,
     dry_run: options.dryRun,
   });
 
-  files.finish(answer);
+  writeReport();
+  const written = [
+    progress.list.length > 0 && report,
+    output && !options.dryRun && writeOutput(output, rows(), answer),
+  ];
+  for (const path of written) if (path) printError(asOneLine(`Wrote ${path}`));
   if (options.json) printJson(answer);
-  else if (!options.output && answer.results.some(({ rows, text }) => rows?.length || text))
-    print(files.csvOfResults(answer).trimEnd());
+  else if (!output && answer.results.some((result) => result.rows?.length || result.text))
+    print(resultsCsv(rows(), answer.results).trimEnd());
   const withLine = (item: string, number: string): string =>
     table ? `${item} (line ${table.items[Number(number) - 1]?.line})` : item;
   const forTerminal = (text: string): string =>
@@ -82,6 +88,30 @@ export async function runRecipe(name: string, words: string[], options: RunOptio
   for (const { tag, name: label, text } of answer.candidates ?? [])
     printError(asOneLine(`  The page has: ${tag} ${label ?? ''} ${text}`));
   if (!answer.ok) process.exitCode = 1;
+}
+
+/** The recipe, the one that reads its list, and the values that `key=value` words give them. */
+export async function recipesAndValues(
+  name: string,
+  words: string[],
+  { session, each, eachFrom }: RunOptions,
+): Promise<{ recipe: RecipeView; source?: RecipeView; given: Values }> {
+  if (each && eachFrom) throw new Failure('invalid_arguments', 'Give --each or --each-from, not both.');
+  const recipe = await usable(session, name);
+  const source = eachFrom === undefined ? undefined : await usable(session, eachFrom);
+  const names = [...recipe.parameters, ...(source?.parameters ?? [])].map((its) => its.name);
+  return { recipe, source, given: valuesOf(words, names) };
+}
+
+/** A command that is killed outright still leaves a report, which takes at most a twentieth of the time to keep up. */
+function sparingly(write: () => void): () => void {
+  let nextAt = 0;
+  return () => {
+    const start = performance.now();
+    if (start < nextAt) return;
+    write();
+    nextAt = start + (performance.now() - start) * 20;
+  };
 }
 
 async function usable(session: string, name: string): Promise<RecipeView> {
@@ -113,7 +143,7 @@ function valuesOf(words: string[], names: string[]): Values {
 }
 
 /** Gives an answer however the run ends: from the app, or else from the run's record. */
-async function runToEnd(progress: RunProgress, files: RunFiles, request: Request): Promise<RunAnswer> {
+async function runToEnd(progress: RunProgress, keepUp: () => void, request: Request): Promise<RunAnswer> {
   const { job } = request;
   let cut: (answer: RunAnswer) => void = ignore;
   const cutOff = new Promise<RunAnswer>((resolve) => (cut = resolve));
@@ -129,7 +159,7 @@ async function runToEnd(progress: RunProgress, files: RunFiles, request: Request
   let isOver = false;
   const hear = (events: RunEvent[]): void => {
     for (const event of events) progress.hear(event);
-    files.keepUp();
+    keepUp();
   };
   const follow = async (): Promise<void> => {
     while (!isOver) {

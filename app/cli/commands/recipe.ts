@@ -1,9 +1,12 @@
 import type { Command } from 'commander';
 import type { RecipeView } from '../../contract/recipes.ts';
+import { DEFAULT_MAX_ROWS, type ScheduleView } from '../../contract/schedules.ts';
+import { isSameRecipe } from '../../contract/session-key.ts';
 import { DEFAULT_SESSION } from '../../core/session-name.ts';
 import { ask } from '../link/control.ts';
 import { asOneLine, localTime, print, printJson, printTable } from '../terminal.ts';
 import type { RunOptions } from './recipe-run.ts';
+import type { ScheduleOptions } from './recipe-schedule.ts';
 
 const EXAMPLES = `
 Examples:
@@ -11,13 +14,18 @@ Examples:
   perch recipe run prices --each rows.csv --output prices.csv
   perch recipe run remind --each overdue.xlsx --keep-going --report report.csv`;
 
+const SCHEDULE_EXAMPLES = `
+Examples:
+  perch recipe schedule remind --cron "0 9 * * 5" --each overdue.xlsx --keep-going --session work
+  perch recipe schedule prices --cron "0 7 * * *" --output "prices-{{today:yyyy-MM-dd}}.csv"`;
+
 interface Options {
   session: string;
   json?: boolean;
 }
 
 export function addRecipeCommands(program: Command): void {
-  const recipe = program.command('recipe').description('list and run the jobs that an AI app has saved');
+  const recipe = program.command('recipe').description('record, run and schedule jobs');
   const add = (usage: string, description: string): Command =>
     recipe.command(usage).description(description).option('--session <name>', "the recipe's session", DEFAULT_SESSION);
 
@@ -27,11 +35,13 @@ export function addRecipeCommands(program: Command): void {
     .option('--session <name>', 'only those of this session')
     .option('--json', 'print them as JSON')
     .action(async ({ session, json }: Partial<Options>) => {
-      const recipes = await ask('recipes.list', { session });
+      const [views, schedules] = [await ask('recipes.list', { session }), await ask('schedules.list', {})];
+      const recipes = views.map((view) => ({ ...view, schedule: schedules.find((its) => isSameRecipe(its, view)) }));
       if (json) printJson(recipes);
       else if (recipes.length === 0)
         print('There are no recipes yet. Have an AI app do a job, then ask it to save that as one.');
-      else printTable([['RECIPE', 'SESSION', 'PARAMETERS', 'LAST RUN', 'DESCRIPTION'], ...recipes.map(rowOf)]);
+      else
+        printTable([['RECIPE', 'SESSION', 'PARAMETERS', 'LAST RUN', 'NEXT RUN', 'DESCRIPTION'], ...recipes.map(rowOf)]);
     });
 
   add('show <name>', "print a recipe's steps, and where its file is")
@@ -48,36 +58,63 @@ export function addRecipeCommands(program: Command): void {
     print(asOneLine(`Deleted ${name}.`));
   });
 
-  add('run <name> [key=value...]', 'run a recipe once, or for each row of a table')
-    .option('--each <file>', 'a CSV or xlsx file whose headers name the parameters, or - for standard input')
-    .option('--each-from <recipe>', 'take the items from the rows that this recipe reads')
-    .option('--keep-going', 'go on after an item that is not done')
-    .option('--dry-run', 'take each item up to its first write, and send nothing')
-    .option('--report <file>', 'write every row with its status to this .csv file, which --each can run again')
+  const withList = (usage: string, description: string, file: string): Command =>
+    add(usage, description)
+      .option('--each <file>', `a CSV or xlsx file whose headers name the parameters, ${file}`)
+      .option('--encoding <name>', "that file's encoding, if it is not UTF-8 or UTF-16")
+      .option('--each-from <recipe>', 'take the items from the rows that this recipe reads')
+      .option('--keep-going', 'go on after an item that is not done')
+      .option('--dry-run', 'take each item up to its first write, and send nothing')
+      .option('--report <file>', 'write every row with its status to this .csv file, which --each can run again')
+      .option('--output <file>', 'write what it reads to this .csv or .json file');
+
+  withList('run <name> [key=value...]', 'run a recipe once, or for each row of a table', 'or - for standard input')
     .option('--start-at <item>', 'the item to begin with, counted from 1')
-    .option('--output <file>', 'write what it reads to this .csv or .json file')
     .option('--json', 'print the outcome as JSON, instead of what it reads as CSV')
     .addHelpText('after', EXAMPLES)
     .action(async (name: string, words: string[], options: RunOptions) =>
       (await import('./recipe-run.ts')).runRecipe(name, words, options),
     );
+
+  withList('schedule <name> [key=value...]', 'approve a recipe, and have it run by itself', 'read afresh each time')
+    .requiredOption('--cron <expression>', 'when it runs, such as "30 9 * * 1-5" for 9:30 on weekdays')
+    .option('--timezone <name>', "the zone of that time (default: this machine's)")
+    .option('--max-rows <number>', `a longer list waits for you (default: ${DEFAULT_MAX_ROWS})`)
+    .option('--resend', 'send every row each time, even if an earlier run has done it')
+    .option('--json', 'print the schedule as JSON')
+    .addHelpText('after', SCHEDULE_EXAMPLES)
+    .action(async (name: string, words: string[], options: ScheduleOptions) =>
+      (await import('./recipe-schedule.ts')).scheduleRecipe(name, words, options),
+    );
+
+  add('unschedule <name>', "remove a recipe's schedule").action(async (name: string, { session }: Options) => {
+    await ask('schedules.remove', { session, name });
+    print(asOneLine(`${name} no longer runs by itself.`));
+  });
 }
 
-function rowOf({
-  name,
-  session,
-  grant,
-  saved_by,
-  parameters,
-  runs: [last],
-  problem,
-  description,
-}: RecipeView): string[] {
+type Listed = RecipeView & { schedule?: ScheduleView };
+
+function nextOf({ waits, next }: ScheduleView): string {
+  if (waits) return waits === 'sign_in' ? 'once you have signed in' : 'once you have approved it';
+  return next ? localTime(next) : '-';
+}
+
+/** A schedule's last time leaves no run if nothing could be run, or nothing had to be. */
+function lastOf({ runs: [run], schedule }: Listed): string {
+  const last = schedule?.last;
+  if (last && !last.run && last.at > (run?.at ?? '')) return `${localTime(last.at)} ${last.says}`;
+  return run ? `${localTime(run.at)} ${run.outcome}, ${run.done} of ${run.items}${run.due ? ', late' : ''}` : '-';
+}
+
+function rowOf(recipe: Listed): string[] {
+  const { name, session, grant, saved_by, parameters, schedule, problem, description } = recipe;
   return [
     grant ? `${name} (only for ${saved_by ?? 'a cloud app'})` : name,
     session,
     parameters.map((each) => each.name).join(', ') || '-',
-    last ? `${localTime(last.at)} ${last.outcome}, ${last.done} of ${last.items}` : '-',
+    lastOf(recipe),
+    schedule ? nextOf(schedule) : '-',
     problem ?? description,
   ];
 }

@@ -1,0 +1,50 @@
+import { resolve } from 'node:path';
+import { cronInWords, localTimezone } from '../../contract/cadence.ts';
+import { LIMITS } from '../../contract/limits.ts';
+import { DEFAULT_MAX_ROWS } from '../../contract/schedules.ts';
+import { Failure } from '../../core/failure.ts';
+import { count } from '../../core/text.ts';
+import { ask } from '../link/control.ts';
+import { asOneLine, localTime, print, printJson } from '../terminal.ts';
+import { recipesAndValues, type RunOptions } from './recipe-run.ts';
+
+export interface ScheduleOptions extends RunOptions {
+  cron: string;
+  timezone?: string;
+  maxRows?: string;
+  resend?: boolean;
+}
+
+export async function scheduleRecipe(name: string, words: string[], options: ScheduleOptions): Promise<void> {
+  const { session, each, output, report, maxRows = String(DEFAULT_MAX_ROWS) } = options;
+  if (!/^\s*\d+\s*$/.test(maxRows) || Number(maxRows) < 1 || Number(maxRows) > LIMITS.listItems)
+    throw new Failure('invalid_arguments', `--max-rows takes a number from 1 to ${LIMITS.listItems}.`);
+  if (each === '-') throw new Failure('invalid_arguments', 'A schedule has no standard input. Give --each a file.');
+  const { recipe, source, given } = await recipesAndValues(name, words, options);
+  const schedule = await ask('schedules.set', {
+    session,
+    name,
+    digests: [recipe.digest, ...(source ? [source.digest] : [])],
+    cron: options.cron,
+    timezone: options.timezone ?? localTimezone(),
+    arguments: given,
+    each: each && resolve(each),
+    layout: { encoding: options.encoding },
+    each_from: source?.name,
+    output: output && resolve(output),
+    report: report && resolve(report),
+    max_rows: Number(maxRows),
+    keep_going: options.keepGoing,
+    dry_run: options.dryRun,
+    resend: options.resend,
+  });
+  if (options.json) return printJson(schedule);
+  const limit = (each ?? source) ? `, for up to ${count(schedule.max_rows, 'row')} a run` : '';
+  const lines = [
+    `Scheduled ${recipe.name}. ${cronInWords(schedule.cron, schedule.timezone)}; next at ${localTime(schedule.next ?? '')}.`,
+    `You have approved these steps${limit}:`,
+    ...recipe.steps.map((step, index) => `  ${index + 1}. ${step}`),
+    'It runs while Perch is open. To keep it so, choose Open at Login in its menu.',
+  ];
+  print(lines.map(asOneLine).join('\n'));
+}

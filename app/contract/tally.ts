@@ -1,0 +1,34 @@
+/** How many of a run's items have each status, in words for the person. */
+import type { ItemStatus } from './recipes.ts';
+
+/** `earlier` items were done by another run, and so were not sent in this one. */
+export type Tally = Partial<Record<ItemStatus | 'earlier', number>>;
+
+export const STATUS_WORDS: Record<keyof Tally, string> = {
+  done: 'done',
+  earlier: 'done in another run',
+  would_send: 'would be sent',
+  refused: 'refused',
+  not_found: 'not found',
+  failed: 'failed',
+  in_doubt: 'in doubt',
+  skipped: 'skipped',
+  not_run: 'not run',
+};
+
+/** As in "5 done, 3 refused". */
+export function tallyInWords(tally: Tally): string {
+  const parts = Object.entries(STATUS_WORDS).flatMap(([status, words]) => {
+    const amount = tally[status as keyof Tally];
+    return amount ? `${amount} ${words}` : [];
+  });
+  return parts.join(', ') || 'no rows';
+}
+
+/** What an item says is written for an AI app, and may name tools. */
+export function forPerson(says: string): string {
+  return says
+    .replace(/Call web_login[^.]*\./, 'Sign in again.')
+    .replace(/(?<=[.”]) (?:[^.“”]* )?(?:web_\w+|start_at)\b[^.]*\./g, '')
+    .replace(/ (?:No item is|Items? [\d ,toand]+ (?:is|are)|\d+ items are) done\..*/s, '');
+}

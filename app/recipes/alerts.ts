@@ -1,0 +1,88 @@
+/** Chores that have not gone well. Each stays, also across a restart, until the person has seen to it. */
+import { randomUUID } from 'node:crypto';
+import { EventEmitter } from 'node:events';
+import * as z from 'zod';
+import { alertSchema, type Alert } from '../contract/lists.ts';
+import type { Recipe, RecipeRef, RunAnswer } from '../contract/recipes.ts';
+import { isSameRecipe, sessionKey } from '../contract/session-key.ts';
+import type { SessionView } from '../contract/sessions.ts';
+import { forPerson, tallyInWords } from '../contract/tally.ts';
+import { StoredFile, type Storage } from '../store/stored-file.ts';
+import type { RunRecord } from './run-record.ts';
+
+const MAX_ALERTS = 50;
+const fileSchema = z.object({ alerts: z.array(alertSchema).default([]) });
+
+export type NewAlert = Omit<Alert, 'id' | 'at'>;
+
+export function hasSignedInSince(sessions: SessionView[], session: string, time: string): boolean {
+  const { logins = [] } = sessions.find(({ name }) => sessionKey(name) === sessionKey(session)) ?? {};
+  return logins.some(({ saved_at, expired }) => saved_at > time && !expired);
+}
+
+/** The address that the recipe opened last before `step`, without the part that an item fills in. */
+function signInAddress({ steps }: Recipe, step = 1): string | undefined {
+  const url = steps.slice(0, step).findLast((each) => typeof each.arguments.url === 'string')?.arguments.url;
+  const fixed = String(url).replace(/[?#].*\{\{.*|[^/]*\{\{.*/s, '');
+  return URL.parse(fixed)?.href;
+}
+
+/** What the person is told of a run that is not `ok`. `recipe` is the one that stopped, if it can be read. */
+export function alertAbout(ref: RecipeRef, answer: RunAnswer, record?: RunRecord, recipe?: Recipe): NewAlert {
+  const base = { session: ref.session, name: ref.name, grant: ref.grant, run: record?.header.id };
+  const tally = `${ref.name}: ${record ? tallyInWords(record.tally) : 'nothing was run'}`;
+  const sign_in = answer.error === 'login_required' && recipe && signInAddress(recipe, answer.step);
+  if (sign_in) {
+    const detail = `${tally}. It goes on by itself once you have.`;
+    return { ...base, text: `${new URL(sign_in).host} needs you to sign in`, detail, sign_in };
+  }
+  const trouble = answer.items.find(({ status, says }) => says && status !== 'done');
+  const detail = trouble ? `Row ${trouble.item}: ${forPerson(trouble.says)}` : forPerson(answer.message ?? '');
+  return { ...base, text: tally, detail };
+}
+
+/** It emits `raised` for each alert that is news. */
+export class Alerts extends EventEmitter<{ change: []; raised: [Alert] }> {
+  readonly #file: StoredFile<z.infer<typeof fileSchema>>;
+  #alerts: Alert[];
+
+  constructor(storage: Storage) {
+    super();
+    this.#file = new StoredFile(storage, 'alerts', {
+      version: 1,
+      parse: (content) => fileSchema.parse(content),
+      recover: () => ({ alerts: [] }),
+      advice: 'Look through the latest runs under Recipes.',
+    });
+    this.#alerts = this.#file.value.alerts;
+  }
+
+  get all(): Alert[] {
+    return this.#alerts;
+  }
+
+  /** It takes the place of one about the same run, or in the same words. */
+  raise(news: NewAlert): void {
+    const isLike = (old: Alert): boolean =>
+      isSameRecipe(old, news) && old.text === news.text && old.detail === news.detail;
+    const isReplaced = (old: Alert): boolean => isLike(old) || (old.run !== undefined && old.run === news.run);
+    const alert = { ...news, id: randomUUID(), at: new Date().toISOString() };
+    const isNews = !this.#alerts.some(isLike);
+    this.#save([alert, ...this.#alerts.filter((old) => !isReplaced(old))].slice(0, MAX_ALERTS));
+    if (isNews) this.emit('raised', alert);
+  }
+
+  remove(fits: (alert: Alert) => boolean): void {
+    if (this.#alerts.some(fits)) this.#save(this.#alerts.filter((alert) => !fits(alert)));
+  }
+
+  #save(alerts: Alert[]): void {
+    this.#alerts = alerts;
+    try {
+      this.#file.save({ alerts });
+    } catch {
+      // A full disk is just when the person must be told, so the alert still stands until Perch quits.
+    }
+    this.emit('change');
+  }
+}

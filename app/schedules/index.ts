@@ -1,0 +1,50 @@
+/** Puts together all that runs recipes for the person: the command line's runs, the panel's lists, and schedules. */
+import type { Calls } from '../calls/calls.ts';
+import type { Handlers } from '../contract/commands.ts';
+import type { listCommands } from '../contract/lists.ts';
+import type { RecipeRef } from '../contract/recipes.ts';
+import type { scheduleCommands } from '../contract/schedules.ts';
+import type { Browser } from '../core/browser.ts';
+import type { SessionsOverview, Watchable } from '../core/services.ts';
+import { Alerts } from '../recipes/alerts.ts';
+import type { Recipes } from '../recipes/book.ts';
+import { recipeHandlers, type RecipeHandlers } from '../recipes/commands.ts';
+import { listHandlers } from '../recipes/list-commands.ts';
+import { PersonRuns } from '../recipes/person-runs.ts';
+import type { Storage } from '../store/stored-file.ts';
+import { Scheduler } from './scheduler.ts';
+
+export type ChoreHandlers = RecipeHandlers & Handlers<typeof listCommands & typeof scheduleCommands>;
+
+export interface Chores {
+  recipes: Recipes;
+  scheduler: Scheduler;
+  alerts: Alerts;
+  handlers: ChoreHandlers;
+  /** Drops the schedules and alerts of recipes that have been deleted. */
+  forget(this: void, fits: (recipe: RecipeRef) => boolean): void;
+}
+
+interface Parts {
+  storage: Storage;
+  recipes: Recipes;
+  calls: Calls;
+  sessions: SessionsOverview & Browser;
+  oversight: Watchable & { readonly paused: boolean };
+}
+
+export function startChores({ storage, recipes, calls, sessions, oversight }: Parts): Chores {
+  const alerts = new Alerts(storage);
+  const runs = new PersonRuns(calls, sessions);
+  const scheduler = new Scheduler({ storage, recipes, runs, alerts, sessions, oversight });
+  const forget: Chores['forget'] = (fits) => {
+    scheduler.remove(fits);
+    alerts.remove(fits);
+  };
+  const handlers = {
+    ...recipeHandlers({ recipes, runs, calls, sessions, forget }),
+    ...listHandlers({ recipes, runs, alerts, sessions, schedules: scheduler }),
+    ...scheduler.handlers,
+  };
+  return { recipes, scheduler, alerts, handlers, forget };
+}

@@ -1,0 +1,84 @@
+/** A schedule's recipes, list and files as they are on a given day. */
+import { isAbsolute } from 'node:path';
+import type { RecipeView } from '../contract/recipes.ts';
+import type { ScheduleTerms } from '../contract/schedules.ts';
+import { Failure, messageOf } from '../core/failure.ts';
+import { quote } from '../core/text.ts';
+import type { Recipes } from '../recipes/book.ts';
+import { GuessedEncoding, readItemTable, type ItemTable } from '../recipes/item-table.ts';
+import { takes } from '../recipes/list-input.ts';
+import { filled, parametersIn } from '../recipes/placeholders.ts';
+import { checkPaths, isSameFile } from '../recipes/run-files.ts';
+
+type Paths = Pick<ScheduleTerms, 'each' | 'output' | 'report'>;
+
+function refuse(why: string): never {
+  throw new Failure('invalid_arguments', why);
+}
+
+/** The recipe, and after it the one that reads its list, if any. */
+export function recipesOf({ session, name, each_from }: ScheduleTerms, recipes: Recipes): [RecipeView, RecipeView?] {
+  const usable = (its: string): RecipeView => {
+    const view = recipes.viewOf(session, recipes.fileOf({ session, name: its }));
+    if (view.problem) throw new Failure('recipe_broken', view.problem);
+    return view;
+  };
+  return each_from === undefined ? [usable(name)] : [usable(name), usable(each_from)];
+}
+
+/** With their dates filled in. It fails unless the output and the report can be written. */
+export async function pathsOn({ each, output, report }: Paths, day: Date): Promise<Paths> {
+  const dated = (path: string | undefined): string | undefined => {
+    if (path === undefined) return undefined;
+    if (!isAbsolute(path)) refuse(`${quote(path)} is not a file's whole path.`);
+    const advice = 'Write a date as {{today:yyyy-MM-dd}}.';
+    if (parametersIn({ path }).length > 0) refuse(`${quote(path, 300)} has a placeholder that is no date. ${advice}`);
+    // Date fields take these for the week's year and the day of the year.
+    if (/\{\{\w+:[^}]*[YD]/.test(path)) refuse(`${quote(path, 300)} has Y or D in a date. ${advice}`);
+    try {
+      return filled({ path }, new Map(), day).path as string;
+    } catch (error) {
+      return refuse(`${quote(path, 300)} has a date that cannot be written: ${messageOf(error)}. ${advice}`);
+    }
+  };
+  const paths = { each: dated(each), output: dated(output), report: dated(report) };
+  // The person may edit the list while a run waits, and the report would then undo that.
+  if (isSameFile(paths.each, paths.report)) refuse('The report would replace the list. Give it another name.');
+  await checkPaths(paths);
+  return paths;
+}
+
+/** The schedule's encoding holds only for a file that does not show its own, since next week's may be saved otherwise. */
+export async function tableAt(path: string, terms: ScheduleTerms, { parameters }: RecipeView): Promise<ItemTable> {
+  const { encoding, ...layout } = terms.layout;
+  const given = Object.keys(terms.arguments);
+  return readItemTable(path, parameters, given, layout).catch((error: unknown) => {
+    if (encoding === undefined) throw error;
+    return error instanceof GuessedEncoding || /^utf-?16/i.test(encoding)
+      ? readItemTable(path, parameters, given, terms.layout)
+      : Promise.reject(error);
+  });
+}
+
+/** Finds now whatever would make every run fail. */
+export async function checkTerms(terms: ScheduleTerms, recipe: RecipeView, source?: RecipeView): Promise<void> {
+  const { each, arguments: given } = terms;
+  if (each !== undefined && source) refuse('Take the list from a file or from a recipe, not from both.');
+  if (source?.path === recipe.path) refuse('A recipe cannot read its own list.');
+  if (source && !source.readsRows) refuse(`${quote(source.name)} reads no rows, so it cannot give a list.`);
+  const all = [...recipe.parameters, ...(source?.parameters ?? [])];
+  for (const name of Object.keys(given)) {
+    if (!takes(recipe, name) && !(source && takes(source, name)))
+      refuse(`${quote(name)} is not a parameter. The recipe takes ${all.map((its) => its.name).join(', ') || 'none'}.`);
+    if (all.some((its) => its.name === name && its.secret))
+      refuse(`${name} is a secret, which a schedule does not keep. Give it in a column of the list.`);
+  }
+  const unlisted = source?.parameters ?? (each === undefined ? recipe.parameters : []);
+  const missing = unlisted.filter(({ name, optional }) => !optional && !Object.hasOwn(given, name));
+  if (missing.length > 0)
+    refuse(`Give a value for ${missing.map(({ name }) => name).join(', ')}, or a list that has it.`);
+
+  const paths = await pathsOn(terms, new Date());
+  // A file with a date in its name need not be there yet.
+  if (each !== undefined && paths.each === each) await tableAt(each, terms, recipe);
+}

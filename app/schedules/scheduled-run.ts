@@ -1,0 +1,173 @@
+/** One run of a schedule: its list, the person's standing yes, its files, and what became of it. */
+import { statSync } from 'node:fs';
+import type { Recipe, RecipeView, RunAnswer } from '../contract/recipes.ts';
+import { tallyInWords } from '../contract/tally.ts';
+import type { RunWatcher } from '../core/browser.ts';
+import { asFailure, Failure } from '../core/failure.ts';
+import { quote } from '../core/text.ts';
+import { alertAbout, type NewAlert } from '../recipes/alerts.ts';
+import { digestOf, type Recipes } from '../recipes/book.ts';
+import { knownIn, type ItemTable } from '../recipes/item-table.ts';
+import { openTable, sharedValues } from '../recipes/list-input.ts';
+import { personAsCaller, watcherOf, type PersonRuns } from '../recipes/person-runs.ts';
+import { reportCsv, rowsOf, writeCsv, writeOutput } from '../recipes/run-files.ts';
+import { listDigest, RunHistory } from '../recipes/run-history.ts';
+import type { RunRecord } from '../recipes/run-record.ts';
+import { answerOf } from '../recipes/run-wording.ts';
+import { pathsOn, recipesOf, tableAt } from './schedule-input.ts';
+import type { Schedule, ScheduleStore } from './schedule-store.ts';
+
+export interface RunParts {
+  recipes: Recipes;
+  runs: PersonRuns;
+  store: ScheduleStore;
+  /** Aborts when Perch quits. */
+  stop: AbortSignal;
+}
+
+export interface Outcome {
+  ok: boolean;
+  says: string;
+  run?: string;
+  /** What it waits for before it can end. `turn` needs nothing of the person but that they let Perch work. */
+  waits?: 'sign_in' | 'approval' | 'turn';
+  alert?: NewAlert;
+}
+
+export class ScheduledRun {
+  /** It has taken up an earlier run's list, and so has not read the file. */
+  hasResumed = false;
+  readonly #schedule: Schedule;
+  readonly #parts: RunParts;
+  readonly #ref: { session: string; name: string };
+  readonly #lateFor?: string;
+  #run?: string;
+  /** Why the person's yes does not cover this run. */
+  #unapproved?: string;
+
+  /** `lateFor` is the time at which it was due, if it is late. */
+  constructor(schedule: Schedule, parts: RunParts, lateFor: string | undefined) {
+    this.#schedule = schedule;
+    this.#parts = parts;
+    this.#ref = { session: schedule.session, name: schedule.name };
+    this.#lateFor = lateFor;
+  }
+
+  /** Never rejects. */
+  async run(): Promise<Outcome> {
+    try {
+      return await this.#attempt();
+    } catch (error) {
+      const detail = asFailure(error).message;
+      const text = `${this.#ref.name}: ${this.#run ? 'its files were not written' : 'nothing was run'}`;
+      return { ok: false, says: detail, run: this.#run, alert: { ...this.#ref, run: this.#run, text, detail } };
+    }
+  }
+
+  async #attempt(): Promise<Outcome> {
+    const schedule = this.#schedule;
+    const { pending, keep_going, dry_run } = schedule;
+    const [recipe, source] = recipesOf(schedule, this.#parts.recipes);
+    const history = new RunHistory(recipe);
+    const earlier = history.records.find(({ header }) => header.id === pending?.run);
+    const paths = await pathsOn(schedule, new Date());
+    // A record keeps no secret, so such a list is read again. Its items that were sent are still not sent twice.
+    const goesOn = earlier?.isOpen && !recipe.parameters.some(({ secret }) => secret);
+    this.hasResumed = Boolean(earlier?.isFinished || goesOn);
+
+    let answer: RunAnswer;
+    if (earlier?.isFinished) [this.#run, answer] = [earlier.header.id, answerOf(earlier)];
+    else if (goesOn) answer = await this.#call({ keep_going }, { continues: earlier.header.id });
+    else {
+      const table = paths.each === undefined ? undefined : await tableAt(paths.each, schedule, recipe);
+      if (table?.items.length === 0) return { ok: true, says: 'The file has no rows.' };
+      if (table && this.#isUnchanged(table, paths.each ?? '', recipe, history))
+        return { ok: true, says: 'Nothing was sent: the file has not changed since a complete run.' };
+      const each = table?.items.map(({ values }) => values);
+      answer = await this.#call(
+        { ...sharedValues(schedule.arguments, recipe, source), each, keep_going, dry_run },
+        table ? { known: knownIn(table), table: openTable(table, recipe) } : {},
+      );
+    }
+
+    const record = this.#run === undefined ? undefined : this.#parts.recipes.recordOf(this.#ref, this.#run);
+    if (record?.isComplete)
+      this.#parts.store.update(this.#ref, ({ input }) => ({ input: input && { ...input, complete: true } }));
+    const outcome = this.#outcomeOf(answer, record, source);
+    if (record && paths.report)
+      writeCsv(
+        paths.report,
+        reportCsv(rowsOf(record.header), answer.items.length > 0 ? answer.items : answerOf(record).items),
+      );
+    if (record && paths.output && !outcome.waits && !dry_run) writeOutput(paths.output, rowsOf(record.header), answer);
+    return outcome;
+  }
+
+  /** Rows are compared, not bytes, since a spreadsheet saves the same rows differently each time. */
+  #isUnchanged(table: ItemTable, path: string, { parameters }: RecipeView, history: RunHistory): boolean {
+    const { arguments: shared, input: before, last, resend, dry_run } = this.#schedule;
+    const open = parameters.filter(({ secret }) => !secret).map(({ name }) => name);
+    const rows = listDigest(
+      table.items.map(({ values }) =>
+        Object.fromEntries(open.map((name) => [name, values[name] ?? shared[name] ?? ''])),
+      ),
+    );
+    // No digest of a secret is kept, so a file that has any counts as changed whenever it was saved.
+    const digest = open.length === parameters.length ? rows : `${rows} ${statSync(path).mtimeMs}`;
+    const input = before?.digest === digest ? { ...before } : { digest, since: last?.at ?? '', complete: false };
+    input.complete ||= history.hasCompleted(rows, input.since);
+    this.#parts.store.update(this.#ref, () => ({ input }));
+    return input.complete && !resend && !dry_run;
+  }
+
+  #call(input: object, terms: Partial<RunWatcher>): Promise<RunAnswer> {
+    const { runs, store, stop } = this.#parts;
+    const { resend, pending } = this.#schedule;
+    const onBegin = (run: string): void => {
+      store.update(this.#ref, (now) => ({ pending: now.pending && { ...now.pending, run } }));
+      this.#run = run;
+    };
+    const watcher = watcherOf(onBegin, {
+      ...terms,
+      stop,
+      due: this.#lateFor,
+      resendsBefore: resend ? pending?.began : undefined,
+    });
+    const requireApproved = (name: string, recipe: Recipe, items: number): void => {
+      const { approved, max_rows } = this.#schedule;
+      if (!approved.includes(digestOf(recipe))) this.#unapproved = `${quote(name)} has changed since you scheduled it.`;
+      else if (items > max_rows) this.#unapproved = `Its list has ${items} rows, and you allowed ${max_rows}.`;
+      if (this.#unapproved) throw new Failure('not_permitted', this.#unapproved);
+    };
+    return runs.toEnd(personAsCaller('Schedule', true), { ...this.#ref, ...input }, { watcher, requireApproved });
+  }
+
+  #outcomeOf(answer: RunAnswer, record: RunRecord | undefined, source: RecipeView | undefined): Outcome {
+    const [ref, run] = [this.#ref, this.#run];
+    if (this.#unapproved) {
+      const detail = `${this.#unapproved} Nothing is sent until you approve its schedule again.`;
+      const alert = { ...ref, text: `${ref.name} waits for your approval`, detail, needs_approval: true };
+      return { ok: false, says: this.#unapproved, waits: 'approval', alert };
+    }
+    const tally = record?.tally ?? {};
+    const says = tallyInWords(tally);
+    if (answer.ok && tally.earlier) {
+      // The person may have wanted those rows sent this time too, so this is no quiet success.
+      const detail = 'Rows that another run of an unfinished list has done are not sent twice.';
+      return { ok: true, says, run, alert: { ...ref, run, text: `${ref.name}: ${says}`, detail } };
+    }
+    if (answer.ok) return { ok: true, says, run };
+    if (this.#parts.stop.aborted || answer.error === 'paused' || answer.error === 'person_has_control')
+      return { ok: false, says, run, waits: 'turn' };
+    if (answer.error === 'cancelled') return { ok: false, says: `You stopped it: ${says}`, run };
+    const stopped = this.#parts.recipes.readable(record || !source ? ref : source);
+    const alert = alertAbout(ref, answer, record, stopped);
+    return {
+      ok: false,
+      says: record ? says : (alert.detail ?? ''),
+      run,
+      alert,
+      ...(alert.sign_in && { waits: 'sign_in' }),
+    };
+  }
+}

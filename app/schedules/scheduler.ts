@@ -1,0 +1,231 @@
+/** Starts each schedule's run when it is due and can be run, and keeps what became of it. */
+import { EventEmitter } from 'node:events';
+import type { Handlers } from '../contract/commands.ts';
+import type { RecipeRef } from '../contract/recipes.ts';
+import { scheduleTerms, type scheduleCommands, type ScheduleView } from '../contract/schedules.ts';
+import { isSameRecipe, sessionKey } from '../contract/session-key.ts';
+import { Failure, messageOf } from '../core/failure.ts';
+import type { SessionsOverview, Watchable } from '../core/services.ts';
+import { quote } from '../core/text.ts';
+import { hasSignedInSince, type Alerts } from '../recipes/alerts.ts';
+import type { Recipes } from '../recipes/book.ts';
+import type { PersonRuns } from '../recipes/person-runs.ts';
+import type { Storage } from '../store/stored-file.ts';
+import { ScheduleStore, type Schedule } from './schedule-store.ts';
+import type { Outcome } from './scheduled-run.ts';
+import { nextRun, parseTiming } from './timing.ts';
+
+/** Timers stand still while the machine sleeps, so the clock is read at least this often. */
+const LOOK_MS = 20_000;
+const LATE_MS = 60_000;
+/** After a gap so long the machine has just woken, and its network gets one more look's time to come up. */
+const SLEPT_MS = 5 * 60_000;
+
+interface Parts {
+  storage: Storage;
+  recipes: Recipes;
+  runs: PersonRuns;
+  alerts: Alerts;
+  sessions: SessionsOverview;
+  oversight: Watchable & { readonly paused: boolean };
+}
+
+const now = (): string => new Date().toISOString();
+const later = (one: string, other: string): string => (one > other ? one : other);
+
+export class Scheduler extends EventEmitter<{ change: [] }> {
+  readonly #parts: Parts;
+  readonly #store: ScheduleStore;
+  /** By session. Its schedules take turns, as they share its logins and may share a recipe. */
+  readonly #running = new Map<string, { ref: RecipeRef; stop: AbortController; ended: Promise<void> }>();
+  /** By session, the time before which none is tried again. */
+  readonly #restsUntil = new Map<string, number>();
+  readonly #quit = new AbortController();
+  readonly #startedAt = now();
+  #lookedAt?: number;
+  #timer?: NodeJS.Timeout;
+
+  constructor(parts: Parts) {
+    super();
+    this.#parts = parts;
+    this.#store = new ScheduleStore(parts.storage);
+    const isHeldUp = ({ pending, session }: Schedule): unknown => pending && !this.#running.has(sessionKey(session));
+    const onChange = (): unknown => this.#store.all.some(isHeldUp) && this.#lookIn(0);
+    for (const source of [parts.sessions, parts.oversight, parts.recipes.runner]) source.on('change', onChange);
+    this.#lookIn(0);
+  }
+
+  readonly handlers: Handlers<typeof scheduleCommands> = {
+    'schedules.list': () => this.views(),
+    'schedules.set': async ({ digests, ...given }) => {
+      const { checkTerms, recipesOf } = await import('./schedule-input.ts');
+      const [recipe, source] = recipesOf(given, this.#parts.recipes);
+      const { name: session = given.session } =
+        this.#parts.sessions.list().find(({ name }) => sessionKey(name) === sessionKey(given.session)) ?? {};
+      const terms = { ...given, ...parseTiming(given), session, name: recipe.name, each_from: source?.name };
+      await checkTerms(terms, recipe, source);
+      const approved = [recipe.digest, ...(source ? [source.digest] : [])];
+      if (approved.join() !== digests.join())
+        throw new Failure(
+          'recipe_changed',
+          'The recipe has changed just now. Read its steps again, and then schedule it.',
+        );
+      const { pending, input, last, served_until = '' } = this.#store.find(terms) ?? {};
+      const schedule = { ...terms, approved, served_until: later(served_until, now()), input, last };
+      this.#store.put({ ...schedule, pending: pending && { ...pending, waits: undefined } });
+      this.#changed();
+      return this.#viewOf(schedule);
+    },
+    'schedules.remove': (ref) => {
+      if (!this.#store.find(ref)) throw new Failure('not_found', `${quote(ref.name)} has no schedule in that session.`);
+      this.remove((each) => isSameRecipe(each, ref));
+    },
+    'schedules.runNow': (ref) => this.runNow(ref),
+  };
+
+  views(): ScheduleView[] {
+    return this.#store.all.map((schedule) => this.#viewOf(schedule));
+  }
+
+  /** A run that is under way ends after its item in hand, since the yes that it ran on is gone. */
+  remove(fits: (recipe: RecipeRef) => boolean): void {
+    this.#store.remove(fits);
+    this.#parts.alerts.remove((alert) => fits(alert) && Boolean(alert.needs_approval ?? alert.sign_in));
+    for (const { ref, stop } of this.#running.values()) if (fits(ref)) stop.abort();
+    this.#changed();
+  }
+
+  waitsWith(ref: RecipeRef, run: string | undefined): boolean {
+    return run !== undefined && this.#store.find(ref)?.pending?.run === run;
+  }
+
+  runNow(ref: RecipeRef): void {
+    this.#store.update(ref, ({ pending }) => ({ pending: { due: now(), ...pending, waits: undefined } }));
+    this.#changed();
+  }
+
+  /** Resolves once each item in hand has ended. The runs go on at the next start. */
+  async close(): Promise<void> {
+    this.#quit.abort();
+    await Promise.all([...this.#running.values()].map(({ ended }) => ended));
+  }
+
+  #viewOf(schedule: Schedule): ScheduleView {
+    const { served_until, pending, last } = schedule;
+    const next = nextRun(schedule, pending ? later(served_until, now()) : served_until)?.toISOString();
+    return { ...scheduleTerms.parse(schedule), next, last, waits: pending?.waits?.for };
+  }
+
+  #changed(): void {
+    this.#lookIn(0);
+    this.emit('change');
+  }
+
+  #lookIn(ms: number): void {
+    clearTimeout(this.#timer);
+    if (this.#store.all.length === 0) this.#lookedAt = undefined;
+    else this.#timer = setTimeout(() => this.#look(), ms).unref();
+  }
+
+  #look(): void {
+    if (this.#quit.signal.aborted) return;
+    const hasSlept = Date.now() - (this.#lookedAt ?? Infinity) > SLEPT_MS;
+    this.#lookedAt = Date.now();
+    const dueAt = (schedule: Schedule): number => nextRun(schedule, schedule.served_until)?.getTime() ?? Infinity;
+    // The longest overdue goes first, so that one that is often due does not keep the session to itself.
+    for (const schedule of hasSlept ? [] : this.#store.all.toSorted((one, other) => dueAt(one) - dueAt(other))) {
+      try {
+        this.#startIfDue(schedule);
+      } catch (error) {
+        this.#tellOfFault(schedule, error);
+      }
+    }
+    const waits = this.#store.all.map(
+      (schedule) =>
+        (nextRun(schedule, later(schedule.served_until, new Date(this.#lookedAt ?? 0).toISOString()))?.getTime() ??
+          Infinity) - Date.now(),
+    );
+    this.#lookIn(Math.max(0, Math.min(LOOK_MS, ...waits)));
+  }
+
+  #startIfDue(schedule: Schedule): void {
+    const { session, name, served_until } = schedule;
+    const ref = { session, name };
+    const due = nextRun(schedule, served_until)?.toISOString();
+    const pending = schedule.pending ?? (due && due <= now() ? { due } : undefined);
+    if (!pending) return;
+    if (!schedule.pending) this.#store.update(ref, () => ({ pending }));
+    if (this.#isWaiting(schedule) || !this.#isFree(schedule)) return;
+    const started = { ...schedule, pending: { ...pending, began: pending.began ?? now(), waits: undefined } };
+    this.#store.put(started);
+    const stop = new AbortController();
+    const ended = this.#run(started, stop.signal)
+      .catch((error: unknown) => this.#tellOfFault(ref, error))
+      .finally(() => {
+        this.#running.delete(sessionKey(session));
+        this.#changed();
+      });
+    this.#running.set(sessionKey(session), { ref, stop, ended });
+    this.emit('change');
+  }
+
+  /** Whatever it waits for, it is tried again when its next time comes. */
+  #isWaiting(schedule: Schedule): boolean {
+    const { waits } = schedule.pending ?? {};
+    if (!waits || (nextRun(schedule, waits.since)?.getTime() ?? Infinity) <= Date.now()) return false;
+    return waits.for !== 'sign_in' || !hasSignedInSince(this.#parts.sessions.list(), schedule.session, waits.since);
+  }
+
+  #isFree({ session, name, each_from }: Schedule): boolean {
+    const { oversight, sessions, recipes } = this.#parts;
+    const key = sessionKey(session);
+    return (
+      !oversight.paused &&
+      !this.#running.has(key) &&
+      Date.now() >= (this.#restsUntil.get(key) ?? 0) &&
+      !sessions.handOvers().some((each) => sessionKey(each.session) === key) &&
+      ![name, each_from].some((its) => its !== undefined && recipes.isRunning({ session, name: its }))
+    );
+  }
+
+  async #run(schedule: Schedule & { pending: { due: string } }, removed: AbortSignal): Promise<void> {
+    const { recipes, runs } = this.#parts;
+    const { due } = schedule.pending;
+    const lateFor = due < this.#startedAt || Date.now() - Date.parse(due) > LATE_MS ? due : undefined;
+    const { ScheduledRun } = await import('./scheduled-run.ts');
+    const stop = AbortSignal.any([this.#quit.signal, removed]);
+    const run = new ScheduledRun(schedule, { recipes, runs, store: this.#store, stop }, lateFor);
+    const outcome = await run.run();
+    // A list that was taken up again is an old one, so a time that has come meanwhile still reads the file.
+    const owesRun = run.hasResumed && schedule.each !== undefined && !schedule.resend;
+    if (!removed.aborted) this.#keep(schedule, outcome, lateFor, owesRun);
+  }
+
+  #keep(schedule: Schedule, { waits, alert, ...last }: Outcome, lateFor: string | undefined, owesRun: boolean): void {
+    const { alerts, oversight } = this.#parts;
+    if (waits === 'turn') {
+      if (!oversight.paused) this.#restsUntil.set(sessionKey(schedule.session), Date.now() + LOOK_MS);
+      return;
+    }
+    this.#store.update(schedule, ({ pending, served_until }) => ({
+      last: { ...last, at: now(), due: lateFor },
+      pending: waits && pending && { ...pending, waits: { for: waits, since: now() } },
+      served_until: owesRun ? later(served_until, pending?.began ?? '') : later(served_until, now()),
+    }));
+    if (alert) alerts.raise({ ...alert, ...(lateFor && !waits && { text: `${alert.text} (late)` }), scheduled: true });
+    const [latest] = alert ? alerts.all : [];
+    alerts.remove(
+      (old) =>
+        old !== latest &&
+        old.scheduled === true &&
+        isSameRecipe(old, schedule) &&
+        Boolean(old.needs_approval ?? old.sign_in),
+    );
+  }
+
+  /** Most likely the disk is full. A run that cannot be put on record is not begun. */
+  #tellOfFault({ session, name }: RecipeRef, error: unknown): void {
+    this.#restsUntil.set(sessionKey(session), Date.now() + LOOK_MS);
+    this.#parts.alerts.raise({ session, name, text: `${name}: its schedule cannot be kept`, detail: messageOf(error) });
+  }
+}
