@@ -17,11 +17,14 @@ export type TableLayout = z.infer<typeof tableLayout>;
 
 const list = {
   ...recipeRef,
-  /** A file that was chosen or dropped, or the text that was pasted. */
-  source: z.union([z.object({ name: z.string(), bytes: z.instanceof(Uint8Array) }), z.object({ text: z.string() })]),
+  source: z.union([
+    z.object({ name: z.string(), bytes: z.instanceof(Uint8Array) }),
+    /** It may hold dates, as a schedule's does. */
+    z.object({ path: z.string() }),
+    /** `into` is the parameter in whose field it was pasted. */
+    z.object({ text: z.string(), into: z.string().optional() }),
+  ]),
   layout: tableLayout,
-  /** The values that all rows share. */
-  arguments: values,
 };
 const run = z.object({ ...recipeRef, run: z.string() });
 
@@ -29,7 +32,7 @@ export const listCommands = {
   /** Fills in what `layout` leaves open. */
   'lists.preview': z.object(list),
   /** Answers with the run's id, as soon as it has begun. */
-  'lists.run': z.object({ ...list, dry_run: z.boolean(), keep_going: z.boolean() }),
+  'lists.run': z.object({ ...list, arguments: values, dry_run: z.boolean(), keep_going: z.boolean() }),
   'runs.get': run,
   /** Runs the rows that are neither done nor in doubt, and answers like `lists.run`. */
   'runs.goOn': run,
@@ -41,6 +44,8 @@ export const listCommands = {
 export const saveRunCommand = run.extend({ what: z.enum(['report', 'results']) });
 
 export type ListInput = z.output<(typeof listCommands)['lists.preview']>;
+/** With the values that all rows share. */
+export type ReadyList = ListInput & { arguments: Record<string, string> };
 
 export interface ListPreview {
   headers: string[];

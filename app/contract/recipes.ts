@@ -2,7 +2,6 @@
 import * as z from 'zod';
 import type { ErrorCode } from './errors.ts';
 import { LIMITS } from './limits.ts';
-import type { Tally } from './tally.ts';
 
 export const PARAMETER_NAME = /^[\p{L}_][\p{L}\p{M}\p{N} _-]{0,39}$/u;
 
@@ -64,6 +63,9 @@ export const itemStatusSchema = z.enum([
 ]);
 
 export type ItemStatus = z.infer<typeof itemStatusSchema>;
+
+/** `earlier` items were done by another run, and so were not sent in this one. */
+export type Tally = Partial<Record<ItemStatus | 'earlier', number>>;
 
 export interface ItemReport {
   item: number;

@@ -40,6 +40,7 @@ export interface ScheduleView extends ScheduleTerms {
   /** Absent if its time never comes again. */
   next?: string;
   last?: z.infer<typeof lastRunSchema>;
+  isRunning: boolean;
   /** What a run that is due waits for. */
   waits?: z.infer<typeof waitSchema>;
 }

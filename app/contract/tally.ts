@@ -1,8 +1,5 @@
 /** How many of a run's items have each status, in words for the person. */
-import type { ItemStatus } from './recipes.ts';
-
-/** `earlier` items were done by another run, and so were not sent in this one. */
-export type Tally = Partial<Record<ItemStatus | 'earlier', number>>;
+import type { Tally } from './recipes.ts';
 
 export const STATUS_WORDS: Record<keyof Tally, string> = {
   done: 'done',

@@ -36,7 +36,7 @@ export function listHandlers({ recipes, runs, alerts, sessions, schedules }: Lis
     let id: string | undefined;
     const watcher = watcherOf((run) => resolve((id = run)), terms);
     runs
-      .toEnd(personAsCaller('You', asksAlways), { session, ...{ name, ...input } }, { watcher, recipesOf: grant })
+      .toEnd(personAsCaller('You', asksAlways), { session, name, ...input }, { watcher, recipesOf: grant })
       .then((answer) => {
         if (id === undefined) throw new Failure(answer.error ?? 'internal_error', forPerson(answer.message ?? ''));
         const record = recipes.recordOf(ref, id);

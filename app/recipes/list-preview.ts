@@ -1,11 +1,12 @@
 /** A list that the person chose, dropped or pasted, read as they will see it before it is run. */
 import { LIMITS } from '../contract/limits.ts';
-import type { ListInput, ListPreview } from '../contract/lists.ts';
+import type { ListInput, ListPreview, ReadyList } from '../contract/lists.ts';
 import type { RecipeView } from '../contract/recipes.ts';
 import { parameterKey } from '../contract/session-key.ts';
 import { Failure, messageOf } from '../core/failure.ts';
 import { clip, count } from '../core/text.ts';
-import { guessedItems, itemsIn, readSheet, type ItemTable, type Sheet } from './item-table.ts';
+import { datedPath } from './dated-path.ts';
+import { bytesOf, guessedItems, itemsIn, readSheet, type ItemTable, type Sheet } from './item-table.ts';
 import { repeatsIn } from './run-history.ts';
 import { itemsInWords } from './run-wording.ts';
 
@@ -15,37 +16,34 @@ const MAX_CELL_CHARS = 300;
 
 type Layout = ListPreview['layout'];
 
+async function bytesIn(source: ListInput['source'], { parameters }: RecipeView): Promise<Buffer> {
+  if ('bytes' in source) return Buffer.from(source.bytes);
+  if ('path' in source) return bytesOf(datedPath(source.path, new Date()));
+  const [firstLine = ''] = source.text.trimStart().split(/[\r\n]/, 1);
+  const keys = firstLine.split(/[,;]/).map(parameterKey);
+  // A spreadsheet copies with tabs, so a comma is part of a value unless it parts the parameters' names.
+  const isCsv = keys.length > 1 && parameters.some(({ name }) => keys.includes(parameterKey(name)));
+  return Buffer.from(`${isCsv ? '' : 'sep=\t\n'}${source.text}`);
+}
+
 /** Reads the list, and decides what the person has left open: whether it has headers, and which column is which. */
 async function sheetOf({ source, layout }: ListInput, recipe: RecipeView): Promise<{ sheet: Sheet; layout: Layout }> {
   const { parameters } = recipe;
-  const isPasted = 'text' in source;
-  const read = (bytes: Buffer, has_headers: boolean): Promise<Sheet> =>
-    readSheet(isPasted ? 'The list' : source.name, bytes, parameters, { ...layout, has_headers });
-  const byName = ({ headers }: Sheet): Layout['columns'] =>
-    Object.fromEntries(
-      parameters.flatMap(({ name }) =>
-        headers.filter((header) => parameterKey(header) === parameterKey(name)).map((header) => [name, header]),
-      ),
-    );
-  const hasNames = (each: Sheet): boolean => Object.keys(byName(each)).length > 0;
+  const bytes = await bytesIn(source, recipe);
+  const read = (has_headers: boolean): Promise<Sheet> =>
+    readSheet('name' in source ? source.name : 'The list', bytes, parameters, { ...layout, has_headers });
+  let sheet = await read(layout.has_headers ?? true);
+  const named = parameters.flatMap(({ name }) =>
+    sheet.headers.filter((header) => parameterKey(header) === parameterKey(name)).map((header) => [name, header]),
+  );
+  if (layout.has_headers === undefined && named.length === 0 && !startsWithHeaders(sheet, 'text' in source))
+    sheet = await read(false);
 
-  let bytes = Buffer.from(isPasted ? new TextEncoder().encode(source.text) : source.bytes);
-  const [firstLine = ''] = isPasted ? source.text.trimStart().split(/[\r\n]/, 1) : [];
-  const namesParameter = firstLine
-    .split(/[,;]/)
-    .some((cell) => parameters.some(({ name }) => parameterKey(name) === parameterKey(cell)));
-  // A spreadsheet copies with tabs, so a comma is part of a value unless it parts the parameters' names.
-  if (isPasted && !namesParameter) bytes = Buffer.concat([Buffer.from('sep=\t\n'), bytes]);
-  let sheet = await read(bytes, layout.has_headers ?? true);
-  if (layout.has_headers === undefined && !hasNames(sheet) && !startsWithHeaders(sheet, isPasted))
-    sheet = await read(bytes, false);
-
-  const needed = parameters.filter(({ optional }) => !optional);
-  const inOrder = (): Layout['columns'] =>
-    needed.length === sheet.headers.length && !sheet.hasHeaders
-      ? Object.fromEntries(needed.map(({ name }, at) => [name, sheet.headers[at] ?? '']))
-      : {};
-  const columns = layout.columns ?? (hasNames(sheet) ? byName(sheet) : inOrder());
+  // With no names to go by, only a single column is matched unasked.
+  const [header, ...others] = sheet.headers;
+  const only = ('into' in source && source.into) || (parameters.length === 1 && parameters[0]?.name);
+  const guessed = named.length === 0 && only && others.length === 0 ? [[only, header ?? '']] : named;
+  const columns = layout.columns ?? (Object.fromEntries(guessed) as Layout['columns']);
   return { sheet, layout: { columns, has_headers: sheet.hasHeaders } };
 }
 
@@ -63,7 +61,7 @@ function checked(table: ItemTable, label: string): ItemTable {
   return table;
 }
 
-export async function tableOf(input: ListInput, recipe: RecipeView): Promise<ItemTable> {
+export async function tableOf(input: ReadyList, recipe: RecipeView): Promise<ItemTable> {
   const { sheet, layout } = await sheetOf(input, recipe);
   return checked(itemsIn(sheet, recipe.parameters, Object.keys(input.arguments), layout.columns), sheet.label);
 }
@@ -80,10 +78,11 @@ export async function previewOf(input: ListInput, recipe: RecipeView): Promise<L
       secret.includes(header) ? '••••' : clip(sheet.rows[index]?.cells[at] ?? '', MAX_CELL_CHARS),
     ),
   });
+  const unlisted = recipe.parameters.map(({ name }) => name).filter((name) => !Object.hasOwn(layout.columns, name));
   const first = [...sheet.rows.keys()].slice(0, SHOWN_ROWS);
   const preview = { headers, layout, count: sheet.rows.length, rows: first.map(rowOf), notes: [] };
   try {
-    const table = checked(itemsIn(sheet, recipe.parameters, Object.keys(input.arguments), layout.columns), sheet.label);
+    const table = checked(itemsIn(sheet, recipe.parameters, unlisted, layout.columns), sheet.label);
     const guessed = guessedItems(sheet, table).slice(0, SHOWN_GUESSES);
     const shown = new Set([...first, ...guessed.map((item) => table.items.indexOf(item))]);
     return {

@@ -33,7 +33,7 @@ export class PersonRuns {
   }
 
   /** Calls `recipe_run`, and goes on for as long as the person is being asked. */
-  async toEnd(caller: Caller, input: { session: string }, options: StepOptions): Promise<RunAnswer> {
+  async toEnd(caller: Caller, input: { session: string; name: string }, options: StepOptions): Promise<RunAnswer> {
     try {
       const answer = await this.#untilAnswered(caller, input, options);
       // Each run has a new tab, and a schedule's would add up. One that shows a failure is left to be looked at.

@@ -3,8 +3,7 @@ import { randomUUID } from 'node:crypto';
 import { appendFileSync, mkdirSync, readFileSync, renameSync, truncateSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import * as z from 'zod';
-import { itemStatusSchema } from '../contract/recipes.ts';
-import type { Tally } from '../contract/tally.ts';
+import { itemStatusSchema, type Tally } from '../contract/recipes.ts';
 
 const row = z.record(z.string(), z.string());
 

@@ -1,13 +1,12 @@
 /** A schedule's recipes, list and files as they are on a given day. */
-import { isAbsolute } from 'node:path';
 import type { RecipeView } from '../contract/recipes.ts';
 import type { ScheduleTerms } from '../contract/schedules.ts';
-import { Failure, messageOf } from '../core/failure.ts';
+import { Failure } from '../core/failure.ts';
 import { quote } from '../core/text.ts';
 import type { Recipes } from '../recipes/book.ts';
+import { datedPath } from '../recipes/dated-path.ts';
 import { GuessedEncoding, readItemTable, type ItemTable } from '../recipes/item-table.ts';
 import { takes } from '../recipes/list-input.ts';
-import { filled, parametersIn } from '../recipes/placeholders.ts';
 import { checkPaths, isSameFile } from '../recipes/run-files.ts';
 
 type Paths = Pick<ScheduleTerms, 'each' | 'output' | 'report'>;
@@ -28,19 +27,7 @@ export function recipesOf({ session, name, each_from }: ScheduleTerms, recipes: 
 
 /** With their dates filled in. It fails unless the output and the report can be written. */
 export async function pathsOn({ each, output, report }: Paths, day: Date): Promise<Paths> {
-  const dated = (path: string | undefined): string | undefined => {
-    if (path === undefined) return undefined;
-    if (!isAbsolute(path)) refuse(`${quote(path)} is not a file's whole path.`);
-    const advice = 'Write a date as {{today:yyyy-MM-dd}}.';
-    if (parametersIn({ path }).length > 0) refuse(`${quote(path, 300)} has a placeholder that is no date. ${advice}`);
-    // Date fields take these for the week's year and the day of the year.
-    if (/\{\{\w+:[^}]*[YD]/.test(path)) refuse(`${quote(path, 300)} has Y or D in a date. ${advice}`);
-    try {
-      return filled({ path }, new Map(), day).path as string;
-    } catch (error) {
-      return refuse(`${quote(path, 300)} has a date that cannot be written: ${messageOf(error)}. ${advice}`);
-    }
-  };
+  const dated = (path: string | undefined): string | undefined => (path === undefined ? path : datedPath(path, day));
   const paths = { each: dated(each), output: dated(output), report: dated(report) };
   // The person may edit the list while a run waits, and the report would then undo that.
   if (isSameFile(paths.each, paths.report)) refuse('The report would replace the list. Give it another name.');
@@ -80,5 +67,5 @@ export async function checkTerms(terms: ScheduleTerms, recipe: RecipeView, sourc
 
   const paths = await pathsOn(terms, new Date());
   // A file with a date in its name need not be there yet.
-  if (each !== undefined && paths.each === each) await tableAt(each, terms, recipe);
+  if (paths.each !== undefined && !each?.includes('{{')) await tableAt(paths.each, terms, recipe);
 }

@@ -113,7 +113,8 @@ export class Scheduler extends EventEmitter<{ change: [] }> {
   #viewOf(schedule: Schedule): ScheduleView {
     const { served_until, pending, last } = schedule;
     const next = nextRun(schedule, pending ? later(served_until, now()) : served_until)?.toISOString();
-    return { ...scheduleTerms.parse(schedule), next, last, waits: pending?.waits?.for };
+    const isRunning = [...this.#running.values()].some(({ ref }) => isSameRecipe(ref, schedule));
+    return { ...scheduleTerms.parse(schedule), next, last, isRunning, waits: pending?.waits?.for };
   }
 
   #changed(): void {

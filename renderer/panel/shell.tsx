@@ -10,11 +10,11 @@ import { SettingsView } from './settings/settings-view.tsx';
 import { Sidebar } from './sidebar.tsx';
 import { route, showToast, toast } from './store.ts';
 
-function viewAt({ view, tab, part }: Route): VNode {
+function viewAt({ view, tab, part, recipe }: Route): VNode {
   return {
     sessions: <SessionsView watchedTab={tab} />,
     logins: <LoginsView />,
-    recipes: <RecipesView />,
+    recipes: <RecipesView at={recipe} />,
     activity: <ActivityView />,
     apps: <AppsView />,
     settings: <SettingsView part={part} />,

@@ -20,6 +20,7 @@ export function Sidebar({ current }: { current: ViewName }): VNode {
   const working = state.sessions.some(({ tabs }) => tabs.some(({ busy }) => busy));
   const waiting: Partial<Record<ViewName, number>> = {
     logins: state.sessions.flatMap(({ logins }) => logins).filter(({ expired }) => expired).length,
+    recipes: state.alerts.length,
     apps: state.permissions.approvals.length + state.connector.consents.length,
   };
 

@@ -65,3 +65,5 @@ export function run<Name extends PanelCommand>(command: Name, input: PanelInput<
 export function reasonOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }
+
+export const pathOf = (file: File): string => bridge.pathOf(file);

@@ -15,6 +15,11 @@ export interface ScheduleOptions extends RunOptions {
   resend?: boolean;
 }
 
+/** A path with a date is given in quotes, in which the shell leaves `~` as it is. */
+function whole(path: string | undefined): string | undefined {
+  return path === undefined || path.startsWith('~/') ? path : resolve(path);
+}
+
 export async function scheduleRecipe(name: string, words: string[], options: ScheduleOptions): Promise<void> {
   const { session, each, output, report, maxRows = String(DEFAULT_MAX_ROWS) } = options;
   if (!/^\s*\d+\s*$/.test(maxRows) || Number(maxRows) < 1 || Number(maxRows) > LIMITS.listItems)
@@ -28,11 +33,11 @@ export async function scheduleRecipe(name: string, words: string[], options: Sch
     cron: options.cron,
     timezone: options.timezone ?? localTimezone(),
     arguments: given,
-    each: each && resolve(each),
+    each: whole(each),
     layout: { encoding: options.encoding },
     each_from: source?.name,
-    output: output && resolve(output),
-    report: report && resolve(report),
+    output: whole(output),
+    report: whole(report),
     max_rows: Number(maxRows),
     keep_going: options.keepGoing,
     dry_run: options.dryRun,

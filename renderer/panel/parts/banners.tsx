@@ -1,5 +1,6 @@
 import type { ComponentChildren, VNode } from 'preact';
 import { useState } from 'preact/hooks';
+import { routeOf, type Alert } from '../../../app/contract/lists.ts';
 import type { HandOverView } from '../../../app/contract/sessions.ts';
 import { go, run, state } from '../store.ts';
 import { Icon, type IconName } from '../../icon.tsx';
@@ -41,6 +42,29 @@ function HandOver({ id, kind, app, site, session }: HandOverView): VNode {
   );
 }
 
+function ChoreAlert(alert: Alert): VNode {
+  const { id, session, text, detail, sign_in, needs_approval } = alert;
+  const words = (
+    <>
+      <Name>{text}</Name> <small>{detail}</small>
+    </>
+  );
+  return (
+    <Banner icon="warning" text={words}>
+      <button onClick={() => run('alerts.dismiss', { id })}>Dismiss</button>
+      {sign_in ? (
+        <button class="primary" onClick={() => run('sessions.login', { session, url: sign_in })}>
+          Sign In…
+        </button>
+      ) : (
+        <button class="primary" onClick={() => go(routeOf(alert))}>
+          {alert.run && !needs_approval ? 'See Rows' : 'Review…'}
+        </button>
+      )}
+    </Banner>
+  );
+}
+
 /** The panel's storage is in memory, so a dismissal lasts as the notice does: until Perch quits. */
 function Notice({ text }: { text: string }): VNode | null {
   const [dismissed, setDismissed] = useState(localStorage.getItem(text) !== null);
@@ -63,6 +87,9 @@ export function Banners({ withConsents }: { withConsents: boolean }): VNode {
       {state.status.paused && <Banner icon="pause" text="Perch is paused. No app can use it until you resume." />}
       {state.handOvers.map((handOver) => (
         <HandOver key={handOver.id} {...handOver} />
+      ))}
+      {state.alerts.map((alert) => (
+        <ChoreAlert key={alert.id} {...alert} />
       ))}
       {withConsents &&
         state.connector.consents.map(({ id, app }) => (

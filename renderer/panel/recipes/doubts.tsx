@@ -1,8 +1,9 @@
 import type { VNode } from 'preact';
 import type { DoubtView, RecipeView } from '../../../app/contract/recipes.ts';
+import { forPerson } from '../../../app/contract/tally.ts';
 import { ConfirmButton } from '../parts/dialog.tsx';
 import { fail, run, say, send } from '../store.ts';
-import { forPerson, reasonIn } from './run-form.tsx';
+import { reasonIn } from './run-form.tsx';
 
 /** The items that may have taken effect. Only the person can look at the site and say. */
 export function Doubts({ recipe, onChange }: { recipe: RecipeView; onChange: () => void }): VNode {

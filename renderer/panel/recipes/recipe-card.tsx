@@ -1,71 +1,92 @@
 import type { VNode } from 'preact';
+import { useState } from 'preact/hooks';
 import type { RecipeView, RunView } from '../../../app/contract/recipes.ts';
+import { tallyInWords } from '../../../app/contract/tally.ts';
 import { ConfirmButton } from '../parts/dialog.tsx';
-import { fail, run, say, send } from '../store.ts';
+import { fail, run, say, send, state } from '../store.ts';
 import { ago, outcomeInWords, SHOW } from '../wording.ts';
 import { Doubts } from './doubts.tsx';
+import { draftOf, drafts, dropping, open, refOf, returning, Steps, takeFocus } from './pages.tsx';
 import { RunForm } from './run-form.tsx';
 
 const SHOWN_RUNS = 5;
 
-function Outcome({ run: { outcome, done, items } }: { run: RunView }): VNode {
-  const tone = outcome === 'ok' ? 'tag good' : outcome === 'running' ? 'tag' : 'tag warning';
+function Outcome({ run: { id, outcome, done, items, tally, dry } }: { run: RunView }): VNode {
+  const live = state.running.find((each) => each.id === id);
+  if (live) return <span class="tag">{`Running row ${Math.min(live.item, items)} of ${items}`}</span>;
+  if (dry) return <span class="tag">Dry run</span>;
+  const isDone = done === items && outcome !== 'running';
+  const words = tally && items !== 1 ? tallyInWords(tally) : isDone ? 'Done' : outcomeInWords(outcome);
   return (
-    <span class={tone}>
-      {outcomeInWords(outcome)}
-      {items > 1 && ` · ${done} of ${items}`}
+    <span class={isDone ? 'tag line good' : 'tag line warning'} title={words}>
+      {words}
+      {!tally && items > 1 && ` · ${done} of ${items}`}
     </span>
   );
 }
 
-/** A parameter stands between ‹ and ›. */
-function Step({ words }: { words: string }): VNode {
-  return <li>{words.split(/‹([^‹›]+)›/).map((part, index) => (index % 2 ? <var key={index}>{part}</var> : part))}</li>;
-}
-
-function RecentRuns({ runs, onClose }: { runs: RunView[]; onClose: (run: string) => Promise<unknown> }): VNode {
+function Runs({ recipe, onChange }: { recipe: RecipeView; onChange: () => void }): VNode {
+  const [showsAll, setShowsAll] = useState(false);
+  const all = [...recipe.runs, ...recipe.dryRuns].sort((one, other) => other.at.localeCompare(one.at));
+  const shown = all.filter(({ isOpen }, index) => showsAll || index < SHOWN_RUNS || isOpen);
   return (
     <div class="recipe-runs">
-      <h3>Recent runs</h3>
+      <h3>Runs</h3>
       <ul>
-        {runs
-          .filter(({ isOpen }, index) => index < SHOWN_RUNS || isOpen)
-          .map((each) => (
-            <li key={each.id}>
-              <small class="grow line">
-                <bdi>{each.by}</bdi> · {ago(each.at)}
-              </small>
-              <Outcome run={each} />
-              {each.isOpen && (
-                <ConfirmButton
-                  label="Close…"
-                  name={`Close the list of ${ago(each.at)}`}
-                  title="Close this list?"
-                  verb="Close List"
-                  onConfirm={() => onClose(each.id)}
-                >
-                  While a list is unfinished, Perch does not send its items again. Once it is closed, a new run sends
-                  them all.
-                </ConfirmButton>
-              )}
-            </li>
-          ))}
+        {shown.map((each) => (
+          <li key={each.id}>
+            <small class="grow line">
+              <bdi>{each.by}</bdi> · {ago(each.at)}
+              {each.due && ' · late'}
+            </small>
+            <Outcome run={each} />
+            {each.isOpen && (
+              <ConfirmButton
+                label="Close…"
+                name={`Close the list of ${ago(each.at)}`}
+                title="Close this list?"
+                verb="Close List"
+                onConfirm={() => send('recipes.closeList', { ...refOf(recipe), run: each.id }).finally(onChange)}
+              >
+                While a list is unfinished, Perch does not send its items again. Once it is closed, a new run sends them
+                all.
+              </ConfirmButton>
+            )}
+            {each.tally && (
+              <button aria-label={`Open the run of ${ago(each.at)}`} onClick={() => open(recipe, { run: each.id })}>
+                Open
+              </button>
+            )}
+          </li>
+        ))}
       </ul>
+      {shown.length < all.length && (
+        <button class="quiet" onClick={() => setShowsAll(true)}>
+          Show All {all.length}
+        </button>
+      )}
     </div>
   );
 }
 
 export function RecipeCard({ recipe, onChange }: { recipe: RecipeView; onChange: () => void }): VNode {
-  const { session, name, grant, saved_by = 'a cloud app', problem, description, steps, runs } = recipe;
-  const which = { session, name, grant };
+  const { name, path, grant, saved_by = 'a cloud app', problem, description, parameters, steps, runs } = recipe;
+  const [startsOpen] = useState(returning.path === path);
+  if (startsOpen) returning.path = undefined;
+  const which = refOf(recipe);
   const share = (): Promise<void> =>
     send('recipes.share', which).then(() => {
       say('Every app that may use this session can now run it.');
       onChange();
     }, fail);
+  const takeFile = (file: File): void =>
+    void draftOf(file).then((draft) => {
+      drafts.set(path, draft);
+      open(recipe, 'list');
+    }, fail);
   return (
-    <details class="card recipe">
-      <summary class="row">
+    <details class="card recipe" {...(startsOpen && { open: true })} {...(parameters.length > 0 && dropping(takeFile))}>
+      <summary class="row" ref={startsOpen ? takeFocus : undefined}>
         <div class="grow">
           <div class="row-title">
             <bdi class="line">{name}</bdi>
@@ -85,26 +106,19 @@ export function RecipeCard({ recipe, onChange }: { recipe: RecipeView; onChange:
         <div class="recipe-body">
           <div>
             <h3>Steps</h3>
-            <ol class="selectable">
-              {steps.map((words, index) => (
-                <Step key={index} words={words} />
-              ))}
-            </ol>
+            <Steps steps={steps} />
           </div>
-          <div>
-            <RunForm recipe={recipe} />
-            {runs.length > 0 && (
-              <RecentRuns
-                runs={runs}
-                onClose={(id) => send('recipes.closeList', { ...which, run: id }).finally(onChange)}
-              />
-            )}
-          </div>
+          <RunForm recipe={recipe} />
         </div>
       )}
+      {runs.length + recipe.dryRuns.length > 0 && <Runs recipe={recipe} onChange={onChange} />}
       <Doubts recipe={recipe} onChange={onChange} />
       <div class="row">
-        <small class="grow">{grant && 'Read its steps before you run or share it.'}</small>
+        {parameters.length > 0 && <button onClick={() => open(recipe, 'list')}>Run a List…</button>}
+        {!grant && !problem && <button onClick={() => open(recipe, 'schedule')}>Schedule…</button>}
+        <small class="grow">
+          {grant && 'Read its steps before you run or share it. Only a shared recipe can be scheduled.'}
+        </small>
         {grant && !problem && <button onClick={() => void share()}>Share with All Apps</button>}
         <button onClick={() => run('recipes.showFile', which)}>{SHOW}</button>
         <ConfirmButton
@@ -114,7 +128,7 @@ export function RecipeCard({ recipe, onChange }: { recipe: RecipeView; onChange:
           verb="Delete"
           onConfirm={() => send('recipes.delete', which).finally(onChange)}
         >
-          Its file and its list of runs are erased. This cannot be undone.
+          Its file, its runs and any schedule are erased. This cannot be undone.
         </ConfirmButton>
       </div>
     </details>

@@ -1,36 +1,50 @@
 import type { VNode } from 'preact';
 import { useEffect, useState } from 'preact/hooks';
+import type { RecipePage } from '../../../app/contract/lists.ts';
 import type { RecipeView } from '../../../app/contract/recipes.ts';
+import { isSameRecipe } from '../../../app/contract/session-key.ts';
 import { Empty, Section, View } from '../parts/layout.tsx';
 import { byName } from '../sessions/by-name.ts';
 import { fail, send, state } from '../store.ts';
+import { ListPage } from './list-page.tsx';
 import { RecipeCard } from './recipe-card.tsx';
+import { RunPage } from './run-page.tsx';
+import { SchedulePage } from './schedule-page.tsx';
+import { Schedules } from './schedules.tsx';
 
-export function RecipesView(): VNode {
+export function RecipesView({ at }: { at?: RecipePage }): VNode {
   const [recipes, setRecipes] = useState<RecipeView[]>();
   const load = (): void => void send('recipes.list', {}).then(setRecipes, fail);
+  // Listing reads every record, so it is not done again for each step of a run.
+  const news = state.running.map(({ id }) => id).join() || state.log.lastId;
   useEffect(() => {
     load();
     // The person may have edited a file in the meantime.
     addEventListener('focus', load);
     return () => removeEventListener('focus', load);
-  }, [state.log.lastId, state.sessions.length]);
+  }, [news, state.sessions.length, state.alerts[0]?.id, at]);
+
+  const recipe = at && recipes?.find((each) => isSameRecipe(each, at));
+  if (recipe && at.page === 'run') return <RunPage key={at.run} recipe={recipe} run={at.run} onChange={load} />;
+  if (recipe && !recipe.problem && at.page === 'list') return <ListPage key={recipe.path} recipe={recipe} />;
+  if (recipe && !recipe.problem) return <SchedulePage key={recipe.path} recipe={recipe} others={recipes ?? []} />;
 
   const bySession = Map.groupBy(recipes ?? [], ({ session }) => session);
   return (
     <View title="Recipes">
+      {recipes && <Schedules />}
       {recipes?.length === 0 && (
         <Empty icon="recipes" title="No recipes yet">
-          Have an AI app do a job once, then ask it to save that as a recipe. It can then be run again in one step, here
-          too.
+          Record a job by doing it once, or have an AI app do it and save it. You can then run it for a whole list, or
+          on a schedule.
         </Empty>
       )}
       {byName(state.sessions)
         .filter(({ name }) => bySession.has(name))
         .map(({ name }) => (
           <Section key={name} title={name}>
-            {bySession.get(name)?.map((recipe) => (
-              <RecipeCard key={recipe.path} recipe={recipe} onChange={load} />
+            {bySession.get(name)?.map((each) => (
+              <RecipeCard key={each.path} recipe={each} onChange={load} />
             ))}
           </Section>
         ))}

@@ -1,9 +1,11 @@
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
 import type { ItemResult, RecipeView, RunAnswer } from '../../../app/contract/recipes.ts';
+import { forPerson } from '../../../app/contract/tally.ts';
 import { Icon } from '../../icon.tsx';
 import { fail, send } from '../store.ts';
 import { amount } from '../wording.ts';
+import { drafts, open, refOf } from './pages.tsx';
 
 const SHOWN_ROWS = 50;
 const IN_DOUBT = 'It may have taken effect. Look at the site before you run it again.';
@@ -12,14 +14,18 @@ function isInDoubt(answer: RunAnswer | undefined): boolean {
   return answer?.items[0]?.status === 'in_doubt';
 }
 
-/** What an item says is written for an AI app: it may name tools. */
-export function forPerson(says: string): string {
-  return says.replace(/Call web_login[^.]*\./, 'Sign in again under Logins.').replace(/ web_\w+ [^.]*\./g, '');
+/** The parts of "1038, 1039, 1040". An amount such as 1,039 and a name such as "Lee, Ann" are one value. */
+function listIn(value: string): string[] | undefined {
+  const parts = value
+    .trim()
+    .split(/\s*[,;]\s+|;|,(?!\d{1,3}(?:\D|$))/)
+    .filter(Boolean);
+  return parts.length > 1 && parts.every((part) => /^\S*[\d@]\S*$/.test(part)) ? parts : undefined;
 }
 
 export function reasonIn(answer: RunAnswer): string {
   const { step, message = '', items } = answer;
-  const reason = forPerson(step ? (items[0]?.says ?? '') : message.replace(/^Item 1: | No item is done\..*/gs, ''));
+  const reason = forPerson(step ? (items[0]?.says ?? '') : message.replace(/^Item 1: /, ''));
   return [step && `It stopped at step ${step}.`, reason, isInDoubt(answer) && IN_DOUBT].filter(Boolean).join(' ');
 }
 
@@ -44,40 +50,83 @@ function Result({ result: { line, rows = [], text } }: { result: ItemResult }): 
 }
 
 /** Not a dialog, which would cover a question that the run raises. */
-export function RunForm({ recipe: { session, name, grant, parameters } }: { recipe: RecipeView }): VNode {
+export function RunForm({ recipe }: { recipe: RecipeView }): VNode {
+  const { name, path, parameters } = recipe;
+  const [values, setValues] = useState<Record<string, string>>({});
   const [answer, setAnswer] = useState<RunAnswer>();
   const [busy, setBusy] = useState(false);
+  /** Lines that were pasted into a field, which can hold only one. */
+  const [pasted, setPasted] = useState<{ into: string; text: string }>();
+  const typedList = parameters.flatMap(({ name: into, secret }) => {
+    const parts = secret ? undefined : listIn(values[into] ?? '');
+    return parts ? { into, text: parts.join('\n') } : [];
+  });
+  const list = pasted ?? typedList[0];
 
-  async function submit(form: HTMLFormElement): Promise<void> {
+  async function runOnce(): Promise<void> {
     if (busy) return;
-    const typed = Array.from(form.querySelectorAll('input'), ({ value }) => value);
-    const values = Object.fromEntries(parameters.map((each, index) => [each.name, typed[index] ?? '']));
+    const given = Object.fromEntries(parameters.map((each) => [each.name, values[each.name] ?? '']));
     const again = isInDoubt(answer) && { start_at: 1 };
     setAnswer(undefined);
     setBusy(true);
-    await send('recipes.run', { session, name, grant, arguments: values, ...again }).then(setAnswer, fail);
+    await send('recipes.run', { ...refOf(recipe), arguments: given, ...again }).then(setAnswer, fail);
     setBusy(false);
   }
+
+  function openAsList({ into, text }: { into: string; text: string }): void {
+    const { [into]: _, ...shared } = values;
+    drafts.set(path, { source: { text, into }, layout: {}, shared });
+    open(recipe, 'list');
+  }
+
+  const fieldFor = (parameter: string): object => ({
+    readOnly: busy,
+    value: values[parameter] ?? '',
+    onInput({ currentTarget }: { currentTarget: HTMLInputElement }): void {
+      setValues({ ...values, [parameter]: currentTarget.value });
+      setAnswer(undefined);
+      setPasted(undefined);
+    },
+    onPaste(event: ClipboardEvent): void {
+      const text = event.clipboardData?.getData('text/plain') ?? '';
+      if (!/[\r\n]/.test(text.trim())) return;
+      event.preventDefault();
+      setPasted({ into: parameter, text });
+    },
+  });
 
   return (
     <form
       aria-label={`Run ${name}`}
-      onInput={() => setAnswer(undefined)}
       onSubmit={(event) => {
         event.preventDefault();
-        void submit(event.currentTarget);
+        if (list) openAsList(list);
+        else void runOnce();
       }}
     >
       {parameters.map((each) => (
         <label key={each.name}>
           {each.name}
-          {each.secret ? <input type="password" readOnly={busy} /> : <input readOnly={busy} />}
+          {each.secret ? <input type="password" {...fieldFor(each.name)} /> : <input {...fieldFor(each.name)} />}
         </label>
       ))}
-      <button class="primary" aria-busy={busy}>
-        <Icon name="resume" /> {busy ? 'Running…' : isInDoubt(answer) ? 'Run Again' : 'Run'}
-      </button>
+      <div class="field">
+        <button class="primary" aria-busy={busy}>
+          <Icon name="resume" /> {list ? 'Run as a List…' : busy ? 'Running…' : isInDoubt(answer) ? 'Run Again' : 'Run'}
+        </button>
+        {list && (
+          <button type="button" onClick={() => (pasted ? setPasted(undefined) : void runOnce())}>
+            {pasted ? 'Cancel' : 'Run as One Value'}
+          </button>
+        )}
+      </div>
       <div role="status" class="selectable">
+        {list && !answer && (
+          <p class="soft">
+            {pasted ? 'You pasted' : 'That looks like'}{' '}
+            {amount(list.text.trim().split(/[\r\n]+/).length, pasted ? 'line' : 'value')}.
+          </p>
+        )}
         {answer?.message && <p class="problem">{reasonIn(answer)}</p>}
         {answer?.results[0] && <Result result={answer.results[0]} />}
         {answer?.ok && !answer.results[0] && (

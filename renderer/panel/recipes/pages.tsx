@@ -1,0 +1,138 @@
+/** What a recipe's pages share: the way to them and back, and the lists that the person is preparing. */
+import type { ComponentChildren, VNode } from 'preact';
+import type { ListInput, RecipePage, TableLayout } from '../../../app/contract/lists.ts';
+import type { RecipeRef, RecipeView } from '../../../app/contract/recipes.ts';
+import { LIMITS } from '../../../app/contract/limits.ts';
+import { IconButton } from '../../icon.tsx';
+import { View } from '../parts/layout.tsx';
+import { go, pathOf } from '../store.ts';
+
+export interface Draft {
+  source?: ListInput['source'];
+  /** Of the file, for a schedule to read afresh. */
+  path?: string;
+  layout: TableLayout;
+  /** The values for parameters that have no column. */
+  shared: Record<string, string>;
+}
+
+/** By the recipe's path. A list outlasts a look at another view, or at its dry run. */
+export const drafts = new Map<string, Draft>();
+
+/** The card to open when Recipes is next shown. */
+export const returning: { path?: string } = {};
+
+export function refOf({ session, name, grant }: RecipeRef): RecipeRef {
+  return { session, name, grant };
+}
+
+export function open(recipe: RecipeRef, page: 'list' | 'schedule' | { run: string }): void {
+  const at: RecipePage = { ...refOf(recipe), ...(typeof page === 'string' ? { page } : { page: 'run', ...page }) };
+  go({ view: 'recipes', recipe: at });
+}
+
+export function back({ path }: RecipeView): void {
+  returning.path = path;
+  go({ view: 'recipes' });
+}
+
+export async function draftOf(file: File): Promise<Draft> {
+  // One byte past the limit is enough to have it refused.
+  const bytes = await file.slice(0, LIMITS.listBytes + 1).bytes();
+  return { source: { name: file.name, bytes }, path: pathOf(file) || undefined, layout: {}, shared: {} };
+}
+
+/** The props of an element that takes a dropped file. */
+export function dropping(onFile: (file: File) => void): Record<'onDragOver' | 'onDrop', (event: DragEvent) => void> {
+  return {
+    onDragOver(event) {
+      if (event.dataTransfer?.types.includes('Files')) event.preventDefault();
+    },
+    onDrop(event) {
+      const file = event.dataTransfer?.files[0];
+      if (!file) return;
+      event.preventDefault();
+      onFile(file);
+    },
+  };
+}
+
+export function FileButton({
+  label,
+  name,
+  onFile,
+}: {
+  label: string;
+  name?: string;
+  onFile: (file: File) => void;
+}): VNode {
+  return (
+    <>
+      <button
+        type="button"
+        aria-label={name}
+        onClick={({ currentTarget }) => (currentTarget.nextSibling as HTMLElement).click()}
+      >
+        {label}
+      </button>
+      <input
+        type="file"
+        hidden
+        accept=".csv,.tsv,.txt,.xlsx,.xls"
+        onChange={({ currentTarget: input }) => {
+          if (input.files?.[0]) onFile(input.files[0]);
+          // So that the same file can be chosen again once it has been mended.
+          input.value = '';
+        }}
+      />
+    </>
+  );
+}
+
+export function Page(props: {
+  recipe: RecipeView;
+  title: string;
+  actions?: ComponentChildren;
+  children: ComponentChildren;
+}): VNode {
+  const { recipe, ...view } = props;
+  const before = <IconButton icon="back" label="Back to Recipes" ref={takeFocus} onClick={() => back(recipe)} />;
+  return <View before={before} {...view} />;
+}
+
+/** The button that led here is gone, and the keyboard would otherwise start again from the sidebar. */
+export function takeFocus(element: HTMLElement | null): void {
+  if (document.activeElement === document.body) element?.focus();
+}
+
+/** A parameter stands between ‹ and ›. */
+export function Steps({ steps }: Pick<RecipeView, 'steps'>): VNode {
+  return (
+    <ol class="steps selectable">
+      {steps.map((words, step) => (
+        <li key={step}>
+          {words.split(/‹([^‹›]+)›/).map((part, index) => (index % 2 ? <var key={index}>{part}</var> : part))}
+        </li>
+      ))}
+    </ol>
+  );
+}
+
+export function Tick(props: {
+  on: boolean;
+  disabled?: boolean;
+  onChange: (on: boolean) => void;
+  children: ComponentChildren;
+}): VNode {
+  return (
+    <label class="tick">
+      <input
+        type="checkbox"
+        checked={props.on}
+        disabled={props.disabled}
+        onChange={({ currentTarget }) => props.onChange(currentTarget.checked)}
+      />
+      <span>{props.children}</span>
+    </label>
+  );
+}

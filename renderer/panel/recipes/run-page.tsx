@@ -1,0 +1,162 @@
+/** One run, under way or long past: every row, with its status and the site's words. */
+import type { VNode } from 'preact';
+import { useEffect, useState } from 'preact/hooks';
+import type { LiveRun, RunDetail, RunRow } from '../../../app/contract/lists.ts';
+import type { RecipeView } from '../../../app/contract/recipes.ts';
+import { STATUS_WORDS, tallyInWords } from '../../../app/contract/tally.ts';
+import { Icon } from '../../icon.tsx';
+import { fail, reasonOf, run as command, say, send, state } from '../store.ts';
+import { when } from '../wording.ts';
+import { Doubts } from './doubts.tsx';
+import { drafts, open, Page, refOf, Tick } from './pages.tsx';
+
+const PAGE_ROWS = 200;
+const TONES: Partial<Record<RunRow['status'], string>> = { done: 'good', would_send: '', not_run: '', skipped: '' };
+const ENDINGS: Record<string, string> = {
+  cancelled: 'It was stopped.',
+  interrupted: 'Perch was quit while it ran.',
+  paused: 'It stopped when Perch was paused.',
+  login_required: 'It stopped because the site wants you to sign in.',
+  not_permitted: 'It stopped at something that was not allowed.',
+  unfinished: 'Its app has not run the rest.',
+};
+
+const capital = (words: string): string => words.charAt(0).toUpperCase() + words.slice(1);
+
+function Rows({ detail: { parameters, rows }, live }: { detail: RunDetail; live?: LiveRun }): VNode {
+  const [onlyOpen, setOnlyOpen] = useState(false);
+  const [shown, setShown] = useState(PAGE_ROWS);
+  const wanted = onlyOpen ? rows.filter(({ status }) => status !== 'done') : rows;
+  return (
+    <>
+      {rows.length > 10 && (
+        <Tick on={onlyOpen} onChange={setOnlyOpen}>
+          Only the rows that are not done
+        </Tick>
+      )}
+      <div class="card rows selectable" tabIndex={0} role="group" aria-label="Rows">
+        <table>
+          <thead>
+            <tr>
+              <th>Row</th>
+              {parameters.map((name) => (
+                <th key={name}>{name}</th>
+              ))}
+              <th>Status</th>
+              <th>What happened</th>
+            </tr>
+          </thead>
+          <tbody>
+            {wanted.slice(0, shown).map(({ item, values, status, says, read }) => (
+              <tr key={item}>
+                <td>{item}</td>
+                {values.map((value, at) => (
+                  <td key={at}>
+                    <bdi>{value}</bdi>
+                  </td>
+                ))}
+                <td>
+                  {item === live?.item && status !== 'done' ? (
+                    <span class="tag">Running…</span>
+                  ) : (
+                    <span class={`tag ${TONES[status] ?? 'warning'}`}>{capital(STATUS_WORDS[status])}</span>
+                  )}
+                </td>
+                <td class="says">
+                  <bdi>{says}</bdi>
+                  {read && <small>{read}</small>}
+                </td>
+              </tr>
+            ))}
+          </tbody>
+        </table>
+      </div>
+      {wanted.length > shown && <button onClick={() => setShown(shown + 5 * PAGE_ROWS)}>Show More Rows</button>}
+    </>
+  );
+}
+
+function Summary({ detail, live }: { detail: RunDetail; live?: LiveRun }): VNode {
+  const { by, at, due, dry, items, tally = {}, outcome } = detail;
+  return (
+    <div class="run-summary">
+      <h2 aria-live="polite">
+        {live && `${live.isStopping ? 'Stopping after' : 'Running'} row ${Math.min(live.item, items)} of ${items}: `}
+        {capital(tallyInWords(tally))}
+      </h2>
+      {live && <progress aria-label="Progress" max={items} value={live.item - 1} />}
+      <p class="soft">
+        {dry && 'A dry run: nothing is sent. '}
+        Run by <bdi>{by === 'You' ? 'you' : by === 'Schedule' ? 'its schedule' : by}</bdi>, {when(at)}.{' '}
+        {due && `It was late: it was due at ${when(due)}. `}
+        {!live && ENDINGS[outcome]}
+      </p>
+    </div>
+  );
+}
+
+export function RunPage({ recipe, run, onChange }: { recipe: RecipeView; run: string; onChange: () => void }): VNode {
+  const [detail, setDetail] = useState<RunDetail>();
+  const [problem, setProblem] = useState<string>();
+  const which = { ...refOf(recipe), run };
+  const live = state.running.find(({ id }) => id === run);
+  useEffect(
+    () => void send('runs.get', which).then(setDetail, (error) => setProblem(reasonOf(error))),
+    [live?.item, recipe],
+  );
+  // To open a run is to have seen its alert. One that comes while the page stands open may not have been.
+  useEffect(() => {
+    for (const { id, run: its, sign_in } of state.alerts)
+      if (its === run && !sign_in) command('alerts.dismiss', { id });
+  }, []);
+
+  const save = (what: 'report' | 'results'): void =>
+    void send('runs.save', { ...which, what }).then((path) => path && say(`Saved as ${path}`), fail);
+  const inDoubt = new Set(
+    detail?.rows.flatMap(({ status, values }) => (status === 'in_doubt' ? values.join('\n') : [])),
+  );
+  const doubts = recipe.doubts.filter(({ values }) => inDoubt.has(Object.values(values).join('\n')));
+  const actions = live ? (
+    <button disabled={live.isStopping} onClick={() => command('runs.stop', refOf(recipe))}>
+      Stop
+    </button>
+  ) : (
+    detail && (
+      <>
+        {detail.rows.some(({ read }) => read) && <button onClick={() => save('results')}>Save What It Read…</button>}
+        <button onClick={() => save('report')}>Save Report…</button>
+        {detail.dry && drafts.get(recipe.path)?.source && (
+          <button class="primary" onClick={() => open(recipe, 'list')}>
+            Back to the List
+          </button>
+        )}
+        {!detail.dry && !recipe.grant && detail.by === 'You' && drafts.get(recipe.path)?.path && (
+          <button onClick={() => open(recipe, 'schedule')}>Schedule…</button>
+        )}
+        {detail.rest > 0 && (
+          <button
+            class="primary"
+            title="Runs the rows that are neither done nor in doubt"
+            onClick={() => void send('runs.goOn', which).then((id) => open(recipe, { run: id }), fail)}
+          >
+            <Icon name="resume" /> Run the Rest
+          </button>
+        )}
+      </>
+    )
+  );
+  return (
+    <Page recipe={recipe} title={recipe.name} actions={actions}>
+      <div class="page">
+        {problem && <p class="problem">{problem}</p>}
+        {detail && <Summary detail={detail} live={live} />}
+        {!live && doubts.length > 0 && (
+          <div class="card">
+            <Doubts recipe={{ ...recipe, doubts }} onChange={onChange} />
+          </div>
+        )}
+        {detail && detail.items > 0 && <Rows detail={detail} live={live} />}
+      </div>
+    </Page>
+  );
+}

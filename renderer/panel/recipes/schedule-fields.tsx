@@ -1,0 +1,128 @@
+/** The fields of a schedule's time, and of a file that it writes. */
+import type { VNode } from 'preact';
+import {
+  cadenceOf,
+  cronInWords,
+  cronOf,
+  USUAL_CADENCE,
+  WEEKDAYS,
+  type Cadence,
+} from '../../../app/contract/cadence.ts';
+import { fail, send } from '../store.ts';
+import { Tick } from './pages.tsx';
+
+const DATE = ' {{today:yyyy-MM-dd}}';
+const EVERY = { day: 'Every day', weekday: 'On weekdays', week: 'Every week', month: 'Every month' };
+/** Not every month has a later one. */
+const DAYS = Array.from({ length: 28 }, (_, index): [string, string] => [`${index + 1}`, `on day ${index + 1}`]);
+
+export function Choice(props: {
+  label: string;
+  value: string;
+  options: [value: string, words: string][];
+  onChange: (value: string) => void;
+}): VNode {
+  return (
+    <select
+      aria-label={props.label}
+      value={props.value}
+      onChange={(event) => props.onChange(event.currentTarget.value)}
+    >
+      {props.options.map(([value, words]) => (
+        <option key={value} value={value}>
+          {words}
+        </option>
+      ))}
+    </select>
+  );
+}
+
+/** A schedule from the command line may have a cron expression of another kind, which stays until one is chosen. */
+export function When({
+  cron,
+  timezone,
+  onChange,
+}: {
+  cron: string;
+  timezone: string;
+  onChange: (cron: string) => void;
+}): VNode {
+  const cadence = cadenceOf(cron);
+  const set = (key: keyof Cadence) => (value: string) => {
+    if (value) onChange(cronOf({ ...(cadence ?? USUAL_CADENCE), [key]: value }));
+  };
+  const own: [string, string][] = cadence ? [] : [['', cronInWords(cron, timezone)]];
+  return (
+    <div class="field">
+      <Choice
+        label="How often"
+        value={cadence?.every ?? ''}
+        options={[...own, ...Object.entries(EVERY)]}
+        onChange={set('every')}
+      />
+      {cadence?.every === 'week' && (
+        <Choice
+          label="Day of the week"
+          value={cadence.weekday}
+          options={WEEKDAYS.map((day, at) => [`${at}`, `on ${day}`])}
+          onChange={set('weekday')}
+        />
+      )}
+      {cadence?.every === 'month' && (
+        <Choice
+          label="Day of the month"
+          value={cadence.day}
+          options={[...DAYS, ['L', 'on its last day']]}
+          onChange={set('day')}
+        />
+      )}
+      {cadence && (
+        <label class="field">
+          at
+          <input
+            type="time"
+            aria-label="Time"
+            required
+            defaultValue={cadence.time}
+            onInput={(event) => set('time')(event.currentTarget.value)}
+          />
+        </label>
+      )}
+      <small>{timezone.replaceAll('_', ' ')} time</small>
+    </div>
+  );
+}
+
+export function OutputPath(props: {
+  label: string;
+  suggested: string;
+  path: string;
+  onChange: (path: string) => void;
+}): VNode {
+  const { label, suggested, path, onChange } = props;
+  const dated = (plain: string): string => plain.replace(/(\.\w+)?$/, `${DATE}$1`);
+  const choose = (): void =>
+    void send('file.choosePath', { name: suggested }).then((chosen) => chosen && onChange(dated(chosen)), fail);
+  return (
+    <div class="field">
+      <span class="field-name">{label}</span>
+      <input
+        class="grow"
+        aria-label={label}
+        placeholder="Keep it in Perch only"
+        value={path}
+        onInput={(event) => onChange(event.currentTarget.value)}
+      />
+      <button type="button" aria-label={`Choose a file: ${label}`} onClick={choose}>
+        Choose…
+      </button>
+      <Tick
+        on={path.includes('{{')}
+        disabled={!path}
+        onChange={(on) => onChange(on ? dated(path) : path.replace(/[ _-]?\{\{.*?\}\}/g, ''))}
+      >
+        With the date<span class="unseen">: {label}</span>
+      </Tick>
+    </div>
+  );
+}

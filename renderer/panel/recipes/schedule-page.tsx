@@ -1,0 +1,212 @@
+/** Makes or changes a schedule. It shows the steps, since to save it is to approve them. */
+import type { VNode } from 'preact';
+import { useMemo, useState } from 'preact/hooks';
+import { cronOf, localTimezone, USUAL_CADENCE } from '../../../app/contract/cadence.ts';
+import { LIMITS } from '../../../app/contract/limits.ts';
+import type { RecipeView } from '../../../app/contract/recipes.ts';
+import { DEFAULT_MAX_ROWS, type ScheduleTerms, type ScheduleView } from '../../../app/contract/schedules.ts';
+import { isSameRecipe } from '../../../app/contract/session-key.ts';
+import { Section } from '../parts/layout.tsx';
+import { go, pathOf, reasonOf, run, say, send, state } from '../store.ts';
+import { when } from '../wording.ts';
+import { ListTable, SharedValue, usePreview } from './list-table.tsx';
+import { drafts, dropping, FileButton, Page, Steps, Tick, type Draft } from './pages.tsx';
+import { Choice, OutputPath, When } from './schedule-fields.tsx';
+
+export function scheduleOf(recipe: RecipeView): ScheduleView | undefined {
+  return state.schedules.find((each) => isSameRecipe(each, recipe));
+}
+
+/** A new schedule starts from the file that the person has just run. */
+function firstTerms(recipe: RecipeView): ScheduleTerms {
+  const { session, name, parameters, path } = recipe;
+  const { path: each, layout = {}, shared = {} } = drafts.get(path) ?? {};
+  return {
+    session,
+    name,
+    cron: cronOf(USUAL_CADENCE),
+    timezone: localTimezone(),
+    arguments: shared,
+    each: parameters.length > 0 ? (each ?? '') : undefined,
+    layout,
+    max_rows: DEFAULT_MAX_ROWS,
+    keep_going: true,
+    dry_run: false,
+    resend: false,
+  };
+}
+
+export function SchedulePage({ recipe, others }: { recipe: RecipeView; others: RecipeView[] }): VNode {
+  const existing = scheduleOf(recipe);
+  const [terms, setTerms] = useState<ScheduleTerms>(existing ?? firstTerms(recipe));
+  const [refusal, setRefusal] = useState('');
+  const [opensAtLogin, setOpensAtLogin] = useState(state.schedules.length === 0);
+  const change = (changed: Partial<ScheduleTerms>): void => {
+    setRefusal('');
+    setTerms((old) => ({ ...old, ...changed }));
+  };
+  const { each, each_from } = terms;
+  const sources = others.filter(
+    (its) => its.session === recipe.session && its !== recipe && its.readsRows && !its.grant,
+  );
+  const source = sources.find(({ name }) => name === each_from);
+  const file = useMemo(() => (each?.trim() ? { path: each } : undefined), [each]);
+  const draft: Draft = { source: file, layout: terms.layout, shared: terms.arguments };
+  const changeDraft = ({ layout, shared }: Draft): void => change({ layout, arguments: shared });
+  const takeFile = (chosen: File): void => change({ each: pathOf(chosen), each_from: undefined, layout: {} });
+  const { preview, problem, input } = usePreview(recipe, draft);
+  const hasList = each !== undefined || source !== undefined;
+  const all = [...recipe.parameters, ...(source?.parameters ?? [])];
+  const asked = each === undefined ? [...new Map(all.map((its) => [its.name, its])).values()] : [];
+
+  async function save(): Promise<void> {
+    // A file with a date in its name may not be there yet.
+    if (each !== undefined && !input && (preview || !each.includes('{{')))
+      return setRefusal(problem ?? 'Choose the file that holds the list.');
+    const typed = Object.entries(input?.arguments ?? terms.arguments).filter(
+      ([name, value]) => value.trim() && (each !== undefined || asked.some((its) => its.name === name)),
+    );
+    const { next = '' } = await send('schedules.set', {
+      ...terms,
+      layout: input?.layout ?? terms.layout,
+      arguments: Object.fromEntries(typed),
+      each_from: source?.name,
+      output: terms.output?.trim() || undefined,
+      report: terms.report?.trim() || undefined,
+      digests: [recipe.digest, ...(source ? [source.digest] : [])],
+    });
+    if (opensAtLogin && state.openAtLogin === false) run('openAtLogin.set', { open: true });
+    say(`Scheduled. The next run is at ${when(next)}.`);
+    go({ view: 'recipes' });
+  }
+
+  return (
+    <Page recipe={recipe} title={`Schedule: ${recipe.name}`}>
+      <form
+        class="page"
+        {...dropping(takeFile)}
+        onSubmit={(event) => {
+          event.preventDefault();
+          save().catch((error: unknown) => setRefusal(reasonOf(error)));
+        }}
+      >
+        <Section
+          title="When"
+          note="A run that is missed while this computer sleeps or Perch is quit happens once, at the next chance."
+        >
+          <When cron={terms.cron} timezone={terms.timezone} onChange={(cron) => change({ cron })} />
+          {state.openAtLogin !== true && (
+            <Tick
+              on={opensAtLogin && state.openAtLogin === false}
+              disabled={state.openAtLogin === undefined}
+              onChange={setOpensAtLogin}
+            >
+              Open at Login, so that Perch is there to run it
+              {state.openAtLogin === undefined && (
+                <small>Only the installed Mac app can do that. Keep Perch running.</small>
+              )}
+            </Tick>
+          )}
+        </Section>
+        {recipe.parameters.length > 0 && (
+          <Section title="For which rows">
+            <div class="field">
+              <Choice
+                label="Rows come from"
+                value={source ? `:${source.name}` : each === undefined ? 'once' : 'file'}
+                options={[
+                  ['file', 'A file, read afresh each time'],
+                  ...sources.map(({ name }): [string, string] => [`:${name}`, `The rows that “${name}” reads`]),
+                  ['once', 'Just one, with these values'],
+                ]}
+                onChange={(value) =>
+                  change({ each: value === 'file' ? '' : undefined, each_from: /^:(.*)/.exec(value)?.[1] })
+                }
+              />
+              {each !== undefined && (
+                <>
+                  <input
+                    class="grow"
+                    aria-label="File with the list"
+                    value={each}
+                    onChange={(event) => change({ each: event.currentTarget.value })}
+                  />
+                  <FileButton label="Choose File…" onFile={takeFile} />
+                </>
+              )}
+            </div>
+            {preview && <ListTable recipe={recipe} draft={draft} preview={preview} onChange={changeDraft} />}
+            {source && <small>Leave a value empty to take it from the column of that name.</small>}
+            {asked.map((parameter) => (
+              <div class="field" key={parameter.name}>
+                <var>{parameter.name}</var>
+                <SharedValue parameter={parameter} label={parameter.name} draft={draft} onChange={changeDraft} />
+              </div>
+            ))}
+            {hasList && (
+              <>
+                <Tick on={terms.keep_going} onChange={(keep_going) => change({ keep_going })}>
+                  Go on after a row that is not done
+                </Tick>
+                <Tick on={terms.resend} onChange={(resend) => change({ resend })}>
+                  Send every row each time
+                  <small>
+                    Otherwise {source ? '' : 'a file that has not changed since a complete run is not sent again, and '}
+                    a row of an unfinished list is not sent twice.
+                  </small>
+                </Tick>
+              </>
+            )}
+            {terms.dry_run && (
+              <Tick on onChange={(dry_run) => change({ dry_run })}>
+                Only a dry run
+              </Tick>
+            )}
+          </Section>
+        )}
+        <Section title="Files to write">
+          <OutputPath
+            label="Report"
+            suggested={`${recipe.name} report.csv`}
+            path={terms.report ?? ''}
+            onChange={(report) => change({ report })}
+          />
+          <OutputPath
+            label="What it reads"
+            suggested={`${recipe.name}.csv`}
+            path={terms.output ?? ''}
+            onChange={(output) => change({ output })}
+          />
+        </Section>
+        <Section title="What you approve" note="If the recipe changes, or would send anything else, it waits for you.">
+          <div class="card approved">
+            {source && <Steps steps={source.steps} />}
+            <Steps steps={recipe.steps} />
+          </div>
+          {hasList && (
+            <label class="field">
+              For up to
+              <input
+                type="number"
+                aria-label="Most rows in a run"
+                required
+                min={1}
+                max={LIMITS.listItems}
+                defaultValue={terms.max_rows}
+                onInput={(event) => change({ max_rows: event.currentTarget.valueAsNumber })}
+              />
+              rows a run. A longer list waits for you.
+              {preview && preview.count > terms.max_rows && <span class="caution">This one has {preview.count}.</span>}
+            </label>
+          )}
+        </Section>
+        <div class="page-foot field">
+          <p class="problem selectable grow" role="alert">
+            {refusal || problem}
+          </p>
+          <button class="primary">Approve and Schedule</button>
+        </div>
+      </form>
+    </Page>
+  );
+}
