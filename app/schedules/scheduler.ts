@@ -17,6 +17,8 @@ import { nextRun, parseTiming } from './timing.ts';
 
 /** Timers stand still while the machine sleeps, so the clock is read at least this often. */
 const LOOK_MS = 20_000;
+/** A run that was missed lets the app finish starting. */
+const FIRST_LOOK_MS = 3000;
 const LATE_MS = 60_000;
 /** After a gap so long the machine has just woken, and its network gets one more look's time to come up. */
 const SLEPT_MS = 5 * 60_000;
@@ -52,7 +54,7 @@ export class Scheduler extends EventEmitter<{ change: [] }> {
     const isHeldUp = ({ pending, session }: Schedule): unknown => pending && !this.#running.has(sessionKey(session));
     const onChange = (): unknown => this.#store.all.some(isHeldUp) && this.#lookIn(0);
     for (const source of [parts.sessions, parts.oversight, parts.recipes.runner]) source.on('change', onChange);
-    this.#lookIn(0);
+    this.#lookIn(FIRST_LOOK_MS);
   }
 
   readonly handlers: Handlers<typeof scheduleCommands> = {

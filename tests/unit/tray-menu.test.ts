@@ -10,6 +10,7 @@ const idle = {
   changes: [],
   consents: [],
   handOvers: [],
+  alerts: [],
   sessions: [],
 };
 const approval = {
@@ -29,6 +30,20 @@ test('the icon shows the most pressing state', () => {
   assert.equal(iconOf({ ...working, handOvers: [{ kind: 'login' }] }), 'needs-you');
   assert.equal(iconOf({ ...working, approvals: [approval] }), 'needs-you');
   assert.equal(iconOf({ ...working, approvals: [approval], paused: true }), 'paused');
+});
+
+test('a failed chore stands in the menu, and leads to its rows or to the sign-in', () => {
+  const done = [];
+  const chore = { session: 'work', name: 'Remind' };
+  const alerts = [
+    { ...chore, text: 'Remind: 5 done, 3 refused', run: 'r' },
+    { ...chore, text: 'a.test needs you to sign in', sign_in: 'https://a.test/' },
+  ];
+  const actions = { run: (...command) => done.push(command), open: ({ recipe }) => done.push(recipe.run) };
+  const menu = menuOf({ ...idle, alerts }, actions);
+  for (const { text } of alerts) menu.find(({ label }) => label === `${text}…`).click();
+  assert.deepEqual(done, ['r', ['sessions.login', { session: 'work', url: 'https://a.test/' }]]);
+  assert.equal(iconOf({ ...idle, alerts }), 'needs-you');
 });
 
 test('an app’s name stays one line of text, and its request can be answered', () => {
