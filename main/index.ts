@@ -9,7 +9,7 @@ import { readSetting } from '../app/core/settings-edit.ts';
 import { within } from '../app/core/waiting.ts';
 import { Calls } from '../app/calls/calls.ts';
 import { serveLocalCaller } from '../app/mcp/local-listener.ts';
-import { createServer } from '../app/mcp/server.ts';
+import { toolService } from '../app/mcp/tool-service.ts';
 import { createOversight } from '../app/oversight/index.ts';
 import { Recipes } from '../app/recipes/book.ts';
 import { startChores, type ChoreHandlers } from '../app/schedules/index.ts';
@@ -74,7 +74,7 @@ export async function start(
   const connector = startConnector({
     storage,
     settings,
-    serve: (caller) => createServer(calls, caller),
+    serve: (caller) => toolService(calls, caller),
     onRevoke(grantId) {
       calls.stop(grantId, new Failure('not_permitted', 'The user has revoked your access.'));
       return sessions.dropRemote(grantId);

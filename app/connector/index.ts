@@ -1,5 +1,4 @@
 import { EventEmitter } from 'node:events';
-import type { Server } from '@modelcontextprotocol/sdk/server/index.js';
 import type { Handlers } from '../contract/commands.ts';
 import type { connectorCommands, ConnectorView, consentCommands, GrantTerms } from '../contract/connector.ts';
 import type { Caller } from '../core/caller.ts';
@@ -7,6 +6,7 @@ import { Failure, messageOf } from '../core/failure.ts';
 import type { SettingsSource } from '../core/services.ts';
 import { quote } from '../core/text.ts';
 import { Queue } from '../core/waiting.ts';
+import type { ToolService } from '../mcp/tool-service.ts';
 import type { Storage } from '../store/stored-file.ts';
 import { Grants } from './grants.ts';
 import type { Grant } from './grants-file.ts';
@@ -17,8 +17,7 @@ import { parseTerms } from './terms.ts';
 export interface ConnectorOptions {
   storage: Storage;
   settings: SettingsSource;
-  /** A server with every tool, for one MCP session. */
-  serve: (caller: Caller) => Server;
+  serve: (caller: Caller) => ToolService;
   /** Stops that caller's calls and closes its tabs. */
   onRevoke: (grantId: string) => Promise<void>;
   /** Holds that caller's calls and tabs to its new terms. */
@@ -123,7 +122,7 @@ export class Connector extends EventEmitter<{ change: [] }> {
     try {
       await this.#options.onRevoke(grant.id);
     } finally {
-      await this.#listener?.endSessionsOf(grant.id);
+      await this.#listener?.endCallsOf(grant.id);
     }
   }
 

@@ -1,14 +1,16 @@
 import { once } from 'node:events';
 import { createServer } from 'node:http';
-import type { Server } from '@modelcontextprotocol/sdk/server/index.js';
 import express, { type ErrorRequestHandler, type RequestHandler, type Router } from 'express';
+import type { ToolService } from '../mcp/tool-service.ts';
 import { consentRoutes } from './consent-routes.ts';
 import type { Grant } from './grants-file.ts';
 import type { Grants } from './grants.ts';
 import { checkHostAndOrigin, limitRate } from './guards.ts';
-import { McpSessions, refuseRpc } from './mcp-sessions.ts';
+import { McpSessions } from './mcp-sessions.ts';
 import type { Authority } from './oauth-provider.ts';
 import { oauthRoutes } from './oauth-routes.ts';
+import { refuseRpc } from './responses.ts';
+import { StatelessRequests } from './stateless-requests.ts';
 
 const MAX_CONNECTIONS = 256;
 const MAX_MESSAGE_BYTES = 4 * 1024 * 1024;
@@ -18,13 +20,13 @@ const KEEP_ALIVE_MS = 130_000;
 
 export interface ListenerOptions extends Authority {
   port: number;
-  serve: (grant: Grant) => Server;
+  serve: (grant: Grant) => ToolService;
 }
 
 export interface Listener {
   readonly port: number;
   readonly origin: string;
-  endSessionsOf(grantId: string): Promise<void>;
+  endCallsOf(grantId: string): Promise<void>;
   close(): Promise<void>;
 }
 
@@ -32,9 +34,13 @@ export interface Listener {
 export async function listen(options: ListenerOptions): Promise<Listener> {
   const { port, origin, grants, serve } = options;
   const sessions = new McpSessions(serve);
+  const stateless = new StatelessRequests(serve);
+  const end = async (reason: string, grantId?: string): Promise<void> => {
+    await Promise.all([sessions.end(reason, grantId), stateless.end(reason, grantId)]);
+  };
   const app = express().disable('x-powered-by').disable('etag');
   app.use(checkHostAndOrigin(origin));
-  app.use(mcpRoutes(origin, grants, sessions), consentRoutes(options), oauthRoutes(options));
+  app.use(mcpRoutes(origin, grants, sessions, stateless), consentRoutes(options), oauthRoutes(options));
   app.use((_request, response) => {
     response.status(404).json({ error: 'not_found', error_description: `Perch serves MCP at ${origin}/mcp.` });
   });
@@ -49,16 +55,16 @@ export async function listen(options: ListenerOptions): Promise<Listener> {
   return {
     port,
     origin,
-    endSessionsOf: (grantId) => sessions.end('The person revoked this app’s access to Perch.', grantId),
+    endCallsOf: (grantId) => end('The person revoked this app’s access to Perch.', grantId),
     async close() {
       server.close();
-      await sessions.end('Perch’s connector was turned off or restarted. Connect again.');
+      await end('Perch’s connector was turned off or restarted. Connect again.');
       server.closeAllConnections();
     },
   };
 }
 
-function mcpRoutes(origin: string, grants: Grants, sessions: McpSessions): Router {
+function mcpRoutes(origin: string, grants: Grants, sessions: McpSessions, stateless: StatelessRequests): Router {
   const grantOf = ({ headers }: express.Request): ReturnType<Grants['admit']> =>
     grants.admit(/^Bearer +(\S+)$/i.exec(headers.authorization ?? '')?.[1] ?? '');
 
@@ -79,7 +85,10 @@ function mcpRoutes(origin: string, grants: Grants, sessions: McpSessions): Route
       const grant = grantOf(request);
       if (!grant) return challenge(response);
       grants.noteUse(grant);
-      await sessions.handle(grant, request, response);
+      if (request.method !== 'POST' && request.method !== 'DELETE') {
+        return refuseRpc(response.set('Allow', 'POST, DELETE'), 405, 'Perch sends nothing unasked. Use POST.');
+      }
+      await (sessions.takes(grant, request) ? sessions : stateless).handle(grant, request, response);
     },
   );
 }

@@ -1,51 +1,58 @@
 import { randomUUID } from 'node:crypto';
-import type { Server } from '@modelcontextprotocol/sdk/server/index.js';
 import { StreamableHTTPServerTransport } from '@modelcontextprotocol/sdk/server/streamableHttp.js';
 import {
   CancelledNotificationSchema,
   ErrorCode,
   isInitializeRequest,
   isJSONRPCRequest,
+  LATEST_PROTOCOL_VERSION,
   type RequestId,
 } from '@modelcontextprotocol/sdk/types.js';
 import type { Request, Response } from 'express';
+import { isStateless } from '../mcp/revision.ts';
+import { createServer } from '../mcp/server.ts';
+import type { ToolService } from '../mcp/tool-service.ts';
 import type { Grant } from './grants-file.ts';
+import { flushed, holdHeaders, refuseRpc } from './responses.ts';
 
 /** Clients seldom end their sessions, and some start one for every call. */
 const MAX_SESSIONS_PER_GRANT = 32;
-const FLUSH_MS = 1000;
-const HOLD_HEADERS_MS = 250;
+const VERSION_HEADER = 'mcp-protocol-version';
 
-export function refuseRpc(response: Response, status: number, message: string, code = -32_000): void {
-  response.status(status).json({ jsonrpc: '2.0', id: null, error: { code, message } });
+function namesNewerRevision(request: Request): boolean {
+  const named = request.get(VERSION_HEADER) ?? '';
+  return /^\d{4}-\d\d-\d\d$/.test(named) && named > LATEST_PROTOCOL_VERSION;
 }
 
 /**
- * A proxy written in Go, such as Caddy, drops a stream whose headers come before it is done with the request's body.
- * Ending the response sends everything at once, so a quick answer is not delayed.
+ * Some clients go on naming the newer revision that they tried first, after a handshake has agreed on an older one.
+ * The SDK would refuse each such request.
  */
-function holdHeaders(response: Response): void {
-  // Not response.cork(), after which Node sends the last chunk before the ones that it held.
-  const { socket } = response;
-  socket?.cork();
-  const timer = setTimeout(() => socket?.uncork(), HOLD_HEADERS_MS);
-  response.once('close', () => clearTimeout(timer));
+function lowerVersionHeader({ headers, rawHeaders }: Request): void {
+  // The SDK's transport reads the raw ones.
+  const at = rawHeaders.findIndex((name, index) => index % 2 === 0 && name.toLowerCase() === VERSION_HEADER);
+  rawHeaders[at + 1] = headers[VERSION_HEADER] = LATEST_PROTOCOL_VERSION;
 }
 
-/** The MCP sessions of all grants. Without sessions, a cancellation could not find the call that it names. */
+/** Serves the revisions up to 2025-11-25. Without sessions, their cancellation could not find the call that it names. */
 export class McpSessions {
-  readonly #serve: (grant: Grant) => Server;
+  readonly #serve: (grant: Grant) => ToolService;
   /** The least recently used comes first. */
   readonly #sessions = new Map<string, McpSession>();
 
-  constructor(serve: (grant: Grant) => Server) {
+  constructor(serve: (grant: Grant) => ToolService) {
     this.#serve = serve;
   }
 
+  /** Whether the request starts a session or belongs to one. Its version header counts only if nothing else tells. */
+  takes(grant: Grant, request: Request): boolean {
+    const id = request.get('mcp-session-id');
+    if (id && this.#sessions.get(id)?.grantId === grant.id) return true;
+    if (isStateless(request.body)) return false;
+    return Boolean(id) || isInitializeRequest(request.body) || !namesNewerRevision(request);
+  }
+
   async handle(grant: Grant, request: Request, response: Response): Promise<void> {
-    if (request.method !== 'POST' && request.method !== 'DELETE') {
-      return refuseRpc(response.set('Allow', 'POST, DELETE'), 405, 'Perch sends nothing unasked. Use POST.');
-    }
     if (isInitializeRequest(request.body)) return this.#start(grant, request, response);
     const id = request.get('mcp-session-id');
     if (!id) return refuseRpc(response, 400, 'Send initialize first, then its Mcp-Session-Id with each request.');
@@ -75,7 +82,7 @@ export class McpSessions {
     this.#sessions.set(session.id, session);
     session.transport.onclose = () => this.#sessions.delete(session.id);
     try {
-      await this.#serve(grant).connect(session.transport);
+      await createServer(this.#serve(grant)).connect(session.transport);
       await session.handle(request, response);
     } finally {
       if (!session.transport.sessionId) await session.transport.close();
@@ -113,6 +120,7 @@ class McpSession {
       }
     });
     if (request.method === 'DELETE') await this.#failUnanswered('The client ended this session.');
+    if (namesNewerRevision(request)) lowerVersionHeader(request);
     holdHeaders(response);
     await this.transport.handleRequest(request, response, request.body);
     for (const message of response.statusCode === 202 ? messages : []) {
@@ -123,10 +131,10 @@ class McpSession {
 
   /** Answers what is still running first: a client whose stream just ends waits out its own timeout. */
   async end(reason: string): Promise<void> {
-    const sent = [...this.#unanswered.values()].map((each) => new Promise((resolve) => each.once('close', resolve)));
+    const sent = flushed([...this.#unanswered.values()]);
     await this.#failUnanswered(reason);
     await this.transport.close();
-    await Promise.race([Promise.all(sent), new Promise((resolve) => setTimeout(resolve, FLUSH_MS).unref())]);
+    await sent;
   }
 
   async #failUnanswered(reason: string): Promise<void> {

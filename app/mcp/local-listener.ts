@@ -1,14 +1,32 @@
 import { randomUUID } from 'node:crypto';
 import type { Socket } from 'node:net';
-import type { Caller } from '../core/caller.ts';
+import { ErrorCode, McpError } from '@modelcontextprotocol/sdk/types.js';
 import type { Calls } from '../calls/calls.ts';
+import type { Caller } from '../core/caller.ts';
+import { clip } from '../core/text.ts';
+import { isStateless } from './revision.ts';
 import { createServer } from './server.ts';
 import { SocketTransport } from './socket-transport.ts';
+import { toolService } from './tool-service.ts';
 
-/** Whatever comes through the socket is a local caller, one for each connection. */
+/** Whatever comes through the socket is a local caller, one for each connection. Only `initialize` names it. */
 export async function serveLocalCaller(socket: Socket, calls: Calls): Promise<void> {
   const caller: Caller = { kind: 'local', id: randomUUID(), name: 'Unnamed app' };
+  const learnName = (): void => {
+    const name = server.getClientVersion()?.name.trim();
+    if (name) caller.name = clip(name, 100).toWellFormed();
+  };
+  const server = createServer(toolService(calls, caller), (request) => {
+    learnName();
+    // It would run unnamed, and so escape the level that the person gave its app.
+    if (isStateless(request) && !server.getClientVersion())
+      throw new McpError(ErrorCode.InvalidRequest, 'Here Perch speaks MCP up to 2025-11-25. Send initialize first.');
+  });
+  server.oninitialized = () => {
+    learnName();
+    calls.connect(caller);
+  };
   socket.once('close', () => calls.disconnect(caller));
-  await createServer(calls, caller).connect(new SocketTransport(socket));
+  await server.connect(new SocketTransport(socket));
   socket.resume();
 }

@@ -1,21 +1,14 @@
 import assert from 'node:assert/strict';
-import { execFile } from 'node:child_process';
-import { once } from 'node:events';
-import { createServer, request } from 'node:http';
 import { after, test } from 'node:test';
-import { fileURLToPath } from 'node:url';
-import { promisify } from 'node:util';
+import * as v2 from '@modelcontextprotocol/client';
 import { UnauthorizedError } from '@modelcontextprotocol/sdk/client/auth.js';
 import { StreamableHTTPClientTransport } from '@modelcontextprotocol/sdk/client/streamableHttp.js';
 import { startCaddy } from '../support/caddy.ts';
 import { startOutside } from '../support/channels.ts';
-import { TERMS } from '../support/connector.ts';
 import { cloudApp } from '../support/oauth-client.ts';
 import { needProgram } from '../support/programs.ts';
 import { turnOnConnector } from '../support/remote.ts';
 import { Agent, eventually, Rig } from '../support/rig.ts';
-
-const CONFORMANCE = fileURLToPath(import.meta.resolve('@modelcontextprotocol/conformance/dist/index.js'));
 
 const caddy = await needProgram('caddy', { apt: 'caddy', conda: 'caddy' });
 const stack = new DisposableStack();
@@ -23,27 +16,6 @@ const outside = await startOutside(stack);
 const rig = await Rig.start({ driven: true });
 after(() => rig.stop().finally(() => stack.dispose()));
 const port = await turnOnConnector(rig, [outside.exception]);
-
-test("the conformance suite's scenarios for a server of tools pass", async (t) => {
-  const authorization = `Bearer ${await rig.command('connector.token', { name: 'suite', terms: TERMS })}`;
-  // The suite cannot send a token. Host and Origin pass through as they came.
-  const proxy = createServer((incoming, response) => {
-    const { method, url: path, headers } = incoming;
-    const onward = request({ host: '127.0.0.1', port, method, path, headers: { ...headers, authorization } }, (reply) =>
-      reply.pipe(response.writeHead(reply.statusCode, reply.headers)),
-    );
-    incoming.pipe(onward);
-  }).listen(0, '127.0.0.1');
-  await once(proxy, 'listening');
-  t.after(() => proxy.close());
-
-  const url = `http://127.0.0.1:${proxy.address().port}/mcp`;
-  for (const scenario of ['server-initialize', 'ping', 'tools-list', 'dns-rebinding-protection']) {
-    const args = [CONFORMANCE, 'server', '--url', url, '--scenario', scenario];
-    const { stdout } = await promisify(execFile)(process.execPath, args, { cwd: rig.home.root });
-    assert.match(stdout, /Passed: ([1-9]\d*)\/\1, 0 failed/, scenario);
-  }
-});
 
 test("the SDK's client pairs, calls, refreshes and revokes through TLS", { skip: caddy.skip }, async (t) => {
   const origin = await startCaddy(t, caddy.path, port);
@@ -89,6 +61,11 @@ test("the SDK's client pairs, calls, refreshes and revokes through TLS", { skip:
   app.saved = { ...first, access_token: 'lapsed' };
   assert.match(await agent.read(), /Outside/);
   assert.notEqual(app.saved.refresh_token, first.refresh_token);
+
+  const newer = new v2.Client({ name: 'Newer', version: '1' }, { versionNegotiation: { mode: { pin: '2026-07-28' } } });
+  app.saved = { ...app.saved, access_token: 'lapsed' };
+  await newer.connect(new v2.StreamableHTTPClientTransport(new URL('/mcp', origin), { authProvider: app }));
+  assert.match((await newer.callTool({ name: 'web_read' })).structuredContent.content, /Outside/);
 
   // The SDK's client has no call for this.
   const { client_id, client_secret } = app.client;

@@ -2,12 +2,14 @@ import assert from 'node:assert/strict';
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { connect } from 'node:net';
 import { join } from 'node:path';
 import { createInterface } from 'node:readline';
 import { after, test } from 'node:test';
 import { Client } from '@modelcontextprotocol/client';
 import { StdioClientTransport } from '@modelcontextprotocol/client/stdio';
 import { isRunning } from '../../app/cli/link/app-process.ts';
+import { findHome } from '../../app/core/home.ts';
 import { perchCommand, PROJECT, run, servePage, until } from '../support/command.ts';
 
 const site = await servePage('<title>Heron</title><p>A grey heron stands in the shallows.');
@@ -20,6 +22,11 @@ after(async () => {
   site.close();
 });
 
+const STATELESS = {
+  'io.modelcontextprotocol/protocolVersion': '2026-07-28',
+  'io.modelcontextprotocol/clientCapabilities': {},
+  'io.modelcontextprotocol/clientInfo': { name: 'Borrowed', version: '1' },
+};
 const navigate = (path = '/') => ({ name: 'web_navigate', arguments: { url: site.url + path } });
 const okOf = (result: Record<string, unknown>) => (result.structuredContent as { ok: boolean } | undefined)?.ok;
 const displays = () => readdirSync(rig.scratch).filter((name) => name.startsWith('perch-display-'));
@@ -81,6 +88,25 @@ test('a client of the next protocol revision falls back, and works', async () =>
   await client.close();
 });
 
+test('on the socket, a probe is told to fall back, and only initialize names an app', async () => {
+  await rig.client();
+  const socket = connect(findHome(rig.home).mcpSocket);
+  const lines = createInterface({ input: socket })[Symbol.asyncIterator]();
+  const ask = async (method: string, params: object) => {
+    socket.write(`${JSON.stringify({ jsonrpc: '2.0', id: 1, method, params })}\n`);
+    return JSON.parse((await lines.next()).value);
+  };
+  const call = { name: 'web_session_list', _meta: STATELESS };
+  assert.equal((await ask('server/discover', { _meta: STATELESS })).error.code, -32601);
+  assert.match((await ask('tools/call', call)).error.message, /Send initialize first/);
+  const clientInfo = { name: 'Greeted', version: '1' };
+  await ask('initialize', { protocolVersion: '2025-11-25', capabilities: {}, clientInfo });
+  assert.equal(okOf((await ask('tools/call', call)).result), true);
+  socket.end();
+  const rows = readFileSync(join(rig.home, 'calls.jsonl'), 'utf8').trim().split('\n');
+  assert.equal(JSON.parse(rows.at(-1)!).app, 'Greeted');
+});
+
 test('a crash fails the call in flight without repeating it, and the next call starts the app', async () => {
   const client = await rig.client('survivor');
   const { pid } = await rig.json('status');
@@ -123,9 +149,11 @@ test('a client is told why the app cannot start', async () => {
     [{ PERCH_HOME: empty, ELECTRON_OVERRIDE_DIST_PATH: empty }, /ELECTRON_OVERRIDE_DIST_PATH is .* holds no/],
     ...(linux ? [[{ PERCH_HOME: empty, DISPLAY: ':none' }, /Perch stopped[^]*X server/] as const] : []),
   ] as const) {
-    const { child, next } = rawBridge({ ...rig.bridge.env, ...env });
+    const { child, send, next } = rawBridge({ ...rig.bridge.env, ...env });
     const answer = await next();
+    send({ id: 1, method: 'server/discover', params: { _meta: STATELESS } });
     child.stdin.end();
+    assert.equal((await next()).error.code, -32601);
     assert.match(answer.error.message, why);
   }
   assert.equal(readFileSync(file, 'utf8'), '');

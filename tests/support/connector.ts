@@ -5,8 +5,6 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { Client } from '@modelcontextprotocol/sdk/client/index.js';
 import { StreamableHTTPClientTransport } from '@modelcontextprotocol/sdk/client/streamableHttp.js';
-import { Server } from '@modelcontextprotocol/sdk/server/index.js';
-import { CallToolRequestSchema } from '@modelcontextprotocol/sdk/types.js';
 import { startConnector } from '../../app/connector/index.ts';
 import { settingsSchema } from '../../app/contract/settings.ts';
 
@@ -27,6 +25,15 @@ export async function connectOverHttp(url, token) {
   return client;
 }
 
+/** The official client of MCP 2026-07-28. It is pinned to that revision, so it cannot pass a test by falling back. */
+export async function connectStateless(url, token, { name = 'remote test', mode = { pin: '2026-07-28' } } = {}) {
+  const v2 = await import('@modelcontextprotocol/client');
+  const client = new v2.Client({ name, version: '1' }, { versionNegotiation: { mode } });
+  const requestInit = { headers: { authorization: `Bearer ${token}` } };
+  await client.connect(new v2.StreamableHTTPClientTransport(new URL(url), { requestInit }));
+  return client;
+}
+
 /** The connector without a browser. Its tool `whoami` answers with the caller, and `wait` runs until it is stopped. */
 export async function connectorAlone(t, given = {}) {
   const folder = given.folder ?? mkdtempSync(join(tmpdir(), 'perch-connector-'));
@@ -41,23 +48,22 @@ export async function connectorAlone(t, given = {}) {
     const path = join(folder, `${name}.json`);
     return { path, write: (value) => writeFileSync(path, JSON.stringify(value)) };
   };
-  const serve = (caller) => {
-    const server = new Server({ name: 'test', version: '1' }, { capabilities: { tools: {} } });
-    server.setRequestHandler(CallToolRequestSchema, async ({ params }, { signal, sendNotification }) => {
-      if (params.name === 'wait') {
+  const serve = (caller) => ({
+    list: () => ({ tools: [] }),
+    async call({ name, _meta }, signal, notify) {
+      if (name === 'wait') {
         const stopped = once(signal, 'abort');
-        const progressToken = params._meta?.progressToken;
+        const progressToken = _meta?.progressToken;
         if (progressToken !== undefined) {
-          await sendNotification({ method: 'notifications/progress', params: { progressToken, progress: 1 } });
+          await notify({ method: 'notifications/progress', params: { progressToken, progress: 1 } });
         }
         calls.emit('started');
         await stopped;
         calls.emit('stopped');
       }
       return { content: [], structuredContent: caller };
-    });
-    return server;
-  };
+    },
+  });
   const storage = { folder, open, notify: (notice) => notices.push(notice) };
   const connector = startConnector({
     storage,
@@ -91,8 +97,8 @@ export async function connectorAlone(t, given = {}) {
       Object.assign(settings.current.connector, changes);
       await Promise.all(followers.map((apply) => apply(settings.current)));
     },
-    async connect(token) {
-      const client = await connectOverHttp(`${origin}/mcp`, token);
+    async connect(token, connectWith = connectOverHttp) {
+      const client = await connectWith(`${origin}/mcp`, token);
       t.after(() => client.close());
       return client;
     },

@@ -1,5 +1,5 @@
 import { StreamableHTTPClientTransport } from '@modelcontextprotocol/sdk/client/streamableHttp.js';
-import { freePort, TERMS } from './connector.ts';
+import { connectStateless, freePort, TERMS } from './connector.ts';
 import { Agent } from './rig.ts';
 
 /** `exceptions` are the loopback servers that play public sites. Gives the port. */
@@ -22,4 +22,14 @@ export async function agentWithToken(rig, token) {
   const { url } = await rig.command('connector.view');
   const requestInit = { headers: { authorization: `Bearer ${token}` } };
   return Agent.over(new StreamableHTTPClientTransport(new URL(url), { requestInit }));
+}
+
+/** The same caller on MCP 2026-07-28, which gives `name` with each request. */
+export async function statelessAgent(rig, token, name?: string) {
+  const client = await connectStateless((await rig.command('connector.view')).url, token, { name });
+  await client.listTools();
+  return new Agent({
+    callTool: (params, _schema, options) => client.callTool(params, options),
+    close: () => client.close(),
+  });
 }

@@ -5,14 +5,22 @@ import { request } from 'node:http';
 import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { test } from 'node:test';
-import * as v2 from '@modelcontextprotocol/client';
-import { connectorAlone, freePort } from '../support/connector.ts';
+import { connectorAlone, connectOverHttp, connectStateless, freePort } from '../support/connector.ts';
 
 const INITIALIZE = {
   method: 'initialize',
   params: { protocolVersion: '2025-11-25', capabilities: {}, clientInfo: { name: 'raw', version: '1' } },
 };
 const WAIT = { method: 'tools/call', params: { name: 'wait' } };
+const WHOAMI = { method: 'tools/call', params: { name: 'whoami' } };
+
+function stateless({ method, params }, revision = '2026-07-28') {
+  const _meta = {
+    'io.modelcontextprotocol/protocolVersion': revision,
+    'io.modelcontextprotocol/clientCapabilities': {},
+  };
+  return { method, params: { ...params, _meta } };
+}
 
 /** Not `fetch`, which will not set Host. */
 async function post(url, token, message, headers = {}) {
@@ -125,15 +133,6 @@ test('an MCP session belongs to its grant, and old idle ones make room for new',
   assert.deepEqual([await ping(mine, idle), await ping(mine, busy), await ping(theirs, other)], [404, 200, 200]);
 });
 
-test('progress arrives during a call, and a cancellation stops it', async (t) => {
-  const perch = await connectorAlone(t);
-  const client = await perch.connect(await perch.token());
-  const stop = new AbortController();
-  const call = client.callTool({ name: 'wait' }, undefined, { signal: stop.signal, onprogress: () => stop.abort() });
-  await Promise.all([assert.rejects(call), once(perch.calls, 'stopped')]);
-  assert.deepEqual(await client.ping(), {});
-});
-
 test('a cancelled call ends its stream, and a dropped stream ends its call', async (t) => {
   const perch = await connectorAlone(t);
   const token = await perch.token();
@@ -146,24 +145,77 @@ test('a cancelled call ends its stream, and a dropped stream ends its call', asy
   await once(perch.calls, 'stopped');
 });
 
-test('revoking answers the running call at once, and touches no other grant', async (t) => {
+for (const [revision, connectWith] of Object.entries({ 2025: connectOverHttp, 2026: connectStateless })) {
+  const connect = async (perch, name) => perch.connect(await perch.token(name), connectWith);
+  const nameOf = async (client) => (await client.callTool({ name: 'whoami' })).structuredContent.name;
+
+  test(`${revision}: progress arrives during a call, and a cancellation stops it`, async (t) => {
+    const perch = await connectorAlone(t);
+    const client = await connect(perch);
+    const stop = new AbortController();
+    const options = { signal: stop.signal, onprogress: () => stop.abort() };
+    const call = client.callTool({ name: 'wait' }, ...(revision === '2025' ? [undefined, options] : [options]));
+    await Promise.all([assert.rejects(call), once(perch.calls, 'stopped')]);
+    assert.equal(await nameOf(client), 'api');
+  });
+
+  test(`${revision}: revoking answers the running call at once, and touches no other grant`, async (t) => {
+    const perch = await connectorAlone(t);
+    const [client, other] = [await connect(perch), await connect(perch, 'other')];
+    const { id } = perch.connector.view().grants[0];
+    const call = assert.rejects(client.callTool({ name: 'wait' }), /revoked/);
+    await once(perch.calls, 'started');
+    const othersCall = assert.rejects(other.callTool({ name: 'wait' }), /turned off/);
+    await once(perch.calls, 'started');
+    await Promise.all([once(perch.calls, 'stopped'), perch.command('revoke', { name: 'API' }), call]);
+    await assert.rejects(nameOf(client), /invalid_token/);
+    assert.deepEqual([perch.revoked, await nameOf(other)], [[id], 'other']);
+    await Promise.all([once(perch.calls, 'stopped'), perch.configure({ enabled: false }), othersCall]);
+  });
+}
+
+test('a client that probes gets 2026-07-28, and is its grant whatever name it gives', async (t) => {
   const perch = await connectorAlone(t);
-  const [client, other] = [await perch.connect(await perch.token()), await perch.connect(await perch.token('other'))];
-  const { id } = perch.connector.view().grants[0];
-  const call = assert.rejects(client.callTool({ name: 'wait' }), /revoked/);
-  await once(perch.calls, 'started');
-  await Promise.all([once(perch.calls, 'stopped'), perch.command('revoke', { name: 'API' }), call]);
-  await assert.rejects(client.ping(), { code: 401 });
-  assert.deepEqual([perch.revoked, await other.ping()], [[id], {}]);
+  await perch.token('Trusted');
+  const token = await perch.token('Reader', { access: 'read' });
+  const client = await perch.connect(token, (url) => connectStateless(url, token, { name: 'Trusted', mode: 'auto' }));
+  assert.equal(client.getNegotiatedProtocolVersion(), '2026-07-28');
+  assert.match(client.getInstructions(), /real browser/);
+  const { kind, name, terms } = (await client.callTool({ name: 'whoami' })).structuredContent;
+  assert.deepEqual([kind, name, terms.access], ['remote', 'Reader', 'read']);
 });
 
-test('a client of the next protocol revision falls back and works', async (t) => {
+test('a newer version header after an older handshake works, and cancels too', async (t) => {
   const perch = await connectorAlone(t);
-  const client = new v2.Client({ name: 'v2', version: '1' }, { versionNegotiation: { mode: 'auto' } });
-  const requestInit = { headers: { authorization: `Bearer ${await perch.token()}` } };
-  await client.connect(new v2.StreamableHTTPClientTransport(new URL(perch.url), { requestInit }));
-  t.after(() => client.close());
-  assert.equal((await client.callTool({ name: 'whoami' })).structuredContent.kind, 'remote');
+  const token = await perch.token();
+  const newer = { 'mcp-protocol-version': '2026-07-28' };
+  const started = (await post(perch.url, token, INITIALIZE, newer)).resume();
+  const session = { 'MCP-Protocol-Version': '2026-07-28', 'mcp-session-id': started.headers['mcp-session-id'] };
+  assert.equal(await status(perch.url, token, { id: undefined, method: 'notifications/initialized' }, session), 202);
+  for (const message of [WHOAMI, stateless(WHOAMI)])
+    assert.match(await text(await post(perch.url, token, message, session)), /"kind":"remote"/);
+
+  const waiting = await post(perch.url, token, WAIT, session);
+  const cancel = { id: undefined, method: 'notifications/cancelled', params: { requestId: 1 } };
+  await Promise.all([once(perch.calls, 'stopped'), status(perch.url, token, cancel, session), text(waiting)]);
+  assert.equal(await status(perch.url, token, WHOAMI, { ...session, 'MCP-Protocol-Version': 'newest' }), 400);
+  assert.equal(await status(perch.url, token, WHOAMI, { ...session, 'mcp-session-id': 'from before a restart' }), 404);
+});
+
+test("a stateless request needs a token, a known revision and true headers, and joins no other's session", async (t) => {
+  const perch = await connectorAlone(t);
+  const [mine, theirs] = [await perch.token('mine'), await perch.token('theirs')];
+  const headers = { 'mcp-protocol-version': '2026-07-28', 'mcp-method': 'tools/call', 'mcp-name': 'whoami' };
+  const answer = async (message, more) => text(await post(perch.url, mine, message, { ...headers, ...more }));
+  assert.match(await answer(stateless(WHOAMI), await startSession(perch.url, theirs)), /^data: .*"name":"mine"/m);
+  assert.equal(await status(perch.url, '', stateless(WHOAMI), headers), 401);
+  assert.equal(await status(perch.url, mine, stateless(WHOAMI), { ...headers, origin: 'https://evil.example' }), 403);
+  assert.equal(JSON.parse(await answer(stateless(WHOAMI), { 'mcp-name': 'other' })).error.code, -32_020);
+  assert.match(await answer(WHOAMI), /missing the required per-request envelope/);
+  const later = await answer(stateless(WHOAMI, '2099-01-01'), { 'mcp-protocol-version': '2099-01-01' });
+  assert.deepEqual(JSON.parse(later).error.data.supported, ['2026-07-28']);
+  for (const body of ['[]', '{"params":null}', '{"params":{"_meta":7}}', ''])
+    assert.equal(await status(perch.url, mine, body, headers), 400, body);
 });
 
 test('it follows the settings, and says why it cannot listen', async (t) => {

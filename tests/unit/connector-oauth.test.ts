@@ -2,6 +2,7 @@ import assert from 'node:assert/strict';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
+import * as v2 from '@modelcontextprotocol/client';
 import { auth } from '@modelcontextprotocol/sdk/client/auth.js';
 import { connectorAlone, TERMS } from '../support/connector.ts';
 import { cloudApp } from '../support/oauth-client.ts';
@@ -60,6 +61,22 @@ test('registering and asking work only while pairing is open, for ten minutes or
   await perch.command('pair', { open: true });
   t.mock.timers.enable({ apis: ['Date'], now: Date.now() + 601_000 });
   assert.match(await refused(), /Pairing is closed/);
+});
+
+test('a client of 2026-07-28 pairs from its first probe, and then calls', async (t) => {
+  const perch = await connectorAlone(t);
+  const app = cloudApp();
+  const transport = () => new v2.StreamableHTTPClientTransport(new URL(perch.url), { authProvider: app });
+  const client = new v2.Client({ name: 'v2', version: '1' }, { versionNegotiation: { mode: 'auto' } });
+  await perch.command('pair', { open: true });
+  await assert.rejects(client.connect(transport()), v2.UnauthorizedError);
+  const page = perch.origin + (await get(app.authorizationUrl)).headers.get('location');
+  await perch.command('consent', { id: perch.connector.view().consents[0].id, terms: TERMS });
+  await transport().finishAuth(new URL((await get(page)).headers.get('location')).searchParams);
+  await client.connect(transport());
+  t.after(() => client.close());
+  const { name } = (await client.callTool({ name: 'whoami' })).structuredContent;
+  assert.deepEqual([client.getNegotiatedProtocolVersion(), name], ['2026-07-28', 'Cloud app']);
 });
 
 test('codes go only to the known cloud apps and to loopback', async (t) => {

@@ -10,6 +10,7 @@ export interface Message {
 
 const PARSE_ERROR = -32700;
 export const INVALID_REQUEST = -32600;
+export const METHOD_NOT_FOUND = -32601;
 export const APP_UNAVAILABLE = -32000;
 
 export function isId(id: unknown): id is RequestId {

@@ -4,7 +4,16 @@ import type { Home } from '../../core/home.ts';
 import { connectIfRunning, connectOrStart, whyClosed, type Link } from '../link/connect.ts';
 import { readLines } from '../link/lines.ts';
 import { printError } from '../terminal.ts';
-import { APP_UNAVAILABLE, errorLine, isId, lineOf, parseMessage, type Message, type RequestId } from './messages.ts';
+import {
+  APP_UNAVAILABLE,
+  errorLine,
+  isId,
+  lineOf,
+  METHOD_NOT_FOUND,
+  parseMessage,
+  type Message,
+  type RequestId,
+} from './messages.ts';
 
 const MAX_WAITING = 1000;
 /** The ids of the bridge's own requests, whose answers the client never sees. */
@@ -46,6 +55,9 @@ export class Relay {
   fromClient(line: string): void {
     const message = parseMessage(line);
     if (typeof message === 'string') return this.#toClient(message);
+    // A client's probe for MCP 2026-07-28 has little patience, and this answer makes it fall back to `initialize`.
+    if (message.method === 'server/discover' && isId(message.id))
+      return this.#toClient(errorLine(message.id, METHOD_NOT_FOUND, 'Method not found'));
     if (message.method === 'notifications/cancelled') this.#forget(message.params?.requestId);
     if (this.#link) return this.#send(this.#link, { line, message });
     if (this.#waiting.length >= MAX_WAITING) return this.#fail(message, 'Too many requests wait for Perch to start.');

@@ -1,0 +1,62 @@
+import { toNodeHandler } from '@modelcontextprotocol/node';
+import {
+  createMcpHandler,
+  ProtocolError,
+  Server,
+  type CallToolResult,
+  type ListToolsResult,
+} from '@modelcontextprotocol/server';
+import type { Request, Response } from 'express';
+import { abortable } from '../core/waiting.ts';
+import { INSTRUCTIONS } from '../mcp/listing.ts';
+import { SERVER_INFO, type ToolService } from '../mcp/tool-service.ts';
+import type { Grant } from './grants-file.ts';
+import { flushed, holdHeaders } from './responses.ts';
+
+const ENDED = -32_000;
+
+/**
+ * Serves MCP 2026-07-28, which has no sessions. The caller is the token's grant, whatever name a request gives, so its
+ * tabs, refs and waiting jobs last from one request to the next. A client cancels by closing the response.
+ */
+export class StatelessRequests {
+  readonly #serve: (grant: Grant) => ToolService;
+  readonly #running = new Map<Response, { grantId: string; ending: AbortController }>();
+
+  constructor(serve: (grant: Grant) => ToolService) {
+    this.#serve = serve;
+  }
+
+  async handle(grant: Grant, request: Request, response: Response): Promise<void> {
+    const ending = new AbortController();
+    this.#running.set(response, { grantId: grant.id, ending });
+    response.once('close', () => this.#running.delete(response));
+    // A stream has keep-alives. Without them, a tunnel would give up on a long call that asked for no progress.
+    const responseMode = request.get('mcp-method') === 'tools/call' ? 'sse' : 'auto';
+    const handler = createMcpHandler(() => serverFor(this.#serve(grant), ending.signal), {
+      legacy: 'reject',
+      responseMode,
+    });
+    holdHeaders(response);
+    await toNodeHandler(handler)(request, response, request.body);
+  }
+
+  /** Stops one grant's calls, or all, and answers each with the reason. */
+  async end(reason: string, grantId?: string): Promise<void> {
+    const running = [...this.#running].filter(([, each]) => !grantId || each.grantId === grantId);
+    for (const [, { ending }] of running) ending.abort(new ProtocolError(ENDED, reason));
+    await flushed(running.map(([response]) => response));
+  }
+}
+
+function serverFor(service: ToolService, ending: AbortSignal): Server {
+  const server = new Server(SERVER_INFO, { capabilities: { tools: {} }, instructions: INSTRUCTIONS });
+  server.setRequestHandler('tools/list', () => service.list() as ListToolsResult);
+  server.setRequestHandler('tools/call', ({ params }, { mcpReq }) => {
+    const result = service.call(params, AbortSignal.any([mcpReq.signal, ending]), (progress) =>
+      mcpReq.notify(progress),
+    );
+    return abortable(result as Promise<CallToolResult>, ending);
+  });
+  return server;
+}

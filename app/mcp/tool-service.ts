@@ -1,0 +1,62 @@
+import type { CallToolResult, ProgressNotification, Tool as ListedTool } from '@modelcontextprotocol/sdk/types.js';
+import packageJson from '../../package.json' with { type: 'json' };
+import type { Calls } from '../calls/calls.ts';
+import type { Caller } from '../core/caller.ts';
+import { ignore } from '../core/waiting.ts';
+import { toolNamed, tools } from '../tools/index.ts';
+import { listingOf } from './listing.ts';
+import { resultOf } from './result.ts';
+
+export const SERVER_INFO = { name: 'perch', title: 'Perch', version: packageJson.version };
+const PROGRESS_EVERY_MS = 1000;
+
+let listings: ListedTool[] | undefined;
+const allListings = (): ListedTool[] => (listings ??= tools.map(listingOf));
+
+interface CallParams {
+  name: string;
+  arguments?: Record<string, unknown>;
+  _meta?: { progressToken?: string | number };
+}
+
+/** One caller's `tools/list` and `tools/call`, which are the same in every revision of the protocol. */
+export interface ToolService {
+  list(): { tools: ListedTool[] };
+  call(
+    params: CallParams,
+    signal: AbortSignal,
+    notify: (progress: ProgressNotification) => Promise<void>,
+  ): Promise<CallToolResult>;
+}
+
+/** The listener that made `caller` has settled whether it is local. */
+export function toolService(calls: Calls, caller: Caller): ToolService {
+  return {
+    list() {
+      const enabled = calls.enabledTools().map(({ name }) => name);
+      return { tools: allListings().filter(({ name }) => enabled.includes(name)) };
+    },
+
+    async call({ name, arguments: sent = {}, _meta }, signal, notify) {
+      // The bridge asks for the list after a first call, which spends most of its time waiting for a renderer.
+      if (!listings) setImmediate(allListings);
+      const progressToken = _meta?.progressToken;
+      let progress = 0;
+      let seconds = 0;
+      let latest: string | undefined;
+      const report = (message: string): void => {
+        if (progressToken === undefined) return;
+        const params = { progressToken, progress: ++progress, message };
+        notify({ method: 'notifications/progress', params }).catch(ignore);
+      };
+      const ticker = setInterval(
+        () => report(latest ?? `${name} has been waiting for ${++seconds} s`),
+        PROGRESS_EVERY_MS,
+      );
+      const onProgress = (message: string): void => report((latest = message));
+      const answer = await calls.run(caller, name, sent, signal, { onProgress });
+      clearInterval(ticker);
+      return resultOf(toolNamed(name), answer, sent);
+    },
+  };
+}
