@@ -1,9 +1,8 @@
 /** A recipe never keeps a secret: each becomes a parameter that a run must give, or else saving fails. */
 import { Failure } from '../core/failure.ts';
-import type { RecipeContext } from '../core/recipe-book.ts';
 import { looksRandom } from '../core/redact.ts';
+import type { CallSecrets } from '../core/secrets.ts';
 import type { PastCall } from '../core/trail.ts';
-import { ignore } from '../core/waiting.ts';
 import { stepsOf, type Values } from './placeholders.ts';
 import type { Taught } from './teaching-intent.ts';
 import { targetOf } from './teaching-targets.ts';
@@ -13,13 +12,19 @@ const SECRET_WORDS =
 /** These name a secret only if their value looks like one. */
 const MAYBE_SECRET = /key|code|sig|auth|jwt|session|sid|ticket|token/i;
 
+export interface KnownSecrets {
+  secrets: CallSecrets;
+  /** Looks at the page as it is now. */
+  isSecretField(selector: string): Promise<boolean>;
+}
+
 export async function keepSecretsOut(
   { call, step, made }: Taught,
   where: string,
   past: PastCall[],
   values: Values,
   secret: Set<string>,
-  context: RecipeContext,
+  known: KnownSecrets,
 ): Promise<void> {
   const placeholderFor = (text: string, usual = 'secret'): string => {
     const [, written] = /^\{\{([^{}:]+)\}\}$/.exec(text) ?? [];
@@ -32,7 +37,7 @@ export async function keepSecretsOut(
   if (
     typeof input.text === 'string' &&
     input.text !== '' &&
-    (await takesSecret(call, String(input.selector), past, context))
+    (await takesSecret(call, String(input.selector), past, known))
   )
     input.text = placeholderFor(input.text);
   if (typeof input.url === 'string')
@@ -46,7 +51,7 @@ export async function keepSecretsOut(
     if (typeof value === 'string' && SECRET_WORDS.test(name)) named[name] = placeholderFor(value);
 
   const { url, keys, selector } = input;
-  const { secrets } = context.scope;
+  const { secrets } = known;
   const written = JSON.stringify(input);
   const address = typeof url === 'string' ? url.replace(/[^?&#]*=\{\{[^}]*\}\}/g, '') : '';
   const typesKeys = typeof keys === 'string' && /(?:^|\s|Shift\+)(?:\S|(?:Key|Digit|Numpad)\w)(?:\s|$)/i.test(keys);
@@ -60,12 +65,7 @@ export async function keepSecretsOut(
     );
 }
 
-async function takesSecret(
-  call: PastCall,
-  kept: string,
-  past: PastCall[],
-  { callerSession, tab }: RecipeContext,
-): Promise<boolean> {
+async function takesSecret(call: PastCall, kept: string, past: PastCall[], known: KnownSecrets): Promise<boolean> {
   const { selector, text, accept } = call.input;
   if (accept !== undefined) return SECRET_WORDS.test(call.dialog ?? '') || /\b(code|key)\b/i.test(call.dialog ?? '');
   if (call.kind === 'looks' || typeof selector !== 'string') return false;
@@ -74,7 +74,5 @@ async function takesSecret(
   const targets = (await Promise.all(alike.flatMap((each) => [...each.targets.values()]))).filter(Boolean);
   if (targets.length > 0) return targets.some((target) => target?.secret);
   // A step that was given has not been seen, but its field may be on the page now.
-  const look = async (): Promise<boolean | undefined> =>
-    (await callerSession.withPage({ tab }, (page) => page.lasting(selector, 'act')))?.secret;
-  return (await look().catch(ignore)) ?? false;
+  return known.isSecretField(selector);
 }

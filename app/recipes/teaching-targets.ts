@@ -21,7 +21,12 @@ export async function markedTargets(
 ): Promise<Record<string, unknown>> {
   const calls = taught.map(({ call }) => call);
   const call = calls[index] as PastCall;
-  const picked = calls.flatMap(({ input }) => parametersIn(marked({ values: input.values }, values)));
+  const chosenIn = async (each: PastCall): Promise<string[]> => {
+    const { target = '' } = (await targetOf(each.input.selector, [each])) ?? {};
+    const selector = target.startsWith('role=radio') ? target : undefined;
+    return parametersIn(marked({ values: each.input.values, selector }, values));
+  };
+  const picked = (await Promise.all(calls.map(chosenIn))).flat();
   const naming = namingValues(values, calls, index);
   const targets: Record<string, unknown> = {};
   for (const key of SELECTOR_KEYS) {

@@ -1,4 +1,4 @@
-/** Makes a recipe's steps of the calls that a tab remembers, or of those that the caller gives. */
+/** Makes a recipe's steps of the calls that a tab remembers, or of those that the caller gives or the person records. */
 import { LIMITS } from '../contract/limits.ts';
 import { PARAMETER_NAME, type Expectation, type Recipe, type Step } from '../contract/recipes.ts';
 import { parameterKey } from '../contract/session-key.ts';
@@ -6,54 +6,82 @@ import { Failure } from '../core/failure.ts';
 import type { Lesson, RecipeContext } from '../core/recipe-book.ts';
 import { count, quote } from '../core/text.ts';
 import { onlyLooks, type PastCall } from '../core/trail.ts';
+import { ignore } from '../core/waiting.ts';
 import { filled, marked, parametersIn, SELECTOR_KEYS, tickOf, type Values } from './placeholders.ts';
 import { withPagesJoined } from './reading.ts';
 import { expectationFor, noteRecordChecks } from './teaching-checks.ts';
 import { linkResults, linkTicks, notesOnDates, requireOnePlace, type Taught } from './teaching-intent.ts';
-import { keepSecretsOut } from './teaching-secrets.ts';
+import { keepSecretsOut, type KnownSecrets } from './teaching-secrets.ts';
 import { markedTargets } from './teaching-targets.ts';
 
 type Fields = Record<string, unknown>;
 
-export async function teach(
-  lesson: Lesson,
-  context: RecipeContext,
-): Promise<Pick<Recipe, 'parameters' | 'steps'> & { notes: string[] }> {
+export type TaughtRecipe = Pick<Recipe, 'parameters' | 'steps'> & { notes: string[] };
+
+/** A recipe whose steps are being written. */
+export interface Draft {
+  taught: Taught[];
+  past: PastCall[];
+  values: Values;
+  texts: Values;
+  ticks: Values;
+  /** The parameters that stand in the steps already, and so are not looked for. */
+  placed: Set<string>;
+  secret: Set<string>;
+  known: KnownSecrets;
+}
+
+export async function teach(lesson: Lesson, context: RecipeContext): Promise<TaughtRecipe> {
+  const { callerSession, tab, scope } = context;
   const values = valuesOf(lesson.parameters ?? {});
-  const past = context.callerSession.trail(context.tab)?.calls ?? [];
+  const past = callerSession.trail(tab)?.calls ?? [];
   const notes: string[] = [];
   const taught =
     lesson.steps?.map((step) => given(step, past, values, context)) ??
     (await worthKeeping(past, lesson.navigations ?? 1, notes));
+  const look = async (selector: string): Promise<boolean | undefined> =>
+    (await callerSession.withPage({ tab }, (page) => page.lasting(selector, 'act')))?.secret;
+  const isSecretField = async (selector: string): Promise<boolean> => (await look(selector).catch(ignore)) ?? false;
+  return finishDraft(draftOf(taught, past, values, { secrets: scope.secrets, isSecretField }), notes);
+}
+
+export function draftOf(taught: Taught[], past: PastCall[], values: Values, known: KnownSecrets): Draft {
+  const placed = new Set(taught.flatMap(({ step }) => parametersIn(step.arguments)));
+  return { taught, past, values, ...splitTicks(values, taught), placed, secret: new Set(), known };
+}
+
+/** Gives a step its lasting arguments, and the signs of success that followed it. */
+export async function writeStep(draft: Draft, index: number): Promise<void> {
+  const { taught, past, values, texts, placed, secret, known } = draft;
+  const each = taught[index] as Taught;
+  const { call, step } = each;
+  const { session: _session, tab: _tab, ...input } = call.input;
+  if (['x', 'y', 'to_x', 'to_y'].some((key) => input[key] !== undefined))
+    throw new Failure(
+      'invalid_arguments',
+      `${nameOf(taught, each)} aims at a point, which does not last. Do it by ref, from web_navigate on.`,
+    );
+  const unplaced = new Map([...texts].filter(([name]) => !placed.has(name)));
+  step.arguments = {
+    ...marked(input, unplaced),
+    ...(await markedTargets(taught, index, past, texts)),
+    ...step.arguments,
+  };
+  // A limit that was not reached was only a way of asking for all.
+  if (call.result?.hasMore === false) for (const key of ['limit', 'max_chars']) delete step.arguments[key];
+  await keepSecretsOut(each, nameOf(taught, each), past, values, secret, known);
+  const expect = await expectationFor(taught, index, texts);
+  if (Object.keys(expect).length > 0) step.expect = expect;
+}
+
+export async function finishDraft(draft: Draft, notes: string[]): Promise<TaughtRecipe> {
+  const { taught, past, values, texts, ticks, placed, secret } = draft;
   if (taught.length > LIMITS.recipeSteps)
     throw new Failure(
       'limit_exceeded',
       `A recipe has at most ${LIMITS.recipeSteps} steps. Do the job afresh from web_navigate.`,
     );
-
-  const { texts, ticks } = splitTicks(values, taught);
-  const placed = new Set(taught.flatMap(({ step }) => parametersIn(step.arguments)));
-  const secret = new Set<string>();
-  for (const [index, each] of taught.entries()) {
-    const { call, step } = each;
-    const { session: _session, tab: _tab, ...input } = call.input;
-    if (['x', 'y', 'to_x', 'to_y'].some((key) => input[key] !== undefined))
-      throw new Failure(
-        'invalid_arguments',
-        `${nameOf(taught, each)} aims at a point, which does not last. Do it by ref, from web_navigate on.`,
-      );
-    const unplaced = new Map([...texts].filter(([name]) => !placed.has(name)));
-    step.arguments = {
-      ...marked(input, unplaced),
-      ...(await markedTargets(taught, index, past, texts)),
-      ...step.arguments,
-    };
-    // A limit that was not reached was only a way of asking for all.
-    if (call.result?.hasMore === false) for (const key of ['limit', 'max_chars']) delete step.arguments[key];
-    await keepSecretsOut(each, nameOf(taught, each), past, values, secret, context);
-    const expect = await expectationFor(taught, index, texts);
-    if (Object.keys(expect).length > 0) step.expect = expect;
-  }
+  for (const index of taught.keys()) await writeStep(draft, index);
   requireOnePlace(taught, new Map([...texts].filter(([name]) => !placed.has(name))));
   await linkTicks(taught, new Map([...ticks].filter(([name]) => !placed.has(name))));
   linkResults(taught, past);
