@@ -21,7 +21,7 @@ import { RunHistory } from './run-history.ts';
 import type { RunRecord } from './run-record.ts';
 import { Runner } from './runner.ts';
 import { checkPlaceholders, readRecipe, Shelf, type RecipeFile } from './shelf.ts';
-import { teach } from './teaching.ts';
+import { teach, type TaughtRecipe } from './teaching.ts';
 import { stepInWords } from './wording.ts';
 
 /** Fails with `no_session`, naming only the sessions that `maySee` lets pass. */
@@ -49,12 +49,15 @@ export class Recipes implements RecipeBook {
     return new Shelf(this.#folderOf(session, maySee));
   }
 
-  async save(lesson: Lesson, context: RecipeContext): ReturnType<RecipeBook['save']> {
-    const { scope } = context;
+  save(lesson: Lesson, context: RecipeContext): ReturnType<RecipeBook['save']> {
+    return this.keep(lesson, context.scope, () => teach(lesson, context));
+  }
+
+  async keep(lesson: Lesson, scope: CallScope, learn: () => Promise<TaughtRecipe>): ReturnType<RecipeBook['save']> {
     const name = parseName(lesson.name, 'recipe');
     const shelf = this.shelfOf(scope.session, scope.maySee);
     const grant = grantOf(scope);
-    const { notes, ...taught } = await teach(lesson, context);
+    const { notes, ...taught } = await learn();
     const description = withoutSecrets(scope.secrets.cut(lesson.description));
     const { parameters, steps } = parseInput(recipeSchema, { version: RECIPE_VERSION, description, ...taught });
     try {

@@ -31,7 +31,7 @@ import { BY_CALLER, type TabSet } from './tab-set.ts';
 
 const LOGIN_PAGE_MS = 20_000;
 /** The person can do something about these; about any other failure, a window would show nothing of use. */
-const SHOWABLE = new Set([undefined, 'login_required', 'http_error', 'nav_blank', 'dialog_open']);
+export const SHOWABLE = new Set([undefined, 'login_required', 'http_error', 'nav_blank', 'dialog_open']);
 
 export interface Directory {
   /** Fails with `no_session` unless `create` is set. */

@@ -11,7 +11,7 @@ import { ignore } from '../../../app/core/waiting.ts';
 import type { Cdp } from './cdp.ts';
 import { FrameArrivals } from './frame-arrivals.ts';
 
-const WORLD = 'perch';
+export const WORLD = 'perch';
 /** Chromium holds each of these at its start until it is told to run. */
 const ATTACHED = ['iframe', 'worker', 'worklet', 'service_worker'].map((type) => ({ type }));
 const NO_BODIES = { maxTotalBufferSize: 0, maxResourceBufferSize: 0, maxPostDataSize: 1 };
