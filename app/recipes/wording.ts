@@ -1,5 +1,6 @@
 /** A step in plain words, for the person. */
 import type { Step } from '../contract/recipes.ts';
+import { NEW_TAB } from '../core/new-tab.ts';
 import { quote } from '../core/text.ts';
 import { spelledOut, stepsOf } from './placeholders.ts';
 
@@ -55,7 +56,8 @@ export function stepInWords({ tool, arguments: input }: Step): string {
   const sentences: Record<string, () => string> = {
     web_navigate: () => `Open ${spelledOut(String(input.url))}`,
     web_click: () => tickInWords(input.checked, target) ?? `Click ${target}`,
-    web_type: () => `Type ${said(input.text)} into ${target}${input.submit ? ', and press Enter' : ''}`,
+    web_type: () =>
+      `${input.append ? 'Add' : 'Type'} ${said(input.text)} ${input.append ? 'to' : 'into'} ${target}${input.submit ? ', and press Enter' : ''}`,
     web_select: () => `Choose ${said(input.values)} in ${target}`,
     web_press: () => `Press ${String(input.keys)}${input.selector ? ` in ${target}` : ''}`,
     web_hover: () => `Point at ${target}`,
@@ -73,5 +75,6 @@ export function stepInWords({ tool, arguments: input }: Step): string {
     web_eval: () => `Run the script ${said(input.js)}`,
     web_site_tool: () => `Use the site’s tool ${said(input.name)}`,
   };
-  return Object.hasOwn(sentences, tool) ? (sentences[tool]?.() ?? '') : `Call ${tool}`;
+  const sentence = Object.hasOwn(sentences, tool) ? (sentences[tool]?.() ?? '') : `Call ${tool}`;
+  return input.tab === NEW_TAB ? `${sentence}, in the new tab` : sentence;
 }

@@ -37,6 +37,8 @@ export class Ledger extends EventEmitter<{ watch: [] }> {
   #open: Action[] = [];
   /** Of a tab that has closed, for the writes that its page sends as it goes. */
   #orphan?: Action;
+  /** The person's latest input while they record a job. It only takes note of writes that would pass anyway. */
+  #recorded?: Action;
   /** The latest writes, since Chromium may yet stop one that was let go. */
   #recent: { url: string; write: Write; action: Action }[] = [];
   /** The operations that pages have sent with no input behind them. */
@@ -49,6 +51,7 @@ export class Ledger extends EventEmitter<{ watch: [] }> {
 
   /** Watching slows every request a little, so without questions it lasts only as long as an input's effects may. */
   get isWatching(): boolean {
+    if (this.#recorded) return true;
     return [...this.#latest.values()].some((action) => (action.isInput || action.person?.confirms) && action.isRecent);
   }
 
@@ -59,6 +62,18 @@ export class Ledger extends EventEmitter<{ watch: [] }> {
     this.#open = [...this.#open.filter((each) => each.isRecent || each.holds), action];
     this.emit('watch');
     return action;
+  }
+
+  beginRecorded(tab: Source): Action {
+    const terms = { tab, isInput: true, person: undefined, untold: new Set<Write>() };
+    this.#recorded = new Action(terms, this.#refusals, this.#recorded);
+    this.emit('watch');
+    return this.#recorded;
+  }
+
+  endRecording(): void {
+    this.#recorded = undefined;
+    this.emit('watch');
   }
 
   end(action: Action): void {
@@ -101,23 +116,26 @@ export class Ledger extends EventEmitter<{ watch: [] }> {
     // A no holds in the person's own window too: the retry is the app's doing, not theirs.
     const wasRefused = this.#refusals.of(identity) !== undefined;
     const last = [...this.#latest.values()].at(-1) ?? this.#orphan;
-    const action = input ?? own ?? (!tab || wasRefused ? last : undefined);
+    const callers = input ?? own ?? (!tab || wasRefused ? last : undefined);
     const sameSite = siteOf(url.href) === siteOf(page) || headers.authorization !== undefined;
     // With no input behind it, a socket's chatter or a nameless report to another site is not done in the person's name.
     const isIdle = !input && (method === SOCKET || (!sameSite && !headers.cookie));
-    if (!action || (!wasRefused && (isIdle || (isPerson && (tab || !input))))) {
+    const passes = !callers || (!wasRefused && (isIdle || (isPerson && (tab || !input))));
+    const recorded = isPerson && this.#recorded?.isRecent ? this.#recorded : undefined;
+    const action = passes ? recorded : callers;
+    if (!action) {
       release(true);
       return undefined;
     }
 
     const { secrets } = tab ?? action.tab;
     const site = URL.parse(page)?.origin ?? '';
-    const isOwn = action === own;
+    const isOwn = action === own || action === recorded;
     const address = url.origin + url.pathname;
     const button = isOwn && action.form?.address === address ? action.form.button : undefined;
     const operation = secrets.cut(operationOf(request, button));
     const isRoutine = this.#routine.has(operation);
-    if (!input && this.#routine.size < MAX_ROUTINE && !this.#refusals.hasLike({ operation }))
+    if (!input && !passes && this.#routine.size < MAX_ROUTINE && !this.#refusals.hasLike({ operation }))
       this.#routine.add(operation);
     const write: Write = {
       method,

@@ -1,17 +1,9 @@
-import {
-  app,
-  BaseWindow,
-  Menu,
-  nativeTheme,
-  screen,
-  WebContentsView,
-  type ContextMenuParams,
-  type WebContents,
-} from 'electron';
+import { app, BaseWindow, nativeTheme, screen, WebContentsView } from 'electron';
 import { barMessageSchema, type BarMessage, type BarState } from '../../app/contract/hand-over.ts';
 import { ignore } from '../../app/core/waiting.ts';
 import type { Tab } from '../browser/tab/tab.ts';
 import { destroyOnClose } from './destroy-on-close.ts';
+import { lendPage, showEditMenu } from './lent-page.ts';
 import { keepOnOwnPage, ownPagePreferences, ownPageUrl } from './own-page.ts';
 
 const SIZES = { page: { width: 1040, height: 820 }, popup: { width: 560, height: 700 } };
@@ -57,11 +49,11 @@ export class HandOverWindow {
       } else if (message) listeners.onMessage(message);
     });
     bar
-      .on('context-menu', (_event, params) => this.#showMenu(bar, params))
+      .on('context-menu', (_event, params) => showEditMenu(window, bar, params))
       .on('input-event', () => listeners.onTouch());
     bar.loadURL(ownPageUrl('hand-over')).catch(ignore);
     window.contentView.addChildView(this.#bar);
-    this.#borrowPage(listeners);
+    this.#lent.use(lendPage(tab, window, () => listeners.onTouch()));
     window.on('resize', () => this.#layOut());
     window.on('close', () => this.returnPage());
     destroyOnClose(window);
@@ -111,27 +103,6 @@ export class HandOverWindow {
     if (!this.#window.isDestroyed()) this.#window.destroy();
   }
 
-  #borrowPage(listeners: Listeners): void {
-    const tab = this.#tab;
-    const { contents, surface } = tab;
-    const onMenu = (_event: unknown, params: ContextMenuParams): void => this.#showMenu(contents, params);
-    const onInput = (): void => listeners.onTouch();
-    const setShown = (shown: boolean): void => {
-      tab.frames.interceptFileChooser(!shown);
-      // Some CAPTCHAs are spoken.
-      contents.setAudioMuted(!shown);
-    };
-    setShown(true);
-    contents.on('context-menu', onMenu).on('input-event', onInput);
-    surface.lendTo(this.#window);
-    this.#lent.defer(() => {
-      if (tab.closed) return;
-      contents.off('context-menu', onMenu).off('input-event', onInput);
-      setShown(false);
-      surface.takeBack();
-    });
-  }
-
   #layOut(): void {
     if (this.#window.isDestroyed()) return;
     if (this.#lent.disposed) this.#window.setContentSize(OFFER_WIDTH_PX, this.#barHeightPx);
@@ -151,16 +122,5 @@ export class HandOverWindow {
     const own = this.#window.getBounds();
     const { x, y, width, height } = screen.getDisplayMatching(own).workArea;
     this.#window.setPosition(x + width - own.width - MARGIN_PX, y + height - own.height - MARGIN_PX);
-  }
-
-  /** Password managers are used by pasting. */
-  #showMenu(contents: WebContents, { editFlags }: ContextMenuParams): void {
-    Menu.buildFromTemplate([
-      { label: 'Cut', enabled: editFlags.canCut, click: () => contents.cut() },
-      { label: 'Copy', enabled: editFlags.canCopy, click: () => contents.copy() },
-      { label: 'Paste', enabled: editFlags.canPaste, click: () => contents.paste() },
-      { type: 'separator' },
-      { label: 'Select All', enabled: editFlags.canSelectAll, click: () => contents.selectAll() },
-    ]).popup({ window: this.#window });
   }
 }

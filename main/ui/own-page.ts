@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { app, session, type Session, type WebContents, type WebPreferences } from 'electron';
 
 /** The folders of `renderer/`. */
-type PageName = 'panel' | 'hand-over';
+type PageName = 'panel' | 'hand-over' | 'recorder';
 
 const TYPES = new Map([
   ['', 'text/html'],

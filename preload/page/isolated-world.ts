@@ -8,8 +8,9 @@ import { handles, readingApi, startReading } from './reading-api.ts';
 import { startTransfers, transferApi } from './transfer/api.ts';
 import { relaySocketMessages, socketsApi } from './sockets-api.ts';
 import { recipesApi } from './recipes-api.ts';
+import { recordingKit } from './recording-kit.ts';
 
-const world = globalThis as { perch?: { watchDocument(): void } };
+const world = globalThis as { perch?: { recordingKit: object; watchDocument(): void } };
 
 // A frame's first real document takes over the window of the empty one before it, where this has run already.
 if (!world.perch) {
@@ -22,6 +23,7 @@ if (!world.perch) {
     ...recipesApi,
     ...socketsApi,
     ...handles,
+    recordingKit,
     watchDocument,
   };
   watchSecrets();

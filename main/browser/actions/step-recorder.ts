@@ -37,7 +37,9 @@ export async function recorded<Result>(call: PageCall, scope: CallScope, work: (
 
   const watch = acts ? new StepWatch(tab, past, scope, last) : undefined;
   replay?.onInput?.();
-  const result = await work();
+  if (replay && step.kind === 'opens') tab.opened.closeAll();
+  tab.opened.isExpected = acts && replay !== undefined;
+  const result = await work().finally(() => (tab.opened.isExpected = false));
   const effects = Object(result) as Effects & { ok?: boolean };
   past.refusedForm = effects.refused_form === true;
   if (!watch || effects.ok === false || effects.dialog || past.refusedForm || effects.navigation?.ok === false)
@@ -98,7 +100,11 @@ export async function lastingOf(
   purpose: 'act' | 'look',
 ): Promise<Lasting | undefined> {
   const lasting = await call.ask(frame, 'lasting', id, purpose);
-  if (!lasting) return undefined;
+  return lasting ? withRivalsElsewhere(call, frame, lasting) : undefined;
+}
+
+/** Adds what the other frames have of its like. */
+export async function withRivalsElsewhere(call: PageCall, frame: Target['frame'], lasting: Lasting): Promise<Lasting> {
   await addRivalsElsewhere(call, frame, lasting);
   if (lasting.loose) await addRivalsElsewhere(call, frame, lasting.loose);
   return lasting;

@@ -40,12 +40,17 @@ async function factsOf(tab: Tab, whole: boolean): Promise<PageFacts> {
       ),
     ),
   );
-  const all = (answers ?? []).filter((each) => each !== undefined);
+  return answers ? joinedFacts(answers) : { messages: [], headings: [], secretHasFocus: true };
+}
+
+/** The facts of a page, from those of its frames that have answered. */
+export function joinedFacts(answers: (PageFacts | undefined)[]): PageFacts {
+  const all = answers.filter((each) => each !== undefined);
   return {
     messages: all.flatMap(({ messages }) => messages),
     headings: all.flatMap(({ headings }) => headings),
     text: all.some(({ text }) => text !== undefined) ? all.map(({ text }) => text ?? '').join('\n') : undefined,
-    secretHasFocus: answers?.some((each) => each?.secretHasFocus) ?? true,
+    secretHasFocus: all.some(({ secretHasFocus }) => secretHasFocus),
   };
 }
 
@@ -70,25 +75,26 @@ export async function requireRecord(call: PageCall, replay: Replay): Promise<voi
 export class StepWatch {
   readonly #tab: Tab;
   readonly #past: PastCall;
-  readonly #scope: CallScope;
+  readonly #scope: Pick<CallScope, 'receipt'>;
   readonly #from: string;
   readonly #since = performance.now();
 
   /** `last` is the call before it on the tab. */
-  constructor(tab: Tab, past: PastCall, scope: CallScope, last: PastCall | undefined) {
+  constructor(tab: Tab, past: PastCall, scope: Pick<CallScope, 'receipt'>, last: PastCall | undefined) {
     this.#tab = tab;
     this.#past = past;
     this.#scope = scope;
     this.#from = tab.url;
     // A page with a dialog open answers nothing; the dialog's answer goes on from the action that raised it.
-    past.before = (tab.dialogs.open && last?.before) ?? factsOf(tab, false);
+    past.before ??= (tab.dialogs.open && last?.before) ?? factsOf(tab, false);
   }
 
   get #writes(): Outcome['writes'] {
     return this.#scope.receipt?.writes.filter(wasSent) ?? [];
   }
 
-  async taught(): Promise<Outcome> {
+  /** `after` is the page as it stood before a later input, where one has come already. */
+  async taught(after?: Promise<PageFacts>): Promise<Outcome> {
     const isGone = async (call: PageCall): Promise<boolean> => {
       const { target } = (await this.#past.targets.get(this.#past.input.selector as string)) ?? {};
       const answers = target ? this.#tab.frames.all.map((frame) => call.ask(frame, 'fitting', [target])) : [];
@@ -97,7 +103,10 @@ export class StepWatch {
     const writes = this.#writes;
     if (writes.length === 0 && this.#past.kind === 'prepares')
       return { messages: [], lines: [], writes, targetGone: false };
-    const [outcome, gone] = await Promise.all([this.#outcome(), writes.length > 0 && aside(this.#tab, isGone)]);
+    const [outcome, gone] = await Promise.all([
+      this.#outcome(after),
+      writes.length > 0 && !after && aside(this.#tab, isGone),
+    ]);
     return { ...outcome, targetGone: gone === true };
   }
 
@@ -153,7 +162,7 @@ export class StepWatch {
     await call.patiently(() => waitForEffects(call, this.#since));
   }
 
-  async #outcome(): Promise<Outcome> {
+  async #outcome(known?: Promise<PageFacts>): Promise<Outcome> {
     const tab = this.#tab;
     const placeOf = (url: string): string => url.replace(/\?[^#]*|#(?![/!]).*/g, '');
     const isFresh = tab.navigation.journey.commits > 0 && !tab.reposting.wouldPost;
@@ -161,7 +170,7 @@ export class StepWatch {
     const isNewDocument = tab.navigation.journey.commits > 0;
     const alerts = tab.dialogs.alertsSince(this.#since).map((text) => ({ text, bad: false }));
     const writes = this.#writes;
-    const [before, after] = await Promise.all([this.#past.before, factsOf(tab, false)]);
+    const [before, after] = await Promise.all([this.#past.before, known ?? factsOf(tab, false)]);
     const wasThere = ({ text }: { text: string }): boolean =>
       before?.messages.some((old) => old.text === text) ?? false;
     const { says = [] } = this.#past.replay?.expect ?? {};

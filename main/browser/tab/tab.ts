@@ -18,6 +18,7 @@ import { Cdp, type CdpRouter } from './cdp.ts';
 import { Dialogs } from './dialogs.ts';
 import { Frames, type Shot } from './frames.ts';
 import { NavigationState, type LoadFailure } from './navigation-state.ts';
+import { OpenedTabs } from './opened-tabs.ts';
 import { Refs } from './refs.ts';
 import { Reposting } from './reposting.ts';
 import { Sockets } from './sockets.ts';
@@ -96,6 +97,7 @@ export class Tab extends EventEmitter<TabEvents> {
   readonly ready: Promise<void>;
   readonly news = new TabNews();
   readonly opener?: Tab;
+  readonly opened: OpenedTabs<Tab> = new OpenedTabs();
   /** Its caller's, which that caller's tabs share. */
   clipboard?: { content: Clip; tellIn(effects: Effects): void };
   lastShot?: Shot;
@@ -114,6 +116,7 @@ export class Tab extends EventEmitter<TabEvents> {
     const contents = view.webContents;
     this.name = name;
     this.opener = opener;
+    opener?.opened.note(this);
     this.partition = partition;
     this.contents = contents;
     this.cdp = new Cdp(partition.router, contents.getOrCreateDevToolsTargetId());

@@ -40,7 +40,7 @@ export function lasting(element: Element, purpose: 'act' | 'look', echoes: Eleme
   };
 }
 
-function namingBy(
+export function namingBy(
   target: string,
   element: Element,
   echoes: Element[],

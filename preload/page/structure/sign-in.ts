@@ -41,6 +41,12 @@ export function showsSignIn(): boolean {
   return isModal || otherChars(form) < MOST_OTHER_CHARS * (SIGN_IN.test(`${document.title} ${textOf('h1')}`) ? 4 : 1);
 }
 
+/** Whether a form or a dialog is for signing in, however much else the page shows. */
+export function isSignInForm(form: Element): boolean {
+  const passwords = queryDeep('input[type=password]:not([autocomplete*=new-password])', form).filter(isSeen);
+  return passwords.length === 1 && SIGN_IN.test(textOf('button, input[type=submit]', form));
+}
+
 function isMain(element: Element): boolean {
   return !element.closest('nav, body > header, body > footer, aside, [role=banner], [role=search]') && isSeen(element);
 }

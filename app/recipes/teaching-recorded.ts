@@ -1,0 +1,114 @@
+/** Makes a recipe of a recording, and shows beforehand what each step of it will be. */
+import { PARAMETER_NAME } from '../contract/recipes.ts';
+import type { StepView } from '../contract/recording.ts';
+import { parameterKey } from '../contract/session-key.ts';
+import { asFailure, Failure } from '../core/failure.ts';
+import type { CallSecrets } from '../core/secrets.ts';
+import { quote } from '../core/text.ts';
+import { NEW_TAB } from '../core/new-tab.ts';
+import { markedText, spelledOut, type Values } from './placeholders.ts';
+import type { Meant } from './recorded-steps.ts';
+import { valuesIn, type Picks, type RecordedValue } from './recorded-values.ts';
+import { linkResults, type Taught } from './teaching-intent.ts';
+import { draftOf, finishDraft, writeStep, type Draft, type TaughtRecipe } from './teaching.ts';
+import { stepInWords } from './wording.ts';
+
+/** A shorter value may stand in a longer text by chance. */
+const SHORTEST_INSIDE = 3;
+
+const PROBLEMS: Record<string, string> = {
+  ambiguous_selector:
+    'No words on the page tell this from others like it, so a run could not find it. Delete it, and do it another way.',
+  not_permitted: 'It holds a secret, which a recipe never keeps. Delete it, or say that its value varies.',
+};
+
+function faultOf(values: RecordedValue[]): string | undefined {
+  for (const { name, text } of values) {
+    if (!PARAMETER_NAME.test(name))
+      return `${quote(name, 50)} cannot name a value. Use 1 to 40 letters, digits, spaces, _ or -, starting with a letter.`;
+    const clashes = (other: RecordedValue): boolean =>
+      parameterKey(other.name) === parameterKey(name) && (other.name !== name || other.text !== text);
+    if (values.some(clashes)) return `Two different values are named ${quote(name)}. Give each a name of its own.`;
+  }
+  return undefined;
+}
+
+/** The person has said just where each value stands, so none is looked for in other fields. */
+function taughtOf(step: Meant, varying: RecordedValue[], values: Values): Taught {
+  const { input } = step.call;
+  const own = varying.filter((value) => value.step === step);
+  const written: Record<string, unknown> = step.inNewTab ? { tab: NEW_TAB } : {};
+  const inside = (text: string): Values =>
+    new Map([...values].filter(([, value]) => value.length >= SHORTEST_INSIDE && value !== text));
+  for (const argument of ['text', 'values', 'paths', 'checked']) {
+    const write = (value: unknown, index: number): unknown => {
+      const name = own.find(({ place }) => place?.argument === argument && place.index === index)?.name;
+      return name ? `{{${name}}}` : typeof value === 'string' ? markedText(value, inside(value)) : value;
+    };
+    const given = input[argument];
+    if (given !== undefined) written[argument] = Array.isArray(given) ? given.map(write) : write(given, 0);
+  }
+  if (typeof input.url === 'string') {
+    const here = own.map(({ name, text = '' }) => [name, text] as const);
+    written.url = markedText(input.url, new Map([...inside(''), ...here]), 'address');
+  }
+  return { call: step.call, step: { tool: step.call.tool, arguments: written } };
+}
+
+function draftFrom(steps: Meant[], varying: RecordedValue[], secrets: CallSecrets): Draft {
+  const values = new Map(varying.flatMap(({ name, text }) => (text === undefined ? [] : [[name, text] as const])));
+  const texts = new Map(
+    [...values].filter(([name]) => !varying.some((each) => each.name === name && each.place?.argument === 'checked')),
+  );
+  const taught = steps.map((step) => taughtOf(step, varying, texts));
+  const calls = steps.map(({ call }) => call);
+  return draftOf(taught, calls, values, { secrets, isSecretField: async () => false });
+}
+
+function wordsOf({ subject, inNewTab }: Meant, { step }: Taught): string {
+  const words = stepInWords(step);
+  if (step.tool !== 'web_extract' || !subject) return words;
+  // Its selector means nothing to the person.
+  const varying = spelledOut(String(step.arguments.selector)).match(/‹[^›]*›/)?.[0];
+  const where = `${varying ? ` for ${varying}` : ''}${inNewTab ? ', in the new tab' : ''}`;
+  return `Read the ${subject.role} ${quote(subject.name, 100)}${where}`;
+}
+
+export async function previewOf(steps: Meant[], picks: Picks, secrets: CallSecrets): Promise<StepView[]> {
+  const values = valuesIn(steps, picks);
+  const real = steps.filter(({ gap }) => !gap);
+  const varying = values.filter(({ varies, name }) => varies && PARAMETER_NAME.test(name));
+  const draft = draftFrom(real, varying, secrets);
+  const problems = new Map<Meant, string>();
+  for (const [index, step] of real.entries()) {
+    const { arguments: written } = (draft.taught[index] as Taught).step;
+    await writeStep(draft, index).catch((error: unknown) => {
+      const { code, message } = asFailure(error);
+      problems.set(step, PROBLEMS[code] ?? message);
+      const selector = step.subject && (step.subject.lasting.target || `text=${JSON.stringify(step.subject.name)}`);
+      (draft.taught[index] as Taught).step.arguments = { ...step.call.input, ...written, selector };
+    });
+  }
+  linkResults(draft.taught, draft.past);
+  return steps.map((step, index) => ({
+    id: step.id,
+    words: step.gap?.words ?? secrets.cutFromText(wordsOf(step, draft.taught[real.indexOf(step)] as Taught)),
+    problem: step.gap?.why ?? problems.get(step),
+    remark: step.remark,
+    folder: step.folder,
+    canDelete: index > 0 || steps[1]?.call.kind === 'opens',
+    values: values
+      .filter((value) => value.step === step)
+      .map(({ key, text, name, varies }) => ({ key, text: text && secrets.cutFromText(text), name, varies })),
+  }));
+}
+
+export async function teachRecorded(steps: Meant[], picks: Picks, secrets: CallSecrets): Promise<TaughtRecipe> {
+  const varying = valuesIn(steps, picks).filter(({ varies }) => varies);
+  const broken = (await previewOf(steps, picks, secrets)).findIndex(({ problem }) => problem);
+  const fault =
+    faultOf(varying) ??
+    (broken >= 0 && `Step ${broken + 1} cannot be repeated. Delete it if the job does not need it.`);
+  if (fault) throw new Failure('invalid_arguments', fault);
+  return finishDraft(draftFrom(steps, varying, secrets), []);
+}

@@ -1,0 +1,149 @@
+/** Follows one of the person's inputs until the page has come to rest, or until their next. */
+import { once } from 'node:events';
+import { setTimeout as delay } from 'node:timers/promises';
+import { LIMITS } from '../../../app/contract/limits.ts';
+import type { PageFacts } from '../../../app/contract/page-recipes.ts';
+import type { Gesture } from '../../../app/contract/page-recording.ts';
+import { isComplaint } from '../../../app/core/site-words.ts';
+import { isForSite, type Outcome } from '../../../app/core/step-outcome.ts';
+import { quote } from '../../../app/core/text.ts';
+import { ignore } from '../../../app/core/waiting.ts';
+import { SOCKET } from '../../../app/core/writes.ts';
+import type { Recorded } from '../../../app/recipes/recorded-steps.ts';
+import type { Action } from '../../../app/writes/action.ts';
+import { waitForEffects } from '../actions/action-effects.ts';
+import { aside, StepWatch } from '../actions/step-watch.ts';
+import { settle } from '../loading/settling.ts';
+import type { Frame } from '../tab/frames.ts';
+import { PageCall } from '../tab/page-call.ts';
+import type { Tab } from '../tab/tab.ts';
+
+/** A key is told as it goes down, and the page has it a moment later. */
+const INPUT_MS = 100;
+
+export interface Origin {
+  frame: Frame;
+  gesture: Gesture;
+}
+
+export class InputWatch {
+  readonly input: Recorded;
+  readonly tab: Tab;
+  readonly origin?: Origin;
+  readonly action: Action;
+  readonly fromUrl: string;
+  /** Settles once the input's outcome is known. */
+  readonly done: Promise<void>;
+  isOver = false;
+  /** It turned out to be no step, whatever follows. */
+  isWithdrawn = false;
+  readonly #watch: StepWatch;
+  readonly #since = performance.now();
+  readonly #alerts: string[] = [];
+  readonly #ended = Promise.withResolvers<void>();
+  #waiting?: AbortController;
+
+  constructor(tab: Tab, input: Recorded, last: Recorded | undefined, origin?: Origin) {
+    const { call, subject } = input;
+    this.input = input;
+    this.tab = tab;
+    this.origin = origin;
+    this.fromUrl = tab.url;
+    this.done = this.#ended.promise;
+    const action = (this.action = call.receipt = tab.partition.ledger.beginRecorded(tab));
+    action.did = subject ? `Used ${subject.role} "${subject.name.replaceAll('"', "'")}"` : 'Used the page';
+    const form = origin?.gesture.form;
+    if (form?.posts) action.form = { address: form.address.replace(/[?#].*/s, ''), button: form.button };
+    this.noteValues();
+    // A leave-page dialog's answer needs the navigation that it stopped.
+    if (tab.dialogs.open?.type !== 'beforeunload') tab.navigation.begin();
+    this.#watch = new StepWatch(tab, call, { receipt: action }, last?.call);
+  }
+
+  /** The write that carries what was entered is the one that does the work. */
+  noteValues(): void {
+    const { text, values } = this.input.call.input;
+    const { entered } = this.action;
+    const name = String(this.input.id);
+    const own = [text ?? values ?? []]
+      .flat()
+      .map((value) => ({ label: '', name, value: value as string, hidden: false, secret: false }));
+    this.action.entered = [...entered.filter((each) => each.name !== name), ...own];
+  }
+
+  /** Waits for the page, afresh if it was waiting already. */
+  follow(): void {
+    this.#waiting?.abort();
+    const { signal } = (this.#waiting = new AbortController());
+    void this.#untilAtRest(signal)
+      .catch(ignore)
+      .then(() => signal.aborted || this.end());
+  }
+
+  /** `next` is the person's next input in this tab, which knows how the page stood just before it. */
+  end(next?: Origin & { facts: Promise<PageFacts> }): void {
+    if (this.isOver) return;
+    this.isOver = true;
+    this.#waiting?.abort();
+    this.tab.partition.ledger.end(this.action);
+    this.#judge(next).catch(ignore).finally(this.#ended.resolve);
+  }
+
+  async #untilAtRest(signal: AbortSignal): Promise<void> {
+    const { tab, action } = this;
+    await delay(INPUT_MS, undefined, { signal });
+    for (;;) {
+      // A run never sees an alert, but hears its words.
+      if (tab.dialogs.open?.type === 'alert') this.#alerts.push(tab.dialogs.open.message);
+      while (tab.dialogs.open?.type === 'alert') await once(tab, 'change', { signal });
+      if (tab.obstacle) return;
+      using call = new PageCall(tab, { signal });
+      try {
+        const isAnswered = (): boolean =>
+          action.writes.every((write) => write.status !== undefined || write.method === SOCKET || !isForSite(write));
+        do {
+          await call.until(isAnswered, LIMITS.actionMs);
+          await waitForEffects(call, this.#since);
+          if (tab.navigation.journey.starts > 0) await settle(call, performance.now() + LIMITS.actionMs, this.#since);
+        } while (!isAnswered() && performance.now() < this.#since + LIMITS.actionMs);
+        return;
+      } catch (error) {
+        if (!tab.dialogs.open) throw error;
+      }
+    }
+  }
+
+  async #judge(next: Parameters<InputWatch['end']>[0]): Promise<void> {
+    const { tab, input, origin } = this;
+    const { call } = input;
+    const asks = tab.dialogs.open !== undefined && tab.dialogs.open.type !== 'alert';
+    const hasMoved = tab.navigation.journey.starts > 0 || tab.url !== this.fromUrl;
+    input.hadEffect ||= asks || hasMoved || this.action.writes.some(isForSite);
+    // The dialog's answer is the step that has the outcome.
+    if (!asks && (call.kind === 'commits' || call.kind === 'prepares'))
+      call.outcome = this.#watch.taught(next?.facts).then((outcome) => this.#withAlerts(outcome));
+
+    const { counts = 'always' } = origin?.gesture ?? {};
+    if (counts !== 'always' && !this.isWithdrawn)
+      input.counts = input.hadEffect || (counts === 'if-changed' && (await this.#hasChanged(next)));
+    if (origin?.gesture.form && !input.hadEffect && !next)
+      call.refusedForm = (await aside(tab, (own) => own.ask(origin.frame, 'formWasRefused'))) === true;
+    const { messages = [], writes = [] } = (await call.outcome) ?? {};
+    const complaint = messages.find(isComplaint)?.text;
+    const status = writes.find((write) => isForSite(write) && (write.status ?? 0) >= 400)?.status;
+    const trouble = complaint ? `said ${quote(complaint, 120)}` : status && `answered with status ${status}`;
+    if (trouble && call.kind === 'commits') input.remark = `The site ${trouble}. If this was a slip, delete the step.`;
+  }
+
+  #withAlerts(outcome: Outcome): Outcome {
+    const alerts = this.#alerts.map((text) => ({ text: this.tab.secrets.cutFromText(text), bad: false }));
+    return { ...outcome, messages: [...alerts, ...outcome.messages] };
+  }
+
+  async #hasChanged(next: Origin | undefined): Promise<boolean> {
+    const { frame, gesture } = this.origin as Origin;
+    const now =
+      next?.frame === frame ? next.gesture : await aside(this.tab, (call) => call.ask(frame, 'activity', false));
+    return now?.version !== gesture.version;
+  }
+}

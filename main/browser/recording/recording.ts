@@ -1,0 +1,334 @@
+/** A job as the person does it, in a tab and in the tabs that it opens. */
+import { EventEmitter } from 'node:events';
+import type { Gesture, Markable, RecordingReport } from '../../../app/contract/page-recording.ts';
+import { CallSecrets } from '../../../app/core/secrets.ts';
+import type { PastCall, ToolCall } from '../../../app/core/trail.ts';
+import { ignore } from '../../../app/core/waiting.ts';
+import { stepsMeantBy, type Meant, type Recorded } from '../../../app/recipes/recorded-steps.ts';
+import { wayOut } from '../actions/answer-dialog.ts';
+import { aside } from '../actions/step-watch.ts';
+import { inEachFrame } from '../tab/frame-tree.ts';
+import type { Frame } from '../tab/frames.ts';
+import { reveal } from '../tab/reveal.ts';
+import type { Tab } from '../tab/tab.ts';
+import { callFor, factsAround, GAPS, NO_CALL, targetIn } from './calls.ts';
+import { InputWatch, type Origin } from './input-watch.ts';
+import { Marking } from './marking.ts';
+import { hearInput } from './page-script.ts';
+
+const UNSEEN_MS = 2000;
+
+/** It emits `tab` for each tab that it begins to follow. */
+export class Recording extends EventEmitter<{ change: []; tab: [Tab] }> {
+  readonly first: Tab;
+  /** The person has the last. */
+  readonly tabs: Tab[] = [];
+  readonly secrets = new CallSecrets();
+  notice?: string;
+  marking?: Marking;
+  #inputs: Recorded[] = [];
+  #deleted: Recorded[] = [];
+  #latest?: InputWatch;
+  #lastId = 0;
+  /** The origin at which the job was when the site asked for a sign-in. */
+  #signsInFrom?: string;
+  #origin: string;
+
+  /** The tab has opened `url` already. */
+  constructor(tab: Tab, url: URL) {
+    super();
+    this.first = tab;
+    this.#origin = url.origin;
+    this.#follow(tab);
+    this.add({ tool: 'web_navigate', kind: 'opens', input: { url: url.href } }).end();
+  }
+
+  get tab(): Tab {
+    return this.tabs.at(-1) ?? this.first;
+  }
+
+  get latest(): InputWatch | undefined {
+    return this.#latest;
+  }
+
+  get steps(): Meant[] {
+    return stepsMeantBy(this.#inputs);
+  }
+
+  get canUndo(): boolean {
+    return this.#deleted.length > 0;
+  }
+
+  /** Begins a step, which ends the one before. */
+  add(call: ToolCall, more: Partial<Recorded> = {}, known: Partial<PastCall> = {}, origin?: Origin): InputWatch {
+    const { tab } = this;
+    const last = this.#latest;
+    last?.end(origin && known.before && last.tab === tab ? { ...origin, facts: known.before } : undefined);
+    const input: Recorded = {
+      id: ++this.#lastId,
+      call: { ...call, targets: new Map(), refusedForm: false, result: { hasMore: false }, ...known },
+      inNewTab: tab !== this.first,
+      counts: true,
+      ...more,
+    };
+    this.#inputs.push(input);
+    this.#deleted = [];
+    this.notice = undefined;
+    const watch = (this.#latest = new InputWatch(tab, input, last?.input, origin));
+    void watch.done.then(() => this.#afterStep(watch));
+    this.emit('change');
+    return watch;
+  }
+
+  withdraw(watch: InputWatch): void {
+    watch.isWithdrawn = true;
+    watch.input.counts = false;
+    this.emit('change');
+  }
+
+  delete(id: number): void {
+    this.#deleted = this.steps.find((step) => step.id === id)?.parts ?? [];
+    for (const part of this.#deleted) part.counts = false;
+    if (this.#latest && this.#deleted.includes(this.#latest.input)) this.#latest.isWithdrawn = true;
+    this.#say('The step is deleted. What it did on the site stays done.');
+  }
+
+  undo(): void {
+    for (const part of this.#deleted.splice(0)) part.counts = true;
+    this.#say(undefined);
+  }
+
+  /** An address, or Back or Reload, in the window's own controls. */
+  async go(where: URL | 'back' | 'reload'): Promise<void> {
+    const { tab } = this;
+    await this.atRest(true);
+    const { contents, navigation } = tab;
+    if (where === 'reload' && tab.reposting.wouldPost)
+      return this.#say('Reloading would send the form again, so Perch has not. Open an address instead.');
+    const isAddress = where instanceof URL;
+    if (isAddress) [this.#origin, this.#signsInFrom] = [where.origin, undefined];
+    const call: ToolCall = isAddress
+      ? { tool: 'web_navigate', kind: 'opens', input: { url: where.href } }
+      : { tool: 'web_tabs', kind: 'commits', input: { action: where } };
+    const watch = this.#signsInFrom ? undefined : this.add(call);
+    navigation.begin(() => {
+      if (isAddress) contents.loadURL(where.href).catch(ignore);
+      else if (where === 'back') contents.navigationHistory.goBack();
+      else contents.reload();
+    });
+    watch?.follow();
+  }
+
+  async answerDialog(accept: boolean, text: string | undefined): Promise<void> {
+    const { tab } = this;
+    const dialog = tab.dialogs.open;
+    if (!dialog) return;
+    const leave = accept && dialog.type === 'beforeunload' ? wayOut(tab) : undefined;
+    const input = { accept, ...(accept && dialog.type === 'prompt' && { text }) };
+    const isStep = dialog.type !== 'alert' && !this.#signsInFrom;
+    const watch = isStep
+      ? this.add({ tool: 'web_dialog', kind: 'commits', input }, {}, { dialog: dialog.message })
+      : undefined;
+    tab.dialogs.answer(accept, text);
+    await leave?.();
+    watch?.follow();
+  }
+
+  /** Goes back to the tab before. */
+  async closeTab(): Promise<void> {
+    const { tab } = this;
+    if (tab === this.first) return;
+    await this.atRest(true);
+    tab.close('by the user');
+    // A run leaves that tab open, and would go on in it.
+    if (this.tab !== this.first) this.add(NO_CALL, { gap: GAPS['earlier-tab'] }).end();
+  }
+
+  async startMarking(kind: Markable | null): Promise<void> {
+    this.marking?.end();
+    const marking = kind ? new Marking(this.tab, kind) : undefined;
+    this.marking = marking;
+    await marking?.begin();
+    this.emit('change');
+  }
+
+  /** Waits until what the last input did is known. With `now`, it takes the page as it stands. */
+  async atRest(now = false): Promise<void> {
+    if (now) this.#latest?.end();
+    await this.#latest?.done;
+  }
+
+  /** Closes the tabs. The steps stay. */
+  stop(): void {
+    this.#latest?.end();
+    this.marking = undefined;
+    this.first.partition.ledger.endRecording();
+    for (const tab of this.tabs.toReversed()) tab.close('by the user');
+  }
+
+  #say(notice: string | undefined): void {
+    this.notice = notice;
+    this.emit('change');
+  }
+
+  #follow(tab: Tab): void {
+    // Presses that the window has had, less those that a frame has told of.
+    let unseen = 0;
+    this.tabs.push(tab);
+    hearInput(tab, (report, frame) => {
+      if (report.is === 'pointer') unseen = 0;
+      else if (tab === this.tab) this.#hear(report, frame);
+    });
+    tab.contents.on('input-event', (_event, { type }) => {
+      if (type !== 'mouseDown') return;
+      unseen++;
+      setTimeout(() => {
+        if (unseen > 0 && !tab.obstacle) this.#say('Perch could not see what that click was on, so it is no step.');
+        unseen = 0;
+      }, UNSEEN_MS).unref();
+    });
+    tab.contents.on('did-stop-loading', () => this.#learnControls(tab));
+    tab.contents.on('did-navigate', () => this.marking && void this.startMarking(null));
+    tab.on('change', () => this.emit('change'));
+    tab.on('popup', (popup) => {
+      this.#noteEffect();
+      this.#follow(popup);
+    });
+    tab.on('download', (download) => {
+      this.#noteEffect();
+      const result = this.#latest?.input.call.result;
+      if (result) result.download = download;
+      if (tab !== this.first && tab.navigation.documentUrl.replace('about:blank', '') === '')
+        tab.close('as it only held a download');
+    });
+    tab.once('closed', () => {
+      tab.secrets.shareWith(this.secrets);
+      this.tabs.splice(this.tabs.indexOf(tab), 1);
+      this.emit('change');
+    });
+    this.emit('tab', tab);
+  }
+
+  #noteEffect(): void {
+    const latest = this.#latest;
+    if (latest && !latest.isOver) latest.input.hadEffect = true;
+  }
+
+  /** A run knows a control by its listeners too, and a frame by its element, so the recording must. */
+  #learnControls(tab: Tab): void {
+    void aside(tab, (call) => inEachFrame(call, (frame) => reveal(call, frame)));
+  }
+
+  #afterStep({ input, tab, origin }: InputWatch): void {
+    const isLatest = input === this.#latest?.input;
+    if (input.call.refusedForm) {
+      input.counts = false;
+      this.notice = 'The browser did not send the form, so that is no step.';
+    } else if (isLatest && !input.counts && origin?.gesture.deed.did === 'cannot')
+      this.notice ??= 'A click on empty space is no step.';
+    if (isLatest) this.#learnControls(tab);
+    this.emit('change');
+  }
+
+  #hear(report: RecordingReport, frame: Frame): void {
+    if (report.is === 'marking-cancelled') return void this.startMarking(null);
+    if (report.is === 'release') return this.#release(report.as);
+    if (report.is === 'gesture' && report.gesture.deed.did === 'read') void this.startMarking(null);
+    const origin = URL.parse(this.tab.url)?.origin ?? '';
+    // A provider's pages, such as "Stay signed in?", belong to the sign-in though they have no form for it.
+    if (report.is === 'sign-in' || (this.#signsInFrom && origin !== this.#signsInFrom)) return this.#noteSignIn();
+    if (report.is !== 'gesture') return;
+    if (this.#signsInFrom) this.#resume();
+    this.#origin = origin === 'null' ? this.#origin : origin;
+    this.#take({ frame, gesture: report.gesture });
+  }
+
+  #noteSignIn(): void {
+    this.#latest?.end();
+    this.#signsInFrom ??= this.#origin;
+    this.tab.secrets.shareWith(this.secrets);
+    this.#say('Signing in is left out of the recipe. The session keeps the login.');
+  }
+
+  /** A run is signed in already, so it goes straight to the page at which the sign-in ended. */
+  #resume(): void {
+    const { tab } = this;
+    const last = this.#latest;
+    this.#signsInFrom = undefined;
+    tab.secrets.shareWith(this.secrets);
+    if (!last) return;
+    const { call, subject } = last.input;
+    const isOnSamePage = tab.url === last.fromUrl && call.kind !== 'opens';
+    const onlyLedThere = call.kind === 'opens' || (last.input.hadEffect && last.action.writes.length === 0);
+    if (onlyLedThere || /\b(sign|log)[ -]?(in|on)\b/i.test(subject?.name ?? '')) last.input.counts = false;
+    else if (isOnSamePage) return;
+    else last.input.remark = 'The site then asked for a sign-in. If it did not take this step, delete it.';
+    this.add({ tool: 'web_navigate', kind: 'opens', input: { url: tab.url } }).end();
+  }
+
+  #take(origin: Origin): void {
+    const { tab } = this;
+    const { frame, gesture } = origin;
+    const { deed, subject } = gesture;
+    const element = subject && `${frame.uniqueContextId} ${subject.id}`;
+    const last = this.#latest;
+    const lastDeed = last && !last.isOver && last.input.element === element ? last.input.deed : undefined;
+    if (last && deed.did === 'type' && lastDeed?.did === 'type' && last.input.counts) {
+      const { input } = callFor(deed, subject, String(last.input.call.input.selector));
+      Object.assign(last.input, { deed, subject, remark: remarkOn(gesture) }).call.input = input;
+      last.noteValues();
+      last.follow();
+      return void this.emit('change');
+    }
+    if (last && deed.did === 'type' && lastDeed?.did === 'press' && lastDeed.mayType) this.withdraw(last);
+    if (deed.did !== 'type') tab.secrets.shareWith(this.secrets);
+
+    // A ref that is this step's alone.
+    const selector = `@e${this.#lastId + 1}`;
+    const value = deed.did === 'read' ? deed.value : undefined;
+    const watch = this.add(
+      callFor(deed, subject, selector),
+      {
+        deed,
+        subject,
+        element,
+        counts: gesture.counts === 'always',
+        gap: deed.did === 'cannot' ? GAPS[deed.what] : undefined,
+        remark: remarkOn(gesture),
+      },
+      {
+        targets: new Map(subject && [[selector, targetIn(tab, frame, subject)]]),
+        before: factsAround(tab, frame, gesture),
+        result: { hasMore: false, ...(value && { row: { [value.name]: value.text } }) },
+      },
+      origin,
+    );
+    if (!gesture.isHeld) watch.follow();
+  }
+
+  #release(as: Extract<RecordingReport, { is: 'release' }>['as']): void {
+    const latest = this.#latest;
+    if (!latest?.origin?.gesture.isHeld || latest.isOver) return;
+    const { input } = latest;
+    const before = this.#inputs.at(-2);
+    if (as === 'nothing') this.withdraw(latest);
+    if (as === 'drag') {
+      Object.assign(input, { gap: GAPS.drag, counts: true });
+      latest.origin.gesture.counts = 'always';
+    }
+    if (as === 'double-click' && input.deed?.did === 'click' && before && before.element === input.element) {
+      input.call.input.count = 2;
+      this.#inputs = this.#inputs.filter((each) => each !== before);
+      // What the first click set off is the double click's too.
+      latest.action.writes.unshift(...(before.call.receipt?.writes ?? []));
+    }
+    latest.follow();
+    this.emit('change');
+  }
+}
+
+function remarkOn({ deed }: Gesture): string | undefined {
+  return deed.did === 'type' && deed.keepsOldText
+    ? 'Each run replaces all of the field with this, the text that was there already included.'
+    : undefined;
+}

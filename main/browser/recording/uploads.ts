@@ -1,0 +1,54 @@
+/** Perch puts the page's file chooser itself, since only so does it learn where the files are. */
+import { dirname } from 'node:path';
+import type { Protocol } from 'devtools-protocol';
+import { uploadablePath } from '../../../app/core/files.ts';
+import { ignore } from '../../../app/core/waiting.ts';
+import { Input } from '../actions/input.ts';
+import { PageCall } from '../tab/page-call.ts';
+import type { Tab } from '../tab/tab.ts';
+import { GAPS, NO_CALL } from './calls.ts';
+import type { Recording } from './recording.ts';
+
+const GIVE_MS = 10_000;
+
+export interface FileSource {
+  choose(multiple: boolean): Promise<string[]>;
+  /** Those that a run may upload from. */
+  folders(): [string, ...string[]];
+}
+
+export async function recordUpload(
+  recording: Recording,
+  tab: Tab,
+  { backendNodeId, frameId, mode }: Protocol.Page.FileChooserOpenedEvent,
+  source: FileSource,
+): Promise<void> {
+  const opener = recording.latest;
+  const { subject, element, call, deed } = opener?.input ?? {};
+  const isByControl = opener && call && subject && deed?.did === 'click';
+  if (isByControl) recording.withdraw(opener);
+  const paths = backendNodeId === undefined ? [] : await source.choose(mode === 'selectMultiple');
+  if (backendNodeId !== undefined && (paths.length === 0 || tab.closed)) return;
+
+  const isAllowed = await Promise.all(paths.map((path) => uploadablePath(path, source.folders()).catch(ignore)));
+  const outside = paths.find((_, index) => !isAllowed[index]);
+  const watch =
+    isByControl && paths.length > 0
+      ? recording.add(
+          { tool: 'web_upload', kind: 'commits', input: { selector: call.input.selector, paths } },
+          { subject, element, folder: outside && dirname(outside) },
+          { targets: call.targets },
+        )
+      : recording.add(NO_CALL, { gap: GAPS.chooser });
+  using own = new PageCall(tab, { signal: AbortSignal.timeout(GIVE_MS) });
+  try {
+    if (paths.length > 0)
+      await new Input(own, watch.action).send(
+        'DOM.setFileInputFiles',
+        { files: paths, backendNodeId },
+        tab.frames.byId(frameId),
+      );
+  } finally {
+    watch.follow();
+  }
+}

@@ -1,0 +1,250 @@
+/** The person records a job: what the pane shows, and what its buttons do. */
+import type { Question } from '../../app/contract/hand-over.ts';
+import type { RecordedRecipe, RecorderMessage, RecorderState } from '../../app/contract/recording.ts';
+import { sessionKey } from '../../app/contract/sessions.ts';
+import { parseAddress } from '../../app/core/address.ts';
+import { newScope } from '../../app/core/browser.ts';
+import { Failure, messageOf } from '../../app/core/failure.ts';
+import { explainNetError } from '../../app/core/net-errors.ts';
+import { parseName } from '../../app/core/session-name.ts';
+import { ignore, Queue, within } from '../../app/core/waiting.ts';
+import type { Recipes } from '../../app/recipes/book.ts';
+import { previewOf, teachRecorded } from '../../app/recipes/teaching-recorded.ts';
+import type { SettingsStore } from '../../app/store/settings-store.ts';
+import type { Recording } from '../browser/recording/recording.ts';
+import { recordUpload, type FileSource } from '../browser/recording/uploads.ts';
+import { PERSON } from '../browser/sessions/caller-session.ts';
+import type { HandOver, Presentation } from '../browser/sessions/hand-over.ts';
+import type { Session } from '../browser/sessions/session.ts';
+import type { Tab } from '../browser/tab/tab.ts';
+import { coalesce } from './coalesce.ts';
+import { RecorderWindow } from './recorder-window.ts';
+
+const REDRAW_DELAY_MS = 50;
+const LAST_STEP_MS = 10_000;
+
+interface Parts {
+  recording: Recording;
+  handOver: HandOver;
+  session: Session;
+  name: string;
+  recipes: Recipes;
+  settings: SettingsStore;
+}
+
+export class Recorder implements Presentation {
+  readonly #parts: Parts;
+  readonly #window: RecorderWindow;
+  readonly #ending = Promise.withResolvers<RecordedRecipe>();
+  readonly #picks = new Map<string, string>();
+  readonly #inTurn = new Queue();
+  readonly #redraw = coalesce(REDRAW_DELAY_MS, () => void this.#inTurn.run(() => this.#draw()).catch(ignore));
+  #challenge?: { question: Question; send(user?: string, password?: string): void };
+  #hasStopped = false;
+  #problem?: string;
+  #asks?: RecorderState['asks'];
+
+  constructor(parts: Parts) {
+    const { recording, handOver, session } = parts;
+    this.#parts = parts;
+    this.#window = new RecorderWindow(session.name, {
+      onMessage: (message) => void this.#obey(message),
+      onTouch: () => handOver.touch(),
+      onClose: () => void this.#obey({ do: 'cancel' }),
+    });
+    recording.on('change', this.#redraw).on('tab', (tab) => {
+      handOver.follow(tab);
+      this.#show(tab);
+    });
+    this.#show(recording.first);
+    // The challenge that was turned down while nobody could see it comes again.
+    if (recording.first.navigation.status === 401) recording.first.contents.reload();
+    // The page may be handed back, closed or left alone for too long. The steps so far can still be saved.
+    void handOver.outcome.then(() => {
+      this.#hasStopped = true;
+      recording.stop();
+      this.#redraw();
+    });
+  }
+
+  get outcome(): Promise<RecordedRecipe> {
+    return this.#ending.promise;
+  }
+
+  raise(): void {
+    this.#window.raise();
+  }
+
+  #show(tab: Tab): void {
+    const { recording, session, settings } = this.#parts;
+    const files: FileSource = {
+      folders: () => [session.downloadsFolder, ...settings.current.upload_folders],
+      choose: (multiple) =>
+        this.#window.chooseFiles(
+          multiple,
+          recording.steps.flatMap(({ call }) => call.result?.download?.path ?? []).at(-1),
+        ),
+    };
+    tab.cdp.on('Page.fileChooserOpened', (chooser) => void recordUpload(recording, tab, chooser, files).catch(ignore));
+    tab.on('change', () => tab.dialogs.open && this.#window.focusPane()).on('blocked', this.#redraw);
+    tab.contents.on('did-stop-loading', this.#redraw).on('login', (event, details, { host }, send) => {
+      event.preventDefault();
+      this.#challenge?.send();
+      const again = (details as { firstAuthAttempt?: boolean }).firstAuthAttempt === false;
+      this.#challenge = { question: { kind: 'basic-auth', host, again }, send };
+      this.#window.focusPane();
+      this.#redraw();
+    });
+    this.#window.show(tab);
+  }
+
+  async #obey(message: RecorderMessage): Promise<void> {
+    if (message.do !== 'follow') this.#problem = this.#asks = undefined;
+    await this.#carryOut(message).catch((error: unknown) => (this.#problem = messageOf(error)));
+    this.#redraw();
+  }
+
+  async #carryOut(message: RecorderMessage): Promise<void> {
+    const { recording, session, settings } = this.#parts;
+    switch (message.do) {
+      case 'open':
+      case 'back':
+      case 'reload':
+        await recording.go(message.do === 'open' ? this.#allowed(parseAddress(message.url)) : message.do);
+        return this.#window.focusPage();
+      case 'close-tab':
+        return recording.closeTab();
+      case 'to-page':
+        return this.#window.focusPage();
+      case 'answer': {
+        const challenge = this.#challenge;
+        this.#challenge = undefined;
+        if (!challenge) await recording.answerDialog(message.accept, message.text);
+        else if (message.accept) challenge.send(message.text ?? '', message.password ?? '');
+        else challenge.send();
+        return this.#window.focusPage();
+      }
+      case 'allow':
+        recording.tab.news.blockedHosts.delete(message.host);
+        return settings.allowHost(session.name, message.host);
+      case 'delete':
+        return recording.delete(message.step);
+      case 'undo':
+        return recording.undo();
+      case 'allow-folder':
+        return this.#allowFolder(message.step);
+      case 'start-marking':
+        return recording.startMarking(message.kind);
+      case 'outline':
+      case 'mark':
+        return recording.marking?.[message.do](message.choice);
+      case 'vary':
+        if (message.name === null) this.#picks.delete(message.key);
+        else this.#picks.set(message.key, message.name.trim().normalize('NFC'));
+        return;
+      case 'save':
+        return this.#inTurn.run(() => this.#save(message));
+      case 'cancel':
+        if (recording.steps.length <= 1) return this.#discard();
+        this.#asks = 'discard';
+        return this.#window.focusPane();
+      case 'discard':
+        return this.#discard();
+    }
+  }
+
+  #allowed(url: URL): URL {
+    const { tab } = this.#parts.recording;
+    if (!tab.partition.guard.refusal(url)) return url;
+    tab.noteBlocked(url.hostname);
+    throw new Failure('domain_blocked', `This session may not open ${url.hostname}.`);
+  }
+
+  async #allowFolder(id: number): Promise<void> {
+    const { recording, settings } = this.#parts;
+    const folder = recording.steps.find((step) => step.id === id)?.folder;
+    if (!folder) return;
+    await settings.set('upload_folders', [...settings.current.upload_folders, folder]);
+    for (const part of recording.steps.flatMap(({ parts }) => parts)) if (part.folder === folder) delete part.folder;
+  }
+
+  async #save({ name: typed, description, replace }: Extract<RecorderMessage, { do: 'save' }>): Promise<void> {
+    const { recording, recipes, session } = this.#parts;
+    const name = parseName(typed, 'recipe');
+    await within(LAST_STEP_MS, recording.atRest());
+    await recording.atRest(true);
+    for (const tab of recording.tabs) tab.secrets.shareWith(recording.secrets);
+    const taught = await teachRecorded(recording.steps, this.#picks, recording.secrets);
+    const isTaken = recipes
+      .shelfOf(session.name)
+      .seenBy(undefined)
+      .some((file) => sessionKey(file.name) === sessionKey(name));
+    if (isTaken && !replace) return void (this.#asks = 'replace');
+    const scope = {
+      ...newScope(PERSON, session.name, new AbortController().signal, () => true),
+      secrets: recording.secrets,
+    };
+    const { parameters } = await recipes.keep({ name, description: description.trim() }, scope, async () => taught);
+    // What the notes advise is for an AI app.
+    const notes = scope.notes.map((note) =>
+      note.replace(
+        / For the day of each run, give steps with (\S+) there\./,
+        ' For the day of each run, write $1 there in the recipe’s file.',
+      ),
+    );
+    await this.#close();
+    this.#ending.resolve({ session: session.name, name, parameters, notes });
+  }
+
+  async #discard(): Promise<void> {
+    await this.#close();
+    this.#ending.reject(new Failure('cancelled_by_person', 'The recording was discarded.'));
+  }
+
+  /** A sign-in on the way is kept, whatever becomes of the recipe. */
+  async #close(): Promise<void> {
+    const { handOver, recording } = this.#parts;
+    for (const tab of recording.tabs) tab.dialogs.answer(false);
+    await handOver.finish().catch(() => handOver.cancel());
+    await handOver.outcome;
+    this.#window.close();
+  }
+
+  async #draw(): Promise<void> {
+    const { recording, handOver, session, settings, name } = this.#parts;
+    const steps = await previewOf(recording.steps, this.#picks, recording.secrets);
+    const { tab, marking } = recording;
+    const url = URL.parse(tab.url);
+    const { failure } = tab.navigation;
+    const ending = failure && tab.partition.guard.explain(failure);
+    const history = tab.closed ? undefined : tab.contents.navigationHistory;
+    const { type, message = '', initialText = '' } = tab.dialogs.open ?? {};
+    this.#window.draw({
+      page: {
+        isPopup: tab !== recording.first,
+        kind: 'take-over',
+        session: session.name,
+        site: handOver.site,
+        origin: url?.origin === 'null' ? 'about:blank' : (url?.origin ?? ''),
+        secure: url?.protocol === 'https:' && !failure,
+        canGoBack: (history?.getAllEntries()[history.getActiveIndex() - 1]?.url ?? 'about:blank') !== 'about:blank',
+        warning:
+          ending &&
+          (ending.kind === 'failed'
+            ? `The page did not load: ${explainNetError(ending.netError)}.`
+            : 'Perch did not let this page load.'),
+        blockedHosts: [...tab.news.blockedHosts].filter((host) => settings.keepsOut(session.name, host)),
+        question: this.#challenge?.question ?? (type && { kind: 'dialog', type, message, initialText }),
+      },
+      address: tab.shownUrl,
+      hasStopped: this.#hasStopped,
+      steps,
+      notice: recording.notice,
+      canUndo: recording.canUndo,
+      marking: marking && { kind: marking.kind, choices: marking.choices.map(({ words }) => words) },
+      name,
+      problem: this.#problem,
+      asks: this.#asks,
+    });
+  }
+}

@@ -1,0 +1,54 @@
+/**
+ * What the recorder borrows of Perch's script. The recorder is a bundle of its own, which only a tab that is being
+ * recorded loads, and copies of these would not share their state: ids, secrets and the cached tree.
+ */
+import { listen, report } from './dom/channel.ts';
+import { EDITOR, isEditor, wholeEditorText } from './dom/editors.ts';
+import { elementOf, encloses, focusedElement, idOf, queryDeep, selfAndAncestors } from './dom/elements.ts';
+import { onMutations } from './dom/mutations.ts';
+import { describeControl, formSentBy } from './input/commitment.ts';
+import { receiverOf } from './input/gate.ts';
+import { controlAround } from './input/ownership.ts';
+import { markAction } from './loading/activity.ts';
+import { recipesApi } from './recipes-api.ts';
+import { namingBy, shownBy } from './select/stable-selector.ts';
+import { isSignInForm, showsSignIn } from './structure/sign-in.ts';
+import { columnOf } from './structure/tables.ts';
+import { inReadPass } from './tree/page-tree.ts';
+import { roleOf } from './tree/roles.ts';
+import { isSecret } from './tree/secrets.ts';
+import { isSeen, shellOf } from './tree/seen.ts';
+import { isDisabled, toggleOf } from './tree/states.ts';
+
+export const recordingKit = {
+  ...recipesApi,
+  EDITOR,
+  columnOf,
+  controlAround,
+  describeControl,
+  elementOf,
+  encloses,
+  focusedElement,
+  formSentBy,
+  idOf,
+  inReadPass,
+  isDisabled,
+  isEditor,
+  isSecret,
+  isSeen,
+  isSignInForm,
+  listen,
+  markAction,
+  namingBy,
+  onMutations,
+  queryDeep,
+  receiverOf,
+  report,
+  roleOf,
+  selfAndAncestors,
+  shellOf,
+  shownBy,
+  showsSignIn,
+  toggleOf,
+  wholeEditorText,
+};

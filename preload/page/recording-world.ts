@@ -1,0 +1,19 @@
+/** Added to the isolated world only in a tab where the person is recording a job. */
+import type { RecorderApi } from '../../app/contract/page-recording.ts';
+import { watchHovers } from './recording/hovers.ts';
+import { watchKeys } from './recording/keys.ts';
+import { markingApi, watchMarking } from './recording/marking.ts';
+import { watchPointer } from './recording/pointer.ts';
+import { watchTyping } from './recording/typing.ts';
+
+const world = globalThis as { perch?: object; recorder?: RecorderApi };
+
+if (world.perch && !world.recorder) {
+  world.recorder = markingApi;
+  // First, since it keeps input from the others.
+  watchMarking();
+  watchHovers();
+  watchPointer();
+  watchKeys();
+  watchTyping();
+}

@@ -1,0 +1,89 @@
+/** Keys that do something other than type or move the focus. */
+import { fieldAround, kit, modifiersOf, onInput, sceneOf, tell, tellGesture } from './gestures.ts';
+import { tellClick } from './pointer.ts';
+import { expectTyping, forgetEdits, syncTyping } from './typing.ts';
+
+const SILENT = /^(Shift|Control|Alt|AltGraph|Meta|CapsLock|Dead|Process|Unidentified|F6|ContextMenu)$/;
+const SCROLLS = /^(Arrow\w+|Page\w+|Home|End| )$/;
+const CLICKED_BY = {
+  Enter: /^(button|link|tab|option|treeitem|menuitem\w*|combobox|file)$/,
+  ' ': /^(button|checkbox|radio|switch|tab|option|menuitem\w*|combobox|file)$/,
+};
+const EDITING_SHORTCUT = /^([acvxyz]|Arrow\w+|Home|End|Backspace|Delete)$/i;
+
+let isSpaceHeld = false;
+let movesRadio = false;
+
+function keysOf(event: KeyboardEvent): string {
+  const key = event.key === ' ' ? 'Space' : event.key;
+  // Shift is in the character already.
+  const modifiers = modifiersOf(event);
+  return key.length === 1 && modifiers.join() === 'Shift' ? key : [...modifiers, key].join('+');
+}
+
+function tellPress(event: KeyboardEvent, on: Element | undefined, counts: 'always' | 'if-changed' | 'if-sent'): void {
+  const form = on && event.key === 'Enter' ? kit.formSentBy(on, 'Enter') : null;
+  if (counts === 'always') forgetEdits();
+  tellGesture(sceneOf(on), { did: 'press', keys: keysOf(event) }, { counts, form });
+}
+
+function inField(event: KeyboardEvent, field: HTMLElement): void {
+  const { key, ctrlKey, metaKey, altKey } = event;
+  const isLine = field instanceof HTMLInputElement;
+  if (key === 'Enter' && isLine) return tellPress(event, field, 'always');
+  if (key === 'Enter') {
+    // It may make a new line, or send what is there.
+    expectTyping(field, 'longer');
+    return tellGesture(sceneOf(field), { did: 'press', keys: keysOf(event), mayType: true }, { counts: 'if-changed' });
+  }
+  if (key === 'Tab' && !kit.isEditor(field)) return tellPress(event, field, 'if-sent');
+  const browses = isLine && /^Arrow(Up|Down)$/.test(key) && /^(text|search|email|tel|url)$/.test(field.type);
+  if (browses || key === 'Escape') return tellPress(event, field, 'if-changed');
+  // With Alt too, it is how some keyboards type a character.
+  const isShortcut = ((ctrlKey || metaKey) && !altKey && !EDITING_SHORTCUT.test(key)) || /^F\d+$/.test(key);
+  if (isShortcut) return tellPress(event, field, 'if-changed');
+  expectTyping(field, 'any');
+}
+
+function onKey(event: KeyboardEvent): void {
+  const { key } = event;
+  movesRadio = false;
+  if (SILENT.test(key) || event.isComposing) return;
+  syncTyping();
+  const focused = kit.focusedElement();
+  if (focused?.localName === 'select') return;
+  const field = fieldAround(focused);
+  const active = focused?.ariaActiveDescendantElement;
+  const picks = key === 'Enter' || (key === ' ' && !field);
+  if (picks && active && kit.roleOf(active) && kit.inReadPass(() => kit.isSeen(active)))
+    return tellClick(active, { did: 'click' }, true, false);
+  if (field) return inField(event, field);
+
+  const control = focused && !focused.matches('html, body') ? focused : undefined;
+  const role = (control && kit.roleOf(control)) ?? '';
+  const isPlain = modifiersOf(event).length === 0;
+  if (control && isPlain && CLICKED_BY[key as keyof typeof CLICKED_BY]?.test(role)) {
+    if (event.repeat) return;
+    isSpaceHeld = key === ' ';
+    return tellClick(control, { did: 'click' }, true, isSpaceHeld);
+  }
+  movesRadio = key.startsWith('Arrow') && control?.matches('input[type=radio]') === true;
+  const movesOnly = SCROLLS.test(key) && (!control || /^(link|option|menuitem\w*|checkbox)$/.test(role));
+  const copies = /^Mod\+[ac]$/.test(keysOf(event));
+  if (key !== 'Tab' && !movesRadio && !movesOnly && !copies) tellPress(event, control, 'if-changed');
+}
+
+export function watchKeys(): void {
+  onInput(['keydown'], onKey);
+  onInput(['keyup'], ({ key }) => {
+    if (key === ' ' && isSpaceHeld) tell({ is: 'release', as: 'click' });
+    isSpaceHeld = movesRadio = false;
+  });
+  // An arrow key chooses the next of a group of options by clicking it.
+  onInput(['click'], (event) => {
+    const [radio] = event.composedPath();
+    if (movesRadio && radio instanceof HTMLInputElement && radio.type === 'radio')
+      tellClick(radio, { did: 'click' }, true, false);
+    movesRadio = false;
+  });
+}

@@ -1,0 +1,101 @@
+/** The tables and values that a recipe can read, and how each is found again when its words are another record's. */
+import { selectorString, type Lasting, type Naming } from '../../../app/contract/page-recipes.ts';
+import type { Markable } from '../../../app/contract/page-recording.ts';
+import { oneLine, shorten } from '../dom/words.ts';
+import { kit } from './gestures.ts';
+
+const TABLE = 'table, [role=table], [role=grid], [role=treegrid]';
+const CELL = 'td, th, [role=cell], [role=gridcell]';
+const HEADER = 'th, [role=columnheader]';
+const FIELD = 'input:not([type=hidden], [type=submit], [type=button], [type=file]), select, textarea';
+const NO_VALUE = 'button, label, option, script, style, nav *, thead *, dt, [role=button]';
+const MOST_OFFERED = 500;
+
+export function textOf(element: Element): string {
+  if (element instanceof HTMLSelectElement) return [...element.selectedOptions].map(({ label }) => label).join(', ');
+  if (element.matches(FIELD)) return (element as HTMLInputElement).value;
+  return oneLine((element as HTMLElement).innerText ?? element.textContent);
+}
+
+function isValue(element: Element): boolean {
+  if (element.matches(FIELD)) return !kit.isSecret(element) && !element.matches('[type=checkbox], [type=radio]');
+  const hasWords = [...element.childNodes].some((node) => node instanceof Text && node.data.trim() !== '');
+  return hasWords && !element.matches('html, body');
+}
+
+export function readableAt(hit: Element | null, kind: Markable): Element | undefined {
+  if (kind === 'table') return kit.selfAndAncestors(hit).find((each) => each.matches(TABLE));
+  return hit && (isValue(hit) || hit.matches(CELL)) ? hit : undefined;
+}
+
+export function readables(kind: Markable): Element[] {
+  const all =
+    kind === 'table'
+      ? kit.queryDeep(TABLE).filter((each) => !each.querySelector('table') || each.role)
+      : kit.queryDeep('body *, :host *').filter((each) => isValue(each) && !each.matches(NO_VALUE));
+  return all
+    .values()
+    .filter((each) => kit.isSeen(each) && textOf(each) !== '')
+    .take(MOST_OFFERED)
+    .toArray();
+}
+
+function headersOf(table: Element): string[] {
+  const row = table.querySelector(HEADER)?.parentElement ?? table.querySelector('tr, [role=row]');
+  return [...(row?.children ?? [])].map(textOf).filter(Boolean);
+}
+
+/** What the page calls a value: its field's name, its column, or the words just before it. */
+export function labelOf(element: Element): string {
+  const cell = element.closest(CELL);
+  const before = (element.previousElementSibling ?? element.parentElement?.previousElementSibling) || undefined;
+  const isLabel = before && (before.matches('dt, th, label, b, strong') || textOf(before).endsWith(':'));
+  const name = element.matches(FIELD) ? kit.describeControl(element).name : '';
+  return shorten(name || (cell && kit.columnOf(cell)) || (isLabel ? textOf(before) : ''), 40).replace(/[\s:*]+$/, '');
+}
+
+export function wordsFor(element: Element, kind: Markable): string {
+  const words =
+    kind === 'table' ? headersOf(element).join(', ') : [labelOf(element), textOf(element)].filter(Boolean).join(': ');
+  return shorten(words, 100);
+}
+
+function* waysTo(element: Element, kind: Markable): Generator<string> {
+  const tag = element.localName;
+  if (kind === 'table') {
+    const own = tag === 'table' ? tag : `[role=${element.role}]`;
+    const titles = [...element.querySelectorAll(HEADER)].map((each) => oneLine(each.textContent));
+    for (const title of titles.filter((each) => /^\D{2,40}$/.test(each)).slice(0, 4))
+      yield `${own}:has(:is(${HEADER}):has-text(${selectorString(title)}))`;
+    return yield own;
+  }
+  const label = element.previousElementSibling;
+  if (label?.matches('dt, th, label, b, strong') && /^\D{2,40}$/.test(oneLine(label.textContent)))
+    yield `${label.localName}:has-text(${selectorString(oneLine(label.textContent))}) + ${tag}`;
+  for (const each of kit.selfAndAncestors(element).take(3)) {
+    const below = each === element ? '' : ` ${tag}`;
+    // A class may be a state that changes with the value, as in "paid".
+    const words = textOf(element).toLowerCase().split(/\W+/);
+    const lasts = (name: string): boolean =>
+      /^[a-z][a-z_-]+$/.test(name) && !name.split(/[-_]/).some((part) => words.includes(part));
+    for (const name of [...each.classList].filter(lasts).slice(0, 2)) yield `${each.localName}.${name}${below}`;
+    if (each.matches(CELL))
+      yield `${each.localName}:nth-child(${[...(each.parentElement?.children ?? [])].indexOf(each) + 1})${below}`;
+  }
+  yield tag;
+}
+
+/** By its markup and the words around it, never by its own. */
+export function lastingToRead(element: Element, kind: Markable): Lasting | null {
+  const usual = kit.lasting(kit.idOf(element), 'look');
+  if (!usual || element.matches(FIELD)) return usual;
+  const { byMarkup, secret } = usual;
+  const byOwnName = byMarkup?.includes('[title=') ? undefined : byMarkup;
+  const namings = [...(byOwnName && !element.closest('tr, li') ? [byOwnName] : []), ...waysTo(element, kind)]
+    .filter((way) => kit.shownBy(way).includes(element))
+    .map((way) => kit.namingBy(way, element, []));
+  const isTold = ({ rivals, anchors }: Naming): boolean =>
+    rivals.every((rival) => anchors.some((anchor) => !anchor.rivals.includes(rival)));
+  const best = namings.find(({ rivals }) => rivals.length === 0) ?? namings.find(isTold) ?? namings[0];
+  return best ? { ...best, byMarkup: byOwnName, secret } : null;
+}
