@@ -3,6 +3,7 @@ import type { Recipe, Step } from '../contract/recipes.ts';
 import { parameterKey } from '../contract/session-key.ts';
 import { parseAddress } from '../core/address.ts';
 import { asFailure, Failure } from '../core/failure.ts';
+import { NEW_TAB } from '../core/new-tab.ts';
 import type { RecipeContext } from '../core/recipe-book.ts';
 import { quote } from '../core/text.ts';
 import type { StepKind, ToolCall } from '../core/trail.ts';
@@ -26,7 +27,7 @@ const ANY = new (class extends Map<string, string> {
 export function kindsOf(name: string, steps: Step[], { checkStep }: RecipeContext): StepKind[] {
   return steps.map(({ tool, arguments: input }, index) => {
     try {
-      if ('session' in input || 'tab' in input)
+      if ('session' in input || (input.tab ?? NEW_TAB) !== NEW_TAB)
         throw new Failure('invalid_arguments', 'a step names no session or tab');
       return checkStep(tool, filled(input, ANY)).kind;
     } catch (error) {

@@ -3,6 +3,7 @@ import { LIMITS } from '../../../app/contract/limits.ts';
 import { isWeb } from '../../../app/core/address.ts';
 import type { Caller } from '../../../app/core/caller.ts';
 import { Failure, messageOf } from '../../../app/core/failure.ts';
+import { NEW_TAB } from '../../../app/core/new-tab.ts';
 import { RateLimit } from '../../../app/core/rate-limit.ts';
 import { quote } from '../../../app/core/text.ts';
 import { ignore } from '../../../app/core/waiting.ts';
@@ -68,6 +69,11 @@ export class TabSet {
 
   /** The named tab, or the current one. */
   pick(name: string | undefined): Tab {
+    if (name === NEW_TAB) {
+      const opened = this.tabs.flatMap((tab) => tab.opened.latest ?? []).at(-1);
+      if (opened) return opened;
+      throw new Failure('recipe_changed', 'When it was taught an earlier step opened a new tab, and now none did.');
+    }
     const wanted = name && `t${name.toLowerCase().replace(/^t/, '')}`;
     const tab = wanted ? this.tabs.find((each) => each.name === wanted) : this.current;
     if (tab) return tab;
@@ -110,7 +116,8 @@ export class TabSet {
         opener.emit('popupRefused', address);
         return false;
       }
-      if (!this.#popupRate.take()) throw new Error(`Pages may open ${LIMITS.popupsInTenSeconds} in ten seconds.`);
+      if (!opener.opened.isExpected && !this.#popupRate.take())
+        throw new Error(`Pages may open ${LIMITS.popupsInTenSeconds} in ten seconds.`);
       this.#budget.makeRoom(true);
       return true;
     } catch (error) {
