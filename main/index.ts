@@ -107,6 +107,8 @@ export async function start(
     ...connector.handlers,
     ...chores.handlers,
     ...personCommands(sessions, (name) => oversight.forgetSession(name)),
+    'recipes.record': async (request) =>
+      (await import('./ui/record-recipe.ts')).recordRecipe(request, { sessions, recipes, settings }),
     'app.status': () => askForKey().then(status),
     'app.quit': () => void setImmediate(() => app.quit()),
     'app.electronLacks': missingPrivateParts,

@@ -7,6 +7,7 @@ import type { DesktopResults } from './desktop.ts';
 import type { ListResults } from './lists.ts';
 import { recipeCommands, type RecipeResults } from './recipes.ts';
 import { scheduleCommands, type ScheduleResults } from './schedules.ts';
+import { recordingCommands, type RecordingResults } from './recording.ts';
 import { sessionCommands, type SessionResults } from './sessions.ts';
 import { appCommands, type AppResults } from './status.ts';
 
@@ -18,6 +19,7 @@ export const commands = {
   ...connectorCommands,
   ...recipeCommands,
   ...scheduleCommands,
+  ...recordingCommands,
   'panel.open': z.object({}),
 };
 
@@ -29,6 +31,7 @@ type Results = ConfirmationResults &
   DesktopResults &
   ListResults &
   ScheduleResults &
+  RecordingResults &
   RecipeResults;
 
 export type CommandName = keyof typeof commands;

@@ -7,6 +7,7 @@ import { listCommands, type Alert, type LiveRun, type RecipePage } from './lists
 import { permissionCommands, type PermissionsView } from './permissions.ts';
 import { panelRecipeCommands, recipeCommands } from './recipes.ts';
 import { scheduleCommands, type ScheduleView } from './schedules.ts';
+import { recordingCommands } from './recording.ts';
 import { sessionCommands, type HandOverView, type SessionView } from './sessions.ts';
 import type { Settings } from './settings.ts';
 import { appCommands, type Status } from './status.ts';
@@ -53,6 +54,7 @@ export const panelCommands = {
   ...permissionCommands,
   ...desktopCommands,
   ...recipeCommands,
+  ...recordingCommands,
   ...panelRecipeCommands,
   ...listCommands,
   ...scheduleCommands,

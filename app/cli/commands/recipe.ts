@@ -53,6 +53,11 @@ export function addRecipeCommands(program: Command): void {
       if (view.problem) process.exitCode = 1;
     });
 
+  add('record <name> <url>', 'do a job once in a window, and keep it as a recipe').action(
+    async (name: string, url: string, options: Options) =>
+      (await import('./recipe-record.ts')).recordRecipe(name, url, options),
+  );
+
   add('delete <name>', 'delete a recipe').action(async (name: string, { session }: Options) => {
     await ask('recipes.delete', { session, name });
     print(asOneLine(`Deleted ${name}.`));

@@ -11,6 +11,7 @@ import { RecipeCard } from './recipe-card.tsx';
 import { RunPage } from './run-page.tsx';
 import { SchedulePage } from './schedule-page.tsx';
 import { Schedules } from './schedules.tsx';
+import { RecordButton } from './record.tsx';
 
 export function RecipesView({ at }: { at?: RecipePage }): VNode {
   const [recipes, setRecipes] = useState<RecipeView[]>();
@@ -31,7 +32,7 @@ export function RecipesView({ at }: { at?: RecipePage }): VNode {
 
   const bySession = Map.groupBy(recipes ?? [], ({ session }) => session);
   return (
-    <View title="Recipes">
+    <View title="Recipes" actions={<RecordButton onSaved={load} />}>
       {recipes && <Schedules />}
       {recipes?.length === 0 && (
         <Empty icon="recipes" title="No recipes yet">
