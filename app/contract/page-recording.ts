@@ -23,8 +23,11 @@ export type Deed =
   | { did: 'hover' }
   /** With `mayType`, it is no step if the field then turns out to have taken it as text. */
   | { did: 'press'; keys: string; mayType?: boolean }
-  /** `edit` is the same for all typing that began from the same text. A secret field gives no text. */
-  | { did: 'type'; text: string; edit: number; append: boolean; keepsOldText: boolean }
+  /**
+   * `edit` is the same for all typing that began from the same text. A secret field gives no text. With
+   * `followsTaken`, the page has taken the field's earlier text out of it, as for a tag.
+   */
+  | { did: 'type'; text: string; edit: number; append: boolean; keepsOldText: boolean; followsTaken: boolean }
   | { did: 'choose'; values: string[] }
   /** A table has no `value`. */
   | { did: 'read'; value?: { name: string; text: string } }

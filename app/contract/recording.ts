@@ -29,8 +29,12 @@ export interface ValueView {
   key: string;
   /** Absent for a secret, which always varies. */
   text?: string;
+  /** The column that it stands in. */
+  column?: string;
   /** Its parameter's name, or the one that is suggested. */
   name: string;
+  /** It is today's date, and would be the day of each run rather than a parameter. */
+  isToday?: boolean;
   varies: boolean;
 }
 
@@ -56,6 +60,8 @@ export interface RecorderState {
   /** About the last thing that the person did, if that made no step. */
   notice?: string;
   canUndo: boolean;
+  /** What the person does is being left out, as part of a sign-in. */
+  signsIn: boolean;
   marking?: { kind: Markable; choices: string[] };
   name: string;
   /** Why it was not saved. */
@@ -64,7 +70,7 @@ export interface RecorderState {
 }
 
 const ownMessageSchema = z.discriminatedUnion('do', [
-  z.object({ do: z.enum(['undo', 'close-tab', 'to-page', 'discard', 'go-on']) }),
+  z.object({ do: z.enum(['undo', 'signed-in', 'close-tab', 'to-page', 'discard', 'go-on']) }),
   z.object({ do: z.literal('open'), url: z.string() }),
   z.object({ do: z.enum(['delete', 'allow-folder']), step: z.int() }),
   z.object({ do: z.literal('start-marking'), kind: z.enum(['table', 'value']).nullable() }),

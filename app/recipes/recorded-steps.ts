@@ -54,7 +54,10 @@ function dropCorrected(steps: Meant[], next: Meant): void {
   const start = steps.findLastIndex((each) => each.call.kind !== 'prepares' && !onlyEnters(each)) + 1;
   const at = steps.findLastIndex((each) => each.call.tool === next.call.tool && isSameElement(each, next));
   const [earlier, later] = [steps[at]?.deed, next.deed];
-  const addsToIt = later?.did === 'type' && later.append && !(earlier?.did === 'type' && earlier.edit === later.edit);
+  const addsToIt =
+    later?.did === 'type' &&
+    (later.append || later.followsTaken) &&
+    !(earlier?.did === 'type' && earlier.edit === later.edit);
   if (at >= start && !addsToIt) next.parts.push(...steps.splice(at, 1).flatMap(({ parts }) => parts));
 }
 

@@ -3,7 +3,10 @@ import type { ValueView } from '../contract/recording.ts';
 import { PARAMETER_NAME } from '../contract/recipes.ts';
 import { parameterKey } from '../contract/session-key.ts';
 import type { Meant } from './recorded-steps.ts';
+import { formatOfToday } from './teaching-intent.ts';
 
+/** A shorter value may stand in a longer text by chance. */
+export const SHORTEST_INSIDE = 3;
 const MOST_OF_A_ROW = 4;
 const LONGEST_NAMING_CHARS = 80;
 
@@ -16,7 +19,7 @@ export interface RecordedValue extends ValueView {
 /** By a value's key, the name that the person has given it. */
 export type Picks = ReadonlyMap<string, string>;
 
-type Found = Pick<RecordedValue, 'text' | 'place'> & { label: string };
+type Found = Pick<RecordedValue, 'text' | 'place' | 'column' | 'isToday'> & { label: string };
 
 function entered({ call: { input }, subject }: Meant): Found[] {
   const label = subject?.name ?? '';
@@ -44,27 +47,43 @@ function inAddress(address: string): Found[] {
   ];
 }
 
+/** Words such as 1038 and INV-12. */
+function numbersIn(text: string): string[] {
+  return text.match(/(?<![^\s#("“])[\p{L}-]*\d[\p{L}\p{N}-]*(?=[.,:;!?)"”]*(\s|$))/gu) ?? [];
+}
+
+function insideEntered({ call: { input } }: Meant): Found[] {
+  const text = [input.text, input.url].find((each) => typeof each === 'string') ?? '';
+  const numbers = 'url' in input ? [] : numbersIn(text).filter(({ length }) => length >= SHORTEST_INSIDE);
+  return [
+    ...(formatOfToday(text) ? [{ text: 'Use the day of each run', label: 'today', isToday: true }] : []),
+    ...numbers.slice(0, MOST_OF_A_ROW).map((number) => ({ text: number, label: 'number' })),
+  ];
+}
+
 /** The words of what was clicked, and of its row. */
 function naming({ call: { input }, subject, deed }: Meant): Found[] {
   if (typeof input.url === 'string') return inAddress(input.url);
   if (!subject || subject.role === 'table') return [];
   const { target, anchors, rivals } = subject.lasting;
-  const isData = deed?.did === 'click' && !subject.isField && !subject.isDropdown && subject.role !== 'button';
-  const own = isData && target && !('checked' in input) ? [subject.name] : [];
-  const numbers = own
-    .flatMap((name) => name.match(/[\p{L}\p{N}][\p{L}\p{N}-]*/gu) ?? [])
-    .filter((word) => /\d/.test(word));
-  const isInRow = (step: string): boolean => /\[(column|cell)=/.test(step);
+  const isClick = deed?.did === 'click';
+  // A name that every row has, such as Edit, is no record's.
+  const isData = isClick && !subject.isField && !subject.isDropdown && subject.role !== 'button' && rivals.length <= 1;
+  const own = isData && target && !('checked' in input) ? [subject.name, ...numbersIn(subject.name)] : [];
+  const isInRow = (step: string): boolean => step.includes('[column=') || (isClick && step.includes('[cell='));
   const row = anchors
     .filter((each) => each.step.startsWith('row=') && !each.isEntered)
     .filter((each) => each.rivals.length < rivals.length || !target || isInRow(each.step))
     .sort((one, other) => one.height - other.height);
   return [
-    ...[...own, ...numbers].map((text) => ({ text, label: '' })),
+    ...own.map((text) => ({ text, label: '' })),
     ...row
       .filter(({ height }) => height <= (row[0]?.height ?? 0) + 1)
       .slice(0, MOST_OF_A_ROW)
-      .map(({ text, step }) => ({ text, label: /\[column="([^"]*)"/.exec(step)?.[1] ?? '' })),
+      .map(({ text, step }) => {
+        const column = /\[column="([^"]*)"/.exec(step)?.[1];
+        return { text, label: column ?? '', column };
+      }),
   ];
 }
 
@@ -90,14 +109,16 @@ export function valuesIn(steps: Meant[], picks: Picks): RecordedValue[] {
     !offered.has(folded(text)) &&
     !!offered.add(folded(text));
   return real.flatMap((step) =>
-    [...entered(step), ...naming(step).filter(isNew)].map(({ text, label, place }) => {
-      const key = place ? `${step.id} ${place.index}` : `"${folded(text)}"`;
-      const stem = nameFrom(label, text === undefined ? 'secret' : place ? 'value' : 'item');
-      let name = picks.get(key) ?? stem;
-      for (let number = 2; !picks.has(key) && taken.has(parameterKey(name)); number++) name = `${stem} ${number}`;
-      const varies = picks.has(key) || text === undefined;
-      if (varies) taken.add(parameterKey(name));
-      return { key, text, name, varies, step, place };
-    }),
+    [...entered(step), ...[...insideEntered(step), ...naming(step)].filter(isNew)].map(
+      ({ text, label, place, ...more }) => {
+        const key = place ? `${step.id} ${place.index}` : `"${folded(text)}"`;
+        const stem = nameFrom(label, text === undefined ? 'secret' : place ? 'value' : 'item');
+        let name = picks.get(key) ?? stem;
+        for (let number = 2; !picks.has(key) && taken.has(parameterKey(name)); number++) name = `${stem} ${number}`;
+        const varies = picks.has(key) || text === undefined;
+        if (varies) taken.add(parameterKey(name));
+        return { key, text, name, varies, step, place, ...more };
+      },
+    ),
   );
 }

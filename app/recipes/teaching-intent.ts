@@ -124,10 +124,15 @@ export function linkResults(taught: Taught[], past: PastCall[]): void {
   }
 }
 
+/** The format in which the text holds today's date, if it does. */
+export function formatOfToday(text: string): string | undefined {
+  return DATE_FORMATS.find((each) => text.includes(format(new Date(), each)));
+}
+
 /** Whether a date means that day or every day's date cannot be told, so it stays, and the caller is told how to change it. */
 export function notesOnDates(steps: Step[]): string[] {
   return steps.flatMap(({ arguments: input }, index) => {
-    const used = DATE_FORMATS.find((each) => JSON.stringify(input).includes(format(new Date(), each)));
+    const used = formatOfToday(JSON.stringify(input));
     return used
       ? `Step ${index + 1} keeps today's date as it is. For the day of each run, give steps with {{today:${used}}} there.`
       : [];

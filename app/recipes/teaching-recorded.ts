@@ -1,4 +1,6 @@
 /** Makes a recipe of a recording, and shows beforehand what each step of it will be. */
+import { format } from 'date-fns/format';
+import { LIMITS } from '../contract/limits.ts';
 import { PARAMETER_NAME } from '../contract/recipes.ts';
 import type { StepView } from '../contract/recording.ts';
 import { parameterKey } from '../contract/session-key.ts';
@@ -8,13 +10,10 @@ import { quote } from '../core/text.ts';
 import { NEW_TAB } from '../core/new-tab.ts';
 import { markedText, spelledOut, type Values } from './placeholders.ts';
 import type { Meant } from './recorded-steps.ts';
-import { valuesIn, type Picks, type RecordedValue } from './recorded-values.ts';
-import { linkResults, type Taught } from './teaching-intent.ts';
+import { SHORTEST_INSIDE, valuesIn, type Picks, type RecordedValue } from './recorded-values.ts';
+import { formatOfToday, linkResults, type Taught } from './teaching-intent.ts';
 import { draftOf, finishDraft, writeStep, type Draft, type TaughtRecipe } from './teaching.ts';
 import { stepInWords } from './wording.ts';
-
-/** A shorter value may stand in a longer text by chance. */
-const SHORTEST_INSIDE = 3;
 
 const PROBLEMS: Record<string, string> = {
   ambiguous_selector:
@@ -52,11 +51,18 @@ function taughtOf(step: Meant, varying: RecordedValue[], values: Values): Taught
     const here = own.map(({ name, text = '' }) => [name, text] as const);
     written.url = markedText(input.url, new Map([...inside(''), ...here]), 'address');
   }
+  for (const argument of varying.some(({ isToday }) => isToday) ? ['text', 'url'] : []) {
+    const text = written[argument];
+    const form = typeof text === 'string' && formatOfToday(text);
+    if (form) written[argument] = text.replaceAll(format(new Date(), form), `{{today:${form}}}`);
+  }
   return { call: step.call, step: { tool: step.call.tool, arguments: written } };
 }
 
 function draftFrom(steps: Meant[], varying: RecordedValue[], secrets: CallSecrets): Draft {
-  const values = new Map(varying.flatMap(({ name, text }) => (text === undefined ? [] : [[name, text] as const])));
+  const values = new Map(
+    varying.flatMap(({ name, text, isToday }) => (text === undefined || isToday ? [] : [[name, text] as const])),
+  );
   const texts = new Map(
     [...values].filter(([name]) => !varying.some((each) => each.name === name && each.place?.argument === 'checked')),
   );
@@ -99,7 +105,7 @@ export async function previewOf(steps: Meant[], picks: Picks, secrets: CallSecre
     canDelete: index > 0 || steps[1]?.call.kind === 'opens',
     values: values
       .filter((value) => value.step === step)
-      .map(({ key, text, name, varies }) => ({ key, text: text && secrets.cutFromText(text), name, varies })),
+      .map(({ step: _step, place: _place, text, ...view }) => ({ ...view, text: text && secrets.cutFromText(text) })),
   }));
 }
 
@@ -108,7 +114,12 @@ export async function teachRecorded(steps: Meant[], picks: Picks, secrets: CallS
   const broken = (await previewOf(steps, picks, secrets)).findIndex(({ problem }) => problem);
   const fault =
     faultOf(varying) ??
+    (steps.length > LIMITS.recipeSteps
+      ? `A recipe has at most ${LIMITS.recipeSteps} steps. Delete some.`
+      : undefined) ??
     (broken >= 0 && `Step ${broken + 1} cannot be repeated. Delete it if the job does not need it.`);
   if (fault) throw new Failure('invalid_arguments', fault);
-  return finishDraft(draftFrom(steps, varying, secrets), []);
+  const { notes: _forAnApp, ...recipe } = await finishDraft(draftFrom(steps, varying, secrets), []);
+  const joins = recipe.steps.some(({ arguments: { next } }) => next !== undefined);
+  return { ...recipe, notes: joins ? ['It reads every page that the list has.'] : [] };
 }

@@ -7,6 +7,8 @@ import { spelledOut, stepsOf } from './placeholders.ts';
 const THINGS: Record<string, string> = {
   textbox: 'field',
   password: 'field',
+  number: 'field',
+  date: 'field',
   searchbox: 'search field',
   select: 'list',
   combobox: 'list',

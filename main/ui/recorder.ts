@@ -131,6 +131,9 @@ export class Recorder implements Presentation {
         return recording.delete(message.step);
       case 'undo':
         return recording.undo();
+      case 'signed-in':
+        recording.resume();
+        return this.#window.focusPage();
       case 'allow-folder':
         return this.#allowFolder(message.step);
       case 'start-marking':
@@ -185,15 +188,8 @@ export class Recorder implements Presentation {
       secrets: recording.secrets,
     };
     const { parameters } = await recipes.keep({ name, description: description.trim() }, scope, async () => taught);
-    // What the notes advise is for an AI app.
-    const notes = scope.notes.map((note) =>
-      note.replace(
-        / For the day of each run, give steps with (\S+) there\./,
-        ' For the day of each run, write $1 there in the recipe’s file.',
-      ),
-    );
     await this.#close();
-    this.#ending.resolve({ session: session.name, name, parameters, notes });
+    this.#ending.resolve({ session: session.name, name, parameters, notes: scope.notes });
   }
 
   async #discard(): Promise<void> {
@@ -241,6 +237,7 @@ export class Recorder implements Presentation {
       steps,
       notice: recording.notice,
       canUndo: recording.canUndo,
+      signsIn: recording.signIn.isAtProvider(tab.url),
       marking: marking && { kind: marking.kind, choices: marking.choices.map(({ words }) => words) },
       name,
       problem: this.#problem,

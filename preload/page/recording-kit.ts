@@ -7,8 +7,10 @@ import { EDITOR, isEditor, wholeEditorText } from './dom/editors.ts';
 import { elementOf, encloses, focusedElement, idOf, queryDeep, selfAndAncestors } from './dom/elements.ts';
 import { onMutations } from './dom/mutations.ts';
 import { describeControl, formSentBy } from './input/commitment.ts';
+import { describeField } from './input/fields.ts';
 import { receiverOf } from './input/gate.ts';
 import { controlAround } from './input/ownership.ts';
+import { rememberTyped } from './input/typed.ts';
 import { markAction } from './loading/activity.ts';
 import { recipesApi } from './recipes-api.ts';
 import { namingBy, shownBy } from './select/stable-selector.ts';
@@ -26,6 +28,7 @@ export const recordingKit = {
   columnOf,
   controlAround,
   describeControl,
+  describeField,
   elementOf,
   encloses,
   focusedElement,
@@ -43,6 +46,7 @@ export const recordingKit = {
   onMutations,
   queryDeep,
   receiverOf,
+  rememberTyped,
   report,
   roleOf,
   selfAndAncestors,

@@ -69,6 +69,7 @@ function Pane(state: RecorderState): JSX.Element {
           <div class="row note">
             <p class="words">{notice}</p>
             {state.canUndo && <button onClick={() => recorder.send({ do: 'undo' })}>Undo</button>}
+            {state.signsIn && <button onClick={() => recorder.send({ do: 'signed-in' })}>I Am Signed In</button>}
           </div>
         )}
       </div>

@@ -5,7 +5,7 @@ import { IconButton } from '../icon.tsx';
 import { recorder } from './bridge.ts';
 
 function Value({ value }: { value: ValueView }): JSX.Element {
-  const { key, text } = value;
+  const { key, text, column, isToday } = value;
   // Kept here, so that what the person types is not overtaken by a state that was sent before it.
   const [name, setName] = useState(value.varies ? value.name : null);
   const vary = (to: string | null): void => {
@@ -24,7 +24,8 @@ function Value({ value }: { value: ValueView }): JSX.Element {
         />
         <bdi title={shown}>{shown}</bdi>
       </label>
-      {name !== null && (
+      {name === null && column && <small>{column}</small>}
+      {name !== null && !isToday && (
         <input
           aria-label={`Name for ${text ?? 'the secret'}`}
           value={name}

@@ -42,7 +42,7 @@ describe('recording in Django’s admin', { skip: djangoProgram.skip }, () => {
     await vary({ Mate: 'product', 40: 'price' });
     await shows(
       'Click the link product',
-      'Type price into the number “Price:” in the part with product',
+      'Type price into the field “Price:” in the part with product',
       'Choose “On sale” in the list “State:” in the part with product',
       'Click the button “Save” in the part with product',
     );

@@ -67,8 +67,8 @@ test('a form is recorded as what was meant, with the expectations that recipe_sa
     'item=Tea&count=12&due=2031-03-04&size=Large&gift=on&by=van&note=Dear all,\r\nthanks',
   );
   await shows(
-    'Type “12” into the number “Count”',
-    'Type “2031-03-04” into the date “Due”',
+    'Type “12” into the field “Count”',
+    'Type “2031-03-04” into the field “Due”',
     'Type “Tea” into the field “Item”',
     'Choose “Large” in the list “Size”',
     'Tick the checkbox “Gift”',
@@ -172,6 +172,67 @@ test('a custom dropdown becomes a choice, a menu that opens under the pointer is
   assert.deepEqual(posts.take(), ['land=Togo&city=Lomé']);
 });
 
+test('tags, a number inside a text, the day of the run, and an Enter that sends a message', async () => {
+  const posts = inbox();
+  const { page, pane, vary, shows, save } = await record(
+    'chat',
+    `<div><span id=tags></span><input id=tag aria-label=Tags></div><textarea id=say aria-label=Message></textarea><script>
+    tag.onkeydown = (event) => { if (event.key !== ',') return; event.preventDefault(); tags.append(tag.value + ' '); tag.value = '' };
+    say.onkeydown = (event) => { if (event.key !== 'Enter' || event.shiftKey) return; event.preventDefault();
+      fetch('${posts.url}', { method: 'POST', body: tags.textContent + say.value }); say.value = '' }</script>`,
+  );
+  const today = new Date().toLocaleDateString('sv');
+  await page.getByLabel('Tags').pressSequentially('due,late,');
+  await page.getByLabel('Message').pressSequentially('Bill 1038.');
+  await page.keyboard.press('Shift+Enter');
+  await page.keyboard.type(`On ${today}\n`);
+  assert.equal(await posts.next(), `due late Bill 1038.\nOn ${today}`);
+  await vary({ 1038: 'bill' });
+  await pane.getByLabel('Use the day of each run').check();
+  await shows(
+    'Type “due” into the field “Tags”',
+    'Press , in the field “Tags”',
+    'Type “late” into the field “Tags”',
+    'Press , in the field “Tags”',
+    'Type “Bill bill. On today” into the field “Message”',
+    'Press Enter in the field “Message”',
+  );
+  assert.equal((await save()).steps[5].arguments.text, 'Bill {{bill}}.\nOn {{today:yyyy-MM-dd}}');
+  await run('chat', { bill: '7' });
+  assert.deepEqual(posts.take(), [`due late Bill 7.\nOn ${today}`]);
+});
+
+test('a sign-in at another site is left out with all its pages, and a list is read on every page', async () => {
+  const list = w.site.route((request, response) => {
+    const number = Number(/page=(\d)/.exec(request.url!)?.[1] ?? 1);
+    const next = number < 3 ? `<a href="?page=${number + 1}">Next</a>` : '';
+    response.setHeader('content-type', 'text/html');
+    response.end(`<table><tr><th>Bill<th>Sum<tr><td>B${number}<td>5</table>${next}`);
+  });
+  const stay = w.site.page(`<p>Remember this computer?</p><a href=${list}>Yes</a>`);
+  const form = w.site.page(`<h1>Sign in</h1><form method=post action=${w.site.elsewhere(stay)}>
+    <input aria-label=User><input type=password aria-label=Password><button>Sign in</button></form>`);
+  const { page, button, shows, vary, save } = await record('bills', `<a href=${w.site.elsewhere(form)}>Bills</a>`);
+  await page.getByText('Bills').click();
+  await page.getByLabel('User').pressSequentially('ann');
+  await page.getByLabel('Password').pressSequentially('tr0ub4dor&3\n');
+  await page.getByText('Yes').click();
+  for (const bill of ['B1', 'B2']) {
+    await page.getByText(bill).waitFor();
+    await button('Read a Table…').click();
+    await button('Bill, Sum').click();
+    await button('Finish…').waitFor();
+    if (bill === 'B1') await page.getByText('Next').click();
+  }
+  await shows(`Open ${list}`, 'Read the table “Bill, Sum”', 'Click the link “Next”', 'Read the table “Bill, Sum”');
+  await vary({});
+  await save();
+  assert.deepEqual(
+    (await run('bills')).results[0].rows.map(({ Bill }) => Bill),
+    ['B1', 'B2', 'B3'],
+  );
+});
+
 test('a job goes on in a new tab and comes back, for every item of a quick list', async () => {
   const posts = inbox();
   const popup = w.site.page(
@@ -198,7 +259,7 @@ test('a job goes on in a new tab and comes back, for every item of a quick list'
   );
   await save();
   assert.deepEqual(posts.take(), ['tag=red', 'done=1']);
-  const tags = [...'abcdefg'];
+  const tags = 'a b c d e f g'.split(' ');
   await w.agent.ok('recipe_run', { name: 'tag', each: tags.map((tag) => ({ tag })) });
   assert.deepEqual(
     posts.take(),

@@ -40,12 +40,12 @@ export async function atRecorder(rig: Rig, origin: string) {
     button,
     words,
     /** Waits until the steps after the first read so. */
-    async shows(...steps: string[]) {
+    shows: async (...steps: string[]) => {
       await eventually(async () => isDeepStrictEqual((await words()).slice(1), steps)).catch(() => undefined);
       assert.deepEqual((await words()).slice(1), steps);
     },
     /** By the value as it was used, its parameter's name. */
-    async vary(names: Record<string, string>) {
+    vary: async (names: Record<string, string>) => {
       await button('Finish…').click();
       for (const [value, name] of Object.entries(names)) {
         await pane.getByRole('checkbox', { name: value, exact: true }).first().check();
@@ -53,7 +53,7 @@ export async function atRecorder(rig: Rig, origin: string) {
       }
     },
     /** For a button that closes the window. */
-    async end(name = 'Save Recipe') {
+    end: async (name = 'Save Recipe') => {
       const closed = pane.waitForEvent('close');
       await button(name)
         .click()
@@ -71,7 +71,7 @@ export async function startRecording(rig: Rig, name: string, url: string, sessio
     ...person,
     saved,
     /** Gives the recipe's file. */
-    async save() {
+    save: async () => {
       await person.end();
       await saved;
       return JSON.parse(readFileSync((await rig.command('recipes.get', { session, name })).path, 'utf8'));

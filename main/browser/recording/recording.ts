@@ -15,6 +15,7 @@ import { callFor, factsAround, GAPS, NO_CALL, targetIn } from './calls.ts';
 import { InputWatch, type Origin } from './input-watch.ts';
 import { Marking } from './marking.ts';
 import { hearInput } from './page-script.ts';
+import { SignIn } from './sign-in.ts';
 
 const UNSEEN_MS = 2000;
 
@@ -24,21 +25,19 @@ export class Recording extends EventEmitter<{ change: []; tab: [Tab] }> {
   /** The person has the last. */
   readonly tabs: Tab[] = [];
   readonly secrets = new CallSecrets();
+  readonly signIn: SignIn;
   notice?: string;
   marking?: Marking;
   #inputs: Recorded[] = [];
   #deleted: Recorded[] = [];
   #latest?: InputWatch;
   #lastId = 0;
-  /** The origin at which the job was when the site asked for a sign-in. */
-  #signsInFrom?: string;
-  #origin: string;
 
   /** The tab has opened `url` already. */
   constructor(tab: Tab, url: URL) {
     super();
     this.first = tab;
-    this.#origin = url.origin;
+    this.signIn = new SignIn(url.href);
     this.#follow(tab);
     this.add({ tool: 'web_navigate', kind: 'opens', input: { url: url.href } }).end();
   }
@@ -106,11 +105,11 @@ export class Recording extends EventEmitter<{ change: []; tab: [Tab] }> {
     if (where === 'reload' && tab.reposting.wouldPost)
       return this.#say('Reloading would send the form again, so Perch has not. Open an address instead.');
     const isAddress = where instanceof URL;
-    if (isAddress) [this.#origin, this.#signsInFrom] = [where.origin, undefined];
+    if (isAddress) this.signIn.noteJob(where.href);
     const call: ToolCall = isAddress
       ? { tool: 'web_navigate', kind: 'opens', input: { url: where.href } }
       : { tool: 'web_tabs', kind: 'commits', input: { action: where } };
-    const watch = this.#signsInFrom ? undefined : this.add(call);
+    const watch = this.signIn.isUnderWay ? undefined : this.add(call);
     navigation.begin(() => {
       if (isAddress) contents.loadURL(where.href).catch(ignore);
       else if (where === 'back') contents.navigationHistory.goBack();
@@ -125,7 +124,7 @@ export class Recording extends EventEmitter<{ change: []; tab: [Tab] }> {
     if (!dialog) return;
     const leave = accept && dialog.type === 'beforeunload' ? wayOut(tab) : undefined;
     const input = { accept, ...(accept && dialog.type === 'prompt' && { text }) };
-    const isStep = dialog.type !== 'alert' && !this.#signsInFrom;
+    const isStep = dialog.type !== 'alert' && !this.signIn.isUnderWay;
     const watch = isStep
       ? this.add({ tool: 'web_dialog', kind: 'commits', input }, {}, { dialog: dialog.message })
       : undefined;
@@ -234,29 +233,30 @@ export class Recording extends EventEmitter<{ change: []; tab: [Tab] }> {
     if (report.is === 'marking-cancelled') return void this.startMarking(null);
     if (report.is === 'release') return this.#release(report.as);
     if (report.is === 'gesture' && report.gesture.deed.did === 'read') void this.startMarking(null);
-    const origin = URL.parse(this.tab.url)?.origin ?? '';
-    // A provider's pages, such as "Stay signed in?", belong to the sign-in though they have no form for it.
-    if (report.is === 'sign-in' || (this.#signsInFrom && origin !== this.#signsInFrom)) return this.#noteSignIn();
+    const { url } = this.tab;
+    if (report.is === 'sign-in' || this.signIn.isAtProvider(url)) return this.#noteSignIn();
     if (report.is !== 'gesture') return;
-    if (this.#signsInFrom) this.#resume();
-    this.#origin = origin === 'null' ? this.#origin : origin;
+    this.resume();
+    this.signIn.noteJob(url);
     this.#take({ frame, gesture: report.gesture });
   }
 
   #noteSignIn(): void {
     this.#latest?.end();
-    this.#signsInFrom ??= this.#origin;
+    // What the sign-in sends must not count as the last step's.
+    this.first.partition.ledger.beginRecorded(this.tab);
+    this.signIn.noteForm(this.tab.url);
     this.tab.secrets.shareWith(this.secrets);
     this.#say('Signing in is left out of the recipe. The session keeps the login.');
   }
 
   /** A run is signed in already, so it goes straight to the page at which the sign-in ended. */
-  #resume(): void {
+  resume(): void {
     const { tab } = this;
     const last = this.#latest;
-    this.#signsInFrom = undefined;
+    if (!last || !this.signIn.isUnderWay) return;
+    this.signIn.noteJob(tab.url);
     tab.secrets.shareWith(this.secrets);
-    if (!last) return;
     const { call, subject } = last.input;
     const isOnSamePage = tab.url === last.fromUrl && call.kind !== 'opens';
     const onlyLedThere = call.kind === 'opens' || (last.input.hadEffect && last.action.writes.length === 0);

@@ -42,7 +42,7 @@ function inField(event: KeyboardEvent, field: HTMLElement): void {
   // With Alt too, it is how some keyboards type a character.
   const isShortcut = ((ctrlKey || metaKey) && !altKey && !EDITING_SHORTCUT.test(key)) || /^F\d+$/.test(key);
   if (isShortcut) return tellPress(event, field, 'if-changed');
-  expectTyping(field, 'any');
+  expectTyping(field, 'any', key.length === 1 && !ctrlKey && !metaKey ? key : undefined);
 }
 
 function onKey(event: KeyboardEvent): void {

@@ -28,6 +28,11 @@ export function readableAt(hit: Element | null, kind: Markable): Element | undef
   return hit && (isValue(hit) || hit.matches(CELL)) ? hit : undefined;
 }
 
+function isAct(element: Element): boolean {
+  return element.closest('a, button, [role=button]') !== null;
+}
+
+/** The words of links and buttons come last. */
 export function readables(kind: Markable): Element[] {
   const all =
     kind === 'table'
@@ -37,7 +42,8 @@ export function readables(kind: Markable): Element[] {
     .values()
     .filter((each) => kit.isSeen(each) && textOf(each) !== '')
     .take(MOST_OFFERED)
-    .toArray();
+    .toArray()
+    .sort((one, other) => Number(isAct(one)) - Number(isAct(other)));
 }
 
 function headersOf(table: Element): string[] {

@@ -9,12 +9,13 @@ interface Edit {
   last: string;
   /** The text that was there has stayed in front all along. */
   onlyAdds: boolean;
+  followsTaken: boolean;
 }
 
 let edits = new WeakMap<Element, Edit>();
 let editsBegun = 0;
 /** Set from a key until the page has had its turn. A page's own editing commands raise `input` too, at other times. */
-let expected: { field: HTMLElement; edit: Edit; takes: 'any' | 'longer' } | undefined;
+let expected: { field: HTMLElement; edit: Edit; takes: 'any' | 'longer'; character?: string } | undefined;
 let list: { select: HTMLSelectElement; scene: Scene } | undefined;
 
 function textOf(field: HTMLElement): string {
@@ -31,13 +32,14 @@ export function forgetEdits(): void {
 function editOf(field: HTMLElement): Edit {
   const [known, now] = [edits.get(field), textOf(field)];
   if (known?.last === now) return known;
-  const edit = { number: ++editsBegun, scene: sceneOf(field), before: now, last: now, onlyAdds: true };
+  const followsTaken = known !== undefined && now === '';
+  const edit = { number: ++editsBegun, scene: sceneOf(field), before: now, last: now, onlyAdds: true, followsTaken };
   edits.set(field, edit);
   return edit;
 }
 
-export function expectTyping(field: HTMLElement, takes: 'any' | 'longer'): void {
-  const own = (expected = { field, edit: expected?.field === field ? expected.edit : editOf(field), takes });
+export function expectTyping(field: HTMLElement, takes: 'any' | 'longer', character?: string): void {
+  const own = (expected = { field, edit: editOf(field), takes, character });
   // A mask or an editor puts the text in by itself, a moment after the key.
   setTimeout(() => {
     if (expected !== own) return;
@@ -48,10 +50,17 @@ export function expectTyping(field: HTMLElement, takes: 'any' | 'longer'): void 
 
 export function syncTyping(): void {
   if (!expected) return;
-  const { field, edit, takes } = expected;
+  const { field, edit, takes, character } = expected;
   const text = textOf(field);
   if (text === edit.last || (takes === 'longer' && text.length < edit.last.length)) return;
+  if (text === '' && character && !kit.isSecret(field)) {
+    // A comma has made a tag of the text.
+    forgetEdits();
+    return tellGesture(edit.scene, { did: 'press', keys: character === ' ' ? 'Space' : character });
+  }
   edit.last = text;
+  // So that a tag that only repeats this text is not taken for the record's name.
+  kit.rememberTyped(field, kit.describeField(field));
   const isRich = !field.matches('input, textarea') && !kit.isEditor(field);
   const [now = '', old = ''] = [text, edit.before].map((each) => (isRich ? each.replace(/\n+$/, '') : each));
   edit.onlyAdds &&= now.startsWith(old);
@@ -67,6 +76,7 @@ export function syncTyping(): void {
     edit: edit.number,
     append,
     keepsOldText,
+    followsTaken: edit.followsTaken,
   });
 }
 
@@ -81,7 +91,8 @@ function onChanged(event: Event): void {
   const isPicked = /^(|insertReplacementText)$/.test((event as Partial<InputEvent>).inputType ?? '');
   if (field && isPicked && expected?.field !== field) {
     expectTyping(field, 'any');
-    if (expected?.edit.before === textOf(field)) expected.edit.last = '\0';
+    // The edit has begun from the new text.
+    if (expected) expected.edit.last = '\0';
   }
   if (field === expected?.field) syncTyping();
 }
@@ -89,6 +100,7 @@ function onChanged(event: Event): void {
 export function watchTyping(): void {
   onInput(['beforeinput', 'paste', 'cut', 'compositionupdate'], () => {
     const field = fieldAround(kit.focusedElement());
+    syncTyping();
     if (field) expectTyping(field, 'any');
   });
   onInput(['input'], onChanged);
