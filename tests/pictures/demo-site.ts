@@ -1,5 +1,6 @@
 import { once } from 'node:events';
 import { createServer, type Server } from 'node:http';
+import { text } from 'node:stream/consumers';
 
 interface Page {
   brand: string;
@@ -78,7 +79,7 @@ const PAGES: Record<string, Page> = {
   },
 };
 
-function markup({ brand, title, colour, figures, rows, form }: Page): string {
+function markup({ brand, title, colour, figures, rows, form }: Page, message: string): string {
   return `<!doctype html><meta charset="utf-8"><title>${title} – ${brand}</title>
 <style>
   body { margin: 0; font: 26px system-ui, sans-serif; font-family: Inter, system-ui; color: #1f2937; background: #f8fafc }
@@ -90,18 +91,25 @@ function markup({ brand, title, colour, figures, rows, form }: Page): string {
   button { border: 0; border-radius: 20px; padding: 6px 20px; font: inherit; background: ${colour}22; color: ${colour} }
   form { margin-bottom: 28px } input { padding: 6px 14px; font: inherit }
 </style>
-<header>${brand}</header><main><h1>${title}</h1>
+<header>${brand}</header><main><h1>${title}</h1>${message}
 <section>${figures.map(([label, figure]) => `<p>${label}<b>${figure}</b></p>`).join('')}</section>
 ${form ? `<form method=post action=/reminders>${form}</form>` : ''}
 <table>${rows.map((row) => `<tr><td>${row.slice(0, -1).join('<td>')}<td><button>${row.at(-1)}</button>`).join('')}</table></main>`;
 }
 
+function answerTo(invoice: string): string {
+  return invoice === 'INV-1042'
+    ? `<p role=alert class=error>Error: ${invoice} has been paid already.</p>`
+    : `<p role=status>A reminder for ${invoice} was sent.</p>`;
+}
+
 /** Made-up sites for the pictures, on one loopback port, told apart by the name that was asked for. */
 export async function startDemoSite(): Promise<Server> {
-  const server = createServer((request, response) => {
+  const server = createServer(async (request, response) => {
+    const invoice = /INV-\d+/.exec(await text(request))?.[0];
     const page = PAGES[request.headers.host ?? ''];
     response.writeHead(page ? 200 : 404, { 'content-type': 'text/html', 'set-cookie': 'signed_in=1; HttpOnly' });
-    response.end(page ? markup(page) : 'No such page');
+    response.end(page ? markup(page, invoice ? answerTo(invoice) : '') : 'No such page');
   });
   await once(server.listen(0, '127.0.0.1'), 'listening');
   return server;

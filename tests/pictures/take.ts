@@ -1,5 +1,5 @@
 // Usage: npm run pictures [-- FOLDER]. With a folder, takes every view there, in both themes, to look them over.
-import { mkdirSync } from 'node:fs';
+import { mkdirSync, writeFileSync } from 'node:fs';
 import type { AddressInfo } from 'node:net';
 import { join } from 'node:path';
 import { finishSignIn, openPanel, rigWithOwnUser, windowAt } from '../support/panel.ts';
@@ -8,7 +8,18 @@ import { startDemoSite } from './demo-site.ts';
 
 const [reviewFolder] = process.argv.slice(2);
 const folder = reviewFolder ?? join(import.meta.dirname, '../../docs/images');
-const IN_THE_DOCS = ['sessions', 'activity', 'apps', 'sign-in', 'keep-sites', 'question', 'film-strip', 'recipes'];
+const IN_THE_DOCS = [
+  'sessions',
+  'activity',
+  'apps',
+  'sign-in',
+  'keep-sites',
+  'question',
+  'film-strip',
+  'list',
+  'run',
+  'schedule',
+];
 const site = await startDemoSite();
 const { port } = site.address() as AddressInfo;
 const { rig, userFolder } = rigWithOwnUser({ args: [`--host-resolver-rules=MAP *.example 127.0.0.1:${port}`] });
@@ -108,6 +119,37 @@ try {
   await page.getByText('Remind', { exact: true }).click();
   await page.getByLabel('invoice').fill('INV-1042');
   await take(page, 'recipes');
+  const overdue = join(userFolder, 'overdue.csv');
+  const due = ['1039,Harbour Books,7880', '1041,Café Müller,4600', '1042,North Mill,1280', '1043,Lindqvist AB,310'];
+  writeFileSync(overdue, ['Number,Customer,Amount', ...due.map((row) => `INV-${row}`)].join('\n'));
+  await panel.button('Run a List…').click();
+  await take(page, 'list-empty');
+  await page.locator('[type=file]').setInputFiles(overdue);
+  await page.getByLabel('Column for invoice').selectOption('Number');
+  await page.getByLabel('message for every row').fill('This was due on 1 May.');
+  await panel.button('Dry Run').click({ trial: true });
+  await take(page, 'list');
+  await panel.button('Run 4 Rows').click();
+  await panel.button('Stop').waitFor();
+  await take(page, 'running');
+  await panel.button('See Rows').waitFor();
+  await take(page, 'alert');
+  await panel.button('Dismiss').click();
+  await panel.button('See Rows').waitFor({ state: 'detached' });
+  await take(page, 'run');
+  await panel.button('Schedule…').click();
+  await page.getByLabel('How often').selectOption('Every week');
+  await page.getByLabel('Day of the week').selectOption('on Friday');
+  await page.getByLabel('File with the list').fill('~/overdue.csv');
+  await page.getByLabel('Report', { exact: true }).fill('~/reminders {{today:yyyy-MM-dd}}.csv');
+  await page.getByRole('group', { name: 'Rows' }).waitFor();
+  await take(page, 'schedule');
+  await page.getByLabel('Most rows in a run').focus();
+  await take(page, 'schedule-end');
+  await panel.button('Approve and Schedule').click();
+  await panel.button('Run Now').click();
+  await panel.button('Last Run').waitFor();
+  await take(page, 'scheduled');
 
   await panel.show('Apps');
   await page.getByLabel('What an app may do by default').selectOption('Ask me');
