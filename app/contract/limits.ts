@@ -59,6 +59,8 @@ export const LIMITS = {
   /** Of a list in one call, and of one from a file or from another recipe. */
   recipeItems: 200,
   listItems: 10_000,
+  /** What a schedule approves, unless the person sets another number. */
+  scheduledItems: 100,
   listBytes: 8 * 2 ** 20,
   /** Many clients give up on a call after 60 s. */
   recipeRunMs: 50_000,

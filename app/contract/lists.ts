@@ -1,6 +1,6 @@
 /** A list that the person hands to a recipe, and a run as they look through it. */
 import * as z from 'zod';
-import { recipeRef, type ItemReport, type RecipeRef, type RunView } from './recipes.ts';
+import { recipeRef, type ItemReport, type RunView } from './recipes.ts';
 
 const values = z.record(z.string(), z.string());
 
@@ -99,16 +99,6 @@ export const alertSchema = z.object({
 });
 
 export type Alert = z.infer<typeof alertSchema>;
-
-/** One recipe's list, its schedule or one of its runs. */
-export type RecipePage = RecipeRef & ({ page: 'list' | 'schedule' } | { page: 'run'; run: string });
-
-/** Where in the panel the person sees to it. */
-export function routeOf({ session, name, grant, run, scheduled }: Alert): { view: 'recipes'; recipe?: RecipePage } {
-  const ref = { session, name, grant };
-  if (run) return { view: 'recipes', recipe: { ...ref, page: 'run', run } };
-  return { view: 'recipes', ...(scheduled && { recipe: { ...ref, page: 'schedule' } }) };
-}
 
 export interface ListResults {
   'lists.preview': ListPreview;

@@ -58,5 +58,3 @@ export interface ScheduleResults {
   'schedules.set': ScheduleView;
   'schedules.list': ScheduleView[];
 }
-
-export const DEFAULT_MAX_ROWS = 100;

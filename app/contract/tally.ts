@@ -27,5 +27,6 @@ export function forPerson(says: string): string {
   return says
     .replace(/Call web_login[^.]*\./, 'Sign in again.')
     .replace(/(?<=[.”]) (?:[^.“”]* )?(?:web_\w+|start_at)\b[^.]*\./g, '')
-    .replace(/ (?:No item is|Items? [\d ,toand]+ (?:is|are)|\d+ items are) done\..*/s, '');
+    .replace(/ (?:No item is|Items? [\d ,toand]+ (?:is|are)|\d+ items are) done\..*/s, '')
+    .replace(/([.!?]”)\./g, '$1');
 }

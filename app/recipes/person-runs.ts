@@ -35,15 +35,14 @@ export class PersonRuns {
   /** Calls `recipe_run`, and goes on for as long as the person is being asked. */
   async toEnd(caller: Caller, input: { session: string; name: string }, options: StepOptions): Promise<RunAnswer> {
     try {
-      const answer = await this.#untilAnswered(caller, input, options);
-      // Each run has a new tab, and a schedule's would add up. One that shows a failure is left to be looked at.
-      if (answer.ok && caller.kind === 'local' && caller.isUnattended)
+      return await this.#untilAnswered(caller, input, options);
+    } finally {
+      // Left open, a schedule's tabs would add up, and their pages would go on raising questions.
+      if (caller.kind === 'local' && caller.isUnattended)
         await this.#browser
           .callerSession(newScope(caller, input.session, NEVER, () => true))
           .close()
           .catch(ignore);
-      return answer;
-    } finally {
       this.#browser.release(caller);
     }
   }

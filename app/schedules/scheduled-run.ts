@@ -85,7 +85,7 @@ export class ScheduledRun {
         return { ok: true, says: 'Nothing was sent: the file has not changed since a complete run.' };
       const each = table?.items.map(({ values }) => values);
       answer = await this.#call(
-        { ...sharedValues(schedule.arguments, recipe, source), each, keep_going, dry_run },
+        { ...sharedValues(schedule.arguments, recipe, source), ...(each && { each }), keep_going, dry_run },
         table ? { known: knownIn(table), table: openTable(table, recipe) } : {},
       );
     }
@@ -153,7 +153,8 @@ export class ScheduledRun {
     const says = tallyInWords(tally);
     if (answer.ok && tally.earlier) {
       // The person may have wanted those rows sent this time too, so this is no quiet success.
-      const detail = 'Rows that another run of an unfinished list has done are not sent twice.';
+      const detail =
+        'The rows of an unfinished list are not sent twice. To have them sent, close that list under the recipe’s runs.';
       return { ok: true, says, run, alert: { ...ref, run, text: `${ref.name}: ${says}`, detail } };
     }
     if (answer.ok) return { ok: true, says, run };

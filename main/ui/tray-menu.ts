@@ -1,7 +1,8 @@
 import type { MenuItemConstructorOptions as Item } from 'electron';
 import type { ChangeQuestion } from '../../app/contract/confirmations.ts';
 import type { ConsentView } from '../../app/contract/connector.ts';
-import { routeOf, type Alert } from '../../app/contract/lists.ts';
+import type { Alert } from '../../app/contract/lists.ts';
+import { routeOf } from '../../app/contract/recipe-pages.ts';
 import type { PanelCommand, PanelInput, Route } from '../../app/contract/panel.ts';
 import type { ApprovalView } from '../../app/contract/permissions.ts';
 import { questionsOf, type Question } from '../../app/contract/questions.ts';

@@ -34,6 +34,17 @@ export function when(time: string): string {
   return (date.toDateString() === now.toDateString() ? clock : dayAndClock).format(date);
 }
 
+/** With its weekday, by which people remember a chore. */
+export function dayAndTime(time: string): string {
+  return new Date(time).toLocaleString(undefined, {
+    weekday: 'short',
+    month: 'short',
+    day: 'numeric',
+    hour: 'numeric',
+    minute: '2-digit',
+  });
+}
+
 export function duration(ms: number): string {
   return ms < 1000 ? `${ms} ms` : `${(ms / 1000).toFixed(1)} s`;
 }

@@ -76,7 +76,7 @@ test('a file is matched, tried dry, run and reported, and its run is there after
   await panel.button('See Rows').click();
   await heading('1 done, 1 refused, 1 not found');
   assert.match(await rows(), /Zoë\s+a\s+Done\s+Saved Zoë[^]*Refused\s+.*Too rude[^]*Nobody\s+c\s+Not found/);
-  await panel.button('See Rows').waitFor({ state: 'detached' });
+  await panel.button('Dismiss').waitFor({ state: 'detached' });
   // The system's own dialog takes no input here.
   await w.rig.electron.evaluate(({ dialog }, filePath) => {
     dialog.showSaveDialog = async () => ({ canceled: false, filePath });

@@ -97,9 +97,11 @@ ${form ? `<form method=post action=/reminders>${form}</form>` : ''}
 <table>${rows.map((row) => `<tr><td>${row.slice(0, -1).join('<td>')}<td><button>${row.at(-1)}</button>`).join('')}</table></main>`;
 }
 
+const PAID = 'INV-1042';
+
 function answerTo(invoice: string): string {
-  return invoice === 'INV-1042'
-    ? `<p role=alert class=error>Error: ${invoice} has been paid already.</p>`
+  return invoice === PAID
+    ? `<p role=alert class=error>${invoice} has been paid already.</p>`
     : `<p role=status>A reminder for ${invoice} was sent.</p>`;
 }
 
@@ -108,7 +110,10 @@ export async function startDemoSite(): Promise<Server> {
   const server = createServer(async (request, response) => {
     const invoice = /INV-\d+/.exec(await text(request))?.[0];
     const page = PAGES[request.headers.host ?? ''];
-    response.writeHead(page ? 200 : 404, { 'content-type': 'text/html', 'set-cookie': 'signed_in=1; HttpOnly' });
+    response.writeHead(page ? (invoice === PAID ? 422 : 200) : 404, {
+      'content-type': 'text/html',
+      'set-cookie': 'signed_in=1; HttpOnly',
+    });
     response.end(page ? markup(page, invoice ? answerTo(invoice) : '') : 'No such page');
   });
   await once(server.listen(0, '127.0.0.1'), 'listening');

@@ -1,7 +1,6 @@
 import { resolve } from 'node:path';
 import { cronInWords, localTimezone } from '../../contract/cadence.ts';
 import { LIMITS } from '../../contract/limits.ts';
-import { DEFAULT_MAX_ROWS } from '../../contract/schedules.ts';
 import { Failure } from '../../core/failure.ts';
 import { count } from '../../core/text.ts';
 import { ask } from '../link/control.ts';
@@ -21,7 +20,7 @@ function whole(path: string | undefined): string | undefined {
 }
 
 export async function scheduleRecipe(name: string, words: string[], options: ScheduleOptions): Promise<void> {
-  const { session, each, output, report, maxRows = String(DEFAULT_MAX_ROWS) } = options;
+  const { session, each, output, report, maxRows = String(LIMITS.scheduledItems) } = options;
   if (!/^\s*\d+\s*$/.test(maxRows) || Number(maxRows) < 1 || Number(maxRows) > LIMITS.listItems)
     throw new Failure('invalid_arguments', `--max-rows takes a number from 1 to ${LIMITS.listItems}.`);
   if (each === '-') throw new Failure('invalid_arguments', 'A schedule has no standard input. Give --each a file.');

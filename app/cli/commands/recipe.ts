@@ -1,6 +1,7 @@
 import type { Command } from 'commander';
+import { LIMITS } from '../../contract/limits.ts';
 import type { RecipeView } from '../../contract/recipes.ts';
-import { DEFAULT_MAX_ROWS, type ScheduleView } from '../../contract/schedules.ts';
+import type { ScheduleView } from '../../contract/schedules.ts';
 import { isSameRecipe } from '../../contract/session-key.ts';
 import { DEFAULT_SESSION } from '../../core/session-name.ts';
 import { ask } from '../link/control.ts';
@@ -84,7 +85,7 @@ export function addRecipeCommands(program: Command): void {
   withList('schedule <name> [key=value...]', 'approve a recipe, and have it run by itself', 'read afresh each time')
     .requiredOption('--cron <expression>', 'when it runs, such as "30 9 * * 1-5" for 9:30 on weekdays')
     .option('--timezone <name>', "the zone of that time (default: this machine's)")
-    .option('--max-rows <number>', `a longer list waits for you (default: ${DEFAULT_MAX_ROWS})`)
+    .option('--max-rows <number>', `a longer list waits for you (default: ${LIMITS.scheduledItems})`)
     .option('--resend', 'send every row each time, even if an earlier run has done it')
     .option('--json', 'print the schedule as JSON')
     .addHelpText('after', SCHEDULE_EXAMPLES)

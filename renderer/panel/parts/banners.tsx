@@ -1,8 +1,9 @@
 import type { ComponentChildren, VNode } from 'preact';
 import { useState } from 'preact/hooks';
-import { routeOf, type Alert } from '../../../app/contract/lists.ts';
+import type { Alert } from '../../../app/contract/lists.ts';
+import { routeOf } from '../../../app/contract/recipe-pages.ts';
 import type { HandOverView } from '../../../app/contract/sessions.ts';
-import { go, run, state } from '../store.ts';
+import { go, route, run, state } from '../store.ts';
 import { Icon, type IconName } from '../../icon.tsx';
 
 function Banner(props: { icon: IconName; text: ComponentChildren; children?: ComponentChildren }): VNode {
@@ -43,7 +44,8 @@ function HandOver({ id, kind, app, site, session }: HandOverView): VNode {
 }
 
 function ChoreAlert(alert: Alert): VNode {
-  const { id, session, text, detail, sign_in, needs_approval } = alert;
+  const { id, session, text, detail, sign_in } = alert;
+  const isShown = route.recipe?.page === 'run' && route.recipe.run === alert.run;
   const words = (
     <>
       <Name>{text}</Name> <small>{detail}</small>
@@ -56,9 +58,9 @@ function ChoreAlert(alert: Alert): VNode {
         <button class="primary" onClick={() => run('sessions.login', { session, url: sign_in })}>
           Sign In…
         </button>
-      ) : (
+      ) : isShown ? null : (
         <button class="primary" onClick={() => go(routeOf(alert))}>
-          {alert.run && !needs_approval ? 'See Rows' : 'Review…'}
+          {alert.run ? 'See Rows' : 'Review…'}
         </button>
       )}
     </Banner>

@@ -28,6 +28,7 @@ export interface Previewed {
   preview?: ListPreview;
   /** Why the list cannot be run as it is. */
   problem?: string;
+  isReading?: boolean;
   /** Set once the preview shows just this. */
   input?: ReadyList;
 }
@@ -46,13 +47,15 @@ export function usePreview(recipe: RecipeView, { source, layout, shared }: Draft
   }, key);
 
   const { preview, error } = got ?? {};
-  if (!source || !preview) return { problem: source && error };
+  if (!source) return {};
+  if (key.some((each, at) => each !== got?.key[at])) return { preview, isReading: true };
+  if (!preview) return { problem: error };
   const unlisted = recipe.parameters.filter(({ name }) => preview.layout.columns[name] === undefined);
   const missing = unlisted.find(({ name, optional }) => !optional && !shared[name]?.trim());
   const problem = missing
     ? `Choose the column for ${missing.name}, or give it one value for every row.`
     : preview.problem;
-  if (problem || key.some((each, at) => each !== got?.key[at])) return { preview, problem };
+  if (problem) return { preview, problem };
   const values = Object.fromEntries(unlisted.map(({ name }) => [name, shared[name] ?? '']));
   const seen = { ...preview.layout, encoding: layout.encoding ?? preview.guessedEncoding };
   return { preview, input: { ...refOf(recipe), source, layout: seen, arguments: values } };

@@ -1,6 +1,7 @@
 /** What a recipe's pages share: the way to them and back, and the lists that the person is preparing. */
 import type { ComponentChildren, VNode } from 'preact';
-import type { ListInput, RecipePage, TableLayout } from '../../../app/contract/lists.ts';
+import type { ListInput, TableLayout } from '../../../app/contract/lists.ts';
+import type { RecipePage } from '../../../app/contract/recipe-pages.ts';
 import type { RecipeRef, RecipeView } from '../../../app/contract/recipes.ts';
 import { LIMITS } from '../../../app/contract/limits.ts';
 import { IconButton } from '../../icon.tsx';

@@ -1,6 +1,6 @@
 import type { VNode } from 'preact';
 import { useEffect, useState } from 'preact/hooks';
-import type { RecipePage } from '../../../app/contract/lists.ts';
+import type { RecipePage } from '../../../app/contract/recipe-pages.ts';
 import type { RecipeView } from '../../../app/contract/recipes.ts';
 import { isSameRecipe } from '../../../app/contract/session-key.ts';
 import { Empty, Section, View } from '../parts/layout.tsx';

@@ -6,7 +6,7 @@ import type { RecipeView } from '../../../app/contract/recipes.ts';
 import { STATUS_WORDS, tallyInWords } from '../../../app/contract/tally.ts';
 import { Icon } from '../../icon.tsx';
 import { fail, reasonOf, run as command, say, send, state } from '../store.ts';
-import { when } from '../wording.ts';
+import { dayAndTime } from '../wording.ts';
 import { Doubts } from './doubts.tsx';
 import { drafts, open, Page, refOf, Tick } from './pages.tsx';
 
@@ -87,8 +87,8 @@ function Summary({ detail, live }: { detail: RunDetail; live?: LiveRun }): VNode
       {live && <progress aria-label="Progress" max={items} value={live.item - 1} />}
       <p class="soft">
         {dry && 'A dry run: nothing is sent. '}
-        Run by <bdi>{by === 'You' ? 'you' : by === 'Schedule' ? 'its schedule' : by}</bdi>, {when(at)}.{' '}
-        {due && `It was late: it was due at ${when(due)}. `}
+        Run by <bdi>{by === 'You' ? 'you' : by === 'Schedule' ? 'its schedule' : by}</bdi>, {dayAndTime(at)}.{' '}
+        {due && `It was late: it was due on ${dayAndTime(due)}. `}
         {!live && ENDINGS[outcome]}
       </p>
     </div>

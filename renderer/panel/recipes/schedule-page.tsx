@@ -4,11 +4,12 @@ import { useMemo, useState } from 'preact/hooks';
 import { cronOf, localTimezone, USUAL_CADENCE } from '../../../app/contract/cadence.ts';
 import { LIMITS } from '../../../app/contract/limits.ts';
 import type { RecipeView } from '../../../app/contract/recipes.ts';
-import { DEFAULT_MAX_ROWS, type ScheduleTerms, type ScheduleView } from '../../../app/contract/schedules.ts';
+import type { ScheduleTerms, ScheduleView } from '../../../app/contract/schedules.ts';
 import { isSameRecipe } from '../../../app/contract/session-key.ts';
 import { Section } from '../parts/layout.tsx';
+import { Problem } from '../parts/problem.tsx';
 import { go, pathOf, reasonOf, run, say, send, state } from '../store.ts';
-import { when } from '../wording.ts';
+import { dayAndTime } from '../wording.ts';
 import { ListTable, SharedValue, usePreview } from './list-table.tsx';
 import { drafts, dropping, FileButton, Page, Steps, Tick, type Draft } from './pages.tsx';
 import { Choice, OutputPath, When } from './schedule-fields.tsx';
@@ -29,7 +30,7 @@ function firstTerms(recipe: RecipeView): ScheduleTerms {
     arguments: shared,
     each: parameters.length > 0 ? (each ?? '') : undefined,
     layout,
-    max_rows: DEFAULT_MAX_ROWS,
+    max_rows: LIMITS.scheduledItems,
     keep_going: true,
     dry_run: false,
     resend: false,
@@ -54,7 +55,7 @@ export function SchedulePage({ recipe, others }: { recipe: RecipeView; others: R
   const draft: Draft = { source: file, layout: terms.layout, shared: terms.arguments };
   const changeDraft = ({ layout, shared }: Draft): void => change({ layout, arguments: shared });
   const takeFile = (chosen: File): void => change({ each: pathOf(chosen), each_from: undefined, layout: {} });
-  const { preview, problem, input } = usePreview(recipe, draft);
+  const { preview, problem, input, isReading } = usePreview(recipe, draft);
   const hasList = each !== undefined || source !== undefined;
   const all = [...recipe.parameters, ...(source?.parameters ?? [])];
   const asked = each === undefined ? [...new Map(all.map((its) => [its.name, its])).values()] : [];
@@ -76,7 +77,7 @@ export function SchedulePage({ recipe, others }: { recipe: RecipeView; others: R
       digests: [recipe.digest, ...(source ? [source.digest] : [])],
     });
     if (opensAtLogin && state.openAtLogin === false) run('openAtLogin.set', { open: true });
-    say(`Scheduled. The next run is at ${when(next)}.`);
+    say(`Scheduled. The next run is on ${dayAndTime(next)}.`);
     go({ view: 'recipes' });
   }
 
@@ -136,6 +137,7 @@ export function SchedulePage({ recipe, others }: { recipe: RecipeView; others: R
               )}
             </div>
             {preview && <ListTable recipe={recipe} draft={draft} preview={preview} onChange={changeDraft} />}
+            {problem && <p class="caution selectable">{problem}</p>}
             {source && <small>Leave a value empty to take it from the column of that name.</small>}
             {asked.map((parameter) => (
               <div class="field" key={parameter.name}>
@@ -200,11 +202,11 @@ export function SchedulePage({ recipe, others }: { recipe: RecipeView; others: R
             </label>
           )}
         </Section>
-        <div class="page-foot field">
-          <p class="problem selectable grow" role="alert">
-            {refusal || problem}
-          </p>
-          <button class="primary">Approve and Schedule</button>
+        <div class="field approve">
+          <Problem>{refusal}</Problem>
+          <button class="primary" disabled={isReading}>
+            Approve and Schedule
+          </button>
         </div>
       </form>
     </Page>

@@ -4,14 +4,14 @@ import type { ScheduleView } from '../../../app/contract/schedules.ts';
 import { ConfirmButton } from '../parts/dialog.tsx';
 import { Section } from '../parts/layout.tsx';
 import { run, send, state } from '../store.ts';
-import { when } from '../wording.ts';
+import { dayAndTime } from '../wording.ts';
 import { open } from './pages.tsx';
 
 const WAITS = { sign_in: 'Waits for your sign-in', approval: 'Waits for your approval' };
 
 function ScheduleRow(schedule: ScheduleView): VNode {
   const { session, name, cron, timezone, next, last, waits, isRunning } = schedule;
-  const lastWords = last && `Last: ${when(last.at)}${last.due ? ', late' : ''}. ${last.says}`;
+  const lastWords = last && `Last: ${dayAndTime(last.at)}${last.due ? ', late' : ''}. ${last.says}`;
   return (
     <div class="row" role="group" aria-label={`Schedule of ${name}`}>
       <div class="grow">
@@ -21,7 +21,7 @@ function ScheduleRow(schedule: ScheduleView): VNode {
           {isRunning ? <span class="tag">Running…</span> : waits && <span class="tag warning">{WAITS[waits]}</span>}
         </div>
         <small>
-          {cronInWords(cron, timezone)}.{next && ` Next: ${when(next)}.`}
+          {cronInWords(cron, timezone)}.{next && ` Next: ${dayAndTime(next)}.`}
         </small>
         {last && <small class={last.ok ? 'selectable' : 'caution selectable'}>{lastWords}</small>}
       </div>
