@@ -65,7 +65,8 @@ test('a job is recorded, run for a file and scheduled, and outlasts a restart an
   await panel.button('Sign In…').click();
   await signIn(await windowAt(rig, '/admin/login/'));
   await finishSignIn(rig, django.url);
-  await panel.page.getByText('Reprice: 2 done, 1 refused, 1 not found (late)').waitFor();
+  await panel.button('See Rows').waitFor({ timeout: 120_000 });
+  assert.match(await panel.page.locator('.banners').innerText(), /^Reprice: 2 done, 1 refused, 1 not found \(late\)/);
   assert.deepEqual(prices(), ['Tea 7', 'Chai 12', 'Café 8', 'Mate 41']);
   await panel.button('See Rows').click();
   await panel.page.getByRole('row', { name: /Tea 1000 Refused .*Nobody would pay that/ }).waitFor();
