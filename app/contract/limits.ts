@@ -40,8 +40,6 @@ export const LIMITS = {
   /** Of a download that is read or shown. */
   fileBytes: 50 * 2 ** 20,
   unpackedBytes: 128 * 2 ** 20,
-  /** The parser holds a document whole, at over 1 KB a tag. */
-  wordTags: 1_000_000,
   fileChars: 60_000_000,
   /** A call's wait for a file, its turn included; and what one parser gets of time and of resident memory. */
   fileMs: 45_000,
