@@ -92,8 +92,8 @@ export class ElectronCallerSession implements CallerSession {
     return { text, notes: gaps };
   }
 
-  async showFile(name: string): Promise<Picture> {
-    return showDownload(await this.#findFile(name), this.#scope.signal);
+  async showFile(name: string, page?: number): Promise<Picture> {
+    return showDownload(await this.#findFile(name), this.#scope.signal, page);
   }
 
   /** It needs no tab, so it opens no profile. */
