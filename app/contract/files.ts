@@ -9,8 +9,16 @@ export interface FileView {
 
 export interface PictureRequest {
   bytes: Uint8Array<ArrayBuffer>;
+  /** Of a PDF, from 1. */
+  page: number;
   sidePx: number;
   maxBytes: number;
 }
 
-export type DrawnPicture = { jpeg: string; width: number; height: number; scale: number } | 'unreadable' | 'too-large';
+/** `pages` alone says that a PDF has too few. */
+export type DrawnPicture =
+  | { jpeg: string; width: number; height: number; scale: number; pages?: number }
+  | { pages: number }
+  | 'unreadable'
+  | 'locked'
+  | 'too-large';

@@ -85,7 +85,7 @@ export interface CallerSession {
   disown(tab: string | undefined, reason: string): void;
   /** The text of one of the caller's downloads. */
   readFile(name: string): Promise<{ text: string; notes: string[] }>;
-  showFile(name: string): Promise<Picture>;
+  showFile(name: string, page?: number): Promise<Picture>;
   /** `undefined` if the caller has no tab. */
   trail(tab: string | undefined): Trail | undefined;
   tabs(): TabSummary[];

@@ -18,6 +18,12 @@ export function damaged(detail: string): Failure {
 
 export const LOCKED = unreadable('is protected by a password. Ask the user for a copy that has none.');
 
+/** Readers allow a little before the header, such as the warning that a server's script printed first. */
+export function isPdf(bytes: Buffer): boolean {
+  const head = bytes.toString('latin1', 0, 1024);
+  return /^\W*%PDF-/.test(head) || (/%PDF-\d/.test(head) && bytes.subarray(-1024).includes('%%EOF'));
+}
+
 /** Run together with what it follows, a raised or lowered number would be another number. */
 export function scripted(mark: '^' | '_', text: string): string {
   const [, before = '', words = '', after = ''] = /^(\s*)([^]*\S)?(\s*)$/.exec(text) ?? [];

@@ -1,8 +1,5 @@
-import { LIMITS } from '../contract/limits.ts';
-import { Failure } from '../core/failure.ts';
 import { count, quote } from '../core/text.ts';
-import { damaged, unreadable, type FileText } from './content.ts';
-import { decode } from './text.ts';
+import { damaged, isPdf, unreadable, type FileText } from './content.ts';
 
 /** Sites that fail to export often send their error page under the file's name. */
 const NEVER_TEXT = /\.(xlsx|xlsm|docx|pdf|zip)$/i;
@@ -13,13 +10,15 @@ const SIGNATURES = {
   picture: /^(89504e47|ffd8ff|474946383[79]61|52494646.{8}57454250)/,
 };
 
-/** The text of any file but a PDF. What a file is, is told from its bytes. */
+/** What a file is, is told from its bytes. */
 export async function fileText(bytes: Buffer, name: string, charset?: string): Promise<FileText> {
   const head = bytes.toString('hex', 0, 12);
   if (SIGNATURES.picture.test(head)) throw unreadable('is a picture. web_screenshot with file shows it.');
   if (SIGNATURES.zip.test(head)) return zipText(bytes);
   if (SIGNATURES.compound.test(head)) return (await import('./workbook.ts')).compoundFileText(bytes);
-  const { text, guessedEncoding } = await decode(bytes, charset);
+  if (isPdf(bytes)) return (await import('./pdf/text.ts')).pdfText(bytes);
+  const { decode, encodingNamed } = await import('./text.ts');
+  const { text, guessedEncoding } = await decode(bytes, encodingNamed(charset ?? ''));
   const isBinary = text.includes('\0') || hasManyControls(text.slice(0, 4000));
   if (NEVER_TEXT.test(name))
     throw damaged(
@@ -52,14 +51,10 @@ function hasManyControls(text: string): boolean {
 async function zipText(bytes: Buffer): Promise<FileText> {
   const { Zip } = await import('./zip.ts');
   const zip = await Zip.open(bytes);
-  const isWorkbook = zip.has(/^xl\/workbook\.(xml|bin)$/);
-  if (!isWorkbook && !zip.has(/^word\/document\d*\.xml$/)) return zip.list();
+  const document = zip.find(/^word\/document\d*\.xml$/);
+  if (!document && !zip.find(/^xl\/workbook\.(xml|bin)$/)) return zip.list();
   await zip.verify();
-  if (isWorkbook) return (await import('./workbook.ts')).workbookText(bytes);
-  if (await zip.hasMoreTagsThan(LIMITS.wordTags, /^word\/(document\d*|footnotes|endnotes|comments)\.xml$/))
-    throw new Failure(
-      'limit_exceeded',
-      `has over ${LIMITS.wordTags} XML tags, which is more than Perch reads of a document. Export a smaller part, or a PDF.`,
-    );
-  return (await import('./word.ts')).wordText(bytes);
+  return document
+    ? (await import('./word/text.ts')).wordText(zip, document)
+    : (await import('./workbook.ts')).workbookText(bytes);
 }

@@ -3,7 +3,7 @@ import { posix } from 'node:path';
 import { read, utils, type CellObject, type WorkBook, type WorkSheet } from '@e965/xlsx';
 import { format, isDateFormat } from 'numfmt';
 import { messageOf } from '../core/failure.ts';
-import { LOCKED } from './content.ts';
+import { LOCKED, scripted } from './content.ts';
 import { attribute, child, children, isOn, keyed, xmlOf } from './xml.ts';
 
 const ERRORS: Record<number, string> = {
@@ -48,7 +48,7 @@ export class Workbook {
   constructor(bytes: Buffer) {
     try {
       // The library's own formatting fails on common patterns, such as dd.mm.yyyy. It tells what is hidden only with `cellStyles`.
-      const options = { cellText: false, cellNF: true, cellHTML: false, cellStyles: true, bookFiles: true };
+      const options = { cellText: false, cellNF: true, cellHTML: true, cellStyles: true, bookFiles: true };
       this.#book = read(bytes, { dense: true, sheetStubs: true, ...options });
     } catch (error) {
       throw /password|encrypt/i.test(messageOf(error)) ? LOCKED : error;
@@ -89,10 +89,11 @@ export class Workbook {
     return Boolean(formula) && (type === 'z' || value === undefined || (!this.#isCalculated && !value));
   }
 
-  valueOf({ t: type, v: value, z = 'General' }: Cell): string {
+  valueOf({ t: type, v: value, h: html = '', z = 'General' }: Cell): string {
     if (type === 'z') return '';
     if (type === 'e') return ERRORS[Number(value)] ?? '#ERROR';
     if (typeof value === 'boolean') return value ? 'TRUE' : 'FALSE';
+    if (/<(sup|sub|s)>/.test(html)) return richText(html);
     if (typeof value !== 'number') return String(value ?? '');
     const plain = plainNumber(value);
     if (z === 'General') return plain;
@@ -140,6 +141,15 @@ export class Workbook {
       }
     }
   }
+}
+
+/** The text of a cell of which a part is raised, lowered or struck out. */
+function richText(html: string): string {
+  return html
+    .replaceAll('<br/>', '\n')
+    .replace(/<\/?(b|i|span( style="[^"]*")?)>/g, '')
+    .replace(/<s>(.*?)<\/s>(<\/su[pb]>)?/gs, '~~$1$2~~')
+    .replace(/<(sup|sub)>([^<]*)<\/\1>/g, (_, tag, text: string) => scripted(tag === 'sup' ? '^' : '_', text));
 }
 
 function datePattern(days: number): string {

@@ -1,9 +1,8 @@
 /** A workbook as text. */
 import { CFB, utils } from '@e965/xlsx';
 import { count } from '../core/text.ts';
-import { Lines, LOCKED, scripted, unreadable, type FileText } from './content.ts';
+import { Lines, LOCKED, unreadable, type FileText } from './content.ts';
 import { plainNumber, Workbook, type Cell, type Sheet } from './workbook-cells.ts';
-import { attribute, child, children, isOn, xmlOf } from './xml.ts';
 
 const NOTES = {
   noResult: 'Some formulas were saved without a result, or with 0 in its place, and are shown as written.',
@@ -82,7 +81,7 @@ class Writer {
       this.#gaps.add(NOTES.noResult);
       return `=${cell.f}`;
     }
-    const value = richText(cell) ?? this.#book.valueOf(cell);
+    const value = this.#book.valueOf(cell);
     const disguise = disguiseOf(cell, value);
     if (disguise && !this.#examples.has(disguise))
       this.#examples.set(disguise, `${utils.encode_cell({ r: row, c: column })} holds ${plainNumber(Number(cell.v))}`);
@@ -102,15 +101,4 @@ function disguiseOf({ v: value, z: pattern }: Cell, shown: string): string | und
   if (shown === '') return 'hidden by their format';
   const isScaled = /[0#?],+(?![,0#?])/.test(String(pattern).replace(/"[^"]*"/g, ''));
   return isScaled ? 'shown in thousands or millions' : undefined;
-}
-
-/** The text of a cell of which a part is raised, lowered or struck out. */
-function richText({ r: markup }: Cell): string | undefined {
-  if (typeof markup !== 'string' || !/vertAlign|strike/.test(markup)) return undefined;
-  const runs = children(xmlOf(`<runs>${markup}</runs>`), 'r').map((run) => {
-    const [text, shift] = [child(run, 't')?.text ?? '', attribute(child(run, 'rPr', 'vertAlign'))];
-    const placed = shift === 'superscript' ? scripted('^', text) : shift === 'subscript' ? scripted('_', text) : text;
-    return isOn(child(run, 'rPr', 'strike')) ? `~~${placed}~~` : placed;
-  });
-  return runs.length > 0 ? runs.join('') : undefined;
 }

@@ -1,10 +1,13 @@
 import { isUtf8 } from 'node:buffer';
+import { buffer } from 'node:stream/consumers';
 import { crc32 } from 'node:zlib';
 import { fromBufferPromise, getFileNameLowLevel, type Entry, type ZipFile } from 'yauzl';
 import { LIMITS } from '../contract/limits.ts';
 import { Failure } from '../core/failure.ts';
 import { count } from '../core/text.ts';
 import { damaged, Lines, LOCKED, type FileText } from './content.ts';
+import { decode } from './text.ts';
+import { xmlOf, type XmlElement } from './xml.ts';
 
 /** macOS writes names in UTF-8 without saying so. */
 function nameOf({ fileNameRaw, generalPurposeBitFlag, extraFields }: Entry): string {
@@ -29,8 +32,13 @@ export class Zip {
     this.#entries = entries;
   }
 
-  has(name: RegExp): boolean {
-    return this.#entries.some((entry) => name.test(nameOf(entry)));
+  find(name: RegExp): string | undefined {
+    return this.#entries.map(nameOf).find((each) => name.test(each));
+  }
+
+  async xml(name: string): Promise<XmlElement | undefined> {
+    const entry = this.#entries.find((each) => nameOf(each) === name);
+    return entry && xmlOf((await decode(await buffer(await this.#file.openReadStreamPromise(entry)), 'utf-8')).text);
   }
 
   list(): FileText {
@@ -60,15 +68,5 @@ export class Zip {
       // Some exporters leave the checksum out.
       if (entry.crc32 !== 0 && checksum !== entry.crc32) throw damaged('a checksum is wrong');
     }
-  }
-
-  async hasMoreTagsThan(limit: number, parts: RegExp): Promise<boolean> {
-    let tags = 0;
-    for (const entry of this.#entries.filter((each) => parts.test(nameOf(each))))
-      for await (const chunk of await this.#file.openReadStreamPromise(entry)) {
-        tags += (chunk as Buffer).toString('latin1').split('<').length - 1;
-        if (tags > limit) return true;
-      }
-    return false;
   }
 }

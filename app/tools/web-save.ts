@@ -1,4 +1,8 @@
-import { effects, fileName, look, selector } from './fields.ts';
+import * as z from 'zod';
+import { LIMITS } from '../contract/limits.ts';
+import { Failure } from '../core/failure.ts';
+import { partOf } from '../core/paging.ts';
+import { asItIs, effects, fileName, look, reading, selector } from './fields.ts';
 import { unquoted } from './logged.ts';
 import { defineTool } from './tool.ts';
 
@@ -7,11 +11,25 @@ export default defineTool({
   name: 'web_save',
   title: 'Save as a file',
   deed: 'save a page or a file',
-  description: 'Download the page as a PDF, or what a link, picture or canvas holds.',
+  description: 'Download the page as a PDF, or what a link, picture or canvas holds. read adds its text.',
   effect: 'changes',
-  input: { selector: selector.optional(), name: fileName.optional() },
-  output: { download: effects.download },
+  input: { selector: selector.optional(), name: fileName.optional(), read: z.boolean().optional() },
+  output: { download: effects.download, ...reading },
+  pageWords: { content: asItIs },
+  waitMs: ({ read }) => LIMITS.callMs + (read ? LIMITS.parseMs : 0),
   step: 'commits',
-  logged: { selector: unquoted },
-  run: async ({ selector, name }, { onPage }) => ({ download: await onPage((page) => page.save(selector, name)) }),
+  logged: { selector: unquoted, read: true },
+  async run({ selector, name, read }, { onPage, callerSession }) {
+    const download = await onPage((page) => page.save(selector, name));
+    if (!read) return { download };
+    if (download.state !== 'completed')
+      return { download, notes: ['It is not read, as it has not all come. Use web_read with file when it has.'] };
+    try {
+      const { text, notes } = await callerSession.readFile(download.name);
+      return { download, ...partOf(text, 0, LIMITS.answerChars), notes };
+    } catch (error) {
+      if (!(error instanceof Failure)) throw error;
+      return { download, notes: [`The file was saved, but not read. ${error.message}`] };
+    }
+  },
 });

@@ -3,6 +3,7 @@ import { existsSync, globSync, readFileSync, symlinkSync, truncateSync } from 'n
 import { dirname, join } from 'node:path';
 import { buffer } from 'node:stream/consumers';
 import { test } from 'node:test';
+import { pdfWith, put } from '../support/documents.ts';
 import { attachment, download, sample } from '../support/files.ts';
 import { pdfOf } from '../support/pages.ts';
 import { remoteAgent, turnOnConnector } from '../support/remote.ts';
@@ -35,6 +36,36 @@ test('a download is read by its name, in parts, as untrusted text', async () => 
   assert.match(await s.read(await s.get('a.xlsx', sample('invoices.xlsx'))), /\| 1,214.50 € \|/);
   assert.match(await s.read(await s.get('a.docx', sample('letter.docx'))), /^# Quarterly report/);
   assert.equal(await s.read(await s.get('a.pdf', pdfOf('Total 42'))), 'Total 42');
+});
+
+test('the charset that a download came with is used, however it was fetched', async () => {
+  const s = inSession('charsets');
+  // A guess would take these bytes for Western text.
+  const [body, type] = [Buffer.from('Cr\xe8me', 'latin1'), 'text/csv; charset="windows-1250"'];
+  const link = (name: string) => attachment(w.site, `${name}.csv`, body, type);
+  const inline = w.site.page(body, { headers: { 'content-type': type } });
+  await s.open(
+    `<a id=save href=${link('a')}>A</a> <a id=plain href=${link('b')}>B</a> <a id=named download=c.csv href=${inline}>C</a>`,
+  );
+  const { content, notes } = await s.ok('web_save', { selector: '#save', read: true });
+  assert.deepEqual([content, notes], ['Crčme', undefined]);
+  await s.ok('web_click', { selector: '#named' });
+  await s.fails('nav_download', 'web_navigate', { url: link('d') });
+  assert.deepEqual(await Promise.all(['c.csv', 'd.csv'].map(s.read)), ['Crčme', 'Crčme']);
+});
+
+test('a PDF that a link opens in a new tab is read, saved byte for byte, and shown by the page', async () => {
+  const s = inSession('shown');
+  const pdf = pdfWith({ content: put(20, 700, 'Total 42') }, { content: '0 0 300 400 re f' });
+  await s.open(
+    `<a target=_blank href=${w.site.page(pdf, { headers: { 'content-type': 'application/pdf' } })}>Bill</a>`,
+  );
+  const { tab } = (await s.ok('web_click', { selector: 'a' })).new_tab;
+  assert.equal((await s.ok('web_read', { tab })).content, '[page 1]\nTotal 42\n[page 2]\n');
+  const { name: file, path } = (await s.ok('web_save', { tab })).download;
+  assert.deepEqual(readFileSync(path), pdf);
+  assert.match((await s.ok('web_screenshot', { file, page: 2 })).text, /Page 2 of 2/);
+  assert.match((await w.agent.call('web_screenshot', { file, page: 3, session: 'shown' })).text, /has 2 pages/);
 });
 
 test('a file that cannot be read says why', async () => {

@@ -5,11 +5,9 @@ import { crc32, deflateRawSync } from 'node:zlib';
 export const sample = (name: string) => readFileSync(join(import.meta.dirname, '../samples', name));
 
 /** The address at which the site gives these bytes as an attachment. */
-export function attachment(site, name: string, body: string | Buffer) {
+export function attachment(site, name: string, body: string | Buffer, type = 'application/octet-stream') {
   const disposition = `attachment; filename*=UTF-8''${encodeURIComponent(name)}`;
-  return site.page(body, {
-    headers: { 'content-type': 'application/octet-stream', 'content-disposition': disposition },
-  });
+  return site.page(body, { headers: { 'content-type': type, 'content-disposition': disposition } });
 }
 
 /** Has the caller download a file, and gives the name that it got. */

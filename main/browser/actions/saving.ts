@@ -43,7 +43,7 @@ export async function save(call: PageCall, downloads: Downloads, selector?: stri
   const ownName = content.name || `download.${/\/(\w+)/.exec(blob.type.replace('plain', 'txt'))?.[1] ?? 'bin'}`;
   return finish(
     call,
-    downloads.save(call.tab, withEndingOf(ownName, name), () => blob.bytes()),
+    downloads.save(call.tab, withEndingOf(ownName, name), () => blob.bytes(), call.tab.traffic.charsetOf(content.url)),
   );
 }
 
@@ -89,6 +89,12 @@ async function fetchLink(
   const onBlocked = (host: string): unknown => (blockedHost = host);
   downloads.expected.set(tab, expected);
   tab.on('blocked', onBlocked);
+  const { webRequest } = tab.partition.session;
+  // Only this hook is told the charset of such a download. It slows every request, so it lasts as long as the wait.
+  webRequest.onHeadersReceived(({ url: answered, responseHeaders }, answer) => {
+    for (const { traffic } of downloads.expected.keys()) traffic.noteHeaders(answered, responseHeaders);
+    answer({});
+  });
   try {
     // Many sites give a file only to a request that comes from their own pages.
     const sameOrigin = isWeb(url) && url.origin === URL.parse(tab.url)?.origin;
@@ -96,6 +102,7 @@ async function fetchLink(
     await call.until(ended, deadline - performance.now());
   } finally {
     downloads.expected.delete(tab);
+    if (downloads.expected.size === 0) webRequest.onHeadersReceived(null);
     tab.off('blocked', onBlocked);
   }
   const { outcome } = expected;
@@ -148,9 +155,11 @@ export function savePrint(
 /** The copy runs no script. It has the origin of the frame that printed, so that its pictures and fonts load as there. */
 async function printCopy(tab: Tab, origin: string, html: string): Promise<Uint8Array> {
   const { session } = tab.partition;
-  const { webContents: copy } = new WebContentsView({
+  // The view is held to the end: once it is collected as garbage, its contents are destroyed.
+  const view = new WebContentsView({
     webPreferences: { ...SITE_PREFERENCES, session, javascript: false, disableDialogs: true },
   });
+  const copy = view.webContents;
   const print = async (): Promise<Uint8Array> => {
     copy.setAudioMuted(true);
     copy.on('will-navigate', (event) => event.preventDefault()).setWindowOpenHandler(() => ({ action: 'deny' }));
@@ -167,6 +176,6 @@ async function printCopy(tab: Tab, origin: string, html: string): Promise<Uint8A
   try {
     return await abortable(print(), AbortSignal.timeout(LIMITS.actionMs));
   } finally {
-    copy.close();
+    view.webContents.close();
   }
 }

@@ -12,6 +12,7 @@ import { RateLimit } from '../../../app/core/rate-limit.ts';
 import { grantFolder } from '../../../app/core/session-files.ts';
 import type { Download } from '../../../app/core/verdict.ts';
 import { ignore } from '../../../app/core/waiting.ts';
+import { keepCharset } from '../../../app/formats/declared-charset.ts';
 import type { Tab } from '../tab/tab.ts';
 
 /** Chromium does not say why it gave a file up, so a disk with less to spare than this is taken to be the cause. */
@@ -70,7 +71,11 @@ export class Downloads {
     const expected = waiting?.url === item.getURLChain()[0] ? waiting : undefined;
     try {
       if (item.getTotalBytes() > LIMITS.downloadBytes) throw refusal(TOO_BIG);
-      const started = this.#start(tab, withEndingOf(item.getFilename(), expected?.name));
+      const started = this.#start(
+        tab,
+        withEndingOf(item.getFilename(), expected?.name),
+        tab.traffic.charsetOf(item.getURL()),
+      );
       if (expected) expected.outcome = started.download;
       this.#follow(item, started);
       return true;
@@ -83,8 +88,13 @@ export class Downloads {
   }
 
   /** Saves what Perch makes itself. It is announced at once, so that the action that caused it waits for it. */
-  save(tab: Tab, name: string, make: () => Promise<Uint8Array>): { download: Download; saved: Promise<void> } {
-    const { download, unfinished, end } = this.#start(tab, name);
+  save(
+    tab: Tab,
+    name: string,
+    make: () => Promise<Uint8Array>,
+    charset?: string,
+  ): { download: Download; saved: Promise<void> } {
+    const { download, unfinished, end } = this.#start(tab, name, charset);
     const saved = make()
       .then(async (bytes) => {
         await writeFile(unfinished, bytes, { mode: 0o600 });
@@ -121,7 +131,7 @@ export class Downloads {
     return join(this.folder, `.${randomUUID()}.part`);
   }
 
-  #start(tab: Tab, suggestedName: string): Started {
+  #start(tab: Tab, suggestedName: string, charset?: string): Started {
     if (!this.#shared.rate.take()) throw refusal(`a session takes at most ${LIMITS.downloadsAMinute} a minute`);
     mkdirSync(this.folder, { recursive: true, mode: 0o700 });
     const name = unusedFileName(
@@ -137,6 +147,7 @@ export class Downloads {
       try {
         if (state === 'completed') {
           renameSync(unfinished, path);
+          if (charset) keepCharset(path, charset);
           quarantine(path);
           this.#shared.onSaved();
         } else rmSync(unfinished, { force: true });

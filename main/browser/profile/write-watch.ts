@@ -59,7 +59,12 @@ export class WriteWatch {
       const release = (allowed: boolean): void => answer({ cancel: !allowed });
       this.#inTurn.run(() => this.#onRequest(details, release)).catch(() => release(!this.#confirms()));
     });
-    webRequest.onResponseStarted(FILTER, ({ id, statusCode }) => this.#end(id, statusCode));
+    webRequest.onResponseStarted(FILTER, ({ id, statusCode, url, responseHeaders, resourceType }) => {
+      // A link with `download` makes a request that its page's debugger is not told of.
+      if (/Frame|other/.test(resourceType))
+        for (const { traffic } of this.#tabs) traffic.noteHeaders(url, responseHeaders);
+      this.#end(id, statusCode);
+    });
     webRequest.onErrorOccurred(FILTER, ({ id }) => this.#end(id, 0));
     webRequest.onBeforeRedirect(FILTER, ({ id, statusCode, redirectURL }) => {
       // 307 and 308 send the same write on. Within its origin, that needs no second answer.

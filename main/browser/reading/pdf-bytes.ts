@@ -9,11 +9,21 @@ import type { Tab } from '../tab/tab.ts';
 const VIEWER_MS = 10_000;
 const FETCH_MS = 60_000;
 const LOOK_AGAIN_MS = 25;
-/** What the viewer's "Download with your changes" asks for. It is no public interface, so a test pins it. */
+/**
+ * What the viewer's Download button asks for: the file as it came, unless a person has filled something in.
+ * It is no public interface, so a test pins it.
+ */
 const FILE_IN_VIEWER = `(async (viewer) => {
   if (viewer?.showPasswordDialog_ || viewer?.showErrorDialog) return null;
   if (viewer?.loadProgress_ !== 100) return 'loading';
-  return (await viewer.currentController.save('EDITED')).dataToSave;
+  const kind = viewer.hasEdits_ === true ? 'EDITED' : 'ORIGINAL';
+  const block = (offset, size) => viewer.currentController.getSaveDataBlock(kind, offset, size);
+  const { dataToSave: first, totalFileSize: total } = await block(0, 0);
+  if (!first?.byteLength) return null;
+  const blocks = [first];
+  for (let at = first.byteLength; at < total; at += first.byteLength)
+    blocks.push((await block(at, Math.min(first.byteLength, total - at))).dataToSave);
+  return new Blob(blocks).arrayBuffer();
 })(document.querySelector('pdf-viewer'))`;
 
 /**

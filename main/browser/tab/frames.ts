@@ -39,7 +39,7 @@ export interface Frame {
   /** Its last reading, so that the later parts come from the same text. */
   reading?: { key: string; text: string; gaps: string[] };
   /** An action reads the page before and after, so a PDF is parsed once, and that may outlast a call. */
-  pdfPages?: Promise<string[]>;
+  pdfText?: Promise<{ text: string; gaps: string[] }>;
 }
 
 /** A tab's last screenshot, in which a caller may name a point. */
@@ -67,6 +67,9 @@ function pageScripts(): { isolated: string; main: string } {
   return (sources ??= { isolated: read('isolated'), main: read('main') });
 }
 
+/** A PDF's address, or '' for another document. The document is asked, as a new tab may load before any event is heard. */
+const ADMISSION = `typeof perch?.probe === 'function' && (document.contentType === 'application/pdf' ? location.href : '')`;
+
 /** Puts Perch's scripts into every document of a tab, cross-site frames too, and keeps track of them. */
 export class Frames {
   readonly #cdp: Cdp;
@@ -81,23 +84,18 @@ export class Frames {
     this.mainFrameId = cdp.targetId;
     this.arrivals = new FrameArrivals(cdp, onChange);
     const pageContexts = new Map<string, string>();
-    const pdfUrls = new Map<string, string>();
-    cdp.on('Page.frameNavigated', ({ frame }) => {
-      if (frame.id === this.mainFrameId) pdfUrls.clear();
-      if (frame.mimeType === 'application/pdf') pdfUrls.set(frame.id, frame.url);
-      else pdfUrls.delete(frame.id);
-    });
     const admit = async ({ id, uniqueId, auxData }: World, sessionId: string | undefined): Promise<void> => {
       // Chromium may make empty worlds of the same name, so a world counts only if Perch's script is in it.
-      const question = { expression: 'typeof perch?.probe', uniqueContextId: uniqueId, silent: true };
-      if ((await cdp.send('Runtime.evaluate', question, sessionId)).result.value !== 'function') return;
+      const question = { expression: ADMISSION, uniqueContextId: uniqueId, silent: true };
+      const answer: unknown = (await cdp.send('Runtime.evaluate', question, sessionId)).result.value;
+      if (typeof answer !== 'string') return;
       const { frameId } = auxData as { frameId: string };
       if (this.byId(frameId)?.uniqueContextId === uniqueId) return;
       this.#drop((frame) => frame.frameId === frameId);
       const fresh = { gone: false, refs: new Map<ElementId, number>(), adopted: new Set<number>() };
       const contexts = { contextId: id, uniqueContextId: uniqueId, pageContextId: pageContexts.get(frameId) };
       pageContexts.delete(frameId);
-      this.#frames.set(frameId, { frameId, sessionId, pdfUrl: pdfUrls.get(frameId), ...contexts, ...fresh });
+      this.#frames.set(frameId, { frameId, sessionId, pdfUrl: answer || undefined, ...contexts, ...fresh });
       onChange();
     };
     cdp.on('Runtime.executionContextCreated', ({ context }, sessionId) => {

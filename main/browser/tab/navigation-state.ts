@@ -41,12 +41,14 @@ export class NavigationState {
   documentUrl = '';
   parsed = false;
   loaded = false;
-  isPdf = false;
+  readonly #frames: Frames;
+  #cameAsPdf = false;
   #scheduledUntil = 0;
   #loaderId = '';
   #responseStatus?: number;
 
   constructor(contents: WebContents, cdp: Cdp, frames: Frames, wake: () => void) {
+    this.#frames = frames;
     const inMainFrame = (frameId: string | undefined, note: () => void): void => {
       if (frameId !== frames.mainFrameId) return;
       note();
@@ -97,7 +99,7 @@ export class NavigationState {
       inMainFrame(frameId, () => (this.#loaderId = loaderId)),
     );
     cdp.on('Page.frameNavigated', ({ frame }) =>
-      inMainFrame(frame.id, () => (this.isPdf = frame.mimeType === 'application/pdf')),
+      inMainFrame(frame.id, () => (this.#cameAsPdf = frame.mimeType === 'application/pdf')),
     );
     cdp.on('Network.responseReceived', ({ requestId, response }) => {
       if (requestId === this.#loaderId) this.#responseStatus = response.status;
@@ -118,6 +120,10 @@ export class NavigationState {
         return;
       inMainFrame(frameId, () => (this.#scheduledUntil = performance.now() + delay * 1000 + START_MS));
     });
+  }
+
+  get isPdf(): boolean {
+    return this.#cameAsPdf || this.#frames.main?.pdfUrl !== undefined;
   }
 
   /** Whether the document that shows is about to be replaced. */

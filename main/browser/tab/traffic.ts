@@ -10,6 +10,8 @@ const MAX_PROBLEMS = 200;
 const MAX_PROBLEM_CHARS = 400;
 const MAX_ORIGINS = 200;
 const MAX_TRACKED = 2000;
+const MAX_CHARSETS = 50;
+const CHARSET = /;\s*charset\s*=\s*["']?([\w.:-]{1,40})/i;
 /** These stay open by design, or change nothing that can be read. */
 const UNAWAITED = new Set<string | undefined>([
   'EventSource',
@@ -46,6 +48,8 @@ export class Traffic {
   /** Those that the current document has asked for something. */
   readonly origins = new Set<string>();
   readonly #requests = new Map<string, Request>();
+  /** By address. Electron's download has its type, but not the charset that came with it. */
+  readonly #charsets = new Map<string, string>();
 
   constructor(cdp: Cdp, wake: () => void) {
     const end = (requestId: string): void => {
@@ -72,6 +76,7 @@ export class Traffic {
       });
     });
     cdp.on('Network.responseReceived', ({ requestId, type, response }) => {
+      if (type === 'Document') this.noteHeaders(response.url, response.headers);
       if (response.status >= 400 && type !== 'Other') this.#noteRequest(requestId, `status ${response.status}`);
       const request = this.#requests.get(requestId);
       if (type !== 'Fetch' || !request) return;
@@ -134,6 +139,19 @@ export class Traffic {
 
   awaits(method: string, url: string): boolean {
     return this.#requests.values().some((request) => request.method === method && request.url === url);
+  }
+
+  noteHeaders(url: string, headers: Record<string, string | string[]> = {}): void {
+    const [, type] = Object.entries(headers).find(([name]) => /^content-type$/i.test(name)) ?? [];
+    const charset = CHARSET.exec(String(type))?.[1];
+    this.#charsets.delete(withoutHash(url));
+    if (charset) this.#charsets.set(withoutHash(url), charset);
+    if (this.#charsets.size > MAX_CHARSETS) this.#charsets.delete(this.#charsets.keys().next().value as string);
+  }
+
+  /** The one that a document or a download was last said to have. */
+  charsetOf(url: string): string | undefined {
+    return url.startsWith('data:') ? CHARSET.exec(url.split(',', 1).join())?.[1] : this.#charsets.get(withoutHash(url));
   }
 
   note(kind: Problem['kind'], text: string): void {

@@ -1,0 +1,62 @@
+/** What lies on top of a PDF's page: a form's fields, typed text, comments and marks. */
+import { clip } from '../../core/text.ts';
+
+/** The library's record of one, which it has no type for. */
+export interface Annotation {
+  subtype?: string;
+  rect: number[];
+  annotationFlags?: number;
+  fieldType?: string;
+  fieldName?: string;
+  alternativeText?: string;
+  fieldValue?: string | string[] | null;
+  options?: { exportValue: string; displayValue: string }[];
+  checkBox?: boolean;
+  radioButton?: boolean;
+  exportValue?: string;
+  buttonValue?: string;
+  password?: boolean;
+  contentsObj?: { str: string };
+  textContent?: string[];
+}
+
+/** The flags Hidden and NoView. */
+const UNSEEN = 2 | 32;
+const MARKS: Record<string, string> = {
+  StrikeOut: 'struck out here',
+  Redact: 'marked for redaction',
+  Stamp: 'stamp',
+  Ink: 'drawn by hand',
+  FileAttachment: 'attached file',
+};
+
+/** A field reads as a page's control does. */
+export function annotationText(annotation: Annotation): string | undefined {
+  const { subtype = '', annotationFlags = 0, contentsObj, textContent } = annotation;
+  if (annotationFlags & UNSEEN || subtype === 'Link' || subtype === 'Popup') return undefined;
+  if (subtype === 'Widget') return fieldText(annotation);
+  const words = oneLine(contentsObj?.str || (textContent?.join(' ') ?? ''));
+  const kind = subtype === 'FreeText' ? words && 'added text' : (MARKS[subtype] ?? (words && 'comment'));
+  return kind ? `[${kind}${words && `: ${words}`}]` : undefined;
+}
+
+function fieldText(field: Annotation): string | undefined {
+  const { fieldType, fieldValue, options = [] } = field;
+  const label = field.alternativeText || (field.fieldName?.split('.').findLast((part) => /\D/.test(part)) ?? '');
+  const control = (role: string, state: string): string =>
+    `[${[role, label && JSON.stringify(clip(oneLine(label), 60)), state].filter(Boolean).join(' ')}]`;
+  const ticked = (own: string | undefined): string =>
+    own !== 'Off' && own && fieldValue === own ? 'checked' : 'unchecked';
+  if (field.checkBox) return control('checkbox', ticked(field.exportValue));
+  if (field.radioButton) return control('radio', ticked(field.buttonValue));
+  if (fieldType === 'Sig') return control('signature', '');
+  if (fieldType !== 'Tx' && fieldType !== 'Ch') return undefined;
+  const values = [fieldValue ?? []].flat();
+  const shown = values.map((value) => options.find(({ exportValue }) => exportValue === value)?.displayValue ?? value);
+  const value = field.password && shown.join('') ? '•••' : oneLine(shown.join(', '));
+  return control(fieldType === 'Tx' ? 'textbox' : 'combobox', `=${JSON.stringify(value)}`);
+}
+
+function oneLine(text: string): string {
+  return text.replace(/\s+/g, ' ').trim();
+}

@@ -1,0 +1,89 @@
+/** Text that is set in columns, as in a newspaper, is read down each column. A table is read across. */
+import { linesOf, type Cell, type Line, type Piece } from './lines.ts';
+
+const MIN_LINES = 4;
+/** In points. */
+const ALIGNED = 2;
+
+/** The page's lines, in stretches that are each read from top to bottom. */
+export function stretchesOf(pieces: Piece[]): Line[][] {
+  return split(linesOf(pieces));
+}
+
+function split(lines: Line[]): Line[][] {
+  for (const edge of columnEdges(lines))
+    for (const [from, to] of uncrossed(lines, edge)) {
+      const band = lines.slice(from, to);
+      const sides = [band.map((line) => side(line, edge, true)), band.map((line) => side(line, edge, false))] as const;
+      if (!areProse(...sides)) continue;
+      // The columns' baselines need not agree, so each column's lines are found afresh.
+      const columns = sides.flatMap((each) => stretchesOf(piecesOf(each)));
+      return [...split(lines.slice(0, from)), ...columns, ...split(lines.slice(to))];
+    }
+  return lines.length > 0 ? [lines] : [];
+}
+
+function piecesOf(lines: Cell[][]): Piece[] {
+  return lines
+    .flat()
+    .flatMap(({ pieces }) => pieces)
+    .sort((one, other) => one.order - other.order);
+}
+
+function side({ cells }: Line, edge: number, isLeft: boolean): Cell[] {
+  return cells.filter(({ left }) => left < edge === isLeft);
+}
+
+function isWordy({ text, left, right, pieces }: Cell): boolean {
+  return right - left > 9 * (pieces[0]?.size ?? 0) && /\p{L} \S+ \S*\p{L}|[\p{sc=Han}\p{sc=Hiragana}]{6}/u.test(text);
+}
+
+/** Just left of where several lines of words start. */
+function columnEdges(lines: Line[]): number[] {
+  const starts = lines
+    .flatMap(({ cells }) => cells.filter(isWordy).map(({ left }) => left))
+    .sort((one, other) => one - other);
+  const edges: number[] = [];
+  starts.forEach((start, at) => {
+    const isShared = (starts[at + MIN_LINES - 1] ?? Infinity) - start < ALIGNED;
+    if (isShared && start - (edges.at(-1) ?? -Infinity) > 3 * ALIGNED) edges.push(start - ALIGNED);
+  });
+  return edges;
+}
+
+/** The ranges of lines in which nothing lies across the edge. */
+function* uncrossed(lines: Line[], edge: number): Generator<[from: number, to: number]> {
+  let from = 0;
+  for (let at = 0; at <= lines.length; at++) {
+    if (lines[at]?.cells.every(({ left, right }) => left >= edge || right <= edge)) continue;
+    if (at - from >= MIN_LINES) yield [from, at];
+    from = at + 1;
+  }
+}
+
+/** Both sides are mostly full lines of words, and were not drawn row by row. */
+function areProse(left: Cell[][], right: Cell[][]): boolean {
+  const isProse = (lines: Cell[][]): boolean => {
+    const filled = lines.filter((cells) => cells.length > 0);
+    const wordy = filled.filter((cells) => cells.every(isWordy));
+    return wordy.length >= MIN_LINES && wordy.length >= filled.length * 0.3;
+  };
+  if (!isProse(left) || !isProse(right)) return false;
+  const onLeft = new Set(piecesOf(left));
+  const drawn = piecesOf([...left, ...right]).map((piece) => onLeft.has(piece));
+  const turns = drawn.filter((isLeft, at) => at > 0 && isLeft !== drawn[at - 1]).length;
+  return turns <= 1 + left.length / 8 && runsOn(left);
+}
+
+/** In prose, most lines end in the middle of a sentence and near the margin. A table's cells end anywhere. */
+function runsOn(lines: Cell[][]): boolean {
+  const wordy = lines.flat().filter(isWordy);
+  const start = Math.min(...wordy.map(({ left }) => left));
+  const ends = wordy.map(({ right }) => right - start).sort((one, other) => other - one);
+  const margin = ends[Math.floor(ends.length / 10)] ?? 0;
+  const isCased = wordy.some(({ text }) => /\p{Lu}/u.test(text));
+  return (
+    ends.filter((end) => end > margin * 0.8).length >= ends.length / 3 &&
+    (!isCased || wordy.filter(({ text }) => !/^[\p{Lu}\d]/u.test(text)).length >= wordy.length / 5)
+  );
+}

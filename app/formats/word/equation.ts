@@ -1,0 +1,42 @@
+/** An equation on one line. Its parts run together would turn a half into 12. */
+import { scripted } from '../content.ts';
+import { attribute, child, children, nameOf, type XmlElement } from '../xml.ts';
+
+/** `inner` gives the text of what an element holds. Returns nothing for an element that is no part of an equation. */
+export function equationText(element: XmlElement, inner: (element?: XmlElement) => string): string | undefined {
+  const kind = nameOf(element);
+  const part = (name: string): string => inner(child(element, name));
+  const grouped = (name: string): string => part(name).replace(/^(?![\p{L}\p{N}.]*$)[^]*/u, '($&)');
+  const sign = (name: string, usual: string): string => attribute(child(element, `${kind}Pr`, name)) ?? usual;
+  const scripts = (): string => scripted('_', part('sub')) + scripted('^', part('sup'));
+  const each = (name: string): string[] => children(element, name).map(inner);
+  switch (kind) {
+    case 'f':
+      return `(${grouped('num')}/${grouped('den')})`;
+    case 'sSup':
+    case 'sSub':
+    case 'sSubSup':
+      return `${part('e')}${scripts()} `;
+    case 'sPre':
+      return `${scripts()} ${part('e')}`;
+    case 'rad':
+      return `${part('deg') && `root ${part('deg')} `}√(${part('e')})`;
+    case 'nary':
+      return `${sign('chr', '∫')}${scripts()} ${part('e')}`;
+    case 'd':
+      return sign('begChr', '(') + each('e').join(sign('sepChr', '|')) + sign('endChr', ')');
+    case 'func':
+      return `${part('fName')} ${part('e')}`;
+    case 'limLow':
+    case 'limUpp':
+      return `${part('e')}${scripted(kind === 'limLow' ? '_' : '^', part('lim'))} `;
+    case 'm':
+      return children(element, 'mr')
+        .map((row) => children(row, 'e').map(inner).join(', '))
+        .join('; ');
+    case 'eqArr':
+      return each('e').join('; ');
+    default:
+      return undefined;
+  }
+}

@@ -1,0 +1,33 @@
+/** Draws one page of a downloaded PDF, in a sandboxed process that has no network. */
+import { ipcRenderer } from 'electron';
+import { getDocumentProxy } from 'unpdf';
+import { answerWith, jpegOf } from './drawing/answer.ts';
+
+/** Small print is still legible at this size, and a larger picture costs more tokens. */
+const SIDE_PX = 1600;
+
+class CharacterMaps {
+  fetch({ filename }: { filename: string }): Promise<Uint8Array> {
+    return ipcRenderer.invoke('picture:character-map', filename) as Promise<Uint8Array>;
+  }
+}
+
+// The library draws a part at each frame, and a view that is in no window has none.
+globalThis.requestAnimationFrame = (draw) => window.setTimeout(draw);
+
+answerWith(async (request) => {
+  const options = { BinaryDataFactory: CharacterMaps, useWorkerFetch: false, cMapPacked: true };
+  const pdf = await getDocumentProxy(new Uint8Array(request.bytes), options).catch((error: Error) => {
+    if (error.name !== 'PasswordException') throw error;
+  });
+  if (!pdf) return 'locked';
+  const pages = pdf.numPages;
+  if (request.page > pages) return { pages };
+  const page = await pdf.getPage(request.page);
+  const { width, height } = page.getViewport({ scale: 1 });
+  const viewport = page.getViewport({ scale: Math.min(SIDE_PX, request.sidePx) / Math.max(width, height) });
+  const size = { width: Math.max(1, Math.round(viewport.width)), height: Math.max(1, Math.round(viewport.height)) };
+  const canvas = Object.assign(document.createElement('canvas'), size);
+  await page.render({ canvas, viewport }).promise;
+  return { ...jpegOf(canvas, size, request), pages };
+});
