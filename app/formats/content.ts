@@ -5,6 +5,8 @@ export interface FileText {
   text: string;
   /** What the text leaves out. */
   gaps: string[];
+  /** The pages of a PDF that there was no time for. */
+  rest?: { firstPage: number; pages: number };
 }
 
 /** A message from this folder goes on from the file's name. */
@@ -21,7 +23,7 @@ export const LOCKED = unreadable('is protected by a password. Ask the user for a
 /** Readers allow a little before the header, such as the warning that a server's script printed first. */
 export function isPdf(bytes: Buffer): boolean {
   const head = bytes.toString('latin1', 0, 1024);
-  return /^\W*%PDF-/.test(head) || (/%PDF-\d/.test(head) && bytes.subarray(-1024).includes('%%EOF'));
+  return /^\W*%PDF-/.test(head) || (/^(?!PK)[^]*%PDF-\d/.test(head) && bytes.subarray(-1024).includes('%%EOF'));
 }
 
 /** Run together with what it follows, a raised or lowered number would be another number. */

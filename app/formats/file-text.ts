@@ -1,5 +1,5 @@
 import { count, quote } from '../core/text.ts';
-import { damaged, isPdf, unreadable, type FileText } from './content.ts';
+import { damaged, unreadable, type FileText } from './content.ts';
 
 /** Sites that fail to export often send their error page under the file's name. */
 const NEVER_TEXT = /\.(xlsx|xlsm|docx|pdf|zip)$/i;
@@ -10,13 +10,12 @@ const SIGNATURES = {
   picture: /^(89504e47|ffd8ff|474946383[79]61|52494646.{8}57454250)/,
 };
 
-/** What a file is, is told from its bytes. */
+/** The text of any file but a PDF. What a file is, is told from its bytes. */
 export async function fileText(bytes: Buffer, name: string, charset?: string): Promise<FileText> {
   const head = bytes.toString('hex', 0, 12);
   if (SIGNATURES.picture.test(head)) throw unreadable('is a picture. web_screenshot with file shows it.');
   if (SIGNATURES.zip.test(head)) return zipText(bytes);
   if (SIGNATURES.compound.test(head)) return (await import('./workbook.ts')).compoundFileText(bytes);
-  if (isPdf(bytes)) return (await import('./pdf/text.ts')).pdfText(bytes);
   const { decode, encodingNamed } = await import('./text.ts');
   const { text, guessedEncoding } = await decode(bytes, encodingNamed(charset ?? ''));
   const isBinary = text.includes('\0') || hasManyControls(text.slice(0, 4000));

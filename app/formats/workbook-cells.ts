@@ -97,7 +97,12 @@ export class Workbook {
     if (typeof value !== 'number') return String(value ?? '');
     const plain = plainNumber(value);
     if (z === 'General') return plain;
-    const pattern = String(z).replace(SHORT_DATE, 'yyyy-mm-dd');
+    const own = String(z).replace(SHORT_DATE, 'yyyy-mm-dd');
+    // A currency's region does not choose the separators: 1.234 in one column and 1,234 in the next would be misread.
+    const pattern =
+      own.includes('[$') && !isDateFormat(own)
+        ? own.replace(/(\[\$[^\]-]*)-[\w-]+]/g, '$1]').replaceAll('[$]', '')
+        : own;
     const formatted = (number: number): string =>
       format(pattern, number, { throws: false, invalid: plain, nbsp: false }).trim();
     const from1904 = this.#book.Workbook?.WBProps?.date1904 === true;

@@ -1,6 +1,7 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { pdfText } from '../../app/formats/pdf/text.ts';
+import { notesOf, readOn } from '../../app/formats/reading-on.ts';
 import { FILLED_FORM, pdfWith, put, type PdfPage } from '../support/documents.ts';
 
 const textOf = async (...pages: (string | PdfPage)[]) =>
@@ -47,6 +48,15 @@ test('a table that goes on without headers keeps a column that is empty there', 
     );
 });
 
+test('a wrapped cell is one row with the cells that stand halfway down it', async () => {
+  const wrapped = put(80, 636, 'Card payment at') + put(80, 624, 'the shop') + put(20, 630, '04 Mar');
+  const sums = put(335, 630, '5.00', { right: true }) + put(585, 630, '2,454.00', { right: true });
+  assert.equal(
+    await textOf(cellsOf(STATEMENT).flat().join('') + wrapped + sums),
+    written([...STATEMENT, ['04 Mar', 'Card payment at the shop', '5.00', '', '2,454.00']]),
+  );
+});
+
 test('prose in two columns is read down each', async () => {
   const lines = Array.from({ length: 12 }, (_, at) => `and so the words of line ${at} run on`);
   const drawn = lines.map((line, at) => put(at < 6 ? 40 : 320, (at < 6 ? 700 : 697) - 12 * (at % 6), line));
@@ -72,6 +82,14 @@ test("a form's values stand by their labels", async () => {
       ['PIN', '[textbox "pin" ="•••"]'],
     ]),
   );
+});
+
+test('a long document is read in turns, of at least a page each', async () => {
+  const pdf = pdfWith(...['One', 'Two', 'Three'].map((words) => ({ content: put(20, 700, words) })));
+  const first = await pdfText(pdf, 1, 0);
+  assert.match(notesOf(first).join(), /pages 1 to 1 of 3 .*Read again/);
+  const whole = await readOn({ pdf }, first);
+  assert.deepEqual([whole.text, notesOf(whole)], ['[page 1]\nOne\n[page 2]\nTwo\n[page 3]\nThree', []]);
 });
 
 test('a page with no text is named', async () => {

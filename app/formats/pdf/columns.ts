@@ -19,12 +19,13 @@ function overlap(one: Span, other: Span): number {
 
 export function areAligned(one: Span, other: Span): boolean {
   const [left, right] = [one.left - other.left, one.right - other.right];
-  return Math.min(Math.abs(left), Math.abs(right), Math.abs(left + right) / 2) < ALIGNED;
+  return Math.min(Math.abs(left), Math.abs(right), Math.abs(left + right) / 2) < 1.5;
 }
 
-export function columnsOf(rows: Line[]): Column[] {
-  const cells = rows.map((row) => row.cells);
-  const first = cluster(cells);
+/** `guide` is the columns of a table that these rows may go on from. */
+export function columnsOf(rows: Line[], guide?: Column[]): Column[] {
+  const cells = rows.map((row) => row.cells.flatMap(partedAtAmounts));
+  const first = guide ?? cluster(cells);
   const parted = cells.map((row) => row.flatMap((cell) => partedAlong(first, cell)));
   return withHeadersJoined(cluster(parted), parted);
 }
@@ -56,6 +57,17 @@ function widen(column: Column, { left, right }: Span): void {
   [column.left, column.right] = [Math.min(column.left, left), Math.max(column.right, right)];
 }
 
+/** Two amounts with only a space between them. */
+function partedAtAmounts(cell: Cell): Cell[] {
+  if (!/\d[.,]\d+ [-−+(]?\d[\d,.]*[.,]\d/.test(cell.text)) return [cell];
+  const groups: Piece[][] = [];
+  const isDecimal = (word?: Piece): boolean => word !== undefined && isAmount(word.text) && /\d[.,]\d/.test(word.text);
+  for (const word of cell.pieces.flatMap(wordsOf))
+    if (groups.length === 0 || (isDecimal(word) && isDecimal(groups.at(-1)?.at(-1)))) groups.push([word]);
+    else groups.at(-1)?.push(word);
+  return groups.map(cellOf);
+}
+
 /** Neighbours in a tight table are less than a wide gap apart, and come as one cell. Other rows show where to cut. */
 function partedAlong(columns: Column[], cell: Cell): Cell[] {
   const under = columns.filter((column) => overlap(column, cell) > 0);
@@ -64,26 +76,25 @@ function partedAlong(columns: Column[], cell: Cell): Cell[] {
   const groups: Piece[][] = [];
   let from = 0;
   for (const [at, after] of under.slice(1).entries()) {
-    const before = under[at] as Column;
-    const misfit = (cut: number): number => {
-      const [end, start] = [words[cut - 1] as Piece, words[cut] as Piece];
-      // Where a word stands within a piece is an estimate, which only a number makes worth acting on.
-      const isExact = end.order !== start.order;
-      if (
-        isExact
-          ? start.left - end.right < 0.45 * end.size && !isAmount(end.text) && !isAmount(start.text)
-          : !isAmount(end.text) && !isAmount(start.text)
-      )
-        return Infinity;
-      const off = Math.min(Math.abs(start.left - after.left), Math.abs(end.right - before.right));
-      const endsColumn = cut === words.length - 1 && isAmount(start.text) && Math.abs(start.right - after.right) < 1;
-      return endsColumn ? 0 : off / (isExact ? ALIGNED : end.size);
-    };
-    const cuts = words.map((_, cut) => cut).filter((cut) => cut > from && misfit(cut) < 1);
-    const [cut] = cuts.sort((one, other) => misfit(one) - misfit(other));
-    if (cut !== undefined) groups.push(words.slice(from, (from = cut)));
+    const misfits = words.map((start, cut) => {
+      const end = cut > from && words[cut - 1];
+      return end ? misfitOf(end, start, under[at] as Column, after, cut === words.length - 1) : Infinity;
+    });
+    const least = Math.min(...misfits);
+    if (least < 1) groups.push(words.slice(from, (from = misfits.indexOf(least))));
   }
   return groups.length > 0 ? [...groups, words.slice(from)].map(cellOf) : [cell];
+}
+
+/** How far a cut between two words is from the edge between two columns. Under 1 is near enough. */
+function misfitOf(end: Piece, start: Piece, before: Column, after: Column, isLast: boolean): number {
+  // Where a word stands within a piece is an estimate, which only a number makes worth acting on.
+  const isExact = end.order !== start.order || end.isMonospaced === true;
+  const isWide = isExact && start.left - end.right >= 0.45 * end.size;
+  if (!isWide && !isAmount(end.text) && !isAmount(start.text)) return Infinity;
+  if (isLast && isAmount(start.text) && Math.abs(start.right - after.right) < 1) return 0;
+  const off = Math.min(Math.abs(start.left - after.left), Math.abs(end.right - before.right));
+  return off / (isExact ? ALIGNED : end.size);
 }
 
 /** Roughly, in the proportions of common fonts. */
@@ -92,9 +103,10 @@ function widthOf(text: string): number {
 }
 
 function wordsOf(piece: Piece): Piece[] {
-  const { text, left, right, box } = piece;
-  if (box || text.length > 300) return [piece];
-  const at = (index: number): number => left + ((right - left) * widthOf(text.slice(0, index))) / widthOf(text);
+  const { text, left, right, box, isWhole } = piece;
+  if (box || isWhole || text.length > 300) return [piece];
+  const width = (part: string): number => (piece.isMonospaced ? part.length : widthOf(part));
+  const at = (index: number): number => left + ((right - left) * width(text.slice(0, index))) / width(text);
   // A space between thousands, or beside a currency sign, is part of its number.
   return [
     ...text.matchAll(
@@ -144,7 +156,9 @@ function withHeadersJoined(columns: Column[], rows: Cell[][]): Column[] {
 export function placesIn(earlier: Column[], columns: Column[]): number[] | undefined {
   const isLike = (column: Column, old: Column): boolean => {
     const olds = [...old.cells.values()];
-    return [...column.cells.values()].slice(-3).some((cell) => olds.some((each) => areAligned(cell, each)));
+    const isSame = (one: Cell, other: Cell): boolean =>
+      areAligned(one, other) && isAmount(one.text) === isAmount(other.text);
+    return [...column.cells.values()].slice(-3).some((cell) => olds.some((each) => isSame(cell, each)));
   };
   const places = columns.map((column) => {
     const overlaps = earlier.map((old) => overlap(old, column));
@@ -153,5 +167,5 @@ export function placesIn(earlier: Column[], columns: Column[]): number[] | undef
   });
   const alike = places.filter((place, at) => place >= 0 && isLike(columns[at] as Column, earlier[place] as Column));
   const areInOrder = places.every((place, at) => place > (places[at - 1] ?? -1));
-  return areInOrder && alike.length >= Math.max(2, columns.length - 1) ? places : undefined;
+  return areInOrder && alike.length >= Math.max(2, columns.length - (columns.length > 3 ? 1 : 0)) ? places : undefined;
 }

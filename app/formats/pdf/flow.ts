@@ -1,5 +1,5 @@
 /** Text that is set in columns, as in a newspaper, is read down each column. A table is read across. */
-import { linesOf, type Cell, type Line, type Piece } from './lines.ts';
+import { isAmount, linesOf, type Cell, type Line, type Piece } from './lines.ts';
 
 const MIN_LINES = 4;
 /** In points. */
@@ -15,7 +15,7 @@ function split(lines: Line[]): Line[][] {
     for (const [from, to] of uncrossed(lines, edge)) {
       const band = lines.slice(from, to);
       const sides = [band.map((line) => side(line, edge, true)), band.map((line) => side(line, edge, false))] as const;
-      if (!areProse(...sides)) continue;
+      if (!(areProse(...sides) || areTwoTables(...sides)) || !areDrawnInTurn(...sides)) continue;
       // The columns' baselines need not agree, so each column's lines are found afresh.
       const columns = sides.flatMap((each) => stretchesOf(piecesOf(each)));
       return [...split(lines.slice(0, from)), ...columns, ...split(lines.slice(to))];
@@ -38,11 +38,9 @@ function isWordy({ text, left, right, pieces }: Cell): boolean {
   return right - left > 9 * (pieces[0]?.size ?? 0) && /\p{L} \S+ \S*\p{L}|[\p{sc=Han}\p{sc=Hiragana}]{6}/u.test(text);
 }
 
-/** Just left of where several lines of words start. */
+/** Just left of where several cells start. */
 function columnEdges(lines: Line[]): number[] {
-  const starts = lines
-    .flatMap(({ cells }) => cells.filter(isWordy).map(({ left }) => left))
-    .sort((one, other) => one - other);
+  const starts = lines.flatMap(({ cells }) => cells.map(({ left }) => left)).sort((one, other) => one - other);
   const edges: number[] = [];
   starts.forEach((start, at) => {
     const isShared = (starts[at + MIN_LINES - 1] ?? Infinity) - start < ALIGNED;
@@ -61,18 +59,32 @@ function* uncrossed(lines: Line[], edge: number): Generator<[from: number, to: n
   }
 }
 
-/** Both sides are mostly full lines of words, and were not drawn row by row. */
+/** Both sides are mostly full lines of words. */
 function areProse(left: Cell[][], right: Cell[][]): boolean {
   const isProse = (lines: Cell[][]): boolean => {
     const filled = lines.filter((cells) => cells.length > 0);
     const wordy = filled.filter((cells) => cells.every(isWordy));
     return wordy.length >= MIN_LINES && wordy.length >= filled.length * 0.3;
   };
-  if (!isProse(left) || !isProse(right)) return false;
+  return isProse(left) && isProse(right) && runsOn(left);
+}
+
+/** Each side has columns of its own, and their rows are not level. Amounts are never parted from what they may belong to. */
+function areTwoTables(left: Cell[][], right: Cell[][]): boolean {
+  const hasColumns = (lines: Cell[][]): boolean => lines.filter((cells) => cells.length > 1).length >= MIN_LINES - 1;
+  if (!hasColumns(left) || !hasColumns(right)) return false;
+  const baselineOf = (cells: Cell[] = []): number => cells[0]?.pieces[0]?.baseline ?? NaN;
+  const level = left.filter((cells, at) => Math.abs(baselineOf(cells) - baselineOf(right[at])) < 0.3);
+  const fewest = Math.min(...[left, right].map((lines) => lines.filter((cells) => cells.length > 0).length));
+  const amounts = right.flat().filter(({ text }) => isAmount(text));
+  return level.length < fewest * 0.4 && amounts.length < right.flat().length / 3;
+}
+
+/** One side and then the other, not row by row. */
+function areDrawnInTurn(left: Cell[][], right: Cell[][]): boolean {
   const onLeft = new Set(piecesOf(left));
   const drawn = piecesOf([...left, ...right]).map((piece) => onLeft.has(piece));
-  const turns = drawn.filter((isLeft, at) => at > 0 && isLeft !== drawn[at - 1]).length;
-  return turns <= 1 + left.length / 8 && runsOn(left);
+  return drawn.filter((isLeft, at) => at > 0 && isLeft !== drawn[at - 1]).length <= 1 + left.length / 8;
 }
 
 /** In prose, most lines end in the middle of a sentence and near the margin. A table's cells end anywhere. */

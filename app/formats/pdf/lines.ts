@@ -11,6 +11,9 @@ export interface Piece {
   size: number;
   /** Its place in the order of drawing. */
   order: number;
+  isMonospaced?: boolean;
+  /** It must not be cut into words. */
+  isWhole?: boolean;
   /** A form's field has a box instead of a baseline of its own. */
   box?: { top: number; bottom: number };
 }
@@ -25,6 +28,8 @@ export interface Cell {
 
 export interface Line {
   baseline: number;
+  /** The first baseline, if it has several. */
+  top?: number;
   size: number;
   cells: Cell[];
 }
@@ -125,11 +130,11 @@ function isJustified(pieces: Piece[], gaps: number[]): boolean {
   const wide = gaps.filter((gap) => gap > SPACE);
   const [first = 0] = wide;
   return (
-    wide.length >= 3 &&
+    wide.length >= 4 &&
     first < 2 &&
     wide.every((gap) => Math.abs(gap - first) < 0.03) &&
     pieces.every(({ text }) => !text.includes(' ')) &&
-    pieces.filter(({ text }) => /^\p{Ll}/u.test(text)).length > pieces.length / 2
+    pieces.filter(({ text }) => /^\p{Ll}+\p{P}?$/u.test(text)).length > pieces.length / 2
   );
 }
 

@@ -2,7 +2,6 @@
 import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { getDocumentProxy } from 'unpdf';
-import { LIMITS } from '../../contract/limits.ts';
 import { Lines, LOCKED, type FileText } from '../content.ts';
 import { annotationText, type Annotation } from './annotations.ts';
 import { Layout } from './layout.ts';
@@ -10,8 +9,6 @@ import type { Piece } from './lines.ts';
 
 type Page = Awaited<ReturnType<Awaited<ReturnType<typeof getDocumentProxy>>['getPage']>>;
 
-/** A long document gives the pages that were read by then, instead of nothing at the limit. */
-const LAST_PAGE_MS = LIMITS.parseMs - 2000;
 /** A scanner's stamp or a page number is shorter. */
 const LITTLE_TEXT = 200;
 const FIELD_SIZE = 10;
@@ -26,7 +23,8 @@ class CharacterMaps {
   }
 }
 
-export async function pdfText(bytes: Buffer): Promise<FileText> {
+/** It starts no page after `deadline`, a time of `performance.now()`, but always reads one. */
+export async function pdfText(bytes: Buffer, firstPage = 1, deadline = Infinity): Promise<FileText> {
   const hasLargePictures = mayHoldScans(bytes);
   const options = { BinaryDataFactory: CharacterMaps, useWorkerFetch: false, cMapPacked: true, verbosity: 0 };
   const pdf = await getDocumentProxy(new Uint8Array(bytes), options).catch((error: Error) => {
@@ -34,12 +32,8 @@ export async function pdfText(bytes: Buffer): Promise<FileText> {
   });
   const [lines, layout, gaps] = [new Lines(), new Layout(), [] as string[]];
   const [scans, garbled] = [[] as number[], [] as number[]];
-  const began = performance.now();
-  for (let number = 1; number <= pdf.numPages; number++) {
-    if (number > 1 && performance.now() > LAST_PAGE_MS && performance.now() - began > LAST_PAGE_MS / 2) {
-      gaps.push(`Only pages 1 to ${number - 1} of ${pdf.numPages} could be read in the time for one file. ${SEE}.`);
-      break;
-    }
+  let number = firstPage;
+  for (; number <= pdf.numPages && (number === firstPage || performance.now() < deadline); number++) {
     const page = await pdf.getPage(number);
     const text = (await piecesOf(page)).flatMap((pieces) => layout.linesOf(pieces)).join('\n');
     page.cleanup();
@@ -52,7 +46,11 @@ export async function pdfText(bytes: Buffer): Promise<FileText> {
   if (garbled.length > 0) gaps.push(`The fonts of ${pagesNamed(garbled)} do not say which letters they draw. ${SEE}.`);
   const { IsXFAPresent } = (await pdf.getMetadata()).info as { IsXFAPresent?: boolean };
   if (IsXFAPresent) gaps.push('This is an XFA form. Values that only Adobe Reader shows are left out.');
-  return { text: String(lines), gaps };
+  return {
+    text: String(lines),
+    gaps,
+    ...(number <= pdf.numPages && { rest: { firstPage: number, pages: pdf.numPages } }),
+  };
 }
 
 /** A picture's size is never compressed, and asking the library for it would decode the picture. */
@@ -68,7 +66,8 @@ function pagesNamed(numbers: number[]): string {
 /** A list for each direction in which text runs, the fullest first: a margin note or a watermark is no part of a row. */
 async function piecesOf(page: Page): Promise<Piece[][]> {
   const byAngle = new Map<number, Piece[]>();
-  for (const [order, item] of (await page.getTextContent()).items.entries()) {
+  const { items, styles } = await page.getTextContent();
+  for (const [order, item] of items.entries()) {
     if (!('str' in item) || item.str.trim() === '') continue;
     const [a = 1, b = 0, c = 0, d = 1, x = 0, y = 0] = item.transform as number[];
     const isVertical = item.dir === 'ttb';
@@ -77,8 +76,9 @@ async function piecesOf(page: Page): Promise<Piece[][]> {
     const [left, baseline] = turned(x, y, angle);
     const size = Math.abs(a * d - b * c) / Math.hypot(a, b) || 1;
     const right = left + Math.abs(isVertical ? item.height : item.width);
+    const isMonospaced = styles[item.fontName]?.fontFamily === 'monospace';
     if (!byAngle.has(angle)) byAngle.set(angle, []);
-    byAngle.get(angle)?.push({ text: item.str.trim(), left, right, baseline, size, order });
+    byAngle.get(angle)?.push({ text: item.str.trim(), left, right, baseline, size, order, isMonospaced });
   }
   const chars = (pieces: Piece[]): number => pieces.reduce((sum, { text }) => sum + text.length, 0);
   const [[angle, main] = [page.rotate, []], ...others] = [...byAngle].sort(

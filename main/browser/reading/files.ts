@@ -7,7 +7,8 @@ import type { Picture } from '../../../app/core/browser.ts';
 import { Failure } from '../../../app/core/failure.ts';
 import { quote } from '../../../app/core/text.ts';
 import { unreadable, type FileText } from '../../../app/formats/content.ts';
-import { parseApart, setLauncher } from '../../../app/formats/parser-process.ts';
+import { setLauncher } from '../../../app/formats/parser-process.ts';
+import { notesOf, readOn } from '../../../app/formats/reading-on.ts';
 import { pictureOf } from './file-picture.ts';
 
 const KEEP_TEXT_MS = 120_000;
@@ -51,12 +52,11 @@ async function named<Result>(
 export function readDownload(path: string, callSignal: AbortSignal): Promise<FileText> {
   return named(path, callSignal, async (key, signal) => {
     const known = kept.get(key);
-    if (known) return known;
-    const text = await parseApart<FileText>('file', { path }, signal);
-    if (kept.size >= MAX_KEPT) kept.delete(kept.keys().next().value as string);
+    const text = await readOn({ path }, known, signal);
+    if (!known && kept.size >= MAX_KEPT) kept.delete(kept.keys().next().value as string);
     kept.set(key, text);
-    setTimeout(() => kept.delete(key), KEEP_TEXT_MS).unref();
-    return text;
+    if (text !== known) setTimeout(() => kept.get(key) === text && kept.delete(key), KEEP_TEXT_MS).unref();
+    return { text: text.text, gaps: notesOf(text) };
   });
 }
 

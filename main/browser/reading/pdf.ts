@@ -2,16 +2,16 @@
 import { Failure, messageOf } from '../../../app/core/failure.ts';
 import { abortable, within } from '../../../app/core/waiting.ts';
 import type { FileText } from '../../../app/formats/content.ts';
-import { parseApart } from '../../../app/formats/parser-process.ts';
+import { notesOf, readOn } from '../../../app/formats/reading-on.ts';
 import type { Frame } from '../tab/frames.ts';
 import type { PageCall } from '../tab/page-call.ts';
 import { bytesOfPdf } from './pdf-bytes.ts';
 
 const FRAMED_MS = 10_000;
 
-async function parse(pdf: Uint8Array): Promise<FileText> {
+async function parse(pdf: Uint8Array, known?: FileText): Promise<FileText> {
   try {
-    return await parseApart<FileText>('file', { pdf });
+    return await readOn({ pdf }, known);
   } catch (error) {
     if (!(error instanceof Failure)) throw error;
     if (error.code !== 'file_unreadable') throw new Failure(error.code, `This PDF ${error.message}`);
@@ -20,13 +20,15 @@ async function parse(pdf: Uint8Array): Promise<FileText> {
 }
 
 export async function pdfText(call: PageCall, gaps: Set<string>, frame: Frame): Promise<string> {
-  frame.pdfText ??= bytesOfPdf(call.tab, frame.pdfUrl ?? call.tab.url).then(parse);
+  const turn = async (known?: FileText): Promise<FileText> =>
+    known && !known.rest ? known : parse(await bytesOfPdf(call.tab, frame.pdfUrl ?? call.tab.url), known);
+  frame.pdfText = frame.pdfText?.then(turn) ?? turn();
   const reading = await abortable(frame.pdfText, call.signal).catch((error: unknown) => {
     call.signal.throwIfAborted();
     if (error instanceof Failure) throw error;
     throw new Failure('no_page', `This PDF cannot be read as text: ${messageOf(error)}. web_screenshot shows it.`);
   });
-  for (const gap of reading.gaps) gaps.add(gap.replace('web_screenshot with file', 'After web_save, $&'));
+  for (const gap of notesOf(reading)) gaps.add(gap.replace('web_screenshot with file', 'After web_save, $&'));
   return reading.text;
 }
 

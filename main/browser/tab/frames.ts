@@ -8,6 +8,7 @@ import { SOCKET_BINDING } from '../../../app/contract/page-sockets.ts';
 import { TRANSFER_BINDING } from '../../../app/contract/page-transfer.ts';
 import type { Box, ElementId } from '../../../app/contract/page.ts';
 import { ignore } from '../../../app/core/waiting.ts';
+import type { FileText } from '../../../app/formats/content.ts';
 import type { Cdp } from './cdp.ts';
 import { FrameArrivals } from './frame-arrivals.ts';
 
@@ -39,7 +40,7 @@ export interface Frame {
   /** Its last reading, so that the later parts come from the same text. */
   reading?: { key: string; text: string; gaps: string[] };
   /** An action reads the page before and after, so a PDF is parsed once, and that may outlast a call. */
-  pdfText?: Promise<{ text: string; gaps: string[] }>;
+  pdfText?: Promise<FileText>;
 }
 
 /** A tab's last screenshot, in which a caller may name a point. */
