@@ -33,8 +33,11 @@ export function scripted(mark: '^' | '_', text: string): string {
   return `${before}${mark}${/^[-+−]?[\p{L}\p{N}]+$/u.test(words) ? words : `(${words})`}${after}`;
 }
 
+/** Two numbers on a cell's lines must not read as one with a space in it. */
 export function rowLine(cells: string[]): string {
-  return `| ${cells.map((cell) => cell && cell.replace(/\s*[\r\n]\s*/g, ' ').replaceAll('|', '\\|')).join(' | ')} |`;
+  const oneLine = (cell: string): string =>
+    cell.replace(/(?<=\d)\s*[\r\n]\s*(?=\d)/g, '; ').replace(/\s*[\r\n]\s*/g, ' ');
+  return `| ${cells.map((cell) => cell && oneLine(cell).replaceAll('|', '\\|')).join(' | ')} |`;
 }
 
 /** Collects a text, and stops at the limit: a small workbook can use one long string in a million cells. */

@@ -28,9 +28,21 @@ test(
   { skip },
   async () => {
     const formats = [
-      ...['0', '0.00', '#,##0.00', '0.0%', '0.00E+00', '000000', '#,##0,', '#,##0.00 "kg"', '[$€-407] #,##0.00'],
-      ...['#,##0.00;(#,##0.00)', '+0.0;-0.0', '_("$"* #,##0.00_);_("$"* \\(#,##0.00\\);_("$"* "-"??_)'],
-      ...['#,##0.00;[Red]#,##0.00', '[Blue]0.0%;[Red]0.0%', '[Red][<0]0.00;0.00'],
+      '0',
+      '0.00',
+      '#,##0.00',
+      '0.0%',
+      '0.00E+00',
+      '000000',
+      '#,##0,',
+      '#,##0.00 "kg"',
+      '[$€-407] #,##0.00',
+      '#,##0.00;(#,##0.00)',
+      '+0.0;-0.0',
+      '_("$"* #,##0.00_);_("$"* \\(#,##0.00\\);_("$"* "-"??_)',
+      '#,##0.00;[Red]#,##0.00',
+      '[Blue]0.0%;[Red]0.0%',
+      '[Red][<0]0.00;0.00',
     ];
     const dates = ['dd.mm.yyyy', 'd mmm yy', 'yyyy-mm-dd hh:mm', 'h:mm AM/PM', '[h]:mm'];
     const cents = fc.sample(fc.integer({ min: -9e8, max: 9e8 }), { seed: 1, numRuns: 60 });
@@ -76,7 +88,9 @@ test("a document's clauses have the numbers that LibreOffice gives them", { skip
     `<w:num w:numId="${id}"><w:abstractNumId w:val="${definition}"/>${more}</w:num>`;
   const numbering = [
     ...definitions.map((levels, id) => `<w:abstractNum w:abstractNumId="${id}">${levels}</w:abstractNum>`),
-    ...[list(1, 0), list(2, 1), list(3, 2)],
+    list(1, 0),
+    list(2, 1),
+    list(3, 2),
     list(4, 0, '<w:lvlOverride w:ilvl="0"><w:startOverride w:val="7"/></w:lvlOverride>'),
   ].join('');
   const styles = `<w:style w:type="paragraph" w:styleId="Heading1"><w:name w:val="heading 1"/><w:pPr><w:numPr><w:numId w:val="3"/></w:numPr></w:pPr></w:style>`;
