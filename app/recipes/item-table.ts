@@ -181,14 +181,9 @@ export async function readItemTable(
   const samples = guessed.map(
     ({ line, values }) => `line ${line} reads ${quote(open.flatMap(({ name }) => values[name] ?? []).join(', '))}`,
   );
-  throw new GuessedEncoding(sheet.label, sheet.guessedEncoding ?? '', samples.join(', '));
-}
-
-export class GuessedEncoding extends Failure {
-  constructor(label: string, guess: string, samples: string) {
-    super(
-      'invalid_arguments',
-      `${label} does not say how its text is encoded. As ${guess}, ${samples}. If that is right, add --encoding ${guess}; if not, name the right one, or save the file as CSV UTF-8. Nothing was run.`,
-    );
-  }
+  const guess = sheet.guessedEncoding;
+  throw refusal(
+    sheet.label,
+    `does not say how its text is encoded. As ${guess}, ${samples.join(', ')}. If that is right, add --encoding ${guess}; if not, name the right one, or save the file as CSV UTF-8`,
+  );
 }

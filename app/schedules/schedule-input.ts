@@ -5,7 +5,7 @@ import { Failure } from '../core/failure.ts';
 import { quote } from '../core/text.ts';
 import type { Recipes } from '../recipes/book.ts';
 import { datedPath } from '../recipes/dated-path.ts';
-import { GuessedEncoding, readItemTable, type ItemTable } from '../recipes/item-table.ts';
+import { readItemTable, type ItemTable } from '../recipes/item-table.ts';
 import { takes } from '../recipes/list-input.ts';
 import { checkPaths, isSameFile } from '../recipes/run-files.ts';
 
@@ -35,16 +35,8 @@ export async function pathsOn({ each, output, report }: Paths, day: Date): Promi
   return paths;
 }
 
-/** The schedule's encoding holds only for a file that does not show its own, since next week's may be saved otherwise. */
-export async function tableAt(path: string, terms: ScheduleTerms, { parameters }: RecipeView): Promise<ItemTable> {
-  const { encoding, ...layout } = terms.layout;
-  const given = Object.keys(terms.arguments);
-  return readItemTable(path, parameters, given, layout).catch((error: unknown) => {
-    if (encoding === undefined) throw error;
-    return error instanceof GuessedEncoding || /^utf-?16/i.test(encoding)
-      ? readItemTable(path, parameters, given, terms.layout)
-      : Promise.reject(error);
-  });
+export function tableAt(path: string, terms: ScheduleTerms, { parameters }: RecipeView): Promise<ItemTable> {
+  return readItemTable(path, parameters, Object.keys(terms.arguments), terms.layout);
 }
 
 /** Finds now whatever would make every run fail. */
