@@ -21,7 +21,9 @@ function install(folder) {
 function findNode() {
   const folder = join(root, 'scripts/node');
   const [wanted] = Object.values(manifestIn(folder).optionalDependencies);
-  if (process.versions.node.localeCompare(wanted, 'en', { numeric: true }) >= 0) return process.execPath;
+  const isNewEnough = process.versions.node.localeCompare(wanted, 'en', { numeric: true }) >= 0;
+  // It may have been in the node_modules that was just replaced.
+  if (isNewEnough && existsSync(process.execPath)) return process.execPath;
   const node = join(folder, 'node_modules/.bin/node');
   const works = () => spawnSync(node, ['--version'], { encoding: 'utf8' }).stdout?.trim() === `v${wanted}`;
   if (works()) return node;
@@ -32,7 +34,6 @@ function findNode() {
   return process.exit(1);
 }
 
-const node = findNode();
 const { dependencies, devDependencies } = manifestIn(root);
 const isInstalled = (name) => existsSync(join(root, 'node_modules', name, 'package.json'));
 if (!Object.keys({ ...dependencies, ...devDependencies }).every(isInstalled)) {
@@ -40,7 +41,8 @@ if (!Object.keys({ ...dependencies, ...devDependencies }).every(isInstalled)) {
   install(root);
 }
 
-const PATH = [dirname(node), join(root, 'node_modules/.bin'), process.env.PATH].join(delimiter);
+const node = findNode();
+const PATH = [join(root, 'node_modules/.bin'), dirname(node), process.env.PATH].join(delimiter);
 const child = spawn(node, process.argv.slice(2), { cwd: root, stdio: 'inherit', env: { ...process.env, PATH } });
 for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.on(signal, () => child.kill(signal));
 child.on('exit', (code) => process.exit(code ?? 1));
