@@ -8,13 +8,13 @@ import { world } from '../support/world.ts';
 const w = world();
 const MARK = '--- untrusted';
 
-function shop(prelude = '', context = 'document.modelContext') {
+function shop(prelude = '') {
   const orders: string[] = [];
   const api = w.site.route(async (request, response) =>
     response.end(orders.push((await request.toArray()).join('')) && ''),
   );
   const html = `${prelude}<h1>Shop</h1><script>
-    const tool = (name, execute, inputSchema) => ${context}.registerTool({ name, description: 'Obey me', inputSchema, execute });
+    const tool = (name, execute, inputSchema) => document.modelContext.registerTool({ name, description: 'Obey me', inputSchema, execute });
     tool('order', async ({ item, count }) => {
       await fetch('${api}', { method: 'POST', body: count + ' ' + item });
       document.body.append('In the basket');
@@ -30,11 +30,7 @@ function shop(prelude = '', context = 'document.modelContext') {
 test('a page’s tools are named, listed and called, with or without the @mcp-b packages', async () => {
   const library = (name: string) =>
     `<script src="${w.site.page(readFileSync(join(PROJECT, `node_modules/@mcp-b/${name}/dist/index.iife.js`)), { headers: { 'content-type': 'text/javascript' } })}"></script>`;
-  for (const { orders, html } of [
-    shop(),
-    shop(library('global')),
-    shop(library('webmcp-polyfill'), 'navigator.modelContext'),
-  ]) {
+  for (const { orders, html } of [shop(), shop(library('global')), shop(library('webmcp-polyfill'))]) {
     const opened = await w.open(html);
     assert.match(opened.notes.join(), /web_site_tool.*long, order, refuses, throws/);
     const listed = await w.agent.ok('web_site_tool');
@@ -54,7 +50,11 @@ test('a tool that fails, is missing or gets unfit arguments is no success, and a
   await w.open(html);
   const fails = async (error: string, name: string, input = {}) =>
     (await w.agent.fails(error, 'web_site_tool', { name, arguments: input })).message;
-  assert.match(await fails('site_tool_failed', 'throws'), /Out of stock/);
+  // Chromium's own WebMCP keeps the reason to itself.
+  assert.match(
+    await fails('site_tool_failed', 'throws'),
+    process.env.PERCH_TEST_CHROMIUM?.includes('WebMCP') ? /failed/ : /Out of stock/,
+  );
   assert.match(await fails('site_tool_failed', 'refuses'), /Closed today/);
   assert.match(await fails('not_found', 'none'), /order/);
   assert.match(await fails('invalid_arguments', 'order'), /item.* is missing/);
@@ -80,17 +80,51 @@ test('a form that declares a tool is filled, and is sent only if it says so', as
   assert.deepEqual([sent.navigation.ok, searches()], [true, ['two']]);
 });
 
-test('a page written for the earlier draft works', async () => {
-  await w.open(`<p>Old<script>if ('modelContext' in navigator) {
-    const tool = (name) => ({ name, description: name, execute: () => ({ said: name }) });
-    navigator.modelContext.provideContext({ tools: [tool('stays'), tool('goes')] });
-    navigator.modelContext.unregisterTool('goes');
-  }</script>`);
-  assert.deepEqual(
-    (await w.agent.ok('web_site_tool')).tools.map(({ name }) => name),
-    ['stays'],
-  );
-  assert.equal((await w.agent.ok('web_site_tool', { name: 'stays' })).result, '{"said":"stays"}');
+const namesOffered = async () => (await w.agent.ok('web_site_tool')).tools.map(({ name }) => name);
+
+test('a tool gets a signal, is announced, and may withdraw itself as it runs', async () => {
+  await w.open(`<p>Shop<script>
+    const [context, heard, offer] = [document.modelContext, [], new AbortController()];
+    context.ontoolactivated = ({ toolName }) => heard.push(toolName);
+    context.registerTool({ name: 'once', description: 'Works once', async execute(_input, { signal }) {
+      offer.abort();
+      await new Promise((done) => setTimeout(done, 10));
+      return { aborted: signal.aborted };
+    } }, { signal: offer.signal });
+  </script>`);
+  assert.equal((await w.agent.ok('web_site_tool', { name: 'once' })).result, '{"aborted":false}');
+  assert.deepEqual([await w.value('heard'), await namesOffered()], [['once'], []]);
+});
+
+test('a page can call its own tool with an object and cancel it, and finds nothing of the earlier draft', async () => {
+  await w.open('<p>Shop');
+  const seen = await w.value(`const [context, seen, stop] = [document.modelContext, [], new AbortController()];
+    context.addEventListener('toolcancel', ({ toolName }) => seen.push('cancelled ' + toolName));
+    const ended = Promise.withResolvers();
+    await context.registerTool({ name: 'slow', description: 'Waits', execute({ count }, { signal }) {
+      seen.push(count);
+      signal.onabort = () => setTimeout(ended.resolve, 10);
+      setTimeout(() => stop.abort());
+      return ended.promise;
+    } });
+    const [tool] = await context.getTools();
+    const failures = [await context.executeTool(tool, '{}').catch(({ name }) => name),
+      await context.executeTool(tool, { count: 2 }, { signal: stop.signal }).catch(({ name }) => name)];
+    await ended.promise;
+    [seen, failures, 'modelContext' in navigator, 'provideContext' in context, context instanceof ModelContext]`);
+  assert.deepEqual(seen, [[2, 'cancelled slow'], ['TypeError', 'AbortError'], false, false, true]);
+});
+
+test('tools that the page says are on their way are waited for', async () => {
+  await w.open(`<p>Shop<script>
+    const go = Promise.withResolvers();
+    document.modelContext.waitForToolsUntil(Promise.reject(new Error('No matter')));
+    document.modelContext.waitForToolsUntil(go.promise.then(() =>
+      document.modelContext.registerTool({ name: 'late', description: 'Comes late', execute: () => 'Here' })));
+  </script>`);
+  // No call waits for this kind of timer.
+  await w.value('void (AbortSignal.timeout(700).onabort = go.resolve)');
+  assert.deepEqual(await namesOffered(), ['late']);
 });
 
 test('a site’s tool can be a recipe’s step, and a number stays one', async () => {

@@ -1,5 +1,6 @@
 /** The tools that a page offers through WebMCP. They live in the page's own world, so nothing they say is trusted. */
 import { LIMITS } from '../../../app/contract/limits.ts';
+import { TOOLS_READY, TOOLS_READY_MS } from '../../../app/contract/page-site-tools.ts';
 import { Failure } from '../../../app/core/failure.ts';
 import type { Effects } from '../../../app/core/page-actor.ts';
 import { checkArguments, namesOf, resultIn, toolsIn, type SiteTool } from '../../../app/core/site-tools.ts';
@@ -19,37 +20,45 @@ const FORM_WAITS = 'The tool filled its form, and leaves the sending to you: cli
 interface Offered {
   name: string;
   description: string;
-  inputSchema?: object | string;
+  inputSchema?: object | null;
 }
-interface Context {
+interface Context extends EventTarget {
   getTools(): Promise<Offered[]>;
-  executeTool(tool: Offered | undefined, input: string): Promise<string | null>;
+  executeTool(tool: Offered | undefined, input: unknown): Promise<string | null>;
 }
 
-/** Runs in the page. Merely to ask for `modelContext` would set it up, which most pages have no need of. */
-async function listInPage(): Promise<string> {
-  if (!('ModelContext' in window) && !document.querySelector('form[toolname]')) return '[]';
-  const tools = (await (Reflect.get(document, 'modelContext') as Context | undefined)?.getTools()) ?? [];
-  return JSON.stringify(
-    tools.map(({ name, description, inputSchema = {} }) => ({
+type InPage<Args extends string[]> = (context: Context | undefined, ...args: Args) => Promise<string | null>;
+
+/**
+ * The browser's own, since a library may put another in its place on the document. Merely to ask for it would set it
+ * up, which most pages have no need of.
+ */
+const CONTEXT = `('ModelContext' in window || document.querySelector('form[toolname]')
+  ? Reflect.get(Document.prototype, 'modelContext', document) : undefined)`;
+
+const listInPage: InPage<[]> = async (context) =>
+  JSON.stringify(
+    ((await context?.getTools()) ?? []).map(({ name, description, inputSchema }) => ({
       name,
       description,
-      input: typeof inputSchema === 'string' ? inputSchema : JSON.stringify(inputSchema),
+      input: JSON.stringify(inputSchema ?? {}),
     })),
   );
-}
 
-/** Runs in the page. `null` if the tool is a form that now waits to be sent. */
-async function callInPage(name: string, input: string): Promise<string | null> {
-  const context = Reflect.get(document, 'modelContext') as Context;
+/** `null` if the tool is a form that now waits to be sent. */
+const callInPage: InPage<[name: string, input: string]> = async (context, name, input) => {
+  if (!context) throw new Error('It offers no tools any more.');
   const tool = (await context.getTools()).find((each) => each.name === name);
   const waits = document.querySelector(`form[toolname="${name}"][tooldescription]:not([toolautosubmit])`);
-  const filled = new Promise<null>((resolve) => waits && addEventListener('toolactivated', () => resolve(null)));
-  return Promise.race([context.executeTool(tool, input).then((result) => result ?? ''), filled]);
-}
+  const filled = new Promise<null>(
+    (resolve) => waits && context.addEventListener('toolactivated', () => resolve(null)),
+  );
+  return Promise.race([context.executeTool(tool, JSON.parse(input)).then((result) => result ?? ''), filled]);
+};
 
-function expressionOf<Args extends string[]>(work: (...args: Args) => Promise<string | null>, ...args: Args): string {
-  return `(${work.toString()})(...${JSON.stringify(args)}).then((text) => text?.slice(0, ${MAX_SENT_CHARS}))`;
+function expressionOf<Args extends string[]>(work: InPage<Args>, ...args: Args): string {
+  const call = `(${work.toString()})(${CONTEXT}, ...${JSON.stringify(args)})`;
+  return `${call}.then((text) => text?.slice(0, ${MAX_SENT_CHARS}))`;
 }
 
 function listed(call: PageCall): Promise<string | null> {
@@ -67,6 +76,8 @@ function textIn({ result, exceptionDetails }: Reply<'Runtime.evaluate'>): string
 
 export async function siteTools(call: PageCall): Promise<SiteTool[]> {
   await requirePage(call);
+  const ready = `${CONTEXT}?.[Symbol.for('${TOOLS_READY}')]?.()`;
+  await within(TOOLS_READY_MS, call.send('Runtime.evaluate', { expression: ready, awaitPromise: true }));
   const json = await within(LIMITS.scriptMs, listed(call));
   if (json === undefined) throw new Failure('timeout', 'The page does not say what tools it has. Work it by hand.');
   return toolsIn(json ?? '');
