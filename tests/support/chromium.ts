@@ -12,7 +12,7 @@ import { eventually } from './rig.ts';
  * Chromium calls its maker by itself, so the test file is run anew where only loopback exists, and on a display of its
  * own, which real keys need. False where that cannot be had; the file's tests are then reported as skipped.
  */
-export async function moveOffline(): Promise<boolean> {
+export async function moveOffline(whileOnline?: () => unknown): Promise<boolean> {
   if (process.env.PERCH_TEST_OFFLINE) return true;
   const lack = async () => {
     if (spawnSync('unshare', ['--net', 'true']).status !== 0)
@@ -28,6 +28,7 @@ export async function moveOffline(): Promise<boolean> {
     test('the tests with a real Chromium', { skip });
     return false;
   }
+  await whileOnline?.();
   // Inside the namespace, Xvfb could not tell which displays are taken.
   const display = await startVirtualDisplay();
   const node = [process.execPath, ...process.execArgv, process.argv[1]];

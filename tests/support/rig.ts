@@ -11,6 +11,8 @@ import { Client } from '@modelcontextprotocol/sdk/client/index.js';
 import type { RequestOptions } from '@modelcontextprotocol/sdk/shared/protocol.js';
 import type { Transport } from '@modelcontextprotocol/sdk/shared/transport.js';
 import { StdioServerTransport } from '@modelcontextprotocol/sdk/server/stdio.js';
+import { AjvJsonSchemaValidator } from '@modelcontextprotocol/sdk/validation/ajv';
+import type { JsonSchemaValidator } from '@modelcontextprotocol/sdk/validation/types.js';
 import type { ElectronApplication } from 'playwright-core';
 import { electronCommand } from '../../app/cli/runtime/electron.ts';
 import { findHome, type Home } from '../../app/core/home.ts';
@@ -29,12 +31,23 @@ export async function eventually<Value>(look: () => Value | Promise<Value>, what
   }
 }
 
+const ajv = new AjvJsonSchemaValidator();
+const validators = new Map<string, JsonSchemaValidator<Loose>>();
+/** The SDK's own, but each schema is compiled once, when it is first needed, instead of all for every client. */
+const jsonSchemaValidator = {
+  getValidator: (schema: object) => (answer: unknown) => {
+    const key = JSON.stringify(schema);
+    if (!validators.has(key)) validators.set(key, ajv.getValidator(schema));
+    return validators.get(key)!(answer);
+  },
+};
+
 /** A real MCP client. It has listed the tools, so the SDK checks each answer against its output schema. */
 export class Agent {
   readonly client: Client;
 
   static async over(transport: Transport, name = 'Test app') {
-    const agent = new Agent(new Client({ name, version: '1' }));
+    const agent = new Agent(new Client({ name, version: '1' }, { jsonSchemaValidator }));
     await agent.client.connect(transport);
     await agent.client.listTools();
     return agent;
@@ -102,7 +115,9 @@ export class Rig {
 
   async launch() {
     const command = await electronCommand();
-    const args = [...(this.options.args ?? []), ...command.args, '--background'];
+    const { PERCH_TEST_CHROMIUM } = { ...process.env, ...this.options.env };
+    const engine = PERCH_TEST_CHROMIUM ? ['-r', join(import.meta.dirname, 'tabs-in-chromium.ts')] : [];
+    const args = [...engine, ...(this.options.args ?? []), ...command.args, '--background'];
     // A Trash of its own.
     const XDG_DATA_HOME = this.dataFolder;
     const env = { ...command.env, XDG_DATA_HOME, ...this.options.env, PERCH_HOME: this.home.root } as Record<
