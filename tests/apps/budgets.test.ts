@@ -7,20 +7,6 @@ import { refOf, world } from '../support/world.ts';
 const w = world();
 const { skip } = pythonDocs;
 
-test('all the tools take under 3,100 tokens to describe', async (t) => {
-  const { tools } = await w.agent.client.listTools();
-  const tokens = countTokens(
-    JSON.stringify(tools.map(({ name, description, inputSchema }) => ({ name, description, inputSchema }))),
-  );
-  t.diagnostic(`${tools.length} tools: ${tokens} tokens`);
-  assert.ok(tokens < 3100, String(tokens));
-  assert.deepEqual(
-    tools.filter(({ title, annotations }) => !title || !annotations),
-    [],
-  );
-  assert.doesNotMatch(JSON.stringify(tools), /draft-07/);
-});
-
 test('a documentation page, whole and with refs, takes at most 10,150 tokens', { skip }, async (t) => {
   const docs = await servePythonDocs();
   t.after(docs.close);
@@ -45,4 +31,13 @@ test('one fact on a 700 KB page takes under 1,500 tokens', { skip }, async (t) =
   const tokens = countTokens(opened.text + found.text + fact.text);
   t.diagnostic(`${tokens} tokens`);
   assert.ok(tokens < 1500, String(tokens));
+});
+
+test('a real page’s kept model equals a fresh one, though its elements share their styles', { skip }, async (t) => {
+  const docs = await servePythonDocs();
+  t.after(docs.close);
+  await w.agent.ok('web_navigate', { url: `${docs.url}/library/json.html` });
+  await w.agent.ok('web_hover', { selector: 'h1' });
+  const whole = { max_chars: 100_000 };
+  assert.equal(await w.agent.read(whole), await w.agent.read({ ...whole, selector: 'body' }));
 });

@@ -1,11 +1,26 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
+import { countTokens } from 'gpt-tokenizer';
 import { eventually, Rig } from '../support/rig.ts';
 import { refOf, world } from '../support/world.ts';
 
 const w = world();
 const step = (tool: string, input: object = {}) => ({ tool, arguments: input });
 const aboveMark = ({ text }) => text.split('--- untrusted page content')[0];
+
+test('all the tools take under 3,100 tokens to describe', async (t) => {
+  const { tools } = await w.agent.client.listTools();
+  const tokens = countTokens(
+    JSON.stringify(tools.map(({ name, description, inputSchema }) => ({ name, description, inputSchema }))),
+  );
+  t.diagnostic(`${tools.length} tools: ${tokens} tokens`);
+  assert.ok(tokens < 3100, String(tokens));
+  assert.deepEqual(
+    tools.filter(({ title, annotations }) => !title || !annotations),
+    [],
+  );
+  assert.doesNotMatch(JSON.stringify(tools), /draft-07/);
+});
 
 test('a ref fits no element of another session, nor any after a crash', async () => {
   await using rig = await Rig.start();

@@ -2,6 +2,7 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import fc from 'fast-check';
+import { seeded } from '../support/generated.ts';
 import { world } from '../support/world.ts';
 
 const w = world();
@@ -34,7 +35,7 @@ test('the lines told as new are those that the page before lacked', async () => 
     const told = (await changes(markup(before), markup(after))).match(/(?<=^\+ ).*/gm) ?? [];
     assert.deepEqual(told.toSorted(), added.toSorted());
   };
-  await fc.assert(fc.asyncProperty(page, page, areTold), { seed: 1, numRuns: 15 });
+  await fc.assert(fc.asyncProperty(page, page, areTold), seeded(1, { few: 5, many: 30 }));
   const told = await changes(
     markup(['idle', 'one', 'two', 'loop']),
     markup(['busy', 'one', 'new', 'loop', 'out', 'two', 'loop']),

@@ -2,11 +2,10 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import fc from 'fast-check';
-import { pythonDocs, servePythonDocs } from '../support/python-docs.ts';
+import { seeded } from '../support/generated.ts';
 import { world } from '../support/world.ts';
 
 const w = world();
-const { MODEL_SEED = '3', MODEL_RUNS = '4' } = process.env;
 
 const BULK = `<p>${'<i></i>'.repeat(1100)}</p>`;
 const RULES = String.raw`
@@ -132,17 +131,8 @@ test('after any changes, the kept model equals a fresh one', async () => {
       assert.equal(kept, await w.agent.read({ mode, selector: 'body' }), `step ${index}: ${JSON.stringify(changes)}`);
     }
   });
-  const runs = { seed: Number(MODEL_SEED), numRuns: Number(MODEL_RUNS) };
+  const runs = seeded(3, { few: 1, many: 6 });
   await fc.assert(property, { ...runs, endOnFailure: true, includeErrorInReport: true });
-});
-
-test('a real page reads the same where its elements share their styles', { skip: pythonDocs.skip }, async (t) => {
-  const docs = await servePythonDocs();
-  t.after(docs.close);
-  await w.agent.ok('web_navigate', { url: `${docs.url}/library/json.html` });
-  await w.agent.ok('web_hover', { selector: 'h1' });
-  const whole = { max_chars: 100_000 };
-  assert.equal(await w.agent.read(whole), await w.agent.read({ ...whole, selector: 'body' }));
 });
 
 test("what changes with no change of markup is told, under another origin's sheet too", async () => {

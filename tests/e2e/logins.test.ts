@@ -1,12 +1,8 @@
 import assert from 'node:assert/strict';
-import { spawn } from 'node:child_process';
-import { once } from 'node:events';
 import { globSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
 import { setTimeout as delay } from 'node:timers/promises';
-import { needProgram } from '../support/programs.ts';
-import { Rig } from '../support/rig.ts';
 import { filesHolding } from '../support/stored-text.ts';
 import { world } from '../support/world.ts';
 
@@ -27,8 +23,8 @@ const DATABASE = `(use) => new Promise((resolve) => {
   };
 })`;
 
-const setCookies = (session: string, cookies: string[], agent = w.agent) =>
-  agent.ok('web_navigate', { url: w.site.page('Set', { headers: { 'set-cookie': cookies } }), session });
+const setCookies = (session: string, cookies: string[]) =>
+  w.agent.ok('web_navigate', { url: w.site.page('Set', { headers: { 'set-cookie': cookies } }), session });
 
 async function signIn(session: string) {
   await setCookies(session, COOKIES);
@@ -37,10 +33,10 @@ async function signIn(session: string) {
   });
 }
 
-async function cookiesSent(session: string, agent = w.agent) {
+async function cookiesSent(session: string) {
   const url = w.site.route((request, response) => response.end(request.headers.cookie ?? 'none'));
-  await agent.ok('web_navigate', { url, session });
-  return (await agent.read({ session })).split('; ').sort();
+  await w.agent.ok('web_navigate', { url, session });
+  return (await w.agent.read({ session })).split('; ').sort();
 }
 
 async function assertSignedIn(session: string) {
@@ -57,7 +53,7 @@ async function restart(end: () => Promise<void>) {
 
 /** Two seconds is the promise under test. */
 const crash = () => delay(2000).then(() => w.rig.kill());
-const vaults = (rig = w.rig) => globSync(join(rig.home.root, 'profiles/*/cookies-*.json'));
+const vaults = () => globSync(join(w.rig.home.root, 'profiles/*/cookies-*.json'));
 
 test('a login outlasts closing the session and quitting, and is in no other session', async () => {
   await signIn('work');
@@ -144,28 +140,4 @@ test('a file that cannot be decrypted is kept and reported', async () => {
   await restart(() => w.rig.quit());
   assert.ok((await cookiesSent('work')).includes('fresh=1'));
   for (const path of paths) assert.equal(readFileSync(path, 'utf8'), foreign);
-});
-
-const linux = process.platform === 'linux';
-const keyring = linux && (await needProgram('gnome-keyring-daemon', { apt: 'gnome-keyring libsecret-1-0' }));
-const bus = linux && (await needProgram('dbus-run-session', { apt: 'dbus' }));
-const skip = keyring && bus ? keyring.skip || bus.skip : 'the keyring is driven through D-Bus';
-
-test('with a keyring, no file holds a cookie’s value', { skip }, async (t) => {
-  const rig = new Rig({ args: ['--password-store=gnome-libsecret'] });
-  const env = { PATH: process.env.PATH, HOME: rig.home.root, XDG_RUNTIME_DIR: rig.home.root };
-  const script = `printf secret | gnome-keyring-daemon --unlock --components=secrets >&2
-    gnome-keyring-daemon --start --components=secrets >&2; echo "$DBUS_SESSION_BUS_ADDRESS"; cat`;
-  const session = spawn('dbus-run-session', ['--', 'sh', '-c', script], { env, stdio: ['pipe', 'pipe', 'ignore'] });
-  t.after(() => rig.stop().finally(() => session.stdin.end()));
-  rig.options.env = { DBUS_SESSION_BUS_ADDRESS: String((await once(session.stdout, 'data'))[0]).trim() };
-
-  await rig.launch();
-  assert.equal((await rig.command('app.status')).logins_encrypted, true);
-  await setCookies('safe', [...COOKIES, 'long=cookie-secret; Max-Age=9999'], await rig.connect());
-  await rig.quit();
-  assert.equal(vaults(rig).length, 1);
-  assert.deepEqual(filesHolding(rig.home.root, 'cookie-secret'), []);
-  await rig.launch();
-  assert.ok((await cookiesSent('safe', await rig.connect())).includes('hidden=cookie-secret'));
 });

@@ -121,20 +121,20 @@ const CASES: Record<string, Case> = {
 };
 
 describe('a failure is named, hides the last page, and leaves the tab usable', { concurrency: 3 }, () => {
-  for (const [index, [name, { url, error, says, loaded = false, rejectedBy }]] of Object.entries(CASES).entries()) {
-    test(name, async () => {
-      const session = `s${index}`;
-      await w.open('The page before', { session });
-      const input = { url: await url(), session, ...(rejectedBy && { timeout_seconds: 3 }) };
-      const answer = await w.agent.fails(error, 'web_navigate', input);
-      assert.match(answer.message, says);
-      assert.deepEqual([answer.loaded, answer.settle_rejected_by], [loaded, rejectedBy]);
-      if (loaded) assert.doesNotMatch(await w.agent.read({ session }), /page before/);
-      else await w.agent.fails('no_page', 'web_read', { session });
-      await w.open('The page after', { session });
-      assert.equal(await w.agent.read({ session }), 'The page after');
-      await w.agent.ok('web_session_close', { session });
-    });
+  for (const [name, { url, error, says, loaded = false, rejectedBy }] of Object.entries(CASES)) {
+    test(name, () =>
+      w.inSpareSession(async (session) => {
+        await w.open('The page before', { session });
+        const input = { url: await url(), session, ...(rejectedBy && { timeout_seconds: 3 }) };
+        const answer = await w.agent.fails(error, 'web_navigate', input);
+        assert.match(answer.message, says);
+        assert.deepEqual([answer.loaded, answer.settle_rejected_by], [loaded, rejectedBy]);
+        if (loaded) assert.doesNotMatch(await w.agent.read({ session }), /page before/);
+        else await w.agent.fails('no_page', 'web_read', { session });
+        await w.open('The page after', { session });
+        assert.equal(await w.agent.read({ session }), 'The page after');
+      }),
+    );
   }
 });
 

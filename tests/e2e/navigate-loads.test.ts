@@ -140,14 +140,14 @@ const PAGES: Record<string, () => string> = {
 };
 
 describe('a page is ready when the call returns', { concurrency: 4 }, () => {
-  for (const [index, [name, address]] of Object.entries(PAGES).entries()) {
-    test(name, async () => {
-      const session = `s${index}`;
-      const { loaded, status_code } = await w.agent.ok('web_navigate', { url: address(), session });
-      assert.deepEqual([loaded, status_code], [true, 200]);
-      assert.match(await w.agent.read({ session }), /The content/);
-      await w.agent.ok('web_session_close', { session });
-    });
+  for (const [name, address] of Object.entries(PAGES)) {
+    test(name, () =>
+      w.inSpareSession(async (session) => {
+        const { loaded, status_code } = await w.agent.ok('web_navigate', { url: address(), session });
+        assert.deepEqual([loaded, status_code], [true, 200]);
+        assert.match(await w.agent.read({ session }), /The content/);
+      }),
+    );
   }
 });
 

@@ -1,6 +1,7 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import fc from 'fast-check';
+import { seeded } from '../support/generated.ts';
 import { filesHolding } from '../support/stored-text.ts';
 import { world } from '../support/world.ts';
 
@@ -94,7 +95,7 @@ test('whatever is called, a planted secret is in no answer and no file of Perchâ
         for (const answer of answers) assert.doesNotMatch(answer.text + JSON.stringify(answer), sign);
       },
     ),
-    { seed: Number(process.env.SEED ?? 12), numRuns: Number(process.env.RUNS ?? 3), endOnFailure: true },
+    { ...seeded(12, { few: 1, many: 4 }), endOnFailure: true },
   );
   assert.doesNotMatch(JSON.stringify(await w.rig.command('log.rows')), sign);
   for (const words of ['Zqxj', 'zqxj', '73917391'])

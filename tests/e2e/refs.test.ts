@@ -2,10 +2,11 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import fc from 'fast-check';
+import { seeded } from '../support/generated.ts';
 import { refOf, world } from '../support/world.ts';
 
 const w = world();
-const SEEDED = { seed: Number(process.env.SEED ?? 7), numRuns: Number(process.env.RUNS ?? 15), endOnFailure: true };
+const SEEDED = { ...seeded(7, { few: 5, many: 20 }), endOnFailure: true };
 const click = (selector: string) => w.agent.ok('web_click', { selector });
 
 /** A page that sets its whole markup from `view` whenever `act` has run some code. */

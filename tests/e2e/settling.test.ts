@@ -5,16 +5,13 @@ import { world } from '../support/world.ts';
 const w = world();
 const many = (count: number, line: (index: number) => string) =>
   Array.from({ length: count }, (_, index) => line(index)).join('');
-let sessions = 0;
 
-/** Opens the page in a session of its own, and clicks its Go button. */
-async function go(html: string, script: string) {
-  const session = `s${sessions++}`;
-  await w.open(`${html}<script>go.onclick = async () => { ${script} }</script>`, { session });
-  const answer = await w.agent.ok('web_click', { selector: '#go', session });
-  await w.agent.ok('web_session_close', { session });
-  return answer;
-}
+/** Opens the page in a session that no other test is using, and clicks its Go button. */
+const go = (html: string, script: string) =>
+  w.inSpareSession(async (session) => {
+    await w.open(`${html}<script>go.onclick = async () => { ${script} }</script>`, { session });
+    return w.agent.ok('web_click', { selector: '#go', session });
+  });
 const GO = '<button id=go>Go</button>';
 
 describe('an action waits for what follows from it', { concurrency: 4 }, () => {

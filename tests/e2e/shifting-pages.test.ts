@@ -2,10 +2,11 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import fc from 'fast-check';
+import { seeded } from '../support/generated.ts';
 import { world } from '../support/world.ts';
 
 const w = world();
-const SEEDED = { seed: Number(process.env.SEED ?? 12), numRuns: Number(process.env.RUNS ?? 30), endOnFailure: true };
+const SEEDED = { ...seeded(12, { few: 10, many: 50 }), endOnFailure: true };
 
 const TRICKS = {
   none: '',

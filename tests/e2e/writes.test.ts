@@ -323,17 +323,18 @@ test('an app on "Ask me" is shown as a change is, and a yes holds for that contr
   });
   await person.send('permissions.set', { app: 'Asker', level: 'ask' });
   await w.rig.set(`sessions.${session}.confirm_changes`, true);
-  const card = person.panel.page.getByRole('region', { name: 'A change waits for you' });
+  const panel = await person.showPanel();
+  const card = panel.page.getByRole('region', { name: 'A change waits for you' });
   for (const [tool, input, words] of [
     ['web_type', { selector: 'input', text: '40' }, /Asker asks to type "Amount"\s+On http:[^]*Text\s+40/],
     ['web_click', { selector: 'button' }, /Asker asks to click button "Pay Ann"[^]*Amount\s+40/],
   ] as const) {
     await asker.fails('waiting_for_person', tool, { ...input, session });
     assert.match(await card.innerText(), words);
-    await person.panel.button('Allow Once').dblclick();
+    await panel.button('Allow Once').dblclick();
     await card.waitFor({ state: 'detached' });
     await asker.ok(tool, { ...input, session });
   }
-  assert.deepEqual([got, await person.panel.page.locator('.toast.failed').count()], [['POST pay'], 0]);
+  assert.deepEqual([got, await panel.page.locator('.toast.failed').count()], [['POST pay'], 0]);
   await asker.close();
 });

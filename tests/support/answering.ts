@@ -5,6 +5,9 @@ import type { Loose, Rig } from './rig.ts';
 /** The person, by the panel's own commands: they see each question as the panel gets it. The rig must be `driven`, and have no tab yet. */
 export async function answering(rig: Rig) {
   const panel = await openPanel(rig);
+  const display = (value: string) => panel.page.evaluate(`document.documentElement.style.display = '${value}'`);
+  // Drawing it would take a quarter of a test's work.
+  await display('none');
   const events = new EventEmitter();
   let state: Loose = { changes: [], approvals: [], allowed_changes: [] };
   const answered = new Set<string>();
@@ -26,7 +29,7 @@ export async function answering(rig: Rig) {
   }
 
   return {
-    panel,
+    showPanel: () => display('').then(() => panel),
     send,
     answer,
     waiting,
