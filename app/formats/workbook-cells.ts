@@ -4,7 +4,7 @@ import { read, utils, type CellObject, type WorkBook, type WorkSheet } from '@e9
 import { format, isDateFormat } from 'numfmt';
 import { messageOf } from '../core/failure.ts';
 import { LOCKED, scripted } from './content.ts';
-import { attribute, child, children, isOn, keyed, xmlOf } from './xml.ts';
+import { attribute, child, children, isOn, keyed, xmlOf, type XmlElement } from './xml.ts';
 
 const ERRORS: Record<number, string> = {
   0: '#NULL!',
@@ -29,8 +29,8 @@ export interface Sheet {
   isHidden: boolean;
   /** The arrays have holes, which `forEach` passes over: one cell may stand a million rows down. */
   rows: Cell[][];
-  hidesRow(this: void, index: number): boolean;
-  hidesColumn(this: void, index: number): boolean;
+  hidesRow: (index: number) => boolean;
+  hidesColumn: (index: number) => boolean;
 }
 
 /** Excel keeps 15 digits, and shows as many as its column has room for. */
@@ -46,9 +46,11 @@ export class Workbook {
   readonly #isCalculated: boolean;
 
   constructor(bytes: Buffer) {
+    // The library tells what is hidden only with `cellStyles`, which can make it ten times as slow. Markup tells it too.
+    const isXml = bytes.toString('latin1', 0, 2) === 'PK' && !bytes.includes('xl/workbook.bin');
     try {
-      // The library's own formatting fails on common patterns, such as dd.mm.yyyy. It tells what is hidden only with `cellStyles`.
-      const options = { cellText: false, cellNF: true, cellHTML: true, cellStyles: true, bookFiles: true };
+      // The library's own formatting fails on common patterns, such as dd.mm.yyyy.
+      const options = { cellText: false, cellNF: true, cellHTML: true, cellStyles: !isXml, bookFiles: true };
       this.#book = read(bytes, { dense: true, sheetStubs: true, ...options });
     } catch (error) {
       throw /password|encrypt/i.test(messageOf(error)) ? LOCKED : error;
@@ -66,7 +68,7 @@ export class Workbook {
         hidesColumn: (at) => Boolean(columns[at]?.hidden) || columns[at]?.width === 0,
       };
     });
-    this.#applyStyles();
+    if (isXml) this.#readMarkup();
     const settings = /<(?:\w+:)?calcPr\b[^>]*/.exec(this.#part('xl/workbook.xml'))?.[0] ?? '';
     const asksToCalculate = /fullCalcOnLoad=.(1|true)/.test(settings);
     const hasResults = this.sheets.some(({ rows }) => rows.some((row) => row.some(({ f, v }) => f && v)));
@@ -122,22 +124,30 @@ export class Workbook {
     return new TextDecoder().decode(Buffer.from(this.#book.files?.[name]?.content ?? []));
   }
 
-  /** The library drops a cell's style, so where one matters it is looked up in the sheet's own markup. */
-  #applyStyles(): void {
-    const markup = this.#part('xl/styles.xml');
-    const root = markup ? xmlOf(markup) : undefined;
+  #xml(name: string): XmlElement | undefined {
+    const markup = this.#part(name);
+    // Exporters leave a bare ampersand in a format or a name.
+    return markup ? xmlOf(markup.replace(/&(?![#\w]+;)/g, '&amp;')) : undefined;
+  }
+
+  /** What is hidden, and the styles that change a cell's meaning, which the library drops. */
+  #readMarkup(): void {
+    const root = this.#xml('xl/styles.xml');
     const fonts = children(child(root, 'fonts'));
     const styles = children(child(root, 'cellXfs')).map((style) => ({
       formatId: attribute(style, 'numFmtId') ?? '',
       isStruck: isOn(child(fonts[Number(attribute(style, 'fontId'))], 'strike')),
     }));
     const isRegional = (id: string): boolean => REGIONAL_DATES.test(id) || REGIONAL_PERCENTAGES.test(id);
-    if (!styles.some(({ formatId, isStruck }) => isStruck || isRegional(formatId))) return;
-    const links = keyed(children(xmlOf(this.#part('xl/_rels/workbook.xml.rels'))), 'Id');
-    const listed = keyed(children(child(xmlOf(this.#part('xl/workbook.xml')), 'sheets')), 'name');
-    for (const { name, rows } of this.sheets) {
-      const target = attribute(links.get(attribute(listed.get(name), 'id')), 'Target') ?? '';
-      for (const [row, column, index] of styleIndexes(this.#part(posix.resolve('/xl', target).slice(1)))) {
+    const stylesMatter = styles.some(({ formatId, isStruck }) => isStruck || isRegional(formatId));
+    const links = keyed(children(this.#xml('xl/_rels/workbook.xml.rels')), 'Id');
+    const listed = children(child(this.#xml('xl/workbook.xml'), 'sheets'));
+    for (const [at, sheet] of this.sheets.entries()) {
+      const { rows } = sheet;
+      const target = attribute(links.get(attribute(listed[at], 'id')), 'Target') ?? '';
+      const cells = this.#part(posix.resolve('/xl', target).slice(1));
+      Object.assign(sheet, hiddenIn(cells));
+      for (const [row, column, index] of stylesMatter ? styleIndexes(cells) : []) {
         const [cell, style] = [rows[row]?.[column], styles[index]];
         if (!cell || !style) continue;
         if (style.isStruck) cell.isStruck = true;
@@ -160,6 +170,22 @@ function richText(html: string): string {
 function datePattern(days: number): string {
   if (days < 1) return 'hh:mm:ss';
   return Number.isInteger(days) ? 'yyyy-mm-dd' : 'yyyy-mm-dd hh:mm:ss';
+}
+
+function hiddenIn(sheet: string): Pick<Sheet, 'hidesRow' | 'hidesColumn'> {
+  const [rows, columns] = [new Set<number>(), [] as [first: number, last: number][]];
+  let row = 0;
+  for (const [tag, name] of sheet.matchAll(/<(?:\w+:)?(row|col)(?=[\s/>])[^<>]*/g)) {
+    const number = (pattern: RegExp): number => Number(pattern.exec(tag)?.[1]);
+    if (name === 'row') row = number(/\sr=["'](\d+)/) || row + 1;
+    if (!/\shidden=["'](1|true)|\s(ht|width)=["']0(\.0+)?["']/.test(tag)) continue;
+    if (name === 'row') rows.add(row);
+    else columns.push([number(/\smin=["'](\d+)/), number(/\smax=["'](\d+)/)]);
+  }
+  return {
+    hidesRow: (index) => rows.has(index + 1),
+    hidesColumn: (index) => columns.some(([first, last]) => first <= index + 1 && index + 1 <= last),
+  };
 }
 
 /** A sheet is too large to hold as a tree. A row or a cell with no address follows the last. */
