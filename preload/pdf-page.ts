@@ -1,13 +1,20 @@
 /** Draws one page of a downloaded PDF, in a sandboxed process that has no network. */
 import { ipcRenderer } from 'electron';
-import { getDocumentProxy } from 'unpdf';
+import { getDocumentProxy, registerImageDecoders } from 'unpdf';
 import { answerWith, jpegOf } from './drawing/answer.ts';
 
 /** Small print is still legible at this size, and a larger picture costs more tokens. */
 const SIDE_PX = 1600;
 
-class CharacterMaps {
-  fetch({ filename }: { filename: string }): Promise<Uint8Array> {
+type Loader = (filename: string) => Promise<Uint8Array>;
+
+// Black and white scans and JPEG 2000 need decoders. The library leaves their loader here, and a test pins that.
+registerImageDecoders();
+const loadDecoder = Reflect.get(globalThis, Symbol.for('unpdf.loadImageDecoder')) as Loader;
+
+class LibraryFiles {
+  fetch({ kind, filename }: { kind: string; filename: string }): Promise<Uint8Array> {
+    if (kind === 'wasmUrl') return loadDecoder(filename);
     return ipcRenderer.invoke('picture:character-map', filename) as Promise<Uint8Array>;
   }
 }
@@ -16,7 +23,7 @@ class CharacterMaps {
 globalThis.requestAnimationFrame = (draw) => window.setTimeout(draw);
 
 answerWith(async (request) => {
-  const options = { BinaryDataFactory: CharacterMaps, useWorkerFetch: false, cMapPacked: true };
+  const options = { BinaryDataFactory: LibraryFiles, useWorkerFetch: false, cMapPacked: true };
   const pdf = await getDocumentProxy(new Uint8Array(request.bytes), options).catch((error: Error) => {
     if (error.name !== 'PasswordException') throw error;
   });

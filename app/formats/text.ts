@@ -3,7 +3,7 @@ import { isAscii, isUtf8 } from 'node:buffer';
 import { getBOMEncoding, legacyHookDecode, normalizeEncoding } from '@exodus/bytes/encoding.js';
 
 /** What spreadsheets and exporters write, by the detector's names. In the second list, whole words lie outside ASCII. */
-const MIXED_WITH_ASCII = 'cp1252 cp1250 cp1254 cp1257 macroman cp932 big5'.split(' ');
+const MIXED_WITH_ASCII = 'cp1252 cp1250 iso-8859-2 cp1254 cp1257 macroman cp932 big5'.split(' ');
 const OUTSIDE_ASCII = 'cp1251 cp1253 cp1255 cp1256 cp874 euc-jp gb18030 cp949'.split(' ');
 /** A few accents fit many code pages about as well, so another must fit this much better than the usual one. */
 const LEAD_OVER_USUAL = 1.5;

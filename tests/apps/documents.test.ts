@@ -209,7 +209,9 @@ test('a page of a scan looks as poppler draws it', { skip }, async () => {
     String(await through('s.jpg', jpeg, 'djpeg -outfile s.pnm s.jpg'.split(' '), 's.pnm')),
   )!;
   const picture = `q 600 0 0 800 0 0 cm BI /W ${width} /H ${height} /CS /RGB /BPC 8 /F /DCT ID ${jpeg.toString('latin1')}\nEI Q`;
-  const scan = pdfWith({ content: '' }, { content: picture }, FILLED_FORM);
+  // As office scanners pack black and white. Each bit repeats the line above.
+  const fax = `q 300 0 0 400 0 0 cm BI /W 64 /H 64 /IM true /D [1 0] /F [/AHx /CCF] /DP [null << /K -1 /Columns 64 >>] ID ${'ff'.repeat(8)}001001>\nEI Q`;
+  const scan = pdfWith({ content: fax }, { content: picture }, FILLED_FORM);
   const where = await fetched('scan.pdf', scan);
   assert.match((await w.agent.ok('web_read', where)).notes.join(), /no text on pages 1, 2/);
   /** How dark each of 150 by 200 squares is. */
@@ -217,7 +219,7 @@ test('a page of a scan looks as poppler draws it', { skip }, async () => {
     (
       await through('page.jpg', bytes, 'djpeg -grayscale -scale 1/8 -outfile page.pgm page.jpg'.split(' '), 'page.pgm')
     ).subarray(-150 * 200);
-  for (const page of [2, 3]) {
+  for (const page of [1, 2, 3]) {
     const command = `pdftoppm -f ${page} -singlefile -scale-to 1600 -jpeg scan.pdf judge`.split(' ');
     const theirs = await greys(await through('scan.pdf', scan, command, 'judge.jpg'));
     const ours = await greys(
@@ -225,6 +227,6 @@ test('a page of a scan looks as poppler draws it', { skip }, async () => {
     );
     const ink = theirs.reduce((sum, grey) => sum + 255 - grey, 0);
     const difference = theirs.reduce((sum, grey, at) => sum + Math.abs(grey - ours[at]), 0);
-    assert.ok(difference < ink * (page === 2 ? 0.25 : 0.8), `page ${page}: ${difference} of ${ink}`);
+    assert.ok(difference < ink * (page < 3 ? 0.25 : 0.8), `page ${page}: ${difference} of ${ink}`);
   }
 });
