@@ -10,6 +10,7 @@ import { readTable, type TableRow } from '../formats/table.ts';
 
 /** A title or a note may stand above the headers. */
 const MAX_ROWS_ABOVE = 20;
+const SUM_LABEL = /^\s*(grand total|totals?|totale|totaal|sum|summe|gesamt)\s*:?\s*$/i;
 
 /** The last two columns of a report. */
 export const REPORT_COLUMNS = ['status', 'says'];
@@ -135,6 +136,13 @@ export function itemsIn(
     return at === undefined ? [] : { name, at, optional };
   });
   if (columns.length === 0) refuse('has no column that is a parameter of the recipe');
+
+  const last = rows.at(-1);
+  const firstWords = last?.cells.find((cell) => cell.trim() !== '') ?? '';
+  if (rows.length > 1 && SUM_LABEL.test(firstWords))
+    refuse(
+      `ends in line ${last?.line} with ${quote(firstWords)}, which looks like a sum. Delete that row, or move it up if it is an item`,
+    );
 
   const width = headers.length + (isReport ? REPORT_COLUMNS.length : 0);
   const items = rows.map(({ line, cells, fault, faults }): TableItem => {

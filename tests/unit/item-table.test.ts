@@ -67,6 +67,7 @@ test('a table that could be misread is refused, with the cause', async () => {
     ['full name,code,Code\nAnn,1,2', /two columns named code/],
     ['full name,code\nAnn,1\nLee, Bo,2', /3 cells in line 3/],
     ['full name,code\n"Ann,1\nBo,2', /not valid CSV/],
+    ['full name,code\nAnn,1\nBo,2\nTotal:,3', /line 4 with “Total:”, which looks like a sum/],
     ['PK\x03\x04', /workbook/],
     ['x'.repeat(9_000_000), /over 8 MiB/],
   ] as const)
