@@ -6,14 +6,25 @@ export type Question =
   | { kind: 'basic-auth'; host: string; again: boolean }
   | { kind: 'still-signed-out' }
   | { kind: 'failed'; message: string }
+  | { kind: 'saved' }
   | { kind: 'keep-to-sites'; sites: string[] };
 
 /** Where a sign-in stands once the person has left its page. */
 export type SignInStep =
   | { at: 'elsewhere'; browser: string; quitting: boolean }
+  | { at: 'connecting'; browser: string; waitsFor: 'switch' | 'consent' }
   | { at: 'working'; doing: string }
   /** With no `browser`, the sign-in was in Perch's window. `again` follows a login that did not carry. */
-  | { at: 'choosing'; sites: string[]; ticked: string[]; browser?: string; again?: boolean; replaces?: boolean };
+  | {
+      at: 'choosing';
+      sites: string[];
+      ticked: string[];
+      browser?: string;
+      again?: boolean;
+      replaces?: boolean;
+      /** The login stays in use in that browser. Those of the `bound` sites will lapse in Perch. */
+      shared?: { bound: string[] };
+    };
 
 export interface BarState {
   /** A popup's bar has only its address and its questions. */
@@ -29,7 +40,13 @@ export interface BarState {
   warning?: string;
   /** The browser to offer, if one is installed. With `urged`, this page will not do in Perch's window. */
   otherBrowser?: { name: string; urged: boolean };
+  /** The person's own browsers, from which a login can be taken. */
+  everydayBrowsers?: string[];
   step?: SignInStep;
+  /** Goes with the last question. */
+  advice?: string[];
+  /** Once the person has typed a name and a password that Perch could keep. */
+  remember?: { ticked: boolean; origin: string };
   blockedHosts: string[];
   /** Absent where the choice is not this window's to offer. */
   confirmsChanges?: boolean;
@@ -37,10 +54,11 @@ export interface BarState {
 }
 
 export const barMessageSchema = z.discriminatedUnion('do', [
-  z.object({ do: z.enum(['follow', 'back', 'reload', 'done', 'cancel', 'use-browser']) }),
+  z.object({ do: z.enum(['follow', 'back', 'reload', 'done', 'cancel', 'use-browser', 'copy-switch-address']) }),
+  z.object({ do: z.literal('take-from'), browser: z.string() }),
   z.object({ do: z.literal('keep'), sites: z.array(z.string()) }),
   z.object({ do: z.literal('resize'), heightPx: z.number().min(0).max(2000) }),
-  z.object({ do: z.literal('confirm-changes'), on: z.boolean() }),
+  z.object({ do: z.enum(['confirm-changes', 'remember']), on: z.boolean() }),
   z.object({ do: z.literal('allow'), host: z.string().max(300) }),
   z.object({
     do: z.literal('answer'),

@@ -11,6 +11,20 @@ export interface LoginView {
   expired: boolean;
 }
 
+/** Why a remembered password is tried no more. `unfinished` is on disk from before an attempt until its outcome is known. */
+export const SIGN_IN_STOPS = ['unfinished', 'refused', 'check', 'changed'] as const;
+export type SignInStop = (typeof SIGN_IN_STOPS)[number];
+
+/** A sign-in that Perch makes again by itself. */
+export interface RememberedView {
+  origin: string;
+  /** The only origin that gets the password. */
+  typed_at: string;
+  saved_at: string;
+  used_at?: string;
+  stopped?: SignInStop;
+}
+
 export interface TabView {
   id: string;
   title: string;
@@ -29,6 +43,8 @@ export interface SessionView {
   url?: string;
   last_used: string;
   logins: LoginView[];
+  /** For the person alone. */
+  remembered?: RememberedView[];
   tabs: TabView[];
   /** How many have ended since the app started, so that the panel knows when to list its files again. */
   downloads?: number;
@@ -59,6 +75,8 @@ export const sessionCommands = {
   'sessions.close': z.object({ session }),
   'sessions.delete': z.object({ session }),
   'sessions.signOut': z.object({ session, site: z.string() }),
+  'sessions.rememberedName': z.object({ session, origin: z.string() }),
+  'sessions.forgetPassword': z.object({ session, origin: z.string() }),
   'sessions.otherSites': z.object({ session }),
   'sessions.belongings': z.object({ session }),
   /** Answers once the person has finished or cancelled. */
@@ -67,9 +85,12 @@ export const sessionCommands = {
     url: z.string(),
     /** A name, a path, or `perch`. Without it, the setting decides. */
     browser: z.string().optional(),
+    /** Takes the login from a running browser instead: a name, a profile's folder, or empty for the likeliest. */
+    from_browser: z.string().optional(),
     keep: z.array(z.string()).optional(),
   }),
   'browsers.installed': z.object({}),
+  'browsers.everyday': z.object({}),
   'tabs.close': z.object({ tab }),
   'tabs.picture': z.object({ tab, widthPx: z.int().min(16).max(2000) }),
   'tabs.takeOver': z.object({ tab }),
@@ -81,10 +102,13 @@ export interface SessionResults {
   'sessions.list': SessionView[];
   /** Those that may keep data in the session, although its list of logins lacks them. */
   'sessions.otherSites': string[];
+  /** Empty while the keyring does not give its key. */
+  'sessions.rememberedName': string;
   'sessions.belongings': Belongings;
-  'sessions.login': { session: string; url: string; title: string };
+  'sessions.login': { session: string; url: string; title: string; advice?: string[] };
   /** Their names. */
   'browsers.installed': string[];
+  'browsers.everyday': string[];
   /** A current JPEG, as a data URL. */
   'tabs.picture': string;
 }

@@ -75,6 +75,10 @@ export interface Replay {
   wasRefused?: boolean;
   said?: string;
   wouldSend?: string;
+  /** Where the session can sign in by itself: when it last did, by `performance.now()`. */
+  signIns?: { lastAt: number };
+  /** What came of that at this step. */
+  signInNote?: string;
   url?: string;
 }
 

@@ -120,7 +120,7 @@ function judgeDocument(
 ): Navigation {
   const { status = 0, content, pendingRequests, scriptError } = ending;
   const loaded = content === 'some' || content === 'shell';
-  const isWall = status === 401 || (ending.signIn && !samePlace(requestedUrl, url));
+  const isWall = status === 401 || (ending.signIn && (status === 403 || !samePlace(requestedUrl, url)));
   const notes = [
     pendingRequests > 0 && `${count(pendingRequests, 'request')} still pending.`,
     content === 'shell' && 'The main part of the page is empty, or still loading. web_wait_for waits longer.',

@@ -14,7 +14,7 @@ import { callOf, isLeftOut, type Item } from './items.ts';
 import { filled, parametersIn, stepsOf } from './placeholders.ts';
 import { readAll } from './reading.ts';
 import type { ItemState } from './run-record.ts';
-import { stopAfter, type StepAnswer, type Stop } from './stops.ts';
+import { signInStop, stopAfter, type StepAnswer, type Stop } from './stops.ts';
 
 /** These can end a step between its input and what follows from that. */
 const CUT_SHORT =
@@ -70,8 +70,13 @@ export class ItemRun {
   readonly #writes: Write[] = [];
   readonly #downloads: string[] = [];
   #says = '';
-  /** An earlier step has changed the site. */
+  /** An earlier step has changed the site, or may have. */
   #hasActed = false;
+  /** The ledger has seen it do so. */
+  #hasWritten = false;
+  #stepBeganAt = 0;
+  /** Where its last opening step ended. */
+  #openedUrl?: string;
 
   constructor(plan: Plan, { values }: Item) {
     this.#plan = plan;
@@ -97,7 +102,9 @@ export class ItemRun {
         isApproved: isApproved(step),
         onInput: mayChange && !isDry ? cutOff : undefined,
       };
+      this.#stepBeganAt = performance.now();
       const { answer, stop } = await this.#take(step, replay, context);
+      this.#passOn(replay, context);
       const isHeld = isDry && replay.wouldSend !== undefined && this.#plan.kinds[this.step] !== 'opens';
       if (isHeld) return { state: this.#state('would_send', `Step ${this.step + 1} would ${replay.wouldSend}`) };
 
@@ -108,13 +115,21 @@ export class ItemRun {
         const status = await this.#statusAt(stop, step, replay, writes, context);
         const didNotLoad =
           NOT_LOADED.test(stop.error) || Number(answer.status_code ?? answer.navigation?.status_code) >= 500;
-        return {
-          state: this.#state(status, stop.inWords ?? stop.why),
-          stop,
-          mayRetry: status === 'failed' && didNotLoad,
-        };
+        const mayResend = !this.#hasActed && !mayChange && writes.length === 0;
+        if (!didNotLoad && (await this.#signsInAgain(stop, answer, replay, mayResend, context))) {
+          const why = `The login ended at step ${this.step + 1}. Perch has signed in again${mayResend ? '' : ', and repeated nothing'}.`;
+          return {
+            state: this.#state(mayResend ? 'failed' : status, why),
+            stop: { error: 'form_refused', why },
+            mayRetry: mayResend || status === 'failed',
+          };
+        }
+        const says = [stop.inWords ?? stop.why, replay.signInNote].filter(Boolean).join(' ');
+        return { state: this.#state(status, says), stop, mayRetry: status === 'failed' && didNotLoad };
       }
+      if (this.#plan.kinds[this.step] === 'opens' && typeof answer.url === 'string') this.#openedUrl = answer.url;
       const hadActed = this.#hasActed;
+      this.#hasWritten ||= writes.length > 0;
       this.#hasActed ||= writes.length > 0 || (mayChange && replay.receipt !== undefined && gaveInput(replay.receipt));
       if (this.#hasActed && !hadActed && !mayChange) cutOff();
       this.#gather(step, answer, replay);
@@ -129,6 +144,33 @@ export class ItemRun {
     // Where a recipe reads nothing, its very purpose is some effect, even if only a visit has it.
     const reads = this.#plan.kinds.includes('looks') || this.#downloads.length > 0;
     return { state: { ...this.#state('done', this.#says), sent: this.#hasActed || !reads } };
+  }
+
+  /**
+   * Whether a login that ended in the middle of the item is back. Signing in is a navigation's doing, so this opens a
+   * page that the item has asked for already, and that changes nothing.
+   */
+  async #signsInAgain(
+    stop: Stop,
+    { navigation }: StepAnswer,
+    cutOff: Replay,
+    isHarmless: boolean,
+    context: RecipeContext,
+  ): Promise<boolean> {
+    const { signIns } = cutOff;
+    if (!signIns || this.#plan.kinds[this.step] === 'opens' || INTERRUPTED.test(stop.error)) return false;
+    if (stop.error !== 'login_required' && !(await signInStop(context))) return false;
+    const isLink = isHarmless && !this.#plan.recipe.steps[this.step]?.expect?.searches;
+    const url = (isLink ? navigation?.redirects[0] : undefined) ?? this.#openedUrl;
+    const replay: Replay = { taught: {}, expect: {}, shows: [], ...(this.#plan.isDry && { dry: 'holds' }) };
+    if (url && signIns.lastAt < this.#stepBeganAt) await context.call('web_navigate', { url }, { replay });
+    this.#passOn(replay, context);
+    cutOff.signInNote = replay.signInNote;
+    return signIns.lastAt > this.#stepBeganAt;
+  }
+
+  #passOn({ signInNote }: Replay, { scope: { notes } }: RecipeContext): void {
+    if (signInNote && !notes.includes(signInNote)) notes.push(signInNote);
   }
 
   /** Whether a dry run must stop before it. */
@@ -271,7 +313,9 @@ export class ItemRun {
       .slice(0, 10)
       .map(({ method, path, status: code }) => `${method} ${path} ${code ?? ''}`.trim());
     const said = this.#says && !this.#downloads.includes(this.#says) ? `: ${quote(this.#says)}` : '';
-    const partly = status === 'in_doubt' && this.#hasActed ? ` An earlier step has sent the site a change${said}.` : '';
+    const has = this.#hasWritten ? 'has' : 'may have';
+    const partly =
+      status === 'in_doubt' && this.#hasActed ? ` An earlier step ${has} sent the site a change${said}.` : '';
     return {
       status,
       says: says + partly,

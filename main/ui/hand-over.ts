@@ -1,6 +1,7 @@
-import type { AuthInfo, Event } from 'electron';
+import { clipboard, type AuthInfo, type Event } from 'electron';
+import { INSPECT_PAGE } from '../../app/contract/browser-advice.ts';
 import type { BarMessage, BarState, Question } from '../../app/contract/hand-over.ts';
-import { offeredBrowser, type OtherBrowser } from '../../app/core/browsers.ts';
+import { everydayBrowsers, offeredBrowser, type OtherBrowser, type RunningBrowser } from '../../app/core/browsers.ts';
 import { Failure, messageOf } from '../../app/core/failure.ts';
 import { explainNetError } from '../../app/core/net-errors.ts';
 import type { Located } from '../../app/core/page-reader.ts';
@@ -33,6 +34,7 @@ class Visit implements Presentation {
   readonly #listening = new DisposableStack();
   readonly #blocked: Set<string>;
   readonly #otherBrowser?: OtherBrowser;
+  readonly #everydayBrowsers: RunningBrowser[];
   #asked?: { question: Question; answer(answer: Answer): void | Promise<void> };
   #warning?: string;
   #urgesOtherBrowser = false;
@@ -46,6 +48,7 @@ class Visit implements Presentation {
     this.#settings = settings;
     this.#blocked = new Set(tab.news.blockedHosts);
     if (handOver.terms.url) this.#otherBrowser = offeredBrowser(settings.current.sign_in_browser);
+    this.#everydayBrowsers = handOver.terms.url ? everydayBrowsers() : [];
     this.#window = new HandOverWindow(tab, isPopup, {
       onMessage: (message) => void this.#obey(message).catch((error: unknown) => this.#warn(messageOf(error))),
       onTouch: () => handOver.touch(),
@@ -100,10 +103,10 @@ class Visit implements Presentation {
     };
     tab.on('change', draw).on('blocked', onBlocked).on('popup', onPopup).on('closed', onClosed);
     contents.on('did-stop-loading', onLoaded).on('login', onLogin);
-    this.#handOver.setMaxListeners(0).on('step', onStep);
+    this.#handOver.setMaxListeners(0).on('step', onStep).offer.setMaxListeners(0).on('change', draw);
     this.#listening.defer(() => {
       clearInterval(looking);
-      this.#handOver.off('step', onStep);
+      this.#handOver.off('step', onStep).offer.off('change', draw);
       tab.off('change', draw).off('blocked', onBlocked).off('popup', onPopup).off('closed', onClosed);
       contents.off('did-stop-loading', onLoaded).off('login', onLogin);
     });
@@ -127,6 +130,12 @@ class Visit implements Presentation {
       case 'use-browser':
         if (this.#otherBrowser) handOver.useBrowser(this.#otherBrowser);
         break;
+      case 'take-from':
+        for (const browser of this.#everydayBrowsers) if (browser.name === message.browser) handOver.takeFrom(browser);
+        break;
+      case 'copy-switch-address':
+        await clipboard.writeText(INSPECT_PAGE);
+        break;
       case 'keep':
         return handOver.keep(message.sites);
       case 'allow':
@@ -136,6 +145,9 @@ class Visit implements Presentation {
         break;
       case 'confirm-changes':
         await this.#settings.set(`sessions.${handOver.terms.session.name}.confirm_changes`, message.on);
+        break;
+      case 'remember':
+        handOver.offer.tick(message.on);
         break;
       case 'answer':
         await this.#answer(message);
@@ -172,7 +184,7 @@ class Visit implements Presentation {
     if (this.#tab !== tab) return this.#tab.close('by the user');
     this.#withdrawQuestion();
     this.#window.returnPage();
-    this.#window.standAside(step.at === 'elsewhere');
+    this.#window.standAside(step.at === 'elsewhere' || step.at === 'connecting');
     if (step.at === 'choosing') this.#window.raise();
     this.#warning = undefined;
     this.#draw();
@@ -231,7 +243,9 @@ class Visit implements Presentation {
         canGoBack: (history.getAllEntries()[history.getActiveIndex() - 1]?.url ?? 'about:blank') !== 'about:blank',
         warning: this.#warning,
         otherBrowser: this.#otherBrowser && { name: this.#otherBrowser.name, urged: this.#urgesOtherBrowser },
+        everydayBrowsers: this.#everydayBrowsers.map(({ name }) => name),
         step,
+        remember: this.#handOver.offer.view,
         blockedHosts: allowable,
         ...(kind === 'login' &&
           !this.#settings.current.confirm_changes && {
@@ -242,7 +256,7 @@ class Visit implements Presentation {
     }
     if (!this.#state) return;
     const question = this.#asked?.question ?? this.#state.question;
-    this.#window.draw({ ...this.#state, question });
+    this.#window.draw({ ...this.#state, question, advice: this.#handOver.advice });
     if (question) this.#window.focusBar();
   }
 
@@ -254,13 +268,15 @@ class Visit implements Presentation {
     if (this.#tab.dialogs.open?.type === 'alert') this.#tab.dialogs.answer(true);
     this.#window.returnPage();
     this.#window.standAside(false);
+    const { step, wasStopped, advice } = this.#handOver;
     if (outcome instanceof Failure) {
       // A person who began the sign-in hears of it where they did.
-      if (!asker || !this.#handOver.step || this.#handOver.wasStopped) return this.#window.close();
-      return this.#askLast({ kind: 'failed', message: outcome.message }, async () => undefined);
+      if (wasStopped ? advice.length === 0 : !asker || !step) return this.#window.close();
+      return this.#askLast({ kind: 'failed', message: wasStopped ? '' : outcome.message }, async () => undefined);
     }
-    if (!outcome || kind !== 'login' || keep || sessionSettings(this.#settings.current, session.name).allowlist)
-      return this.#window.close();
+    if (!outcome || kind !== 'login' || keep) return this.#window.close();
+    if (sessionSettings(this.#settings.current, session.name).allowlist)
+      return advice.length > 0 ? this.#askLast({ kind: 'saved' }, async () => undefined) : this.#window.close();
     const sites = [...new Set([...this.#handOver.origins].map(allowlistEntryFor))];
     this.#askLast({ kind: 'keep-to-sites', sites }, () =>
       this.#settings.set(`sessions.${session.name}.allowlist`, sites),

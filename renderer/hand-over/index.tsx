@@ -5,6 +5,7 @@ import '../theme.css';
 import './bar.css';
 import { bar } from './bridge.ts';
 import { QuestionRow } from './question.tsx';
+import { Connecting, TakeFromBrowser } from './running-browser.tsx';
 import { AskBeforeChanges, BlockedHosts, Progress, SiteChoice } from './steps.tsx';
 
 function Request({ kind, asker, site, session, confirmsChanges, step }: BarState): JSX.Element {
@@ -60,7 +61,32 @@ function UseBrowser({ name, urged }: NonNullable<BarState['otherBrowser']>): JSX
   );
 }
 
-function Address({ origin, secure, canGoBack, otherBrowser, isPopup }: BarState): JSX.Element {
+/** It joins the address's row, so that the page does not move while the person types. */
+function Remember({ ticked, origin }: NonNullable<BarState['remember']>): JSX.Element {
+  return (
+    <label
+      class="asks remember"
+      title={`Perch keeps your name and password, encrypted. When the login ends, it types them once, only at ${origin}. AI apps never see them.`}
+    >
+      <input
+        type="checkbox"
+        checked={ticked}
+        onChange={(event) => bar.send({ do: 'remember', on: event.currentTarget.checked })}
+      />
+      Sign in again for me <small>keeps your password, encrypted</small>
+    </label>
+  );
+}
+
+function Address({
+  origin,
+  secure,
+  canGoBack,
+  otherBrowser,
+  isPopup,
+  remember,
+  everydayBrowsers,
+}: BarState): JSX.Element {
   return (
     <div class="address">
       <IconButton icon="back" label="Back" disabled={!canGoBack} onClick={() => bar.send({ do: 'back' })} />
@@ -72,6 +98,8 @@ function Address({ origin, secure, canGoBack, otherBrowser, isPopup }: BarState)
           <bdi>{origin}</bdi>
         </span>
       </p>
+      {remember && !isPopup && <Remember {...remember} />}
+      {!remember && !isPopup && <TakeFromBrowser names={everydayBrowsers} />}
       {otherBrowser && !otherBrowser.urged && !isPopup && <UseBrowser {...otherBrowser} />}
     </div>
   );
@@ -80,7 +108,7 @@ function Address({ origin, secure, canGoBack, otherBrowser, isPopup }: BarState)
 function Bar(state: BarState): JSX.Element {
   const { question, warning, step, otherBrowser } = state;
   const blockedHosts = step ? [] : state.blockedHosts;
-  if (question?.kind === 'keep-to-sites' || question?.kind === 'failed')
+  if (question && /^(keep-to-sites|failed|saved)$/.test(question.kind))
     return (
       <main>
         <QuestionRow question={question} state={state} />
@@ -95,7 +123,13 @@ function Bar(state: BarState): JSX.Element {
   return (
     <main>
       {!state.isPopup && <Request {...state} />}
-      {step ? <Progress step={step} state={state} /> : <Address {...state} />}
+      {step?.at === 'connecting' ? (
+        <Connecting {...step} />
+      ) : step ? (
+        <Progress step={step} state={state} />
+      ) : (
+        <Address {...state} />
+      )}
       {warning && (
         <div class="row warning">
           <p class="words" role="alert">

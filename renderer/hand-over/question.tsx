@@ -10,7 +10,12 @@ interface Wording {
   no?: string;
 }
 
-function wordingOf(question: Question, { origin, session, site }: BarState): Wording {
+function wordingOf(question: Question, { origin, session, site, advice = [] }: BarState): Wording {
+  const adviceLines = advice.map((line) => (
+    <p class="notice" key={line}>
+      {line}
+    </p>
+  ));
   switch (question.kind) {
     case 'still-signed-out':
       return {
@@ -27,7 +32,18 @@ function wordingOf(question: Question, { origin, session, site }: BarState): Wor
         words: (
           <>
             <h1>Your login for {site} is not saved</h1>
-            <p>{question.message}</p>
+            {question.message && <p>{question.message}</p>}
+            {adviceLines}
+          </>
+        ),
+        yes: 'OK',
+      };
+    case 'saved':
+      return {
+        words: (
+          <>
+            <h1>Your login for {site} is saved</h1>
+            {adviceLines}
           </>
         ),
         yes: 'OK',
@@ -54,6 +70,7 @@ function wordingOf(question: Question, { origin, session, site }: BarState): Wor
         words: (
           <>
             <h1>Your login for {site} is saved</h1>
+            {adviceLines}
             <p>
               Keep session <bdi class="session">{session}</bdi> to the sites that it just used? AI apps could then reach
               no others in it. You can change this in Settings.

@@ -1,9 +1,14 @@
 import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
+import { boundLoginAdvice, sharedLoginAdvice, switchOffAdvice } from '../../app/contract/browser-advice.ts';
 import type { BarState, SignInStep } from '../../app/contract/hand-over.ts';
 import { bar } from './bridge.ts';
 
 type Choosing = Extract<SignInStep, { at: 'choosing' }>;
+type UnderWay = Extract<SignInStep, { at: 'elsewhere' | 'working' }>;
+
+/** An everyday browser has cookies of hundreds of sites. */
+const SITES_IN_SIGHT = 7;
 
 export function AskBeforeChanges({ confirmsChanges }: Pick<BarState, 'confirmsChanges'>): JSX.Element | null {
   if (confirmsChanges === undefined) return null;
@@ -22,14 +27,14 @@ export function AskBeforeChanges({ confirmsChanges }: Pick<BarState, 'confirmsCh
   );
 }
 
-function wordsOf(step: Exclude<SignInStep, Choosing>): string {
+function wordsOf(step: UnderWay): string {
   if (step.at === 'working') return step.doing;
   return step.quitting
     ? `Closing ${step.browser}… If it asks whether to leave a page, answer it there.`
     : `Sign in in the new ${step.browser} window, then press Done or quit it. It has none of your own tabs or passwords.`;
 }
 
-export function Progress({ step, state }: { step: Exclude<SignInStep, Choosing>; state: BarState }): JSX.Element {
+export function Progress({ step, state }: { step: UnderWay; state: BarState }): JSX.Element {
   return (
     <div class="row progress">
       <p class="words" role="status">
@@ -64,6 +69,10 @@ export function BlockedHosts({ hosts }: { hosts: string[] }): JSX.Element {
 
 export function SiteChoice({ step, state: { session, site } }: { step: Choosing; state: BarState }): JSX.Element {
   const [ticked, setTicked] = useState(step.ticked);
+  const [search, setSearch] = useState('');
+  const { browser = '', shared } = step;
+  const lapsing = shared?.bound.filter((each) => ticked.includes(each)) ?? [];
+  const listed = step.sites.filter((each) => ticked.includes(each) || each.includes(search.trim().toLowerCase()));
   // In Perch's own window, that login is there already.
   const isFixed = (each: string): boolean => each === site && !step.browser;
   const submit = (event: Event): void => {
@@ -84,8 +93,18 @@ export function SiteChoice({ step, state: { session, site } }: { step: Choosing;
           AI apps in session <bdi class="session">{session}</bdi> can use each site that you tick, as you. Perch forgets
           the others.
         </p>
+        {step.sites.length > SITES_IN_SIGHT && (
+          <input
+            type="search"
+            aria-label="Find a site"
+            placeholder={`Find among ${step.sites.length} sites`}
+            value={search}
+            onInput={(event) => setSearch(event.currentTarget.value)}
+            onKeyDown={(event) => event.key === 'Enter' && event.preventDefault()}
+          />
+        )}
         <div class="ticks" role="group" aria-label="Sites to keep">
-          {step.sites.map((each) => (
+          {listed.map((each) => (
             <label key={each}>
               <input
                 type="checkbox"
@@ -103,6 +122,16 @@ export function SiteChoice({ step, state: { session, site } }: { step: Choosing;
             </label>
           ))}
         </div>
+        {lapsing.length > 0 && (
+          <p class="notice" role="alert">
+            {boundLoginAdvice(browser, lapsing)}
+          </p>
+        )}
+        {shared && (
+          <p>
+            {sharedLoginAdvice(browser)} {switchOffAdvice(browser)}
+          </p>
+        )}
       </div>
       <button type="button" onClick={() => bar.send({ do: 'cancel' })}>
         Cancel

@@ -367,3 +367,17 @@ test('no secret is kept: from an address, a field, a prompt, a message or given 
   );
   assert.doesNotMatch((await file()) + (await given.file()), /zq7/);
 });
+
+test('an earlier step that sent no write only may have changed the site', async () => {
+  let html = '<button onclick="this.textContent = \'Gone\'">Delete</button><a href="#next">Next</a>';
+  const url = w.site.route((_request, response) => response.writeHead(200, { 'content-type': 'text/html' }).end(html));
+  const steps = [
+    { tool: 'web_navigate', arguments: { url } },
+    { tool: 'web_click', arguments: { selector: 'text="Delete"' } },
+    { tool: 'web_click', arguments: { selector: 'text="Next"' } },
+  ];
+  await w.agent.ok('recipe_save', { name: 'unseen', description: 'Delete', steps });
+  html = html.replace('Next', 'Other');
+  const { items } = await w.agent.fails('item_in_doubt', 'recipe_run', { name: 'unseen' });
+  assert.match(items[0].says, /An earlier step may have sent/);
+});

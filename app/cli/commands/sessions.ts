@@ -1,8 +1,10 @@
+import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
-import type { Command } from 'commander';
+import { Option, type Command } from 'commander';
+import { GOOGLE_ADVICE, INSPECT_PAGE, isGoogle, SWITCH_LABEL } from '../../contract/browser-advice.ts';
 import { loginName } from '../../contract/login-name.ts';
 import type { SessionView } from '../../contract/sessions.ts';
-import { parseBrowser, requireBrowser } from '../../core/browsers.ts';
+import { isBrowserName, parseBrowser, requireBrowser, requireRunningBrowser } from '../../core/browsers.ts';
 import { DEFAULT_SESSION } from '../../core/session-name.ts';
 import { ask } from '../link/control.ts';
 import { asOneLine, localTime, print, printError, printJson, printTable } from '../terminal.ts';
@@ -10,6 +12,7 @@ import { asOneLine, localTime, print, printError, printJson, printTable } from '
 interface LoginOptions {
   session: string;
   browser?: string;
+  fromBrowser?: string | true;
   keep?: string[];
 }
 
@@ -20,28 +23,17 @@ export function addSessionCommands(program: Command): void {
     .argument('<url>', "the site's address")
     .option('--session <name>', 'the session that keeps the login', DEFAULT_SESSION)
     .option('--browser <name-or-path>', "chrome, edge, brave, chromium or a path; perch is Perch's own window")
+    .addOption(
+      new Option('--from-browser [name-or-profile-folder]', 'take the login from your running browser').conflicts(
+        'browser',
+      ),
+    )
     .option(
       '--keep <hosts>',
       'the sites to keep without asking, parted by commas',
       (hosts: string, earlier?: string[]) => [...(earlier ?? []), hosts],
     )
-    .action(async (url: string, { session, keep, browser: typed }: LoginOptions) => {
-      const browser = typed && /^[^~/"'].*\//.test(typed.trim()) ? resolve(typed.trim()) : typed;
-      const chosen = parseBrowser(
-        browser ?? ((await ask('settings.get', { key: 'sign_in_browser' })) as string | null),
-      );
-      const other = chosen === null ? undefined : requireBrowser(chosen).name;
-      const { virtual_display } = await ask('app.status', {});
-      printError(
-        virtual_display
-          ? 'Perch runs under Xvfb, where nobody sees its sign-in window. Press Ctrl+C, run `perch quit`, and try on a desktop.'
-          : other
-            ? asOneLine(`Sign in in the new ${other} window, then quit ${other}. This waits until you have.`)
-            : "Sign in in Perch's window. This waits until you have finished.",
-      );
-      const done = await ask('sessions.login', { session, url, browser, keep });
-      print(asOneLine(`Saved in session ${done.session}. The window ended at ${done.url}`));
-    });
+    .action(login);
 
   program
     .command('sessions')
@@ -55,7 +47,58 @@ export function addSessionCommands(program: Command): void {
     });
 }
 
-function rowOf({ name, tabs, last_used, logins, url }: SessionView): string[] {
-  const sites = logins.map((login) => `${loginName(login)}${login.expired ? ' (expired)' : ''}`);
+async function login(url: string, { session, keep, browser, fromBrowser }: LoginOptions): Promise<void> {
+  const { way, isElsewhere, guidance } = fromBrowser === undefined ? await byHand(browser) : takingFrom(fromBrowser);
+  const { virtual_display } = await ask('app.status', {});
+  if (isElsewhere && isGoogle(url)) printError(GOOGLE_ADVICE);
+  // Told which sites to keep, taking a login needs no window.
+  if (virtual_display && !(fromBrowser && keep))
+    printError(
+      'Perch runs under Xvfb, where nobody sees its sign-in window. Press Ctrl+C, run `perch quit`, and try on a desktop.',
+    );
+  else for (const line of guidance) printError(asOneLine(line));
+  const done = await ask('sessions.login', { session, url, keep, ...way });
+  print(asOneLine(`Saved in session ${done.session}. The window ended at ${done.url}`));
+  for (const line of done.advice ?? []) print(asOneLine(line));
+}
+
+interface Way {
+  way: { browser?: string; from_browser?: string };
+  isElsewhere: boolean;
+  guidance: string[];
+}
+
+/** The app has another working folder. */
+function withFullPath(typed: string): string {
+  return /^[^~/"'].*\//.test(typed.trim()) ? resolve(typed.trim()) : typed;
+}
+
+async function byHand(typed: string | undefined): Promise<Way> {
+  const browser = typed && withFullPath(typed);
+  const chosen = parseBrowser(browser ?? ((await ask('settings.get', { key: 'sign_in_browser' })) as string | null));
+  const other = chosen === null ? undefined : requireBrowser(chosen).name;
+  const guidance = other
+    ? `Sign in in the new ${other} window, then quit ${other}. This waits until you have.`
+    : "Sign in in Perch's window. This waits until you have finished.";
+  return { way: { browser }, isElsewhere: other !== undefined, guidance: [guidance] };
+}
+
+function takingFrom(typed: string | true): Way {
+  const words = typed === true ? '' : typed;
+  const isFolderHere = words !== '' && !isBrowserName(words) && existsSync(words);
+  const { name, folder } = requireRunningBrowser(isFolderHere ? resolve(words) : withFullPath(words));
+  const guidance = [
+    `In ${name}, open ${INSPECT_PAGE} and tick "${SWITCH_LABEL}".`,
+    'Choose Allow when it asks. This waits until you have.',
+  ];
+  return { way: { from_browser: folder }, isElsewhere: true, guidance };
+}
+
+function rowOf({ name, tabs, last_used, logins, url, remembered = [] }: SessionView): string[] {
+  const sites = logins.map((login) => {
+    const password = remembered.find(({ origin }) => origin === login.origin);
+    const facts = [login.expired && 'expired', password && (password.stopped ? 'sign in again' : 'renews itself')];
+    return `${loginName(login)}${facts.some(Boolean) ? ` (${facts.filter(Boolean).join(', ')})` : ''}`;
+  });
   return [name, String(tabs.length), localTime(last_used), sites.join(', ') || '-', url ?? '-'];
 }

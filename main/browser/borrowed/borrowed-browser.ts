@@ -7,16 +7,14 @@ import type { OtherBrowser } from '../../../app/core/browsers.ts';
 import { Failure, messageOf } from '../../../app/core/failure.ts';
 import { siteOf } from '../../../app/core/site.ts';
 import { abortable, ignore } from '../../../app/core/waiting.ts';
-import { siteOfCookie, type Cookie } from '../profile/cookie-jar.ts';
 import { PROBE_HOST, type Guard } from '../profile/guard.ts';
 import type { Haul } from '../profile/haul.ts';
-import { OriginStorage, type Stores } from '../profile/origin-storage.ts';
 import { BrowserRun } from './browser-run.ts';
-import { Pipe } from './pipe.ts';
+import { Connection } from './connection.ts';
+import { likelyOrigins, readCookies, readStorage } from './stored-logins.ts';
 import { historyFile, readVisits } from './visits.ts';
 
 const UNSEEN_RUN_MS = 90_000;
-const MAX_ORIGINS = 40;
 const ACTIVITY_MS = 20_000;
 
 const SWITCHES = [
@@ -106,14 +104,9 @@ export class BorrowedBrowser implements AsyncDisposable {
   async collect(url: URL, isWanted: (site: string) => boolean): Promise<Haul> {
     const visits = await readVisits(this.#folder);
     return this.#runUnseen(OFFLINE, 'did not give up what it had stored', async (pipe) => {
-      const cookies = (await pipe.send('Storage.getCookies', {})).cookies.filter(
-        (cookie) => !cookie.partitionKeyOpaque && isWanted(siteOfCookie(cookie)),
-      );
-      const isOwn = (origin: string): boolean => siteOf(origin) === siteOf(url.href);
-      // A frame of the site's own shares its storage, and leaves no visit.
-      const origins = [...[url, ...visits].map(({ origin }) => origin), ...cookies.map(originOfCookie).filter(isOwn)];
-      const wanted = [...new Set([...origins.filter(isOwn), ...origins])].filter((origin) => isWanted(siteOf(origin)));
-      return { cookies, visits, storage: await readStorage(pipe, wanted.slice(0, MAX_ORIGINS)) };
+      const cookies = await readCookies(pipe, isWanted);
+      const origins = likelyOrigins(url, visits, cookies).filter((origin) => isWanted(siteOf(origin)));
+      return { cookies, visits, storage: await readStorage(pipe, await pipe.openPage(), origins) };
     });
   }
 
@@ -137,11 +130,11 @@ export class BorrowedBrowser implements AsyncDisposable {
       );
   }
 
-  async #runUnseen<Result>(args: string[], fault: string, use: (pipe: Pipe) => Promise<Result>): Promise<Result> {
+  async #runUnseen<Result>(args: string[], fault: string, use: (pipe: Connection) => Promise<Result>): Promise<Result> {
     this.#signal.throwIfAborted();
     await using run = this.#start([...UNSEEN, ...args]);
     try {
-      return await use(new Pipe(run, AbortSignal.any([this.#signal, AbortSignal.timeout(UNSEEN_RUN_MS)])));
+      return await use(Connection.overPipes(run, AbortSignal.any([this.#signal, AbortSignal.timeout(UNSEEN_RUN_MS)])));
     } catch (error) {
       this.#signal.throwIfAborted();
       throw this.#failure(
@@ -169,33 +162,4 @@ export class BorrowedBrowser implements AsyncDisposable {
   #failure(what: string, next: string): Failure {
     return new Failure('browser_failed', `${this.#browser.name} ${what}, so no login was saved. ${next}.`);
   }
-}
-
-function originOfCookie({ domain, sourceScheme, sourcePort }: Cookie): string {
-  const address = `${sourceScheme === 'NonSecure' ? 'http' : 'https'}://${domain.replace(/^\./, '')}:${sourcePort}`;
-  return URL.parse(address)?.origin ?? '';
-}
-
-/** One page goes from origin to origin. Perch answers its every request with nothing, ahead of any service worker. */
-async function readStorage(pipe: Pipe, origins: string[]): Promise<Map<string, Stores>> {
-  const page = await pipe.openPage();
-  const responseHeaders = [{ name: 'content-type', value: 'text/html' }];
-  pipe.on('paused', ({ requestId }) => {
-    pipe.send('Fetch.fulfillRequest', { requestId, responseCode: 200, responseHeaders, body: '' }, page).catch(ignore);
-  });
-  await pipe.send('Network.enable', {}, page);
-  await pipe.send('Network.setBypassServiceWorker', { bypass: true }, page);
-  await pipe.send('Fetch.enable', {}, page);
-  const evaluate = async (expression: string): Promise<unknown> => {
-    const answer = await pipe.send('Runtime.evaluate', { expression, awaitPromise: true, returnByValue: true }, page);
-    if (answer.exceptionDetails) throw new Error("a site's storage could not be read");
-    return answer.result.value;
-  };
-  const storage = new Map<string, Stores>();
-  for (const origin of origins) {
-    await pipe.send('Page.navigate', { url: `${origin}/` }, page);
-    // An origin that is now always sent to https, or on a port that is barred, is not the page's.
-    if ((await evaluate('origin')) === origin) storage.set(origin, (await OriginStorage.read(evaluate)).stores);
-  }
-  return storage;
 }

@@ -33,6 +33,7 @@ export class Guard {
   readonly #refusals = new Map<string, Refusal>();
   #fence?: Fence;
   #applied = '';
+  #screen?: (request: OnBeforeRequestListenerDetails) => boolean;
 
   constructor(session: Session, hooks: GuardHooks) {
     this.#session = session;
@@ -82,6 +83,13 @@ export class Guard {
     });
   }
 
+  /** Until disposed of, a request must pass this test too. */
+  screen(admits: (request: OnBeforeRequestListenerDetails) => boolean): Disposable {
+    this.#screen = admits;
+    this.#listen();
+    return { [Symbol.dispose]: () => (this.#screen = undefined) };
+  }
+
   /** The proxy setting stays, so whatever still runs in the partition reaches nothing. */
   close(): void {
     this.#fence?.close();
@@ -90,7 +98,7 @@ export class Guard {
   /** A hook costs every request a trip through this process, so there is one only while it has work. */
   #listen(): void {
     const { webRequest } = this.#session;
-    if (!this.fenced) return webRequest.onBeforeRequest(null);
+    if (!this.fenced && !this.#screen) return webRequest.onBeforeRequest(null);
     webRequest.onBeforeRequest((details, answer) => {
       void this.#admits(details).then(
         (admitted) => answer({ cancel: !admitted }),
@@ -128,7 +136,9 @@ export class Guard {
     this.#fence = undefined;
   }
 
-  async #admits({ url, resourceType, webContentsId }: OnBeforeRequestListenerDetails): Promise<boolean> {
+  async #admits(request: OnBeforeRequestListenerDetails): Promise<boolean> {
+    const { url, resourceType, webContentsId } = request;
+    if (this.#screen?.(request) === false) return false;
     if (!this.fenced) return true;
     const address = new URL(url);
     if (!NETWORK_SCHEMES.test(address.protocol)) return INERT_SCHEMES.test(address.protocol);

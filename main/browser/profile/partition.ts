@@ -1,3 +1,4 @@
+import { randomUUID } from 'node:crypto';
 import { once } from 'node:events';
 import { session as sessions, type Session } from 'electron';
 import { isWeb } from '../../../app/core/address.ts';
@@ -19,7 +20,8 @@ import type { Tab, TabPartition } from '../tab/tab.ts';
 const START_MS = 1000;
 
 export interface PartitionOptions {
-  folder: string;
+  /** With no folder, it is in memory alone. */
+  folder?: string;
   remote: boolean;
   downloads: Downloads;
   secretPlaces: SecretPlaces;
@@ -48,8 +50,8 @@ export class Partition implements TabPartition {
   readonly #localNetwork = new LocalNetwork(this.tabs, () => this.#options.localNetworkSites());
 
   constructor(options: PartitionOptions) {
-    blockCookieStore(options.folder);
-    const session = sessions.fromPath(options.folder);
+    if (options.folder) blockCookieStore(options.folder);
+    const session = options.folder ? sessions.fromPath(options.folder) : sessions.fromPartition(randomUUID());
     this.session = session;
     this.remote = options.remote;
     this.secretPlaces = options.secretPlaces;
@@ -67,7 +69,7 @@ export class Partition implements TabPartition {
     session.setDevicePermissionHandler(() => false);
     session.on('will-download', (event, item, contents) => {
       const tab = this.#tabOf(contents?.id);
-      if (!tab || !options.downloads.accept(item, tab)) event.preventDefault();
+      if (!tab || !options.folder || !options.downloads.accept(item, tab)) event.preventDefault();
     });
     this.router = new CdpRouter(session);
     this.jar = new CookieJar(this.router);

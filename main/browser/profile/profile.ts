@@ -18,10 +18,12 @@ import type { CookieVault } from './cookie-vault.ts';
 import type { Downloads } from './downloads.ts';
 import { sitesIn, type Haul } from './haul.ts';
 import { OriginStorage, overlaid, type Items, type Stores } from './origin-storage.ts';
-import { Partition } from './partition.ts';
+import { Partition, type PartitionOptions } from './partition.ts';
 import { StorageSync } from './storage-sync.ts';
 import type { VisitedOrigins } from './visited-origins.ts';
 import type { Tab, TabPartition } from '../tab/tab.ts';
+
+type RemoteCaller = Extract<Caller, { kind: 'remote' }>;
 
 export interface ProfileOptions {
   name: string;
@@ -40,6 +42,8 @@ export class Profile {
   readonly #options: ProfileOptions;
   readonly #local: Partition;
   readonly #remotes = new Map<string, Partition>();
+  /** By the partition whose rules each has. They are used again, since Electron never frees a session. */
+  readonly #scratches = new Map<Partition, Partition>();
   readonly #cookies: CookieSync;
   readonly #storage: StorageSync;
   /** Until this has succeeded, no page may load: its cookies or its fence would be missing. */
@@ -75,6 +79,31 @@ export class Profile {
     return remote;
   }
 
+  /**
+   * Lends a partition in memory that has the caller's rules and the session's cookies, and nothing else: no cache,
+   * worker or storage that a caller could have prepared. It is wiped afterwards. One use at a time.
+   */
+  async inScratch<Result>(caller: Caller, use: (scratch: Partition) => Promise<Result>): Promise<Result> {
+    const own = this.partitionFor(caller);
+    const scratch =
+      this.#scratches.get(own) ??
+      new Partition({
+        ...this.#partitionOptions(caller.kind === 'remote' ? caller : undefined),
+        folder: undefined,
+        confirmsChanges: () => false,
+        beforeDocument: async () => undefined,
+        onTab: ignore,
+      });
+    this.#scratches.set(own, scratch);
+    try {
+      await scratch.applyRules();
+      await Promise.all((await this.cookies()).values().map((cookie) => scratch.jar.set(cookie)));
+      return await use(scratch);
+    } finally {
+      await Promise.all([scratch.session.clearData(), scratch.session.closeAllConnections()]);
+    }
+  }
+
   partitionOf(tab: Tab): Partition {
     const partition = this.#partitions.find(({ tabs }) => tabs.has(tab));
     if (!partition) throw tab.obstacle;
@@ -99,7 +128,7 @@ export class Profile {
   }
 
   async applyRules(): Promise<void> {
-    await Promise.all(this.#partitions.map((partition) => partition.applyRules()));
+    await Promise.all([...this.#partitions, ...this.#scratches.values()].map((partition) => partition.applyRules()));
   }
 
   /** Resolves once logins are on disk. `origins` may have changed their storage unseen. */
@@ -208,6 +237,8 @@ export class Profile {
     const remote = this.#remotes.get(grantId);
     if (!remote) return;
     remote.guard.close();
+    this.#scratches.get(remote)?.close('because its access was revoked');
+    this.#scratches.delete(remote);
     for (const tab of remote.tabs) tab.close('because its access was revoked');
     await this.save().catch(ignore);
     this.#remotes.delete(grantId);
@@ -222,15 +253,28 @@ export class Profile {
     this.#options.downloads.cancelAll();
     for (const tab of this.#partitions.flatMap(({ tabs }) => [...tabs])) tab.close('because its session was deleted');
     for (const remote of this.#remotes.values()) this.#storage.forget(remote);
+    for (const scratch of this.#scratches.values()) scratch.close('because its session was deleted');
     await this.#cookies.close();
     for (const partition of this.#partitions) partition.close('because its session was deleted');
     await Promise.all(this.#partitions.flatMap(({ session }) => [session.clearData(), session.clearAuthCache()]));
     await rm(this.#options.folder, { recursive: true, force: true, maxRetries: 3 });
   }
 
-  #makePartition(caller: Extract<Caller, { kind: 'remote' }> | undefined): Partition {
-    const { folder, name, settings, downloads } = this.#options;
+  #makePartition(caller: RemoteCaller | undefined): Partition {
     const partition: Partition = new Partition({
+      ...this.#partitionOptions(caller),
+      beforeDocument: async (origin) => caller && this.#storage.share(origin, partition),
+      onTab: (tab) => {
+        this.#storage.watch(tab);
+        this.#options.origins.watch(tab);
+      },
+    });
+    return partition;
+  }
+
+  #partitionOptions(caller: RemoteCaller | undefined): Omit<PartitionOptions, 'beforeDocument' | 'onTab'> {
+    const { folder, name, settings, downloads } = this.#options;
+    return {
       folder: join(folder, caller ? `remote-${caller.id}` : 'local'),
       remote: caller !== undefined,
       downloads: caller ? downloads.ofGrant(caller.id) : downloads,
@@ -247,12 +291,6 @@ export class Profile {
       }),
       localNetworkSites: () => (caller ? [] : settings.current.local_network_sites),
       confirmsChanges: () => confirmsChanges(settings.current, name),
-      beforeDocument: async (origin) => caller && this.#storage.share(origin, partition),
-      onTab: (tab) => {
-        this.#storage.watch(tab);
-        this.#options.origins.watch(tab);
-      },
-    });
-    return partition;
+    };
   }
 }

@@ -8,7 +8,7 @@ import type {
 } from '../../../app/core/browser.ts';
 import type { Effects } from '../../../app/core/page-actor.ts';
 import type { Located } from '../../../app/core/page-reader.ts';
-import { requireBrowser } from '../../../app/core/browsers.ts';
+import { requireBrowser, type RunningBrowser } from '../../../app/core/browsers.ts';
 import { Failure } from '../../../app/core/failure.ts';
 import { findDownload, grantFolder } from '../../../app/core/session-files.ts';
 import type { Trail } from '../../../app/core/trail.ts';
@@ -20,7 +20,7 @@ import { collectPastDocuments } from '../tab/past-documents.ts';
 import { PageCall } from '../tab/page-call.ts';
 import { HandOver, personHasControl, type Presenter } from './hand-over.ts';
 import { navigate } from '../loading/navigate.ts';
-import { pageOf } from './page.ts';
+import { pageOf, type Surroundings } from './page.ts';
 import { noteToldRefs } from '../reading/told-refs.ts';
 import { readDownload, showDownload } from '../reading/files.ts';
 import { requirePage } from '../reading/reading.ts';
@@ -32,6 +32,12 @@ import { BY_CALLER, type TabSet } from './tab-set.ts';
 const LOGIN_PAGE_MS = 20_000;
 /** The person can do something about these; about any other failure, a window would show nothing of use. */
 export const SHOWABLE = new Set([undefined, 'login_required', 'http_error', 'nav_blank', 'dialog_open']);
+
+const NO_SCREEN =
+  'No window was opened: Perch was started with no screen, so nobody could see one. Ask the user to run `perch quit`, and to start Perch again from their desktop.';
+
+/** No tool can ask for this. */
+type Request = HandOverRequest & { fromBrowser?: RunningBrowser; onAdvice?(advice: string[]): void };
 
 export interface Directory {
   /** Fails with `no_session` unless `create` is set. */
@@ -79,7 +85,10 @@ export class ElectronCallerSession implements CallerSession {
       uploadFolders: this.#directory.uploadFolders(),
     };
     return this.#callOn(session, tab, async (call) => {
-      const result = await recorded(call, this.#scope, () => use(pageOf(call, around)));
+      const open: Surroundings['open'] = async (opening) =>
+        (await session.signInAgain.open({ ...opening, call, scope: this.#scope })).navigation;
+      if (this.#scope.replay && session.signInAgain.isPossible) this.#scope.replay.signIns = session.signInAgain;
+      const result = await recorded(call, this.#scope, () => use(pageOf(call, { ...around, open })));
       const { navigation = result } = Object(result) as Effects;
       if ((Object(navigation) as Navigation).loaded && !this.#scope.replay)
         this.#scope.notes.push(...(await noteOfSiteTools(call)));
@@ -176,7 +185,7 @@ export class ElectronCallerSession implements CallerSession {
     );
   }
 
-  async handOver(request: HandOverRequest, tabName: string | undefined): Promise<Located> {
+  async handOver(request: Request, tabName: string | undefined): Promise<Located> {
     const { caller, signal } = this.#scope;
     const deadline = performance.now() + request.waitMs;
     const { session, set } = this.#reach(request.url !== undefined);
@@ -188,6 +197,7 @@ export class ElectronCallerSession implements CallerSession {
     const handOver =
       joinable.find((each) => each?.answers(request.url)) ??
       (await this.#beginHandOver(session, set, request, tabName));
+    if (!(handOver instanceof HandOver)) return handOver;
     set.handOver = handOver;
     const outcome = await abortable(handOver.outcomeWithin(Math.max(0, deadline - performance.now())), signal);
     if (!outcome)
@@ -196,7 +206,9 @@ export class ElectronCallerSession implements CallerSession {
         'The window is open, and the user has not finished. Make the same call again to go on waiting.',
       );
     set.handOver = undefined;
+    request.onAdvice?.(handOver.advice);
     if (outcome instanceof Failure) throw outcome;
+    if (handOver.caveat) this.#scope.notes.push(handOver.caveat);
     // The page may have gone on by itself since the person pressed Done.
     const { tab } = handOver;
     tab.secrets.shareWith(this.#scope.secrets);
@@ -205,15 +217,22 @@ export class ElectronCallerSession implements CallerSession {
     return page;
   }
 
+  /** Gives the page instead, if a remembered password has signed in. */
   #beginHandOver(
     session: Session,
     set: TabSet,
-    { url, reason, waitMs, keep, browser: choice = this.#directory.signInBrowser() }: HandOverRequest,
+    { url, reason, waitMs, keep, fromBrowser, browser: choice = this.#directory.signInBrowser() }: Request,
     tabName: string | undefined,
-  ): Promise<HandOver> {
+  ): Promise<HandOver | Located> {
     const { caller } = this.#scope;
     session.refuseIfHandedOver();
     const browser = url && choice !== null ? requireBrowser(choice) : undefined;
+    const isPerson = caller.id === PERSON.id;
+    const triesPassword = url && !isPerson && session.passwords.at(url.href) !== undefined;
+    const requireScreen = (): void => {
+      if (!isPerson && process.env.PERCH_VIRTUAL_DISPLAY === '1') throw new Failure('browser_failed', NO_SCREEN);
+    };
+    if (!triesPassword) requireScreen();
     const tab = url && !tabName && !set.current ? set.open() : set.pick(tabName);
     const joined = (error: unknown): HandOver => {
       // The same request, made twice at once, has opened the window meanwhile.
@@ -224,16 +243,21 @@ export class ElectronCallerSession implements CallerSession {
       if (url) tab.partition.ledger.forget(tab);
       const before = url && { cookies: await session.profile.cookies(), origins: session.origins.all };
       // The address may work only once. Opening one that is refused requests nothing, and says why.
-      const opensHere = url && (!browser || tab.partition.guard.refusal(url));
-      const navigation = opensHere && (await navigate(call, url, Math.min(waitMs + 3000, LOGIN_PAGE_MS)));
+      const opensHere = url && ((!browser && !fromBrowser) || triesPassword || tab.partition.guard.refusal(url));
+      const open = (address: URL): Promise<Navigation> =>
+        navigate(call, address, Math.min(waitMs + 3000, LOGIN_PAGE_MS));
+      const { navigation, signedIn } = triesPassword
+        ? await session.signInAgain.open({ call, scope: this.#scope, url, first: () => open(url), again: open })
+        : { navigation: opensHere && (await open(url)), signedIn: false };
+      if (signedIn) return { url: tab.url, title: tab.title };
+      requireScreen();
       if (navigation && navigation.error && !SHOWABLE.has(navigation.error))
         throw new Failure(navigation.error, navigation.message ?? '');
       if (!url && !tab.dialogs.open) await requirePage(call);
       const signsIn = url !== undefined || (!tab.dialogs.open && (await showsSignIn(call)));
       if (!browser && signsIn && tab.secrets.scripted && !tab.dialogs.open) await this.#shedScripts(call);
       if (session.handOver) throw personHasControl();
-      const asker =
-        caller.id === PERSON.id ? undefined : { name: caller.name, remote: caller.kind === 'remote', reason };
+      const asker = isPerson ? undefined : { name: caller.name, remote: caller.kind === 'remote', reason };
       return new HandOver({
         session,
         tab,
@@ -242,6 +266,7 @@ export class ElectronCallerSession implements CallerSession {
         before,
         keep,
         browser,
+        fromBrowser,
         signsIn,
         asker,
         present: this.#directory.present,

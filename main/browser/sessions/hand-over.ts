@@ -1,10 +1,11 @@
 import { randomUUID } from 'node:crypto';
 import { EventEmitter } from 'node:events';
+import { isDeepStrictEqual } from 'node:util';
 import type { SignInStep } from '../../../app/contract/hand-over.ts';
 import type { HandOverView } from '../../../app/contract/sessions.ts';
 import { isWeb } from '../../../app/core/address.ts';
 import type { HandOverRequest } from '../../../app/core/browser.ts';
-import type { OtherBrowser } from '../../../app/core/browsers.ts';
+import type { OtherBrowser, RunningBrowser } from '../../../app/core/browsers.ts';
 import type { Located } from '../../../app/core/page-reader.ts';
 import { asFailure, Failure } from '../../../app/core/failure.ts';
 import type { Login } from '../../../app/core/logins.ts';
@@ -14,11 +15,13 @@ import { BorrowedBrowser } from '../borrowed/borrowed-browser.ts';
 import type { Stores } from '../profile/origin-storage.ts';
 import type { Journey } from '../tab/navigation-state.ts';
 import { PageCall } from '../tab/page-call.ts';
+import type { PasswordVault } from '../profile/password-vault.ts';
 import type { Profile } from '../profile/profile.ts';
 import { showsSignIn } from '../loading/settling.ts';
 import type { Tab } from '../tab/tab.ts';
 import { keepChosenSites, type Before } from './added-sites.ts';
-import { signInElsewhere } from './sign-in-elsewhere.ts';
+import { signInElsewhere, takeFromBrowser } from './sign-in-elsewhere.ts';
+import { RememberOffer } from './sign-in-offer.ts';
 import type { KeptSites, SignInTurn } from './sign-in-turn.ts';
 
 const UNTOUCHED_MS = 10 * 60_000;
@@ -44,6 +47,7 @@ interface LentSession {
   readonly name: string;
   readonly tabs: Tab[];
   readonly profile: Profile;
+  readonly passwords: PasswordVault;
   readonly logins: Login[];
   readonly borrowedRoot: string;
   handOver?: HandOver;
@@ -62,6 +66,8 @@ interface Terms {
   keep?: string[];
   /** Where the person starts, if not in Perch's window. */
   browser?: OtherBrowser;
+  /** Or where they are signed in already. */
+  fromBrowser?: RunningBrowser;
   /** Whether it ends in a login, and so must not end at a sign-in form. */
   signsIn: boolean;
   asker?: { name: string; remote: boolean; reason?: string };
@@ -79,6 +85,11 @@ export class HandOver extends EventEmitter<{ step: [] }> {
   readonly origins = new Set<string>();
   /** Set once the person has left the page. */
   step?: SignInStep;
+  /** For the person, once it has ended. */
+  advice: string[] = [];
+  /** For the caller too. */
+  caveat?: string;
+  readonly offer: RememberOffer;
   readonly #shown = new Set<string>();
   /** Of each origin that the session knew, as the person came to it. */
   readonly #storesBefore = new Map<string, Promise<Stores | undefined>>();
@@ -119,6 +130,7 @@ export class HandOver extends EventEmitter<{ step: [] }> {
     for (const each of session.tabs) each.emit('interrupted', personHasControl());
     if (tab.partition.remote) this.#cleanUp.use(session.profile.signingIn(tab.partition));
     this.follow(tab);
+    this.offer = this.#cleanUp.use(new RememberOffer(tab, session.passwords, terms.url));
     const onClosed = (why: string): void =>
       this.stop(
         new Failure(
@@ -129,6 +141,7 @@ export class HandOver extends EventEmitter<{ step: [] }> {
     tab.once('closed', onClosed);
     this.#cleanUp.defer(() => tab.off('closed', onClosed));
     if (terms.browser) this.useBrowser(terms.browser);
+    if (terms.fromBrowser) this.takeFrom(terms.fromBrowser);
     this.#presentation = terms.present(this);
     terms.changed();
   }
@@ -218,14 +231,24 @@ export class HandOver extends EventEmitter<{ step: [] }> {
 
   /** The person signs in there instead, and cannot come back to the page. */
   useBrowser(browser: OtherBrowser): void {
-    const { url, session } = this.terms;
+    this.#leavePage(`Starting ${browser.name}…`, (turn) => {
+      this.#borrowed = new BorrowedBrowser(browser, this.terms.session.borrowedRoot, turn.signal);
+      return signInElsewhere(turn, this.#borrowed, browser.name);
+    });
+  }
+
+  takeFrom(browser: RunningBrowser): void {
+    this.#leavePage(`Looking for ${browser.name}…`, (turn) => takeFromBrowser(turn, browser));
+  }
+
+  #leavePage(doing: string, steps: (turn: SignInTurn) => Promise<KeptSites>): void {
+    const { url } = this.terms;
     if (!url || this.#inSteps || this.#endedAt !== undefined) return;
-    const borrowed = new BorrowedBrowser(browser, session.borrowedRoot, this.#stopped.signal);
-    this.#borrowed = borrowed;
+    this.offer.withdraw();
     this.origins.clear();
     this.origins.add(url.origin);
-    this.#show({ at: 'working', doing: `Starting ${browser.name}…` });
-    void this.#takeSteps(() => signInElsewhere(this.#turn(url), borrowed, browser.name));
+    this.#show({ at: 'working', doing });
+    void this.#takeSteps(() => steps(this.#turn(url)));
   }
 
   /** The person says that they are done, wherever they are. */
@@ -273,6 +296,7 @@ export class HandOver extends EventEmitter<{ step: [] }> {
   }
 
   #show(step: SignInStep): void {
+    if (isDeepStrictEqual(step, this.step)) return;
     this.step = step;
     this.emit('step');
   }
@@ -295,6 +319,7 @@ export class HandOver extends EventEmitter<{ step: [] }> {
         return abortable(chosen, signal);
       },
       onCancel: (failure) => (this.#cancellation = failure),
+      advise: (advice, caveat) => Object.assign(this, { advice, caveat }),
       touch: () => this.touch(),
     };
   }
@@ -316,6 +341,7 @@ export class HandOver extends EventEmitter<{ step: [] }> {
       for (const origin of kept.values().flatMap((origins) => origins)) this.origins.add(origin);
       await session.profile.save(this.origins);
       if (this.#endedAt !== undefined) return;
+      await this.offer.settle();
       const own = [...this.origins].filter((origin) => siteOf(origin) === this.site);
       for (const [site, origins] of signsIn ? kept.set(this.site, own) : kept) session.noteLogin(site, origins);
       this.#end({ url: tab.shownUrl, title: tab.title });

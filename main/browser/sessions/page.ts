@@ -1,3 +1,4 @@
+import { LIMITS } from '../../../app/contract/limits.ts';
 import type { Page } from '../../../app/core/browser.ts';
 import { Failure } from '../../../app/core/failure.ts';
 import type { Navigation } from '../../../app/core/verdict.ts';
@@ -20,6 +21,7 @@ import { callSiteTool, siteTools } from '../actions/site-tools.ts';
 import { save } from '../actions/saving.ts';
 import type { Downloads } from '../profile/downloads.ts';
 import type { Tab } from '../tab/tab.ts';
+import type { Opening } from './sign-in-again.ts';
 import { upload } from '../actions/upload.ts';
 
 export interface Surroundings {
@@ -29,6 +31,8 @@ export interface Surroundings {
   uploadFolders: string[];
   /** Lets the session take note of a sign-in wall, and add what it knows to the message. */
   consider(navigation: Navigation, requestedUrl: string): Navigation;
+  /** Makes a navigation, past a sign-in wall if the session remembers its password. */
+  open(opening: Pick<Opening, 'url' | 'first' | 'again'>): Promise<Navigation>;
 }
 
 /** A script can encode what it reads, so no filter on its value would do. It also reaches its page's popups and opener. */
@@ -50,15 +54,21 @@ export function pageOf(call: PageCall, around: Surroundings): Page {
     call.begin(false);
     return start();
   };
-  const considered = async (start: () => Promise<Navigation>): Promise<Navigation> => {
-    const navigation = await go(start);
+  const open = (url: URL, start: () => Promise<Navigation>): Promise<Navigation> =>
+    around.open({ url, first: () => go(start), again: start });
+  const considered = async (arriving: Promise<Navigation>): Promise<Navigation> => {
+    const navigation = await arriving;
     return around.consider(navigation, navigation.redirects[0] ?? navigation.url);
   };
   return {
-    navigate: (url, timeoutMs) => considered(() => navigate(call, url, timeoutMs)),
-    load: (url, until, timeoutMs) => go(() => load(call, url, until, timeoutMs)),
-    travel: (way) =>
-      considered(() => (way === 'reload' && call.tab.reposting.wouldPost ? askToPostAgain(call) : travel(call, way))),
+    navigate: (url, timeoutMs) => considered(open(url, () => navigate(call, url, timeoutMs))),
+    load: (url, until, timeoutMs) => open(url, () => load(call, url, until, timeoutMs)),
+    travel(way) {
+      const first = (): Promise<Navigation> => go(() => travel(call, way));
+      if (way !== 'reload') return considered(first());
+      if (call.tab.reposting.wouldPost) return considered(go(() => askToPostAgain(call)));
+      return considered(around.open({ first, again: (url) => navigate(call, url, LIMITS.callMs) }));
+    },
     ...readerOf(call),
     screenshot: (...args) => onPresentPage(call, () => screenshot(call, ...args)),
     problems: () =>

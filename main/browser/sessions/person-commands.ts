@@ -1,11 +1,19 @@
 import { nativeImage } from 'electron';
 import type { Handlers } from '../../../app/contract/commands.ts';
-import type { sessionCommands } from '../../../app/contract/sessions.ts';
+import type { sessionCommands, SessionResults } from '../../../app/contract/sessions.ts';
 import { parseAddress } from '../../../app/core/address.ts';
 import { newScope } from '../../../app/core/browser.ts';
-import { installedBrowsers, parseBrowser, requireBrowser } from '../../../app/core/browsers.ts';
+import {
+  everydayBrowsers,
+  installedBrowsers,
+  parseBrowser,
+  requireBrowser,
+  requireRunningBrowser,
+  type RunningBrowser,
+} from '../../../app/core/browsers.ts';
 import { Failure } from '../../../app/core/failure.ts';
 import { parseSessionName } from '../../../app/core/session-name.ts';
+import { nameIn } from '../../../app/core/sign-in-steps.ts';
 import { parseSites } from '../../../app/core/site.ts';
 import { ignore, within } from '../../../app/core/waiting.ts';
 import { PERSON } from './caller-session.ts';
@@ -40,14 +48,34 @@ export function personCommands(
     'sessions.signOut': async ({ session, site }) => {
       for (const each of parseSites([site])) await sessions.require(session).signOut(each);
     },
+    'sessions.rememberedName': async ({ session, origin }) => {
+      const { passwords } = sessions.require(session);
+      const remembered = passwords.at(origin);
+      return nameIn((remembered && (await passwords.open(remembered))?.steps) ?? []) ?? '';
+    },
+    'sessions.forgetPassword': ({ session, origin }) => {
+      const { passwords } = sessions.require(session);
+      const remembered = passwords.at(parseAddress(origin).href);
+      if (!remembered) throw new Failure('not_found', `Session "${session}" remembers no password for that address.`);
+      passwords.forget(remembered.origins[0]);
+    },
     'sessions.otherSites': ({ session }) => sessions.require(session).otherSites(),
     'sessions.belongings': ({ session }) => sessions.belongings(session),
-    'sessions.login': ({ session, url, browser, keep }) =>
-      signIn(sessions, parseSessionName(session), {
+    'sessions.login': ({ session, url, browser, from_browser: from, keep }) => {
+      if (browser !== undefined && from !== undefined)
+        throw new Failure(
+          'invalid_arguments',
+          'Give a browser to sign in with, or one to take a login from, not both.',
+        );
+      return signIn(sessions, parseSessionName(session), {
         url: parseAddress(url),
-        browser: browser === undefined ? sessions.signInBrowser() : parseBrowser(browser),
+        ...(from === undefined
+          ? { browser: browser === undefined ? sessions.signInBrowser() : parseBrowser(browser) }
+          : { browser: null, fromBrowser: requireRunningBrowser(from) }),
         keep: keep && parseSites(keep),
-      }),
+      });
+    },
+    'browsers.everyday': () => everydayBrowsers().map(({ name }) => name),
     'browsers.installed': () => installedBrowsers().map(({ name }) => name),
     'tabs.close': ({ tab }) => sessions.withTab(tab).tab.close('by the user'),
     'tabs.picture': ({ tab, widthPx }) => picture(sessions.withTab(tab).tab, widthPx),
@@ -82,15 +110,17 @@ export function personCommands(
 async function signIn(
   sessions: Sessions,
   name: string,
-  request: { url: URL; browser: string | null; keep?: string[] },
-): Promise<{ session: string; url: string; title: string }> {
-  const { url, browser } = request;
+  request: { url: URL; browser: string | null; fromBrowser?: RunningBrowser; keep?: string[] },
+): Promise<SessionResults['sessions.login']> {
+  const { url, browser, fromBrowser } = request;
   // Before a session is made for it.
   if (browser !== null) requireBrowser(browser);
   const session = sessions.find(name) ?? sessions.create(name);
   session.handOver?.raise();
   if (session.handOver && !session.handOver.answers(url))
     throw new Failure('person_has_control', `Session "${name}" has a window open already. Finish there first.`);
+  if (fromBrowser) session.handOver?.takeFrom(fromBrowser);
+  const advice: string[] = [];
   // A tab of the person's own, so that no app's page is navigated away.
   const own = session.handOver ? undefined : session.newTabSet(PERSON);
   own?.open();
@@ -98,10 +128,13 @@ async function signIn(
     const page = await (own
       ? sessions
           .callerSession(newScope(PERSON, name, new AbortController().signal, () => true))
-          .handOver({ ...request, waitMs: A_DAY_MS }, undefined)
+          .handOver({ ...request, waitMs: A_DAY_MS, onAdvice: (lines) => advice.push(...lines) }, undefined)
       : session.handOver?.outcome);
     if (!page || page instanceof Failure) throw page;
-    return { session: session.name, url: page.url, title: page.title };
+    return { session: session.name, url: page.url, title: page.title, ...(advice.length > 0 && { advice }) };
+  } catch (error) {
+    if (!(error instanceof Failure) || advice.length === 0) throw error;
+    throw new Failure(error.code, [error.message, ...advice].join(' '));
   } finally {
     for (const tab of own ? Array.from(own.tabs) : []) tab.close('by the user');
     if (own) session.forget(PERSON.id);

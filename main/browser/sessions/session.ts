@@ -14,9 +14,11 @@ import { siteOfCookie } from '../profile/cookie-jar.ts';
 import { requireCookieKey } from '../profile/cookie-key.ts';
 import { CookieVault } from '../profile/cookie-vault.ts';
 import { Downloads } from '../profile/downloads.ts';
+import { PasswordVault } from '../profile/password-vault.ts';
 import { Profile } from '../profile/profile.ts';
 import { VisitedOrigins } from '../profile/visited-origins.ts';
 import type { Tab } from '../tab/tab.ts';
+import { SignInAgain } from './sign-in-again.ts';
 import { TabSet, type TabBudget } from './tab-set.ts';
 
 /** `last_used` is not worth a write for each call. */
@@ -40,6 +42,8 @@ export class Session {
   readonly name: string;
   /** The person has the session while this is set. */
   handOver?: HandOver;
+  readonly passwords: PasswordVault;
+  readonly signInAgain: SignInAgain;
   readonly #services: SessionServices;
   readonly #vault: CookieVault;
   #origins?: VisitedOrigins;
@@ -54,6 +58,8 @@ export class Session {
     this.#lastUsed = last_used;
     this.#services = services;
     this.#vault = new CookieVault(this.folder, this.#notify);
+    this.passwords = new PasswordVault(this.folder, this.#notify, () => services.changed());
+    this.signInAgain = new SignInAgain(this, services.refNumbers);
   }
 
   readonly #notify = (notice: string): void => this.#services.notify(`Session "${this.name}": ${notice}`);
@@ -164,11 +170,17 @@ export class Session {
   }
 
   noteWall(url: string): void {
-    const lapsed = loginsAt(this.logins, url).filter(({ expired }) => !expired);
-    if (lapsed.length > 0)
-      this.#note({
-        logins: this.logins.map((login) => (lapsed.includes(login) ? { ...login, expired: true } : login)),
-      });
+    this.#markLogins(url, true);
+  }
+
+  noteRenewed(url: string): void {
+    this.#markLogins(url, false);
+  }
+
+  #markLogins(url: string, expired: boolean): void {
+    const changed = loginsAt(this.logins, url).filter((login) => login.expired !== expired);
+    if (changed.length > 0)
+      this.#note({ logins: this.logins.map((login) => (changed.includes(login) ? { ...login, expired } : login)) });
   }
 
   /** Encrypts the cookies that a run without a keyring, or version 0.1.0, left in plain text. False if any remain. */
@@ -198,6 +210,7 @@ export class Session {
         'not_permitted',
         'Nothing was changed: some saved cookies are encrypted, and would come back. Unlock the keyring, start Perch again, and sign out then.',
       );
+    this.passwords.forgetSite(site);
     await this.profile.signOut(
       site,
       this.logins.flatMap((login) => (login.site === site ? login.origins : [])),
@@ -228,12 +241,14 @@ export class Session {
       ...(current && !(caller && this.handOver) && { url: current.shownUrl }),
       last_used: this.#lastUsed,
       logins: this.logins.map(({ origins: [origin], ...login }) => ({ ...login, origin })),
+      ...(!caller && this.passwords.all.length > 0 && { remembered: this.passwords.views }),
       tabs,
       ...(!caller && this.#downloads > 0 && { downloads: this.#downloads }),
     };
   }
 
   async removeData(): Promise<void> {
+    for (const { origin } of this.passwords.views) this.passwords.forget(origin);
     await this.#profile?.destroy();
     await removeFolders([this.folder, this.downloadsFolder]);
   }

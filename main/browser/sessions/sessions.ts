@@ -14,7 +14,7 @@ import {
 import { portOf } from '../../../app/core/address.ts';
 import { allows } from '../../../app/core/allowlist.ts';
 import { isLocalHost } from '../../../app/core/local-address.ts';
-import type { Browser, CallScope, Deletion, CallerSession } from '../../../app/core/browser.ts';
+import type { Browser, CallScope, Deletion } from '../../../app/core/browser.ts';
 import type { Caller } from '../../../app/core/caller.ts';
 import { Failure } from '../../../app/core/failure.ts';
 import { grantFolder } from '../../../app/core/session-files.ts';
@@ -98,7 +98,7 @@ export class Sessions extends EventEmitter<{ change: [] }> implements Browser, S
     this.emit('change');
   }
 
-  callerSession(scope: CallScope): CallerSession {
+  callerSession(scope: CallScope): ElectronCallerSession {
     return new ElectronCallerSession(scope, this);
   }
 

@@ -1,9 +1,12 @@
-/** A sign-in in another browser: the person signs in there, picks the sites to keep, and Perch tries the result. */
+/** A login from another browser: the person signs in there or has done so, picks the sites to keep, and Perch tries the result. */
+import { boundLoginAdvice, sharedLoginAdvice, switchOffAdvice } from '../../../app/contract/browser-advice.ts';
 import { samePlace } from '../../../app/core/address.ts';
+import type { RunningBrowser } from '../../../app/core/browsers.ts';
 import { Failure } from '../../../app/core/failure.ts';
 import { siteOf } from '../../../app/core/site.ts';
 import { ignore } from '../../../app/core/waiting.ts';
 import type { BorrowedBrowser } from '../borrowed/borrowed-browser.ts';
+import { readRunningBrowser } from '../borrowed/running-browser.ts';
 import { navigate } from '../loading/navigate.ts';
 import { showsSignIn } from '../loading/settling.ts';
 import { partOf, sitesIn, type Haul } from '../profile/haul.ts';
@@ -19,19 +22,57 @@ type Finding = 'open' | 'wall' | 'form';
 export async function signInElsewhere(turn: SignInTurn, borrowed: BorrowedBrowser, name: string): Promise<KeptSites> {
   const { site, keep } = turn;
   const haul = await borrow(turn, borrowed, name);
-  const stored = sitesIn(haul);
-  if (stored.length === 0)
+  if (sitesIn(haul).length === 0)
     throw new Failure(
       'login_required',
       `No login was saved, because ${name} was closed with nothing stored for ${(keep ?? [site]).join(' or ')}. Sign in there before quitting it.`,
     );
+  return keepWhatWorks(turn, haul, { browser: name });
+}
 
+/** The person is signed in in their everyday browser already. */
+export async function takeFromBrowser(turn: SignInTurn, browser: RunningBrowser): Promise<KeptSites> {
+  const { url, site, keep, tab, signal } = turn;
+  const { name } = browser;
+  await tab.leave();
+  tab.markLost(`The user went to take a login from ${name}.`);
+  const { haul, bound } = await readRunningBrowser(browser, {
+    url,
+    keep,
+    signal,
+    onWaiting(on) {
+      turn.show({ at: 'connecting', browser: name, waitsFor: on });
+      if (on === 'consent') turn.advise([switchOffAdvice(name)]);
+    },
+    onAllowed: () => turn.show({ at: 'working', doing: `Fetching your login from ${name}…` }),
+  });
+  turn.touch();
+  if (sitesIn(haul).length === 0)
+    throw new Failure(
+      'login_required',
+      `No login was taken, because ${name} has nothing stored for ${(keep ?? [site]).join(' or ')}. Sign in there first. With several profiles, use that one's window last.`,
+    );
+  const kept = await keepWhatWorks(turn, haul, { browser: name, shared: { bound } });
+  const lapsing = bound.filter((each) => kept.has(each));
+  const lapse = lapsing.length > 0 ? boundLoginAdvice(name, lapsing) : undefined;
+  turn.advise([...(lapse ? [lapse] : []), sharedLoginAdvice(name), switchOffAdvice(name)], lapse);
+  return kept;
+}
+
+async function keepWhatWorks(
+  turn: SignInTurn,
+  haul: Haul,
+  source: { browser: string; shared?: { bound: string[] } },
+): Promise<KeptSites> {
+  const { site, keep } = turn;
+  const name = source.browser;
+  const stored = sitesIn(haul);
   const offered = [...new Set([site, ...stored])];
   // A person who quit without signing in would trade a good login for a visitor's cookies, unseen at a public address.
   const replaces = turn.logins.some((login) => login.site === site && !login.expired);
-  const asks = !keep && (offered.length > 1 || replaces);
+  const asks = !keep && (offered.length > 1 || replaces || source.shared !== undefined);
   const choose = (ticked: string[], again: boolean): Promise<string[]> =>
-    turn.choose({ at: 'choosing', sites: offered, ticked, browser: name, again, replaces });
+    turn.choose({ at: 'choosing', sites: offered, ticked, again, replaces, ...source });
   for (let sites = asks ? await choose([site], false) : (keep ?? offered); ; sites = await choose(sites, true)) {
     turn.show({ at: 'working', doing: `Trying your login at ${site}…` });
     const part = partOf(haul, sites);

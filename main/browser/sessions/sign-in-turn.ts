@@ -20,6 +20,8 @@ export interface SignInTurn {
   choose(step: Extract<SignInStep, { at: 'choosing' }>): Promise<string[]>;
   /** From now on, cancelling ends in this. */
   onCancel(failure: Failure): void;
+  /** What the person is to be told at the end, however it ends; and what the caller must know of a success. */
+  advise(advice: string[], caveat?: string): void;
   touch(): void;
 }
 

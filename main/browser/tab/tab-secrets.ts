@@ -54,6 +54,12 @@ export class TabSecrets extends EventEmitter<{ password: [] }> {
     this.holdsPersons ||= this.#filled;
   }
 
+  /** The site may show this tab what was typed in that one. */
+  learnFrom(other: TabSecrets): void {
+    for (const [value, distinctive] of other.#site === this.#site ? other.#values : [])
+      if (distinctive) this.#values.set(value, true);
+  }
+
   shareWith(call: CallSecrets): void {
     call.places = this.#places;
     call.add(this.#values);

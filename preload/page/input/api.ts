@@ -1,4 +1,5 @@
 import type { ActingApi, PageInputApi } from '../../../app/contract/page-acting.ts';
+import type { SignInApi } from '../../../app/contract/page-sign-in.ts';
 import { listen } from '../dom/channel.ts';
 import { elementAt, elementOf, focusedElement, idOf, on, orElse } from '../dom/elements.ts';
 import { syncRefs } from '../identity/refs.ts';
@@ -25,6 +26,7 @@ import { forgetForms, formWasRefused, guardSubmit, resubmit, submitWasStopped, w
 import { setShut } from './gate.ts';
 import { expectKeys, keyReceipt, regainsFocus, typedFields, watchKeys } from './keys.ts';
 import { isGlide } from './motion.ts';
+import { signInApi, watchSignIn } from './sign-in-form.ts';
 import { selectPassage } from './passages.ts';
 import { setActing, watchPickers } from './pickers.ts';
 import { expectPress, pressReceipt, wasDropped, watchPresses, withholdPress } from './presses.ts';
@@ -53,7 +55,8 @@ async function afterFrames<Result>(count: number, look: () => Result): Promise<R
   return look();
 }
 
-export const actingApi: ActingApi & PageInputApi = {
+export const actingApi: ActingApi & PageInputApi & SignInApi = {
+  ...signInApi,
   beginAction() {
     endAction();
     reviewTyped();
@@ -167,6 +170,7 @@ export function startActing(): void {
   watchForms();
   watchTyped();
   watchEdits();
+  watchSignIn();
   // A page that is kept for going back never hears that the action has ended.
   listen('pagehide', endAction);
 }

@@ -1,5 +1,6 @@
 import type { VNode } from 'preact';
 import { useEffect, useState } from 'preact/hooks';
+import { GOOGLE_ADVICE, isGoogle } from '../../../app/contract/browser-advice.ts';
 import { Dialog } from '../parts/dialog.tsx';
 import { useBrowsers } from '../parts/use-browsers.ts';
 import { Icon } from '../../icon.tsx';
@@ -7,26 +8,44 @@ import { fail, Refusal, say, send, state } from '../store.ts';
 
 /** These come at once, before any window opens, and are mended by typing something else. */
 const TYPING_FAULTS = ['invalid_url', 'invalid_arguments'];
+/** Marks the choice of a browser from which the login is taken. */
+const FROM = 'from ';
 
-export async function signIn(session: string, url: string, browser?: string): Promise<void> {
-  await send('sessions.login', { session, url, browser });
+export async function signIn(session: string, url: string, way?: string): Promise<void> {
+  const from = way?.startsWith(FROM) ? { from_browser: way.slice(FROM.length) } : { browser: way };
+  await send('sessions.login', { session, url, ...from });
   say('The login is saved.');
 }
 
-function BrowserField(): VNode {
+function BrowserField({
+  picked,
+  setPicked,
+  site,
+}: {
+  site: string;
+  picked: string;
+  setPicked: (way: string) => void;
+}): VNode {
   const browsers = useBrowsers();
-  const [picked, setPicked] = useState(state.settings.sign_in_browser ?? 'perch');
+  const [everyday, setEveryday] = useState<string[]>([]);
+  useEffect(() => void send('browsers.everyday', {}).then(setEveryday, fail), []);
   return (
     <label>
       Browser
       <select name="browser" value={picked} onChange={(event) => setPicked(event.currentTarget.value)}>
         <option value="perch">Use Perch’s window</option>
+        {everyday.map((name) => (
+          <option key={FROM + name} value={FROM + name}>
+            Take the login that {name} has
+          </option>
+        ))}
         {browsers.map(({ value, name }) => (
           <option key={value} value={value}>
             Use {name}, for passkeys or single sign-on
           </option>
         ))}
       </select>
+      {picked !== 'perch' && isGoogle(site) && <small role="status">{GOOGLE_ADVICE}</small>}
     </label>
   );
 }
@@ -34,6 +53,14 @@ function BrowserField(): VNode {
 export function AddLogin({ primary }: { primary?: boolean }): VNode {
   const { sessions, handOvers } = state;
   const [asking, setAsking] = useState(false);
+  const [way, setWay] = useState('perch');
+  const [site, setSite] = useState('');
+  const takes = way.startsWith(FROM);
+  const begin = (): void => {
+    setWay(state.settings.sign_in_browser ?? 'perch');
+    setSite('');
+    setAsking(true);
+  };
   // The command answers only when the person has finished, so the dialog goes once the sign-in window is there.
   useEffect(() => setAsking(false), [handOvers.filter(({ app }) => !app).length]);
 
@@ -45,21 +72,35 @@ export function AddLogin({ primary }: { primary?: boolean }): VNode {
 
   return (
     <>
-      <button class={primary ? 'primary' : undefined} onClick={() => setAsking(true)}>
+      <button class={primary ? 'primary' : undefined} onClick={begin}>
         <Icon name="add" /> Add Login…
       </button>
       {asking && (
-        <Dialog title="Add a Login" verb="Open Site" onSubmit={submit} onClose={() => setAsking(false)}>
-          <p>Perch opens the site in a window. Sign in there as you usually do.</p>
+        <Dialog
+          title="Add a Login"
+          verb={takes ? 'Continue' : 'Open Site'}
+          onSubmit={submit}
+          onClose={() => setAsking(false)}
+        >
+          <p>
+            {takes
+              ? `Perch shows you how to let it connect to ${way.slice(FROM.length)} once. You pick the sites that it keeps.`
+              : 'Perch opens the site in a window. Sign in there as you usually do.'}
+          </p>
           <label>
             Site
-            <input name="url" placeholder="example.com" required />
+            <input
+              name="url"
+              placeholder="example.com"
+              required
+              onInput={(event) => setSite(event.currentTarget.value)}
+            />
           </label>
           <label>
             Session
             <input name="session" placeholder="default" list="session-names" />
           </label>
-          <BrowserField />
+          <BrowserField picked={way} setPicked={setWay} site={site} />
           <datalist id="session-names">
             {sessions.map(({ name }) => (
               <option key={name} value={name} />

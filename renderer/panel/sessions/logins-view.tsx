@@ -10,6 +10,7 @@ import { AddLogin, signIn } from './add-login.tsx';
 import { byName } from './by-name.ts';
 import { DeleteSession } from './delete-session.tsx';
 import { OtherSites } from './other-sites.tsx';
+import { RememberedPassword } from './remembered-password.tsx';
 
 function Login({ session, login, all }: { session: string; login: LoginView; all: LoginView[] }): VNode {
   const { site, origin, saved_at, expired } = login;
@@ -33,7 +34,7 @@ function Login({ session, login, all }: { session: string; login: LoginView; all
         verb="Sign Out"
         onConfirm={() => send('sessions.signOut', { session, site })}
       >
-        Perch forgets this site’s login and data in this session.{' '}
+        Perch forgets this site’s login, data and any remembered password in this session.{' '}
         {others.length > 0 && `That includes ${others.join(', ')}, since a site’s apps share its cookies. `}
         Your other logins stay.
       </ConfirmButton>
@@ -41,7 +42,7 @@ function Login({ session, login, all }: { session: string; login: LoginView; all
   );
 }
 
-function SessionLogins({ session: { name, logins } }: { session: SessionView }): VNode {
+function SessionLogins({ session: { name, logins, remembered = [] } }: { session: SessionView }): VNode {
   return (
     <Section title={name} actions={<DeleteSession session={name} />}>
       <div class="card">
@@ -51,6 +52,13 @@ function SessionLogins({ session: { name, logins } }: { session: SessionView }):
         {logins.length === 0 && <p class="row soft">No saved logins in this session.</p>}
         <SessionAsksSwitch session={name} />
       </div>
+      {remembered.length > 0 && (
+        <div class="card">
+          {remembered.map((each) => (
+            <RememberedPassword key={each.origin + each.saved_at} session={name} remembered={each} />
+          ))}
+        </div>
+      )}
       <OtherSites session={name} />
     </Section>
   );
