@@ -5,7 +5,8 @@ import { build, type BuildOptions, type Plugin } from 'esbuild';
 
 process.chdir(join(import.meta.dirname, '..'));
 
-const common: BuildOptions = { bundle: true, logLevel: 'warning', minifyWhitespace: true, minifySyntax: true };
+/** Not `minifySyntax`: it would more than double the time of every build, to save a few per cent of its size. */
+const common: BuildOptions = { bundle: true, logLevel: 'warning', minifyWhitespace: true };
 
 /** The option `external` would also leave out the package's JSON files, which the command needs. */
 const electronIsBuiltIn: Plugin = {
