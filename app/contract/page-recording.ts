@@ -14,8 +14,8 @@ export interface Subject {
   isField: boolean;
   /** It opens a list of options. */
   isDropdown: boolean;
-  /** It is an option of a list that takes only one. */
-  isOption: boolean;
+  /** Its label, if it is an option of an open dropdown that takes only one. */
+  choice?: string;
 }
 
 export type Deed =

@@ -63,9 +63,9 @@ function dropCorrected(steps: Meant[], next: Meant): void {
 
 /** Opening a dropdown, searching it and clicking an option is a choice, which finds any other option too. */
 function asChoice(steps: Meant[], option: Meant): Meant {
-  const label = option.subject?.name ?? '';
+  const label = option.subject?.choice ?? '';
   let opener: number | undefined;
-  for (let at = steps.length - 1; at >= 0 && !option.hadEffect && !label.endsWith('…'); at--) {
+  for (let at = steps.length - 1; at >= 0 && !option.hadEffect; at--) {
     const step = steps[at] as Meant;
     const { deed, subject } = step;
     const searches = deed?.did === 'type' && label.toLowerCase().includes(deed.text.trim().toLowerCase());
@@ -75,10 +75,9 @@ function asChoice(steps: Meant[], option: Meant): Meant {
     if (opens) break;
   }
   const dropdown = steps[opener ?? -1];
-  if (!dropdown || opener === undefined) {
-    absorb(steps, steps.findLastIndex((each) => !onlyBrowses(each)) + 1, option);
-    return option;
-  }
+  // A second choice may have been added to the first, which choosing would take out again.
+  const isSecond = dropdown && steps.some((each) => each.deed?.did === 'choose' && each.element === dropdown.element);
+  if (!dropdown || opener === undefined || isSecond) return option;
   const { targets, before, input } = dropdown.call;
   const call: PastCall = {
     ...option.call,
@@ -96,7 +95,6 @@ function asChoice(steps: Meant[], option: Meant): Meant {
     deed: { did: 'choose', values: [label] },
   };
   absorb(steps, opener, choice);
-  dropCorrected(steps, choice);
   return choice;
 }
 
@@ -120,11 +118,14 @@ export function stepsMeantBy(inputs: Recorded[]): Meant[] {
     const last = steps.at(-1);
     const follows = last !== undefined && !input.gap && isSameElement(last, next);
     if (deed?.did === 'type' || deed?.did === 'choose') dropCorrected(steps, next);
-    else if (deed?.did === 'click' && subject?.isOption && !input.gap) next = asChoice(steps, next);
+    else if (deed?.did === 'click' && subject?.choice && !input.gap) next = asChoice(steps, next);
     else if (follows && deed?.did === 'press' && deed.keys === 'Enter' && !deed.mayType) {
       if (last.deed?.did === 'type' && !last.call.input.submit) next = withEnter(steps.pop() as Meant, next);
     } else if (follows && 'checked' in input.call.input && 'checked' in last.call.input && !last.hadEffect)
       absorb(steps, -1, next);
+    // The arrow keys that led to an option would lead elsewhere in another run's list.
+    if (next.deed?.did === 'click' && next.subject?.role === 'option')
+      absorb(steps, steps.findLastIndex((each) => !onlyBrowses(each)) + 1, next);
     steps.push(next);
   }
   return steps;

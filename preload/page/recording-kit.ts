@@ -7,6 +7,7 @@ import { EDITOR, isEditor, wholeEditorText } from './dom/editors.ts';
 import { elementOf, encloses, focusedElement, idOf, queryDeep, selfAndAncestors } from './dom/elements.ts';
 import { onMutations } from './dom/mutations.ts';
 import { describeControl, formSentBy } from './input/commitment.ts';
+import { chipsLike, forgetDropdown, lookAtDropdown, takeDropdown } from './input/dropdowns.ts';
 import { describeField } from './input/fields.ts';
 import { receiverOf } from './input/gate.ts';
 import { controlAround } from './input/ownership.ts';
@@ -25,6 +26,7 @@ import { isDisabled, toggleOf } from './tree/states.ts';
 export const recordingKit = {
   ...recipesApi,
   EDITOR,
+  chipsLike,
   columnOf,
   controlAround,
   describeControl,
@@ -32,6 +34,7 @@ export const recordingKit = {
   elementOf,
   encloses,
   focusedElement,
+  forgetDropdown,
   formSentBy,
   idOf,
   inReadPass,
@@ -41,6 +44,7 @@ export const recordingKit = {
   isSeen,
   isSignInForm,
   listen,
+  lookAtDropdown,
   markAction,
   namingBy,
   onMutations,
@@ -53,6 +57,7 @@ export const recordingKit = {
   shellOf,
   shownBy,
   showsSignIn,
+  takeDropdown,
   toggleOf,
   wholeEditorText,
 };

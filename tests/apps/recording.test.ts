@@ -6,7 +6,7 @@ import { text } from 'node:stream/consumers';
 import { afterEach, test } from 'node:test';
 import { assertAccessible, openPanel, windowAt } from '../support/panel.ts';
 import { needProgram } from '../support/programs.ts';
-import { atRecorder, chooseFile, focusWindow, startRecording, xdotool } from '../support/recorder.ts';
+import { atRecorder, chooseFile, discardRecording, focusWindow, startRecording, xdotool } from '../support/recorder.ts';
 import { eventually } from '../support/rig.ts';
 import { world } from '../support/world.ts';
 
@@ -25,12 +25,7 @@ function inbox(answer = '<p role=status>Saved it.</p>') {
   return { url, take: () => bodies.splice(0), next: () => eventually(() => bodies.shift()) };
 }
 
-afterEach(async () => {
-  const pane = w.rig.electron.windows().find((each) => each.url().includes('recorder.perch'));
-  const closed = pane?.waitForEvent('close');
-  await pane?.evaluate("bar.send({ do: 'discard' })").catch(() => undefined);
-  await closed;
-});
+afterEach(() => discardRecording(w.rig));
 
 test('a form is recorded as what was meant, with the expectations that recipe_save gives it', async () => {
   const posts = inbox();

@@ -63,6 +63,14 @@ export async function atRecorder(rig: Rig, origin: string) {
   };
 }
 
+/** Closes the window that a test has left open. */
+export async function discardRecording(rig: Rig) {
+  const pane = rig.electron.windows().find((each) => each.url().includes('recorder.perch'));
+  const closed = pane?.waitForEvent('close');
+  await pane?.evaluate("bar.send({ do: 'discard' })").catch(() => undefined);
+  await closed;
+}
+
 export async function startRecording(rig: Rig, name: string, url: string, session = 'default') {
   const saved = rig.command('recipes.record', { session, url, name, wait: true });
   saved.catch(() => undefined);

@@ -1,5 +1,6 @@
 /** A menu that a script opens under the pointer. Pointing is a step only if something in such a menu is then clicked. */
-import { kit, onInput, sceneOf, tellGesture } from './gestures.ts';
+import { onInput, sceneOf, tellGesture } from './gestures.ts';
+import { kit } from './kit.ts';
 
 const OPENS_WITHIN_MS = 700;
 const MAX_RECORDS = 200;

@@ -1,5 +1,6 @@
 /** Keys that do something other than type or move the focus. */
-import { fieldAround, kit, modifiersOf, onInput, sceneOf, tell, tellGesture } from './gestures.ts';
+import { modifiersOf, onInput, sceneOf, tell, tellGesture } from './gestures.ts';
+import { fieldAround, kit } from './kit.ts';
 import { tellClick } from './pointer.ts';
 import { expectTyping, forgetEdits, syncTyping } from './typing.ts';
 

@@ -1,6 +1,7 @@
 /** While the person picks something to be read, their clicks go to that and not to the page. */
 import type { Markable, RecorderApi } from '../../../app/contract/page-recording.ts';
-import { kit, onInput, tell, tellGesture } from './gestures.ts';
+import { onInput, tell, tellGesture } from './gestures.ts';
+import { kit } from './kit.ts';
 import { labelOf, lastingToRead, readableAt, readables, textOf, wordsFor } from './readables.ts';
 
 let kind: Markable | null = null;
@@ -19,7 +20,7 @@ function mark(element: Element | undefined): void {
   const lasting = kit.inReadPass(() => lastingToRead(element, as));
   if (!lasting) return;
   const value = as === 'value' ? { name: labelOf(element) || 'value', text: textOf(element) } : undefined;
-  const roles = { role: as, isField: false, isDropdown: false, isOption: false };
+  const roles = { role: as, isField: false, isDropdown: false };
   const subject = { id: kit.idOf(element), lasting, name: wordsFor(element, as), ...roles };
   tellGesture({ subject, facts: kit.facts(false) }, { did: 'read', value });
 }

@@ -1,6 +1,7 @@
 /** Clicks. Each is told as the button goes down, while the page is still as the person saw it. */
 import type { Deed } from '../../../app/contract/page-recording.ts';
-import { fieldAround, kit, modifiersOf, onInput, sceneOf, tell, tellGesture } from './gestures.ts';
+import { modifiersOf, onInput, sceneOf, tell, tellGesture } from './gestures.ts';
+import { fieldAround, kit } from './kit.ts';
 import { tellHovers } from './hovers.ts';
 import { forgetEdits, syncTyping } from './typing.ts';
 

@@ -2,7 +2,7 @@
 import { selectorString, type Lasting, type Naming } from '../../../app/contract/page-recipes.ts';
 import type { Markable } from '../../../app/contract/page-recording.ts';
 import { oneLine, shorten } from '../dom/words.ts';
-import { kit } from './gestures.ts';
+import { kit } from './kit.ts';
 
 const TABLE = 'table, [role=table], [role=grid], [role=treegrid]';
 const CELL = 'td, th, [role=cell], [role=gridcell]';

@@ -1,6 +1,7 @@
 /** What the person puts in fields and chooses in native lists. What counts is what the field holds after their input. */
 import { oneLine } from '../dom/words.ts';
-import { fieldAround, kit, onInput, sceneOf, tellGesture, type Scene } from './gestures.ts';
+import { onInput, sceneOf, tellGesture, type Scene } from './gestures.ts';
+import { fieldAround, kit } from './kit.ts';
 
 interface Edit {
   number: number;
