@@ -4,6 +4,7 @@ import { watchHovers } from './recording/hovers.ts';
 import { watchKeys } from './recording/keys.ts';
 import { markingApi, watchMarking } from './recording/marking.ts';
 import { watchPointer } from './recording/pointer.ts';
+import { watchSelects } from './recording/selects.ts';
 import { watchTyping } from './recording/typing.ts';
 
 const world = globalThis as { perch?: object; recorder?: RecorderApi };
@@ -16,4 +17,5 @@ if (world.perch && !world.recorder) {
   watchPointer();
   watchKeys();
   watchTyping();
+  watchSelects();
 }

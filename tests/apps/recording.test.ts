@@ -167,6 +167,29 @@ test('a custom dropdown becomes a choice, a menu that opens under the pointer is
   assert.deepEqual(posts.take(), ['land=Togo&city=Lomé']);
 });
 
+test('a list that the page draws for a select is opened first, and nothing is held for a question', async (t) => {
+  await w.rig.set('confirm_changes', true);
+  t.after(() => w.rig.set('confirm_changes', false));
+  const posts = inbox();
+  const { page, shows, vary, save } = await record(
+    'rank',
+    `<form method=post action=${posts.url}><select name=rank id=rank aria-label=Rank><option>Low<option>Mid<option>High</select>
+    <button>Save</button></form><p id=drawn hidden style="position:absolute"><a href=#>Mid</a> <a href=#>High</a></p><script>
+    rank.onmousedown = () => (drawn.hidden = false);
+    drawn.onclick = ({ target }) => !(rank.value = target.text, drawn.hidden = true)</script>`,
+  );
+  await page.getByLabel('Rank').click();
+  await page.getByRole('link', { name: 'High' }).click();
+  await page.getByText('Save').click();
+  assert.equal(await posts.next(), 'rank=High');
+  await shows('Click the list “Rank”', 'Click the link “High”', 'Click the button “Save”');
+  await vary({ High: 'rank' });
+  await save();
+  await w.rig.set('confirm_changes', false);
+  await run('rank', { rank: 'Mid' });
+  assert.deepEqual(posts.take(), ['rank=Mid']);
+});
+
 test('tags, a number inside a text, the day of the run, and an Enter that sends a message', async () => {
   const posts = inbox();
   const { page, pane, vary, shows, save } = await record(

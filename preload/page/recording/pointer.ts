@@ -3,6 +3,7 @@ import type { Deed } from '../../../app/contract/page-recording.ts';
 import { modifiersOf, onInput, sceneOf, tell, tellGesture } from './gestures.ts';
 import { fieldAround, kit } from './kit.ts';
 import { tellHovers } from './hovers.ts';
+import { tellOpening } from './selects.ts';
 import { forgetEdits, syncTyping } from './typing.ts';
 
 const DRAG_PX = 12;
@@ -46,6 +47,7 @@ function isOnScrollBar({ offsetX, offsetY }: PointerEvent, hit: Element): boolea
 }
 
 export function tellClick(target: Element, deed: Deed & { did: 'click' }, isSure: boolean, isHeld: boolean): void {
+  tellOpening(target);
   if (isSure) forgetEdits();
   const form = kit.formSentBy(target, 'click');
   tellGesture(sceneOf(target), deed, { counts: isSure ? 'always' : 'if-changed', isHeld, form });

@@ -1,5 +1,4 @@
-/** What the person puts in fields and chooses in native lists. What counts is what the field holds after their input. */
-import { oneLine } from '../dom/words.ts';
+/** What the person puts in fields. What counts is what the field holds after their input. */
 import { onInput, sceneOf, tellGesture, type Scene } from './gestures.ts';
 import { fieldAround, kit } from './kit.ts';
 
@@ -17,7 +16,6 @@ let edits = new WeakMap<Element, Edit>();
 let editsBegun = 0;
 /** Set from a key until the page has had its turn. A page's own editing commands raise `input` too, at other times. */
 let expected: { field: HTMLElement; edit: Edit; takes: 'any' | 'longer'; character?: string } | undefined;
-let list: { select: HTMLSelectElement; scene: Scene } | undefined;
 
 function textOf(field: HTMLElement): string {
   if (field instanceof HTMLInputElement || field instanceof HTMLTextAreaElement) return field.value;
@@ -34,7 +32,9 @@ function editOf(field: HTMLElement): Edit {
   const [known, now] = [edits.get(field), textOf(field)];
   if (known?.last === now) return known;
   const followsTaken = known !== undefined && now === '';
-  const edit = { number: ++editsBegun, scene: sceneOf(field), before: now, last: now, onlyAdds: true, followsTaken };
+  // A field with no name of its own would now be named by its tags.
+  const scene = followsTaken ? known.scene : sceneOf(field);
+  const edit = { number: ++editsBegun, scene, before: now, last: now, onlyAdds: true, followsTaken };
   edits.set(field, edit);
   return edit;
 }
@@ -56,7 +56,7 @@ export function syncTyping(): void {
   if (text === edit.last || (takes === 'longer' && text.length < edit.last.length)) return;
   if (text === '' && character && !kit.isSecret(field)) {
     // A comma has made a tag of the text.
-    forgetEdits();
+    expected = undefined;
     return tellGesture(edit.scene, { did: 'press', keys: character === ' ' ? 'Space' : character });
   }
   edit.last = text;
@@ -83,10 +83,6 @@ export function syncTyping(): void {
 
 function onChanged(event: Event): void {
   const [first] = event.composedPath();
-  if (first instanceof HTMLSelectElement) {
-    const values = [...first.selectedOptions].map(({ label, value }) => oneLine(label) || value);
-    return tellGesture(list?.select === first ? list.scene : sceneOf(first), { did: 'choose', values });
-  }
   const field = fieldAround(first as Element);
   // The browser's own calendars, sliders and suggestions announce nothing beforehand.
   const isPicked = /^(|insertReplacementText)$/.test((event as Partial<InputEvent>).inputType ?? '');
@@ -105,9 +101,4 @@ export function watchTyping(): void {
     if (field) expectTyping(field, 'any');
   });
   onInput(['input'], onChanged);
-  // A list with no name is known by what it showed before.
-  onInput(['pointerdown', 'keydown'], (event) => {
-    const select = (event.composedPath()[0] as Element).closest?.('select');
-    if (select !== list?.select) list = select ? { select, scene: sceneOf(select) } : undefined;
-  });
 }
