@@ -70,3 +70,6 @@ export function narrowed(target: string, anchors: Anchor[]): string {
 export function selectorString(text: string): string {
   return `"${text.replace(/\s+/g, ' ').replace(/["\\]/g, '\\$&')}"`;
 }
+
+/** A selector's step that keeps one of several links that do just the same. */
+export const SAME_LINK = 'same=link';

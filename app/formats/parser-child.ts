@@ -7,12 +7,18 @@ import { quote } from '../core/text.ts';
 import { damaged } from './content.ts';
 import type { Reply } from './parser-process.ts';
 
+/** A process that has had less CPU than this was kept waiting by a busy machine, and not by its file. */
+const FAIR_CPU_MS = 2500;
+const START_MS = 200;
+
 /**
  * On a thread of its own, since a parser may never yield. V8's heap limit would not count buffers.
- * The parent keeps the time; the deadline here ends a process whose parent has died.
+ * The last deadline ends a process whose parent has died.
  */
 const WATCHDOG = `setInterval(() => {
-  if (process.memoryUsage.rss() > ${LIMITS.fileMemoryMiB * 2 ** 20} || process.uptime() > ${(LIMITS.parseMs / 1000) * 2})
+  const [{ user, system }, ms] = [process.cpuUsage(), process.uptime() * 1000 + ${START_MS}];
+  const isSlow = ms > ${LIMITS.parseMs} && user + system > ${FAIR_CPU_MS * 1000};
+  if (isSlow || process.memoryUsage.rss() > ${LIMITS.fileMemoryMiB * 2 ** 20} || ms > ${LIMITS.callMs * 2})
     process.kill(process.pid, 'SIGKILL');
 }, 10)`;
 

@@ -10,6 +10,7 @@ export const TOO_HEAVY = new Failure(
   'limit_exceeded',
   `takes over ${LIMITS.fileMemoryMiB / 1024} GiB of memory or ${LIMITS.parseMs / 1000} s to read, which is more than Perch gives one file. Export a smaller part.`,
 );
+const STARVED = new Failure('timeout', 'was not read, as this machine is too busy. Try again.');
 const NO_READER = new Failure('internal_error', "was not read, as Perch's file reader did not start. Restart Perch.");
 
 export type Reply<Result> = { result: Result } | { code: ErrorCode; message: string };
@@ -33,13 +34,17 @@ export function setLauncher(launcher: Launcher): void {
 const lanes = [new Queue(), new Queue(), new Queue()];
 
 /** Waits for a lane, then gives the work a signal that ends at the time limit, or when the caller has gone. */
-export function inLane<Result>(work: (signal: AbortSignal) => Promise<Result>, signal?: AbortSignal): Promise<Result> {
+export function inLane<Result>(
+  work: (signal: AbortSignal) => Promise<Result>,
+  signal?: AbortSignal,
+  [ms, why] = [LIMITS.parseMs as number, TOO_HEAVY],
+): Promise<Result> {
   const lane = lanes.find(({ busy }) => !busy) ?? (lanes[0] as Queue);
   lanes.push(...lanes.splice(lanes.indexOf(lane), 1));
   const turn = lane.run(async () => {
     signal?.throwIfAborted();
     const limit = new AbortController();
-    const timer = setTimeout(() => limit.abort(TOO_HEAVY), LIMITS.parseMs);
+    const timer = setTimeout(() => limit.abort(why), ms);
     try {
       return await work(signal ? AbortSignal.any([signal, limit.signal]) : limit.signal);
     } finally {
@@ -49,16 +54,20 @@ export function inLane<Result>(work: (signal: AbortSignal) => Promise<Result>, s
   return signal ? abortable(turn, signal) : turn;
 }
 
-/** Has one of this folder's workers answer a request. The build puts them beside this code. */
+/** Has one of this folder's workers answer a request. It ends itself at its limits. The build puts it beside this code. */
 export function parseApart<Result>(worker: 'file' | 'table', request: object, signal?: AbortSignal): Promise<Result> {
   const script = join(import.meta.dirname, `${worker}.worker${extname(import.meta.filename)}`);
-  return inLane(async (limit) => {
-    let stop: (() => void) | undefined;
-    const ended = new Promise<object | number | null>((resolve) => (stop = launch(script, request, resolve)));
-    const end = await abortable(ended, limit).finally(stop);
-    if (end === null || typeof end === 'number') throw end === 1 ? NO_READER : TOO_HEAVY;
-    const reply = end as Reply<Result>;
-    if ('code' in reply) throw new Failure(reply.code, reply.message);
-    return reply.result;
-  }, signal);
+  return inLane(
+    async (limit) => {
+      let stop: (() => void) | undefined;
+      const ended = new Promise<object | number | null>((resolve) => (stop = launch(script, request, resolve)));
+      const end = await abortable(ended, limit).finally(stop);
+      if (end === null || typeof end === 'number') throw end === 1 ? NO_READER : TOO_HEAVY;
+      const reply = end as Reply<Result>;
+      if ('code' in reply) throw new Failure(reply.code, reply.message);
+      return reply.result;
+    },
+    signal,
+    [LIMITS.callMs, STARVED],
+  );
 }

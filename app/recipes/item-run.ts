@@ -15,6 +15,7 @@ import { filled, parametersIn, stepsOf } from './placeholders.ts';
 import { readAll } from './reading.ts';
 import type { ItemState } from './run-record.ts';
 import { signInStop, stopAfter, type StepAnswer, type Stop } from './stops.ts';
+import { targetInWords } from './wording.ts';
 
 /** These can end a step between its input and what follows from that. */
 const CUT_SHORT =
@@ -124,7 +125,13 @@ export class ItemRun {
             mayRetry: mayResend || status === 'failed',
           };
         }
-        const says = [stop.inWords ?? stop.why, replay.signInNote].filter(Boolean).join(' ');
+        const record = status === 'not_found' && stop.isMissing && this.#recordIn(step);
+        const says = [
+          record ? `The page lacks ${targetInWords(record)}.` : (stop.inWords ?? stop.why),
+          replay.signInNote,
+        ]
+          .filter(Boolean)
+          .join(' ');
         return { state: this.#state(status, says), stop, mayRetry: status === 'failed' && didNotLoad };
       }
       if (this.#plan.kinds[this.step] === 'opens' && typeof answer.url === 'string') this.#openedUrl = answer.url;
@@ -275,16 +282,22 @@ export class ItemRun {
       : 'failed';
   }
 
-  /** Whether what is missing is the item's record, rather than a control of the recipe's. */
-  async #lacksRecord({ arguments: { selector, url } }: Step, { callerSession, tab }: RecipeContext): Promise<boolean> {
-    if (url !== undefined) return parametersIn({ url }).length > 0;
+  /** The start of the step's selector, as far as the item's values name a record in it. */
+  #recordIn({ arguments: { selector } }: Step): string {
     const parts = typeof selector === 'string' ? stepsOf(selector) : [];
     const named = parts
       .slice(0, parts.findLastIndex((part) => parametersIn({ selector: part }).length > 0) + 1)
       .join(' >> ');
+    return named && String(filled({ selector: named }, this.#values, this.#plan.now).selector);
+  }
+
+  /** Whether what is missing is the item's record, rather than a control of the recipe's. */
+  async #lacksRecord(step: Step, { callerSession, tab }: RecipeContext): Promise<boolean> {
+    const { url } = step.arguments;
+    if (url !== undefined) return parametersIn({ url }).length > 0;
     const { steps } = this.#plan.recipe;
     const searched = steps.slice(0, this.step).some((each) => parametersIn(each.arguments).length > 0);
-    const query = named && String(filled({ selector: named }, this.#values, this.#plan.now).selector);
+    const query = this.#recordIn(step);
     const look = callerSession.withPage({ tab }, async (page) =>
       query
         ? (await page.find(query, 1)).count === 0

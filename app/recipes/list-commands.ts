@@ -2,6 +2,7 @@
 import type { Handlers } from '../contract/commands.ts';
 import type { listCommands, RunDetail, RunRow } from '../contract/lists.ts';
 import type { RecipeRef, RecipeView } from '../contract/recipes.ts';
+import { isSameRecipe } from '../contract/session-key.ts';
 import { forPerson } from '../contract/tally.ts';
 import type { RunWatcher } from '../core/browser.ts';
 import { Failure, messageOf } from '../core/failure.ts';
@@ -34,6 +35,8 @@ export function listHandlers({ recipes, runs, alerts, sessions, schedules }: Lis
     const { session, name, grant } = ref;
     const { promise, resolve, reject } = Promise.withResolvers<string>();
     let id: string | undefined;
+    // The person has begun this run under the banners of their earlier ones.
+    alerts.remove((old) => isSameRecipe(old, ref) && !old.scheduled);
     const watcher = watcherOf((run) => resolve((id = run)), terms);
     runs
       .toEnd(personAsCaller('You', asksAlways), { session, name, ...input }, { watcher, recipesOf: grant })

@@ -49,7 +49,13 @@ export async function stopAfter(
       why: message,
       inWords: 'The tab holds unsaved work from before this run. Save or discard it there.',
     };
-  if (!ok) return { error, why: message, isMissing: answer.status_code === 404 || answer.status_code === 410 };
+  if (!ok)
+    return {
+      error,
+      why: message,
+      inWords: withoutSelector(message, call),
+      isMissing: answer.status_code === 404 || answer.status_code === 410,
+    };
   if (navigation?.ok === false)
     return {
       error: navigation.error ?? 'nav_failed',
@@ -73,6 +79,13 @@ export async function stopAfter(
   if (answer.complete === false)
     return { error: 'limit_exceeded', why: `It did not reach the list's end. ${answer.notes?.join(' ')}` };
   return undefined;
+}
+
+/** A message that begins with its target's selector begins with the target's words instead. */
+function withoutSelector(message: string, { input: { selector } }: ToolCall): string | undefined {
+  if (typeof selector !== 'string' || !message.startsWith(quote(selector))) return undefined;
+  const rest = message.slice(quote(selector).length).replace(/ Sent: [^.]*\.$/, '');
+  return targetInWords(selector).replace(/^t/, 'T') + rest;
 }
 
 async function missingTarget(
@@ -99,7 +112,7 @@ async function missingTarget(
 
 /** What is most like a target that has gone: its like in other rows, or else others of its role. */
 async function nearest(selector: string, { callerSession, tab }: RecipeContext): Promise<FoundElement[]> {
-  const last = stepsOf(selector).findLast((step) => !step.startsWith('whole=')) ?? '';
+  const last = stepsOf(selector).findLast((step) => !/^(whole|same)=/.test(step)) ?? '';
   const queries = [
     last,
     /^role=[\w-]+/.exec(last)?.[0] ?? /^(?:row=)?([a-z][\w-]*)(?![\w=-])/.exec(last)?.[1],

@@ -1,4 +1,5 @@
 /** A step in plain words, for the person. */
+import { SAME_LINK } from '../contract/page-recipes.ts';
 import type { Step } from '../contract/recipes.ts';
 import { NEW_TAB } from '../core/new-tab.ts';
 import { quote } from '../core/text.ts';
@@ -37,7 +38,9 @@ function partInWords(step: string, isTarget: boolean): string | undefined {
 
 export function targetInWords(selector: unknown): string {
   if (typeof selector !== 'string') return 'the page';
-  const [last = '', ...around] = stepsOf(selector).reverse();
+  const [last = '', ...around] = stepsOf(selector)
+    .filter((step) => step !== SAME_LINK)
+    .reverse();
   const whole = /^whole=(".*")$/.exec(last)?.[1];
   // After a name, it only repeats that name.
   if (whole && around[0]?.includes(whole)) return targetInWords(around.toReversed().join(' >> '));

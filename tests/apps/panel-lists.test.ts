@@ -66,17 +66,18 @@ test('a file is matched, tried dry, run and reported, and its run is there after
   await panel.button('Back to the List').click();
   await panel.button('Run 3 Rows').click();
   await heading('1 done, 1 refused, 1 not found');
-  await panel.page.getByText(`${name}: 1 done, 1 refused, 1 not found`).waitFor();
+  await panel.page.getByRole('navigation').getByText('waiting for you').waitFor();
   await assertAccessible(panel.page);
   assert.deepEqual(panel.errors, []);
 
   await w.rig.quit();
   await w.rig.launch();
   [panel, w.agent] = [await openPanel(w.rig), await w.rig.connect()];
+  await panel.page.getByText(`${name}: 1 done, 1 refused, 1 not found`).waitFor();
   await panel.button('See Rows').click();
   await heading('1 done, 1 refused, 1 not found');
   assert.match(await rows(), /Zoë\s+a\s+Done\s+Saved Zoë[^]*Refused\s+.*Too rude[^]*Nobody\s+c\s+Not found/);
-  await panel.button('Dismiss').waitFor({ state: 'detached' });
+  await panel.page.getByRole('navigation').getByText('waiting for you').waitFor({ state: 'detached' });
   // The system's own dialog takes no input here.
   await w.rig.electron.evaluate(({ dialog }, filePath) => {
     dialog.showSaveDialog = async () => ({ canceled: false, filePath });
@@ -92,7 +93,6 @@ test('a file is matched, tried dry, run and reported, and its run is there after
   await panel.button('Run the Rest').click();
   await heading('2 done, 1 not found');
   assert.deepEqual(saved(), ['Zoë a', 'Ann rude']);
-  await panel.button('Dismiss').first().click();
 });
 
 test('several values in one field become a list, by keyboard alone', async () => {

@@ -281,7 +281,7 @@ test('the panel has only its bridge, refuses bad messages, and cannot fetch or n
     url,
   );
   assert.deepEqual(found, {
-    bridge: ['follow', 'send'],
+    bridge: ['follow', 'pathOf', 'send'],
     node: ['undefined', 'undefined'],
     unknown: 'invalid_arguments',
     invalid: 'invalid_arguments',

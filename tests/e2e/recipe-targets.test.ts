@@ -179,3 +179,17 @@ test('a collection whose next was a ref is saved', async () => {
   last = 3;
   assert.match(JSON.stringify(await run()), /R-3/);
 });
+
+test('a link that the page repeats is saved, and holds only while both lead to the same place', async () => {
+  let second = 'edit';
+  const bar = (to: string) => `<div><a href="?${to}">Edit</a> <a href="?log">Log time</a></div>`;
+  const got = await open((query) =>
+    query.has('edit') ? '<form method=post><button>Save</button></form>' : `${bar('edit')}<p>Text</p>${bar(second)}`,
+  );
+  await w.agent.ok('web_click', { selector: (await w.agent.ok('web_find', { query: 'text=Edit' })).matches[1].ref });
+  await w.agent.ok('web_click', { selector: 'text=Save' });
+  const run = await save();
+  assert.deepEqual(statusesOf(await run()), ['done']);
+  second = 'other';
+  assert.deepEqual([statusesOf(await run()), got.length], [['failed'], 2]);
+});

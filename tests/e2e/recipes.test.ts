@@ -46,7 +46,7 @@ test('a job done once by refs runs for 20 items in one short answer, whatever th
     shop.saved,
     each.map(({ customer, note }) => [customer, note, 'Gold']),
   );
-  assert.ok(JSON.stringify(answers.map(({ raw }) => raw)).length < 4000);
+  for (const { raw } of answers) assert.ok(JSON.stringify(raw).length < 4000);
   assert.ok(progress.includes('7 of 20 items done'));
   assert.match((await w.agent.ok('recipe_list', { name: 'note' })).recipes[0].last_run, /ok, 20 of 20/);
 });

@@ -132,10 +132,7 @@ try {
   await panel.button('Run 4 Rows').click();
   await panel.button('Stop').waitFor();
   await take(page, 'running');
-  await panel.button('Dismiss').waitFor();
-  await take(page, 'alert');
-  await panel.button('Dismiss').click();
-  await panel.button('Dismiss').waitFor({ state: 'detached' });
+  await panel.button('Save Report…').waitFor();
   await take(page, 'run');
   await panel.button('Schedule…').click();
   await page.getByLabel('How often').selectOption('Every week');

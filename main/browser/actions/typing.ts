@@ -246,7 +246,7 @@ function mismatch({ selector, secret }: Entry, wanted: string, held: string): Fa
     ? 'something else'
     : held === ''
       ? 'nothing'
-      : `${from > 0 ? `, from character ${from}, ` : ''}${quote(held.slice(from))}`;
+      : `${quote(held.slice(from))}${from > 0 ? `, from character ${from},` : ''}`;
   return new Failure(
     'value_mismatch',
     `${label(selector)} holds ${holds} instead of what was typed: the page changed or refused it. Check the length and format that it allows.`,

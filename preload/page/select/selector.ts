@@ -1,5 +1,6 @@
 /** The selectors that tools take: CSS, `text=`, `role=`, and `A >> B`. */
 import { MAIN_CONTENT } from '../../../app/contract/page-reading.ts';
+import { SAME_LINK } from '../../../app/contract/page-recipes.ts';
 import { isFrame, queryDeep } from '../dom/elements.ts';
 import { folded } from '../dom/words.ts';
 import { mainsIn } from '../structure/main.ts';
@@ -10,6 +11,7 @@ import { compileRole } from './by-role.ts';
 import { compileRow, compileWhole } from './by-row.ts';
 import { bestByText, holdsText } from './by-text.ts';
 import { compileCss } from './css.ts';
+import { isSameLink } from './same-link.ts';
 
 type Root = Document | Element;
 
@@ -42,6 +44,7 @@ export function select(selector: string, root: Root = document): Selection | und
     for (const frame of roots)
       if (frame instanceof Element && isFrame(frame)) onward.push({ frame, rest: rest.join(' >> ') });
     roots = [...new Set(roots.flatMap((each) => step.all(each)))];
+    if (step.source === SAME_LINK) roots = withoutRepeats(roots as Element[]);
   });
   return { elements: roots as Element[], words: steps.at(-1)?.words, onward };
 }
@@ -53,7 +56,13 @@ export function sourcesOf(selector: string): string[] {
   return sources.includes('') ? [selector] : sources;
 }
 
+function withoutRepeats(links: Element[]): Element[] {
+  const first = links.find(isSeen);
+  return links.filter((link) => link === first || !first || !isSameLink(first, link));
+}
+
 function compileStep(source: string): Step | undefined {
+  if (source === SAME_LINK) return { source, all: (root) => (root instanceof Element ? [root] : []) };
   const [, kind = 'css', body = source] = /^(text|role|row|whole|css)\s*=\s*([^]*)$/i.exec(source) ?? [];
   if (kind.toLowerCase() === 'text') {
     const asked = /^(["'])([^]*)\1$/.exec(body)?.[2]?.replace(/\\(["'\\])/g, '$1') ?? body;

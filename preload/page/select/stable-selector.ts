@@ -1,6 +1,12 @@
 /** Names an element as a person would, and checks which other elements each name fits. */
 import { getRole } from 'dom-accessibility-api';
-import { selectorString, type Anchor, type Lasting, type Naming } from '../../../app/contract/page-recipes.ts';
+import {
+  SAME_LINK,
+  selectorString,
+  type Anchor,
+  type Lasting,
+  type Naming,
+} from '../../../app/contract/page-recipes.ts';
 import { isEditor } from '../dom/editors.ts';
 import { isSecret } from '../tree/secrets.ts';
 import { faceOf } from '../tree/seen.ts';
@@ -10,6 +16,7 @@ import { visibleText } from './by-text.ts';
 import { isField, roleOf, takesOwnClick } from '../tree/roles.ts';
 import { accessibleName, givenName, MAX_NAME_CHARS, nameOf } from '../tree/names.ts';
 import { statesOf } from '../tree/states.ts';
+import { isSameLink } from './same-link.ts';
 import { select } from './selector.ts';
 import { ancestorsOf, anchorsOf } from './anchors.ts';
 import { nameWithoutCount } from './counts.ts';
@@ -53,7 +60,11 @@ export function namingBy(
     anchors:
       rivals.length > MAX_RIVALS
         ? []
-        : [...anchorsOf(element, rivals, target === '', echoes), ...byChoice(element, rivals)],
+        : [
+            ...anchorsOf(element, rivals, target === '', echoes),
+            ...byChoice(element, rivals),
+            ...byDestination(element, rivals),
+          ],
   };
 }
 
@@ -106,6 +117,11 @@ function byChoice(element: Element, rivals: Element[]): Anchor[] {
   const fits = compileWhole(words);
   const left = rivals.flatMap((rival, number) => (fits.all(rival).length > 0 ? number : []));
   return [{ step: `whole=${words}`, text, height: -1, isRow: false, rivals: left }];
+}
+
+function byDestination(element: Element, rivals: Element[]): Anchor[] {
+  const left = rivals.flatMap((rival, number) => (isSameLink(element, rival) ? [] : number));
+  return left.length < rivals.length ? [{ step: SAME_LINK, text: '', height: -1, isRow: false, rivals: left }] : [];
 }
 
 function named(role: string, name: string): string[] {

@@ -5,6 +5,7 @@ import { routeOf } from '../../../app/contract/recipe-pages.ts';
 import type { HandOverView } from '../../../app/contract/sessions.ts';
 import { go, route, run, state } from '../store.ts';
 import { Icon, type IconName } from '../../icon.tsx';
+import { dayAndTime } from '../wording.ts';
 
 function Banner(props: { icon: IconName; text: ComponentChildren; children?: ComponentChildren }): VNode {
   return (
@@ -43,12 +44,15 @@ function HandOver({ id, kind, app, site, session }: HandOverView): VNode {
   );
 }
 
-function ChoreAlert(alert: Alert): VNode {
-  const { id, session, text, detail, sign_in } = alert;
-  const isShown = route.recipe?.page === 'run' && route.recipe.run === alert.run;
+function ChoreAlert(alert: Alert): VNode | null {
+  const { id, at, session, text, detail, sign_in } = alert;
+  if (route.recipe?.page === 'run' && route.recipe.run === alert.run && !sign_in) return null;
   const words = (
     <>
-      <Name>{text}</Name> <small>{detail}</small>
+      <Name>{text}</Name>{' '}
+      <small>
+        {dayAndTime(at)}. {detail}
+      </small>
     </>
   );
   return (
@@ -58,7 +62,7 @@ function ChoreAlert(alert: Alert): VNode {
         <button class="primary" onClick={() => run('sessions.login', { session, url: sign_in })}>
           Sign In…
         </button>
-      ) : isShown ? null : (
+      ) : (
         <button class="primary" onClick={() => go(routeOf(alert))}>
           {alert.run ? 'See Rows' : 'Review…'}
         </button>

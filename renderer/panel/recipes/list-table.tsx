@@ -85,11 +85,14 @@ interface Props {
   onChange: (draft: Draft) => void;
 }
 
-function Columns({ recipe, draft, preview: { headers, layout }, onChange }: Props): VNode {
+function Columns({ recipe, draft, preview, onChange }: Props): VNode {
+  const { headers } = preview;
+  // The preview may not have caught up with the latest choice.
+  const layout = { ...preview.layout, ...draft.layout } as ListPreview['layout'];
   const choose = (name: string, at: string): void => {
     const { [name]: _, ...others } = layout.columns;
     const columns = at === '' ? others : { ...others, [name]: headers[Number(at)] ?? '' };
-    onChange({ ...draft, layout: { ...draft.layout, ...layout, columns } });
+    onChange({ ...draft, layout: { ...layout, columns } });
   };
   return (
     <div class="fields">
@@ -130,7 +133,7 @@ export function ListTable(props: Props): VNode {
     <>
       <Columns {...props} />
       <Tick
-        on={layout.has_headers}
+        on={draft.layout.has_headers ?? layout.has_headers}
         onChange={(has_headers) => onChange({ ...draft, layout: { encoding: draft.layout.encoding, has_headers } })}
       >
         The first row holds the names of the columns

@@ -104,10 +104,14 @@ export function RunPage({ recipe, run, onChange }: { recipe: RecipeView; run: st
     () => void send('runs.get', which).then(setDetail, (error) => setProblem(reasonOf(error))),
     [live?.item, recipe],
   );
-  // To open a run is to have seen its alert. One that comes while the page stands open may not have been.
+  // To open a run or to leave it is to have seen its alert. One that comes while the page stands open may not have been.
   useEffect(() => {
-    for (const { id, run: its, sign_in } of state.alerts)
-      if (its === run && !sign_in) command('alerts.dismiss', { id });
+    const dismiss = (): void => {
+      for (const { id, run: its, sign_in } of state.alerts)
+        if (its === run && !sign_in) command('alerts.dismiss', { id });
+    };
+    dismiss();
+    return dismiss;
   }, []);
 
   const save = (what: 'report' | 'results'): void =>
