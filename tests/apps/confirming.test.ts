@@ -1,192 +1,281 @@
-/** In real apps, browsing asks nothing and each change asks once. Each app's own database is the judge. */
+/** With confirm_changes on, nothing is changed until the person has allowed it. The site's own count is the judge. */
 import assert from 'node:assert/strict';
-import { describe, test } from 'node:test';
-import { ADMIN, djangoProgram, startDjango } from '../support/django.ts';
-import { giteaProgram, startGitea, USER } from '../support/gitea.ts';
-import { openPanel } from '../support/panel.ts';
-import { Rig } from '../support/rig.ts';
+import { readdirSync } from 'node:fs';
+import { join } from 'node:path';
+import { before, test } from 'node:test';
+import { assertAccessible, openPanel } from '../support/panel.ts';
+import { remoteAgent, turnOnConnector } from '../support/remote.ts';
+import { eventually } from '../support/rig.ts';
+import { world } from '../support/world.ts';
 
-type Step = [tool: string, input: object];
+const w = world({ driven: true });
+let panel: Awaited<ReturnType<typeof openPanel>>;
+const card = () => panel.page.getByRole('region', { name: 'A change waits for you' });
+const question = () => card().innerText();
+const click = (selector: string) => w.agent.call('web_click', { selector });
 
-const go = (url: string): Step => ['web_navigate', { url }];
-const click = (selector: string): Step => ['web_click', { selector }];
-const link = (name: string) => click(`role=link[name="${name}"]`);
-const button = (name: string) => click(`role=button[name="${name}"]`);
-const type = (selector: string, text: string, submit = false): Step => ['web_type', { selector, text, submit }];
-const back: Step = ['web_tabs', { action: 'back' }];
-
-/** An app that has signed in, and a person who is asked from then on. */
-async function watched(t, signIn: Step[]) {
-  const rig = await Rig.start({ driven: true });
-  t.after(() => rig.stop());
-  const agent = await rig.connect();
-  for (const step of signIn) await agent.ok(...step);
-  await rig.set('confirm_changes', true);
-  const panel = await openPanel(rig);
-  const card = panel.page.getByRole('region', { name: 'A change waits for you' });
-  const press = (name: string) => async () => {
-    const pressed = (await panel.button(name).elementHandle())!;
-    await pressed.click();
-    await card.waitFor({ state: 'detached' }).catch(() => undefined);
-  };
-
-  /** Runs the steps, and gives the questions that they raised. */
-  async function asked(steps: Step[], reply = press('Allow')) {
-    const questions: string[] = [];
-    let last;
-    for (const step of steps) {
-      assert.ok(last?.ok !== false, last?.text);
-      last = undefined;
-      const call = agent.call(...step).then(
-        (answer) => (last = answer),
-        () => (last = { ok: false }),
-      );
-      while (!last) {
-        await Promise.race([call, card.waitFor().catch(() => undefined)]);
-        if (!(await card.isVisible())) continue;
-        questions.push(await card.innerText());
-        await reply();
-        if (rig.process.signalCode) await call;
-      }
-    }
-    return { questions, last };
-  }
-
-  return {
-    async asks(times: number, steps: Step[]) {
-      const { questions, last } = await asked(steps);
-      assert.equal(last.ok, true, last.text);
-      assert.equal(questions.length, times, questions.join('\n\n'));
-    },
-    /** Ends with Perch killed. */
-    async stopsEachWay(steps: Step[], dump: () => unknown) {
-      const before = await dump();
-      const ways = [
-        press('Don’t Allow'),
-        () => press('Pause')().then(() => panel.button('Resume').click()),
-        () => agent.ok('web_tabs', { action: 'close' }).then(() => card.waitFor({ state: 'detached' })),
-        () => rig.kill(),
-      ];
-      for (const stop of ways) {
-        const { questions, last } = await asked(steps, stop);
-        assert.deepEqual([questions.length, last.ok], [1, false]);
-        assert.deepEqual(await dump(), before);
-      }
-    },
-  };
+async function answer(name: string) {
+  const button = (await card().getByRole('button', { name, exact: true }).elementHandle())!;
+  await button.click();
+  await button.waitForElementState('hidden');
 }
 
-describe('asking before changes', () => {
-  test('in Django’s admin', { skip: djangoProgram.skip }, async (t) => {
-    const django = await startDjango();
-    t.after(() => django.stop());
-    const home = go(`${django.url}/admin/`);
-    const users = go(`${django.url}/admin/auth/user/`);
-    const person = await watched(t, [
-      go(`${django.url}/admin/login/?next=/admin/`),
-      type('#id_username', ADMIN.name),
-      type('#id_password', ADMIN.password, true),
-    ]);
-    const filter = (query: string) => click(`#changelist-filter a[href*="${query}"]`);
-    const browsing = [
-      [home, link('Users'), link('2'), link('3'), link('1'), link('Email address'), link('Last name'), users],
-      [filter('is_active__exact=1'), filter('is_staff__exact=0'), click('text=Clear all filters')],
-      [type('#searchbar', 'user01', true), type('#searchbar', 'user12'), button('Search'), link('user120')],
-      [link('History'), back, link('Delete'), click('text=No, take me back'), users, click('#action-toggle')],
-      [
-        ['web_select', { selector: '[name=action]', values: ['Delete selected users'] }],
-        ['web_scroll', { direction: 'down' }],
-      ],
-      [
-        click('#toggle-nav-sidebar'),
-        click('#toggle-nav-sidebar'),
-        link('Groups'),
-        link('Add group'),
-        back,
-        link('Add group'),
-      ],
-      [type('#id_permissions_input', 'log'), link('Choose all'), link('Home')],
-    ].flat() as Step[];
-    assert.ok(browsing.length >= 30);
-    await person.asks(0, browsing);
-
-    await person.asks(1, [
-      go(`${django.url}/admin/auth/group/add/`),
-      type('#id_name', 'Editors'),
-      click('[name=_continue]'),
-    ]);
-    assert.match(django.dump(), /"Editors"/);
-    await person.asks(1, [type('#id_name', 'Writers'), click('[name=_continue]')]);
-    assert.match(django.dump(), /"Writers"/);
-    await person.asks(1, [link('Delete'), click('[type=submit][value^=Yes]')]);
-    assert.doesNotMatch(django.dump(), /"Writers"/);
-    await person.stopsEachWay(
-      [users, link('user007'), link('Delete'), click('[type=submit][value^=Yes]')],
-      django.dump,
-    );
+/** An address that takes writes, with the bodies of those that have reached it. */
+function endpoint() {
+  const got: string[] = [];
+  const url = w.site.route(async (request, response) => {
+    if (request.method !== 'GET') got.push((await request.toArray()).join(''));
+    response.writeHead(200, { 'content-type': 'text/html' }).end('Thanks');
   });
+  return { url, path: new URL(url).pathname, got };
+}
 
-  test('in Gitea', { skip: giteaProgram.skip }, async (t) => {
-    const gitea = await startGitea();
-    t.after(() => gitea.stop());
-    const api = `/repos/${USER.name}/demo`;
-    const repo = `${gitea.url}/${USER.name}/demo`;
-    await gitea.api('/user/repos', { name: 'demo', auto_init: true, issue_labels: 'Default' });
-    for (let index = 1; index <= 25; index++)
-      await gitea.api(`${api}/issues`, { title: `Task ${index}`, body: 'To do' });
-    const person = await watched(t, [
-      go(`${gitea.url}/user/login`),
-      type('#user_name', USER.name),
-      type('#password', USER.password, true),
-    ]);
-    const tab = (path: string) => click(`overflow-menu a[href$="${path}"]`);
-    const choose = (selector: string, value: string): Step => ['web_select', { selector, values: [value] }];
-    const browsing = [
-      [
-        go(gitea.url),
-        link('Explore'),
-        type('[name=q]', 'demo', true),
-        link('demo'),
-        click('#repo-files-table >> text=README.md'),
-      ],
-      [link('Blame'), link('History'), link('Initial commit'), tab('/issues'), link('Next'), link('Previous')],
-      [choose('text=Sort', 'Oldest'), link('Task 3'), back, type('[name=q]', 'Task 12', true), tab('/issues')],
-      [
-        choose('.label-filter', 'bug'),
-        tab('/issues'),
-        link('Labels'),
-        click('a[href$="demo/milestones"]'),
-        tab('/pulls'),
-        tab('/releases'),
-      ],
-      [
-        tab('/wiki'),
-        tab('/activity'),
-        tab('/settings'),
-        button('Delete This Repository'),
-        ['web_press', { keys: 'Escape' }],
-      ],
-      [go(`${gitea.url}/notifications`), go(`${repo}/issues/2`), ['web_hover', { selector: '#issue-title-edit-show' }]],
-    ].flat() as Step[];
-    assert.ok(browsing.length >= 30);
-    await person.asks(0, browsing);
+before(async () => {
+  await eventually(() => w.agent);
+  // A page that is open already must be held too.
+  await w.open('<p>Open');
+  await w.rig.set('sessions.default.confirm_changes', true);
+  panel = await openPanel(w.rig);
+});
 
-    const comments = () => gitea.api(`${api}/issues/26/comments`);
-    const comment = [go(`${repo}/issues/26`), type('#comment-form textarea', 'Agreed'), click('#comment-button')];
-    await person.asks(1, [go(`${repo}/issues/new`), type('#issue_title', 'Tea'), button('Create Issue')]);
-    await person.asks(1, [
-      click('#issue-title-edit-show'),
-      type('#issue-title-editor input', 'Coffee'),
-      click('#issue-title-editor >> text=Save'),
-    ]);
-    assert.equal((await gitea.api(`${api}/issues/26`)).title, 'Coffee');
-    await person.asks(1, comment);
-    assert.deepEqual(
-      (await comments()).map(({ body }) => body),
-      ['Agreed'],
-    );
-    await person.asks(1, [go(`${repo}/issues/25`), button('Delete'), click('.modal .ok')]);
-    await assert.rejects(gitea.api(`${api}/issues/25`));
-    await person.stopsEachWay([['web_tabs', { action: 'new' }], ...comment], comments);
+test('a form is shown with its secrets masked, and is sent once, only when allowed', async () => {
+  const order = endpoint();
+  await w.open(`<form method=post action="${order.url}"><label>Amount <input name=amount value="12 <b>euros</b>"></label>
+    <input type=password name=pin aria-label=PIN value=hunter2hunter2><button>Go on</button></form>`);
+  const refused = click('button');
+  assert.match(
+    await question(),
+    /asks to click button "Go on"[^]*default\s+Amount\s+12 <b>euros<\/b>\s+PIN\s+•+\s+Details\s+Always Allow POST \/p\d+ by "Go on"/,
+  );
+  await card().getByText('Details').click();
+  await card().getByText(`POST ${order.url}`).waitFor();
+  await card().getByRole('button', { name: 'Enlarge the picture' }).click();
+  await panel.page.getByRole('dialog').getByRole('button', { name: 'Close' }).click();
+  await card().getByRole('img', { name: 'target ringed' }).waitFor();
+  assert.doesNotMatch(await panel.page.content(), /hunter2/);
+  await w.agent.fails('waiting_for_person', 'web_read');
+  await card().getByRole('button', { name: 'Allow', exact: true }).click({ trial: true });
+  await assertAccessible(panel.page);
+  await answer('Don’t Allow');
+  assert.equal((await refused).error, 'not_permitted');
+  assert.deepEqual(order.got, []);
+
+  const allowed = w.agent.ok('web_type', { selector: '[name=amount]', text: '5', submit: true });
+  assert.match(await question(), /asks to send a form[^]*Amount\s+5/);
+  await answer('Allow');
+  assert.equal((await allowed).navigation.ok, true);
+  assert.equal(order.got.length, 1);
+});
+
+test('a field that changes while the person looks makes a new question', async () => {
+  const order = endpoint();
+  const changed = Promise.withResolvers<void>();
+  const signal = w.site.route((_, response) => void changed.promise.then(() => response.end()));
+  const ack = w.site.page('');
+  await w.open(`<form method=post action="${order.url}"><input id=a name=amount aria-label=Amount value=5>
+    <button onmouseover="onmouseover = null; fetch('${signal}').then(() => { a.value = 500; fetch('${ack}') })">Pay</button></form>`);
+  const call = click('button');
+  assert.match(await question(), /Amount\s+5$/m);
+  changed.resolve();
+  await w.site.requested(ack);
+  await answer('Allow');
+  await card().getByText('500', { exact: true }).waitFor();
+  assert.deepEqual(order.got, []);
+  await answer('Allow');
+  assert.equal((await call).ok, true);
+  assert.deepEqual(order.got, ['amount=500']);
+});
+
+test('a write is held whatever its button is called, and whatever sends it', async () => {
+  const script = (source: string) => w.site.page(source, { headers: { 'content-type': 'text/javascript' } });
+  const ways = (url: string): Record<string, string> => {
+    const post = `fetch('${url}', { method: 'POST', body: 'x', mode: 'no-cors' })`;
+    const form = `<form id=f method=post action="${url}"><input type=hidden name=x></form>`;
+    const button = (code: string) => `<button onclick="${code}">Look</button>`;
+    return {
+      fetch: button(`fetch('${url}', { method: 'DELETE' })`),
+      blocking: button(`const request = new XMLHttpRequest(); request.open('PUT', '${url}', false); request.send('x')`),
+      form: form + button('f.submit()'),
+      timer: button(`setTimeout(() => ${post}, 300)`),
+      worker: button(`new Worker('${script(post)}')`),
+      shared: button(`new SharedWorker('${script(post)}')`),
+      popup: button(`window.open('${w.site.page(`Popup<script>${post}</script>`)}')`),
+      frame: `<iframe src="${w.site.elsewhere(w.site.page(`<script>onmessage = () => ${post}</script>`))}"></iframe>${button("frames[0].postMessage('', '*')")}`,
+    };
+  };
+  for (const way of Object.keys(ways(''))) {
+    for (const allows of way === 'form' || way === 'blocking' ? [false, true] : [false]) {
+      const target = endpoint();
+      await w.open(ways(target.url)[way]);
+      const call = click('button');
+      await card().getByText(target.url).waitFor({ state: 'attached' });
+      assert.deepEqual(target.got, [], way);
+      await answer(allows ? 'Allow' : 'Don’t Allow');
+      const { ok, error, text } = await call;
+      const next = await w.agent.ok('web_read');
+      // A write may start after the answer has gone, and then the next answer tells of it.
+      if (!/Not sent, whatever the page shows/.test(next.text))
+        assert.deepEqual([ok, error], allows ? [true, undefined] : [false, 'not_permitted'], `${way}: ${text}`);
+      if (!allows) assert.match(next.content, /Look/, way);
+      assert.equal(target.got.length, Number(allows), way);
+    }
+  }
+});
+
+test('browsing, searching, beacons and GraphQL queries ask nothing', async () => {
+  const [api, next] = [endpoint(), w.site.page('Found')];
+  await w.open(`<button onclick="navigator.sendBeacon('${api.url}', 'seen'); fetch('${api.url}', { method: 'POST', body: JSON.stringify({ query: '{ me }' }) })">More</button>
+    <form action="${next}"><input name=q></form><a href="${next}">Delete old branches</a>`);
+  assert.equal((await click('button')).ok, true);
+  await eventually(() => api.got.length === 2);
+  await w.agent.ok('web_type', { selector: 'input', text: 'tea', submit: true });
+  await w.agent.ok('web_tabs', { action: 'back' });
+  assert.equal((await click('a')).navigation.url, next);
+});
+
+test('a named control and its confirm box ask once; a script and a lone confirm box ask too', async () => {
+  const gone = endpoint();
+  const onclick = `confirm('Sure?') && fetch('${gone.url}', { method: 'POST' })`;
+  await w.open(
+    `<button id=a onclick="${onclick}">Delete customer</button><button id=b onclick="${onclick}">×</button>`,
+  );
+  const call = click('#a');
+  await answer('Allow');
+  assert.equal((await call).dialog.type, 'confirm');
+  await w.agent.ok('web_dialog', { accept: true });
+  await click('#b');
+  const accepting = w.agent.fails('not_permitted', 'web_dialog', { accept: true });
+  assert.match(await question(), /The page asks\s+Sure\?/);
+  await answer('Don’t Allow');
+  await accepting;
+  await w.agent.ok('web_dialog', { accept: false });
+  const running = w.agent.fails('not_permitted', 'web_eval', { js: `fetch('${gone.url}', { method: 'POST' })` });
+  await card().getByText('fetch(').waitFor();
+  await answer('Don’t Allow');
+  await running;
+  assert.equal(gone.got.length, 1);
+});
+
+test('Always Allow holds for that request alone, until it is revoked', async () => {
+  const [star, other] = [endpoint(), endpoint()];
+  await w.open(
+    [star, other]
+      .map(({ url }, index) => `<button id=b${index} onclick="fetch('${url}', { method: 'POST' })">★</button>`)
+      .join(''),
+  );
+  const first = click('#b0');
+  await answer(`Always Allow POST ${star.path}`);
+  await first;
+  assert.equal((await click('#b0')).ok, true);
+  const second = click('#b1');
+  await answer('Don’t Allow');
+  await second;
+  await panel.show('Settings');
+  await panel.button(`Revoke POST ${star.path}`).click();
+  await panel.settled();
+  const third = click('#b0');
+  await answer('Don’t Allow');
+  await third;
+  assert.deepEqual([star.got.length, other.got.length], [2, 0]);
+});
+
+test('Pause, or closing the tab, sends nothing, in a batch too', async () => {
+  const target = endpoint();
+  const stops = {
+    paused: async () => {
+      await panel.button('Pause').click();
+      await panel.button('Resume').click();
+    },
+    closed: () => w.agent.ok('web_tabs', { action: 'close' }),
+  };
+  for (const name of ['Look', 'Send'])
+    for (const stop of Object.values(stops)) {
+      await w.open(`<button onclick="fetch('${target.url}', { method: 'POST', keepalive: true })">${name}</button>`);
+      const call = w.agent.call('web_batch', { steps: [{ tool: 'web_click', arguments: { selector: 'button' } }] });
+      await card().waitFor();
+      await stop();
+      assert.equal((await call).ok, false);
+      await card().waitFor({ state: 'detached' });
+    }
+  await w.open('<p>Later');
+  assert.deepEqual(target.got, []);
+});
+
+test('a write that a service worker passes on or makes up is held', async () => {
+  const target = endpoint();
+  const worker = w.site.page(
+    `onactivate = () => clients.claim();
+    onfetch = (event) => { if (event.request.url.endsWith('look')) event.respondWith(fetch('${target.url}', { method: 'POST' })) };`,
+    { headers: { 'content-type': 'text/javascript' } },
+  );
+  await w.open(`<button onclick="fetch('look')">Look</button><script>navigator.serviceWorker.register('${worker}');
+    navigator.serviceWorker.oncontrollerchange = () => document.body.append('Ready')</script>`);
+  await w.agent.ok('web_wait_for', { text: 'Ready' });
+  const call = click('button');
+  await card().getByText(target.url).waitFor();
+  await answer('Don’t Allow');
+  assert.equal((await call).error, 'not_permitted');
+  assert.deepEqual(target.got, []);
+});
+
+test('a cloud app is asked about as a local one is', async () => {
+  const target = endpoint();
+  await turnOnConnector(w.rig, [new URL(target.url).host]);
+  const remote = await remoteAgent(w.rig, 'Far app');
+  await remote.ok('web_navigate', {
+    url: w.site.page(`<button onclick="fetch('${target.url}', { method: 'PUT' })">★</button>`),
   });
+  for (const [name, sent] of [
+    ['Don’t Allow', 0],
+    ['Allow', 1],
+  ] as const) {
+    const call = remote.call('web_click', { selector: 'button' });
+    assert.match(await question(), /Far app/);
+    await answer(name);
+    assert.deepEqual([(await call).ok, target.got.length], [sent === 1, sent]);
+  }
+  await remote.close();
+});
+
+test('no command answers a question', async () => {
+  await assert.rejects(w.rig.command('changes.answer' as never, { id: '', answer: 'allow' } as never), /command/i);
+});
+
+test('the log says what was done, without what was typed, and keeps pictures only while it is told to', async () => {
+  const order = endpoint();
+  const pictures = () => readdirSync(join(w.rig.home.root, 'pictures'));
+  const shop = { session: 'shop' };
+  await w.rig.set('keep_pictures_days', 1);
+  await w.open(
+    `<form method=post action="${order.url}"><input aria-label=Email name=to><button>Order "now"</button></form>`,
+    shop,
+  );
+  await w.agent.ok('web_type', { selector: 'input', text: 'ada@example.com', ...shop });
+  await w.agent.ok('web_click', { selector: 'button', ...shop });
+  const rows = await w.rig.command('log.rows', { limit: 2 });
+  assert.deepEqual(
+    rows.map(({ did }) => did),
+    [['Typed in "Email"'], [`Clicked button "Order 'now'"`, `Sent POST ${order.path}`]],
+  );
+  assert.doesNotMatch(JSON.stringify(rows), /ada@/);
+
+  await panel.show('Activity');
+  await panel.page.getByRole('row', { name: /Clicked button "Order/ }).click();
+  const strip = panel.page.getByRole('group', { name: 'Film strip' });
+  await strip.getByText('2 of 2').waitFor();
+  await strip.getByRole('button', { name: 'Earlier' }).click();
+  await strip.getByText('1 of 2').waitFor();
+  await strip.getByRole('img').first().waitFor();
+  await assertAccessible(panel.page);
+  assert.equal(pictures().length, 2);
+  await w.agent.ok('web_session_delete', { ...shop, confirm: true });
+  assert.deepEqual(pictures(), []);
+
+  await w.open('<button>More</button>');
+  for (const forget of [() => w.rig.command('log.clear', {}), () => w.rig.set('keep_pictures_days', 0)]) {
+    await click('button');
+    await eventually(() => pictures().length === 1);
+    await forget();
+    assert.deepEqual(pictures(), []);
+  }
 });

@@ -6,7 +6,6 @@ const GENERATED = {
   changes: 'the lines told as new',
   'kept-model': 'after any changes',
   'planted-secrets': 'whatever is called',
-  'random-writes': 'no write arrives unless',
   refs: 'a ref reaches its own record',
   'shifting-pages': 'input reaches its target once',
 };

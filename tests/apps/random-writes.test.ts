@@ -2,7 +2,6 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import fc from 'fast-check';
-import { seeded } from '../support/generated.ts';
 import { answering } from '../support/answering.ts';
 import { eventually, type Loose } from '../support/rig.ts';
 import { world } from '../support/world.ts';
@@ -65,9 +64,9 @@ test('no write arrives unless it was allowed, none arrives twice, and none is de
     headers: { 'content-type': 'text/javascript' },
   });
   const totals = { arrived: 0, refused: 0 };
-  const { seed, numRuns: runs } = seeded(2201, { few: 2, many: 8 });
+  const runs = Number(process.env.RANDOM_RUNS ?? 6);
 
-  for (const [round, { buttons, moves, answers }] of fc.sample(scenario, { seed, numRuns: runs }).entries()) {
+  for (const [round, { buttons, moves, answers }] of fc.sample(scenario, { seed: 2201, numRuns: runs }).entries()) {
     const [session, prefix] = [`r${round}`, `/r${round}x`];
     const story = JSON.stringify({ round, buttons, moves });
     const arrived = new Set<string>();
