@@ -19,8 +19,8 @@ export const scheduleTerms = z.object({
   max_rows: z.int().min(1).max(LIMITS.listItems),
   keep_going: z.boolean().default(false),
   dry_run: z.boolean().default(false),
-  /** Every run sends every row, even one that an earlier run has done. */
-  resend: z.boolean().default(false),
+  /** Every row of a list that has `changed`; only `new` rows, which no run has done; or `all` rows, each time. */
+  sends: z.enum(['changed', 'new', 'all']).default('changed'),
 });
 
 export type ScheduleTerms = z.output<typeof scheduleTerms>;

@@ -110,6 +110,8 @@ export interface RunWatcher {
   due?: string;
   /** An item that another run has done before this time is sent again. */
   resendsBefore?: string;
+  /** An item that any run has done is not sent, even if that run's list is finished. */
+  sendsOnlyNew?: boolean;
   /** Ends the run after the item in hand. */
   stop: AbortSignal;
   /** Nobody is left to hear the answer. */

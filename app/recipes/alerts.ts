@@ -33,7 +33,8 @@ export function alertAbout(ref: RecipeRef, answer: RunAnswer, record?: RunRecord
   const tally = `${ref.name}: ${record ? tallyInWords(record.tally) : 'nothing was run'}`;
   const sign_in = answer.error === 'login_required' && recipe && signInAddress(recipe, answer.step);
   if (sign_in) {
-    const detail = `${tally}. It goes on by itself once you have.`;
+    const says = forPerson(answer.items[(answer.item ?? 0) - 1]?.says ?? '').replace(' Sign in again.', '');
+    const detail = `${tally}. It goes on by itself once you have signed in. ${says}`.trim();
     return { ...base, text: `${new URL(sign_in).host} needs you to sign in`, detail, sign_in };
   }
   const trouble = answer.items.find(({ status, says }) => says && status !== 'done');

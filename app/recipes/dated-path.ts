@@ -1,6 +1,6 @@
-import { homedir } from 'node:os';
 import { isAbsolute } from 'node:path';
 import { Failure, messageOf } from '../core/failure.ts';
+import { expandHome } from '../core/files.ts';
 import { quote } from '../core/text.ts';
 import { filled, parametersIn } from './placeholders.ts';
 
@@ -9,7 +9,7 @@ export function datedPath(typed: string, day: Date): string {
   const refuse = (fault: string): never => {
     throw new Failure('invalid_arguments', `${quote(typed, 300)} ${fault}.`);
   };
-  const path = typed.trim().replace(/^~(?=\/)/, homedir);
+  const path = expandHome(typed.trim());
   const advice = 'Write a date as {{today:yyyy-MM-dd}}';
   if (!isAbsolute(path)) refuse('is not a whole path. Choose the file, or begin with / or ~/');
   if (parametersIn({ path }).length > 0) refuse(`has a placeholder that is no date. ${advice}`);

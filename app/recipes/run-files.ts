@@ -3,6 +3,7 @@ import { existsSync, renameSync, statSync, writeFileSync } from 'node:fs';
 import { access, constants } from 'node:fs/promises';
 import { dirname, extname, resolve } from 'node:path';
 import type { ItemReport, ItemResult, RunAnswer } from '../contract/recipes.ts';
+import { forPerson } from '../contract/tally.ts';
 import { BYTE_ORDER_MARK, csvOf } from '../core/csv.ts';
 import { Failure } from '../core/failure.ts';
 import { REPORT_COLUMNS } from './item-table.ts';
@@ -60,7 +61,7 @@ export function rowsOf({ items, table }: Header): ListedRows {
 /** Every row with all its columns, and its status. */
 export function reportCsv({ names, items, table }: ListedRows, reports: ItemReport[]): string {
   const cellsOf = (index: number): string[] => table?.rows[index] ?? names.map((name) => items[index]?.[name] ?? '');
-  const rows = reports.map(({ status, says }, index) => [...cellsOf(index), status, says]);
+  const rows = reports.map(({ status, says }, index) => [...cellsOf(index), status, forPerson(says)]);
   return csvOf([[...(table?.headers ?? names), ...REPORT_COLUMNS], ...rows]);
 }
 

@@ -158,6 +158,23 @@ export class RunHistory {
     for (const path of this.unreadable.splice(0)) renameSync(path, `${path}.damaged-${Date.now()}`);
   }
 
+  /** The runs whose every item that was not done has come up again in this one, or whose list is finished. */
+  supersededBy(record: RunRecord): string[] {
+    const own = new Set(keysOf(record.header.items));
+    const isCovered = (other: RunRecord): boolean =>
+      [...placesIn(other)].every(([key, index]) => own.has(key) || other.states[index]?.status === 'done');
+    return this.records
+      .filter((each) => each !== record && (each.isFinished || isCovered(each)))
+      .map(({ header }) => header.id);
+  }
+
+  finishedAround(record: RunRecord): Pick<OtherLists, 'spent'> {
+    return new OtherLists(
+      record,
+      this.records.filter((each) => each !== record && !each.header.dry && each.isFinished),
+    );
+  }
+
   /** The other unfinished lists, whoever ran them, as they bear on this one. */
   around(record: RunRecord): OtherLists {
     return new OtherLists(

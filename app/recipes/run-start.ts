@@ -25,7 +25,7 @@ export function startRun(
   earlier: RunRecord | undefined,
   { startAt, keepGoing }: RunRequest,
   givesList: boolean,
-  { known = {}, continues, resendsBefore }: Partial<RunWatcher> = {},
+  { known = {}, continues, resendsBefore, sendsOnlyNew }: Partial<RunWatcher> = {},
 ): Start {
   const { length } = list.items;
   if (startAt !== undefined && startAt > Math.max(1, length))
@@ -41,6 +41,7 @@ export function startRun(
     (startAt !== undefined || continues !== undefined || earlier.outcome === 'waiting_for_person');
   const record = goesOn ? earlier : history.create(list);
   const others = history.around(record);
+  const finished = sendsOnlyNew ? history.finishedAround(record) : undefined;
   const { states } = record;
   const from = startAt ?? 1;
 
@@ -48,7 +49,7 @@ export function startRun(
     const reported = known[item];
     const spent = reported
       ? { ...reported, sent: true, passed: true, earlier: 'report' }
-      : others.spent(item, record.call.at, resendsBefore);
+      : (others.spent(item, record.call.at, resendsBefore) ?? finished?.spent(item, record.call.at));
     const own = states[item - 1] ?? NOT_RUN;
     if (spent && own.status !== 'done' && !(own.status === 'in_doubt' && spent.status === 'in_doubt'))
       record.set(item, spent);

@@ -20,6 +20,7 @@ const scheduleSchema = scheduleTerms
         due: time,
         began: time.optional(),
         run: z.string().optional(),
+        report: z.string().optional(),
         waits: z.object({ for: waitSchema, since: time }).optional(),
       })
       .optional(),

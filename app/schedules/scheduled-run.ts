@@ -1,9 +1,11 @@
 /** One run of a schedule: its list, the person's standing yes, its files, and what became of it. */
-import { statSync } from 'node:fs';
+import { existsSync, statSync } from 'node:fs';
+import { basename, dirname, join } from 'node:path';
 import type { Recipe, RecipeView, RunAnswer } from '../contract/recipes.ts';
 import { tallyInWords } from '../contract/tally.ts';
 import type { RunWatcher } from '../core/browser.ts';
 import { asFailure, Failure } from '../core/failure.ts';
+import { unusedFileName } from '../core/files.ts';
 import { quote } from '../core/text.ts';
 import { alertAbout, type NewAlert } from '../recipes/alerts.ts';
 import { digestOf, type Recipes } from '../recipes/book.ts';
@@ -32,6 +34,8 @@ export interface Outcome {
   /** What it waits for before it can end. `turn` needs nothing of the person but that they let Perch work. */
   waits?: 'sign_in' | 'approval' | 'turn';
   alert?: NewAlert;
+  /** The earlier runs of which the person need no longer be told. */
+  supersedes?: string[];
 }
 
 export class ScheduledRun {
@@ -90,22 +94,43 @@ export class ScheduledRun {
       );
     }
 
-    const record = this.#run === undefined ? undefined : this.#parts.recipes.recordOf(this.#ref, this.#run);
+    const after = new RunHistory(recipe);
+    const record = this.#run === undefined ? undefined : after.require(this.#run);
     if (record?.isComplete)
       this.#parts.store.update(this.#ref, ({ input }) => ({ input: input && { ...input, complete: true } }));
-    const outcome = this.#outcomeOf(answer, record, source);
+    const outcome = this.#outcomeOf(
+      answer,
+      record,
+      source,
+      after.records.some(({ isOpen }) => isOpen),
+    );
     if (record && paths.report)
       writeCsv(
-        paths.report,
+        this.#reportPath(paths.report),
         reportCsv(rowsOf(record.header), answer.items.length > 0 ? answer.items : answerOf(record).items),
       );
     if (record && paths.output && !outcome.waits && !dry_run) writeOutput(paths.output, rowsOf(record.header), answer);
-    return outcome;
+    return { ...outcome, supersedes: record && !dry_run ? after.supersededBy(record) : undefined };
+  }
+
+  /** A dated report is a record, so a second run on that day gets a file of its own. It keeps that when it goes on. */
+  #reportPath(path: string): string {
+    const { report, pending } = this.#schedule;
+    if (!report?.includes('{{')) return path;
+    const folder = dirname(path);
+    const own =
+      pending?.report ??
+      join(
+        folder,
+        unusedFileName(basename(path), (name) => existsSync(join(folder, name))),
+      );
+    this.#parts.store.update(this.#ref, (now) => ({ pending: now.pending && { ...now.pending, report: own } }));
+    return own;
   }
 
   /** Rows are compared, not bytes, since a spreadsheet saves the same rows differently each time. */
   #isUnchanged(table: ItemTable, path: string, { parameters }: RecipeView, history: RunHistory): boolean {
-    const { arguments: shared, input: before, last, resend, dry_run } = this.#schedule;
+    const { arguments: shared, input: before, last, sends, dry_run } = this.#schedule;
     const open = parameters.filter(({ secret }) => !secret).map(({ name }) => name);
     const rows = listDigest(
       table.items.map(({ values }) =>
@@ -117,12 +142,12 @@ export class ScheduledRun {
     const input = before?.digest === digest ? { ...before } : { digest, since: last?.at ?? '', complete: false };
     input.complete ||= history.hasCompleted(rows, input.since);
     this.#parts.store.update(this.#ref, () => ({ input }));
-    return input.complete && !resend && !dry_run;
+    return input.complete && sends !== 'all' && !dry_run;
   }
 
   #call(input: object, terms: Partial<RunWatcher>): Promise<RunAnswer> {
     const { runs, store, stop } = this.#parts;
-    const { resend, pending } = this.#schedule;
+    const { sends, pending } = this.#schedule;
     const onBegin = (run: string): void => {
       store.update(this.#ref, (now) => ({ pending: now.pending && { ...now.pending, run } }));
       this.#run = run;
@@ -131,7 +156,8 @@ export class ScheduledRun {
       ...terms,
       stop,
       due: this.#lateFor,
-      resendsBefore: resend ? pending?.began : undefined,
+      resendsBefore: sends === 'all' ? pending?.began : undefined,
+      sendsOnlyNew: sends === 'new',
     });
     const requireApproved = (name: string, recipe: Recipe, items: number): void => {
       const { approved, max_rows } = this.#schedule;
@@ -142,7 +168,12 @@ export class ScheduledRun {
     return runs.toEnd(personAsCaller('Schedule', true), { ...this.#ref, ...input }, { watcher, requireApproved });
   }
 
-  #outcomeOf(answer: RunAnswer, record: RunRecord | undefined, source: RecipeView | undefined): Outcome {
+  #outcomeOf(
+    answer: RunAnswer,
+    record: RunRecord | undefined,
+    source: RecipeView | undefined,
+    hasOpenList: boolean,
+  ): Outcome {
     const [ref, run] = [this.#ref, this.#run];
     if (this.#unapproved) {
       const detail = `${this.#unapproved} Nothing is sent until you approve its schedule again.`;
@@ -151,7 +182,7 @@ export class ScheduledRun {
     }
     const tally = record?.tally ?? {};
     const says = tallyInWords(tally);
-    if (answer.ok && tally.earlier) {
+    if (answer.ok && tally.earlier && hasOpenList && this.#schedule.sends === 'changed') {
       // The person may have wanted those rows sent this time too, so this is no quiet success.
       const detail =
         'The rows of an unfinished list are not sent twice. To have them sent, close that list under the recipe’s runs.';

@@ -74,7 +74,7 @@ export class Scheduler extends EventEmitter<{ change: [] }> {
         );
       const { pending, input, last, served_until = '' } = this.#store.find(terms) ?? {};
       const schedule = { ...terms, approved, served_until: later(served_until, now()), input, last };
-      this.#store.put({ ...schedule, pending: pending && { ...pending, waits: undefined } });
+      this.#store.put({ ...schedule, pending: pending && { ...pending, report: undefined, waits: undefined } });
       this.#changed();
       return this.#viewOf(schedule);
     },
@@ -200,11 +200,16 @@ export class Scheduler extends EventEmitter<{ change: [] }> {
     const run = new ScheduledRun(schedule, { recipes, runs, store: this.#store, stop }, lateFor);
     const outcome = await run.run();
     // A list that was taken up again is an old one, so a time that has come meanwhile still reads the file.
-    const owesRun = run.hasResumed && schedule.each !== undefined && !schedule.resend;
+    const owesRun = run.hasResumed && schedule.each !== undefined && schedule.sends !== 'all';
     if (!removed.aborted) this.#keep(schedule, outcome, lateFor, owesRun);
   }
 
-  #keep(schedule: Schedule, { waits, alert, ...last }: Outcome, lateFor: string | undefined, owesRun: boolean): void {
+  #keep(
+    schedule: Schedule,
+    { waits, alert, supersedes = [], ...last }: Outcome,
+    lateFor: string | undefined,
+    owesRun: boolean,
+  ): void {
     const { alerts, oversight } = this.#parts;
     if (waits === 'turn') {
       if (!oversight.paused) this.#restsUntil.set(sessionKey(schedule.session), Date.now() + LOOK_MS);
@@ -220,9 +225,8 @@ export class Scheduler extends EventEmitter<{ change: [] }> {
     alerts.remove(
       (old) =>
         old !== latest &&
-        old.scheduled === true &&
         isSameRecipe(old, schedule) &&
-        Boolean(old.needs_approval ?? old.sign_in),
+        (supersedes.includes(old.run ?? '') || Boolean(old.scheduled && (old.needs_approval ?? old.sign_in))),
     );
   }
 

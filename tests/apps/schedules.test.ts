@@ -97,6 +97,18 @@ test('a refused row is told, and the others are sent again only if the person ch
   assert.deepEqual(saved(), ['Ann a', 'Ann a']);
 });
 
+test('only new rows are sent if the person chose that, quietly, with a report for each run', async () => {
+  list('Ann,a', 'Zoë,rude');
+  await schedule(NEW_YEAR, '--each', inHome('rows.csv'), '--only-new', '--report', inHome('new {{today:yyyy}}.csv'));
+  await runNow();
+  assert.equal(alerts().length, 1);
+  list('Ann,a', 'Zoë,kind');
+  await runNow();
+  list('Ann,a', 'Zoë,kind', '007,c');
+  assert.equal((await runNow()).says, '1 done, 2 done in another run');
+  assert.deepEqual([saved(), alerts(), globSync(inHome('new *.csv')).length], [['Ann a', 'Zoë kind', '007 c'], [], 3]);
+});
+
 test('a list that was run whole by hand is not sent again by its new schedule', async () => {
   list('Ann,a');
   await perch('run', name, '--each', inHome('rows.csv'));

@@ -1,6 +1,7 @@
 import { resolve } from 'node:path';
 import { cronInWords, localTimezone } from '../../contract/cadence.ts';
 import { LIMITS } from '../../contract/limits.ts';
+import { isSameRecipe } from '../../contract/session-key.ts';
 import { Failure } from '../../core/failure.ts';
 import { count } from '../../core/text.ts';
 import { ask } from '../link/control.ts';
@@ -12,6 +13,7 @@ export interface ScheduleOptions extends RunOptions {
   timezone?: string;
   maxRows?: string;
   resend?: boolean;
+  onlyNew?: boolean;
 }
 
 /** A path with a date is given in quotes, in which the shell leaves `~` as it is. */
@@ -25,6 +27,9 @@ export async function scheduleRecipe(name: string, words: string[], options: Sch
     throw new Failure('invalid_arguments', `--max-rows takes a number from 1 to ${LIMITS.listItems}.`);
   if (each === '-') throw new Failure('invalid_arguments', 'A schedule has no standard input. Give --each a file.');
   const { recipe, source, given } = await recipesAndValues(name, words, options);
+  if (options.resend && options.onlyNew)
+    throw new Failure('invalid_arguments', 'Give --resend or --only-new, not both.');
+  const replaces = (await ask('schedules.list', {})).some((its) => isSameRecipe(its, recipe));
   const schedule = await ask('schedules.set', {
     session,
     name,
@@ -40,12 +45,13 @@ export async function scheduleRecipe(name: string, words: string[], options: Sch
     max_rows: Number(maxRows),
     keep_going: options.keepGoing,
     dry_run: options.dryRun,
-    resend: options.resend,
+    sends: options.resend ? 'all' : options.onlyNew ? 'new' : 'changed',
   });
   if (options.json) return printJson(schedule);
   const limit = (each ?? source) ? `, for up to ${count(schedule.max_rows, 'row')} a run` : '';
   const lines = [
     `Scheduled ${recipe.name}. ${cronInWords(schedule.cron, schedule.timezone)}; next at ${localTime(schedule.next ?? '')}.`,
+    ...(replaces ? ['This replaces its earlier schedule.'] : []),
     `You have approved these steps${limit}:`,
     ...recipe.steps.map((step, index) => `  ${index + 1}. ${step}`),
     'It runs while Perch is open. To keep it so, choose Open at Login in its menu.',

@@ -86,6 +86,7 @@ export function addRecipeCommands(program: Command): void {
     .requiredOption('--cron <expression>', 'when it runs, such as "30 9 * * 1-5" for 9:30 on weekdays')
     .option('--timezone <name>', "the zone of that time (default: this machine's)")
     .option('--max-rows <number>', `a longer list waits for you (default: ${LIMITS.scheduledItems})`)
+    .option('--only-new', 'send only the rows that no earlier run has done')
     .option('--resend', 'send every row each time, even if an earlier run has done it')
     .option('--json', 'print the schedule as JSON')
     .addHelpText('after', SCHEDULE_EXAMPLES)

@@ -8,6 +8,7 @@ import {
   WEEKDAYS,
   type Cadence,
 } from '../../../app/contract/cadence.ts';
+import type { ScheduleTerms } from '../../../app/contract/schedules.ts';
 import { fail, send } from '../store.ts';
 import { Tick } from './pages.tsx';
 
@@ -89,6 +90,37 @@ export function When({
         </label>
       )}
       <small>{timezone.replaceAll('_', ' ')} time</small>
+    </div>
+  );
+}
+
+type Sends = ScheduleTerms['sends'];
+
+export function WhichRows(props: { sends: Sends; fromFile: boolean; onChange: (sends: Sends) => void }): VNode {
+  const choices: [Sends, string, string][] = [
+    [
+      'changed',
+      props.fromFile
+        ? 'Send all its rows whenever the file has changed'
+        : 'Send all its rows, once the last list is finished',
+      props.fromFile
+        ? 'For a fresh export. If you add one row, the others are sent again too.'
+        : 'A row that is listed again is sent again.',
+    ],
+    ['new', 'Send only the rows that have not been done before', 'For a list that you keep adding to.'],
+    ['all', 'Send every row each time', 'For a job that must be repeated for the same rows.'],
+  ];
+  return (
+    <div class="fields" role="radiogroup" aria-label="Which rows are sent">
+      {choices.map(([sends, words, note]) => (
+        <label class="tick" key={sends}>
+          <input type="radio" name="sends" checked={props.sends === sends} onChange={() => props.onChange(sends)} />
+          <span>
+            {words}
+            <small>{note}</small>
+          </span>
+        </label>
+      ))}
     </div>
   );
 }

@@ -12,7 +12,7 @@ import { go, pathOf, reasonOf, run, say, send, state } from '../store.ts';
 import { dayAndTime } from '../wording.ts';
 import { ListTable, SharedValue, usePreview } from './list-table.tsx';
 import { drafts, dropping, FileButton, Page, Steps, Tick, type Draft } from './pages.tsx';
-import { Choice, OutputPath, When } from './schedule-fields.tsx';
+import { Choice, OutputPath, When, WhichRows } from './schedule-fields.tsx';
 
 export function scheduleOf(recipe: RecipeView): ScheduleView | undefined {
   return state.schedules.find((each) => isSameRecipe(each, recipe));
@@ -33,7 +33,7 @@ function firstTerms(recipe: RecipeView): ScheduleTerms {
     max_rows: LIMITS.scheduledItems,
     keep_going: true,
     dry_run: false,
-    resend: false,
+    sends: 'changed',
   };
 }
 
@@ -150,13 +150,7 @@ export function SchedulePage({ recipe, others }: { recipe: RecipeView; others: R
                 <Tick on={terms.keep_going} onChange={(keep_going) => change({ keep_going })}>
                   Go on after a row that is not done
                 </Tick>
-                <Tick on={terms.resend} onChange={(resend) => change({ resend })}>
-                  Send every row each time
-                  <small>
-                    Otherwise {source ? '' : 'a file that has not changed since a complete run is not sent again, and '}
-                    a row of an unfinished list is not sent twice.
-                  </small>
-                </Tick>
+                <WhichRows sends={terms.sends} fromFile={!source} onChange={(sends) => change({ sends })} />
               </>
             )}
             {terms.dry_run && (
