@@ -47,6 +47,8 @@ export const LIMITS = {
   fileMemoryMiB: 1024,
   /** Of a table that is used as a list. */
   tableCells: 2_000_000,
+  /** The most that a large workbook gets instead. */
+  workbookMs: 24_000,
   picturePixels: 100_000_000,
   sessions: 200,
   siteTools: 100,

@@ -1,5 +1,6 @@
 import { count, quote } from '../core/text.ts';
 import { damaged, unreadable, type FileText } from './content.ts';
+import { allowForWorkbook } from './time-limit.ts';
 
 /** Sites that fail to export often send their error page under the file's name. */
 const NEVER_TEXT = /\.(xlsx|xlsm|docx|pdf|zip)$/i;
@@ -53,7 +54,7 @@ async function zipText(bytes: Buffer): Promise<FileText> {
   const document = zip.find(/^word\/document\d*\.xml$/);
   if (!document && !zip.find(/^xl\/workbook\.(xml|bin)$/)) return zip.list();
   await zip.verify();
-  return document
-    ? (await import('./word/text.ts')).wordText(zip, document)
-    : (await import('./workbook.ts')).workbookText(bytes);
+  if (document) return (await import('./word/text.ts')).wordText(zip, document);
+  allowForWorkbook(zip.unpackedBytes);
+  return (await import('./workbook.ts')).workbookText(bytes);
 }

@@ -6,6 +6,7 @@ import { Failure, messageOf } from '../core/failure.ts';
 import { quote } from '../core/text.ts';
 import { damaged } from './content.ts';
 import type { Reply } from './parser-process.ts';
+import { timeLimit } from './time-limit.ts';
 
 /** A process that has had less CPU than this was kept waiting by a busy machine, and not by its file. */
 const FAIR_CPU_MS = 2500;
@@ -17,13 +18,13 @@ const START_MS = 200;
  */
 const WATCHDOG = `setInterval(() => {
   const [{ user, system }, ms] = [process.cpuUsage(), process.uptime() * 1000 + ${START_MS}];
-  const isSlow = ms > ${LIMITS.parseMs} && user + system > ${FAIR_CPU_MS * 1000};
+  const isSlow = ms > Atomics.load(require('node:worker_threads').workerData, 0) && user + system > ${FAIR_CPU_MS * 1000};
   if (isSlow || process.memoryUsage.rss() > ${LIMITS.fileMemoryMiB * 2 ** 20} || ms > ${LIMITS.callMs * 2})
     process.kill(process.pid, 'SIGKILL');
 }, 10)`;
 
 export function answerWith<Request>(parse: (request: Request) => Promise<unknown>): void {
-  const watching = once(new Worker(WATCHDOG, { eval: true }), 'online');
+  const watching = once(new Worker(WATCHDOG, { eval: true, workerData: timeLimit }), 'online');
   const reply = async (request: unknown): Promise<Reply<unknown>> => {
     await watching;
     try {

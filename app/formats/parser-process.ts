@@ -8,7 +8,7 @@ import { abortable, Queue } from '../core/waiting.ts';
 
 export const TOO_HEAVY = new Failure(
   'limit_exceeded',
-  `takes over ${LIMITS.fileMemoryMiB / 1024} GiB of memory or ${LIMITS.parseMs / 1000} s to read, which is more than Perch gives one file. Export a smaller part.`,
+  'takes more memory or time to read than Perch gives one file. Export a smaller part.',
 );
 const STARVED = new Failure('timeout', 'was not read, as this machine is too busy. Try again.');
 const NO_READER = new Failure('internal_error', "was not read, as Perch's file reader did not start. Restart Perch.");

@@ -32,6 +32,11 @@ export class Zip {
     this.#entries = entries;
   }
 
+  /** As its directory claims. */
+  get unpackedBytes(): number {
+    return this.#entries.reduce((sum, entry) => sum + entry.uncompressedSize, 0);
+  }
+
   find(name: RegExp): string | undefined {
     return this.#entries.map(nameOf).find((each) => name.test(each));
   }
@@ -56,7 +61,7 @@ export class Zip {
   /** Unpacks every part and keeps none, so that a parser gets only an archive that is as small as it claims, and whole. */
   async verify(): Promise<void> {
     if (this.#entries.some((entry) => entry.isEncrypted())) throw LOCKED;
-    if (this.#entries.reduce((sum, entry) => sum + entry.uncompressedSize, 0) > LIMITS.unpackedBytes)
+    if (this.unpackedBytes > LIMITS.unpackedBytes)
       throw new Failure(
         'limit_exceeded',
         `unpacks to over ${LIMITS.unpackedBytes / 2 ** 20} MiB, which is more than Perch reads. Export a smaller part, or a CSV.`,

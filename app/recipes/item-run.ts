@@ -219,6 +219,8 @@ export class ItemRun {
     // An address that is a file has done its work if the file has come.
     if (answer.error === 'nav_download' && answer.download?.state === 'completed') return { answer };
     const stop = await stopAfter(answer, call, isDialogNext, context);
+    if (stop && replay.said && answer.navigation?.error === 'http_error')
+      stop.why = `It ran, but the site answered with status ${answer.navigation.status_code}. The page says ${quote(withoutSecrets(replay.said), 300)}.`;
     if (stop || !step.expect?.downloads || answer.download) return { answer, stop };
     return {
       answer,

@@ -40,7 +40,7 @@ test('every kind of parser is ended at its limits, and other calls go on', async
     let others = 0;
     const refusal = w.agent.call(tool, { file }).then((answer) => (text = answer.text));
     for (; !text; others++) assert.equal(await other.read(), 'Another page');
-    assert.match(await refusal, /limit_exceeded[^]*memory or 9 s/, `${tool} ${file}`);
+    assert.match(await refusal, /limit_exceeded[^]*more memory or time/, `${tool} ${file}`);
     assert.ok(others > 2);
   }
   assert.ok(peakMebibytes(pid) - before < 150);
@@ -50,7 +50,7 @@ test('every kind of parser is ended at its limits, and other calls go on', async
 
 test('a list that swells is refused under plain Node too', async () => {
   const rows = Buffer.alloc(300 * 2 ** 20, `<row>${'<c><v>1</v></c>'.repeat(100)}</row>`.padEnd(2048));
-  await assert.rejects(readTable(workbookOf(rows)), /memory or 9 s/);
+  await assert.rejects(readTable(workbookOf(rows)), /more memory or time/);
 });
 
 test("a shown PDF that is larger than the viewer's blocks is saved whole, from one request", async () => {

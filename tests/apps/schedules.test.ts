@@ -163,7 +163,9 @@ test('a run that a crash cuts off goes on at the next start, and leaves the row 
   list('Ann,a', 'Zoë,crash', '007,c');
   await schedule(NEW_YEAR, '--each', inHome('rows.csv'));
   const { promise: killed, resolve } = Promise.withResolvers();
-  t.mock.method(shop, 'vet', async (note) => void (note === 'crash' && resolve(await w.rig.kill())));
+  t.mock.method(shop, 'vet', async (note) => {
+    if (note === 'crash') resolve(await w.rig.kill());
+  });
   await w.rig.command('schedules.runNow', { session: 'default', name });
   await killed;
   await w.rig.launch();

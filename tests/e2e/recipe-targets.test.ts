@@ -193,3 +193,20 @@ test('a link that the page repeats is saved, and holds only while both lead to t
   second = 'other';
   assert.deepEqual([statusesOf(await run()), got.length], [['failed'], 2]);
 });
+
+test('a form that comes back with status 422 gives the site’s words', async () => {
+  let status = 200;
+  const url = w.site.route(({ method }, response) => {
+    const said = status === 200 ? '<p role=status>Saved</p>' : '<p role=alert class=error>Hours is invalid</p>';
+    response
+      .writeHead(method === 'POST' ? status : 200, { 'content-type': 'text/html' })
+      .end(`${method === 'POST' ? said : ''}<form method=post><button>Save</button></form>`);
+  });
+  await w.agent.ok('web_navigate', { url });
+  await w.agent.ok('web_click', { selector: 'text=Save' });
+  const run = await save();
+  status = 422;
+  const [item] = (await run()).items;
+  assert.equal(item.status, 'refused');
+  assert.match(item.says, /status 422.*Hours is invalid/);
+});

@@ -11,7 +11,8 @@ test('a daily time comes once on every day of a year, however long each run take
       ['30 1 * * *', 45],
       ['45 1 * * *', 20],
     ] as const) {
-      const dayOf = new Intl.DateTimeFormat('sv', { timeZone: timezone }).format;
+      const format = new Intl.DateTimeFormat('sv', { timeZone: timezone });
+      const dayOf = (date: Date) => format.format(date);
       const days: string[] = [];
       for (let at = new Date('2026-12-30'); dayOf(at) < '2028'; at = new Date(+at + minutes * 60_000))
         days.push(dayOf((at = nextRun({ cron, timezone }, at.toISOString())!)));

@@ -5,6 +5,7 @@ import type { CallScope } from '../../../app/core/browser.ts';
 import { Failure } from '../../../app/core/failure.ts';
 import type { Effects } from '../../../app/core/page-actor.ts';
 import { shows } from '../../../app/core/record-check.ts';
+import { isComplaint } from '../../../app/core/site-words.ts';
 import { heededWrites, isForSite, mainMessage, objectionTo, type Outcome } from '../../../app/core/step-outcome.ts';
 import { quote } from '../../../app/core/text.ts';
 import type { PastCall, Replay } from '../../../app/core/trail.ts';
@@ -124,6 +125,9 @@ export class StepWatch {
 
     for (let since = performance.now(); ; await call.nextEvent(LOOK_AGAIN_MS)) {
       if (await this.#awaitAnswers(call, expect, effects)) since = performance.now();
+      // Many sites send a refused form back with a status of 400 or more, and say why on that page.
+      if (effects.navigation?.error === 'http_error')
+        replay.said = (await this.#outcome()).messages.find(isComplaint)?.text;
       if (effects.navigation?.ok === false) return;
       const outcome = await this.#outcome();
       if (expect.target_goes && typeof input.selector === 'string')

@@ -81,8 +81,9 @@ function Summary({ detail, live }: { detail: RunDetail; live?: LiveRun }): VNode
   return (
     <div class="run-summary">
       <h2 aria-live="polite">
-        {live && `${live.isStopping ? 'Stopping after' : 'Running'} row ${Math.min(live.item, items)} of ${items}: `}
-        {capital(tallyInWords(tally))}
+        {live
+          ? `${live.isStopping ? 'Stopping after' : 'Running'} row ${Math.min(live.item, items)} of ${items}`
+          : capital(tallyInWords(tally))}
       </h2>
       {live && <progress aria-label="Progress" max={items} value={live.item - 1} />}
       <p class="soft">
