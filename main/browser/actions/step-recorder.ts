@@ -42,8 +42,9 @@ export async function recorded<Result>(call: PageCall, scope: CallScope, work: (
   const result = await work().finally(() => (tab.opened.isExpected = false));
   const effects = Object(result) as Effects & { ok?: boolean };
   past.refusedForm = effects.refused_form === true;
-  if (!watch || effects.ok === false || effects.dialog || past.refusedForm || effects.navigation?.ok === false)
-    return result;
+  // A recipe's item wants what an error's page says.
+  const hasNoPage = effects.navigation?.ok === false && !(replay && effects.navigation.error === 'http_error');
+  if (!watch || effects.ok === false || effects.dialog || past.refusedForm || hasNoPage) return result;
   if (replay) await watch.holdTo(call, replay, effects);
   else past.outcome = watch.taught();
   return result;
