@@ -27,6 +27,10 @@ export function forPerson(says: string): string {
   return says
     .replace(/Call web_login[^.]*\./, 'Sign in again.')
     .replace(/(?<=[.”]) (?:[^.“”]* )?(?:web_\w+|start_at)\b[^.]*\./g, '')
-    .replace(/ (?:No item is|Items? [\d ,toand]+ (?:is|are)|\d+ items are) done\..*/s, '')
     .replace(/([.!?]”)\./g, '$1');
+}
+
+/** Why a run stopped, without the count and the advice on `start_at` that follow. */
+export function reasonForPerson(message = ''): string {
+  return forPerson(message.replace(/ (?:No item is|Items? [\d ,toand]+ (?:is|are)|\d+ items are) done\..*/s, ''));
 }

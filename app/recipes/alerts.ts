@@ -6,7 +6,7 @@ import { alertSchema, type Alert } from '../contract/lists.ts';
 import type { Recipe, RecipeRef, RunAnswer } from '../contract/recipes.ts';
 import { isSameRecipe, sessionKey } from '../contract/session-key.ts';
 import type { SessionView } from '../contract/sessions.ts';
-import { forPerson, tallyInWords } from '../contract/tally.ts';
+import { forPerson, reasonForPerson, tallyInWords } from '../contract/tally.ts';
 import { StoredFile, type Storage } from '../store/stored-file.ts';
 import type { RunRecord } from './run-record.ts';
 
@@ -38,7 +38,7 @@ export function alertAbout(ref: RecipeRef, answer: RunAnswer, record?: RunRecord
     return { ...base, text: `${new URL(sign_in).host} needs you to sign in`, detail, sign_in };
   }
   const trouble = answer.items.find(({ status, says }) => says && status !== 'done');
-  const detail = trouble ? `Row ${trouble.item}: ${forPerson(trouble.says)}` : forPerson(answer.message ?? '');
+  const detail = trouble ? `Row ${trouble.item}: ${forPerson(trouble.says)}` : reasonForPerson(answer.message);
   return { ...base, text: tally, detail };
 }
 

@@ -3,7 +3,7 @@ import type { Handlers } from '../contract/commands.ts';
 import type { listCommands, RunDetail, RunRow } from '../contract/lists.ts';
 import type { RecipeRef, RecipeView } from '../contract/recipes.ts';
 import { isSameRecipe } from '../contract/session-key.ts';
-import { forPerson } from '../contract/tally.ts';
+import { forPerson, reasonForPerson } from '../contract/tally.ts';
 import type { RunWatcher } from '../core/browser.ts';
 import { Failure, messageOf } from '../core/failure.ts';
 import type { SessionsOverview } from '../core/services.ts';
@@ -41,7 +41,7 @@ export function listHandlers({ recipes, runs, alerts, sessions, schedules }: Lis
     runs
       .toEnd(personAsCaller('You', asksAlways), { session, name, ...input }, { watcher, recipesOf: grant })
       .then((answer) => {
-        if (id === undefined) throw new Failure(answer.error ?? 'internal_error', forPerson(answer.message ?? ''));
+        if (id === undefined) throw new Failure(answer.error ?? 'internal_error', reasonForPerson(answer.message));
         const record = recipes.recordOf(ref, id);
         alerts.remove(({ run }) => run === id);
         if (!answer.ok && answer.error !== 'cancelled' && !record.header.dry)

@@ -1,7 +1,7 @@
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
 import type { ItemResult, RecipeView, RunAnswer } from '../../../app/contract/recipes.ts';
-import { forPerson } from '../../../app/contract/tally.ts';
+import { forPerson, reasonForPerson } from '../../../app/contract/tally.ts';
 import { Icon } from '../../icon.tsx';
 import { fail, send } from '../store.ts';
 import { amount } from '../wording.ts';
@@ -25,7 +25,7 @@ function listIn(value: string): string[] | undefined {
 
 export function reasonIn(answer: RunAnswer): string {
   const { step, message = '', items } = answer;
-  const reason = forPerson(step ? (items[0]?.says ?? '') : message.replace(/^Item 1: /, ''));
+  const reason = step ? forPerson(items[0]?.says ?? '') : reasonForPerson(message.replace(/^Item 1: /, ''));
   return [step && `It stopped at step ${step}.`, reason, isInDoubt(answer) && IN_DOUBT].filter(Boolean).join(' ');
 }
 
