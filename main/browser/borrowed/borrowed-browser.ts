@@ -39,6 +39,9 @@ const OFFLINE = ['--no-proxy-server', '--host-resolver-rules=MAP * ~NOTFOUND'];
 const PREFERENCES = {
   // No offer to save the password, or to sign the browser itself in to an account.
   credentials_enable_service: false,
+  // Despite the switch above, Chromium 156 would drop cookies that have no expiry when its last window is closed.
+  // On macOS that does not quit it, and the setting is protected against programs.
+  ...(process.platform !== 'darwin' && { session: { restore_on_startup: 1 } }),
   signin: { allowed: false, allowed_on_next_startup: false },
 };
 /** These two would go past a proxy. */
