@@ -65,8 +65,12 @@ const JOBS: Partial<Record<Library, [(page: Page) => Promise<unknown>, Record<st
       await page.locator('#Fruit').click();
       await option(page, 'Pear').click();
       await option(page, 'OK').click();
+      // Once its list has gone, Ionic moves the focus back to the select.
+      await page.locator('ion-alert').waitFor({ state: 'detached' });
+      await page.locator('#Fruit:focus').waitFor();
       await page.locator('#wrap').click();
       await page.getByLabel('Name').pressSequentially('Ada');
+      assert.equal(await page.getByLabel('Name').inputValue(), 'Ada');
     },
     { Pear: 'Plum', Ada: 'Bo' },
     { Fruit: 'plum', wrap: true, Name: 'Bo' },

@@ -4,6 +4,7 @@ import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { afterEach, test } from 'node:test';
+import { startVirtualDisplay } from '../../app/cli/runtime/display.ts';
 import { assertAccessible, openPanel, windowAt } from '../support/panel.ts';
 import { needProgram } from '../support/programs.ts';
 import { atRecorder, chooseFile, discardRecording, focusWindow, startRecording, xdotool } from '../support/recorder.ts';
@@ -11,6 +12,8 @@ import { eventually } from '../support/rig.ts';
 import { world } from '../support/world.ts';
 
 const { skip } = await needProgram('xdotool', { apt: 'xdotool' });
+// The windows of other test files would take the keyboard on a shared display.
+if (!skip) Object.assign(process.env, (await startVirtualDisplay()).env);
 const w = world({ driven: true });
 const record = (name: string, html: string) => startRecording(w.rig, name, w.site.page(html));
 const run = (name: string, values: object = {}) => w.agent.ok('recipe_run', { name, arguments: values });
