@@ -20,6 +20,7 @@ import { personCommands } from './browser/sessions/person-commands.ts';
 import { Sessions } from './browser/sessions/sessions.ts';
 import { missingPrivateParts } from './browser/tab/private-electron.ts';
 import { serveCommand } from './control.ts';
+import { parseInUtilityProcesses } from './parser-launcher.ts';
 import type { SocketListener } from './socket-listener.ts';
 import { stayAwakeDuring } from './stay-awake.ts';
 import { HomeStorage } from './storage.ts';
@@ -36,6 +37,7 @@ export async function start(
   listeners: { mcp: SocketListener; control: SocketListener },
   background: boolean,
 ): Promise<void> {
+  parseInUtilityProcesses();
   const toolNames = tools.map(({ name }) => name);
   const storage = new HomeStorage(home.root);
   const settings = new SettingsStore(storage, toolNames);

@@ -25,7 +25,7 @@ let launch: Launcher = (script, request, onEnd) => {
   return () => child.kill('SIGKILL');
 };
 
-/** The packaged app cannot be run as Node, so Electron's main process brings its own way to start one. */
+/** Electron brings its own way to start one. */
 export function setLauncher(launcher: Launcher): void {
   launch = launcher;
 }

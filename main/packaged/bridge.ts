@@ -2,12 +2,14 @@ import { join } from 'node:path';
 import { app } from 'electron';
 import { runPerch } from '../../app/cli/run-perch.ts';
 import { findHome } from '../../app/core/home.ts';
+import { parseInUtilityProcesses } from '../parser-launcher.ts';
 
 /** Runs the `perch` command on the app's own binary, for machines with no Node. Its arguments follow `--`. */
 export async function runBridge(): Promise<void> {
   // Chromium opens a profile whatever it runs, and this must not be the one with the logins.
   app.setPath('userData', join(findHome().root, 'bridge-profile'));
   app.disableHardwareAcceleration();
+  parseInUtilityProcesses();
   process.env.PERCH_APP = process.execPath;
   if (process.platform === 'darwin') {
     // macOS takes this process for Perch, and sends it the person's attempt to open the app.

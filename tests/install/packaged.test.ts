@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { spawn } from 'node:child_process';
-import { cpSync, existsSync, mkdtempSync, readFileSync, rmSync } from 'node:fs';
+import { cpSync, existsSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { after, before, describe, test } from 'node:test';
@@ -81,6 +81,14 @@ describe('the Linux build', { skip: process.platform !== 'linux' && 'it is built
       await doMainJob(rig);
       assert.equal((await rig.json('call', 'web_navigate', `url=${site.url}`)).title, 'Heron');
       assert.equal((await rig.perch('call', 'web_navigate', 'url=ftp://x')).code, 1);
+
+      // Files and lists are parsed in another process, which each way of running must be able to start.
+      await rig.perch('call', 'web_navigate', `url=${site.url}/?bird=heron`);
+      await rig.perch('call', 'recipe_save', '{"name": "visit", "description": "", "parameters": {"bird": "heron"}}');
+      assert.ok((await rig.json('call', 'web_save', 'read=true')).total_chars > 0);
+      writeFileSync(join(rig.scratch, 'birds.csv'), 'bird\nwren\n');
+      const { code, stderr } = await rig.perch('recipe', 'run', 'visit', '--each', join(rig.scratch, 'birds.csv'));
+      assert.deepEqual([code, site.requests.includes('/?bird=wren')], [0, true], stderr);
     });
   }
 

@@ -1,27 +1,17 @@
 /** Reading a download. Its content is a stranger's, so it is parsed in a process that can be ended, or run out of memory. */
 import { stat } from 'node:fs/promises';
 import { basename } from 'node:path';
-import { utilityProcess } from 'electron';
 import { LIMITS } from '../../../app/contract/limits.ts';
 import type { Picture } from '../../../app/core/browser.ts';
 import { Failure } from '../../../app/core/failure.ts';
 import { quote } from '../../../app/core/text.ts';
 import { unreadable, type FileText } from '../../../app/formats/content.ts';
-import { setLauncher } from '../../../app/formats/parser-process.ts';
 import { notesOf, readOn } from '../../../app/formats/reading-on.ts';
 import { pictureOf } from './file-picture.ts';
 
 const KEEP_TEXT_MS = 120_000;
 const MAX_KEPT = 4;
 const BUSY = new Failure('timeout', 'was not read, as Perch is busy with other files. Try again.');
-
-setLauncher((script, request, onEnd) => {
-  const parser = utilityProcess.fork(script, [], { serviceName: 'Perch file reader', stdio: 'ignore' });
-  parser.once('message', onEnd).once('exit', onEnd);
-  parser.on('error', () => onEnd(null)).postMessage(request);
-  // It cannot be ended before it has started.
-  return () => parser.kill() || parser.once('spawn', () => parser.kill());
-});
 
 /** Paging through a file parses it once. */
 const kept = new Map<string, FileText>();
