@@ -2,8 +2,8 @@
 import { enableCompileCache } from 'node:module';
 import { join } from 'node:path';
 import { app } from 'electron';
-import { messageOf } from '../app/core/failure.ts';
-import { findHome } from '../app/core/home.ts';
+import { messageOf } from '#app/base/failure.ts';
+import { findHome } from '#app/files/home.ts';
 import { configureChromium } from './chromium.ts';
 import { claimFolder, SocketListener } from './socket-listener.ts';
 

@@ -1,7 +1,7 @@
 import type { Socket } from 'node:net';
 import { createInterface } from 'node:readline';
-import { commands, type CommandReply, type Handlers } from '../app/contract/commands.ts';
-import { runCommand } from '../app/core/run-command.ts';
+import { commands, type CommandReply, type Handlers } from '#app/contract/commands.ts';
+import { runCommand } from './run-command.ts';
 
 const MAX_COMMAND_BYTES = 2 ** 20;
 

@@ -1,5 +1,5 @@
 import { app, utilityProcess, type UtilityProcess } from 'electron';
-import { setLauncher } from '../app/formats/parser-process.ts';
+import { setLauncher } from '#app/formats/parser-process.ts';
 
 /** The packaged app cannot be run as Node, so both it and the command on its binary parse in a utility process. */
 export function parseInUtilityProcesses(): void {

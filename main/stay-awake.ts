@@ -1,5 +1,5 @@
 import { powerSaveBlocker } from 'electron';
-import type { Calls } from '../app/calls/calls.ts';
+import type { Calls } from '#app/calls/calls.ts';
 
 /** App Nap slows an app with no window, unless it holds a power assertion. That also puts off sleep, so it is brief. */
 export function stayAwakeDuring(calls: Calls): void {

@@ -1,6 +1,6 @@
 import { EventEmitter } from 'node:events';
 import Store from 'electron-store';
-import type { JsonFile, Storage } from '../app/store/stored-file.ts';
+import type { JsonFile, Storage } from '#app/store/stored-file.ts';
 
 const MAX_NOTICES = 20;
 

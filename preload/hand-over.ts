@@ -1,5 +1,5 @@
 import { contextBridge, ipcRenderer } from 'electron';
-import type { BarBridge, BarState } from '../app/contract/hand-over.ts';
+import type { BarBridge, BarState } from '#app/contract/hand-over.ts';
 
 const bridge: BarBridge = {
   send: (message) => ipcRenderer.send('bar:message', message),

@@ -1,5 +1,5 @@
 import { contextBridge, ipcRenderer, webUtils } from 'electron';
-import type { PanelBridge, PanelUpdate } from '../app/contract/panel.ts';
+import type { PanelBridge, PanelUpdate } from '#app/contract/panel.ts';
 
 const bridge: PanelBridge = {
   send: (command, input) => ipcRenderer.invoke('panel:command', { command, input }),

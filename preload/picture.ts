@@ -1,5 +1,5 @@
 /** Draws a downloaded picture. Chromium's decoders run here, in a sandboxed process that has no network. */
-import { LIMITS } from '../app/contract/limits.ts';
+import { LIMITS } from '#app/contract/limits.ts';
 import { answerWith, jpegOf } from './drawing/answer.ts';
 
 answerWith(async (request) => {

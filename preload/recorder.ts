@@ -1,5 +1,5 @@
 import { contextBridge, ipcRenderer } from 'electron';
-import type { RecorderBridge, RecorderState } from '../app/contract/recording.ts';
+import type { RecorderBridge, RecorderState } from '#app/contract/recording.ts';
 
 const bridge: RecorderBridge = {
   send: (message) => ipcRenderer.send('recorder:message', message),

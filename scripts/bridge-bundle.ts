@@ -2,7 +2,7 @@ import { cp, mkdtempDisposable, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { packExtension } from '@anthropic-ai/mcpb';
-import perchPackage from '../package.json' with { type: 'json' };
+import perchPackage from '#package.json' with { type: 'json' };
 
 const { name, productName, version, description, license, author } = perchPackage;
 

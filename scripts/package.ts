@@ -3,7 +3,7 @@ import './build.ts';
 import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { build, type Configuration } from 'electron-builder';
-import { electronFolder } from '../app/cli/runtime/electron.ts';
+import { electronFolder } from '#app/cli/runtime/electron.ts';
 import { packBridgeBundle } from './bridge-bundle.ts';
 
 // A CI service sets a missing secret to the empty string, which electron-builder would take for a credential.

@@ -1,6 +1,6 @@
 import './build.ts';
-import { electronCommand, isRoutineComplaint } from '../app/cli/runtime/electron.ts';
-import { messageOf } from '../app/core/failure.ts';
+import { electronCommand, isRoutineComplaint } from '#app/cli/runtime/electron.ts';
+import { messageOf } from '#app/base/failure.ts';
 import { runInForeground } from './foreground.ts';
 
 try {

@@ -2,11 +2,11 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { format, resolveConfig } from 'prettier';
-import { shapeOf } from '../app/cli/shape.ts';
-import type { ValueSchema } from '../app/cli/typed-values.ts';
-import { INSTRUCTIONS, listingOf } from '../app/mcp/listing.ts';
-import { tools } from '../app/tools/index.ts';
-import type { Tool } from '../app/tools/tool.ts';
+import { shapeOf } from '#app/cli/shape.ts';
+import type { ValueSchema } from '#app/cli/typed-values.ts';
+import { INSTRUCTIONS, listingOf } from '#app/mcp/listing.ts';
+import { tools } from '#app/tools/index.ts';
+import type { Tool } from '#app/tools/tool.ts';
 
 const PAGE = join(import.meta.dirname, '../docs/tools.md');
 const COMMON = new Set(['session', 'tab', 'ok', 'error', 'message', 'notes']);

@@ -2,7 +2,7 @@
 import { execFileSync } from 'node:child_process';
 import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
-import { CONDA_ELECTRON_VERSION as version } from '../app/cli/runtime/find-electron.ts';
+import { CONDA_ELECTRON_VERSION as version } from '#app/cli/runtime/find-electron.ts';
 import { runInForeground } from './foreground.ts';
 
 const folder = resolve(`node_modules/.cache/electron-${version}`);

@@ -1,7 +1,7 @@
 import './build.ts';
-import { hasDisplay, startVirtualDisplay } from '../app/cli/runtime/display.ts';
-import { electronFolder } from '../app/cli/runtime/electron.ts';
-import { messageOf } from '../app/core/failure.ts';
+import { hasDisplay, startVirtualDisplay } from '#app/cli/runtime/display.ts';
+import { electronFolder } from '#app/cli/runtime/electron.ts';
+import { messageOf } from '#app/base/failure.ts';
 import { runInForeground } from './foreground.ts';
 
 /** Runs Node with a fresh build, an Electron, and one display for all that it starts. */

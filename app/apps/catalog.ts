@@ -1,7 +1,7 @@
 import { homedir } from 'node:os';
 import { dirname, join } from 'node:path';
-import { Failure } from '../core/failure.ts';
-import { quote } from '../core/text.ts';
+import { Failure } from '#app/base/failure.ts';
+import { quote } from '#app/base/text.ts';
 
 export interface AiApp {
   id: string;

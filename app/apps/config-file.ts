@@ -1,7 +1,7 @@
 import { access, constants, copyFile, readFile } from 'node:fs/promises';
 import { isDeepStrictEqual } from 'node:util';
 import { writeFile } from 'atomically';
-import { Failure, messageOf } from '../core/failure.ts';
+import { Failure, messageOf } from '#app/base/failure.ts';
 import type { AiApp } from './catalog.ts';
 import { ENTRY_NAME, isTable, type ConfigFormat, type Table } from './config-format.ts';
 import { jsonFormat } from './json-format.ts';

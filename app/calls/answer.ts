@@ -1,8 +1,8 @@
 /** The last steps of every answer: what the call met along the way is added, and secrets are taken out. */
-import type { CallScope } from '../core/browser.ts';
-import type { Treatment } from '../core/secrets.ts';
-import { writeNotes, writesField, type Write } from '../core/writes.ts';
-import { pageWordsOf, type Tool } from '../tools/tool.ts';
+import type { CallScope } from '#app/interfaces/browser.ts';
+import type { Treatment } from '#app/secrets/call-secrets.ts';
+import { writeNotes, writesField, type Write } from '#app/writes/receipt.ts';
+import { pageWordsOf, type Tool } from '#app/tools/tool.ts';
 
 type Fields = Record<string, unknown>;
 

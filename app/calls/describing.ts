@@ -1,10 +1,10 @@
 /** A call as the person sees it, when its app must ask before each one. */
-import type { Fact } from '../contract/confirmations.ts';
-import type { CallerSession, CallScope, Preview } from '../core/browser.ts';
-import type { CallRequest } from '../core/oversight.ts';
-import { clip } from '../core/text.ts';
-import { ignore } from '../core/waiting.ts';
-import type { Tool } from '../tools/tool.ts';
+import type { Fact } from '#app/contract/confirmations.ts';
+import type { CallerSession, CallScope, Preview } from '#app/interfaces/browser.ts';
+import type { CallRequest } from '#app/interfaces/oversight.ts';
+import { clip } from '#app/base/text.ts';
+import { ignore } from '#app/base/async.ts';
+import type { Tool } from '#app/tools/tool.ts';
 import { sameness } from './jobs.ts';
 
 const MAX_VALUE_CHARS = 20_000;

@@ -1,10 +1,10 @@
 /** Calls that outlast a client's patience because they wait for the person. The same call, made again, rejoins one. */
 import { EventEmitter } from 'node:events';
-import { LIMITS } from '../contract/limits.ts';
-import { sessionKey } from '../contract/sessions.ts';
-import type { Caller } from '../core/caller.ts';
-import { Failure } from '../core/failure.ts';
-import type { Bookmark, JobState } from '../core/oversight.ts';
+import { LIMITS } from '#app/contract/limits.ts';
+import { sessionKey } from '#app/contract/sessions.ts';
+import type { Caller } from '#app/interfaces/caller.ts';
+import { Failure } from '#app/base/failure.ts';
+import type { Bookmark, JobState } from '#app/interfaces/oversight.ts';
 
 type Answer = Record<string, unknown> & { ok: boolean };
 

@@ -1,10 +1,10 @@
-import type { Change, Fact } from '../contract/confirmations.ts';
-import type { CallScope } from '../core/browser.ts';
-import { Failure } from '../core/failure.ts';
-import type { Confirmer, Gate, Person, Reply } from '../core/oversight.ts';
-import type { SettingsSource } from '../core/services.ts';
-import { confirmsChanges } from '../core/settings-edit.ts';
-import { sendingInWords } from '../core/writes.ts';
+import type { Change, Fact } from '#app/contract/confirmations.ts';
+import type { CallScope } from '#app/interfaces/browser.ts';
+import { Failure } from '#app/base/failure.ts';
+import type { Confirmer, Gate, Person, Reply } from '#app/interfaces/oversight.ts';
+import type { SettingsSource } from '#app/interfaces/services.ts';
+import { confirmsChanges } from '#app/settings/edit.ts';
+import { sendingInWords } from '#app/writes/receipt.ts';
 import type { Job } from './jobs.ts';
 
 const WHY_NOT = {

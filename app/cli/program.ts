@@ -1,6 +1,6 @@
 import { Command, CommanderError } from 'commander';
-import perchPackage from '../../package.json' with { type: 'json' };
-import { findHome } from '../core/home.ts';
+import perchPackage from '#package.json' with { type: 'json' };
+import { findHome } from '#app/files/home.ts';
 import { relayStdio } from './bridge/stdio.ts';
 import { addAppCommands, openApp } from './commands/app.ts';
 import { addCallCommands } from './commands/call.ts';

@@ -1,5 +1,5 @@
-import { messageOf } from '../core/failure.ts';
-import { findHome } from '../core/home.ts';
+import { messageOf } from '#app/base/failure.ts';
+import { findHome } from '#app/files/home.ts';
 import { relayStdio } from './bridge/stdio.ts';
 import { printError } from './terminal.ts';
 

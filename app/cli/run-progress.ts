@@ -1,8 +1,8 @@
 /** What the command knows of its run so far, which it tells as it learns it. */
-import type { ErrorCode } from '../contract/errors.ts';
-import type { ItemReport, RunAnswer, RunEvent } from '../contract/recipes.ts';
-import { RunRecord } from '../recipes/run-record.ts';
-import { answerOf } from '../recipes/run-wording.ts';
+import type { ErrorCode } from '#app/contract/errors.ts';
+import type { ItemReport, RunAnswer, RunEvent } from '#app/contract/recipes.ts';
+import { RunRecord } from '#app/recipes/running/run-record.ts';
+import { answerOf } from '#app/recipes/running/run-wording.ts';
 import { asOneLine, printError } from './terminal.ts';
 
 const IN_HAND = { status: 'in_doubt', says: 'The command ended while this item was being run.' } as const;

@@ -1,5 +1,5 @@
-import { Failure, messageOf } from '../core/failure.ts';
-import { quote } from '../core/text.ts';
+import { Failure, messageOf } from '#app/base/failure.ts';
+import { quote } from '#app/base/text.ts';
 
 /** The part of JSON Schema that tells how to read a typed value. */
 export interface ValueSchema {

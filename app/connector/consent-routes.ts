@@ -1,5 +1,5 @@
 import express, { type Request, type Router } from 'express';
-import { within } from '../core/waiting.ts';
+import { within } from '#app/base/async.ts';
 import { sendCode, sendNotice } from './consent-page.ts';
 import { limitRate } from './guards.ts';
 import { fromIssuer, type Authority } from './oauth-provider.ts';

@@ -1,6 +1,6 @@
 import * as z from 'zod';
-import { grantTermsSchema } from '../contract/connector.ts';
-import { StoredFile, type Storage } from '../store/stored-file.ts';
+import { grantTermsSchema } from '#app/contract/connector.ts';
+import { StoredFile, type Storage } from '#app/store/stored-file.ts';
 
 const hash = z.string().regex(/^[0-9a-f]{64}$/);
 const time = z.iso.datetime();

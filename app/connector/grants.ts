@@ -1,10 +1,10 @@
 import { randomBytes } from 'node:crypto';
 import type { OAuthTokens } from '@modelcontextprotocol/sdk/shared/auth.js';
-import type { GrantTerms, GrantView } from '../contract/connector.ts';
-import { sessionKey } from '../contract/sessions.ts';
-import { Failure } from '../core/failure.ts';
-import { quote } from '../core/text.ts';
-import type { Storage } from '../store/stored-file.ts';
+import type { GrantTerms, GrantView } from '#app/contract/connector.ts';
+import { sessionKey } from '#app/contract/sessions.ts';
+import { Failure } from '#app/base/failure.ts';
+import { quote } from '#app/base/text.ts';
+import type { Storage } from '#app/store/stored-file.ts';
 import { openGrantsFile, type Client, type FormerGrant, type Grant, type GrantsFile } from './grants-file.ts';
 import { hashSecret, newSecret } from './secrets.ts';
 import { MAX_NAME_CHARS, plainName } from './terms.ts';

@@ -1,7 +1,7 @@
 import { once } from 'node:events';
 import { createServer } from 'node:http';
 import express, { type ErrorRequestHandler, type RequestHandler, type Router } from 'express';
-import type { ToolService } from '../mcp/tool-service.ts';
+import type { ToolService } from '#app/mcp/tool-service.ts';
 import { consentRoutes } from './consent-routes.ts';
 import type { Grant } from './grants-file.ts';
 import type { Grants } from './grants.ts';

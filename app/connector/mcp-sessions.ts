@@ -9,9 +9,9 @@ import {
   type RequestId,
 } from '@modelcontextprotocol/sdk/types.js';
 import type { Request, Response } from 'express';
-import { isStateless } from '../mcp/revision.ts';
-import { createServer } from '../mcp/server.ts';
-import type { ToolService } from '../mcp/tool-service.ts';
+import { isStateless } from '#app/mcp/revision.ts';
+import { createServer } from '#app/mcp/server.ts';
+import type { ToolService } from '#app/mcp/tool-service.ts';
 import type { Grant } from './grants-file.ts';
 import { flushed, holdHeaders, refuseRpc } from './responses.ts';
 

@@ -7,7 +7,7 @@ import {
   InvalidTokenError,
 } from '@modelcontextprotocol/sdk/server/auth/errors.js';
 import type { OAuthServerProvider } from '@modelcontextprotocol/sdk/server/auth/provider.js';
-import { clip, quote } from '../core/text.ts';
+import { clip, quote } from '#app/base/text.ts';
 import { sendNotice } from './consent-page.ts';
 import type { Grants } from './grants.ts';
 import type { Allowance, Consent, Pairing } from './pairing.ts';

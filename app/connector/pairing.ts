@@ -1,6 +1,6 @@
 import { randomInt, randomUUID } from 'node:crypto';
-import type { ConsentView, GrantTerms } from '../contract/connector.ts';
-import { Failure } from '../core/failure.ts';
+import type { ConsentView, GrantTerms } from '#app/contract/connector.ts';
+import { Failure } from '#app/base/failure.ts';
 import type { Client } from './grants-file.ts';
 import { newSecret } from './secrets.ts';
 

@@ -7,9 +7,9 @@ import {
   type ListToolsResult,
 } from '@modelcontextprotocol/server';
 import type { Request, Response } from 'express';
-import { abortable } from '../core/waiting.ts';
-import { INSTRUCTIONS } from '../mcp/listing.ts';
-import { SERVER_INFO, type ToolService } from '../mcp/tool-service.ts';
+import { abortable } from '#app/base/async.ts';
+import { INSTRUCTIONS } from '#app/mcp/listing.ts';
+import { SERVER_INFO, type ToolService } from '#app/mcp/tool-service.ts';
 import type { Grant } from './grants-file.ts';
 import { flushed, holdHeaders } from './responses.ts';
 

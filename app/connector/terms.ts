@@ -1,9 +1,9 @@
-import type { GrantTerms } from '../contract/connector.ts';
-import { splitHosts } from '../contract/host-list.ts';
-import { sessionKey } from '../contract/sessions.ts';
-import { parseAllowlistEntry } from '../core/allowlist.ts';
-import { Failure } from '../core/failure.ts';
-import { parseSessionName } from '../core/session-name.ts';
+import type { GrantTerms } from '#app/contract/connector.ts';
+import { splitHosts } from '#app/contract/host-list.ts';
+import { sessionKey } from '#app/contract/sessions.ts';
+import { parseAllowlistEntry } from '#app/addresses/allowlist.ts';
+import { Failure } from '#app/base/failure.ts';
+import { parseSessionName } from '#app/settings/session-name.ts';
 
 export const MAX_NAME_CHARS = 64;
 

@@ -1,6 +1,6 @@
 import { once } from 'node:events';
 import { connect, type Socket } from 'node:net';
-import { abortable, ignore, within } from '../core/waiting.ts';
+import { abortable, ignore, within } from '#app/base/async.ts';
 
 /** How long one address has before the next is tried beside it (RFC 8305). */
 const HEAD_START_MS = 250;

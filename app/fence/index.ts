@@ -1,8 +1,8 @@
 import { once } from 'node:events';
 import { createServer, type AddressInfo, type Server } from 'node:net';
-import { Passage, type FenceOptions, type Scheme } from './passage.ts';
+import { ProxyConnection, type FenceOptions, type Scheme } from './proxy-connection.ts';
 
-export type { FenceOptions, Refusal } from './passage.ts';
+export type { FenceOptions, Refusal } from './proxy-connection.ts';
 export { refusalByName, type FenceRules } from './rules.ts';
 
 export interface Fence {
@@ -15,10 +15,10 @@ export interface Fence {
 
 /** A SOCKS5 proxy on loopback that lets through only what the rules allow. While it is down, nothing passes. */
 export async function startFence(options: FenceOptions): Promise<Fence> {
-  const passages = new Set<Passage>();
+  const passages = new Set<ProxyConnection>();
   const listen = async (scheme: Scheme): Promise<Server> => {
     const server = createServer({ noDelay: true }, (client) => {
-      const passage = new Passage(client, scheme, options);
+      const passage = new ProxyConnection(client, scheme, options);
       passages.add(passage);
       void passage.run().then(() => passages.delete(passage));
     });

@@ -1,13 +1,13 @@
 import { networkInterfaces } from 'node:os';
-import type { Allowlist } from '../contract/settings.ts';
-import { allows } from '../core/allowlist.ts';
+import type { Allowlist } from '#app/contract/settings.ts';
+import { allows } from '#app/addresses/allowlist.ts';
 import {
   canonicalHost,
   isLocalException,
   isLocalHost,
   literalAddress,
   type InterfaceAddress,
-} from '../core/local-address.ts';
+} from '#app/addresses/local-address.ts';
 
 export interface FenceRules {
   /** A host must pass every one. */

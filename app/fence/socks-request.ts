@@ -1,6 +1,6 @@
 import type { Socket } from 'node:net';
 import ipaddr from 'ipaddr.js';
-import { canonicalHost } from '../core/local-address.ts';
+import { canonicalHost } from '#app/addresses/local-address.ts';
 
 const VERSION = 5;
 const NO_AUTHENTICATION = 0;

@@ -1,5 +1,5 @@
-import { LIMITS } from '../contract/limits.ts';
-import { Failure } from '../core/failure.ts';
+import { LIMITS } from '#app/contract/limits.ts';
+import { Failure } from '#app/base/failure.ts';
 
 export interface FileText {
   text: string;

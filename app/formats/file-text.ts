@@ -1,4 +1,4 @@
-import { count, quote } from '../core/text.ts';
+import { count, quote } from '#app/base/text.ts';
 import { damaged, unreadable, type FileText } from './content.ts';
 import { allowForWorkbook } from './time-limit.ts';
 

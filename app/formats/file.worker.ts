@@ -1,6 +1,6 @@
 import { readFile } from 'node:fs/promises';
 import { basename } from 'node:path';
-import { LIMITS } from '../contract/limits.ts';
+import { LIMITS } from '#app/contract/limits.ts';
 import { isPdf } from './content.ts';
 import { charsetOf } from './declared-charset.ts';
 import { fileText } from './file-text.ts';

@@ -1,9 +1,9 @@
 /** The inside of a parser's process, whether Node or Electron started it. */
 import { once } from 'node:events';
 import { Worker } from 'node:worker_threads';
-import { LIMITS } from '../contract/limits.ts';
-import { Failure, messageOf } from '../core/failure.ts';
-import { quote } from '../core/text.ts';
+import { LIMITS } from '#app/contract/limits.ts';
+import { Failure, messageOf } from '#app/base/failure.ts';
+import { quote } from '#app/base/text.ts';
 import { damaged } from './content.ts';
 import type { Reply } from './parser-process.ts';
 import { timeLimit } from './time-limit.ts';

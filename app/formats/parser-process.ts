@@ -1,10 +1,10 @@
 /** A file's content is a stranger's, so it is parsed in a process of its own, which is ended at its limits. */
 import { fork } from 'node:child_process';
 import { extname, join } from 'node:path';
-import type { ErrorCode } from '../contract/errors.ts';
-import { LIMITS } from '../contract/limits.ts';
-import { Failure } from '../core/failure.ts';
-import { abortable, Queue } from '../core/waiting.ts';
+import type { ErrorCode } from '#app/contract/errors.ts';
+import { LIMITS } from '#app/contract/limits.ts';
+import { Failure } from '#app/base/failure.ts';
+import { abortable, Queue } from '#app/base/async.ts';
 
 export const TOO_HEAVY = new Failure(
   'limit_exceeded',

@@ -1,6 +1,6 @@
 /** A long PDF is read in several turns, each within a parser's time. Its text only grows, so offsets hold. */
-import { LIMITS } from '../contract/limits.ts';
-import { Failure } from '../core/failure.ts';
+import { LIMITS } from '#app/contract/limits.ts';
+import { Failure } from '#app/base/failure.ts';
 import type { FileText } from './content.ts';
 import { parseApart } from './parser-process.ts';
 

@@ -1,6 +1,6 @@
 /** The rows of a CSV file or a workbook, for use as a list. */
-import { messageOf } from '../core/failure.ts';
-import { quote } from '../core/text.ts';
+import { messageOf } from '#app/base/failure.ts';
+import { quote } from '#app/base/text.ts';
 import { parseApart } from './parser-process.ts';
 
 /** `fault` is why the row cannot be used, and `faults` the same for single cells. */

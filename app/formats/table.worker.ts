@@ -1,7 +1,7 @@
 import { parse, type Options } from 'csv-parse/sync';
-import { LIMITS } from '../contract/limits.ts';
-import { unguarded } from '../core/csv.ts';
-import { Failure } from '../core/failure.ts';
+import { LIMITS } from '#app/contract/limits.ts';
+import { unguarded } from '#app/files/csv.ts';
+import { Failure } from '#app/base/failure.ts';
 import { unreadable } from './content.ts';
 import { answerWith, asBuffer } from './parser-child.ts';
 import type { Table, TableRow } from './table.ts';

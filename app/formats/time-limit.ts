@@ -1,5 +1,5 @@
 /** How long this process may take over its file. It is in shared memory, since the watchdog is another thread. */
-import { LIMITS } from '../contract/limits.ts';
+import { LIMITS } from '#app/contract/limits.ts';
 
 const WORKBOOK_MS_A_MIB = 500;
 

@@ -2,7 +2,7 @@
 import { posix } from 'node:path';
 import { read, utils, type CellObject, type WorkBook, type WorkSheet } from '@e965/xlsx';
 import { format, isDateFormat } from 'numfmt';
-import { messageOf } from '../core/failure.ts';
+import { messageOf } from '#app/base/failure.ts';
 import { LOCKED, scripted } from './content.ts';
 import { attribute, child, children, isOn, keyed, xmlOf, type XmlElement } from './xml.ts';
 

@@ -1,6 +1,6 @@
 /** A workbook as text. */
 import { CFB, utils } from '@e965/xlsx';
-import { count } from '../core/text.ts';
+import { count } from '#app/base/text.ts';
 import { Lines, LOCKED, unreadable, type FileText } from './content.ts';
 import { plainNumber, Workbook, type Cell, type Sheet } from './workbook-cells.ts';
 

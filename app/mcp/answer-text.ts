@@ -1,7 +1,7 @@
 /** An answer as lines of text, with what Perch says kept apart from what a page chose. */
-import { quote } from '../core/text.ts';
-import { toolNamed } from '../tools/index.ts';
-import { pageWordsOf, type Tool } from '../tools/tool.ts';
+import { quote } from '#app/base/text.ts';
+import { toolNamed } from '#app/tools/index.ts';
+import { pageWordsOf, type Tool } from '#app/tools/tool.ts';
 
 export type Fields = Record<string, unknown>;
 

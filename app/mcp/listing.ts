@@ -1,6 +1,6 @@
 import type { Tool as ListedTool } from '@modelcontextprotocol/sdk/types.js';
 import * as z from 'zod';
-import { inputSchemaOf, type Tool } from '../tools/tool.ts';
+import { inputSchemaOf, type Tool } from '#app/tools/tool.ts';
 
 export const INSTRUCTIONS = `Perch is a real browser with the user's own logins, kept in named sessions.
 1. web_navigate to a URL, and check loaded.

@@ -1,9 +1,9 @@
 import { randomUUID } from 'node:crypto';
 import type { Socket } from 'node:net';
 import { ErrorCode, McpError } from '@modelcontextprotocol/sdk/types.js';
-import type { Calls } from '../calls/calls.ts';
-import type { Caller } from '../core/caller.ts';
-import { clip } from '../core/text.ts';
+import type { Calls } from '#app/calls/calls.ts';
+import type { Caller } from '#app/interfaces/caller.ts';
+import { clip } from '#app/base/text.ts';
 import { isStateless } from './revision.ts';
 import { createServer } from './server.ts';
 import { SocketTransport } from './socket-transport.ts';

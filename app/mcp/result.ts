@@ -1,7 +1,7 @@
 import type { CallToolResult } from '@modelcontextprotocol/sdk/types.js';
-import type { Picture } from '../core/browser.ts';
-import { toolNamed } from '../tools/index.ts';
-import { pageWordsOf, type Tool } from '../tools/tool.ts';
+import type { Picture } from '#app/interfaces/browser.ts';
+import { toolNamed } from '#app/tools/index.ts';
+import { pageWordsOf, type Tool } from '#app/tools/tool.ts';
 import { textOf, type Fields } from './answer-text.ts';
 
 /** A page's words come last, under a mark with no end that the page could imitate. */

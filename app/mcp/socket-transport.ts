@@ -1,8 +1,8 @@
 import type { Socket } from 'node:net';
 import { StdioServerTransport } from '@modelcontextprotocol/sdk/server/stdio.js';
 import { ErrorCode, type JSONRPCMessage } from '@modelcontextprotocol/sdk/types.js';
-import { LIMITS } from '../contract/limits.ts';
-import { ignore } from '../core/waiting.ts';
+import { LIMITS } from '#app/contract/limits.ts';
+import { ignore } from '#app/base/async.ts';
 
 /** A client that is still sending gets this long to read why it is being cut off. */
 const FAREWELL_MS = 2000;

@@ -1,9 +1,9 @@
 import type { CallToolResult, ProgressNotification, Tool as ListedTool } from '@modelcontextprotocol/sdk/types.js';
-import packageJson from '../../package.json' with { type: 'json' };
-import type { Calls } from '../calls/calls.ts';
-import type { Caller } from '../core/caller.ts';
-import { ignore } from '../core/waiting.ts';
-import { toolNamed, tools } from '../tools/index.ts';
+import packageJson from '#package.json' with { type: 'json' };
+import type { Calls } from '#app/calls/calls.ts';
+import type { Caller } from '#app/interfaces/caller.ts';
+import { ignore } from '#app/base/async.ts';
+import { toolNamed, tools } from '#app/tools/index.ts';
 import { listingOf } from './listing.ts';
 import { resultOf } from './result.ts';
 

@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
-import type { ApprovalView } from '../contract/permissions.ts';
-import { sessionKey } from '../contract/sessions.ts';
-import { Failure } from '../core/failure.ts';
+import type { ApprovalView } from '#app/contract/permissions.ts';
+import { sessionKey } from '#app/contract/sessions.ts';
+import { Failure } from '#app/base/failure.ts';
 
 /** A "once" that was not used by then lapses, and after a "no" the app cannot ask again until then. */
 const ANSWER_LASTS_MS = 5 * 60_000;

@@ -1,9 +1,9 @@
 import { EventEmitter, once } from 'node:events';
-import type { CallRow } from '../contract/activity.ts';
-import type { Snapshot } from '../contract/confirmations.ts';
-import { asFailure } from '../core/failure.ts';
-import type { CallRecorder, FinishedCall } from '../core/oversight.ts';
-import type { Storage } from '../store/stored-file.ts';
+import type { CallRow } from '#app/contract/activity.ts';
+import type { Snapshot } from '#app/contract/confirmations.ts';
+import { asFailure } from '#app/base/failure.ts';
+import type { CallRecorder, FinishedCall } from '#app/interfaces/oversight.ts';
+import type { Storage } from '#app/store/stored-file.ts';
 import { LogFiles } from './log-files.ts';
 import { safeRow } from './safe-row.ts';
 

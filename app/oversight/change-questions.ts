@@ -6,13 +6,13 @@ import {
   type ChangeAnswer,
   type ChangeQuestion,
   type Rule,
-} from '../contract/confirmations.ts';
-import { LIMITS } from '../contract/limits.ts';
-import { sessionKey } from '../contract/sessions.ts';
-import { Failure } from '../core/failure.ts';
-import type { Confirmer } from '../core/oversight.ts';
-import { withoutIds } from '../writes/operation.ts';
-import { StoredFile, type Storage } from '../store/stored-file.ts';
+} from '#app/contract/confirmations.ts';
+import { LIMITS } from '#app/contract/limits.ts';
+import { sessionKey } from '#app/contract/sessions.ts';
+import { Failure } from '#app/base/failure.ts';
+import type { Confirmer } from '#app/interfaces/oversight.ts';
+import { withoutIds } from '#app/writes/operation.ts';
+import { StoredFile, type Storage } from '#app/store/stored-file.ts';
 
 const storedSchema = z.strictObject({ allowed: z.array(allowedChangeSchema).default([]) });
 

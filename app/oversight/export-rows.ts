@@ -1,6 +1,6 @@
-import type { CallRow } from '../contract/activity.ts';
-import { byStart } from '../contract/call-order.ts';
-import { BYTE_ORDER_MARK, csvOf } from '../core/csv.ts';
+import type { CallRow } from '#app/contract/activity.ts';
+import { byStart } from '#app/contract/call-order.ts';
+import { BYTE_ORDER_MARK, csvOf } from '#app/files/csv.ts';
 
 const COLUMNS: Record<string, (row: CallRow) => string> = {
   time: (row) => row.time,

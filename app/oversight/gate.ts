@@ -1,11 +1,11 @@
 import { setMaxListeners } from 'node:events';
-import type { Change } from '../contract/confirmations.ts';
-import type { GrantTerms } from '../contract/connector.ts';
-import { sessionKey } from '../contract/sessions.ts';
-import type { Caller } from '../core/caller.ts';
-import { Failure } from '../core/failure.ts';
-import type { CallRequest, Gate } from '../core/oversight.ts';
-import type { SettingsSource } from '../core/services.ts';
+import type { Change } from '#app/contract/confirmations.ts';
+import type { GrantTerms } from '#app/contract/connector.ts';
+import { sessionKey } from '#app/contract/sessions.ts';
+import type { Caller } from '#app/interfaces/caller.ts';
+import { Failure } from '#app/base/failure.ts';
+import type { CallRequest, Gate } from '#app/interfaces/oversight.ts';
+import type { SettingsSource } from '#app/interfaces/services.ts';
 import type { Approvals } from './approvals.ts';
 import type { Permissions } from './permissions.ts';
 

@@ -1,10 +1,10 @@
 import { EventEmitter } from 'node:events';
-import type { activityCommands } from '../contract/activity.ts';
-import type { Handlers } from '../contract/commands.ts';
-import type { ApprovalView, permissionCommands, PermissionsView } from '../contract/permissions.ts';
-import { sessionKey } from '../contract/sessions.ts';
-import type { SettingsSource } from '../core/services.ts';
-import type { Storage } from '../store/stored-file.ts';
+import type { activityCommands } from '#app/contract/activity.ts';
+import type { Handlers } from '#app/contract/commands.ts';
+import type { ApprovalView, permissionCommands, PermissionsView } from '#app/contract/permissions.ts';
+import { sessionKey } from '#app/contract/sessions.ts';
+import type { SettingsSource } from '#app/interfaces/services.ts';
+import type { Storage } from '#app/store/stored-file.ts';
 import { Approvals } from './approvals.ts';
 import { CallLog } from './call-log.ts';
 import { ChangeQuestions } from './change-questions.ts';

@@ -2,7 +2,7 @@ import { appendFileSync, closeSync, fstatSync, openSync, readSync, renameSync, r
 import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { setImmediate } from 'node:timers/promises';
-import { callRowSchema, type CallRow } from '../contract/activity.ts';
+import { callRowSchema, type CallRow } from '#app/contract/activity.ts';
 
 const VERSION = 1;
 /** Far more than the longest row, so that the tail holds a whole one. */

@@ -1,7 +1,7 @@
 import * as z from 'zod';
-import { appRuleSchema, levelSchema, type AppRule, type Level } from '../contract/permissions.ts';
-import { sessionKey } from '../contract/sessions.ts';
-import { StoredFile, type Storage } from '../store/stored-file.ts';
+import { appRuleSchema, levelSchema, type AppRule, type Level } from '#app/contract/permissions.ts';
+import { sessionKey } from '#app/contract/sessions.ts';
+import { StoredFile, type Storage } from '#app/store/stored-file.ts';
 
 const storedSchema = z.strictObject({
   paused: z.boolean().default(false),

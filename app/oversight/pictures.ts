@@ -1,11 +1,11 @@
 import { createHash } from 'node:crypto';
 import { mkdir, readdir, readFile, rm, stat, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import type { Snapshot } from '../contract/confirmations.ts';
-import { LIMITS } from '../contract/limits.ts';
-import { sessionKey } from '../contract/sessions.ts';
-import type { SettingsSource } from '../core/services.ts';
-import { ignore, Queue } from '../core/waiting.ts';
+import type { Snapshot } from '#app/contract/confirmations.ts';
+import { LIMITS } from '#app/contract/limits.ts';
+import { sessionKey } from '#app/contract/sessions.ts';
+import type { SettingsSource } from '#app/interfaces/services.ts';
+import { ignore, Queue } from '#app/base/async.ts';
 
 const VERSION = 1;
 const DAY_MS = 24 * 60 * 60_000;

@@ -1,7 +1,7 @@
-import type { CallRow } from '../contract/activity.ts';
-import { NOT_KEPT, type FinishedCall } from '../core/oversight.ts';
-import { redactUrl } from '../core/redact.ts';
-import { clip } from '../core/text.ts';
+import type { CallRow } from '#app/contract/activity.ts';
+import { NOT_KEPT, type FinishedCall } from '#app/interfaces/oversight.ts';
+import { redactUrl } from '#app/secrets/redact-url.ts';
+import { clip } from '#app/base/text.ts';
 
 const MAX_NAME_CHARS = 100;
 const MAX_MESSAGE_CHARS = 600;

@@ -2,13 +2,13 @@
 import { randomUUID } from 'node:crypto';
 import { EventEmitter } from 'node:events';
 import * as z from 'zod';
-import { alertSchema, type Alert } from '../contract/lists.ts';
-import type { Recipe, RecipeRef, RunAnswer } from '../contract/recipes.ts';
-import { isSameRecipe, sessionKey } from '../contract/session-key.ts';
-import type { SessionView } from '../contract/sessions.ts';
-import { forPerson, reasonForPerson, tallyInWords } from '../contract/tally.ts';
-import { StoredFile, type Storage } from '../store/stored-file.ts';
-import type { RunRecord } from './run-record.ts';
+import { alertSchema, type Alert } from '#app/contract/lists.ts';
+import type { Recipe, RecipeRef, RunAnswer } from '#app/contract/recipes.ts';
+import { isSameRecipe, sessionKey } from '#app/contract/session-key.ts';
+import type { SessionView } from '#app/contract/sessions.ts';
+import { forPerson, reasonForPerson, tallyInWords } from '#app/contract/tally.ts';
+import { StoredFile, type Storage } from '#app/store/stored-file.ts';
+import type { RunRecord } from './running/run-record.ts';
 
 const MAX_ALERTS = 50;
 const fileSchema = z.object({ alerts: z.array(alertSchema).default([]) });

@@ -1,16 +1,16 @@
 /** What the person can do with recipes, from the command line and the panel. */
 import { EventEmitter, once } from 'node:events';
-import type { Calls } from '../calls/calls.ts';
-import type { Handlers } from '../contract/commands.ts';
-import type { panelRecipeCommands, recipeCommands, RecipeRef, RunEvent } from '../contract/recipes.ts';
-import { isSameRecipe } from '../contract/session-key.ts';
-import type { Browser } from '../core/browser.ts';
-import { Failure } from '../core/failure.ts';
-import type { SessionsOverview } from '../core/services.ts';
-import type { Recipes } from './book.ts';
-import { NEVER, personAsCaller, type PersonRuns } from './person-runs.ts';
-import { RunHistory } from './run-history.ts';
-import type { RecipeFile } from './shelf.ts';
+import type { Calls } from '#app/calls/calls.ts';
+import type { Handlers } from '#app/contract/commands.ts';
+import type { panelRecipeCommands, recipeCommands, RecipeRef, RunEvent } from '#app/contract/recipes.ts';
+import { isSameRecipe } from '#app/contract/session-key.ts';
+import type { Browser } from '#app/interfaces/browser.ts';
+import { Failure } from '#app/base/failure.ts';
+import type { SessionsOverview } from '#app/interfaces/services.ts';
+import type { Recipes } from './recipes.ts';
+import { NEVER, personAsCaller, type PersonRuns } from './lists/person-runs.ts';
+import { RunHistory } from './running/run-history.ts';
+import type { RecipeFile } from './recipe-store.ts';
 
 export type RecipeHandlers = Handlers<typeof recipeCommands & typeof panelRecipeCommands>;
 

@@ -1,5 +1,5 @@
 /** Chooses, of the ways to name an element, the one that a recipe keeps. */
-import { narrowed, type Anchor, type Lasting } from '../contract/page-recipes.ts';
+import { narrowed, type Anchor, type Lasting } from '#app/contract/page-recipes.ts';
 import { markedText, type Values } from './placeholders.ts';
 
 const MAX_FIXED_ANCHORS = 3;

@@ -2,9 +2,9 @@
 import { format } from 'date-fns/format';
 import { subDays } from 'date-fns/subDays';
 import { subMonths } from 'date-fns/subMonths';
-import { selectorString } from '../contract/page-recipes.ts';
-import { Failure } from '../core/failure.ts';
-import { quote } from '../core/text.ts';
+import { selectorString } from '#app/contract/page-recipes.ts';
+import { Failure } from '#app/base/failure.ts';
+import { quote } from '#app/base/text.ts';
 
 export type Values = ReadonlyMap<string, string>;
 type Fields = Record<string, unknown>;

@@ -1,11 +1,11 @@
 /** A recipe's steps that read. Nobody is there to ask for the next part, so each reads all that there is. */
-import { LIMITS } from '../contract/limits.ts';
-import type { Step } from '../contract/recipes.ts';
-import type { RecipeContext } from '../core/recipe-book.ts';
-import { isComplaint, saysNothingFound } from '../core/site-words.ts';
-import { PAGE_NUMBER, type Replay, type ToolCall } from '../core/trail.ts';
-import { ignore } from '../core/waiting.ts';
-import { signInStop, type StepAnswer } from './stops.ts';
+import { LIMITS } from '#app/contract/limits.ts';
+import type { Step } from '#app/contract/recipes.ts';
+import type { RecipeContext } from '#app/interfaces/recipes.ts';
+import { isComplaint, saysNothingFound } from '#app/steps/site-messages.ts';
+import { PAGE_NUMBER, type Replay, type ToolCall } from '#app/steps/call-history.ts';
+import { ignore } from '#app/base/async.ts';
+import { signInStop, type StepAnswer } from './running/stops.ts';
 
 const MAX_ROWS_A_CALL = 1000;
 

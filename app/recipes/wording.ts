@@ -1,8 +1,8 @@
 /** A step in plain words, for the person. */
-import { SAME_LINK } from '../contract/page-recipes.ts';
-import type { Step } from '../contract/recipes.ts';
-import { NEW_TAB } from '../core/new-tab.ts';
-import { quote } from '../core/text.ts';
+import { SAME_LINK } from '#app/contract/page-recipes.ts';
+import type { Step } from '#app/contract/recipes.ts';
+import { NEW_TAB } from '#app/steps/new-tab.ts';
+import { quote } from '#app/base/text.ts';
 import { spelledOut, stepsOf } from './placeholders.ts';
 
 const THINGS: Record<string, string> = {

@@ -1,17 +1,17 @@
 /** Puts together all that runs recipes for the person: the command line's runs, the panel's lists, and schedules. */
-import type { Calls } from '../calls/calls.ts';
-import type { Handlers } from '../contract/commands.ts';
-import type { listCommands } from '../contract/lists.ts';
-import type { RecipeRef } from '../contract/recipes.ts';
-import type { scheduleCommands } from '../contract/schedules.ts';
-import type { Browser } from '../core/browser.ts';
-import type { SessionsOverview, Watchable } from '../core/services.ts';
-import { Alerts } from '../recipes/alerts.ts';
-import type { Recipes } from '../recipes/book.ts';
-import { recipeHandlers, type RecipeHandlers } from '../recipes/commands.ts';
-import { listHandlers } from '../recipes/list-commands.ts';
-import { PersonRuns } from '../recipes/person-runs.ts';
-import type { Storage } from '../store/stored-file.ts';
+import type { Calls } from '#app/calls/calls.ts';
+import type { Handlers } from '#app/contract/commands.ts';
+import type { listCommands } from '#app/contract/lists.ts';
+import type { RecipeRef } from '#app/contract/recipes.ts';
+import type { scheduleCommands } from '#app/contract/schedules.ts';
+import type { Browser } from '#app/interfaces/browser.ts';
+import type { SessionsOverview, Watchable } from '#app/interfaces/services.ts';
+import { Alerts } from '#app/recipes/alerts.ts';
+import type { Recipes } from '#app/recipes/recipes.ts';
+import { recipeHandlers, type RecipeHandlers } from '#app/recipes/commands.ts';
+import { listHandlers } from '#app/recipes/lists/list-commands.ts';
+import { PersonRuns } from '#app/recipes/lists/person-runs.ts';
+import type { Storage } from '#app/store/stored-file.ts';
 import { Scheduler } from './scheduler.ts';
 
 export type ChoreHandlers = RecipeHandlers & Handlers<typeof listCommands & typeof scheduleCommands>;

@@ -1,13 +1,13 @@
 /** A schedule's recipes, list and files as they are on a given day. */
-import type { RecipeView } from '../contract/recipes.ts';
-import type { ScheduleTerms } from '../contract/schedules.ts';
-import { Failure } from '../core/failure.ts';
-import { quote } from '../core/text.ts';
-import type { Recipes } from '../recipes/book.ts';
-import { datedPath } from '../recipes/dated-path.ts';
-import { readItemTable, type ItemTable } from '../recipes/item-table.ts';
-import { takes } from '../recipes/list-input.ts';
-import { checkPaths, isSameFile } from '../recipes/run-files.ts';
+import type { RecipeView } from '#app/contract/recipes.ts';
+import type { ScheduleTerms } from '#app/contract/schedules.ts';
+import { Failure } from '#app/base/failure.ts';
+import { quote } from '#app/base/text.ts';
+import type { Recipes } from '#app/recipes/recipes.ts';
+import { datedPath } from '#app/recipes/lists/dated-path.ts';
+import { readItemTable, type ItemTable } from '#app/recipes/lists/item-table.ts';
+import { takes } from '#app/recipes/lists/list-input.ts';
+import { checkPaths, isSameFile } from '#app/recipes/lists/run-files.ts';
 
 type Paths = Pick<ScheduleTerms, 'each' | 'output' | 'report'>;
 

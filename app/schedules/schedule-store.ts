@@ -1,9 +1,9 @@
 /** `schedules.json`: what the person has scheduled and approved, and how far each schedule has got. */
 import * as z from 'zod';
-import type { RecipeRef } from '../contract/recipes.ts';
-import { lastRunSchema, scheduleTerms, waitSchema } from '../contract/schedules.ts';
-import { isSameRecipe } from '../contract/session-key.ts';
-import { StoredFile, type Storage } from '../store/stored-file.ts';
+import type { RecipeRef } from '#app/contract/recipes.ts';
+import { lastRunSchema, scheduleTerms, waitSchema } from '#app/contract/schedules.ts';
+import { isSameRecipe } from '#app/contract/session-key.ts';
+import { StoredFile, type Storage } from '#app/store/stored-file.ts';
 import { nextRun } from './timing.ts';
 
 const time = z.iso.datetime();

@@ -1,21 +1,21 @@
 /** One run of a schedule: its list, the person's standing yes, its files, and what became of it. */
 import { existsSync, statSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
-import type { Recipe, RecipeView, RunAnswer } from '../contract/recipes.ts';
-import { tallyInWords } from '../contract/tally.ts';
-import type { RunWatcher } from '../core/browser.ts';
-import { asFailure, Failure } from '../core/failure.ts';
-import { unusedFileName } from '../core/files.ts';
-import { quote } from '../core/text.ts';
-import { alertAbout, type NewAlert } from '../recipes/alerts.ts';
-import { digestOf, type Recipes } from '../recipes/book.ts';
-import { knownIn, type ItemTable } from '../recipes/item-table.ts';
-import { openTable, sharedValues } from '../recipes/list-input.ts';
-import { personAsCaller, watcherOf, type PersonRuns } from '../recipes/person-runs.ts';
-import { reportCsv, rowsOf, writeCsv, writeOutput } from '../recipes/run-files.ts';
-import { listDigest, RunHistory } from '../recipes/run-history.ts';
-import type { RunRecord } from '../recipes/run-record.ts';
-import { answerOf } from '../recipes/run-wording.ts';
+import type { Recipe, RecipeView, RunAnswer } from '#app/contract/recipes.ts';
+import { tallyInWords } from '#app/contract/tally.ts';
+import type { RunWatcher } from '#app/interfaces/browser.ts';
+import { asFailure, Failure } from '#app/base/failure.ts';
+import { unusedFileName } from '#app/files/paths.ts';
+import { quote } from '#app/base/text.ts';
+import { alertAbout, type NewAlert } from '#app/recipes/alerts.ts';
+import { digestOf, type Recipes } from '#app/recipes/recipes.ts';
+import { knownIn, type ItemTable } from '#app/recipes/lists/item-table.ts';
+import { openTable, sharedValues } from '#app/recipes/lists/list-input.ts';
+import { personAsCaller, watcherOf, type PersonRuns } from '#app/recipes/lists/person-runs.ts';
+import { reportCsv, rowsOf, writeCsv, writeOutput } from '#app/recipes/lists/run-files.ts';
+import { listDigest, RunHistory } from '#app/recipes/running/run-history.ts';
+import type { RunRecord } from '#app/recipes/running/run-record.ts';
+import { answerOf } from '#app/recipes/running/run-wording.ts';
 import { pathsOn, recipesOf, tableAt } from './schedule-input.ts';
 import type { Schedule, ScheduleStore } from './schedule-store.ts';
 

@@ -1,16 +1,16 @@
 /** Starts each schedule's run when it is due and can be run, and keeps what became of it. */
 import { EventEmitter } from 'node:events';
-import type { Handlers } from '../contract/commands.ts';
-import type { RecipeRef } from '../contract/recipes.ts';
-import { scheduleTerms, type scheduleCommands, type ScheduleView } from '../contract/schedules.ts';
-import { isSameRecipe, sessionKey } from '../contract/session-key.ts';
-import { Failure, messageOf } from '../core/failure.ts';
-import type { SessionsOverview, Watchable } from '../core/services.ts';
-import { quote } from '../core/text.ts';
-import { hasSignedInSince, type Alerts } from '../recipes/alerts.ts';
-import type { Recipes } from '../recipes/book.ts';
-import type { PersonRuns } from '../recipes/person-runs.ts';
-import type { Storage } from '../store/stored-file.ts';
+import type { Handlers } from '#app/contract/commands.ts';
+import type { RecipeRef } from '#app/contract/recipes.ts';
+import { scheduleTerms, type scheduleCommands, type ScheduleView } from '#app/contract/schedules.ts';
+import { isSameRecipe, sessionKey } from '#app/contract/session-key.ts';
+import { Failure, messageOf } from '#app/base/failure.ts';
+import type { SessionsOverview, Watchable } from '#app/interfaces/services.ts';
+import { quote } from '#app/base/text.ts';
+import { hasSignedInSince, type Alerts } from '#app/recipes/alerts.ts';
+import type { Recipes } from '#app/recipes/recipes.ts';
+import type { PersonRuns } from '#app/recipes/lists/person-runs.ts';
+import type { Storage } from '#app/store/stored-file.ts';
 import { ScheduleStore, type Schedule } from './schedule-store.ts';
 import type { Outcome } from './scheduled-run.ts';
 import { nextRun, parseTiming } from './timing.ts';

@@ -1,7 +1,7 @@
 /** When a schedule is due. Croner knows time zones, and gives an hour that the clocks repeat or skip just once. */
 import { Cron } from 'croner';
-import { Failure, messageOf } from '../core/failure.ts';
-import { quote } from '../core/text.ts';
+import { Failure, messageOf } from '#app/base/failure.ts';
+import { quote } from '#app/base/text.ts';
 
 interface Timing {
   cron: string;

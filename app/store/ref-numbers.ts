@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { parseInput } from '../core/parse-input.ts';
+import { parseInput } from '#app/base/parse-input.ts';
 import { StoredFile, type Storage } from './stored-file.ts';
 
 const storedSchema = z.object({ reserved: z.int().min(0).optional() });

@@ -2,8 +2,8 @@ import { randomBytes } from 'node:crypto';
 import { globSync, readFileSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import * as z from 'zod';
-import { sessionKey } from '../contract/sessions.ts';
-import { parseInput } from '../core/parse-input.ts';
+import { sessionKey } from '#app/contract/sessions.ts';
+import { parseInput } from '#app/base/parse-input.ts';
 import { StoredFile, type Storage } from './stored-file.ts';
 
 const recordSchema = z.object({

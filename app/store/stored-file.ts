@@ -1,7 +1,7 @@
 import { copyFileSync, readFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { parse, printParseErrorCode, type ParseError } from 'jsonc-parser';
-import { messageOf } from '../core/failure.ts';
+import { messageOf } from '#app/base/failure.ts';
 
 /** A JSON file that is replaced whole and atomically, and that only the user can read. */
 export interface JsonFile {

@@ -1,6 +1,6 @@
 import * as z from 'zod';
-import { LIMITS } from '../contract/limits.ts';
-import { parseAddress } from '../core/address.ts';
+import { LIMITS } from '#app/contract/limits.ts';
+import { parseAddress } from '#app/addresses/url.ts';
 import { located, oneOf, writes } from './fields.ts';
 import { redacted } from './logged.ts';
 import { defineTool } from './tool.ts';

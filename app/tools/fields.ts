@@ -1,7 +1,7 @@
 /** Inputs and outputs that several tools share. */
 import * as z from 'zod';
-import { LIMITS } from '../contract/limits.ts';
-import { isBareName } from '../core/session-files.ts';
+import { LIMITS } from '#app/contract/limits.ts';
+import { isBareName } from '#app/files/session-files.ts';
 
 export const selector = z.string().trim().min(1).max(2000);
 

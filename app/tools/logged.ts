@@ -1,7 +1,7 @@
 /** What the call log may keep of inputs that hold free text. */
-import { NOT_KEPT, type Keep } from '../core/oversight.ts';
-import { redactUrl } from '../core/redact.ts';
-import { clip } from '../core/text.ts';
+import { NOT_KEPT, type Keep } from '#app/interfaces/oversight.ts';
+import { redactUrl } from '#app/secrets/redact-url.ts';
+import { clip } from '#app/base/text.ts';
 
 export const MODIFIER = 'Mod|Control|Ctrl|Meta|Cmd|Command|Alt|Option|Shift';
 

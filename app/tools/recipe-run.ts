@@ -1,7 +1,7 @@
 import * as z from 'zod';
-import { LIMITS } from '../contract/limits.ts';
-import { itemStatusSchema } from '../contract/recipes.ts';
-import { Failure } from '../core/failure.ts';
+import { LIMITS } from '#app/contract/limits.ts';
+import { itemStatusSchema } from '#app/contract/recipes.ts';
+import { Failure } from '#app/base/failure.ts';
 import { several } from './fields.ts';
 import { matching } from './logged.ts';
 import { defineTool } from './tool.ts';

@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { LIMITS } from '../contract/limits.ts';
+import { LIMITS } from '#app/contract/limits.ts';
 import { recipeSteps, step, stepLines } from './fields.ts';
 import { defineTool } from './tool.ts';
 

@@ -1,10 +1,10 @@
 import * as z from 'zod';
-import type { ErrorCode } from '../contract/errors.ts';
-import type { Browser, CallScope, CallerSession, Page, Picture, StepOptions } from '../core/browser.ts';
-import type { Access, Bookmark, Keep } from '../core/oversight.ts';
-import type { RecipeBook, RecipeContext } from '../core/recipe-book.ts';
-import type { StepKind, ToolCall } from '../core/trail.ts';
-import { clip } from '../core/text.ts';
+import type { ErrorCode } from '#app/contract/errors.ts';
+import type { Browser, CallScope, CallerSession, Page, Picture, StepOptions } from '#app/interfaces/browser.ts';
+import type { Access, Bookmark, Keep } from '#app/interfaces/oversight.ts';
+import type { RecipeBook, RecipeContext } from '#app/interfaces/recipes.ts';
+import type { StepKind, ToolCall } from '#app/steps/call-history.ts';
+import { clip } from '#app/base/text.ts';
 
 /** Schemas are open to further fields, which no interface would fit. */
 type Named<Value> = Value extends object

@@ -1,8 +1,8 @@
 import * as z from 'zod';
-import type { ErrorCode } from '../contract/errors.ts';
-import { LIMITS } from '../contract/limits.ts';
-import { Failure } from '../core/failure.ts';
-import type { Effects } from '../core/page-actor.ts';
+import type { ErrorCode } from '#app/contract/errors.ts';
+import { LIMITS } from '#app/contract/limits.ts';
+import { Failure } from '#app/base/failure.ts';
+import type { Effects } from '#app/interfaces/page-actor.ts';
 import { several, step } from './fields.ts';
 import { each, matching } from './logged.ts';
 import { defineTool, type StepAnswer, type Tool } from './tool.ts';

@@ -1,6 +1,6 @@
 import * as z from 'zod';
-import { Failure } from '../core/failure.ts';
-import { parseModifier } from '../core/keys.ts';
+import { Failure } from '#app/base/failure.ts';
+import { parseModifier } from '#app/input/keys.ts';
 import { action, oneOf } from './fields.ts';
 import { each, matching, MODIFIER } from './logged.ts';
 import { defineTool } from './tool.ts';

@@ -1,6 +1,6 @@
 import * as z from 'zod';
-import { LIMITS } from '../contract/limits.ts';
-import { takeFitting } from '../core/paging.ts';
+import { LIMITS } from '#app/contract/limits.ts';
+import { takeFitting } from './paging.ts';
 import { look, selector, tableOf } from './fields.ts';
 import { unquoted } from './logged.ts';
 import { defineTool } from './tool.ts';

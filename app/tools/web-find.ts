@@ -1,6 +1,6 @@
 import * as z from 'zod';
-import type { FoundElement } from '../core/page-reader.ts';
-import { takeFitting } from '../core/paging.ts';
+import type { FoundElement } from '#app/interfaces/page-reader.ts';
+import { takeFitting } from './paging.ts';
 import { look, selector } from './fields.ts';
 import { defineTool } from './tool.ts';
 

@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { parseAddress } from '../core/address.ts';
+import { parseAddress } from '#app/addresses/url.ts';
 import { located, seconds } from './fields.ts';
 import { redacted } from './logged.ts';
 import { defineTool } from './tool.ts';

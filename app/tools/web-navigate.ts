@@ -1,8 +1,8 @@
 import * as z from 'zod';
-import { LIMITS } from '../contract/limits.ts';
-import { parseAddress } from '../core/address.ts';
-import { Failure, messageOf } from '../core/failure.ts';
-import { partOf } from '../core/paging.ts';
+import { LIMITS } from '#app/contract/limits.ts';
+import { parseAddress } from '#app/addresses/url.ts';
+import { Failure, messageOf } from '#app/base/failure.ts';
+import { partOf } from './paging.ts';
 import { asItIs, navigation, reading, readMode, seconds, writes } from './fields.ts';
 import { redacted } from './logged.ts';
 import { defineTool } from './tool.ts';

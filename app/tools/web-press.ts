@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { parseKeys } from '../core/keys.ts';
+import { parseKeys } from '#app/input/keys.ts';
 import { action, selector } from './fields.ts';
 import { matching, MODIFIER, unquoted } from './logged.ts';
 import { defineTool } from './tool.ts';

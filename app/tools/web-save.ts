@@ -1,7 +1,7 @@
 import * as z from 'zod';
-import { LIMITS } from '../contract/limits.ts';
-import { Failure } from '../core/failure.ts';
-import { partOf } from '../core/paging.ts';
+import { LIMITS } from '#app/contract/limits.ts';
+import { Failure } from '#app/base/failure.ts';
+import { partOf } from './paging.ts';
 import { asItIs, effects, fileName, look, reading, selector } from './fields.ts';
 import { unquoted } from './logged.ts';
 import { defineTool } from './tool.ts';

@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { Failure } from '../core/failure.ts';
+import { Failure } from '#app/base/failure.ts';
 import { file, look, selector } from './fields.ts';
 import { unquoted } from './logged.ts';
 import { defineTool } from './tool.ts';

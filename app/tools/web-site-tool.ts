@@ -1,6 +1,6 @@
 import * as z from 'zod';
-import { LIMITS } from '../contract/limits.ts';
-import { shortened, siteTool } from '../core/site-tools.ts';
+import { LIMITS } from '#app/contract/limits.ts';
+import { shortened, siteTool } from '#app/interfaces/site-tools.ts';
 import { action, effects } from './fields.ts';
 import { defineTool } from './tool.ts';
 

@@ -1,6 +1,6 @@
 import * as z from 'zod';
-import { LIMITS } from '../contract/limits.ts';
-import { Failure } from '../core/failure.ts';
+import { LIMITS } from '#app/contract/limits.ts';
+import { Failure } from '#app/base/failure.ts';
 import { action, selector } from './fields.ts';
 import { unquoted } from './logged.ts';
 import { defineTool } from './tool.ts';

@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { Failure } from '../core/failure.ts';
+import { Failure } from '#app/base/failure.ts';
 import { look, oneOf, seconds, selector } from './fields.ts';
 import { redacted, unquoted } from './logged.ts';
 import { defineTool } from './tool.ts';

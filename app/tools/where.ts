@@ -1,7 +1,7 @@
 /** A selector or a point, as the pointer's tools take either. */
 import * as z from 'zod';
-import { Failure } from '../core/failure.ts';
-import type { Where } from '../core/page-actor.ts';
+import { Failure } from '#app/base/failure.ts';
+import type { Where } from '#app/interfaces/page-actor.ts';
 import { selector } from './fields.ts';
 import { unquoted } from './logged.ts';
 

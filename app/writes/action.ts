@@ -1,10 +1,10 @@
 /** One input or navigation, with the writes that follow from it and the person's say over them. */
 import { EventEmitter } from 'node:events';
-import type { Change, Fact, Snapshot } from '../contract/confirmations.ts';
-import { LIMITS } from '../contract/limits.ts';
-import type { PageField } from '../contract/page-acting.ts';
-import type { Person, Reply } from '../core/oversight.ts';
-import type { Receipt, UntoldWrites, Write } from '../core/writes.ts';
+import type { Change, Fact, Snapshot } from '#app/contract/confirmations.ts';
+import { LIMITS } from '#app/contract/limits.ts';
+import type { PageField } from '#app/contract/page-acting.ts';
+import type { Person, Reply } from '#app/interfaces/oversight.ts';
+import type { Receipt, UntoldWrites, Write } from './receipt.ts';
 import type { Outgoing } from './operation.ts';
 import { groupsOf, questionAbout, ruleOf, type Pending } from './question.ts';
 import type { Refusals } from './refusals.ts';

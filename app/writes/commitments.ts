@@ -1,6 +1,6 @@
 /** Which clicks and keys may change something, by what can be told beforehand. */
-import type { Commitment } from '../contract/page-acting.ts';
-import { fold } from '../core/typed-value.ts';
+import type { Commitment } from '#app/contract/page-acting.ts';
+import { fold } from '#app/input/typed-value.ts';
 
 const VERBS = [
   'send pay buy purchase order delete remove destroy erase publish post transfer save confirm approve merge archive',

@@ -1,6 +1,6 @@
 /** What a request or a socket's message carries, as names and values. */
-import type { Fact } from '../contract/confirmations.ts';
-import { ignore } from '../core/waiting.ts';
+import type { Fact } from '#app/contract/confirmations.ts';
+import { ignore } from '#app/base/async.ts';
 
 const MAX_PARSED_BYTES = 16 * 2 ** 20;
 const MAX_FIELDS = 2000;

@@ -1,9 +1,9 @@
 /** Every write of one partition passes through here. A partition owns it, since workers and other tabs send too. */
 import { EventEmitter } from 'node:events';
-import { LIMITS } from '../contract/limits.ts';
-import { siteOf } from '../core/site.ts';
-import { clip } from '../core/text.ts';
-import { SOCKET, type Write } from '../core/writes.ts';
+import { LIMITS } from '#app/contract/limits.ts';
+import { siteOf } from '#app/addresses/site.ts';
+import { clip } from '#app/base/text.ts';
+import { SOCKET, type Write } from './receipt.ts';
 import { Action, type ActionTerms, type Source } from './action.ts';
 import { identityOf, operationOf, seenFrom, type Outgoing } from './operation.ts';
 import type { Refusals } from './refusals.ts';

@@ -1,8 +1,8 @@
 /** Which requests are writes, and which operation each one is. Rules and recipes know a write by its operation. */
 import { createHash } from 'node:crypto';
-import type { Fact } from '../contract/confirmations.ts';
-import { TOKEN_NAME } from '../contract/page-acting.ts';
-import { SOCKET } from '../core/writes.ts';
+import type { Fact } from '#app/contract/confirmations.ts';
+import { TOKEN_NAME } from '#app/contract/page-acting.ts';
+import { SOCKET } from './receipt.ts';
 import type { Content } from './content.ts';
 
 export interface Outgoing extends Content {

@@ -1,7 +1,7 @@
 /** The question about writes that are held. */
-import type { Change, Fact, Rule, Sending } from '../contract/confirmations.ts';
-import type { PageField } from '../contract/page-acting.ts';
-import { SOCKET, type Write } from '../core/writes.ts';
+import type { Change, Fact, Rule, Sending } from '#app/contract/confirmations.ts';
+import type { PageField } from '#app/contract/page-acting.ts';
+import { SOCKET, type Write } from './receipt.ts';
 import { seenFrom, type Outgoing } from './operation.ts';
 import { requestSending, type Secrets } from './showing.ts';
 

@@ -1,4 +1,4 @@
-import type { Write } from '../core/writes.ts';
+import type { Write } from './receipt.ts';
 
 const MAX_KEPT = 500;
 

@@ -1,8 +1,8 @@
 /** Lays out for the person what is about to be sent: first what they would recognise, under the page's own labels. */
-import type { Fact, Sending } from '../contract/confirmations.ts';
-import { LIMITS } from '../contract/limits.ts';
-import { TOKEN_NAME, type PageField } from '../contract/page-acting.ts';
-import { clip } from '../core/text.ts';
+import type { Fact, Sending } from '#app/contract/confirmations.ts';
+import { LIMITS } from '#app/contract/limits.ts';
+import { TOKEN_NAME, type PageField } from '#app/contract/page-acting.ts';
+import { clip } from '#app/base/text.ts';
 import { namesTheAct, type Outgoing } from './operation.ts';
 
 export const MASK = '••••••';

@@ -1,9 +1,9 @@
 import { app } from 'electron';
-import { launcherEntry, scriptEntry } from '../../app/cli/runtime/bridge-entry.ts';
-import { findProgram } from '../../app/cli/runtime/places.ts';
-import type { BridgeEntry } from '../../app/contract/ai-apps.ts';
-import { Failure } from '../../app/core/failure.ts';
-import type { Home } from '../../app/core/home.ts';
+import { launcherEntry, scriptEntry } from '#app/cli/runtime/bridge-entry.ts';
+import { findProgram } from '#app/cli/runtime/places.ts';
+import type { BridgeEntry } from '#app/contract/ai-apps.ts';
+import { Failure } from '#app/base/failure.ts';
+import type { Home } from '#app/files/home.ts';
 import { installLauncher } from './launcher.ts';
 
 /** What `perch connect` would write for this copy of the app. */

@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { app } from 'electron';
-import { runPerch } from '../../app/cli/run-perch.ts';
-import { findHome } from '../../app/core/home.ts';
+import { runPerch } from '#app/cli/run-perch.ts';
+import { findHome } from '#app/files/home.ts';
 import { parseInUtilityProcesses } from '../parser-launcher.ts';
 
 /** Runs the `perch` command on the app's own binary, for machines with no Node. Its arguments follow `--`. */

@@ -1,9 +1,9 @@
 import { access, constants, readFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import { launcherPath } from '../../app/cli/runtime/bridge-entry.ts';
-import { electronFlags } from '../../app/cli/runtime/electron.ts';
-import { Failure } from '../../app/core/failure.ts';
-import type { Home } from '../../app/core/home.ts';
+import { launcherPath } from '#app/cli/runtime/bridge-entry.ts';
+import { electronFlags } from '#app/cli/runtime/electron.ts';
+import { Failure } from '#app/base/failure.ts';
+import type { Home } from '#app/files/home.ts';
 
 function shellWord(text: string): string {
   return `'${text.replaceAll("'", `'\\''`)}'`;

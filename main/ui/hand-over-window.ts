@@ -1,6 +1,6 @@
 import { app, BaseWindow, nativeTheme, screen, WebContentsView } from 'electron';
-import { barMessageSchema, type BarMessage, type BarState } from '../../app/contract/hand-over.ts';
-import { ignore } from '../../app/core/waiting.ts';
+import { barMessageSchema, type BarMessage, type BarState } from '#app/contract/hand-over.ts';
+import { ignore } from '#app/base/async.ts';
 import type { Tab } from '../browser/tab/tab.ts';
 import { destroyOnClose } from './destroy-on-close.ts';
 import { lendPage, showEditMenu } from './lent-page.ts';

@@ -1,17 +1,22 @@
 import { clipboard, type AuthInfo, type Event } from 'electron';
-import { INSPECT_PAGE } from '../../app/contract/browser-advice.ts';
-import type { BarMessage, BarState, Question } from '../../app/contract/hand-over.ts';
-import { everydayBrowsers, offeredBrowser, type OtherBrowser, type RunningBrowser } from '../../app/core/browsers.ts';
-import { Failure, messageOf } from '../../app/core/failure.ts';
-import { explainNetError } from '../../app/core/net-errors.ts';
-import type { Located } from '../../app/core/page-reader.ts';
-import { sessionSettings } from '../../app/core/settings-edit.ts';
-import { allowlistEntryFor } from '../../app/core/site.ts';
-import { clip } from '../../app/core/text.ts';
-import type { SettingsStore } from '../../app/store/settings-store.ts';
+import { INSPECT_PAGE } from '#app/contract/browser-advice.ts';
+import type { BarMessage, BarState, Question } from '#app/contract/hand-over.ts';
+import {
+  everydayBrowsers,
+  offeredBrowser,
+  type OtherBrowser,
+  type RunningBrowser,
+} from '#app/settings/installed-browsers.ts';
+import { Failure, messageOf } from '#app/base/failure.ts';
+import { explainNetError } from '#app/navigation/net-errors.ts';
+import type { Located } from '#app/interfaces/page-reader.ts';
+import { sessionSettings } from '#app/settings/edit.ts';
+import { allowlistEntryFor } from '#app/addresses/site.ts';
+import { clip } from '#app/base/text.ts';
+import type { SettingsStore } from '#app/settings/settings-store.ts';
 import { wayOut } from '../browser/actions/answer-dialog.ts';
 import type { HandOver, Presentation } from '../browser/sessions/hand-over.ts';
-import { refusesThisBrowser, wantsPasskey } from '../browser/sessions/sign-in-trouble.ts';
+import { refusesThisBrowser, wantsPasskey } from '../browser/sessions/sign-in/trouble.ts';
 import type { Tab } from '../browser/tab/tab.ts';
 import { HandOverWindow } from './hand-over-window.ts';
 

@@ -1,6 +1,6 @@
 import { dialog, Menu } from 'electron';
-import type { Route } from '../../app/contract/panel.ts';
-import { messageOf } from '../../app/core/failure.ts';
+import type { Route } from '#app/contract/panel.ts';
+import { messageOf } from '#app/base/failure.ts';
 import { coalesce } from './coalesce.ts';
 import { notifyPerson } from './notifications.ts';
 import { openAtLogin } from './open-at-login.ts';

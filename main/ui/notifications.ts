@@ -1,7 +1,7 @@
 /** Tells the person of a question or a failed chore while they are in another app. */
 import { Notification } from 'electron';
-import type { Alert } from '../../app/contract/lists.ts';
-import { clip } from '../../app/core/text.ts';
+import type { Alert } from '#app/contract/lists.ts';
+import { clip } from '#app/base/text.ts';
 import { oneLine } from './tray-menu.ts';
 import type { UiParts } from './parts.ts';
 

@@ -1,14 +1,14 @@
 import { writeFile } from 'node:fs/promises';
 import { join, resolve } from 'node:path';
 import { app, clipboard, dialog, shell } from 'electron';
-import type { CommandReply, Handlers } from '../../app/contract/commands.ts';
-import type { desktopCommands } from '../../app/contract/desktop.ts';
-import { panelCommands } from '../../app/contract/panel.ts';
-import { Failure } from '../../app/core/failure.ts';
-import { runCommand } from '../../app/core/run-command.ts';
-import { filesIn } from '../../app/core/session-files.ts';
-import { exportRows } from '../../app/oversight/export-rows.ts';
-import { answerOf } from '../../app/recipes/run-wording.ts';
+import type { CommandReply, Handlers } from '#app/contract/commands.ts';
+import type { desktopCommands } from '#app/contract/desktop.ts';
+import { panelCommands } from '#app/contract/panel.ts';
+import { Failure } from '#app/base/failure.ts';
+import { runCommand } from '../run-command.ts';
+import { filesIn } from '#app/files/session-files.ts';
+import { exportRows } from '#app/oversight/export-rows.ts';
+import { answerOf } from '#app/recipes/running/run-wording.ts';
 import { openAtLogin } from './open-at-login.ts';
 import type { UiParts } from './parts.ts';
 
@@ -29,14 +29,14 @@ function desktopHandlers(parts: UiParts): Handlers<typeof desktopCommands> {
     throw new Failure('not_found', 'That file is no longer there.');
   };
   return {
-    'aiApps.list': async () => (await import('../../app/apps/index.ts')).listAiApps(),
+    'aiApps.list': async () => (await import('#app/apps/index.ts')).listAiApps(),
     'aiApps.entry': async () => (await import('../packaged/bridge-entry.ts')).bridgeEntry(home),
     async 'aiApps.connect'({ id }) {
       const { bridgeEntry } = await import('../packaged/bridge-entry.ts');
-      await (await import('../../app/apps/index.ts')).connectAiApp(id, await bridgeEntry(home));
+      await (await import('#app/apps/index.ts')).connectAiApp(id, await bridgeEntry(home));
     },
     async 'aiApps.disconnect'({ id }) {
-      await (await import('../../app/apps/index.ts')).disconnectAiApp(id);
+      await (await import('#app/apps/index.ts')).disconnectAiApp(id);
     },
     async 'log.export'({ ids }, signal) {
       const { canceled, filePath } = await dialog.showSaveDialog({
@@ -57,7 +57,7 @@ function desktopHandlers(parts: UiParts): Handlers<typeof desktopCommands> {
     'recipes.showFile': async (which, signal) =>
       shell.showItemInFolder((await handlers['recipes.get'](which, signal)).path),
     async 'runs.save'({ run, what, ...ref }) {
-      const { reportCsv, resultsCsv, rowsOf, writeCsv } = await import('../../app/recipes/run-files.ts');
+      const { reportCsv, resultsCsv, rowsOf, writeCsv } = await import('#app/recipes/lists/run-files.ts');
       const path = await askWhereToSave(`${ref.name} ${what}.csv`);
       if (path === undefined) return undefined;
       const record = chores.recipes.recordOf(ref, run);

@@ -1,5 +1,5 @@
 import { app, BrowserWindow, nativeTheme } from 'electron';
-import type { PanelState, PanelUpdate, Route } from '../../app/contract/panel.ts';
+import type { PanelState, PanelUpdate, Route } from '#app/contract/panel.ts';
 import { coalesce } from './coalesce.ts';
 import { destroyOnClose } from './destroy-on-close.ts';
 import { openAtLogin } from './open-at-login.ts';

@@ -1,12 +1,12 @@
-import type { PanelState } from '../../app/contract/panel.ts';
-import type { commands, Handlers } from '../../app/contract/commands.ts';
-import type { ConnectorView, consentCommands } from '../../app/contract/connector.ts';
-import type { Status } from '../../app/contract/status.ts';
-import type { Home } from '../../app/core/home.ts';
-import type { CallsOverview, SessionsOverview, Watchable } from '../../app/core/services.ts';
-import type { Oversight } from '../../app/oversight/index.ts';
-import type { ChoreHandlers, Chores } from '../../app/schedules/index.ts';
-import type { SettingsStore } from '../../app/store/settings-store.ts';
+import type { PanelState } from '#app/contract/panel.ts';
+import type { commands, Handlers } from '#app/contract/commands.ts';
+import type { ConnectorView, consentCommands } from '#app/contract/connector.ts';
+import type { Status } from '#app/contract/status.ts';
+import type { Home } from '#app/files/home.ts';
+import type { CallsOverview, SessionsOverview, Watchable } from '#app/interfaces/services.ts';
+import type { Oversight } from '#app/oversight/index.ts';
+import type { ChoreHandlers, Chores } from '#app/schedules/index.ts';
+import type { SettingsStore } from '#app/settings/settings-store.ts';
 
 /** What the tray and the panel show and work on. */
 export interface UiParts {

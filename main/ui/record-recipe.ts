@@ -1,11 +1,11 @@
 import { randomUUID } from 'node:crypto';
-import type { RecordedRecipe } from '../../app/contract/recording.ts';
-import { parseAddress } from '../../app/core/address.ts';
-import { newScope } from '../../app/core/browser.ts';
-import { Failure } from '../../app/core/failure.ts';
-import { parseName, parseSessionName } from '../../app/core/session-name.ts';
-import type { Recipes } from '../../app/recipes/book.ts';
-import type { SettingsStore } from '../../app/store/settings-store.ts';
+import type { RecordedRecipe } from '#app/contract/recording.ts';
+import { parseAddress } from '#app/addresses/url.ts';
+import { newScope } from '#app/interfaces/browser.ts';
+import { Failure } from '#app/base/failure.ts';
+import { parseName, parseSessionName } from '#app/settings/session-name.ts';
+import type { Recipes } from '#app/recipes/recipes.ts';
+import type { SettingsStore } from '#app/settings/settings-store.ts';
 import { Recording } from '../browser/recording/recording.ts';
 import { PERSON, SHOWABLE } from '../browser/sessions/caller-session.ts';
 import { HandOver } from '../browser/sessions/hand-over.ts';

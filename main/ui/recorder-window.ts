@@ -1,6 +1,6 @@
 import { app, BaseWindow, dialog, nativeTheme, screen, WebContentsView, type WebContents } from 'electron';
-import { recorderMessageSchema, type RecorderMessage, type RecorderState } from '../../app/contract/recording.ts';
-import { ignore } from '../../app/core/waiting.ts';
+import { recorderMessageSchema, type RecorderMessage, type RecorderState } from '#app/contract/recording.ts';
+import { ignore } from '#app/base/async.ts';
 import type { Tab } from '../browser/tab/tab.ts';
 import { lendPage, showEditMenu } from './lent-page.ts';
 import { keepOnOwnPage, ownPagePreferences, ownPageUrl } from './own-page.ts';

@@ -1,16 +1,16 @@
 /** The person records a job: what the pane shows, and what its buttons do. */
-import type { Question } from '../../app/contract/hand-over.ts';
-import type { RecordedRecipe, RecorderMessage, RecorderState } from '../../app/contract/recording.ts';
-import { sessionKey } from '../../app/contract/sessions.ts';
-import { parseAddress } from '../../app/core/address.ts';
-import { newScope } from '../../app/core/browser.ts';
-import { Failure, messageOf } from '../../app/core/failure.ts';
-import { explainNetError } from '../../app/core/net-errors.ts';
-import { parseName } from '../../app/core/session-name.ts';
-import { ignore, Queue, within } from '../../app/core/waiting.ts';
-import type { Recipes } from '../../app/recipes/book.ts';
-import { previewOf, teachRecorded } from '../../app/recipes/teaching-recorded.ts';
-import type { SettingsStore } from '../../app/store/settings-store.ts';
+import type { Question } from '#app/contract/hand-over.ts';
+import type { RecordedRecipe, RecorderMessage, RecorderState } from '#app/contract/recording.ts';
+import { sessionKey } from '#app/contract/sessions.ts';
+import { parseAddress } from '#app/addresses/url.ts';
+import { newScope } from '#app/interfaces/browser.ts';
+import { Failure, messageOf } from '#app/base/failure.ts';
+import { explainNetError } from '#app/navigation/net-errors.ts';
+import { parseName } from '#app/settings/session-name.ts';
+import { ignore, Queue, within } from '#app/base/async.ts';
+import type { Recipes } from '#app/recipes/recipes.ts';
+import { previewOf, teachRecorded } from '#app/recipes/saving/from-recording.ts';
+import type { SettingsStore } from '#app/settings/settings-store.ts';
 import type { Recording } from '../browser/recording/recording.ts';
 import { recordUpload, type FileSource } from '../browser/recording/uploads.ts';
 import { PERSON } from '../browser/sessions/caller-session.ts';

@@ -1,13 +1,13 @@
 import type { MenuItemConstructorOptions as Item } from 'electron';
-import type { ChangeQuestion } from '../../app/contract/confirmations.ts';
-import type { ConsentView } from '../../app/contract/connector.ts';
-import type { Alert } from '../../app/contract/lists.ts';
-import { routeOf } from '../../app/contract/recipe-pages.ts';
-import type { PanelCommand, PanelInput, Route } from '../../app/contract/panel.ts';
-import type { ApprovalView } from '../../app/contract/permissions.ts';
-import { questionsOf, type Question } from '../../app/contract/questions.ts';
-import type { HandOverView, SessionView } from '../../app/contract/sessions.ts';
-import { clip, count } from '../../app/core/text.ts';
+import type { ChangeQuestion } from '#app/contract/confirmations.ts';
+import type { ConsentView } from '#app/contract/connector.ts';
+import type { Alert } from '#app/contract/lists.ts';
+import { routeOf } from '#app/contract/recipe-pages.ts';
+import type { PanelCommand, PanelInput, Route } from '#app/contract/panel.ts';
+import type { ApprovalView } from '#app/contract/permissions.ts';
+import { questionsOf, type Question } from '#app/contract/questions.ts';
+import type { HandOverView, SessionView } from '#app/contract/sessions.ts';
+import { clip, count } from '#app/base/text.ts';
 
 const MAX_SESSIONS = 12;
 const MAX_ALERTS = 8;

@@ -1,5 +1,5 @@
 import { ipcRenderer } from 'electron';
-import type { DrawnPicture, PictureRequest } from '../../app/contract/files.ts';
+import type { DrawnPicture, PictureRequest } from '#app/contract/files.ts';
 
 export function answerWith(draw: (request: PictureRequest) => Promise<DrawnPicture>): void {
   ipcRenderer.once('picture:draw', (_event, request: PictureRequest) => {

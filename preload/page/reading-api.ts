@@ -1,5 +1,5 @@
-import { type Matches, type ReadingApi } from '../../app/contract/page-reading.ts';
-import type { ElementId, Refusal } from '../../app/contract/page.ts';
+import { type Matches, type ReadingApi } from '#app/contract/page-reading.ts';
+import type { ElementId, Refusal } from '#app/contract/page.ts';
 import { changes, glimpse, snapshot } from './diff/changes.ts';
 import { adoptClosedRoot, elementOf, idOf, isFrame, on, orElse, queryDeep, treesOf } from './dom/elements.ts';
 import { onMutations } from './dom/mutations.ts';

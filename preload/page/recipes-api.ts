@@ -1,4 +1,4 @@
-import type { RecipesApi } from '../../app/contract/page-recipes.ts';
+import type { RecipesApi } from '#app/contract/page-recipes.ts';
 import { orElse } from './dom/elements.ts';
 import { widgetsWithChips } from './input/typed.ts';
 import { inReadPass } from './tree/page-tree.ts';

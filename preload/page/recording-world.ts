@@ -1,5 +1,5 @@
 /** Added to the isolated world only in a tab where the person is recording a job. */
-import type { RecorderApi } from '../../app/contract/page-recording.ts';
+import type { RecorderApi } from '#app/contract/page-recording.ts';
 import { watchHovers } from './recording/hovers.ts';
 import { watchKeys } from './recording/keys.ts';
 import { markingApi, watchMarking } from './recording/marking.ts';

@@ -1,4 +1,4 @@
-import { SOCKET_BINDING, type SocketsApi } from '../../app/contract/page-sockets.ts';
+import { SOCKET_BINDING, type SocketsApi } from '#app/contract/page-sockets.ts';
 import { answer, ask, report } from './dom/channel.ts';
 
 export const socketsApi: SocketsApi = {

@@ -1,5 +1,5 @@
 /** Runs in an empty page that has a site's origin, and never beside the site's own scripts. */
-import { DATABASE_PREFIX, LOCAL_STORAGE, type Item, type PageStorageApi } from '../../app/contract/page-storage.ts';
+import { DATABASE_PREFIX, LOCAL_STORAGE, type Item, type PageStorageApi } from '#app/contract/page-storage.ts';
 import { changeDatabase, readDatabase } from './storage/databases.ts';
 
 const perchStorage: PageStorageApi = {

@@ -1,3 +1,3 @@
-import type { BarBridge } from '../../app/contract/hand-over.ts';
+import type { BarBridge } from '#app/contract/hand-over.ts';
 
 export const { bar } = window as unknown as { bar: BarBridge };

@@ -1,5 +1,5 @@
 import { render, type JSX } from 'preact';
-import type { BarState } from '../../app/contract/hand-over.ts';
+import type { BarState } from '#app/contract/hand-over.ts';
 import { Icon, IconButton } from '../icon.tsx';
 import '../theme.css';
 import './bar.css';

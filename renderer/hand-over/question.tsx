@@ -1,6 +1,6 @@
 import type { JSX } from 'preact';
 import { useLayoutEffect, useRef } from 'preact/hooks';
-import type { BarState, Question } from '../../app/contract/hand-over.ts';
+import type { BarState, Question } from '#app/contract/hand-over.ts';
 import { bar } from './bridge.ts';
 
 interface Wording {

@@ -1,7 +1,7 @@
 /** Taking a login from the browser that the person uses every day. */
 import type { JSX } from 'preact';
-import { INSPECT_PAGE, SWITCH_LABEL } from '../../app/contract/browser-advice.ts';
-import type { SignInStep } from '../../app/contract/hand-over.ts';
+import { INSPECT_PAGE, SWITCH_LABEL } from '#app/contract/browser-advice.ts';
+import type { SignInStep } from '#app/contract/hand-over.ts';
 import { bar } from './bridge.ts';
 
 export function TakeFromBrowser({ names = [] }: { names?: string[] }): JSX.Element | null {

@@ -1,7 +1,7 @@
 import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
-import { boundLoginAdvice, sharedLoginAdvice, switchOffAdvice } from '../../app/contract/browser-advice.ts';
-import type { BarState, SignInStep } from '../../app/contract/hand-over.ts';
+import { boundLoginAdvice, sharedLoginAdvice, switchOffAdvice } from '#app/contract/browser-advice.ts';
+import type { BarState, SignInStep } from '#app/contract/hand-over.ts';
 import { bar } from './bridge.ts';
 
 type Choosing = Extract<SignInStep, { at: 'choosing' }>;

@@ -1,5 +1,5 @@
 import type { VNode } from 'preact';
-import type { Route } from '../../app/contract/panel.ts';
+import type { Route } from '#app/contract/panel.ts';
 import { ActivityView } from './activity/activity-view.tsx';
 import { AppsView } from './apps/apps-view.tsx';
 import { Icon, IconButton } from '../icon.tsx';

@@ -1,5 +1,5 @@
 import type { VNode } from 'preact';
-import type { ViewName } from '../../app/contract/panel.ts';
+import type { ViewName } from '#app/contract/panel.ts';
 import { Bird, Icon } from '../icon.tsx';
 import { go, run, state } from './store.ts';
 import { amount } from './wording.ts';

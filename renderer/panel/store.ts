@@ -1,5 +1,5 @@
-import type { CommandResult } from '../../app/contract/commands.ts';
-import type { PanelBridge, PanelCommand, PanelInput, PanelState, Route } from '../../app/contract/panel.ts';
+import type { CommandResult } from '#app/contract/commands.ts';
+import type { PanelBridge, PanelCommand, PanelInput, PanelState, Route } from '#app/contract/panel.ts';
 
 const TOAST_MS = 5000;
 const bridge = (window as unknown as { perch: PanelBridge }).perch;

@@ -1,6 +1,6 @@
 import { render, type InputHTMLAttributes, type JSX } from 'preact';
 import { useLayoutEffect, useRef, useState } from 'preact/hooks';
-import type { RecorderState } from '../../app/contract/recording.ts';
+import type { RecorderState } from '#app/contract/recording.ts';
 import '../theme.css';
 import '../hand-over/bar.css';
 import './recorder.css';

@@ -1,6 +1,6 @@
 import type { JSX } from 'preact';
 import { useLayoutEffect, useRef, useState } from 'preact/hooks';
-import type { RecorderState } from '../../app/contract/recording.ts';
+import type { RecorderState } from '#app/contract/recording.ts';
 import { recorder } from './bridge.ts';
 
 export function MarkButtons(): JSX.Element {

@@ -1,5 +1,5 @@
 import type { JSX, TargetedSubmitEvent } from 'preact';
-import type { RecorderState } from '../../app/contract/recording.ts';
+import type { RecorderState } from '#app/contract/recording.ts';
 import { QuestionRow } from '../hand-over/question.tsx';
 import { Icon, IconButton } from '../icon.tsx';
 import { recorder } from './bridge.ts';

@@ -1,6 +1,6 @@
 import type { JSX } from 'preact';
 import { useLayoutEffect, useRef, useState } from 'preact/hooks';
-import type { StepView, ValueView } from '../../app/contract/recording.ts';
+import type { StepView, ValueView } from '#app/contract/recording.ts';
 import { IconButton } from '../icon.tsx';
 import { recorder } from './bridge.ts';
 

@@ -2,7 +2,7 @@
 import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
 import { test } from 'node:test';
-import { installPackages } from '../../app/cli/runtime/system-packages.ts';
+import { installPackages } from '#app/cli/runtime/system-packages.ts';
 import { moveOffline } from '../support/chromium.ts';
 import { rerun } from '../support/rerun.ts';
 import { Rig } from '../support/rig.ts';

@@ -3,7 +3,7 @@ import assert from 'node:assert/strict';
 import { randomBytes } from 'node:crypto';
 import { readFileSync } from 'node:fs';
 import { test } from 'node:test';
-import { readTable } from '../../app/formats/table.ts';
+import { readTable } from '#app/formats/table.ts';
 import { commandLineOf, withDescendants } from '../bench/processes.ts';
 import { documentOf, pdfWith, put, swollenPdf } from '../support/documents.ts';
 import { download, workbookOf } from '../support/files.ts';

@@ -4,7 +4,7 @@ import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { afterEach, test } from 'node:test';
-import { startVirtualDisplay } from '../../app/cli/runtime/display.ts';
+import { startVirtualDisplay } from '#app/cli/runtime/display.ts';
 import { assertAccessible, openPanel, windowAt } from '../support/panel.ts';
 import { needProgram } from '../support/programs.ts';
 import { atRecorder, chooseFile, discardRecording, focusWindow, startRecording, xdotool } from '../support/recorder.ts';

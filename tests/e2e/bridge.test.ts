@@ -8,8 +8,8 @@ import { createInterface } from 'node:readline';
 import { after, test } from 'node:test';
 import { Client } from '@modelcontextprotocol/client';
 import { StdioClientTransport } from '@modelcontextprotocol/client/stdio';
-import { isRunning } from '../../app/cli/link/app-process.ts';
-import { findHome } from '../../app/core/home.ts';
+import { isRunning } from '#app/cli/link/app-process.ts';
+import { findHome } from '#app/files/home.ts';
 import { perchCommand, PROJECT, run, servePage, until } from '../support/command.ts';
 
 const site = await servePage('<title>Heron</title><p>A grey heron stands in the shallows.');

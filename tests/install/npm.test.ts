@@ -3,7 +3,7 @@ import { existsSync, mkdtempSync, readdirSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { delimiter, dirname, join } from 'node:path';
 import { after, test } from 'node:test';
-import { cacheFolder } from '../../app/cli/runtime/places.ts';
+import { cacheFolder } from '#app/cli/runtime/places.ts';
 import { perchCommand, PROJECT, run, servePage, USERS_NODE } from '../support/command.ts';
 
 const scratch = mkdtempSync(join(tmpdir(), 'perch-npm-'));

@@ -5,7 +5,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { after, before, describe, test } from 'node:test';
 import { getMcpConfigForManifest, unpackExtension } from '@anthropic-ai/mcpb';
-import { electronFlags } from '../../app/cli/runtime/electron.ts';
+import { electronFlags } from '#app/cli/runtime/electron.ts';
 import { perchCommand, PROJECT, run, servePage, until, USERS_NODE } from '../support/command.ts';
 import { startKeyring } from '../support/keyring.ts';
 

@@ -1,9 +1,9 @@
 /** Real AI apps, and what each needs to talk to a scripted model. */
 import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { withLock } from '../../app/cli/runtime/lock.ts';
-import { cacheFolder } from '../../app/cli/runtime/places.ts';
-import { runProgram } from '../../app/cli/runtime/run-program.ts';
+import { withLock } from '#app/cli/runtime/lock.ts';
+import { cacheFolder } from '#app/cli/runtime/places.ts';
+import { runProgram } from '#app/cli/runtime/run-program.ts';
 import type { Loose } from './rig.ts';
 
 export interface ToolCall {

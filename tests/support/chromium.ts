@@ -4,7 +4,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { test } from 'node:test';
 import { promisify } from 'node:util';
-import { startVirtualDisplay } from '../../app/cli/runtime/display.ts';
+import { startVirtualDisplay } from '#app/cli/runtime/display.ts';
 import { needProgram, unmetNeed } from './programs.ts';
 import { eventually } from './rig.ts';
 

@@ -5,8 +5,8 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { Client } from '@modelcontextprotocol/sdk/client/index.js';
 import { StreamableHTTPClientTransport } from '@modelcontextprotocol/sdk/client/streamableHttp.js';
-import { startConnector } from '../../app/connector/index.ts';
-import { settingsSchema } from '../../app/contract/settings.ts';
+import { startConnector } from '#app/connector/index.ts';
+import { settingsSchema } from '#app/contract/settings.ts';
 
 export const TERMS = { sessions: ['work'], access: 'act', allow_eval: false, allowlist: null };
 

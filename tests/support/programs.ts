@@ -1,9 +1,9 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { withLock } from '../../app/cli/runtime/lock.ts';
-import { cacheFolder, findProgram } from '../../app/cli/runtime/places.ts';
-import { runProgram } from '../../app/cli/runtime/run-program.ts';
-import { canInstallPackages, installPackages } from '../../app/cli/runtime/system-packages.ts';
+import { withLock } from '#app/cli/runtime/lock.ts';
+import { cacheFolder, findProgram } from '#app/cli/runtime/places.ts';
+import { runProgram } from '#app/cli/runtime/run-program.ts';
+import { canInstallPackages, installPackages } from '#app/cli/runtime/system-packages.ts';
 
 /** `skip` is the reason that the program cannot be had here, as node:test's option of that name takes it. */
 export type Program = { path: string; skip: false } | { path: ''; skip: string };

@@ -14,8 +14,8 @@ import { StdioServerTransport } from '@modelcontextprotocol/sdk/server/stdio.js'
 import { AjvJsonSchemaValidator } from '@modelcontextprotocol/sdk/validation/ajv';
 import type { JsonSchemaValidator } from '@modelcontextprotocol/sdk/validation/types.js';
 import type { ElectronApplication } from 'playwright-core';
-import { electronCommand } from '../../app/cli/runtime/electron.ts';
-import { findHome, type Home } from '../../app/core/home.ts';
+import { electronCommand } from '#app/cli/runtime/electron.ts';
+import { findHome, type Home } from '#app/files/home.ts';
 
 // oxlint-disable-next-line typescript/no-explicit-any
 export type Loose = any;

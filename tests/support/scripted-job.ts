@@ -4,7 +4,7 @@ import { spawn } from 'node:child_process';
 import { networkInterfaces } from 'node:os';
 import { dirname } from 'node:path';
 import { json, text } from 'node:stream/consumers';
-import { tools } from '../../app/tools/index.ts';
+import { tools } from '#app/tools/index.ts';
 import { AI_APPS, LAST_WORDS, programOf, type Told, type ToolCall } from './ai-apps.ts';
 import { perchCommand } from './command.ts';
 import { Site } from './site.ts';

@@ -1,6 +1,6 @@
 import { execFile, spawn } from 'node:child_process';
 import { promisify } from 'node:util';
-import { startVirtualDisplay } from '../../app/cli/runtime/display.ts';
+import { startVirtualDisplay } from '#app/cli/runtime/display.ts';
 import { needProgram } from './programs.ts';
 import { eventually } from './rig.ts';
 

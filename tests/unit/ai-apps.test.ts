@@ -6,8 +6,8 @@ import { after, beforeEach, test } from 'node:test';
 import fc from 'fast-check';
 import { parse as parseJsonc } from 'jsonc-parser';
 import { parse as parseToml } from 'smol-toml';
-import { findApp, knownApps } from '../../app/apps/catalog.ts';
-import { aiAppsCalled, connectAiApp, disconnectAiApp, listAiApps } from '../../app/apps/index.ts';
+import { findApp, knownApps } from '#app/apps/catalog.ts';
+import { aiAppsCalled, connectAiApp, disconnectAiApp, listAiApps } from '#app/apps/index.ts';
 
 const scratch = fs.mkdtempSync(join(tmpdir(), 'perch-ai-apps-'));
 const entry = { command: process.execPath, args: ['mcp'] };

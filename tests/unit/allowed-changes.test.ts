@@ -2,9 +2,9 @@ import assert from 'node:assert/strict';
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
-import { ChangeQuestions } from '../../app/oversight/change-questions.ts';
-import { contentOf } from '../../app/writes/content.ts';
-import { isHeartbeat, operationOf } from '../../app/writes/operation.ts';
+import { ChangeQuestions } from '#app/oversight/change-questions.ts';
+import { contentOf } from '#app/writes/content.ts';
+import { isHeartbeat, operationOf } from '#app/writes/operation.ts';
 import { temporaryStorage } from '../support/temporary-storage.ts';
 
 const place = { session: 'work', site: 'https://a.test' };

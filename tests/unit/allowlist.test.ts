@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import fc from 'fast-check';
-import { allows, parseAllowlistEntry } from '../../app/core/allowlist.ts';
+import { allows, parseAllowlistEntry } from '#app/addresses/allowlist.ts';
 
 const check = (property) => fc.assert(property, { seed: 47_600, numRuns: 300 });
 const label = fc.stringMatching(/^[a-z][a-z0-9]{0,8}$/);

@@ -1,10 +1,10 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { setImmediate } from 'node:timers/promises';
-import { Calls } from '../../app/calls/calls.ts';
-import { LIMITS } from '../../app/contract/limits.ts';
-import { createOversight } from '../../app/oversight/index.ts';
-import { SettingsStore } from '../../app/store/settings-store.ts';
+import { Calls } from '#app/calls/calls.ts';
+import { LIMITS } from '#app/contract/limits.ts';
+import { createOversight } from '#app/oversight/index.ts';
+import { SettingsStore } from '#app/settings/settings-store.ts';
 import { temporaryStorage } from '../support/temporary-storage.ts';
 
 const CALLER = { kind: 'local', id: '1', name: 'App' } as const;

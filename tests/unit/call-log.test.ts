@@ -2,12 +2,12 @@ import assert from 'node:assert/strict';
 import { appendFileSync, existsSync, readdirSync, readFileSync, rmSync, statSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
-import { NOT_KEPT } from '../../app/core/oversight.ts';
-import { CallLog } from '../../app/oversight/call-log.ts';
-import { exportRows } from '../../app/oversight/export-rows.ts';
-import { safeRow } from '../../app/oversight/safe-row.ts';
-import { tools } from '../../app/tools/index.ts';
-import { logRulesOf } from '../../app/tools/tool.ts';
+import { NOT_KEPT } from '#app/interfaces/oversight.ts';
+import { CallLog } from '#app/oversight/call-log.ts';
+import { exportRows } from '#app/oversight/export-rows.ts';
+import { safeRow } from '#app/oversight/safe-row.ts';
+import { tools } from '#app/tools/index.ts';
+import { logRulesOf } from '#app/tools/tool.ts';
 import { temporaryStorage } from '../support/temporary-storage.ts';
 
 const { signal } = new AbortController();

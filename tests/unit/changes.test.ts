@@ -1,12 +1,12 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { setImmediate } from 'node:timers/promises';
-import { Calls } from '../../app/calls/calls.ts';
-import { LIMITS } from '../../app/contract/limits.ts';
-import { settingsSchema } from '../../app/contract/settings.ts';
-import { commits } from '../../app/writes/commitments.ts';
-import { isGraphqlQuery } from '../../app/writes/operation.ts';
-import { createOversight } from '../../app/oversight/index.ts';
+import { Calls } from '#app/calls/calls.ts';
+import { LIMITS } from '#app/contract/limits.ts';
+import { settingsSchema } from '#app/contract/settings.ts';
+import { commits } from '#app/writes/commitments.ts';
+import { isGraphqlQuery } from '#app/writes/operation.ts';
+import { createOversight } from '#app/oversight/index.ts';
 import { temporaryStorage } from '../support/temporary-storage.ts';
 
 test('a control commits by its name, unless it only leads to more', () => {

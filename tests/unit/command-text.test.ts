@@ -3,10 +3,10 @@ import { once } from 'node:events';
 import { Readable } from 'node:stream';
 import { test } from 'node:test';
 import fc from 'fast-check';
-import { idFromEnds } from '../../app/cli/bridge/messages.ts';
-import { readLines } from '../../app/cli/link/lines.ts';
-import { asOneLine, asPlainText } from '../../app/cli/terminal.ts';
-import { parseSettingValue, parseToolArguments } from '../../app/cli/typed-values.ts';
+import { idFromEnds } from '#app/cli/bridge/messages.ts';
+import { readLines } from '#app/cli/link/lines.ts';
+import { asOneLine, asPlainText } from '#app/cli/terminal.ts';
+import { parseSettingValue, parseToolArguments } from '#app/cli/typed-values.ts';
 
 const schema = {
   required: ['text'],

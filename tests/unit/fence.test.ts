@@ -6,9 +6,9 @@ import { connect, createServer } from 'node:net';
 import { buffer } from 'node:stream/consumers';
 import { test } from 'node:test';
 import socks from 'socks';
-import { firstToConnect } from '../../app/fence/dial.ts';
-import { refusalByName, startFence } from '../../app/fence/index.ts';
-import { parseRoutes } from '../../app/fence/system-proxy.ts';
+import { firstToConnect } from '#app/fence/dial.ts';
+import { refusalByName, startFence } from '#app/fence/index.ts';
+import { parseRoutes } from '#app/fence/system-proxy.ts';
 
 async function listen(t, server) {
   const sockets = [];

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import fc from 'fast-check';
-import { fileText } from '../../app/formats/file-text.ts';
+import { fileText } from '#app/formats/file-text.ts';
 import { documentOf, item, level, paragraph, run } from '../support/documents.ts';
 import { sample, workbookOf, zipOf } from '../support/files.ts';
 

@@ -2,8 +2,8 @@ import assert from 'node:assert/strict';
 import { rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
-import { settingsSchema } from '../../app/contract/settings.ts';
-import { createOversight } from '../../app/oversight/index.ts';
+import { settingsSchema } from '#app/contract/settings.ts';
+import { createOversight } from '#app/oversight/index.ts';
 import { temporaryStorage } from '../support/temporary-storage.ts';
 
 const writer = { kind: 'local', id: '1', name: 'Writer' };

@@ -3,7 +3,7 @@ import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { after, test } from 'node:test';
-import { readItemTable } from '../../app/recipes/item-table.ts';
+import { readItemTable } from '#app/recipes/lists/item-table.ts';
 
 const folder = mkdtempSync(join(tmpdir(), 'perch-table-'));
 after(() => rmSync(folder, { recursive: true }));

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import fc from 'fast-check';
-import { canonicalHost, isLocalException, isLocalHost } from '../../app/core/local-address.ts';
+import { canonicalHost, isLocalException, isLocalHost } from '#app/addresses/local-address.ts';
 
 const check = (property) => fc.assert(property, { seed: 47_600, numRuns: 300 });
 const octets = (value) => [24, 16, 8, 0].map((shift) => (value >>> shift) & 255);

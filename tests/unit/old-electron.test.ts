@@ -8,8 +8,8 @@ import {
   CONDA_ELECTRON_VERSION,
   executableIn,
   findElectron,
-} from '../../app/cli/runtime/find-electron.ts';
-import { getElectron } from '../../app/cli/runtime/get-electron.ts';
+} from '#app/cli/runtime/find-electron.ts';
+import { getElectron } from '#app/cli/runtime/get-electron.ts';
 import { Site } from '../support/site.ts';
 
 test('an old Electron in the cache serves only on request, and each start tries the download again', async (t) => {

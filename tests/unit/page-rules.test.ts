@@ -1,12 +1,12 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import fc from 'fast-check';
-import { parseAddress } from '../../app/core/address.ts';
-import { unusedFileName } from '../../app/core/files.ts';
-import { parseKeys } from '../../app/core/keys.ts';
-import { partOf } from '../../app/core/paging.ts';
-import { rejectAtDeadline } from '../../app/core/settle.ts';
-import { compareTyped } from '../../app/core/typed-value.ts';
+import { parseAddress } from '#app/addresses/url.ts';
+import { unusedFileName } from '#app/files/paths.ts';
+import { parseKeys } from '#app/input/keys.ts';
+import { partOf } from '#app/tools/paging.ts';
+import { rejectAtDeadline } from '#app/navigation/settle.ts';
+import { compareTyped } from '#app/input/typed-value.ts';
 
 const SEEDED = { seed: 1, numRuns: 200 };
 const anyText = fc.string({ unit: 'binary', maxLength: 300 });

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import { pdfText } from '../../app/formats/pdf/text.ts';
-import { notesOf, readOn } from '../../app/formats/reading-on.ts';
+import { pdfText } from '#app/formats/pdf/text.ts';
+import { notesOf, readOn } from '#app/formats/reading-on.ts';
 import { FILLED_FORM, pdfWith, put, type PdfPage } from '../support/documents.ts';
 
 const textOf = async (...pages: (string | PdfPage)[]) =>

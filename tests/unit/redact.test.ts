@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import fc from 'fast-check';
-import { redactUrl } from '../../app/core/redact.ts';
+import { redactUrl } from '#app/secrets/redact-url.ts';
 
 test('an ordinary address is kept whole', () => {
   for (const url of [

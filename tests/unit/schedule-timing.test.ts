@@ -1,8 +1,8 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import { cadenceOf, cronOf, USUAL_CADENCE } from '../../app/contract/cadence.ts';
-import { datedPath } from '../../app/recipes/dated-path.ts';
-import { nextRun, parseTiming } from '../../app/schedules/timing.ts';
+import { cadenceOf, cronOf, USUAL_CADENCE } from '#app/contract/cadence.ts';
+import { datedPath } from '#app/recipes/lists/dated-path.ts';
+import { nextRun, parseTiming } from '#app/schedules/timing.ts';
 
 test('a daily time comes once on every day of a year, however long each run takes', () => {
   for (const timezone of ['Europe/Berlin', 'America/New_York', 'Australia/Lord_Howe'])

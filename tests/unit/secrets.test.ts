@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import fc from 'fast-check';
-import { CallSecrets } from '../../app/core/secrets.ts';
+import { CallSecrets } from '#app/secrets/call-secrets.ts';
 
 test('an address loses its user, and the values of secret fields', () => {
   const secrets = new CallSecrets();

@@ -1,8 +1,8 @@
 import assert from 'node:assert/strict';
 import { homedir } from 'node:os';
 import { test } from 'node:test';
-import { parseBrowser } from '../../app/core/browsers.ts';
-import { parseSites } from '../../app/core/site.ts';
+import { parseBrowser } from '#app/settings/installed-browsers.ts';
+import { parseSites } from '#app/addresses/site.ts';
 
 test('a browser is named as people name it', () => {
   const names = {

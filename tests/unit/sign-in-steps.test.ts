@@ -1,8 +1,14 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import { isGoogle } from '../../app/contract/browser-advice.ts';
-import type { FormEntry } from '../../app/contract/page-sign-in.ts';
-import { isPrivateChannel, isSameForm, nameIn, repeatableSteps, withEntry } from '../../app/core/sign-in-steps.ts';
+import { isGoogle } from '#app/contract/browser-advice.ts';
+import type { FormEntry } from '#app/contract/page-sign-in.ts';
+import {
+  isPrivateChannel,
+  isSameForm,
+  nameIn,
+  repeatableSteps,
+  withEntry,
+} from '#main/browser/sessions/sign-in/steps.ts';
 
 const KINDS = { password: 'password', again: 'password', code: 'check' };
 

@@ -2,9 +2,9 @@ import assert from 'node:assert/strict';
 import { mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
-import { RefNumbers } from '../../app/store/ref-numbers.ts';
-import { SessionStore } from '../../app/store/session-store.ts';
-import { SettingsStore } from '../../app/store/settings-store.ts';
+import { RefNumbers } from '#app/store/ref-numbers.ts';
+import { SessionStore } from '#app/store/session-store.ts';
+import { SettingsStore } from '#app/settings/settings-store.ts';
 import { temporaryStorage } from '../support/temporary-storage.ts';
 
 const TOOLS = ['web_read', 'web_click', 'web_screenshot', 'web_eval'];

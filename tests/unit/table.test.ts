@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import { readTable, type TableRow } from '../../app/formats/table.ts';
-import { encodingNamed } from '../../app/formats/text.ts';
+import { readTable, type TableRow } from '#app/formats/table.ts';
+import { encodingNamed } from '#app/formats/text.ts';
 import { workbookOf } from '../support/files.ts';
 
 async function lastRow(bytes: Buffer, encoding?: string) {

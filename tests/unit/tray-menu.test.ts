@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import { iconOf, menuOf } from '../../main/ui/tray-menu.ts';
+import { iconOf, menuOf } from '#main/ui/tray-menu.ts';
 
 const idle = {
   paused: false,

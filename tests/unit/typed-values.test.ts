@@ -1,11 +1,11 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import { occurrences } from '../../app/contract/page-acting.ts';
+import { occurrences } from '#app/contract/page-acting.ts';
 import fc from 'fast-check';
-import { showsLabel } from '../../app/core/choices.ts';
-import { piecesForParts } from '../../app/core/date-parts.ts';
-import { parseKeys } from '../../app/core/keys.ts';
-import { compareTyped } from '../../app/core/typed-value.ts';
+import { showsLabel } from '#app/input/choices.ts';
+import { piecesForParts } from '#app/input/date-parts.ts';
+import { parseKeys } from '#app/input/keys.ts';
+import { compareTyped } from '#app/input/typed-value.ts';
 
 test('dressing is formatting', () => {
   for (const [typed, held, mark = '.'] of [

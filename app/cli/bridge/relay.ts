@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
-import { messageOf } from '../../core/failure.ts';
-import type { Home } from '../../core/home.ts';
+import { messageOf } from '#app/base/failure.ts';
+import type { Home } from '#app/files/home.ts';
 import { connectIfRunning, connectOrStart, whyClosed, type Link } from '../link/connect.ts';
 import { readLines } from '../link/lines.ts';
 import { printError } from '../terminal.ts';

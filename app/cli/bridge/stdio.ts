@@ -1,5 +1,5 @@
-import { LIMITS } from '../../contract/limits.ts';
-import type { Home } from '../../core/home.ts';
+import { LIMITS } from '#app/contract/limits.ts';
+import type { Home } from '#app/files/home.ts';
 import { readLines } from '../link/lines.ts';
 import { errorLine, idFromEnds, INVALID_REQUEST } from './messages.ts';
 import { Relay } from './relay.ts';

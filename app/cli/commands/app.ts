@@ -1,8 +1,8 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Command } from 'commander';
-import type { Status } from '../../contract/status.ts';
-import { Failure } from '../../core/failure.ts';
-import { findHome } from '../../core/home.ts';
+import type { Status } from '#app/contract/status.ts';
+import { Failure } from '#app/base/failure.ts';
+import { findHome } from '#app/files/home.ts';
 import { ask, askIfRunning, ignoreStop } from '../link/control.ts';
 import { isRunning } from '../link/app-process.ts';
 import { print, printJson, printTable } from '../terminal.ts';

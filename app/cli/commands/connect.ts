@@ -1,14 +1,14 @@
 import type { Command } from 'commander';
-import type { AiAppView, BridgeEntry } from '../../contract/ai-apps.ts';
-import { Failure, messageOf } from '../../core/failure.ts';
-import { findHome } from '../../core/home.ts';
+import type { AiAppView, BridgeEntry } from '#app/contract/ai-apps.ts';
+import { Failure, messageOf } from '#app/base/failure.ts';
+import { findHome } from '#app/files/home.ts';
 import { lastingNodePath, launcherEntry, scriptEntry } from '../runtime/bridge-entry.ts';
 import { print, printError, printJson, printTable } from '../terminal.ts';
 
 const APP_IDS = 'claude-desktop, claude-code, cursor, vscode, devin, windsurf, zed, codex or gemini';
 
 /** The parsers behind this are loaded only by the commands that need them. */
-const loadAiApps = (): Promise<typeof import('../../apps/index.ts')> => import('../../apps/index.ts');
+const loadAiApps = (): Promise<typeof import('#app/apps/index.ts')> => import('#app/apps/index.ts');
 
 /** How an AI app should start this copy of the command. */
 export function ownEntry(): BridgeEntry {

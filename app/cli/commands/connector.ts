@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import type { ConnectorView, GrantView } from '../../contract/connector.ts';
+import type { ConnectorView, GrantView } from '#app/contract/connector.ts';
 import { ask } from '../link/control.ts';
 import { asOneLine, localTime, print, printJson, printTable } from '../terminal.ts';
 import { splitList } from '../typed-values.ts';

@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
-import { findHome } from '../../core/home.ts';
-import { count } from '../../core/text.ts';
+import { findHome } from '#app/files/home.ts';
+import { count } from '#app/base/text.ts';
 import type { Finding } from '../doctor/findings.ts';
 import { print, printJson } from '../terminal.ts';
 import { ownEntry } from './connect.ts';

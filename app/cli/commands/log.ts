@@ -1,6 +1,6 @@
 import { InvalidArgumentError, type Command } from 'commander';
-import type { CallRow } from '../../contract/activity.ts';
-import { clip } from '../../core/text.ts';
+import type { CallRow } from '#app/contract/activity.ts';
+import { clip } from '#app/base/text.ts';
 import { ask, askIfRunning, ignoreStop } from '../link/control.ts';
 import { asOneLine, localTime, print, printError, printJson } from '../terminal.ts';
 

@@ -1,13 +1,20 @@
 import { randomUUID } from 'node:crypto';
-import type { CommandInput } from '../../contract/commands.ts';
-import type { RecipeView, RunAnswer, RunEvent } from '../../contract/recipes.ts';
-import { parameterKey } from '../../contract/session-key.ts';
-import { asFailure, Failure } from '../../core/failure.ts';
-import { count, quote } from '../../core/text.ts';
-import { ignore, within } from '../../core/waiting.ts';
-import { knownIn, readItemTable } from '../../recipes/item-table.ts';
-import { sharedValues } from '../../recipes/list-input.ts';
-import { checkPaths, reportCsv, resultsCsv, writeCsv, writeOutput, type ListedRows } from '../../recipes/run-files.ts';
+import type { CommandInput } from '#app/contract/commands.ts';
+import type { RecipeView, RunAnswer, RunEvent } from '#app/contract/recipes.ts';
+import { parameterKey } from '#app/contract/session-key.ts';
+import { asFailure, Failure } from '#app/base/failure.ts';
+import { count, quote } from '#app/base/text.ts';
+import { ignore, within } from '#app/base/async.ts';
+import { knownIn, readItemTable } from '#app/recipes/lists/item-table.ts';
+import { sharedValues } from '#app/recipes/lists/list-input.ts';
+import {
+  checkPaths,
+  reportCsv,
+  resultsCsv,
+  writeCsv,
+  writeOutput,
+  type ListedRows,
+} from '#app/recipes/lists/run-files.ts';
 import { ask, askIfRunning } from '../link/control.ts';
 import { RunProgress } from '../run-progress.ts';
 import { asOneLine, print, printError, printJson } from '../terminal.ts';

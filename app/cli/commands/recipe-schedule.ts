@@ -1,9 +1,9 @@
 import { resolve } from 'node:path';
-import { cronInWords, localTimezone } from '../../contract/cadence.ts';
-import { LIMITS } from '../../contract/limits.ts';
-import { isSameRecipe } from '../../contract/session-key.ts';
-import { Failure } from '../../core/failure.ts';
-import { count } from '../../core/text.ts';
+import { cronInWords, localTimezone } from '#app/contract/cadence.ts';
+import { LIMITS } from '#app/contract/limits.ts';
+import { isSameRecipe } from '#app/contract/session-key.ts';
+import { Failure } from '#app/base/failure.ts';
+import { count } from '#app/base/text.ts';
 import { ask } from '../link/control.ts';
 import { asOneLine, localTime, print, printJson } from '../terminal.ts';
 import { recipesAndValues, type RunOptions } from './recipe-run.ts';

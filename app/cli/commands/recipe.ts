@@ -1,9 +1,9 @@
 import type { Command } from 'commander';
-import { LIMITS } from '../../contract/limits.ts';
-import type { RecipeView } from '../../contract/recipes.ts';
-import type { ScheduleView } from '../../contract/schedules.ts';
-import { isSameRecipe } from '../../contract/session-key.ts';
-import { DEFAULT_SESSION } from '../../core/session-name.ts';
+import { LIMITS } from '#app/contract/limits.ts';
+import type { RecipeView } from '#app/contract/recipes.ts';
+import type { ScheduleView } from '#app/contract/schedules.ts';
+import { isSameRecipe } from '#app/contract/session-key.ts';
+import { DEFAULT_SESSION } from '#app/settings/session-name.ts';
 import { ask } from '../link/control.ts';
 import { asOneLine, localTime, print, printJson, printTable } from '../terminal.ts';
 import type { RunOptions } from './recipe-run.ts';

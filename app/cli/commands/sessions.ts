@@ -1,11 +1,16 @@
 import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { Option, type Command } from 'commander';
-import { GOOGLE_ADVICE, INSPECT_PAGE, isGoogle, SWITCH_LABEL } from '../../contract/browser-advice.ts';
-import { loginName } from '../../contract/login-name.ts';
-import type { SessionView } from '../../contract/sessions.ts';
-import { isBrowserName, parseBrowser, requireBrowser, requireRunningBrowser } from '../../core/browsers.ts';
-import { DEFAULT_SESSION } from '../../core/session-name.ts';
+import { GOOGLE_ADVICE, INSPECT_PAGE, isGoogle, SWITCH_LABEL } from '#app/contract/browser-advice.ts';
+import { loginName } from '#app/contract/login-name.ts';
+import type { SessionView } from '#app/contract/sessions.ts';
+import {
+  isBrowserName,
+  parseBrowser,
+  requireBrowser,
+  requireRunningBrowser,
+} from '#app/settings/installed-browsers.ts';
+import { DEFAULT_SESSION } from '#app/settings/session-name.ts';
 import { ask } from '../link/control.ts';
 import { asOneLine, localTime, print, printError, printJson, printTable } from '../terminal.ts';
 

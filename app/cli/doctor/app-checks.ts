@@ -1,8 +1,8 @@
 import { access, constants, stat } from 'node:fs/promises';
-import perchPackage from '../../../package.json' with { type: 'json' };
-import type { Settings } from '../../contract/settings.ts';
-import type { Status } from '../../contract/status.ts';
-import type { Home } from '../../core/home.ts';
+import perchPackage from '#package.json' with { type: 'json' };
+import type { Settings } from '#app/contract/settings.ts';
+import type { Status } from '#app/contract/status.ts';
+import type { Home } from '#app/files/home.ts';
 import { ask } from '../link/control.ts';
 import { attempt, fault, note, ok, type Finding } from './findings.ts';
 

@@ -2,9 +2,9 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { homedir } from 'node:os';
 import { text } from 'node:stream/consumers';
-import { listAiApps, runsEntry } from '../../apps/index.ts';
-import type { AiAppView, BridgeEntry } from '../../contract/ai-apps.ts';
-import { count } from '../../core/text.ts';
+import { listAiApps, runsEntry } from '#app/apps/index.ts';
+import type { AiAppView, BridgeEntry } from '#app/contract/ai-apps.ts';
+import { count } from '#app/base/text.ts';
 import { greet } from '../link/mcp-client.ts';
 import { fault, note, ok, type Finding } from './findings.ts';
 

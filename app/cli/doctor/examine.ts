@@ -1,5 +1,5 @@
-import type { BridgeEntry } from '../../contract/ai-apps.ts';
-import type { Home } from '../../core/home.ts';
+import type { BridgeEntry } from '#app/contract/ai-apps.ts';
+import type { Home } from '#app/files/home.ts';
 import { checkApp, runSelfTest } from './app-checks.ts';
 import { checkAiApps, checkBridge } from './client-checks.ts';
 import { attempt, type Finding } from './findings.ts';

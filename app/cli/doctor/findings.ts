@@ -1,4 +1,4 @@
-import { messageOf } from '../../core/failure.ts';
+import { messageOf } from '#app/base/failure.ts';
 
 export interface Finding {
   name: string;

@@ -1,8 +1,8 @@
 import { spawn } from 'node:child_process';
 import { closeSync, existsSync, fstatSync, ftruncateSync, openSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { Failure } from '../../core/failure.ts';
-import type { Home } from '../../core/home.ts';
+import { Failure } from '#app/base/failure.ts';
+import type { Home } from '#app/files/home.ts';
 import { commandFor, electronCommand, isRoutineComplaint } from '../runtime/electron.ts';
 
 const MAX_LOG_BYTES = 1024 * 1024;

@@ -2,8 +2,8 @@ import { mkdirSync, statSync } from 'node:fs';
 import { createConnection, type Socket } from 'node:net';
 import { dirname, join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { Failure, messageOf } from '../../core/failure.ts';
-import type { Home } from '../../core/home.ts';
+import { Failure, messageOf } from '#app/base/failure.ts';
+import type { Home } from '#app/files/home.ts';
 import { electronFolder } from '../runtime/electron.ts';
 import { appLogPath, spawnApp, type AppProcess } from './app-process.ts';
 

@@ -1,6 +1,6 @@
-import type { CommandInput, CommandName, CommandReply, CommandResult } from '../../contract/commands.ts';
-import { Failure } from '../../core/failure.ts';
-import { findHome } from '../../core/home.ts';
+import type { CommandInput, CommandName, CommandReply, CommandResult } from '#app/contract/commands.ts';
+import { Failure } from '#app/base/failure.ts';
+import { findHome } from '#app/files/home.ts';
 import { connectIfRunning, connectOrStart, whyClosed, type Link } from './connect.ts';
 import { readLines } from './lines.ts';
 

@@ -1,5 +1,5 @@
-import perchPackage from '../../../package.json' with { type: 'json' };
-import { Failure } from '../../core/failure.ts';
+import perchPackage from '#package.json' with { type: 'json' };
+import { Failure } from '#app/base/failure.ts';
 import { lineOf, type Message } from '../bridge/messages.ts';
 import { readLines } from './lines.ts';
 import type { Readable, Writable } from 'node:stream';

@@ -1,7 +1,7 @@
 import { realpathSync } from 'node:fs';
 import { join } from 'node:path';
-import type { BridgeEntry } from '../../contract/ai-apps.ts';
-import { findHome, type Home } from '../../core/home.ts';
+import type { BridgeEntry } from '#app/contract/ai-apps.ts';
+import { findHome, type Home } from '#app/files/home.ts';
 import { findProgram, packageFolder } from './places.ts';
 
 export function launcherPath(home: Home): string {

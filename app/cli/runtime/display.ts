@@ -5,7 +5,7 @@ import type { Socket } from 'node:net';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
-import { Failure } from '../../core/failure.ts';
+import { Failure } from '#app/base/failure.ts';
 import { findProgram } from './places.ts';
 import { installPackages } from './system-packages.ts';
 

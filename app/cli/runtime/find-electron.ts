@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import electronPackage from 'electron/package.json' with { type: 'json' };
-import { Failure } from '../../core/failure.ts';
+import { Failure } from '#app/base/failure.ts';
 import { cacheFolder, packageFolder } from './places.ts';
 
 export const ELECTRON_VERSION = electronPackage.version;

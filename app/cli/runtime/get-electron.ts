@@ -4,7 +4,7 @@ import { mkdtemp, readdir, readFile, rename, rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { download, ElectronDownloadCacheMode } from '@electron/get';
 import checksums from 'electron/checksums.json' with { type: 'json' };
-import { Failure, messageOf } from '../../core/failure.ts';
+import { Failure, messageOf } from '#app/base/failure.ts';
 import { cachedElectronFolder, CONDA_ELECTRON_VERSION, ELECTRON_VERSION, findElectron } from './find-electron.ts';
 import { withLock } from './lock.ts';
 import { cacheFolder, findProgram } from './places.ts';

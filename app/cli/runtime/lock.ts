@@ -2,7 +2,7 @@ import { mkdirSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { lock } from 'proper-lockfile';
-import { ignore } from '../../core/waiting.ts';
+import { ignore } from '#app/base/async.ts';
 
 const waitIfHeld = (error: NodeJS.ErrnoException): Promise<void> =>
   error.code === 'ELOCKED' ? sleep(30) : Promise.reject(error);

@@ -1,6 +1,6 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { Failure } from '../../core/failure.ts';
+import { Failure } from '#app/base/failure.ts';
 import { withLock } from './lock.ts';
 import { cacheFolder, findProgram } from './places.ts';
 

@@ -1,5 +1,5 @@
 /** What lies on top of a PDF's page: a form's fields, typed text, comments and marks. */
-import { clip } from '../../core/text.ts';
+import { clip } from '#app/base/text.ts';
 
 /** The library's record of one, which it has no type for. */
 export interface Annotation {

@@ -1,11 +1,11 @@
 /** What follows from an action's input: the page's work, a navigation, a popup. */
-import { LIMITS } from '../../../app/contract/limits.ts';
-import { withoutHash } from '../../../app/core/address.ts';
-import type { Effects } from '../../../app/core/page-actor.ts';
-import { Failure } from '../../../app/core/failure.ts';
-import { PATIENCE_MS } from '../../../app/core/settle.ts';
-import { count } from '../../../app/core/text.ts';
-import type { Navigation } from '../../../app/core/verdict.ts';
+import { LIMITS } from '#app/contract/limits.ts';
+import { withoutHash } from '#app/addresses/url.ts';
+import type { Effects } from '#app/interfaces/page-actor.ts';
+import { Failure } from '#app/base/failure.ts';
+import { PATIENCE_MS } from '#app/navigation/settle.ts';
+import { count } from '#app/base/text.ts';
+import type { Navigation } from '#app/navigation/verdict.ts';
 import { arrive, untilUsable } from '../loading/navigate.ts';
 import { LOOK_AGAIN_MS, pageActivity, probePage } from '../loading/settling.ts';
 import { glimpse } from '../reading/changes.ts';

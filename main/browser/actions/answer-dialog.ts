@@ -1,6 +1,6 @@
-import type { Effects } from '../../../app/core/page-actor.ts';
-import { Failure } from '../../../app/core/failure.ts';
-import { ignore, within } from '../../../app/core/waiting.ts';
+import type { Effects } from '#app/interfaces/page-actor.ts';
+import { Failure } from '#app/base/failure.ts';
+import { ignore, within } from '#app/base/async.ts';
 import { NO_BASELINE } from '../reading/changes.ts';
 import { carryOut } from './action.ts';
 import type { PageCall } from '../tab/page-call.ts';

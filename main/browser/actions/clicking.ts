@@ -1,8 +1,8 @@
 /** A click, and what it has to bring about where the target is a checkbox, a radio button or a switch. */
-import type { Tick } from '../../../app/contract/page-acting.ts';
-import { Failure } from '../../../app/core/failure.ts';
-import type { Click, Effects, Where } from '../../../app/core/page-actor.ts';
-import { quote } from '../../../app/core/text.ts';
+import type { Tick } from '#app/contract/page-acting.ts';
+import { Failure } from '#app/base/failure.ts';
+import type { Click, Effects, Where } from '#app/interfaces/page-actor.ts';
+import { quote } from '#app/base/text.ts';
 import { aimAtPoint } from '../reading/screenshot-points.ts';
 import { label, locate, whenReady } from '../reading/targets.ts';
 import type { PageCall } from '../tab/page-call.ts';

@@ -1,8 +1,8 @@
 import { clipboard as personsClipboard } from 'electron';
-import { LIMITS } from '../../../app/contract/limits.ts';
-import type { Clip, ClipboardKey, TransferReport } from '../../../app/contract/page-transfer.ts';
-import type { Effects } from '../../../app/core/page-actor.ts';
-import { clip as shorten } from '../../../app/core/text.ts';
+import { LIMITS } from '#app/contract/limits.ts';
+import type { Clip, ClipboardKey, TransferReport } from '#app/contract/page-transfer.ts';
+import type { Effects } from '#app/interfaces/page-actor.ts';
+import { clip as shorten } from '#app/base/text.ts';
 import { frameIn, mainFrame } from '../tab/frame-tree.ts';
 import type { Frame } from '../tab/frames.ts';
 import type { PageCall } from '../tab/page-call.ts';

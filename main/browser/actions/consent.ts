@@ -1,14 +1,14 @@
 /** The question before an input that commits. The ledger asks about the writes that such a yes does not cover. */
-import type { Change, Rule } from '../../../app/contract/confirmations.ts';
-import type { Commitment, Trigger } from '../../../app/contract/page-acting.ts';
-import type { Preview } from '../../../app/core/browser.ts';
-import { Failure } from '../../../app/core/failure.ts';
-import { clip } from '../../../app/core/text.ts';
-import { abortable, ignore, within } from '../../../app/core/waiting.ts';
-import type { Action, Yes } from '../../../app/writes/action.ts';
-import { commits } from '../../../app/writes/commitments.ts';
-import { operationOf, seenFrom, withoutIds } from '../../../app/writes/operation.ts';
-import { formSending, MASK, safeFacts } from '../../../app/writes/showing.ts';
+import type { Change, Rule } from '#app/contract/confirmations.ts';
+import type { Commitment, Trigger } from '#app/contract/page-acting.ts';
+import type { Preview } from '#app/interfaces/browser.ts';
+import { Failure } from '#app/base/failure.ts';
+import { clip } from '#app/base/text.ts';
+import { abortable, ignore, within } from '#app/base/async.ts';
+import type { Action, Yes } from '#app/writes/action.ts';
+import { commits } from '#app/writes/commitments.ts';
+import { operationOf, seenFrom, withoutIds } from '#app/writes/operation.ts';
+import { formSending, MASK, safeFacts } from '#app/writes/showing.ts';
 import { snapshot } from '../reading/snapshot.ts';
 import { locate } from '../reading/targets.ts';
 import type { Frame } from '../tab/frames.ts';

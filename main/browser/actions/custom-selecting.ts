@@ -1,10 +1,10 @@
 /** Brings a dropdown that the page draws itself to exactly the values wanted, and confirms that once it has closed. */
-import type { Chip, Choice, Dropdown } from '../../../app/contract/page-acting.ts';
-import { choicesNamed, pick, showsLabel } from '../../../app/core/choices.ts';
-import { Failure } from '../../../app/core/failure.ts';
-import { parseModifier } from '../../../app/core/keys.ts';
-import { quote } from '../../../app/core/text.ts';
-import { fold } from '../../../app/core/typed-value.ts';
+import type { Chip, Choice, Dropdown } from '#app/contract/page-acting.ts';
+import { choicesNamed, pick, showsLabel } from '#app/input/choices.ts';
+import { Failure } from '#app/base/failure.ts';
+import { parseModifier } from '#app/input/keys.ts';
+import { quote } from '#app/base/text.ts';
+import { fold } from '#app/input/typed-value.ts';
 import { label } from '../reading/targets.ts';
 import { PLAIN, type Press } from './input.ts';
 import type { Menu } from './menu.ts';

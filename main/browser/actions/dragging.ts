@@ -1,8 +1,8 @@
 /** Serves both kinds of drag: pages that follow the pointer, and the browser's own drag and drop. */
 import type { Protocol } from 'devtools-protocol';
-import type { Point } from '../../../app/contract/page.ts';
-import { Failure } from '../../../app/core/failure.ts';
-import type { Effects, Where } from '../../../app/core/page-actor.ts';
+import type { Point } from '#app/contract/page.ts';
+import { Failure } from '#app/base/failure.ts';
+import type { Effects, Where } from '#app/interfaces/page-actor.ts';
 import { inViewport } from '../reading/aiming.ts';
 import { accepted } from '../reading/targets.ts';
 import type { PageCall } from '../tab/page-call.ts';

@@ -1,7 +1,7 @@
 /** Keeps a field from being sent with another meaning than was typed, as when a page clamps it on losing the focus. */
-import { Failure } from '../../../app/core/failure.ts';
-import { quote } from '../../../app/core/text.ts';
-import { compareTyped } from '../../../app/core/typed-value.ts';
+import { Failure } from '#app/base/failure.ts';
+import { quote } from '#app/base/text.ts';
+import { compareTyped } from '#app/input/typed-value.ts';
 import type { Frame } from '../tab/frames.ts';
 import type { PageCall } from '../tab/page-call.ts';
 

@@ -1,10 +1,10 @@
 import type { Protocol } from 'devtools-protocol';
-import { LIMITS } from '../../../app/contract/limits.ts';
-import type { Effects } from '../../../app/core/page-actor.ts';
-import { NOTHING_CHANGED } from '../../../app/core/changes.ts';
-import { Failure, messageOf } from '../../../app/core/failure.ts';
-import { quote } from '../../../app/core/text.ts';
-import { abortable, ignore, within } from '../../../app/core/waiting.ts';
+import { LIMITS } from '#app/contract/limits.ts';
+import type { Effects } from '#app/interfaces/page-actor.ts';
+import { NOTHING_CHANGED } from '../reading/describe-changes.ts';
+import { Failure, messageOf } from '#app/base/failure.ts';
+import { quote } from '#app/base/text.ts';
+import { abortable, ignore, within } from '#app/base/async.ts';
 import { act } from './action.ts';
 import { SCRIPT_GROUP } from './input.ts';
 import { PageCall, unlessGone } from '../tab/page-call.ts';

@@ -1,9 +1,9 @@
 /** Fields that hold a value rather than text: dates, times, colours, sliders and spinbuttons. */
-import type { Field, Stepper } from '../../../app/contract/page-acting.ts';
-import { piecesForParts } from '../../../app/core/date-parts.ts';
-import { Failure } from '../../../app/core/failure.ts';
-import { quote } from '../../../app/core/text.ts';
-import { numberIn } from '../../../app/core/typed-value.ts';
+import type { Field, Stepper } from '#app/contract/page-acting.ts';
+import { piecesForParts } from '#app/input/date-parts.ts';
+import { Failure } from '#app/base/failure.ts';
+import { quote } from '#app/base/text.ts';
+import { numberIn } from '#app/input/typed-value.ts';
 import { label } from '../reading/targets.ts';
 import type { Frame } from '../tab/frames.ts';
 import type { Act } from './action.ts';

@@ -1,6 +1,6 @@
-import type { KeyReceipt } from '../../../app/contract/page-acting.ts';
-import { Failure } from '../../../app/core/failure.ts';
-import { parseKeys, pressFor, type KeyPress } from '../../../app/core/keys.ts';
+import type { KeyReceipt } from '#app/contract/page-acting.ts';
+import { Failure } from '#app/base/failure.ts';
+import { parseKeys, pressFor, type KeyPress } from '#app/input/keys.ts';
 import { accepted, label } from '../reading/targets.ts';
 import type { Frame } from '../tab/frames.ts';
 import type { Target } from '../tab/refs.ts';

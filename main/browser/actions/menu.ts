@@ -1,5 +1,5 @@
-import type { Choice, Dropdown } from '../../../app/contract/page-acting.ts';
-import { Failure } from '../../../app/core/failure.ts';
+import type { Choice, Dropdown } from '#app/contract/page-acting.ts';
+import { Failure } from '#app/base/failure.ts';
 import { LOOK_AGAIN_MS } from '../loading/settling.ts';
 import { label } from '../reading/targets.ts';
 import type { Frame } from '../tab/frames.ts';

@@ -1,6 +1,6 @@
-import type { ScrollDirection } from '../../../app/contract/page-acting.ts';
-import { Failure } from '../../../app/core/failure.ts';
-import type { Effects, Where } from '../../../app/core/page-actor.ts';
+import type { ScrollDirection } from '#app/contract/page-acting.ts';
+import { Failure } from '#app/base/failure.ts';
+import type { Effects, Where } from '#app/interfaces/page-actor.ts';
 import { aim } from '../reading/aiming.ts';
 import { aimAtPoint } from '../reading/screenshot-points.ts';
 import { accepted, locate } from '../reading/targets.ts';

@@ -1,8 +1,8 @@
 /** Brings the pointer to a target, presses it once, and confirms who got the press. */
-import type { PressReceipt, Purpose } from '../../../app/contract/page-acting.ts';
-import { Failure } from '../../../app/core/failure.ts';
-import type { Where } from '../../../app/core/page-actor.ts';
-import { ignore } from '../../../app/core/waiting.ts';
+import type { PressReceipt, Purpose } from '#app/contract/page-acting.ts';
+import { Failure } from '#app/base/failure.ts';
+import type { Where } from '#app/interfaces/page-actor.ts';
+import { ignore } from '#app/base/async.ts';
 import { aim, type Aimed } from '../reading/aiming.ts';
 import { aimAtPoint } from '../reading/screenshot-points.ts';
 import { accepted, label, locate, whenReady, type Located } from '../reading/targets.ts';

@@ -1,13 +1,13 @@
 /** What ends in a download without the site having sent one: `web_save`, and a page's `print()`. */
 import { WebContentsView, type PrintToPDFOptions, type WebContents } from 'electron';
-import { LIMITS } from '../../../app/contract/limits.ts';
-import type { TransferReport } from '../../../app/contract/page-transfer.ts';
-import { isWeb } from '../../../app/core/address.ts';
-import { asFailure, Failure } from '../../../app/core/failure.ts';
-import { withoutSecretLinks } from '../../../app/core/pdf-secrets.ts';
-import { count, quote } from '../../../app/core/text.ts';
-import { describeDownload, explainRefusal, type Download } from '../../../app/core/verdict.ts';
-import { abortable, within } from '../../../app/core/waiting.ts';
+import { LIMITS } from '#app/contract/limits.ts';
+import type { TransferReport } from '#app/contract/page-transfer.ts';
+import { isWeb } from '#app/addresses/url.ts';
+import { asFailure, Failure } from '#app/base/failure.ts';
+import { withoutSecretLinks } from '#app/secrets/pdf-links.ts';
+import { count, quote } from '#app/base/text.ts';
+import { describeDownload, explainRefusal, type Download } from '#app/navigation/verdict.ts';
+import { abortable, within } from '#app/base/async.ts';
 import { withEndingOf, type Downloads, type Expected } from '../profile/downloads.ts';
 import { bytesOfPdf } from '../reading/pdf-bytes.ts';
 import { requirePage } from '../reading/reading.ts';

@@ -1,8 +1,8 @@
-import type { Dropdown } from '../../../app/contract/page-acting.ts';
-import { pick, showsLabel } from '../../../app/core/choices.ts';
-import { Failure } from '../../../app/core/failure.ts';
-import { parseModifier, pressFor } from '../../../app/core/keys.ts';
-import type { Effects } from '../../../app/core/page-actor.ts';
+import type { Dropdown } from '#app/contract/page-acting.ts';
+import { pick, showsLabel } from '#app/input/choices.ts';
+import { Failure } from '#app/base/failure.ts';
+import { parseModifier, pressFor } from '#app/input/keys.ts';
+import type { Effects } from '#app/interfaces/page-actor.ts';
 import { aim } from '../reading/aiming.ts';
 import { accepted, label, locate, whenReady } from '../reading/targets.ts';
 import type { PageCall } from '../tab/page-call.ts';

@@ -1,11 +1,11 @@
 /** The tools that a page offers through WebMCP. They live in the page's own world, so nothing they say is trusted. */
-import { LIMITS } from '../../../app/contract/limits.ts';
-import { TOOLS_READY, TOOLS_READY_MS } from '../../../app/contract/page-site-tools.ts';
-import { Failure } from '../../../app/core/failure.ts';
-import type { Effects } from '../../../app/core/page-actor.ts';
-import { checkArguments, namesOf, resultIn, toolsIn, type SiteTool } from '../../../app/core/site-tools.ts';
-import { clip, quote } from '../../../app/core/text.ts';
-import { ignore, within } from '../../../app/core/waiting.ts';
+import { LIMITS } from '#app/contract/limits.ts';
+import { TOOLS_READY, TOOLS_READY_MS } from '#app/contract/page-site-tools.ts';
+import { Failure } from '#app/base/failure.ts';
+import type { Effects } from '#app/interfaces/page-actor.ts';
+import { checkArguments, namesOf, resultIn, toolsIn, type SiteTool } from '#app/interfaces/site-tools.ts';
+import { clip, quote } from '#app/base/text.ts';
+import { ignore, within } from '#app/base/async.ts';
 import { requirePage } from '../reading/reading.ts';
 import type { Reply } from '../tab/cdp.ts';
 import type { PageCall } from '../tab/page-call.ts';

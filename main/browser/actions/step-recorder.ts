@@ -1,11 +1,11 @@
 /** Keeps the calls on a tab, so that a recipe can be made of them; and runs a recipe's step under its checks. */
-import { LIMITS } from '../../../app/contract/limits.ts';
-import { narrowed, type Lasting, type Naming } from '../../../app/contract/page-recipes.ts';
-import type { CallScope } from '../../../app/core/browser.ts';
-import type { Effects } from '../../../app/core/page-actor.ts';
-import { LEADING_REF, onlyLooks, type PastCall, type Replay } from '../../../app/core/trail.ts';
-import { ignore, within } from '../../../app/core/waiting.ts';
-import { sendingInWords } from '../../../app/core/writes.ts';
+import { LIMITS } from '#app/contract/limits.ts';
+import { narrowed, type Lasting, type Naming } from '#app/contract/page-recipes.ts';
+import type { CallScope } from '#app/interfaces/browser.ts';
+import type { Effects } from '#app/interfaces/page-actor.ts';
+import { LEADING_REF, onlyLooks, type PastCall, type Replay } from '#app/steps/call-history.ts';
+import { ignore, within } from '#app/base/async.ts';
+import { sendingInWords } from '#app/writes/receipt.ts';
 import { locate, whenReady } from '../reading/targets.ts';
 import type { PageCall } from '../tab/page-call.ts';
 import type { Target } from '../tab/refs.ts';

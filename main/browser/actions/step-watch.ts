@@ -1,16 +1,16 @@
 /** What follows from one action: for a recipe to be taught by it, or for a recipe's step to be held to that. */
-import { LIMITS } from '../../../app/contract/limits.ts';
-import type { PageFacts } from '../../../app/contract/page-recipes.ts';
-import type { CallScope } from '../../../app/core/browser.ts';
-import { Failure } from '../../../app/core/failure.ts';
-import type { Effects } from '../../../app/core/page-actor.ts';
-import { shows } from '../../../app/core/record-check.ts';
-import { isComplaint } from '../../../app/core/site-words.ts';
-import { heededWrites, isForSite, mainMessage, objectionTo, type Outcome } from '../../../app/core/step-outcome.ts';
-import { quote } from '../../../app/core/text.ts';
-import type { PastCall, Replay } from '../../../app/core/trail.ts';
-import { ignore, within } from '../../../app/core/waiting.ts';
-import { gaveInput, SOCKET, wasSent } from '../../../app/core/writes.ts';
+import { LIMITS } from '#app/contract/limits.ts';
+import type { PageFacts } from '#app/contract/page-recipes.ts';
+import type { CallScope } from '#app/interfaces/browser.ts';
+import { Failure } from '#app/base/failure.ts';
+import type { Effects } from '#app/interfaces/page-actor.ts';
+import { shows } from '#app/steps/record-check.ts';
+import { isComplaint } from '#app/steps/site-messages.ts';
+import { heededWrites, isForSite, mainMessage, objectionTo, type Outcome } from '#app/steps/outcome.ts';
+import { quote } from '#app/base/text.ts';
+import type { PastCall, Replay } from '#app/steps/call-history.ts';
+import { ignore, within } from '#app/base/async.ts';
+import { gaveInput, SOCKET, wasSent } from '#app/writes/receipt.ts';
 import { locateAll } from '../reading/targets.ts';
 import { PageCall } from '../tab/page-call.ts';
 import type { Tab } from '../tab/tab.ts';

@@ -1,5 +1,5 @@
-import { TRANSFER_BINDING, type TransferReport } from '../../../app/contract/page-transfer.ts';
-import { ignore } from '../../../app/core/waiting.ts';
+import { TRANSFER_BINDING, type TransferReport } from '#app/contract/page-transfer.ts';
+import { ignore } from '#app/base/async.ts';
 import type { Downloads } from '../profile/downloads.ts';
 import type { Tab } from '../tab/tab.ts';
 import type { Clipboard } from './clipboard.ts';

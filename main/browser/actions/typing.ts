@@ -1,9 +1,9 @@
-import { occurrences } from '../../../app/contract/page-acting.ts';
-import { Failure } from '../../../app/core/failure.ts';
-import type { KeyPress } from '../../../app/core/keys.ts';
-import type { Effects, Typing } from '../../../app/core/page-actor.ts';
-import { quote } from '../../../app/core/text.ts';
-import { compareTyped, withUnixLineEnds } from '../../../app/core/typed-value.ts';
+import { occurrences } from '#app/contract/page-acting.ts';
+import { Failure } from '#app/base/failure.ts';
+import type { KeyPress } from '#app/input/keys.ts';
+import type { Effects, Typing } from '#app/interfaces/page-actor.ts';
+import { quote } from '#app/base/text.ts';
+import { compareTyped, withUnixLineEnds } from '#app/input/typed-value.ts';
 import { accepted, label, locate } from '../reading/targets.ts';
 import type { PageCall } from '../tab/page-call.ts';
 import { act, type Act } from './action.ts';

@@ -1,11 +1,11 @@
 import { basename } from 'node:path';
 import type { Protocol } from 'devtools-protocol';
-import type { Upload } from '../../../app/core/browser.ts';
-import type { Effects } from '../../../app/core/page-actor.ts';
-import { Failure } from '../../../app/core/failure.ts';
-import { uploadablePath } from '../../../app/core/files.ts';
-import { findDownload, isBareName } from '../../../app/core/session-files.ts';
-import { count } from '../../../app/core/text.ts';
+import type { Upload } from '#app/interfaces/browser.ts';
+import type { Effects } from '#app/interfaces/page-actor.ts';
+import { Failure } from '#app/base/failure.ts';
+import { uploadablePath } from '#app/files/paths.ts';
+import { findDownload, isBareName } from '#app/files/session-files.ts';
+import { count } from '#app/base/text.ts';
 import type { Downloads } from '../profile/downloads.ts';
 import { aim, type Aimed } from '../reading/aiming.ts';
 import { accepted, label, locate } from '../reading/targets.ts';

@@ -1,10 +1,10 @@
-import { LIMITS } from '../../../app/contract/limits.ts';
-import { withoutHash } from '../../../app/core/address.ts';
-import type { LoadEvent } from '../../../app/core/browser.ts';
-import { Failure } from '../../../app/core/failure.ts';
-import { quote } from '../../../app/core/text.ts';
-import { judge, type Ending, type Navigation } from '../../../app/core/verdict.ts';
-import { ignore } from '../../../app/core/waiting.ts';
+import { LIMITS } from '#app/contract/limits.ts';
+import { withoutHash } from '#app/addresses/url.ts';
+import type { LoadEvent } from '#app/interfaces/browser.ts';
+import { Failure } from '#app/base/failure.ts';
+import { quote } from '#app/base/text.ts';
+import { judge, type Ending, type Navigation } from '#app/navigation/verdict.ts';
+import { ignore } from '#app/base/async.ts';
 import type { PageCall } from '../tab/page-call.ts';
 import { endAtDeadline, endingWithoutDocument, settle, stopLoading } from './settling.ts';
 import type { Tab } from '../tab/tab.ts';

@@ -1,9 +1,9 @@
-import type { Activity, Probe } from '../../../app/contract/page-loading.ts';
-import { samePlace } from '../../../app/core/address.ts';
-import { Failure } from '../../../app/core/failure.ts';
-import { isSettled, rejectAtDeadline } from '../../../app/core/settle.ts';
-import type { Download, Ending } from '../../../app/core/verdict.ts';
-import { ignore, within } from '../../../app/core/waiting.ts';
+import type { Activity, Probe } from '#app/contract/page-loading.ts';
+import { samePlace } from '#app/addresses/url.ts';
+import { Failure } from '#app/base/failure.ts';
+import { isSettled, rejectAtDeadline } from '#app/navigation/settle.ts';
+import type { Download, Ending } from '#app/navigation/verdict.ts';
+import { ignore, within } from '#app/base/async.ts';
 import type { Frame } from '../tab/frames.ts';
 import { unlessGone, type PageCall } from '../tab/page-call.ts';
 import { inEachFrame } from '../tab/frame-tree.ts';

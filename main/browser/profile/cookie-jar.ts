@@ -1,7 +1,7 @@
 import type { Protocol } from 'devtools-protocol';
-import { Failure } from '../../../app/core/failure.ts';
-import { siteOf, siteOfHost } from '../../../app/core/site.ts';
-import { ignore, within } from '../../../app/core/waiting.ts';
+import { Failure } from '#app/base/failure.ts';
+import { siteOf, siteOfHost } from '#app/addresses/site.ts';
+import { ignore, within } from '#app/base/async.ts';
 import type { Method, Params, Reply, CdpRouter } from '../tab/cdp.ts';
 
 export type Cookie = Protocol.Network.Cookie;

@@ -2,7 +2,7 @@
 import { existsSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { app } from 'electron';
-import { Failure } from '../../../app/core/failure.ts';
+import { Failure } from '#app/base/failure.ts';
 import { keyState } from './keychain.ts';
 
 /** The packaged version 0.1.0 encrypted Chromium's own store. A build without that fuse would drop its cookies. */

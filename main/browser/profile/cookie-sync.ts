@@ -1,6 +1,6 @@
-import { asFailure } from '../../../app/core/failure.ts';
-import { siteOfHost } from '../../../app/core/site.ts';
-import { ignore, Queue } from '../../../app/core/waiting.ts';
+import { asFailure } from '#app/base/failure.ts';
+import { siteOfHost } from '#app/addresses/site.ts';
+import { ignore, Queue } from '#app/base/async.ts';
 import { cookieKey, sameCookie, siteOfCookie, type Cookie, type Cookies } from './cookie-jar.ts';
 import type { CookieVault } from './cookie-vault.ts';
 import type { Partition } from './partition.ts';

@@ -2,7 +2,7 @@ import { globSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { writeFile } from 'atomically';
 import * as z from 'zod';
-import { ignore } from '../../../app/core/waiting.ts';
+import { ignore } from '#app/base/async.ts';
 import { cookieKey, type Cookie } from './cookie-jar.ts';
 import { forgetStoreKey } from './cookie-key.ts';
 import { hasOldStore, readOldStore, removeOldStore, setAsideOldStores } from './cookie-store.ts';

@@ -4,15 +4,15 @@ import { existsSync, globSync, mkdirSync, renameSync, rmSync, statfsSync } from 
 import { mkdir, rm, writeFile } from 'node:fs/promises';
 import { extname, join } from 'node:path';
 import type { DownloadItem } from 'electron';
-import { LIMITS } from '../../../app/contract/limits.ts';
-import type { GivenFile } from '../../../app/core/browser.ts';
-import { asFailure, Failure } from '../../../app/core/failure.ts';
-import { unusedFileName } from '../../../app/core/files.ts';
-import { RateLimit } from '../../../app/core/rate-limit.ts';
-import { grantFolder } from '../../../app/core/session-files.ts';
-import type { Download } from '../../../app/core/verdict.ts';
-import { ignore } from '../../../app/core/waiting.ts';
-import { keepCharset } from '../../../app/formats/declared-charset.ts';
+import { LIMITS } from '#app/contract/limits.ts';
+import type { GivenFile } from '#app/interfaces/browser.ts';
+import { asFailure, Failure } from '#app/base/failure.ts';
+import { unusedFileName } from '#app/files/paths.ts';
+import { RateLimit } from '../tab/rate-limit.ts';
+import { grantFolder } from '#app/files/session-files.ts';
+import type { Download } from '#app/navigation/verdict.ts';
+import { ignore } from '#app/base/async.ts';
+import { keepCharset } from '#app/formats/declared-charset.ts';
 import type { Tab } from '../tab/tab.ts';
 
 /** Chromium does not say why it gave a file up, so a disk with less to spare than this is taken to be the cause. */

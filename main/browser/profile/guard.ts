@@ -1,8 +1,8 @@
 import { session as sessions, type OnBeforeRequestListenerDetails, type Session } from 'electron';
-import { portOf } from '../../../app/core/address.ts';
-import { Queue } from '../../../app/core/waiting.ts';
-import type { Ending, FenceRefusal } from '../../../app/core/verdict.ts';
-import { refusalByName, startFence, type Fence, type FenceRules, type Refusal } from '../../../app/fence/index.ts';
+import { portOf } from '#app/addresses/url.ts';
+import { Queue } from '#app/base/async.ts';
+import type { Ending, FenceRefusal } from '#app/navigation/verdict.ts';
+import { refusalByName, startFence, type Fence, type FenceRules, type Refusal } from '#app/fence/index.ts';
 import type { LoadFailure } from '../tab/navigation-state.ts';
 
 /** None of these reaches the network or the disk. The PDF viewer needs the last two. */

@@ -1,4 +1,4 @@
-import { ignore, within } from '../../../app/core/waiting.ts';
+import { ignore, within } from '#app/base/async.ts';
 import type { Tab } from '../tab/tab.ts';
 
 /** Long, since a page that does not answer is loaded again, and loses what was typed. */

@@ -1,7 +1,7 @@
 /** Chromium keeps public pages from this computer and its network. This answers its question, and tells of refusals. */
 import type { Protocol } from 'devtools-protocol';
-import { allows } from '../../../app/core/allowlist.ts';
-import { redactUrl } from '../../../app/core/redact.ts';
+import { allows } from '#app/addresses/allowlist.ts';
+import { redactUrl } from '#app/secrets/redact-url.ts';
 import type { Tab } from '../tab/tab.ts';
 
 const PERMISSIONS = new Set(['local-network-access', 'local-network', 'loopback-network']);

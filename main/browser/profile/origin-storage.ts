@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { app, WebContentsView, type Session } from 'electron';
-import { LOCAL_STORAGE, SCHEMA_KEY, type ItemChange, type PageStorageApi } from '../../../app/contract/page-storage.ts';
+import { LOCAL_STORAGE, SCHEMA_KEY, type ItemChange, type PageStorageApi } from '#app/contract/page-storage.ts';
 
 export type Items = Map<string, string>;
 /** An origin's localStorage and databases. A database that cannot be carried is `null`. */

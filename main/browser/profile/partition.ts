@@ -1,12 +1,12 @@
 import { randomUUID } from 'node:crypto';
 import { once } from 'node:events';
 import { session as sessions, type Session } from 'electron';
-import { isWeb } from '../../../app/core/address.ts';
-import type { SecretPlaces } from '../../../app/core/secrets.ts';
-import { ignore, within } from '../../../app/core/waiting.ts';
-import type { FenceRules } from '../../../app/fence/index.ts';
-import { Ledger } from '../../../app/writes/ledger.ts';
-import type { Refusals } from '../../../app/writes/refusals.ts';
+import { isWeb } from '#app/addresses/url.ts';
+import type { SecretPlaces } from '#app/secrets/call-secrets.ts';
+import { ignore, within } from '#app/base/async.ts';
+import type { FenceRules } from '#app/fence/index.ts';
+import { Ledger } from '#app/writes/ledger.ts';
+import type { Refusals } from '#app/writes/refusals.ts';
 import { CdpRouter } from '../tab/cdp.ts';
 import { CookieJar } from './cookie-jar.ts';
 import { blockCookieStore } from './cookie-store.ts';

@@ -3,11 +3,11 @@ import { existsSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { writeFileSync } from 'atomically';
 import * as z from 'zod';
-import { formEntrySchema } from '../../../app/contract/page-sign-in.ts';
-import { SIGN_IN_STOPS, type RememberedView } from '../../../app/contract/sessions.ts';
-import { Failure } from '../../../app/core/failure.ts';
-import { siteOf } from '../../../app/core/site.ts';
-import { StoredFile } from '../../../app/store/stored-file.ts';
+import { formEntrySchema } from '#app/contract/page-sign-in.ts';
+import { SIGN_IN_STOPS, type RememberedView } from '#app/contract/sessions.ts';
+import { Failure } from '#app/base/failure.ts';
+import { siteOf } from '#app/addresses/site.ts';
+import { StoredFile } from '#app/store/stored-file.ts';
 import { canEncrypt, decrypt, encrypt } from './keychain.ts';
 
 const FILE = 'passwords.json';

@@ -2,21 +2,21 @@ import { globSync, mkdirSync, writeFileSync } from 'node:fs';
 import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { session as sessions, type Session } from 'electron';
-import type { Caller } from '../../../app/core/caller.ts';
-import { SecretPlaces } from '../../../app/core/secrets.ts';
-import type { SettingsSource } from '../../../app/core/services.ts';
-import { confirmsChanges, sessionSettings } from '../../../app/core/settings-edit.ts';
-import { siteOf } from '../../../app/core/site.ts';
-import { ignore } from '../../../app/core/waiting.ts';
-import { NAME_FILE } from '../../../app/store/session-store.ts';
-import { Refusals } from '../../../app/writes/refusals.ts';
+import type { Caller } from '#app/interfaces/caller.ts';
+import { SecretPlaces } from '#app/secrets/call-secrets.ts';
+import type { SettingsSource } from '#app/interfaces/services.ts';
+import { confirmsChanges, sessionSettings } from '#app/settings/edit.ts';
+import { siteOf } from '#app/addresses/site.ts';
+import { ignore } from '#app/base/async.ts';
+import { NAME_FILE } from '#app/store/session-store.ts';
+import { Refusals } from '#app/writes/refusals.ts';
 import { cookieKey, type Cookies } from './cookie-jar.ts';
 import { markCookieKey, requireCookieKey } from './cookie-key.ts';
 import { CookieSync } from './cookie-sync.ts';
 import { blockCookieStore, setAsideOldStores } from './cookie-store.ts';
 import type { CookieVault } from './cookie-vault.ts';
 import type { Downloads } from './downloads.ts';
-import { sitesIn, type Haul } from './haul.ts';
+import { sitesIn, type ImportedLogins } from './imported-logins.ts';
 import { OriginStorage, overlaid, type Items, type Stores } from './origin-storage.ts';
 import { Partition, type PartitionOptions } from './partition.ts';
 import { StorageSync } from './storage-sync.ts';
@@ -149,7 +149,7 @@ export class Profile {
   }
 
   /** Lays another browser's logins over the session's own, which may include other apps' on the same host. Gives the way back. */
-  async bring(haul: Haul): Promise<() => Promise<void>> {
+  async bring(haul: ImportedLogins): Promise<() => Promise<void>> {
     await this.save(haul.storage.keys());
     const sites = sitesIn(haul);
     const cookies = await this.cookies();

@@ -1,8 +1,8 @@
 import { createHash } from 'node:crypto';
 import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { DATABASE_PREFIX, LOCAL_STORAGE, SCHEMA_KEY } from '../../../app/contract/page-storage.ts';
-import { ignore, Queue, within } from '../../../app/core/waiting.ts';
+import { DATABASE_PREFIX, LOCAL_STORAGE, SCHEMA_KEY } from '#app/contract/page-storage.ts';
+import { ignore, Queue, within } from '#app/base/async.ts';
 import { differences, differInSchema, OriginStorage, overlaid, type Items } from './origin-storage.ts';
 import type { Partition } from './partition.ts';
 import type { Tab, TabPartition } from '../tab/tab.ts';

@@ -1,8 +1,8 @@
 import { appendFileSync, existsSync, globSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { writeFileSync } from 'atomically';
-import { isWeb } from '../../../app/core/address.ts';
-import { siteOf } from '../../../app/core/site.ts';
+import { isWeb } from '#app/addresses/url.ts';
+import { siteOf } from '#app/addresses/site.ts';
 import type { Tab } from '../tab/tab.ts';
 
 /** The origins at which a session may have stored something. Chromium clears storage by origin, and lists none. */

@@ -1,11 +1,11 @@
 /** Shows a partition's ledger every request and socket message that may be a write, before it leaves. */
 import { stat } from 'node:fs/promises';
 import type { OnBeforeSendHeadersListenerDetails, Session, UploadData, WebRequestFilter } from 'electron';
-import { ignore, Queue, within } from '../../../app/core/waiting.ts';
-import { SOCKET } from '../../../app/core/writes.ts';
-import { contentOf, messageContent, type BodyPart } from '../../../app/writes/content.ts';
-import type { Entry, Ledger } from '../../../app/writes/ledger.ts';
-import { isGraphqlQuery, isHeartbeat, isRedirectRequest, mayWrite } from '../../../app/writes/operation.ts';
+import { ignore, Queue, within } from '#app/base/async.ts';
+import { SOCKET } from '#app/writes/receipt.ts';
+import { contentOf, messageContent, type BodyPart } from '#app/writes/content.ts';
+import type { Entry, Ledger } from '#app/writes/ledger.ts';
+import { isGraphqlQuery, isHeartbeat, isRedirectRequest, mayWrite } from '#app/writes/operation.ts';
 import type { TabMessage } from '../tab/sockets.ts';
 import type { Tab } from '../tab/tab.ts';
 

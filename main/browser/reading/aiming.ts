@@ -1,6 +1,6 @@
 /** Where in the tab's viewport an element is, through any frames around it or in it. */
-import type { Purpose, Spot } from '../../../app/contract/page-acting.ts';
-import type { Point } from '../../../app/contract/page.ts';
+import type { Purpose, Spot } from '#app/contract/page-acting.ts';
+import type { Point } from '#app/contract/page.ts';
 import { frameIn } from '../tab/frame-tree.ts';
 import type { Frame } from '../tab/frames.ts';
 import type { PageCall } from '../tab/page-call.ts';

@@ -1,6 +1,6 @@
 /** What an action has changed in a tab. Each frame compares its own trees. */
-import type { Changes } from '../../../app/contract/page-reading.ts';
-import { describeChanges, describeMessages, NOTHING_CHANGED, NOTHING_NEW } from '../../../app/core/changes.ts';
+import type { Changes } from '#app/contract/page-reading.ts';
+import { describeChanges, describeMessages, NOTHING_CHANGED, NOTHING_NEW } from './describe-changes.ts';
 import { inEachFrame } from '../tab/frame-tree.ts';
 import type { Baseline, Frame } from '../tab/frames.ts';
 import type { PageCall } from '../tab/page-call.ts';

@@ -1,12 +1,12 @@
 /** Reading a download. Its content is a stranger's, so it is parsed in a process that can be ended, or run out of memory. */
 import { stat } from 'node:fs/promises';
 import { basename } from 'node:path';
-import { LIMITS } from '../../../app/contract/limits.ts';
-import type { Picture } from '../../../app/core/browser.ts';
-import { Failure } from '../../../app/core/failure.ts';
-import { quote } from '../../../app/core/text.ts';
-import { unreadable, type FileText } from '../../../app/formats/content.ts';
-import { notesOf, readOn } from '../../../app/formats/reading-on.ts';
+import { LIMITS } from '#app/contract/limits.ts';
+import type { Picture } from '#app/interfaces/browser.ts';
+import { Failure } from '#app/base/failure.ts';
+import { quote } from '#app/base/text.ts';
+import { unreadable, type FileText } from '#app/formats/content.ts';
+import { notesOf, readOn } from '#app/formats/reading-on.ts';
 import { pictureOf } from './file-picture.ts';
 
 const KEEP_TEXT_MS = 120_000;

@@ -1,6 +1,6 @@
-import type { Rows } from '../../../app/contract/page-reading.ts';
-import type { FoundElement } from '../../../app/core/page-reader.ts';
-import { Failure } from '../../../app/core/failure.ts';
+import type { Rows } from '#app/contract/page-reading.ts';
+import type { FoundElement } from '#app/interfaces/page-reader.ts';
+import { Failure } from '#app/base/failure.ts';
 import type { Frame } from '../tab/frames.ts';
 import type { PageCall } from '../tab/page-call.ts';
 import { askWherever, locateAll, notFound, withRef } from './targets.ts';

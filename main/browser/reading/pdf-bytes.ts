@@ -1,9 +1,9 @@
 import { setTimeout as delay } from 'node:timers/promises';
 import type { WebFrameMain } from 'electron';
-import { LIMITS } from '../../../app/contract/limits.ts';
-import { withoutHash } from '../../../app/core/address.ts';
-import { Failure } from '../../../app/core/failure.ts';
-import { ignore, within } from '../../../app/core/waiting.ts';
+import { LIMITS } from '#app/contract/limits.ts';
+import { withoutHash } from '#app/addresses/url.ts';
+import { Failure } from '#app/base/failure.ts';
+import { ignore, within } from '#app/base/async.ts';
 import type { Tab } from '../tab/tab.ts';
 
 const VIEWER_MS = 10_000;

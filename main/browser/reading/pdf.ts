@@ -1,8 +1,8 @@
 /** The text of a PDF that a tab or one of its frames shows. */
-import { Failure, messageOf } from '../../../app/core/failure.ts';
-import { abortable, within } from '../../../app/core/waiting.ts';
-import type { FileText } from '../../../app/formats/content.ts';
-import { notesOf, readOn } from '../../../app/formats/reading-on.ts';
+import { Failure, messageOf } from '#app/base/failure.ts';
+import { abortable, within } from '#app/base/async.ts';
+import type { FileText } from '#app/formats/content.ts';
+import { notesOf, readOn } from '#app/formats/reading-on.ts';
 import type { Frame } from '../tab/frames.ts';
 import type { PageCall } from '../tab/page-call.ts';
 import { bytesOfPdf } from './pdf-bytes.ts';

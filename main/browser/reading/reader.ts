@@ -1,4 +1,4 @@
-import type { PageReader } from '../../../app/core/page-reader.ts';
+import type { PageReader } from '#app/interfaces/page-reader.ts';
 import { showsSignIn } from '../loading/settling.ts';
 import type { PageCall } from '../tab/page-call.ts';
 import { extract, find } from './finding.ts';

@@ -1,9 +1,9 @@
-import { LIMITS } from '../../../app/contract/limits.ts';
-import { FRAME_MARK, type ElementId } from '../../../app/contract/page.ts';
-import { MAIN_CONTENT, type ReadMode } from '../../../app/contract/page-reading.ts';
-import type { Located } from '../../../app/core/page-reader.ts';
-import { Failure } from '../../../app/core/failure.ts';
-import { within } from '../../../app/core/waiting.ts';
+import { LIMITS } from '#app/contract/limits.ts';
+import { FRAME_MARK, type ElementId } from '#app/contract/page.ts';
+import { MAIN_CONTENT, type ReadMode } from '#app/contract/page-reading.ts';
+import type { Located } from '#app/interfaces/page-reader.ts';
+import { Failure } from '#app/base/failure.ts';
+import { within } from '#app/base/async.ts';
 import { DocumentGone, unlessGone, type PageCall } from '../tab/page-call.ts';
 import { CHILD_FRAME_MS, frameIn, mainFrame, whyUnread } from '../tab/frame-tree.ts';
 import { reveal } from '../tab/reveal.ts';

@@ -1,8 +1,8 @@
 /** Points in the last screenshot, which count only while the page still shows there what the picture did. */
-import { LIMITS } from '../../../app/contract/limits.ts';
-import type { Box, Point } from '../../../app/contract/page.ts';
-import { Failure } from '../../../app/core/failure.ts';
-import { ignore, within } from '../../../app/core/waiting.ts';
+import { LIMITS } from '#app/contract/limits.ts';
+import type { Box, Point } from '#app/contract/page.ts';
+import { Failure } from '#app/base/failure.ts';
+import { ignore, within } from '#app/base/async.ts';
 import { mainFrame } from '../tab/frame-tree.ts';
 import type { PageCall } from '../tab/page-call.ts';
 import type { Target } from '../tab/refs.ts';

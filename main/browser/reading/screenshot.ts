@@ -1,8 +1,8 @@
-import { LIMITS } from '../../../app/contract/limits.ts';
-import type { Box } from '../../../app/contract/page.ts';
-import type { Picture } from '../../../app/core/browser.ts';
-import { count } from '../../../app/core/text.ts';
-import { ignore, within } from '../../../app/core/waiting.ts';
+import { LIMITS } from '#app/contract/limits.ts';
+import type { Box } from '#app/contract/page.ts';
+import type { Picture } from '#app/interfaces/browser.ts';
+import { count } from '#app/base/text.ts';
+import { ignore, within } from '#app/base/async.ts';
 import type { Frame } from '../tab/frames.ts';
 import type { PageCall } from '../tab/page-call.ts';
 import { frameIn, mainFrame } from '../tab/frame-tree.ts';

@@ -1,6 +1,6 @@
-import type { Snapshot } from '../../../app/contract/confirmations.ts';
-import { LIMITS } from '../../../app/contract/limits.ts';
-import type { Box } from '../../../app/contract/page.ts';
+import type { Snapshot } from '#app/contract/confirmations.ts';
+import { LIMITS } from '#app/contract/limits.ts';
+import type { Box } from '#app/contract/page.ts';
 import { mainFrame } from '../tab/frame-tree.ts';
 import { isRefusal, type PageCall } from '../tab/page-call.ts';
 import type { Target } from '../tab/refs.ts';

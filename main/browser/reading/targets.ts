@@ -1,9 +1,9 @@
-import { LIMITS } from '../../../app/contract/limits.ts';
-import { MOST_CANDIDATES, type Match, type Selected } from '../../../app/contract/page-reading.ts';
-import type { ElementId, Refusal } from '../../../app/contract/page.ts';
-import type { FoundElement } from '../../../app/core/page-reader.ts';
-import { Failure } from '../../../app/core/failure.ts';
-import { quote } from '../../../app/core/text.ts';
+import { LIMITS } from '#app/contract/limits.ts';
+import { MOST_CANDIDATES, type Match, type Selected } from '#app/contract/page-reading.ts';
+import type { ElementId, Refusal } from '#app/contract/page.ts';
+import type { FoundElement } from '#app/interfaces/page-reader.ts';
+import { Failure } from '#app/base/failure.ts';
+import { quote } from '#app/base/text.ts';
 import { isRefusal, type PageCall } from '../tab/page-call.ts';
 import { inChildFrame, inEachFrame, mainFrame } from '../tab/frame-tree.ts';
 import { reveal } from '../tab/reveal.ts';

@@ -1,6 +1,6 @@
 /** Chromium now and then captures a page before it has grown to the size asked for, and repeats the view to fill the rest. */
 import { nativeImage } from 'electron';
-import type { Box } from '../../../app/contract/page.ts';
+import type { Box } from '#app/contract/page.ts';
 
 /** Of 255: what JPEG does to two copies of one thing. */
 const NOISE = 1;

@@ -1,4 +1,4 @@
-import { ignore } from '../../../app/core/waiting.ts';
+import { ignore } from '#app/base/async.ts';
 import type { Tab } from '../tab/tab.ts';
 
 /** Has each frame note what the refs in an answer stand for. Not awaited: a frame answers in turn. */

@@ -1,6 +1,6 @@
-import type { Wait } from '../../../app/core/page-reader.ts';
-import { Failure } from '../../../app/core/failure.ts';
-import { quote } from '../../../app/core/text.ts';
+import type { Wait } from '#app/interfaces/page-reader.ts';
+import { Failure } from '#app/base/failure.ts';
+import { quote } from '#app/base/text.ts';
 import { BUSY_FRAME, inEachFrame, mainFrame } from '../tab/frame-tree.ts';
 import { reveal } from '../tab/reveal.ts';
 import type { Frame } from '../tab/frames.ts';

@@ -1,10 +1,10 @@
 /** The call that does what a gesture did. */
-import type { Lasting, PageFacts } from '../../../app/contract/page-recipes.ts';
-import type { Deed, Gesture, Subject } from '../../../app/contract/page-recording.ts';
-import type { ToolCall } from '../../../app/core/trail.ts';
-import { ignore, within } from '../../../app/core/waiting.ts';
-import { LIMITS } from '../../../app/contract/limits.ts';
-import type { Recorded } from '../../../app/recipes/recorded-steps.ts';
+import type { Lasting, PageFacts } from '#app/contract/page-recipes.ts';
+import type { Deed, Gesture, Subject } from '#app/contract/page-recording.ts';
+import type { ToolCall } from '#app/steps/call-history.ts';
+import { ignore, within } from '#app/base/async.ts';
+import { LIMITS } from '#app/contract/limits.ts';
+import type { Recorded } from '#app/recipes/saving/recorded-steps.ts';
 import { withRivalsElsewhere } from '../actions/step-recorder.ts';
 import { aside, joinedFacts } from '../actions/step-watch.ts';
 import type { Frame } from '../tab/frames.ts';

@@ -1,16 +1,16 @@
 /** Follows one of the person's inputs until the page has come to rest, or until their next. */
 import { once } from 'node:events';
 import { setTimeout as delay } from 'node:timers/promises';
-import { LIMITS } from '../../../app/contract/limits.ts';
-import type { PageFacts } from '../../../app/contract/page-recipes.ts';
-import type { Gesture } from '../../../app/contract/page-recording.ts';
-import { isComplaint } from '../../../app/core/site-words.ts';
-import { isForSite, type Outcome } from '../../../app/core/step-outcome.ts';
-import { quote } from '../../../app/core/text.ts';
-import { ignore } from '../../../app/core/waiting.ts';
-import { SOCKET } from '../../../app/core/writes.ts';
-import type { Recorded } from '../../../app/recipes/recorded-steps.ts';
-import type { Action } from '../../../app/writes/action.ts';
+import { LIMITS } from '#app/contract/limits.ts';
+import type { PageFacts } from '#app/contract/page-recipes.ts';
+import type { Gesture } from '#app/contract/page-recording.ts';
+import { isComplaint } from '#app/steps/site-messages.ts';
+import { isForSite, type Outcome } from '#app/steps/outcome.ts';
+import { quote } from '#app/base/text.ts';
+import { ignore } from '#app/base/async.ts';
+import { SOCKET } from '#app/writes/receipt.ts';
+import type { Recorded } from '#app/recipes/saving/recorded-steps.ts';
+import type { Action } from '#app/writes/action.ts';
 import { waitForEffects } from '../actions/action-effects.ts';
 import { aside, StepWatch } from '../actions/step-watch.ts';
 import { settle } from '../loading/settling.ts';

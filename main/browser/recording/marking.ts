@@ -1,5 +1,5 @@
 /** The person's choice of a table or a value to be read, by a click in the page or from a list. */
-import type { Markable } from '../../../app/contract/page-recording.ts';
+import type { Markable } from '#app/contract/page-recording.ts';
 import type { Target } from '../tab/refs.ts';
 import type { Tab } from '../tab/tab.ts';
 import { askRecorder } from './page-script.ts';

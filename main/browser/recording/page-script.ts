@@ -2,8 +2,8 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { app } from 'electron';
-import { RECORDING_BINDING, type RecorderApi, type RecordingReport } from '../../../app/contract/page-recording.ts';
-import { ignore, within } from '../../../app/core/waiting.ts';
+import { RECORDING_BINDING, type RecorderApi, type RecordingReport } from '#app/contract/page-recording.ts';
+import { ignore, within } from '#app/base/async.ts';
 import { WORLD, type Frame } from '../tab/frames.ts';
 import type { Tab } from '../tab/tab.ts';
 

@@ -1,10 +1,10 @@
 /** A job as the person does it, in a tab and in the tabs that it opens. */
 import { EventEmitter } from 'node:events';
-import type { Gesture, Markable, RecordingReport } from '../../../app/contract/page-recording.ts';
-import { CallSecrets } from '../../../app/core/secrets.ts';
-import type { PastCall, ToolCall } from '../../../app/core/trail.ts';
-import { ignore } from '../../../app/core/waiting.ts';
-import { stepsMeantBy, type Meant, type Recorded } from '../../../app/recipes/recorded-steps.ts';
+import type { Gesture, Markable, RecordingReport } from '#app/contract/page-recording.ts';
+import { CallSecrets } from '#app/secrets/call-secrets.ts';
+import type { PastCall, ToolCall } from '#app/steps/call-history.ts';
+import { ignore } from '#app/base/async.ts';
+import { stepsMeantBy, type Meant, type Recorded } from '#app/recipes/saving/recorded-steps.ts';
 import { wayOut } from '../actions/answer-dialog.ts';
 import { aside } from '../actions/step-watch.ts';
 import { inEachFrame } from '../tab/frame-tree.ts';

@@ -1,4 +1,4 @@
-import { siteOf } from '../../../app/core/site.ts';
+import { siteOf } from '#app/addresses/site.ts';
 
 /** Whether the person is signing in, which is no part of their job. */
 export class SignIn {

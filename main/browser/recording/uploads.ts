@@ -1,8 +1,8 @@
 /** Perch puts the page's file chooser itself, since only so does it learn where the files are. */
 import { dirname } from 'node:path';
 import type { Protocol } from 'devtools-protocol';
-import { uploadablePath } from '../../../app/core/files.ts';
-import { ignore } from '../../../app/core/waiting.ts';
+import { uploadablePath } from '#app/files/paths.ts';
+import { ignore } from '#app/base/async.ts';
 import { Input } from '../actions/input.ts';
 import { PageCall } from '../tab/page-call.ts';
 import type { Tab } from '../tab/tab.ts';

@@ -1,9 +1,9 @@
 /** After a sign-in in Perch's own window, the person picks which other sites stay signed in. */
-import { siteOf } from '../../../app/core/site.ts';
+import { siteOf } from '#app/addresses/site.ts';
 import { siteOfCookie, type Cookies } from '../profile/cookie-jar.ts';
-import { holdsAnything } from '../profile/haul.ts';
+import { holdsAnything } from '../profile/imported-logins.ts';
 import type { Stores } from '../profile/origin-storage.ts';
-import type { KeptSites, SignInTurn } from './sign-in-turn.ts';
+import type { KeptSites, SignInTurn } from './sign-in/turn.ts';
 
 export interface Before {
   cookies: Cookies;

@@ -2,15 +2,15 @@
 import { globSync, mkdirSync, mkdtempSync, renameSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { shell } from 'electron';
-import type { Belongings } from '../../../app/contract/sessions.ts';
-import { filesIn } from '../../../app/core/session-files.ts';
-import { Shelf } from '../../../app/recipes/shelf.ts';
+import type { Belongings } from '#app/contract/sessions.ts';
+import { filesIn } from '#app/files/session-files.ts';
+import { RecipeStore } from '#app/recipes/recipe-store.ts';
 import type { Session } from './session.ts';
 
 export async function belongingsOf({ folder, downloadsFolder }: Session): Promise<Belongings> {
   return {
     downloads: (await filesIn(downloadsFolder)).map(({ name }) => name),
-    recipes: new Shelf(folder).all().map(({ name }) => name),
+    recipes: new RecipeStore(folder).all().map(({ name }) => name),
   };
 }
 

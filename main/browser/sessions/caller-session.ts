@@ -1,19 +1,12 @@
-import type {
-  CallScope,
-  CallerSession,
-  HandOverRequest,
-  Page,
-  Picture,
-  TabSummary,
-} from '../../../app/core/browser.ts';
-import type { Effects } from '../../../app/core/page-actor.ts';
-import type { Located } from '../../../app/core/page-reader.ts';
-import { requireBrowser, type RunningBrowser } from '../../../app/core/browsers.ts';
-import { Failure } from '../../../app/core/failure.ts';
-import { findDownload, grantFolder } from '../../../app/core/session-files.ts';
-import type { Trail } from '../../../app/core/trail.ts';
-import type { Navigation } from '../../../app/core/verdict.ts';
-import { abortable, ignore } from '../../../app/core/waiting.ts';
+import type { CallScope, CallerSession, HandOverRequest, Page, Picture, TabSummary } from '#app/interfaces/browser.ts';
+import type { Effects } from '#app/interfaces/page-actor.ts';
+import type { Located } from '#app/interfaces/page-reader.ts';
+import { requireBrowser, type RunningBrowser } from '#app/settings/installed-browsers.ts';
+import { Failure } from '#app/base/failure.ts';
+import { findDownload, grantFolder } from '#app/files/session-files.ts';
+import type { CallHistory } from '#app/steps/call-history.ts';
+import type { Navigation } from '#app/navigation/verdict.ts';
+import { abortable, ignore } from '#app/base/async.ts';
 import { noteOfSiteTools } from '../actions/site-tools.ts';
 import { recorded } from '../actions/step-recorder.ts';
 import { collectPastDocuments } from '../tab/past-documents.ts';
@@ -130,7 +123,7 @@ export class ElectronCallerSession implements CallerSession {
     }
   }
 
-  trail(name: string | undefined): Trail | undefined {
+  trail(name: string | undefined): CallHistory | undefined {
     const { set } = this.#reach(false);
     const tab = name ? set.pick(name) : set.current;
     tab?.secrets.shareWith(this.#scope.secrets);

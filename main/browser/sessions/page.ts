@@ -1,7 +1,7 @@
-import { LIMITS } from '../../../app/contract/limits.ts';
-import type { Page } from '../../../app/core/browser.ts';
-import { Failure } from '../../../app/core/failure.ts';
-import type { Navigation } from '../../../app/core/verdict.ts';
+import { LIMITS } from '#app/contract/limits.ts';
+import type { Page } from '#app/interfaces/browser.ts';
+import { Failure } from '#app/base/failure.ts';
+import type { Navigation } from '#app/navigation/verdict.ts';
 import { answerDialog, askToPostAgain } from '../actions/answer-dialog.ts';
 import { click } from '../actions/clicking.ts';
 import type { PageCall } from '../tab/page-call.ts';
@@ -21,7 +21,7 @@ import { callSiteTool, siteTools } from '../actions/site-tools.ts';
 import { save } from '../actions/saving.ts';
 import type { Downloads } from '../profile/downloads.ts';
 import type { Tab } from '../tab/tab.ts';
-import type { Opening } from './sign-in-again.ts';
+import type { Opening } from './sign-in/automatic.ts';
 import { upload } from '../actions/upload.ts';
 
 export interface Surroundings {

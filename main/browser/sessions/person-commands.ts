@@ -1,8 +1,8 @@
 import { nativeImage } from 'electron';
-import type { Handlers } from '../../../app/contract/commands.ts';
-import type { sessionCommands, SessionResults } from '../../../app/contract/sessions.ts';
-import { parseAddress } from '../../../app/core/address.ts';
-import { newScope } from '../../../app/core/browser.ts';
+import type { Handlers } from '#app/contract/commands.ts';
+import type { sessionCommands, SessionResults } from '#app/contract/sessions.ts';
+import { parseAddress } from '#app/addresses/url.ts';
+import { newScope } from '#app/interfaces/browser.ts';
 import {
   everydayBrowsers,
   installedBrowsers,
@@ -10,12 +10,12 @@ import {
   requireBrowser,
   requireRunningBrowser,
   type RunningBrowser,
-} from '../../../app/core/browsers.ts';
-import { Failure } from '../../../app/core/failure.ts';
-import { parseSessionName } from '../../../app/core/session-name.ts';
-import { nameIn } from '../../../app/core/sign-in-steps.ts';
-import { parseSites } from '../../../app/core/site.ts';
-import { ignore, within } from '../../../app/core/waiting.ts';
+} from '#app/settings/installed-browsers.ts';
+import { Failure } from '#app/base/failure.ts';
+import { parseSessionName } from '#app/settings/session-name.ts';
+import { nameIn } from './sign-in/steps.ts';
+import { parseSites } from '#app/addresses/site.ts';
+import { ignore, within } from '#app/base/async.ts';
 import { PERSON } from './caller-session.ts';
 import { HandOver } from './hand-over.ts';
 import type { Sessions } from './sessions.ts';

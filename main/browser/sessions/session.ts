@@ -1,14 +1,14 @@
 import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
-import type { SessionView } from '../../../app/contract/sessions.ts';
-import type { CallScope } from '../../../app/core/browser.ts';
-import type { Caller } from '../../../app/core/caller.ts';
-import { Failure } from '../../../app/core/failure.ts';
-import { siteOf } from '../../../app/core/site.ts';
-import type { SettingsSource } from '../../../app/core/services.ts';
-import { loginsAt, withLogin } from '../../../app/core/logins.ts';
-import type { RefNumbers } from '../../../app/store/ref-numbers.ts';
-import type { SessionRecord, SessionStore } from '../../../app/store/session-store.ts';
+import type { SessionView } from '#app/contract/sessions.ts';
+import type { CallScope } from '#app/interfaces/browser.ts';
+import type { Caller } from '#app/interfaces/caller.ts';
+import { Failure } from '#app/base/failure.ts';
+import { siteOf } from '#app/addresses/site.ts';
+import type { SettingsSource } from '#app/interfaces/services.ts';
+import { loginsAt, withLogin } from './sign-in/known-logins.ts';
+import type { RefNumbers } from '#app/store/ref-numbers.ts';
+import type { SessionRecord, SessionStore } from '#app/store/session-store.ts';
 import { personHasControl, type HandOver } from './hand-over.ts';
 import { siteOfCookie } from '../profile/cookie-jar.ts';
 import { requireCookieKey } from '../profile/cookie-key.ts';
@@ -18,7 +18,7 @@ import { PasswordVault } from '../profile/password-vault.ts';
 import { Profile } from '../profile/profile.ts';
 import { VisitedOrigins } from '../profile/visited-origins.ts';
 import type { Tab } from '../tab/tab.ts';
-import { SignInAgain } from './sign-in-again.ts';
+import { SignInAgain } from './sign-in/automatic.ts';
 import { TabSet, type TabBudget } from './tab-set.ts';
 
 /** `last_used` is not worth a write for each call. */

@@ -2,35 +2,35 @@ import { EventEmitter } from 'node:events';
 import { existsSync, globSync, renameSync } from 'node:fs';
 import { join } from 'node:path';
 import { app } from 'electron';
-import { LIMITS } from '../../../app/contract/limits.ts';
-import type { GrantTerms } from '../../../app/contract/connector.ts';
+import { LIMITS } from '#app/contract/limits.ts';
+import type { GrantTerms } from '#app/contract/connector.ts';
 import {
   sessionKey,
   type Belongings,
   type HandOverView,
   type LoginView,
   type SessionView,
-} from '../../../app/contract/sessions.ts';
-import { portOf } from '../../../app/core/address.ts';
-import { allows } from '../../../app/core/allowlist.ts';
-import { isLocalHost } from '../../../app/core/local-address.ts';
-import type { Browser, CallScope, Deletion } from '../../../app/core/browser.ts';
-import type { Caller } from '../../../app/core/caller.ts';
-import { Failure } from '../../../app/core/failure.ts';
-import { grantFolder } from '../../../app/core/session-files.ts';
-import { Shelf } from '../../../app/recipes/shelf.ts';
-import { maySignIn } from '../../../app/core/logins.ts';
-import type { SessionsOverview, SettingsSource } from '../../../app/core/services.ts';
-import { ignore } from '../../../app/core/waiting.ts';
-import { refusalByName } from '../../../app/fence/index.ts';
-import { RefNumbers } from '../../../app/store/ref-numbers.ts';
-import { SessionStore } from '../../../app/store/session-store.ts';
-import type { Storage } from '../../../app/store/stored-file.ts';
+} from '#app/contract/sessions.ts';
+import { portOf } from '#app/addresses/url.ts';
+import { allows } from '#app/addresses/allowlist.ts';
+import { isLocalHost } from '#app/addresses/local-address.ts';
+import type { Browser, CallScope, Deletion } from '#app/interfaces/browser.ts';
+import type { Caller } from '#app/interfaces/caller.ts';
+import { Failure } from '#app/base/failure.ts';
+import { grantFolder } from '#app/files/session-files.ts';
+import { RecipeStore } from '#app/recipes/recipe-store.ts';
+import { maySignIn } from './sign-in/known-logins.ts';
+import type { SessionsOverview, SettingsSource } from '#app/interfaces/services.ts';
+import { ignore } from '#app/base/async.ts';
+import { refusalByName } from '#app/fence/index.ts';
+import { RefNumbers } from '#app/store/ref-numbers.ts';
+import { SessionStore } from '#app/store/session-store.ts';
+import type { Storage } from '#app/store/stored-file.ts';
 import { belongingsOf, gatherBelongings, moveToTrash } from './belongings.ts';
 import { ElectronCallerSession, type Directory } from './caller-session.ts';
 import type { Presenter } from './hand-over.ts';
 import { removeFolders, Session, type SessionServices } from './session.ts';
-import { removeBorrowedProfiles } from '../borrowed/borrowed-browser.ts';
+import { removeBorrowedProfiles } from '../external-browser/external-browser.ts';
 import { removeUnfinishedDownloads } from '../profile/downloads.ts';
 import type { Tab } from '../tab/tab.ts';
 import { TabLimits } from './tab-limits.ts';
@@ -252,7 +252,7 @@ export class Sessions extends EventEmitter<{ change: [] }> implements Browser, S
   /** Gives an app that has been connected again the downloads and recipes of its earlier grant. */
   passOn(fromGrant: string, toGrant: string): void {
     for (const { folder, downloadsFolder } of this.#all) {
-      const shelf = new Shelf(folder);
+      const shelf = new RecipeStore(folder);
       for (const folderOf of [(id: string) => grantFolder(downloadsFolder, id), (id: string) => shelf.folderOf(id)])
         if (existsSync(folderOf(fromGrant))) renameSync(folderOf(fromGrant), folderOf(toGrant));
     }

@@ -1,6 +1,6 @@
-import { Failure } from '../../../app/core/failure.ts';
-import type { SettingsSource } from '../../../app/core/services.ts';
-import { Queue } from '../../../app/core/waiting.ts';
+import { Failure } from '#app/base/failure.ts';
+import type { SettingsSource } from '#app/interfaces/services.ts';
+import { Queue } from '#app/base/async.ts';
 import type { Tab } from '../tab/tab.ts';
 import type { TabBudget } from './tab-set.ts';
 

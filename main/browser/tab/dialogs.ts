@@ -1,8 +1,8 @@
 import type { EventEmitter } from 'node:events';
 import type { WebContents } from 'electron';
-import { clip } from '../../../app/core/text.ts';
-import type { Dialog } from '../../../app/core/verdict.ts';
-import type { Action } from '../../../app/writes/action.ts';
+import { clip } from '#app/base/text.ts';
+import type { Dialog } from '#app/navigation/verdict.ts';
+import type { Action } from '#app/writes/action.ts';
 import type { Baseline } from './frames.ts';
 import { RUN_DIALOG } from './private-electron.ts';
 

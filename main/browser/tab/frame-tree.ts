@@ -1,7 +1,7 @@
 /** Which document a frame element holds, which takes the debugger's help. */
 import type { Protocol } from 'devtools-protocol';
-import type { ElementId } from '../../../app/contract/page.ts';
-import { ignore, within } from '../../../app/core/waiting.ts';
+import type { ElementId } from '#app/contract/page.ts';
+import { ignore, within } from '#app/base/async.ts';
 import { DocumentGone, unlessGone, type PageCall } from './page-call.ts';
 import type { Frame } from './frames.ts';
 import type { Target } from './refs.ts';

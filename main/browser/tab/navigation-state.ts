@@ -1,5 +1,5 @@
 import type { WebContents } from 'electron';
-import { withoutHash } from '../../../app/core/address.ts';
+import { withoutHash } from '#app/addresses/url.ts';
 import type { Cdp } from './cdp.ts';
 import type { Frames } from './frames.ts';
 

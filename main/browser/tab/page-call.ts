@@ -1,11 +1,11 @@
 import { once } from 'node:events';
-import type { PageApi } from '../../../app/contract/page-api.ts';
-import type { Refusal } from '../../../app/contract/page.ts';
-import type { CallScope } from '../../../app/core/browser.ts';
-import { Failure, messageOf } from '../../../app/core/failure.ts';
-import type { Download } from '../../../app/core/verdict.ts';
-import { abortable } from '../../../app/core/waiting.ts';
-import type { Action } from '../../../app/writes/action.ts';
+import type { PageApi } from '#app/contract/page-api.ts';
+import type { Refusal } from '#app/contract/page.ts';
+import type { CallScope } from '#app/interfaces/browser.ts';
+import { Failure, messageOf } from '#app/base/failure.ts';
+import type { Download } from '#app/navigation/verdict.ts';
+import { abortable } from '#app/base/async.ts';
+import type { Action } from '#app/writes/action.ts';
 import type { Method, Params, Reply } from './cdp.ts';
 import type { Frame } from './frames.ts';
 import type { Target } from './refs.ts';

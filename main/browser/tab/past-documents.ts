@@ -1,4 +1,4 @@
-import { ignore } from '../../../app/core/waiting.ts';
+import { ignore } from '#app/base/async.ts';
 import type { Tab } from './tab.ts';
 
 const DOCUMENTS_A_COLLECTION = 8;

@@ -1,6 +1,6 @@
-import { REF_MARK, type ElementId } from '../../../app/contract/page.ts';
-import { Failure } from '../../../app/core/failure.ts';
-import type { RefNumbers } from '../../../app/store/ref-numbers.ts';
+import { REF_MARK, type ElementId } from '#app/contract/page.ts';
+import { Failure } from '#app/base/failure.ts';
+import type { RefNumbers } from '#app/store/ref-numbers.ts';
 import type { Frame } from './frames.ts';
 
 export interface Target {

@@ -1,8 +1,8 @@
 /** What a frame's script cannot find for itself: closed shadow roots, click listeners, and other origins' style sheets. */
 import type { Protocol } from 'devtools-protocol';
-import { CLICK_EVENTS } from '../../../app/contract/page-reading.ts';
-import type { ElementId } from '../../../app/contract/page.ts';
-import { ignore } from '../../../app/core/waiting.ts';
+import { CLICK_EVENTS } from '#app/contract/page-reading.ts';
+import type { ElementId } from '#app/contract/page.ts';
+import { ignore } from '#app/base/async.ts';
 import { describeNode } from './frame-tree.ts';
 import type { Frame } from './frames.ts';
 import { unlessGone, PageCall } from './page-call.ts';

@@ -1,5 +1,5 @@
-import { SOCKET_BINDING, type MessageVerdict, type SocketMessage } from '../../../app/contract/page-sockets.ts';
-import { ignore } from '../../../app/core/waiting.ts';
+import { SOCKET_BINDING, type MessageVerdict, type SocketMessage } from '#app/contract/page-sockets.ts';
+import { ignore } from '#app/base/async.ts';
 import type { Cdp } from './cdp.ts';
 import type { Frame, Frames } from './frames.ts';
 

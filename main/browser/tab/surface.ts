@@ -1,5 +1,5 @@
 import { BaseWindow, type WebContentsView } from 'electron';
-import { ignore } from '../../../app/core/waiting.ts';
+import { ignore } from '#app/base/async.ts';
 import type { Cdp } from './cdp.ts';
 import { clearOwnerWindow } from './private-electron.ts';
 

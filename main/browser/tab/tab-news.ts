@@ -1,6 +1,6 @@
-import { LIMITS } from '../../../app/contract/limits.ts';
-import { quote } from '../../../app/core/text.ts';
-import type { Download } from '../../../app/core/verdict.ts';
+import { LIMITS } from '#app/contract/limits.ts';
+import { quote } from '#app/base/text.ts';
+import type { Download } from '#app/navigation/verdict.ts';
 
 /** What has happened in a tab, during a call or between calls, that no answer has told yet. */
 export class TabNews {

@@ -1,7 +1,7 @@
 import { EventEmitter } from 'node:events';
-import { SECRET_FIELD_BINDING, SHORTEST_SECRET_CHARS, type SecretReport } from '../../../app/contract/page-secrets.ts';
-import { CallSecrets, type SecretPlaces } from '../../../app/core/secrets.ts';
-import { siteOf } from '../../../app/core/site.ts';
+import { SECRET_FIELD_BINDING, SHORTEST_SECRET_CHARS, type SecretReport } from '#app/contract/page-secrets.ts';
+import { CallSecrets, type SecretPlaces } from '#app/secrets/call-secrets.ts';
+import { siteOf } from '#app/addresses/site.ts';
 import type { Cdp } from './cdp.ts';
 
 const MAX_VALUES = 100;

@@ -1,9 +1,9 @@
 import type { Protocol } from 'devtools-protocol';
-import { BODY_READ_BINDING } from '../../../app/contract/page-loading.ts';
-import { withoutHash } from '../../../app/core/address.ts';
-import type { Problem } from '../../../app/core/browser.ts';
-import { redactUrl } from '../../../app/core/redact.ts';
-import { clip } from '../../../app/core/text.ts';
+import { BODY_READ_BINDING } from '#app/contract/page-loading.ts';
+import { withoutHash } from '#app/addresses/url.ts';
+import type { Problem } from '#app/interfaces/browser.ts';
+import { redactUrl } from '#app/secrets/redact-url.ts';
+import { clip } from '#app/base/text.ts';
 import type { Cdp } from './cdp.ts';
 
 const MAX_PROBLEMS = 200;

@@ -1,5 +1,5 @@
 /** What differs between the page now and a snapshot of it. */
-import type { Change, Changes } from '../../../app/contract/page-reading.ts';
+import type { Change, Changes } from '#app/contract/page-reading.ts';
 import { lastInput } from '../dom/last-input.ts';
 import { spansText } from '../render/lines.ts';
 import { linesOf } from '../render/markdown.ts';

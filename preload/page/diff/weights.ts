@@ -1,5 +1,5 @@
 /** How much a changed line matters. */
-import type { Change } from '../../../app/contract/page-reading.ts';
+import type { Change } from '#app/contract/page-reading.ts';
 import { lastInput } from '../dom/last-input.ts';
 import { complaints, isMessage } from '../structure/messages.ts';
 import { ROW } from '../structure/rows.ts';

@@ -1,4 +1,4 @@
-import { REF_MARK, type ElementId, type Refusal } from '../../../app/contract/page.ts';
+import { REF_MARK, type ElementId, type Refusal } from '#app/contract/page.ts';
 import { ask } from './channel.ts';
 import { UntilChanged } from './until-changed.ts';
 

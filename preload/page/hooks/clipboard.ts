@@ -1,5 +1,5 @@
 /** In the page's world: every way in which a script reaches the clipboard leads to the caller's own. */
-import type { Clip } from '../../../app/contract/page-transfer.ts';
+import type { Clip } from '#app/contract/page-transfer.ts';
 import { answer, ask, listen } from '../dom/channel.ts';
 import { blobOf, clipOf } from '../transfer/clip.ts';
 import { standIn } from './stand-in.ts';

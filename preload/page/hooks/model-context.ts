@@ -1,6 +1,6 @@
 /** In the page's world: WebMCP, where this Chromium lacks it. It is set up only for a page that asks for it. */
 import { initializeWebMCPPolyfill } from '@mcp-b/webmcp-polyfill';
-import { TOOLS_READY, TOOLS_READY_MS } from '../../../app/contract/page-site-tools.ts';
+import { TOOLS_READY, TOOLS_READY_MS } from '#app/contract/page-site-tools.ts';
 
 interface Options {
   signal?: AbortSignal;

@@ -1,4 +1,4 @@
-import type { MessageVerdict } from '../../../app/contract/page-sockets.ts';
+import type { MessageVerdict } from '#app/contract/page-sockets.ts';
 import { answer, ask } from '../dom/channel.ts';
 
 const MAX_TOLD = 100_000;

@@ -1,5 +1,5 @@
 /** Runs beside the page's scripts, and notes what they do that leaves no trace in the markup. */
-import { CLICK_EVENTS } from '../../../app/contract/page-reading.ts';
+import { CLICK_EVENTS } from '#app/contract/page-reading.ts';
 import { answer } from '../dom/channel.ts';
 
 /** Has `note` called before each use of a method, getter or setter. */

@@ -1,5 +1,5 @@
 /** Keeps each ref with its control or row from one tree of the page to the next, or ends it. */
-import type { ElementId } from '../../../app/contract/page.ts';
+import type { ElementId } from '#app/contract/page.ts';
 import { elementOf, hasId, idOf, passIdOn, retireId } from '../dom/elements.ts';
 import { lastInput } from '../dom/last-input.ts';
 import { mutations } from '../dom/mutations.ts';

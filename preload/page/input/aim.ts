@@ -1,6 +1,6 @@
 /** Where the pointer must be to be on an element, and on nothing else. */
-import type { Aim, Purpose, Spot } from '../../../app/contract/page-acting.ts';
-import type { Box, Point, Refusal } from '../../../app/contract/page.ts';
+import type { Aim, Purpose, Spot } from '#app/contract/page-acting.ts';
+import type { Box, Point, Refusal } from '#app/contract/page.ts';
 import { elementAt, encloses, idOf, isFrame, queryDeep, refOf, selfAndAncestors } from '../dom/elements.ts';
 import { DIALOG } from '../tree/dialogs.ts';
 import { faceOf, isSeen } from '../tree/seen.ts';

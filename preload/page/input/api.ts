@@ -1,5 +1,5 @@
-import type { ActingApi, PageInputApi } from '../../../app/contract/page-acting.ts';
-import type { SignInApi } from '../../../app/contract/page-sign-in.ts';
+import type { ActingApi, PageInputApi } from '#app/contract/page-acting.ts';
+import type { SignInApi } from '#app/contract/page-sign-in.ts';
 import { listen } from '../dom/channel.ts';
 import { elementAt, elementOf, focusedElement, idOf, on, orElse } from '../dom/elements.ts';
 import { syncRefs } from '../identity/refs.ts';

@@ -1,5 +1,5 @@
 /** What a click or a key would set off, as far as the page says beforehand. */
-import { TOKEN_NAME, type Commitment, type PageField, type Trigger } from '../../../app/contract/page-acting.ts';
+import { TOKEN_NAME, type Commitment, type PageField, type Trigger } from '#app/contract/page-acting.ts';
 import { encloses, focusedElement, idOf, queryDeep, selfAndAncestors } from '../dom/elements.ts';
 import { hadText, wasEdited } from '../tree/edits.ts';
 import { isSecret } from '../tree/secrets.ts';

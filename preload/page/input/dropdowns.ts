@@ -1,6 +1,6 @@
 /** How a dropdown stands: what it offers, and what it shows as chosen. */
-import type { Chip, Dropdown } from '../../../app/contract/page-acting.ts';
-import type { Refusal } from '../../../app/contract/page.ts';
+import type { Chip, Dropdown } from '#app/contract/page-acting.ts';
+import type { Refusal } from '#app/contract/page.ts';
 import {
   drawnChildren,
   elementAt,

@@ -1,5 +1,5 @@
-import type { Field, FieldKind } from '../../../app/contract/page-acting.ts';
-import type { Refusal } from '../../../app/contract/page.ts';
+import type { Field, FieldKind } from '#app/contract/page-acting.ts';
+import type { Refusal } from '#app/contract/page.ts';
 import { listen } from '../dom/channel.ts';
 import { isDisabled } from '../tree/states.ts';
 import { EDITOR, editorInput, isEditor, wholeEditorText } from '../dom/editors.ts';

@@ -1,5 +1,5 @@
 /** Lets keys reach the element that they are meant for. Once the focus has left it, none gets through. */
-import type { KeyReceipt } from '../../../app/contract/page-acting.ts';
+import type { KeyReceipt } from '#app/contract/page-acting.ts';
 import { listen } from '../dom/channel.ts';
 import { encloses, focusedElement, idOf, queryDeep, refOf } from '../dom/elements.ts';
 import { successorOf } from '../identity/refs.ts';

@@ -1,5 +1,5 @@
 /** What animations do to an element's place. They are asked, since a busy machine may draw no frame between two looks. */
-import type { Point } from '../../../app/contract/page.ts';
+import type { Point } from '#app/contract/page.ts';
 import { selfAndAncestors } from '../dom/elements.ts';
 
 /** The moments, in milliseconds from now, at which a press may come. */

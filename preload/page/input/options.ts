@@ -1,5 +1,5 @@
 /** Finds a custom dropdown's options: by their roles, or else as what has appeared since it was closed. */
-import type { Choice } from '../../../app/contract/page-acting.ts';
+import type { Choice } from '#app/contract/page-acting.ts';
 import { drawnChildren, encloses, idOf, queryDeep, selfAndAncestors } from '../dom/elements.ts';
 import type { PageNode } from '../tree/node.ts';
 import { inReadPass, nodeOf } from '../tree/page-tree.ts';

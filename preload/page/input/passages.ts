@@ -1,5 +1,5 @@
 /** Selects a few words in rich text, so that typing changes those and keeps the rest with its formatting. */
-import { occurrences, type Passage } from '../../../app/contract/page-acting.ts';
+import { occurrences, type Passage } from '#app/contract/page-acting.ts';
 import { selfAndAncestors } from '../dom/elements.ts';
 
 function textOf(editor: HTMLElement): { text: string; pieces: { node: Text; start: number }[] } {

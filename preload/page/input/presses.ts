@@ -1,5 +1,5 @@
 /** Lets the pointer's presses reach the element that they are meant for, and tells what it got. */
-import type { PressReceipt } from '../../../app/contract/page-acting.ts';
+import type { PressReceipt } from '#app/contract/page-acting.ts';
 import { listen } from '../dom/channel.ts';
 import { elementAt, focusedElement, isFrame, selfAndAncestors } from '../dom/elements.ts';
 import { isShut, receiverOf, withhold } from './gate.ts';

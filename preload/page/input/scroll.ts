@@ -1,5 +1,5 @@
-import type { ScrollDirection, ScrollState } from '../../../app/contract/page-acting.ts';
-import type { Point } from '../../../app/contract/page.ts';
+import type { ScrollDirection, ScrollState } from '#app/contract/page-acting.ts';
+import type { Point } from '#app/contract/page.ts';
 import { elementAt, selfAndAncestors } from '../dom/elements.ts';
 
 /** Leaves a little of the last view in the next. */

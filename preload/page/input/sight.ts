@@ -1,6 +1,6 @@
 /** What the last screenshot showed, so that a point in it is never taken to mean something else. */
-import type { Spot } from '../../../app/contract/page-acting.ts';
-import type { Box, Point, Refusal } from '../../../app/contract/page.ts';
+import type { Spot } from '#app/contract/page-acting.ts';
+import type { Box, Point, Refusal } from '#app/contract/page.ts';
 import { elementAt, queryDeep } from '../dom/elements.ts';
 import { spotOn } from './aim.ts';
 import { controlAround } from './ownership.ts';

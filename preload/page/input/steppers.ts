@@ -1,5 +1,5 @@
 /** Sliders and spinbuttons that are set by arrow keys, and dates that are typed part by part. */
-import type { Stepper } from '../../../app/contract/page-acting.ts';
+import type { Stepper } from '#app/contract/page-acting.ts';
 import { drawnParent, idOf, queryDeep, selfAndAncestors } from '../dom/elements.ts';
 import { isSeen } from '../tree/seen.ts';
 import { oneLine } from '../dom/words.ts';

@@ -1,5 +1,5 @@
 /** The state that a click is to change. */
-import type { Tick } from '../../../app/contract/page-acting.ts';
+import type { Tick } from '#app/contract/page-acting.ts';
 import { idOf, queryDeep } from '../dom/elements.ts';
 import { DIALOG } from '../tree/dialogs.ts';
 import { faceOf, isSeen } from '../tree/seen.ts';

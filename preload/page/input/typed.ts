@@ -1,5 +1,5 @@
 /** What the caller has typed, kept so that a value which the page has changed since is not sent unnoticed. */
-import type { Drift, Field } from '../../../app/contract/page-acting.ts';
+import type { Drift, Field } from '#app/contract/page-acting.ts';
 import { listen } from '../dom/channel.ts';
 import { encloses, focusedElement, refOf, selfAndAncestors } from '../dom/elements.ts';
 import { successorOf } from '../identity/refs.ts';

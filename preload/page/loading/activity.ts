@@ -1,4 +1,4 @@
-import type { Activity } from '../../../app/contract/page-loading.ts';
+import type { Activity } from '#app/contract/page-loading.ts';
 import { ask, listenAgain } from '../dom/channel.ts';
 import { treesOf } from '../dom/elements.ts';
 import { forgetInput, lastInput } from '../dom/last-input.ts';

@@ -1,4 +1,4 @@
-import { BODY_READ_BINDING, type Activity, type LoadingApi, type Probe } from '../../../app/contract/page-loading.ts';
+import { BODY_READ_BINDING, type Activity, type LoadingApi, type Probe } from '#app/contract/page-loading.ts';
 import { answer, report } from '../dom/channel.ts';
 import { watchInput } from '../dom/last-input.ts';
 import { activity, activityAfterFrame, watchDownloads } from './activity.ts';

@@ -1,4 +1,4 @@
-import type { Probe } from '../../../app/contract/page-loading.ts';
+import type { Probe } from '#app/contract/page-loading.ts';
 import { drawnChildren, isFrame } from '../dom/elements.ts';
 import { SURROUNDINGS } from '../structure/main.ts';
 import { hidesSubtree } from '../tree/seen.ts';

@@ -1,10 +1,5 @@
 /** Tells the main process of the person's input. A page can make none of it: only events that the browser vouches for count. */
-import {
-  RECORDING_BINDING,
-  type Deed,
-  type Gesture,
-  type RecordingReport,
-} from '../../../app/contract/page-recording.ts';
+import { RECORDING_BINDING, type Deed, type Gesture, type RecordingReport } from '#app/contract/page-recording.ts';
 import { kit } from './kit.ts';
 import { subjectOf } from './subjects.ts';
 

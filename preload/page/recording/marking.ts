@@ -1,5 +1,5 @@
 /** While the person picks something to be read, their clicks go to that and not to the page. */
-import type { Markable, RecorderApi } from '../../../app/contract/page-recording.ts';
+import type { Markable, RecorderApi } from '#app/contract/page-recording.ts';
 import { onInput, tell, tellGesture } from './gestures.ts';
 import { kit } from './kit.ts';
 import { labelOf, lastingToRead, readableAt, readables, textOf, wordsFor } from './readables.ts';

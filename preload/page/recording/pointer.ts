@@ -1,5 +1,5 @@
 /** Clicks. Each is told as the button goes down, while the page is still as the person saw it. */
-import type { Deed } from '../../../app/contract/page-recording.ts';
+import type { Deed } from '#app/contract/page-recording.ts';
 import { modifiersOf, onInput, sceneOf, tell, tellGesture } from './gestures.ts';
 import { fieldAround, kit } from './kit.ts';
 import { tellHovers } from './hovers.ts';

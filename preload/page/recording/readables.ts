@@ -1,6 +1,6 @@
 /** The tables and values that a recipe can read, and how each is found again when its words are another record's. */
-import { selectorString, type Lasting, type Naming } from '../../../app/contract/page-recipes.ts';
-import type { Markable } from '../../../app/contract/page-recording.ts';
+import { selectorString, type Lasting, type Naming } from '#app/contract/page-recipes.ts';
+import type { Markable } from '#app/contract/page-recording.ts';
 import { oneLine, shorten } from '../dom/words.ts';
 import { kit } from './kit.ts';
 

@@ -1,5 +1,5 @@
 /** What an input was aimed at, in the terms by which a run will find it. */
-import type { Subject } from '../../../app/contract/page-recording.ts';
+import type { Subject } from '#app/contract/page-recording.ts';
 import { fieldAround, kit } from './kit.ts';
 
 const MOST_WRAPPERS = 4;

@@ -1,5 +1,5 @@
-import type { Row, Rows } from '../../../app/contract/page-reading.ts';
-import type { Refusal } from '../../../app/contract/page.ts';
+import type { Row, Rows } from '#app/contract/page-reading.ts';
+import type { Refusal } from '#app/contract/page.ts';
 import { encloses, selfAndAncestors } from '../dom/elements.ts';
 import { faceOf } from '../tree/seen.ts';
 import { beginGathering } from './gather.ts';

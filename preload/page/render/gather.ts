@@ -1,5 +1,5 @@
 /** Scrolls through a virtual list or grid, a step a call, so that the main process can stop at any time. */
-import type { Gathered, Row } from '../../../app/contract/page-reading.ts';
+import type { Gathered, Row } from '#app/contract/page-reading.ts';
 import { nextFrame } from '../loading/activity.ts';
 import { inReadPass } from '../tree/page-tree.ts';
 import { withHeaders, type DrawnRow } from './rows.ts';

@@ -1,5 +1,5 @@
 /** The tree as Markdown, with controls in place. */
-import { FRAME_MARK } from '../../../app/contract/page.ts';
+import { FRAME_MARK } from '#app/contract/page.ts';
 import { idOf } from '../dom/elements.ts';
 import { isFrozenCopy } from '../structure/split-tables.ts';
 import { Lines, spansText } from './lines.ts';

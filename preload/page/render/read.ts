@@ -1,4 +1,4 @@
-import type { Reading, ReadMode } from '../../../app/contract/page-reading.ts';
+import type { Reading, ReadMode } from '#app/contract/page-reading.ts';
 import { pickArticle } from '../structure/article.ts';
 import { elementAt, encloses, refOf } from '../dom/elements.ts';
 import { faceOf } from '../tree/seen.ts';

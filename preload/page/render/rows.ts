@@ -1,5 +1,5 @@
 /** The rows that a selector's elements give, as far as the page draws them. */
-import type { Row } from '../../../app/contract/page-reading.ts';
+import type { Row } from '#app/contract/page-reading.ts';
 import { oneLine, shorten } from '../dom/words.ts';
 import { holdsText } from '../select/by-text.ts';
 import { compileCss } from '../select/css.ts';

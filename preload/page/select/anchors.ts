@@ -1,5 +1,5 @@
 /** The words around an element by which it can be told from its like. */
-import { selectorString, type Anchor } from '../../../app/contract/page-recipes.ts';
+import { selectorString, type Anchor } from '#app/contract/page-recipes.ts';
 import { ROW } from '../structure/rows.ts';
 import { columnOf } from '../structure/tables.ts';
 import { wasEdited } from '../tree/edits.ts';

@@ -1,5 +1,5 @@
-import { MOST_CANDIDATES, type Match, type Matches } from '../../../app/contract/page-reading.ts';
-import type { Refusal } from '../../../app/contract/page.ts';
+import { MOST_CANDIDATES, type Match, type Matches } from '#app/contract/page-reading.ts';
+import type { Refusal } from '#app/contract/page.ts';
 import { idOf } from '../dom/elements.ts';
 import { rowWordsAround } from '../structure/rows.ts';
 import { pathTo } from '../tree/node.ts';

@@ -1,5 +1,5 @@
 /** What a selector that fits nothing may have meant. */
-import type { Match } from '../../../app/contract/page-reading.ts';
+import type { Match } from '#app/contract/page-reading.ts';
 import { folded } from '../dom/words.ts';
 import { eachNode } from '../tree/node.ts';
 import { nodeOf } from '../tree/page-tree.ts';

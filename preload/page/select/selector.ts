@@ -1,6 +1,6 @@
 /** The selectors that tools take: CSS, `text=`, `role=`, and `A >> B`. */
-import { MAIN_CONTENT } from '../../../app/contract/page-reading.ts';
-import { SAME_LINK } from '../../../app/contract/page-recipes.ts';
+import { MAIN_CONTENT } from '#app/contract/page-reading.ts';
+import { SAME_LINK } from '#app/contract/page-recipes.ts';
 import { isFrame, queryDeep } from '../dom/elements.ts';
 import { folded } from '../dom/words.ts';
 import { mainsIn } from '../structure/main.ts';

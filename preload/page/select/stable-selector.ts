@@ -1,12 +1,6 @@
 /** Names an element as a person would, and checks which other elements each name fits. */
 import { getRole } from 'dom-accessibility-api';
-import {
-  SAME_LINK,
-  selectorString,
-  type Anchor,
-  type Lasting,
-  type Naming,
-} from '../../../app/contract/page-recipes.ts';
+import { SAME_LINK, selectorString, type Anchor, type Lasting, type Naming } from '#app/contract/page-recipes.ts';
 import { isEditor } from '../dom/editors.ts';
 import { isSecret } from '../tree/secrets.ts';
 import { faceOf } from '../tree/seen.ts';

@@ -1,5 +1,5 @@
 /** An IndexedDB database as a flat list of items, so that it can be compared and merged as localStorage is. */
-import { MAX_DATABASE, SCHEMA_KEY, type Item, type ItemChange } from '../../../app/contract/page-storage.ts';
+import { MAX_DATABASE, SCHEMA_KEY, type Item, type ItemChange } from '#app/contract/page-storage.ts';
 import { Packer, unpack, type Packed } from './values.ts';
 
 type Index = Pick<IDBIndex, 'name' | 'keyPath' | 'unique' | 'multiEntry'>;

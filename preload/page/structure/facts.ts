@@ -1,5 +1,5 @@
 /** What a page shows of its record and of the last thing that was done in it, for a recipe to check. */
-import type { PageFacts } from '../../../app/contract/page-recipes.ts';
+import type { PageFacts } from '#app/contract/page-recipes.ts';
 import { focusedElement, queryDeep } from '../dom/elements.ts';
 import { oneLine, shorten } from '../dom/words.ts';
 import { wasEdited } from '../tree/edits.ts';

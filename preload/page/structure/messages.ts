@@ -1,5 +1,5 @@
 /** What a page says of the last thing that was done in it. */
-import type { Message } from '../../../app/contract/page-recipes.ts';
+import type { Message } from '#app/contract/page-recipes.ts';
 import { queryDeep } from '../dom/elements.ts';
 import { nodeOf } from '../tree/page-tree.ts';
 import { isSeen } from '../tree/seen.ts';

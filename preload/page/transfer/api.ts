@@ -1,6 +1,6 @@
-import { LIMITS } from '../../../app/contract/limits.ts';
-import type { Clip, TransferApi, TransferInputApi } from '../../../app/contract/page-transfer.ts';
-import type { Refusal } from '../../../app/contract/page.ts';
+import { LIMITS } from '#app/contract/limits.ts';
+import type { Clip, TransferApi, TransferInputApi } from '#app/contract/page-transfer.ts';
+import type { Refusal } from '#app/contract/page.ts';
 import { answer, ask } from '../dom/channel.ts';
 import { focusedElement, idOf, isFrame, on, queryDeep, selfAndAncestors } from '../dom/elements.ts';
 import { isSecret } from '../tree/secrets.ts';

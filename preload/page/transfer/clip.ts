@@ -1,4 +1,4 @@
-import type { Clip } from '../../../app/contract/page-transfer.ts';
+import type { Clip } from '#app/contract/page-transfer.ts';
 
 export function isText(type: string): boolean {
   return !type.startsWith('image/');

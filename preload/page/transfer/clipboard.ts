@@ -1,5 +1,5 @@
 /** Copying and pasting as Chromium would do them, but with no system clipboard behind. */
-import type { Clip, TransferInputApi } from '../../../app/contract/page-transfer.ts';
+import type { Clip, TransferInputApi } from '#app/contract/page-transfer.ts';
 import { listen } from '../dom/channel.ts';
 import { focusedElement, selfAndAncestors } from '../dom/elements.ts';
 import { isSecret, secretFields } from '../tree/secrets.ts';

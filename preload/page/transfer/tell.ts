@@ -1,4 +1,4 @@
-import { TRANSFER_BINDING, type TransferReport } from '../../../app/contract/page-transfer.ts';
+import { TRANSFER_BINDING, type TransferReport } from '#app/contract/page-transfer.ts';
 import { report } from '../dom/channel.ts';
 
 type Deed<Report = TransferReport> = Report extends unknown ? Omit<Report, 'origin' | 'activated'> : never;

@@ -1,4 +1,4 @@
-import { SHORTEST_SECRET_CHARS } from '../../../app/contract/page-secrets.ts';
+import { SHORTEST_SECRET_CHARS } from '#app/contract/page-secrets.ts';
 import { shadowOf } from '../dom/elements.ts';
 import { holdsSecret, isSecret, secretFields } from './secrets.ts';
 

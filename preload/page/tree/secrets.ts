@@ -4,7 +4,7 @@ import {
   spellingsOf,
   type SecretReport,
   type SecretsApi,
-} from '../../../app/contract/page-secrets.ts';
+} from '#app/contract/page-secrets.ts';
 import { listen, report } from '../dom/channel.ts';
 import { elementOf, idOf, queryDeep } from '../dom/elements.ts';
 import { onMutations } from '../dom/mutations.ts';

@@ -1,5 +1,5 @@
 /** Where a click listener or a closed shadow root may have come since the debugger last looked for them. */
-import type { Unrevealed } from '../../../app/contract/page-reading.ts';
+import type { Unrevealed } from '#app/contract/page-reading.ts';
 import { ask } from '../dom/channel.ts';
 import { idOf } from '../dom/elements.ts';
 import { takeWantedSheets } from './incremental/style-rules.ts';

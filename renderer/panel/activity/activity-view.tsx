@@ -1,7 +1,7 @@
 import type { VNode } from 'preact';
 import { useMemo, useState } from 'preact/hooks';
-import type { CallRow } from '../../../app/contract/activity.ts';
-import { sessionKey } from '../../../app/contract/session-key.ts';
+import type { CallRow } from '#app/contract/activity.ts';
+import { sessionKey } from '#app/contract/session-key.ts';
 import { ConfirmButton } from '../parts/dialog.tsx';
 import { Empty, View } from '../parts/layout.tsx';
 import { fail, say, send } from '../store.ts';

@@ -1,7 +1,7 @@
 import type { ComponentChildren, VNode } from 'preact';
 import { useEffect, useState } from 'preact/hooks';
-import type { CallRow } from '../../../app/contract/activity.ts';
-import { IconButton } from '../../icon.tsx';
+import type { CallRow } from '#app/contract/activity.ts';
+import { IconButton } from '#renderer/icon.tsx';
 import { fail, run, send, state } from '../store.ts';
 import { duration } from '../wording.ts';
 

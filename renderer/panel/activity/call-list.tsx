@@ -1,7 +1,7 @@
 import type { ComponentChildren, VNode } from 'preact';
 import { useLayoutEffect, useMemo, useRef, useState } from 'preact/hooks';
-import type { CallRow } from '../../../app/contract/activity.ts';
-import { Icon } from '../../icon.tsx';
+import type { CallRow } from '#app/contract/activity.ts';
+import { Icon } from '#renderer/icon.tsx';
 import { duration, outcomeInWords, when } from '../wording.ts';
 import { verdictOf } from './filter.ts';
 

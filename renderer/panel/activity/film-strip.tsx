@@ -1,7 +1,7 @@
 import type { VNode } from 'preact';
 import { useEffect, useState } from 'preact/hooks';
-import type { CallRow } from '../../../app/contract/activity.ts';
-import type { Snapshot } from '../../../app/contract/confirmations.ts';
+import type { CallRow } from '#app/contract/activity.ts';
+import type { Snapshot } from '#app/contract/confirmations.ts';
 import { RingedPicture } from '../parts/snapshot.tsx';
 import { fail, send } from '../store.ts';
 

@@ -1,5 +1,5 @@
-import type { CallRow } from '../../../app/contract/activity.ts';
-import { sessionKey } from '../../../app/contract/session-key.ts';
+import type { CallRow } from '#app/contract/activity.ts';
+import { sessionKey } from '#app/contract/session-key.ts';
 import { outcomeInWords } from '../wording.ts';
 
 export type Verdict = 'done' | 'held' | 'failed';

@@ -1,6 +1,6 @@
 import { useEffect, useRef, useState } from 'preact/hooks';
-import type { CallRow } from '../../../app/contract/activity.ts';
-import { byStart } from '../../../app/contract/call-order.ts';
+import type { CallRow } from '#app/contract/activity.ts';
+import { byStart } from '#app/contract/call-order.ts';
 import { fail, send, state } from '../store.ts';
 
 /** Enough to fill the window while the rest is read. */

@@ -1,6 +1,6 @@
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
-import type { GrantView } from '../../../app/contract/connector.ts';
+import type { GrantView } from '#app/contract/connector.ts';
 import { Copyable } from '../parts/copyable.tsx';
 import { ConfirmButton } from '../parts/dialog.tsx';
 import { NamedRow, Row, Section } from '../parts/layout.tsx';

@@ -1,6 +1,6 @@
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
-import type { ConsentView } from '../../../app/contract/connector.ts';
+import type { ConsentView } from '#app/contract/connector.ts';
 import { run, say, send } from '../store.ts';
 import { TermsForm } from './terms-form.tsx';
 

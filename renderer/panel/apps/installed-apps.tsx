@@ -1,6 +1,6 @@
 import type { VNode } from 'preact';
 import { useEffect, useState } from 'preact/hooks';
-import type { AiAppView } from '../../../app/contract/ai-apps.ts';
+import type { AiAppView } from '#app/contract/ai-apps.ts';
 import { NamedRow, Row } from '../parts/layout.tsx';
 import { fail, say, send } from '../store.ts';
 import { OtherApp } from './other-app.tsx';

@@ -1,5 +1,5 @@
 import type { VNode } from 'preact';
-import type { AppRule } from '../../../app/contract/permissions.ts';
+import type { AppRule } from '#app/contract/permissions.ts';
 import { Row } from '../parts/layout.tsx';
 import { byName, sessionsWith } from '../sessions/by-name.ts';
 import { fail, send, state } from '../store.ts';

@@ -1,5 +1,5 @@
 import type { VNode } from 'preact';
-import type { AppRule, Level } from '../../../app/contract/permissions.ts';
+import type { AppRule, Level } from '#app/contract/permissions.ts';
 import { NamedRow, Row, Section } from '../parts/layout.tsx';
 import { sessionsWith } from '../sessions/by-name.ts';
 import { run, state } from '../store.ts';

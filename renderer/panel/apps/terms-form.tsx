@@ -1,8 +1,8 @@
 import type { ComponentChildren, VNode } from 'preact';
 import { useState } from 'preact/hooks';
-import type { GrantTerms } from '../../../app/contract/connector.ts';
-import { splitHosts } from '../../../app/contract/host-list.ts';
-import { sessionKey } from '../../../app/contract/session-key.ts';
+import type { GrantTerms } from '#app/contract/connector.ts';
+import { splitHosts } from '#app/contract/host-list.ts';
+import { sessionKey } from '#app/contract/session-key.ts';
 import { Problem } from '../parts/problem.tsx';
 import { useCheck } from '../parts/use-check.ts';
 import { sessionsWith } from '../sessions/by-name.ts';

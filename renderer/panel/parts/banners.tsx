@@ -1,10 +1,10 @@
 import type { ComponentChildren, VNode } from 'preact';
 import { useState } from 'preact/hooks';
-import type { Alert } from '../../../app/contract/lists.ts';
-import { routeOf } from '../../../app/contract/recipe-pages.ts';
-import type { HandOverView } from '../../../app/contract/sessions.ts';
+import type { Alert } from '#app/contract/lists.ts';
+import { routeOf } from '#app/contract/recipe-pages.ts';
+import type { HandOverView } from '#app/contract/sessions.ts';
 import { go, route, run, state } from '../store.ts';
-import { Icon, type IconName } from '../../icon.tsx';
+import { Icon, type IconName } from '#renderer/icon.tsx';
 import { dayAndTime } from '../wording.ts';
 
 function Banner(props: { icon: IconName; text: ComponentChildren; children?: ComponentChildren }): VNode {

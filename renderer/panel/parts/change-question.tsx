@@ -1,7 +1,7 @@
 import type { VNode } from 'preact';
 import { useEffect, useLayoutEffect, useRef, useState } from 'preact/hooks';
-import type { Fact, Sending, Snapshot } from '../../../app/contract/confirmations.ts';
-import type { Choice, Question } from '../../../app/contract/questions.ts';
+import type { Fact, Sending, Snapshot } from '#app/contract/confirmations.ts';
+import type { Choice, Question } from '#app/contract/questions.ts';
 import { run } from '../store.ts';
 import './change-question.css';
 import { RingedPicture } from './snapshot.tsx';

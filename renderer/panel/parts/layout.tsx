@@ -1,9 +1,9 @@
 import type { ComponentChildren, VNode } from 'preact';
-import { questionsOf } from '../../../app/contract/questions.ts';
+import { questionsOf } from '#app/contract/questions.ts';
 import { state } from '../store.ts';
 import { Banners } from './banners.tsx';
 import { ChangeCard } from './change-question.tsx';
-import { Icon, type IconName } from '../../icon.tsx';
+import { Icon, type IconName } from '#renderer/icon.tsx';
 
 interface Titled {
   title: string;

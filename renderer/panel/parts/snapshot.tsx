@@ -1,5 +1,5 @@
 import type { VNode } from 'preact';
-import type { Snapshot } from '../../../app/contract/confirmations.ts';
+import type { Snapshot } from '#app/contract/confirmations.ts';
 
 const percent = (share: number): string => `${share * 100}%`;
 

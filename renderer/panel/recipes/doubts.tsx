@@ -1,6 +1,6 @@
 import type { VNode } from 'preact';
-import type { DoubtView, RecipeView } from '../../../app/contract/recipes.ts';
-import { forPerson } from '../../../app/contract/tally.ts';
+import type { DoubtView, RecipeView } from '#app/contract/recipes.ts';
+import { forPerson } from '#app/contract/tally.ts';
 import { ConfirmButton } from '../parts/dialog.tsx';
 import { fail, run, say, send } from '../store.ts';
 import { reasonIn } from './run-form.tsx';

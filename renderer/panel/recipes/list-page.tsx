@@ -1,7 +1,7 @@
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
-import type { RecipeView } from '../../../app/contract/recipes.ts';
-import { Icon } from '../../icon.tsx';
+import type { RecipeView } from '#app/contract/recipes.ts';
+import { Icon } from '#renderer/icon.tsx';
 import { fail, send } from '../store.ts';
 import { amount } from '../wording.ts';
 import { ListTable, usePreview } from './list-table.tsx';

@@ -1,8 +1,8 @@
 /** A list's rows as they will be run, and the choice of a column for each parameter. */
 import type { VNode } from 'preact';
 import { useEffect, useState } from 'preact/hooks';
-import type { ListPreview, ReadyList } from '../../../app/contract/lists.ts';
-import type { RecipeView } from '../../../app/contract/recipes.ts';
+import type { ListPreview, ReadyList } from '#app/contract/lists.ts';
+import type { RecipeView } from '#app/contract/recipes.ts';
 import { reasonOf, send } from '../store.ts';
 import { amount } from '../wording.ts';
 import { refOf, Tick, type Draft } from './pages.tsx';

@@ -1,10 +1,10 @@
 /** What a recipe's pages share: the way to them and back, and the lists that the person is preparing. */
 import type { ComponentChildren, VNode } from 'preact';
-import type { ListInput, TableLayout } from '../../../app/contract/lists.ts';
-import type { RecipePage } from '../../../app/contract/recipe-pages.ts';
-import type { RecipeRef, RecipeView } from '../../../app/contract/recipes.ts';
-import { LIMITS } from '../../../app/contract/limits.ts';
-import { IconButton } from '../../icon.tsx';
+import type { ListInput, TableLayout } from '#app/contract/lists.ts';
+import type { RecipePage } from '#app/contract/recipe-pages.ts';
+import type { RecipeRef, RecipeView } from '#app/contract/recipes.ts';
+import { LIMITS } from '#app/contract/limits.ts';
+import { IconButton } from '#renderer/icon.tsx';
 import { View } from '../parts/layout.tsx';
 import { go, pathOf } from '../store.ts';
 

@@ -1,7 +1,7 @@
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
-import type { RecipeView, RunView } from '../../../app/contract/recipes.ts';
-import { tallyInWords } from '../../../app/contract/tally.ts';
+import type { RecipeView, RunView } from '#app/contract/recipes.ts';
+import { tallyInWords } from '#app/contract/tally.ts';
 import { ConfirmButton } from '../parts/dialog.tsx';
 import { fail, run, say, send, state } from '../store.ts';
 import { ago, outcomeInWords, SHOW } from '../wording.ts';

@@ -1,8 +1,8 @@
 import type { VNode } from 'preact';
 import { useEffect, useState } from 'preact/hooks';
-import type { RecipePage } from '../../../app/contract/recipe-pages.ts';
-import type { RecipeView } from '../../../app/contract/recipes.ts';
-import { isSameRecipe } from '../../../app/contract/session-key.ts';
+import type { RecipePage } from '#app/contract/recipe-pages.ts';
+import type { RecipeView } from '#app/contract/recipes.ts';
+import { isSameRecipe } from '#app/contract/session-key.ts';
 import { Empty, Section, View } from '../parts/layout.tsx';
 import { byName } from '../sessions/by-name.ts';
 import { fail, send, state } from '../store.ts';

@@ -1,6 +1,6 @@
 import type { VNode } from 'preact';
 import { useEffect, useState } from 'preact/hooks';
-import { Icon } from '../../icon.tsx';
+import { Icon } from '#renderer/icon.tsx';
 import { Dialog } from '../parts/dialog.tsx';
 import { fail, say, send, state } from '../store.ts';
 

@@ -1,8 +1,8 @@
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
-import type { ItemResult, RecipeView, RunAnswer } from '../../../app/contract/recipes.ts';
-import { forPerson, reasonForPerson } from '../../../app/contract/tally.ts';
-import { Icon } from '../../icon.tsx';
+import type { ItemResult, RecipeView, RunAnswer } from '#app/contract/recipes.ts';
+import { forPerson, reasonForPerson } from '#app/contract/tally.ts';
+import { Icon } from '#renderer/icon.tsx';
 import { fail, send } from '../store.ts';
 import { amount } from '../wording.ts';
 import { drafts, open, refOf } from './pages.tsx';

@@ -1,10 +1,10 @@
 /** One run, under way or long past: every row, with its status and the site's words. */
 import type { VNode } from 'preact';
 import { useEffect, useState } from 'preact/hooks';
-import type { LiveRun, RunDetail, RunRow } from '../../../app/contract/lists.ts';
-import type { RecipeView } from '../../../app/contract/recipes.ts';
-import { STATUS_WORDS, tallyInWords } from '../../../app/contract/tally.ts';
-import { Icon } from '../../icon.tsx';
+import type { LiveRun, RunDetail, RunRow } from '#app/contract/lists.ts';
+import type { RecipeView } from '#app/contract/recipes.ts';
+import { STATUS_WORDS, tallyInWords } from '#app/contract/tally.ts';
+import { Icon } from '#renderer/icon.tsx';
 import { fail, reasonOf, run as command, say, send, state } from '../store.ts';
 import { dayAndTime } from '../wording.ts';
 import { Doubts } from './doubts.tsx';

@@ -1,14 +1,7 @@
 /** The fields of a schedule's time, and of a file that it writes. */
 import type { VNode } from 'preact';
-import {
-  cadenceOf,
-  cronInWords,
-  cronOf,
-  USUAL_CADENCE,
-  WEEKDAYS,
-  type Cadence,
-} from '../../../app/contract/cadence.ts';
-import type { ScheduleTerms } from '../../../app/contract/schedules.ts';
+import { cadenceOf, cronInWords, cronOf, USUAL_CADENCE, WEEKDAYS, type Cadence } from '#app/contract/cadence.ts';
+import type { ScheduleTerms } from '#app/contract/schedules.ts';
 import { fail, send } from '../store.ts';
 import { Tick } from './pages.tsx';
 

@@ -1,11 +1,11 @@
 /** Makes or changes a schedule. It shows the steps, since to save it is to approve them. */
 import type { VNode } from 'preact';
 import { useMemo, useState } from 'preact/hooks';
-import { cronOf, localTimezone, USUAL_CADENCE } from '../../../app/contract/cadence.ts';
-import { LIMITS } from '../../../app/contract/limits.ts';
-import type { RecipeView } from '../../../app/contract/recipes.ts';
-import type { ScheduleTerms, ScheduleView } from '../../../app/contract/schedules.ts';
-import { isSameRecipe } from '../../../app/contract/session-key.ts';
+import { cronOf, localTimezone, USUAL_CADENCE } from '#app/contract/cadence.ts';
+import { LIMITS } from '#app/contract/limits.ts';
+import type { RecipeView } from '#app/contract/recipes.ts';
+import type { ScheduleTerms, ScheduleView } from '#app/contract/schedules.ts';
+import { isSameRecipe } from '#app/contract/session-key.ts';
 import { Section } from '../parts/layout.tsx';
 import { Problem } from '../parts/problem.tsx';
 import { go, pathOf, reasonOf, run, say, send, state } from '../store.ts';

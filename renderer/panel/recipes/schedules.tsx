@@ -1,6 +1,6 @@
 import type { VNode } from 'preact';
-import { cronInWords } from '../../../app/contract/cadence.ts';
-import type { ScheduleView } from '../../../app/contract/schedules.ts';
+import { cronInWords } from '#app/contract/cadence.ts';
+import type { ScheduleView } from '#app/contract/schedules.ts';
 import { ConfirmButton } from '../parts/dialog.tsx';
 import { Section } from '../parts/layout.tsx';
 import { run, send, state } from '../store.ts';

@@ -1,9 +1,9 @@
 import type { VNode } from 'preact';
 import { useEffect, useState } from 'preact/hooks';
-import { GOOGLE_ADVICE, isGoogle } from '../../../app/contract/browser-advice.ts';
+import { GOOGLE_ADVICE, isGoogle } from '#app/contract/browser-advice.ts';
 import { Dialog } from '../parts/dialog.tsx';
 import { useBrowsers } from '../parts/use-browsers.ts';
-import { Icon } from '../../icon.tsx';
+import { Icon } from '#renderer/icon.tsx';
 import { fail, Refusal, say, send, state } from '../store.ts';
 
 /** These come at once, before any window opens, and are mended by typing something else. */

@@ -1,4 +1,4 @@
-import { sessionKey } from '../../../app/contract/session-key.ts';
+import { sessionKey } from '#app/contract/session-key.ts';
 
 /** In an order that use does not change, so that nothing moves under the pointer. */
 export function byName<Named extends { name: string }>(items: Named[]): Named[] {

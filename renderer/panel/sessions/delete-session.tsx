@@ -1,6 +1,6 @@
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
-import type { Belongings } from '../../../app/contract/sessions.ts';
+import type { Belongings } from '#app/contract/sessions.ts';
 import { Dialog } from '../parts/dialog.tsx';
 import { forgetSettingsOf, limitsOf } from '../settings/kept-limits.tsx';
 import { fail, send } from '../store.ts';

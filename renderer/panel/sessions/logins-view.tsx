@@ -1,6 +1,6 @@
 import type { VNode } from 'preact';
-import { loginName } from '../../../app/contract/login-name.ts';
-import type { LoginView, SessionView } from '../../../app/contract/sessions.ts';
+import { loginName } from '#app/contract/login-name.ts';
+import type { LoginView, SessionView } from '#app/contract/sessions.ts';
 import { ConfirmButton } from '../parts/dialog.tsx';
 import { Empty, NamedRow, Section, View } from '../parts/layout.tsx';
 import { SessionAsksSwitch } from '../settings/change-settings.tsx';

@@ -1,7 +1,7 @@
 import type { VNode } from 'preact';
 import { useEffect, useState } from 'preact/hooks';
-import { loginName } from '../../../app/contract/login-name.ts';
-import type { RememberedView, SignInStop } from '../../../app/contract/sessions.ts';
+import { loginName } from '#app/contract/login-name.ts';
+import type { RememberedView, SignInStop } from '#app/contract/sessions.ts';
 import { ConfirmButton } from '../parts/dialog.tsx';
 import { Row } from '../parts/layout.tsx';
 import { fail, send } from '../store.ts';

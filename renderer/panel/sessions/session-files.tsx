@@ -1,6 +1,6 @@
 import type { VNode } from 'preact';
 import { useEffect, useState } from 'preact/hooks';
-import type { FileView } from '../../../app/contract/files.ts';
+import type { FileView } from '#app/contract/files.ts';
 import { ConfirmButton } from '../parts/dialog.tsx';
 import { Row, Section } from '../parts/layout.tsx';
 import { run, send, state } from '../store.ts';

@@ -1,9 +1,9 @@
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
-import { loginName } from '../../../app/contract/login-name.ts';
-import type { SessionView } from '../../../app/contract/sessions.ts';
+import { loginName } from '#app/contract/login-name.ts';
+import type { SessionView } from '#app/contract/sessions.ts';
 import { Dialog } from '../parts/dialog.tsx';
-import { Icon } from '../../icon.tsx';
+import { Icon } from '#renderer/icon.tsx';
 import { Empty, NamedRow, Section, View } from '../parts/layout.tsx';
 import { SessionAsksSwitch } from '../settings/change-settings.tsx';
 import { run, send, state } from '../store.ts';

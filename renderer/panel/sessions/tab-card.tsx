@@ -1,6 +1,6 @@
 import type { VNode } from 'preact';
-import type { TabView } from '../../../app/contract/sessions.ts';
-import { Icon, IconButton } from '../../icon.tsx';
+import type { TabView } from '#app/contract/sessions.ts';
+import { Icon, IconButton } from '#renderer/icon.tsx';
 import { View } from '../parts/layout.tsx';
 import { go, run } from '../store.ts';
 import { shortAddress } from '../wording.ts';

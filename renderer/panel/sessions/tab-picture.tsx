@@ -1,7 +1,7 @@
 import type { VNode } from 'preact';
 import { useEffect, useRef, useState } from 'preact/hooks';
-import type { TabView } from '../../../app/contract/sessions.ts';
-import { Icon } from '../../icon.tsx';
+import type { TabView } from '#app/contract/sessions.ts';
+import { Icon } from '#renderer/icon.tsx';
 import { send } from '../store.ts';
 
 interface Props {

@@ -1,6 +1,6 @@
 import type { VNode } from 'preact';
 import { InstalledApps } from '../apps/installed-apps.tsx';
-import { Bird } from '../../icon.tsx';
+import { Bird } from '#renderer/icon.tsx';
 import { Row, Section } from '../parts/layout.tsx';
 import { AddLogin } from './add-login.tsx';
 

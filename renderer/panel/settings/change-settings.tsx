@@ -1,5 +1,5 @@
 import type { VNode } from 'preact';
-import { sessionKey } from '../../../app/contract/session-key.ts';
+import { sessionKey } from '#app/contract/session-key.ts';
 import { Row, Section, SwitchRow } from '../parts/layout.tsx';
 import { run, state } from '../store.ts';
 import { ValueField } from './value-field.tsx';

@@ -1,5 +1,5 @@
 import type { VNode } from 'preact';
-import { splitHosts } from '../../../app/contract/host-list.ts';
+import { splitHosts } from '#app/contract/host-list.ts';
 import { Row, Section, SwitchRow } from '../parts/layout.tsx';
 import { run, state } from '../store.ts';
 import { ListField } from './list-field.tsx';

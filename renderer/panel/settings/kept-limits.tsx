@@ -1,6 +1,6 @@
 import type { VNode } from 'preact';
-import { sessionKey } from '../../../app/contract/session-key.ts';
-import type { Settings } from '../../../app/contract/settings.ts';
+import { sessionKey } from '#app/contract/session-key.ts';
+import type { Settings } from '#app/contract/settings.ts';
 import { Row } from '../parts/layout.tsx';
 import { fail, send, state } from '../store.ts';
 import { amount } from '../wording.ts';

@@ -1,6 +1,6 @@
 import type { ComponentChildren, VNode } from 'preact';
 import { useId, useRef, useState } from 'preact/hooks';
-import { IconButton } from '../../icon.tsx';
+import { IconButton } from '#renderer/icon.tsx';
 import { Problem } from '../parts/problem.tsx';
 import { useCheck } from '../parts/use-check.ts';
 import { fail, reasonOf, send } from '../store.ts';

@@ -1,7 +1,7 @@
 import type { VNode } from 'preact';
 import { useLayoutEffect } from 'preact/hooks';
-import { splitHosts } from '../../../app/contract/host-list.ts';
-import { sessionKey } from '../../../app/contract/session-key.ts';
+import { splitHosts } from '#app/contract/host-list.ts';
+import { sessionKey } from '#app/contract/session-key.ts';
 import { KeepToSessions, localAppRules } from '../apps/keep-to-sessions.tsx';
 import { Row, Section, SwitchRow, View } from '../parts/layout.tsx';
 import { useBrowsers } from '../parts/use-browsers.ts';

@@ -1,8 +1,8 @@
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
-import { splitHosts } from '../../../app/contract/host-list.ts';
-import { sessionKey } from '../../../app/contract/session-key.ts';
-import type { Allowlist } from '../../../app/contract/settings.ts';
+import { splitHosts } from '#app/contract/host-list.ts';
+import { sessionKey } from '#app/contract/session-key.ts';
+import type { Allowlist } from '#app/contract/settings.ts';
 import { Row, SwitchRow } from '../parts/layout.tsx';
 import { fail, send, state } from '../store.ts';
 import { ListField } from './list-field.tsx';

@@ -1,5 +1,5 @@
 /** Finds the elements that may read differently than at the last read, by their markup or their style. */
-import { documentHosts, drawnParent } from '../../dom/elements.ts';
+import { documentHosts, drawnParent } from '#preload/page/dom/elements.ts';
 import { Sheets } from './sheets.ts';
 import { isReadProperty, type Shifting } from './style-rules.ts';
 

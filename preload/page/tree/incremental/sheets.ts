@@ -1,5 +1,5 @@
 /** The document's style sheets at one moment. */
-import { ask } from '../../dom/channel.ts';
+import { ask } from '#preload/page/dom/channel.ts';
 import { digestOf, rulesOf, type Digest, type Shifting } from './style-rules.ts';
 
 /** The browser's own sheet draws it differently, as it does an open dialog. */

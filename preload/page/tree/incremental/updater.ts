@@ -1,5 +1,5 @@
 /** Makes the nodes of a page from those of the last read, and asks the browser only about what may have changed. */
-import { selfAndAncestors } from '../../dom/elements.ts';
+import { selfAndAncestors } from '#preload/page/dom/elements.ts';
 import type { StyleFacts } from '../style-facts.ts';
 import { isClosedOff, moveInto, type Visibility } from '../visibility.ts';
 import { Builder } from '../builder.ts';

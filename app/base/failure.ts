@@ -1,0 +1,34 @@
+import type { ErrorCode } from '#app/contract/errors.ts';
+
+/** Something that went wrong in a way the caller can act on: a stable code, and a message with the next step. */
+export class Failure extends Error {
+  readonly code: ErrorCode;
+  /** Further fields for the answer. */
+  readonly details: Record<string, unknown>;
+
+  constructor(code: ErrorCode, message: string, details: Record<string, unknown> = {}) {
+    super(message);
+    this.code = code;
+    this.details = details;
+  }
+}
+
+export function messageOf(error: unknown): string {
+  return error instanceof Error ? error.message : String(error);
+}
+
+const STORAGE_FAULTS: Record<string, string> = {
+  ENOSPC: 'the disk is full',
+  EDQUOT: 'the disk quota is used up',
+  EROFS: 'the disk is read-only',
+  EACCES: 'its folder is not writable',
+  EPERM: 'its folder is not writable',
+};
+
+export function asFailure(error: unknown): Failure {
+  if (error instanceof Failure) return error;
+  const fault = STORAGE_FAULTS[(error as NodeJS.ErrnoException | undefined)?.code ?? ''];
+  return fault
+    ? new Failure('storage_failed', `Perch could not save, because ${fault}. Mend that, then try again.`)
+    : new Failure('internal_error', `Perch failed unexpectedly: ${messageOf(error)}. Try again.`);
+}

@@ -1,0 +1,55 @@
+/** The files in a session's downloads folder, and who may name which. */
+import { readdir, stat } from 'node:fs/promises';
+import { isAbsolute, join, relative } from 'node:path';
+import type { FileView } from '#app/contract/files.ts';
+import { Failure } from '#app/base/failure.ts';
+import { quote } from '#app/base/text.ts';
+import { ignore } from '#app/base/async.ts';
+
+const GRANT_FOLDER = 'remote-';
+const MAX_NAMES_TOLD = 10;
+
+/** What a grant downloads lies apart, so that it can neither reach another's file nor learn its name. */
+export function grantFolder(sessionFolder: string, grantId: string): string {
+  return join(sessionFolder, GRANT_FOLDER + grantId);
+}
+
+/** The finished files of a folder and of its grants' folders, the latest first. Links are left out. */
+export async function filesIn(folder: string): Promise<FileView[]> {
+  const entries = await readdir(folder, { withFileTypes: true }).catch(() => []);
+  const found = entries.map(async (entry): Promise<FileView[]> => {
+    const { name } = entry;
+    if (entry.isDirectory() && name.startsWith(GRANT_FOLDER))
+      return (await filesIn(join(folder, name))).map((file) => ({ ...file, id: join(name, file.id) }));
+    const facts = entry.isFile() && !name.startsWith('.') && (await stat(join(folder, name)).catch(ignore));
+    return facts ? [{ id: name, name, bytes: facts.size, saved_at: facts.mtime.toISOString() }] : [];
+  });
+  return (await Promise.all(found)).flat().sort((one, other) => other.saved_at.localeCompare(one.saved_at));
+}
+
+export function isBareName(typed: string): boolean {
+  return !/[/\\\0]|^\s*\.\.?\s*$/.test(typed);
+}
+
+/** The path of the download that a caller means. Only a local caller may give the path in place of the name. */
+export async function findDownload(folder: string, typed: string, remote: boolean): Promise<string> {
+  const asked = !remote && isAbsolute(typed.trim()) ? relative(folder, typed.trim()) : typed.trim();
+  const loosely = (name: string): string => name.normalize().toLowerCase();
+  const files = await filesIn(folder);
+  const file =
+    files.find(({ id }) => id === asked) ??
+    files.find(({ id }) => loosely(id) === loosely(asked)) ??
+    files.find(({ name }) => loosely(name) === loosely(asked));
+  if (file) return join(folder, file.id);
+  if (!isBareName(asked)) {
+    throw new Failure(
+      'file_not_allowed',
+      "That path does not lead to one of your downloads in this session. Give a download's name, with no folder.",
+    );
+  }
+  const latest = files.slice(0, MAX_NAMES_TOLD).map(({ name }) => quote(name, 200));
+  throw new Failure(
+    'not_found',
+    `You have no finished download ${quote(typed, 300)} in this session. ${latest.length > 0 ? `The latest are ${latest.join(', ')}.` : 'There are none yet.'}`,
+  );
+}

@@ -1,0 +1,61 @@
+/** Which option a value names, and whether a dropdown shows it as chosen. */
+import type { Choice } from '#app/contract/page-acting.ts';
+import { Failure } from '#app/base/failure.ts';
+import { quote } from '#app/base/text.ts';
+import { fold } from './typed-value.ts';
+
+const MAX_LISTED = 30;
+
+/** The options that a value names: by its exact label or value first, then loosely. */
+export function choicesNamed(wanted: string, choices: Choice[], loosely: boolean): Choice[] {
+  const words = fold(wanted);
+  const tests: ((choice: Choice) => boolean)[] = [
+    ({ label }) => label === wanted.trim(),
+    ({ value }) => value === wanted && value !== '',
+    ({ label, value }) => fold(label) === words || (value !== '' && fold(value) === words),
+    // A custom option often has a description after its name.
+    ({ label }) => loosely && fold(label).startsWith(`${words} `),
+  ];
+  return tests.map((test) => choices.filter(test)).find((found) => found.length > 0) ?? [];
+}
+
+/** The one option that the value names, in the dropdown of this name. */
+export function pick(name: string, value: string, choices: Choice[], loosely: boolean): Choice {
+  const named = choicesNamed(value, choices, loosely);
+  const choice = named.find(({ disabled }) => !disabled);
+  const list = (some: Choice[]): string =>
+    some
+      .slice(0, MAX_LISTED)
+      .map((each) => quote(each.label, 60))
+      .join(', ') + (some.length > MAX_LISTED ? ` and ${some.length - MAX_LISTED} more` : '');
+  if (new Set(named.map((each) => each.label)).size > 1)
+    throw new Failure(
+      'ambiguous_selector',
+      `${quote(value)} fits several options: ${list(named)}. Give a whole label.`,
+    );
+  if (choice) return choice;
+  if (named.length > 0) throw new Failure('disabled', `The option ${quote(value)} is disabled. Choose another.`);
+  const has =
+    choices.length > 0
+      ? `Its options are ${list(choices)}.`
+      : 'It showed no options when it was clicked; it may not be a dropdown.';
+  throw new Failure('no_such_option', `${name} has no option ${quote(value)}. ${has}`);
+}
+
+/** Whether a piece of text is the label, alone, after a caption or without its description, and is no other option's. */
+export function showsLabel(pieces: string[], label: string, offered: Iterable<string>): boolean {
+  const words = fold(label);
+  const others = [...offered].map(fold).filter((other) => other !== words);
+  const begins = (whole: string, start: string): boolean => whole.startsWith(`${start} `);
+  return (
+    pieces
+      .map((piece) => fold(piece).replace(/^[^\p{L}\p{N}]+\s|^[✓✔☑]\ufe0f?|(\s*[▾▼⌄×✕✓✔]\ufe0f?)+$/gu, ''))
+      .some(
+        (piece) =>
+          piece === words ||
+          (piece !== '' &&
+            !others.includes(piece) &&
+            (piece.endsWith(`: ${words}`) || (begins(words, piece) && !others.some((other) => begins(other, piece))))),
+      ) || pieces.some((piece) => fold(piece) === words)
+  );
+}

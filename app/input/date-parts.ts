@@ -1,0 +1,28 @@
+import type { Stepper } from '#app/contract/page-acting.ts';
+
+type Part = Pick<Stepper, 'max'>;
+
+/** What to type in each part of a date or time. YYYY-MM-DD is put in the field's own order; all else is taken in order. */
+export function piecesForParts(text: string, parts: Part[]): string[] | undefined {
+  if (text.trim() === '') return parts.map(() => '');
+  const pieces: string[] = text.replace(/(?<=\d)T(?=\d)/, ' ').match(/\d+|\p{L}[\p{L}.]*/gu) ?? [];
+  const places = [
+    parts.findIndex(({ max }) => max !== null && max > 1000),
+    parts.findIndex(({ max }) => max === 12),
+    parts.findIndex(({ max }) => max !== null && max >= 28 && max <= 31),
+  ];
+  const isIso = /^\s*\d{4}-\d\d?-\d\d?(?!\d)/.test(text);
+  if (isIso && places.includes(-1)) return undefined;
+  const date = isIso ? pieces.splice(0, 3) : [];
+  // A time on the 24-hour clock, for a field that has AM and PM.
+  const hourAt = pieces.length - (text.match(/:/g)?.length ?? -1) - 1;
+  if (text.includes(':') && date.length + pieces.length === parts.length - 1 && /^\d+$/.test(pieces.at(-1) ?? '')) {
+    const hour = Number(pieces[hourAt]);
+    pieces.splice(hourAt, 1, String(hour % 12 || 12));
+    pieces.push(hour < 12 ? 'AM' : 'PM');
+  }
+  if (date.length + pieces.length !== parts.length) return undefined;
+  return parts.map(
+    (_, index) => (isIso && places.includes(index) ? date[places.indexOf(index)] : pieces.shift()) ?? '',
+  );
+}

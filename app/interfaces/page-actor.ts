@@ -1,0 +1,49 @@
+import type { ScrollDirection } from '#app/contract/page-acting.ts';
+import type { Point } from '#app/contract/page.ts';
+import type { KeyPress, Modifier } from '#app/input/keys.ts';
+import type { Located } from './page-reader.ts';
+import type { Dialog, Download, Navigation } from '#app/navigation/verdict.ts';
+
+export interface Effects {
+  changes?: string;
+  navigation?: Navigation;
+  dialog?: Dialog;
+  download?: Download;
+  copied?: string;
+  new_tab?: { tab: string } & Located;
+  /** The browser's own validation kept a form from being sent. */
+  refused_form?: true;
+  notes?: string[];
+}
+
+/** A selector, or a point in the last screenshot. */
+export type Where = string | Point;
+
+export interface Typing {
+  selector: string;
+  text: string;
+  append: boolean;
+  submit: boolean;
+  /** Only this is replaced. */
+  find?: string;
+}
+
+export interface Click {
+  target: Where;
+  button: 'left' | 'right' | 'middle';
+  count: number;
+  modifiers: Modifier[];
+  /** The state to end in. There is no click if it is in that state already. */
+  checked?: boolean;
+  holdMs?: number;
+}
+
+export interface PageActor {
+  click(click: Click): Promise<Effects>;
+  type(typing: Typing): Promise<Effects>;
+  select(selector: string, values: string[]): Promise<Effects>;
+  press(keys: KeyPress[], selector: string | undefined): Promise<Effects>;
+  hover(where: Where): Promise<Effects>;
+  drag(from: Where, to: Where): Promise<Effects>;
+  scroll(where: Where | undefined, direction: ScrollDirection | undefined): Promise<Effects>;
+}

@@ -1,0 +1,55 @@
+/** Recipes as tools see them. `app/recipes` implements this. */
+import type { RunAnswer } from '#app/contract/recipes.ts';
+import type { CallerSession, CallScope, StepOptions } from './browser.ts';
+import type { JobState } from './oversight.ts';
+import type { ToolCall } from '#app/steps/call-history.ts';
+
+type Fields = Record<string, unknown>;
+
+export interface RecipeContext {
+  scope: CallScope;
+  callerSession: CallerSession;
+  tab: string | undefined;
+  job: JobState;
+  call(this: void, tool: string, input: Fields, options?: StepOptions): Promise<Fields & { ok: boolean }>;
+  /** A step's arguments as its tool takes them. It fails if they are not valid, or if the tool cannot be a step. */
+  checkStep(this: void, tool: string, input: Fields): ToolCall;
+}
+
+export interface SaveRequest {
+  name: string;
+  description: string;
+  parameters?: Record<string, string>;
+  steps?: { tool: string; arguments?: Fields; as?: string; expect?: Fields }[];
+  /** How many of the tab's last navigations the job spans. */
+  navigations?: number;
+}
+
+export interface RunRequest {
+  name: string;
+  /** For its one item, or for every item of its list. */
+  arguments?: Fields;
+  each?: Fields[];
+  eachFrom?: { name: string; arguments?: Fields };
+  startAt?: number;
+  keepGoing?: boolean;
+  dryRun?: boolean;
+}
+
+export interface RecipeSummary {
+  name: string;
+  description?: string;
+  parameters?: string[];
+  last_run?: string;
+  problem?: string;
+  steps?: { tool: string; arguments: Fields; as?: string }[];
+}
+
+export interface RecipeBook {
+  save(
+    lesson: SaveRequest,
+    context: RecipeContext,
+  ): Promise<Required<Pick<RecipeSummary, 'name' | 'parameters' | 'steps'>>>;
+  run(request: RunRequest, context: RecipeContext): Promise<RunAnswer>;
+  list(name: string | undefined, context: RecipeContext): RecipeSummary[];
+}

@@ -1,0 +1,145 @@
+/** The panel's lists: previewing one, running it, and looking through any run afterwards. */
+import type { Handlers } from '#app/contract/commands.ts';
+import type { listCommands, RunDetail, RunRow } from '#app/contract/lists.ts';
+import type { RecipeRef, RecipeView } from '#app/contract/recipes.ts';
+import { isSameRecipe } from '#app/contract/session-key.ts';
+import { forPerson, reasonForPerson } from '#app/contract/tally.ts';
+import type { RunWatcher } from '#app/interfaces/browser.ts';
+import { Failure, messageOf } from '#app/base/failure.ts';
+import type { SessionsOverview } from '#app/interfaces/services.ts';
+import { clip, count } from '#app/base/text.ts';
+import { alertAbout, hasSignedInSince, type Alerts } from '../alerts.ts';
+import type { Recipes } from '../recipes.ts';
+import { openTable } from './list-input.ts';
+import { personAsCaller, watcherOf, type PersonRuns } from './person-runs.ts';
+import { RunHistory, viewOf } from '../running/run-history.ts';
+import type { ItemState, RunRecord } from '../running/run-record.ts';
+import { reportOf } from '../running/run-wording.ts';
+
+const MAX_READ_CHARS = 300;
+
+export interface ListParts {
+  recipes: Recipes;
+  runs: PersonRuns;
+  alerts: Alerts;
+  sessions: SessionsOverview;
+  /** A run that a schedule has yet to finish is the schedule's to go on with, since it writes the files. */
+  schedules: { waitsWith(ref: RecipeRef, run: string | undefined): boolean; runNow(ref: RecipeRef): void };
+}
+
+export function listHandlers({ recipes, runs, alerts, sessions, schedules }: ListParts): Handlers<typeof listCommands> {
+  const recipeOf = (ref: RecipeRef): RecipeView => recipes.viewOf(ref.session, recipes.fileOf(ref));
+
+  /** Resolves with the run's id as it begins. How it ends is in its record, and a failure raises an alert. */
+  function start(ref: RecipeRef, input: object, terms: Partial<RunWatcher>, asksAlways = false): Promise<string> {
+    const { session, name, grant } = ref;
+    const { promise, resolve, reject } = Promise.withResolvers<string>();
+    let id: string | undefined;
+    // The person has begun this run under the banners of their earlier ones.
+    alerts.remove((old) => isSameRecipe(old, ref) && !old.scheduled);
+    const watcher = watcherOf((run) => resolve((id = run)), terms);
+    runs
+      .toEnd(personAsCaller('You', asksAlways), { session, name, ...input }, { watcher, recipesOf: grant })
+      .then((answer) => {
+        if (id === undefined) throw new Failure(answer.error ?? 'internal_error', reasonForPerson(answer.message));
+        const record = recipes.recordOf(ref, id);
+        alerts.remove(({ run }) => run === id);
+        if (!answer.ok && answer.error !== 'cancelled' && !record.header.dry)
+          alerts.raise(alertAbout(ref, answer, record, recipes.readable(ref)));
+      })
+      .catch(reject);
+    return promise;
+  }
+
+  async function goOn(ref: RecipeRef, run: string): Promise<string> {
+    if (schedules.waitsWith(ref, run)) return (schedules.runNow(ref), run);
+    const history = new RunHistory(recipes.fileOf(ref));
+    const record = history.require(run);
+    const { header, states, outcome } = record;
+    // What was not allowed must be asked about again, even in a session that does not ask.
+    const asksAlways = outcome === 'not_permitted';
+    if (header.grant === undefined || !history.mayGoOn(record))
+      return start(ref, { keep_going: true }, { continues: run }, asksAlways);
+    // A cloud app can read its own record, and must not get what the person's tabs read.
+    const known = states.flatMap(({ status, says }, index) =>
+      isSettled(status) ? [[index + 1, { status, says }]] : [],
+    );
+    return start(
+      ref,
+      { each: header.items, keep_going: true },
+      { known: Object.fromEntries(known) as RunWatcher['known'] },
+      asksAlways,
+    );
+  }
+
+  sessions.on('change', () => {
+    for (const { id, at, sign_in, scheduled, run, session, name, grant } of alerts.all) {
+      const ref = { session, name, grant };
+      if (!sign_in || !run || scheduled) continue;
+      // While its window is open, a session takes no call.
+      if (sessions.handOvers().length > 0 || !hasSignedInSince(sessions.list(), session, at)) continue;
+      alerts.remove((alert) => alert.id === id);
+      goOn(ref, run).catch((error: unknown) =>
+        alerts.raise({ ...ref, run, text: `${name} could not go on`, detail: messageOf(error) }),
+      );
+    }
+  });
+
+  return {
+    'lists.preview': async (input) => (await import('./list-preview.ts')).previewOf(input, recipeOf(input)),
+    async 'lists.run'(input) {
+      const [{ tableOf }, { knownIn }] = await Promise.all([import('./list-preview.ts'), import('./item-table.ts')]);
+      const recipe = recipeOf(input);
+      const table = await tableOf(input, recipe);
+      const { arguments: shared, dry_run, keep_going } = input;
+      const each = table.items.map(({ values }) => values);
+      return start(
+        input,
+        { arguments: shared, each, dry_run, keep_going },
+        { known: knownIn(table), table: openTable(table, recipe) },
+      );
+    },
+    'runs.get'({ run, ...ref }) {
+      const file = recipes.fileOf(ref);
+      const live = recipes.runner.live.find(({ id }) => id === run);
+      if (live) return detailOf(recipes.recordOf(ref, run), live.item, false);
+      const history = new RunHistory(file);
+      const record = history.require(run);
+      return detailOf(record, undefined, history.mayGoOn(record));
+    },
+    'runs.goOn': ({ run, ...ref }) => goOn(ref, run),
+    'runs.stop': (ref) => recipes.runner.stop(recipes.fileOf(ref)),
+    'alerts.dismiss': ({ id }) => alerts.remove((alert) => alert.id === id),
+  };
+}
+
+function isSettled(status: ItemState['status']): boolean {
+  return status === 'done' || status === 'in_doubt';
+}
+
+function readIn({ rows, text }: ItemState): string | undefined {
+  const [only, ...more] = rows ?? [];
+  if (!rows) return text;
+  if (!only || more.length > 0) return `Read ${count(rows.length, 'row')}`;
+  return Object.entries(only)
+    .map(([name, value]) => `${name}: ${value}`)
+    .join(' · ');
+}
+
+/** The item `inHand` is on record as in doubt, in case Perch ends just then. It is shown as not run yet. */
+function detailOf(record: RunRecord, inHand: number | undefined, mayGoOn: boolean): RunDetail {
+  const { header, states } = record;
+  const rows = states.map((state, index): RunRow => {
+    const item = index + 1;
+    const values = Object.values(header.items[index] ?? {});
+    if (item === inHand && state.status === 'in_doubt') return { item, values, status: 'not_run', says: '' };
+    const [{ status, says }, read] = [reportOf(state, item), readIn(state)];
+    return { item, values, status, says: forPerson(says), read: read && clip(read, MAX_READ_CHARS) };
+  });
+  return {
+    ...viewOf(record, inHand === undefined ? undefined : header.id),
+    parameters: Object.keys(header.items[0] ?? {}),
+    rows,
+    rest: mayGoOn ? states.filter(({ status }) => !isSettled(status)).length : 0,
+  };
+}

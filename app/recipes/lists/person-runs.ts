@@ -1,0 +1,71 @@
+/** Runs that Perch carries to their end itself, for the command line, the panel and schedules. */
+import { randomUUID } from 'node:crypto';
+import { basename } from 'node:path';
+import { setTimeout as delay } from 'node:timers/promises';
+import type { Calls } from '#app/calls/calls.ts';
+import { LIMITS } from '#app/contract/limits.ts';
+import type { RunAnswer } from '#app/contract/recipes.ts';
+import { newScope, type Browser, type RunWatcher, type StepOptions } from '#app/interfaces/browser.ts';
+import type { Caller } from '#app/interfaces/caller.ts';
+import { ignore } from '#app/base/async.ts';
+
+const ASK_AGAIN_MS = 1000;
+/** Neither closing the panel nor ending the command cuts an item off halfway. */
+export const { signal: NEVER } = new AbortController();
+
+export function personAsCaller(name = 'You', isUnattended = false): Caller {
+  return { kind: 'local', id: randomUUID(), name, isPerson: true, ...(isUnattended && { isUnattended }) };
+}
+
+/** `onBegin` gets the run's id before its first item begins. */
+export function watcherOf(onBegin: (run: string) => void, terms: Partial<RunWatcher>): RunWatcher {
+  const hear: RunWatcher['hear'] = (event) => 'record' in event && onBegin(basename(event.record, '.jsonl'));
+  return { hear, stop: NEVER, gone: NEVER, ...terms };
+}
+
+export class PersonRuns {
+  readonly #calls: Calls;
+  readonly #browser: Browser;
+
+  constructor(calls: Calls, browser: Browser) {
+    this.#calls = calls;
+    this.#browser = browser;
+  }
+
+  /** Calls `recipe_run`, and goes on for as long as the person is being asked. */
+  async toEnd(caller: Caller, input: { session: string; name: string }, options: StepOptions): Promise<RunAnswer> {
+    try {
+      return await this.#untilAnswered(caller, input, options);
+    } finally {
+      // Left open, a schedule's tabs would add up, and their pages would go on raising questions.
+      if (caller.kind === 'local' && caller.isUnattended)
+        await this.#browser
+          .callerSession(newScope(caller, input.session, NEVER, () => true))
+          .close()
+          .catch(ignore);
+      this.#browser.release(caller);
+    }
+  }
+
+  async #untilAnswered(caller: Caller, input: object, options: StepOptions): Promise<RunAnswer> {
+    const { watcher } = options;
+    let place = { at: '', since: 0 };
+    for (;;) {
+      const answer = (await this.#calls.run(
+        caller,
+        'recipe_run',
+        { ...input },
+        NEVER,
+        options,
+      )) as unknown as RunAnswer;
+      if (answer.error !== 'waiting_for_person') return answer;
+      watcher?.hear({ waits: true });
+      if (answer.step === undefined) continue;
+      // The app is set to "Ask me", so the step is tried again until the person has answered.
+      const at = `${answer.item} ${answer.step}`;
+      if (at !== place.at) place = { at, since: Date.now() };
+      if (watcher?.stop.aborted || Date.now() - place.since > LIMITS.questionMs) return answer;
+      await delay(ASK_AGAIN_MS);
+    }
+  }
+}

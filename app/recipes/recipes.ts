@@ -1,0 +1,198 @@
+import { hash } from 'node:crypto';
+import { basename } from 'node:path';
+import {
+  RECIPE_VERSION,
+  recipeSchema,
+  type Recipe,
+  type RecipeRef,
+  type RecipeView,
+  type RunAnswer,
+  type RunView,
+  type Step,
+} from '#app/contract/recipes.ts';
+import { sessionKey } from '#app/contract/sessions.ts';
+import type { CallScope } from '#app/interfaces/browser.ts';
+import { Failure, messageOf } from '#app/base/failure.ts';
+import type { SaveRequest, RecipeBook, RecipeContext, RecipeSummary, RunRequest } from '#app/interfaces/recipes.ts';
+import { withoutSecrets } from '#app/steps/site-messages.ts';
+import { parseName } from '#app/settings/session-name.ts';
+import { parseInput } from '#app/base/parse-input.ts';
+import { RunHistory } from './running/run-history.ts';
+import type { RunRecord } from './running/run-record.ts';
+import { Runner } from './running/runner.ts';
+import { checkPlaceholders, readRecipe, RecipeStore, type RecipeFile } from './recipe-store.ts';
+import { teach, type TaughtRecipe } from './saving/build-recipe.ts';
+import { stepInWords } from './wording.ts';
+
+/** Fails with `no_session`, naming only the sessions that `maySee` lets pass. */
+export type FolderOf = (session: string, maySee?: (session: string) => boolean) => string;
+
+function grantOf({ caller, recipesOf }: CallScope): string | undefined {
+  return caller.kind === 'remote' ? caller.id : recipesOf;
+}
+
+/** Of what a recipe does. Its description is no part of that. */
+export function digestOf({ parameters, steps }: Recipe): string {
+  return hash('sha256', JSON.stringify([parameters, steps]));
+}
+
+/** Every session's recipes. */
+export class Recipes implements RecipeBook {
+  readonly #folderOf: FolderOf;
+  readonly runner = new Runner();
+
+  constructor(folderOf: FolderOf) {
+    this.#folderOf = folderOf;
+  }
+
+  shelfOf(session: string, maySee?: CallScope['maySee']): RecipeStore {
+    return new RecipeStore(this.#folderOf(session, maySee));
+  }
+
+  save(lesson: SaveRequest, context: RecipeContext): ReturnType<RecipeBook['save']> {
+    return this.keep(lesson, context.scope, () => teach(lesson, context));
+  }
+
+  async keep(
+    lesson: SaveRequest,
+    scope: CallScope,
+    learn: () => Promise<TaughtRecipe>,
+  ): ReturnType<RecipeBook['save']> {
+    const name = parseName(lesson.name, 'recipe');
+    const shelf = this.shelfOf(scope.session, scope.maySee);
+    const grant = grantOf(scope);
+    const { notes, ...taught } = await learn();
+    const description = withoutSecrets(scope.secrets.cut(lesson.description));
+    const { parameters, steps } = parseInput(recipeSchema, { version: RECIPE_VERSION, description, ...taught });
+    try {
+      checkPlaceholders({ parameters, steps });
+    } catch (error) {
+      throw new Failure('invalid_arguments', `Nothing was saved: ${messageOf(error)}.`);
+    }
+    scope.notes.push(...notes);
+    if (shelf.seenBy(grant).some((file) => file.grant === grant && sessionKey(file.name) === sessionKey(name)))
+      await scope.person?.require('replace a recipe', [
+        { name: 'Recipe', value: name },
+        { name: 'New steps', value: steps.map(stepInWords).join('\n') },
+      ]);
+    if (
+      shelf.save(name, grant, {
+        version: RECIPE_VERSION,
+        description,
+        ...(grant && { saved_by: scope.caller.name }),
+        parameters,
+        steps,
+      })
+    )
+      scope.notes.push('It replaces the recipe of that name, of which a copy is kept beside its file.');
+    const secret = Object.keys(parameters).filter((each) => parameters[each]?.secret);
+    if (secret.length > 0) scope.notes.push(`A secret is not kept: each run must give ${secret.join(', ')}.`);
+    return { name, parameters: Object.keys(parameters), steps: steps.map((step) => shown(step, scope)) };
+  }
+
+  run(request: RunRequest, context: RecipeContext): Promise<RunAnswer> {
+    const { scope } = context;
+    const shelf = this.shelfOf(scope.session, scope.maySee);
+    return this.runner.run(request, (name) => shelf.require(name, grantOf(scope)), context);
+  }
+
+  fileOf({ session, name, grant }: RecipeRef): RecipeFile {
+    return this.shelfOf(session).require(name, grant);
+  }
+
+  /** A recipe that is not there is not running. */
+  isRunning(ref: RecipeRef): boolean {
+    return orUndefined(() => this.runner.isRunning(this.fileOf(ref))) ?? false;
+  }
+
+  readable(ref: RecipeRef): Recipe | undefined {
+    return orUndefined(() => readRecipe(this.fileOf(ref)));
+  }
+
+  recordOf(ref: RecipeRef, run: string): RunRecord {
+    const file = this.fileOf(ref);
+    const live = this.runner.recordOn(file);
+    return live?.header.id === run ? live : new RunHistory(file).require(run);
+  }
+
+  viewOf(session: string, file: RecipeFile): RecipeView {
+    const [history, running] = [new RunHistory(file), this.runner.recordOn(file)?.header.id];
+    const view = {
+      session,
+      ...file,
+      runs: history.views(running),
+      dryRuns: history.views(running, true),
+      doubts: history.doubts(running),
+    };
+    try {
+      const recipe = readRecipe(file);
+      const { description, saved_by, parameters, steps } = recipe;
+      const named = Object.entries(parameters).map(([name, { secret = false, optional = false }]) => ({
+        name,
+        secret,
+        optional,
+      }));
+      const readsRows = steps.some(({ tool }) => tool === 'web_extract' || tool === 'web_collect');
+      return {
+        ...view,
+        description,
+        saved_by,
+        parameters: named,
+        steps: steps.map(stepInWords),
+        digest: digestOf(recipe),
+        readsRows,
+      };
+    } catch (error) {
+      return {
+        ...view,
+        problem: messageOf(error),
+        description: '',
+        parameters: [],
+        steps: [],
+        digest: '',
+        readsRows: false,
+      };
+    }
+  }
+
+  list(name: string | undefined, { scope }: RecipeContext): RecipeSummary[] {
+    const shelf = this.shelfOf(scope.session, scope.maySee);
+    const files = name === undefined ? shelf.seenBy(grantOf(scope)) : [shelf.require(name, grantOf(scope))];
+    return files.map((file) => {
+      try {
+        const { description, parameters, steps } = readRecipe(file);
+        const [last] = new RunHistory(file).views(this.runner.recordOn(file)?.header.id);
+        return {
+          name: file.name,
+          description,
+          parameters: Object.keys(parameters),
+          ...(last && { last_run: runInWords(last) }),
+          ...(name !== undefined && { steps: steps.map((step) => shown(step, scope)) }),
+        };
+      } catch (error) {
+        return { name: file.name, problem: messageOf(error) };
+      }
+    });
+  }
+}
+
+function orUndefined<Value>(get: () => Value): Value | undefined {
+  try {
+    return get();
+  } catch {
+    return undefined;
+  }
+}
+
+function shown({ tool, arguments: input, as }: Step, { caller }: CallScope): Omit<Step, 'expect'> {
+  const hidesPaths = caller.kind === 'remote' && input.paths !== undefined;
+  return {
+    tool,
+    ...(as && { as }),
+    arguments: hidesPaths ? { ...input, paths: [input.paths].flat().map((path) => basename(String(path))) } : input,
+  };
+}
+
+function runInWords({ at, items, done, outcome }: RunView): string {
+  return `${at.slice(0, 16)}Z ${outcome}, ${done} of ${items} done`;
+}

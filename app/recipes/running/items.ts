@@ -1,0 +1,128 @@
+/** A run's items: their values, and the calls that the recipe's steps become for each. */
+import type { Recipe, Step } from '#app/contract/recipes.ts';
+import { parameterKey } from '#app/contract/session-key.ts';
+import { parseAddress } from '#app/addresses/url.ts';
+import { asFailure, Failure } from '#app/base/failure.ts';
+import { NEW_TAB } from '#app/steps/new-tab.ts';
+import type { RecipeContext } from '#app/interfaces/recipes.ts';
+import { quote } from '#app/base/text.ts';
+import type { StepKind, ToolCall } from '#app/steps/call-history.ts';
+import { filled, parametersIn, type Values } from '../placeholders.ts';
+import { broken } from '../recipe-store.ts';
+
+export interface Item {
+  values: Values;
+  /** Why it cannot be run. */
+  fault?: string;
+}
+
+/** Stands for every value while a step is only being checked. */
+const ANY = new (class extends Map<string, string> {
+  override get(): string {
+    return '1';
+  }
+})();
+
+/** Fails unless each step is one that its tool takes. */
+export function kindsOf(name: string, steps: Step[], { checkStep }: RecipeContext): StepKind[] {
+  return steps.map(({ tool, arguments: input }, index) => {
+    try {
+      if ('session' in input || (input.tab ?? NEW_TAB) !== NEW_TAB)
+        throw new Failure('invalid_arguments', 'a step names no session or tab');
+      return checkStep(tool, filled(input, ANY)).kind;
+    } catch (error) {
+      throw broken(name, `step ${index + 1}: ${asFailure(error).message}`);
+    }
+  });
+}
+
+/** A step whose parameters are all optional and empty is left out, so that its field stays as it is. */
+export function isLeftOut({ arguments: input }: Step, { parameters }: Recipe, values: Values): boolean {
+  const { selector: _selector, url: _url, ...entered } = input;
+  const names = parametersIn(entered);
+  return names.length > 0 && names.every((name) => parameters[name]?.optional && !values.get(name)?.trim());
+}
+
+export function callOf({ tool, arguments: input }: Step, values: Values, now: Date, context: RecipeContext): ToolCall {
+  const call = context.checkStep(tool, filled(input, values, now));
+  if (call.kind === 'opens') parseAddress(String(call.input.url));
+  return call;
+}
+
+/** Checks every item before the first step. With `keepsGoing`, a bad one is marked instead of failing them all. */
+export function itemsOf(
+  recipe: Recipe,
+  sent: Record<string, unknown>[],
+  keepsGoing: boolean,
+  context: RecipeContext,
+): Item[] {
+  const [names, now] = [Object.keys(recipe.parameters), new Date()];
+  // A step that uses an earlier step's result cannot be checked until that has run.
+  const varying = recipe.steps.filter(({ arguments: input }) => {
+    const used = parametersIn(input);
+    return used.length > 0 && used.every((name) => names.includes(name));
+  });
+  return sent.map((given, index) => {
+    let values: Values | undefined;
+    try {
+      values = valuesOf(given, recipe);
+      for (const step of varying) if (!isLeftOut(step, recipe, values)) callOf(step, values, now, context);
+      return { values };
+    } catch (error) {
+      const { code, message } = asFailure(error);
+      if (keepsGoing && values) return { values, fault: message };
+      throw new Failure(
+        code === 'invalid_url' ? 'invalid_arguments' : code,
+        `${sent.length > 1 ? `Item ${index + 1}: ` : ''}${message} Nothing was run.`,
+      );
+    }
+  });
+}
+
+/** The values that may be kept and shown, in the order of the parameters. */
+export function openValues({ parameters }: Recipe, { values }: Item): Record<string, string> {
+  return Object.fromEntries(
+    Object.entries(parameters).flatMap(([name, { secret }]) => (secret ? [] : [[name, values.get(name) ?? '']])),
+  );
+}
+
+/** Of the rows that another recipe has read, the columns that are parameters and not `given` for all. */
+export function itemsFromRows(
+  source: string,
+  rows: Record<string, string>[],
+  recipe: Recipe,
+  given: string[],
+): Record<string, string>[] {
+  const wanted = new Set(Object.keys(recipe.parameters).map(parameterKey)).difference(new Set(given.map(parameterKey)));
+  const items = rows.map((row) =>
+    Object.fromEntries(Object.entries(row).filter(([column]) => wanted.has(parameterKey(column)))),
+  );
+  if (items.length > 0 && items.every((item) => Object.keys(item).length === 0))
+    throw new Failure(
+      'invalid_arguments',
+      `${quote(source)} reads the columns ${quote(Object.keys(rows[0] ?? {}).join(', '), 300)}, and none is a parameter of this recipe (${Object.keys(recipe.parameters).join(', ')}). Name them alike. Nothing was run.`,
+    );
+  return items;
+}
+
+function valuesOf(given: Record<string, unknown>, { parameters }: Recipe): Values {
+  const names = Object.keys(parameters);
+  const takes = names.length > 0 ? `The recipe takes ${names.join(', ')}.` : 'The recipe takes no arguments.';
+  const refuse = (fault: string): never => {
+    throw new Failure('invalid_arguments', `${fault}. ${takes}`);
+  };
+  const values = new Map<string, string>();
+  for (const [key, value] of Object.entries(given)) {
+    const name = names.find((each) => each === key) ?? names.find((each) => parameterKey(each) === parameterKey(key));
+    if (!name) return refuse(`${quote(key, 50)} is not a parameter`);
+    if (values.has(name)) refuse(`${name} is given twice`);
+    // A number with more digits than JSON keeps is no longer the one that was meant.
+    const isExact = typeof value === 'number' && Math.abs(value) <= Number.MAX_SAFE_INTEGER;
+    if (typeof value === 'string' || typeof value === 'boolean' || isExact)
+      values.set(name, String(value).toWellFormed());
+    else if (value !== null) refuse(`${name} must be text`);
+  }
+  for (const name of names) if (parameters[name]?.optional && !values.has(name)) values.set(name, '');
+  const missing = names.filter((name) => !values.has(name));
+  return missing.length > 0 ? refuse(`${missing.join(', ')} ${missing.length > 1 ? 'are' : 'is'} missing`) : values;
+}

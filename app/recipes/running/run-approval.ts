@@ -1,0 +1,63 @@
+/** The one question that covers a run. Its yes holds for the operations that each step was taught, and for no others. */
+import type { Change } from '#app/contract/confirmations.ts';
+import type { Step } from '#app/contract/recipes.ts';
+import type { Person } from '#app/interfaces/oversight.ts';
+import { isOperation } from '#app/steps/outcome.ts';
+import { clip, count } from '#app/base/text.ts';
+import type { Replay } from '#app/steps/call-history.ts';
+import { seenFrom } from '#app/writes/operation.ts';
+import type { Plan } from './item-run.ts';
+import { stepInWords } from '../wording.ts';
+
+const MAX_LISTED = 2000;
+
+function siteOf({ recipe }: Plan): string {
+  const origins = recipe.steps.flatMap(({ arguments: { url } }) => URL.parse(String(url))?.origin ?? []);
+  return [...new Set(origins)].join(' and ');
+}
+
+/**
+ * A run that only looks needs no question, nor does one whose every operation is always allowed. A step that sends but names
+ * no operation is asked about when it does, since a yes to the run could not cover it and it may be allowed already.
+ */
+export function needsApproval(plan: Plan, person: Person): boolean {
+  const site = siteOf(plan);
+  const isAllowed = (operation: string): boolean => person.allows(site, { text: seenFrom(site, operation) });
+  return plan.recipe.steps.some(({ expect }, index) =>
+    expect?.operations ? !expect.operations.every(isAllowed) : plan.changes[index] && !expect?.sends,
+  );
+}
+
+export function runQuestion(name: string, plan: Plan, items: [number, Record<string, string>][]): Change {
+  const { steps } = plan.recipe;
+  const site = siteOf(plan);
+  const operations = [...new Set(steps.flatMap(({ expect }) => expect?.operations ?? []))];
+  const inWords = (values: Record<string, string>): string =>
+    Object.entries(values)
+      .map(([key, value]) => `${key}: ${clip(value, 2000)}`)
+      .join(' · ');
+  const listed = items.filter(([, values]) => Object.keys(values).length > 0);
+  const more = listed.length - MAX_LISTED;
+  return {
+    site,
+    deed: `run, for ${count(items.length, 'item')}, the recipe`,
+    control: name,
+    facts: [{ name: 'Steps', value: steps.map((step, index) => `${index + 1}. ${stepInWords(step)}`).join('\n') }],
+    sends: [
+      {
+        fields: [
+          ...listed.slice(0, MAX_LISTED).map(([item, values]) => ({ name: `Item ${item}`, value: inWords(values) })),
+          ...(more > 0 ? [{ name: 'Not shown', value: count(more, 'more item') }] : []),
+        ],
+        hidden: operations.map((operation) => ({ name: 'Sends', value: seenFrom(site, operation) })),
+      },
+    ],
+    rules: [],
+  };
+}
+
+/** The question has shown the step, so its input needs no other. Its writes must be those that it was taught. */
+export function approvalOf({ expect }: Step): Replay['isApproved'] {
+  return ({ operation }) =>
+    operation === undefined || (expect?.operations ?? []).some((taught) => isOperation(taught, operation));
+}

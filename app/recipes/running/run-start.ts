@@ -1,0 +1,80 @@
+/** Where a call takes a list up: which record it goes on with, and which items are spent already. */
+import type { RunWatcher } from '#app/interfaces/browser.ts';
+import { Failure } from '#app/base/failure.ts';
+import type { RunRequest } from '#app/interfaces/recipes.ts';
+import { count } from '#app/base/text.ts';
+import type { OtherLists, RunHistory } from './run-history.ts';
+import { NOT_RUN, type Header, type RunRecord } from './run-record.ts';
+
+/** The caller has had no answer, or was told to come again. */
+const UNANSWERED = new Set(['running', 'cancelled', 'waiting_for_person']);
+
+export interface Start {
+  record: RunRecord;
+  others: OtherLists;
+  /** The first item to look at. */
+  from: number;
+  calledAt: string;
+  /** An item in doubt that the caller has asked for outright. */
+  forced?: number;
+}
+
+export function startRun(
+  history: RunHistory,
+  list: Omit<Header, 'version' | 'id' | 'at'>,
+  earlier: RunRecord | undefined,
+  { startAt, keepGoing }: RunRequest,
+  givesList: boolean,
+  { known = {}, continues, resendsBefore, sendsOnlyNew }: Partial<RunWatcher> = {},
+): Start {
+  const { length } = list.items;
+  if (startAt !== undefined && startAt > Math.max(1, length))
+    throw new Failure(
+      'invalid_arguments',
+      `start_at is ${startAt}, but there ${length === 1 ? 'is' : 'are'} only ${count(length, 'item')}.`,
+    );
+  // A call that is made again as it was does not ask anew for the start that it named the first time.
+  const isRepeat = earlier !== undefined && UNANSWERED.has(earlier.outcome) && earlier.call.from === startAt;
+  const calledAt = new Date().toISOString();
+  const goesOn =
+    earlier !== undefined &&
+    (startAt !== undefined || continues !== undefined || earlier.outcome === 'waiting_for_person');
+  const record = goesOn ? earlier : history.create(list);
+  const others = history.around(record);
+  const finished = sendsOnlyNew ? history.finishedAround(record) : undefined;
+  const { states } = record;
+  const from = startAt ?? 1;
+
+  for (let item = 1; item <= length; item++) {
+    const reported = known[item];
+    const spent = reported
+      ? { ...reported, sent: true, passed: true, earlier: 'report' }
+      : (others.spent(item, record.call.at, resendsBefore) ?? finished?.spent(item, record.call.at));
+    const own = states[item - 1] ?? NOT_RUN;
+    if (spent && own.status !== 'done' && !(own.status === 'in_doubt' && spent.status === 'in_doubt'))
+      record.set(item, spent);
+  }
+  const isOutright = startAt !== undefined && !isRepeat;
+  // To start at an item that is done is to ask for the list afresh from there, unless Perch has named that start.
+  const isOwnNext = goesOn && from === record.next;
+  const isAfresh = isOutright && givesList && !isOwnNext && states[from - 1]?.status === 'done' && !known[from];
+  for (const [index, state] of states.entries()) {
+    const item = index + 1;
+    if (item >= from) {
+      if (isAfresh && state.status !== 'not_run' && !known[item]) record.set(item, NOT_RUN);
+    } else if (state.status === 'in_doubt') {
+      if (!state.passed && item >= record.next) record.set(item, { ...state, passed: true });
+    } else if (item >= record.next && state.status !== 'done')
+      record.set(item, { status: 'skipped', says: state.says });
+  }
+  const { status, at = '' } = states[from - 1] ?? NOT_RUN;
+  const isKnownDoubt = status === 'in_doubt' && !(isOwnNext && at >= calledAt);
+  record.add({ call: { from: startAt, keepGoing: keepGoing ?? record.call.keepGoing } });
+  return {
+    record,
+    others,
+    from,
+    calledAt,
+    ...(isOutright && isKnownDoubt && { forced: from }),
+  };
+}

@@ -1,0 +1,273 @@
+/** One call's part of a run: items in order, until one stops it or the time is up. */
+import { LIMITS } from '#app/contract/limits.ts';
+import type { RunAnswer } from '#app/contract/recipes.ts';
+import { asFailure } from '#app/base/failure.ts';
+import type { RecipeContext } from '#app/interfaces/recipes.ts';
+import { count } from '#app/base/text.ts';
+import { ItemRun, type Plan } from './item-run.ts';
+import type { Item } from './items.ts';
+import { approvalOf, needsApproval, runQuestion } from './run-approval.ts';
+import { repeatsIn } from './run-history.ts';
+import { NOT_RUN, type ItemState, type RunRecord } from './run-record.ts';
+import type { Start } from './run-start.ts';
+import { itemsInWords, reportOf, resultsOf, tallyOf, wayOn } from './run-wording.ts';
+import type { Stop } from './stops.ts';
+
+const MAX_TROUBLES_IN_A_ROW = 3;
+/** After these, the next item would fare no better. */
+const ENDS_THE_RUN =
+  /^(login_required|paused|cancelled|not_permitted|waiting_for_person|person_has_control|storage_failed|no_session)$/;
+
+/** What outlasts a call but is never written down. */
+export interface RunMemory {
+  /** With their secret values. */
+  items: Item[];
+  /** The person's yes: for which app and steps, for which items that are still to come, and what they have allowed since. */
+  approval?: { covers: string; items: Set<number>; allowed: Set<string> };
+  /** An item that waits for the person to allow its next step. It goes on only if the tab has not been used since. */
+  waiting?: { item: number; run: ItemRun; moves: number | undefined };
+}
+
+type Stopped = Stop & { item: number; step?: number };
+
+export class Run {
+  readonly #name: string;
+  readonly #plan: Plan;
+  readonly #start: Start;
+  readonly #record: RunRecord;
+  readonly #memory: RunMemory;
+  readonly #context: RecipeContext;
+  /** The items that this call has done. */
+  readonly #done: number[] = [];
+  /** When this call came. What was done before that, an earlier answer has told. */
+  readonly #calledAt: string;
+  readonly #stop: AbortSignal;
+  #item: number;
+
+  /** `stop` ends it after the item in hand. */
+  constructor(name: string, plan: Plan, start: Start, memory: RunMemory, context: RecipeContext, stop: AbortSignal) {
+    this.#stop = stop;
+    this.#name = name;
+    this.#plan = plan;
+    this.#start = start;
+    this.#record = start.record;
+    this.#memory = memory;
+    this.#context = context;
+    this.#item = start.from;
+    this.#calledAt = start.calledAt;
+  }
+
+  /** The item in hand. */
+  get item(): number {
+    return this.#item;
+  }
+
+  async run(): Promise<RunAnswer> {
+    const { scope, job } = this.#context;
+    const { states, header } = this.#record;
+    // With no next_item, since the run goes on by itself once the person has answered.
+    job.soFar = () => ({ ...this.#progress(), item: this.#item });
+    scope.watcher?.hear({ list: header.items, record: this.#record.path });
+    for (const item of states.keys()) if (states[item]?.status !== 'not_run') this.#tell(item + 1);
+    const stop = await this.#runItems().catch((error: unknown): Stopped => {
+      const { code, message } = asFailure(error);
+      return { error: code, why: message, item: this.#item };
+    });
+    return this.#answer(stop);
+  }
+
+  async #runItems(): Promise<Stopped | undefined> {
+    const { scope, job } = this.#context;
+    const { states, call } = this.#record;
+    await this.#askOnce();
+    const end = performance.now() + LIMITS.recipeRunMs;
+    let [longestMs, chars, troubles] = [0, 0, 0];
+    for (; this.#item <= states.length; this.#item++) {
+      const item = this.#item;
+      const { status, passed, says } = states[item - 1] ?? NOT_RUN;
+      if (!this.#isDue(item)) {
+        if (status !== 'in_doubt' || passed === true || call.keepGoing) continue;
+        return {
+          error: 'item_in_doubt',
+          why: `An earlier run left it in doubt, so it was not sent again. ${says}`,
+          item,
+        };
+      }
+      const began = performance.now();
+      if (this.#stop.aborted)
+        return {
+          error: 'cancelled',
+          why: `${scope.watcher ? 'Stopped' : 'The person stopped the run'} before item ${item}.`,
+          item,
+        };
+      if (!scope.watcher && longestMs > 0 && (chars > LIMITS.listChars || began + longestMs > end)) return undefined;
+
+      scope.watcher?.hear({ begins: item });
+      const stop = await this.#runItem(item);
+      const state = states[item - 1] ?? NOT_RUN;
+      this.#tell(item);
+      job.progressed();
+      scope.onProgress?.(`${this.#record.done} of ${states.length} items done`);
+      longestMs = Math.max(longestMs, performance.now() - began);
+      chars += JSON.stringify([state.rows, state.text]).length;
+      troubles =
+        state.status === 'failed' || state.status === 'in_doubt'
+          ? troubles + Number(!this.#memory.items[item - 1]?.fault)
+          : 0;
+      if (stop && (!call.keepGoing || ENDS_THE_RUN.test(stop.error))) return stop;
+      if (stop && troubles >= MAX_TROUBLES_IN_A_ROW && item < states.length)
+        return { ...stop, error: 'items_failed', why: `${stop.why} That is ${troubles} in a row, so the run stopped.` };
+    }
+    return undefined;
+  }
+
+  #isDue(item: number): boolean {
+    const { status } = this.#record.states[item - 1] ?? NOT_RUN;
+    return item === this.#start.forced || this.#mayResume(item) || (status !== 'done' && status !== 'in_doubt');
+  }
+
+  #mayResume(item: number): boolean {
+    const { waiting } = this.#memory;
+    return waiting?.item === item && waiting.moves === this.#moves();
+  }
+
+  #moves(): number | undefined {
+    return this.#context.callerSession.trail(this.#context.tab)?.moves;
+  }
+
+  async #askOnce(): Promise<void> {
+    const { scope, job } = this.#context;
+    const { person, caller, signal } = scope;
+    const due = this.#record.header.items
+      .map((values, index): [number, Record<string, string>] => [index + 1, values])
+      .filter(([item]) => item >= this.#item && this.#isDue(item));
+    const covers = JSON.stringify([caller.kind, caller.name, this.#plan.recipe.steps]);
+    if (this.#memory.approval?.covers !== covers)
+      this.#memory.approval = { covers, items: new Set(), allowed: new Set() };
+    const approval = this.#memory.approval as NonNullable<RunMemory['approval']>;
+    if (due.length > 1) job.list = approval;
+    if (scope.requireApproved) approval.items = new Set(due.map(([item]) => item));
+    if (
+      due.every(([item]) => approval.items.has(item)) ||
+      this.#plan.isDry ||
+      !person?.confirms ||
+      !needsApproval(this.#plan, person)
+    )
+      return;
+    const question = runQuestion(this.#name, this.#plan, due);
+    const { verdict } = await person.ask(question, AbortSignal.any([signal, this.#stop]));
+    signal.throwIfAborted();
+    if (this.#stop.aborted) return;
+    for (const [item] of verdict === 'no' ? due : [])
+      if (this.#record.states[item - 1]?.status !== 'in_doubt') this.#record.set(item, { status: 'refused', says: '' });
+    if (verdict === 'no' || verdict === 'silence') throw person.refusal(verdict, question);
+    approval.items = new Set(due.map(([item]) => item));
+  }
+
+  async #runItem(item: number): Promise<Stopped | undefined> {
+    const record = this.#record;
+    const own = this.#memory.items[item - 1] as Item;
+    if (own.fault) {
+      record.set(item, { status: 'failed', says: own.fault });
+      return { error: 'invalid_arguments', why: own.fault, item };
+    }
+    const wasInDoubt =
+      record.states[item - 1]?.status === 'in_doubt' && !this.#mayResume(item) ? record.states[item - 1] : undefined;
+    const isApproved = this.#memory.approval?.items.has(item) ? approvalOf : () => undefined;
+    const attempt = (run: ItemRun): ReturnType<ItemRun['run']> =>
+      run.run(this.#context, isApproved, (state) => record.set(item, state));
+    let run = (this.#mayResume(item) && this.#memory.waiting?.run) || new ItemRun(this.#plan, own);
+    let { state, stop, mayRetry } = await attempt(run);
+    if (mayRetry) ({ state, stop, mayRetry } = await attempt((run = new ItemRun(this.#plan, own))));
+    this.#memory.waiting = stop?.error === 'waiting_for_person' ? { item, run, moves: this.#moves() } : undefined;
+    if (!this.#memory.waiting) this.#memory.approval?.items.delete(item);
+
+    // A second try that did not get through says nothing of the first.
+    if (wasInDoubt && state.status !== 'done' && state.status !== 'in_doubt' && !this.#plan.isDry)
+      state = { ...wasInDoubt, says: `${state.says} Its first try is still in doubt.` };
+    record.set(item, { ...state, says: this.#context.scope.secrets.cut(state.says) });
+    if (state.status === 'done') this.#done.push(item);
+    if (state.status === 'done' && !this.#plan.isDry) this.#start.others.markDone(item, state);
+    if (!stop) return undefined;
+    const isDoubt = state.status === 'in_doubt' && !ENDS_THE_RUN.test(stop.error);
+    return { ...stop, ...(isDoubt && { error: 'item_in_doubt' }), item, step: run.step + 1 };
+  }
+
+  #answer(stop: Stopped | undefined): RunAnswer {
+    const record = this.#record;
+    const { states } = record;
+    const { watcher, signal } = this.#context.scope;
+    const next = this.#item <= states.length ? this.#item : undefined;
+    const wasPassed = ({ passed, earlier }: ItemState, index: number): boolean =>
+      passed === true && (index + 1 < this.#start.from || earlier === 'report');
+    const isTrouble = (state: ItemState, index: number): boolean =>
+      /^(refused|not_found|failed)$/.test(state.status) || (state.status === 'in_doubt' && !wasPassed(state, index));
+    const error = stop?.error ?? (states.slice(0, this.#item - 1).some(isTrouble) ? 'items_failed' : undefined);
+    // A caller that has gone never learns that its list is finished, and would send it again.
+    const isHeard = !signal.aborted && !watcher?.gone.aborted;
+    const outcome = isHeard ? (error ?? (next ? 'unfinished' : 'ok')) : error === 'paused' ? error : 'cancelled';
+    try {
+      record.add({ end: outcome, next: this.#item });
+      if (record.isFinished && !this.#plan.isDry) this.#start.others.closeFinished();
+    } catch {
+      // The list then stays unfinished, which is the safe side.
+    }
+
+    const carried = states.flatMap(({ status, earlier }, index) =>
+      status === 'done' && earlier && earlier !== 'report' && index + 1 >= this.#start.from ? index + 1 : [],
+    );
+    const repeats = this.#plan.changes.includes(true) ? repeatsIn(record.header.items) : [];
+    const notes = [
+      ...(repeats.length > 0
+        ? [`${itemsInWords(repeats)} the same as an earlier item. Each row of a list is run, repeated or not.`]
+        : []),
+      ...(carried.length > 0
+        ? [
+            `${itemsInWords(carried)} done in an earlier run of a list that was not finished, and not sent again; start_at:${carried[0]} with the list would.`,
+          ]
+        : []),
+      ...(next && !stop ? [`For the rest, call again with only name and start_at:${next}.`] : []),
+      ...(states.length === 0 ? ['The list has no items.'] : []),
+    ];
+    const answer = { ...this.#progress(), ...(next && { next_item: next }), notes };
+    if (!error) return answer;
+    if (!stop)
+      return {
+        error,
+        message: `${tallyOf(states)} ${count(states.filter(isTrouble).length, 'item')} to look into.`,
+        ...answer,
+      };
+    const { item, step, why, candidates } = stop;
+    const where = step
+      ? `Item ${item} stopped at step ${step} (${this.#plan.recipe.steps[step - 1]?.tool}). `
+      : stop.error === 'item_in_doubt'
+        ? `Item ${item}: `
+        : '';
+    const advice = this.#memory.waiting
+      ? `${tallyOf(states)} The same call goes on from this step.`
+      : wayOn(states, item);
+    return { error, message: `${where}${why} ${advice}`, item, step, ...answer, ...(candidates && { candidates }) };
+  }
+
+  #progress(): Pick<RunAnswer, 'completed' | 'items' | 'results'> {
+    const all = this.#record.states.map((_, index) => index + 1);
+    // The command line writes its output from the whole list, whichever call has read each item.
+    const read = this.#context.scope.watcher ? all : this.#done;
+    const wasTold = ({ status, at = '' }: ItemState): boolean =>
+      read !== all && status === 'done' && at < this.#calledAt;
+    return {
+      completed: this.#done.length,
+      items: this.#record.states.map((state, index) =>
+        reportOf(wasTold(state) ? { status: 'done', says: '' } : state, index + 1),
+      ),
+      results: resultsOf(this.#record, read),
+    };
+  }
+
+  #tell(item: number): void {
+    this.#context.scope.watcher?.hear({
+      ...reportOf(this.#record.states[item - 1] ?? NOT_RUN, item),
+      result: resultsOf(this.#record, [item])[0],
+    });
+  }
+}

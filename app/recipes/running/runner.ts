@@ -1,0 +1,203 @@
+/** Starts runs: finds their items, keeps two from running at once, and remembers what their records must not hold. */
+import { EventEmitter } from 'node:events';
+import { LIMITS } from '#app/contract/limits.ts';
+import type { LiveRun } from '#app/contract/lists.ts';
+import type { Recipe, RunAnswer } from '#app/contract/recipes.ts';
+import { sessionKey } from '#app/contract/sessions.ts';
+import { Failure } from '#app/base/failure.ts';
+import type { RecipeContext, RunRequest } from '#app/interfaces/recipes.ts';
+import { quote } from '#app/base/text.ts';
+import { changingSteps, type Plan } from './item-run.ts';
+import { itemsFromRows, itemsOf, kindsOf, openValues, type Item } from './items.ts';
+import { withPagesJoined } from '../reading.ts';
+import { RunHistory } from './run-history.ts';
+import type { RunRecord } from './run-record.ts';
+import { startRun } from './run-start.ts';
+import { Run, type RunMemory } from './run.ts';
+import { readRecipe, type RecipeFile } from '../recipe-store.ts';
+
+const MEMORY_MS = 60 * 60_000;
+
+type FileOf = (name: string) => RecipeFile;
+
+/** A recipe's lock. It has no run yet while the items are being found. */
+interface Lock {
+  stop: AbortController;
+  record?: RunRecord;
+  run?: Run;
+}
+
+/** It emits `change` when a run begins or ends. */
+export class Runner extends EventEmitter<{ change: [] }> {
+  /** By the recipe's path. */
+  readonly #running = new Map<string, Lock>();
+  /** The tabs on which a run is under way, as a second would mix its steps with the first's. */
+  readonly #busyTabs = new Set<string>();
+  readonly #memories = new Map<string, RunMemory & { expiry?: NodeJS.Timeout }>();
+
+  isRunning({ path }: RecipeFile): boolean {
+    return this.#running.has(path);
+  }
+
+  /** The record of the run that is under way. */
+  recordOn({ path }: RecipeFile): RunRecord | undefined {
+    return this.#running.get(path)?.record;
+  }
+
+  get live(): LiveRun[] {
+    return [...this.#running].flatMap(([path, { stop, record, run }]) =>
+      record && run ? { id: record.header.id, path, item: run.item, isStopping: stop.signal.aborted } : [],
+    );
+  }
+
+  stop({ path }: RecipeFile): void {
+    this.#running.get(path)?.stop.abort();
+    this.emit('change');
+  }
+
+  async run(request: RunRequest, fileOf: FileOf, context: RecipeContext): Promise<RunAnswer> {
+    const { scope, tab } = context;
+    const place = JSON.stringify([scope.caller.id, sessionKey(scope.session), tab]);
+    if (this.#busyTabs.has(place))
+      throw new Failure('limit_exceeded', 'A recipe is running on this tab. Wait for it to end.');
+    this.#busyTabs.add(place);
+    return this.#runLocked(request, fileOf, context).finally(() => this.#busyTabs.delete(place));
+  }
+
+  async #runLocked(request: RunRequest, fileOf: FileOf, context: RecipeContext): Promise<RunAnswer> {
+    const file = fileOf(request.name);
+    if (this.#running.has(file.path))
+      throw new Failure(
+        'limit_exceeded',
+        `${quote(file.name)} is being run just now, so nothing was run. Wait for that run to end.`,
+      );
+    const lock = { stop: new AbortController() };
+    this.#running.set(file.path, lock);
+    try {
+      return await this.#run(file, lock, request, fileOf, context);
+    } finally {
+      this.#running.delete(file.path);
+      this.emit('change');
+    }
+  }
+
+  async #run(
+    file: RecipeFile,
+    lock: Lock,
+    request: RunRequest,
+    fileOf: FileOf,
+    context: RecipeContext,
+  ): Promise<RunAnswer> {
+    const { caller, watcher, requireApproved } = context.scope;
+    const { startAt, dryRun: dry = false, each, eachFrom } = request;
+    const stored = readRecipe(file);
+    const recipe = { ...stored, steps: withPagesJoined(stored.steps) };
+    const kinds = kindsOf(file.name, recipe.steps, context);
+    const changes = changingSteps(recipe.steps, kinds);
+    const history = new RunHistory(file);
+    const grant = caller.kind === 'remote' ? caller.id : undefined;
+    if (history.unreadable.length > 0 && changes.includes(true) && !dry) {
+      if (startAt === undefined)
+        throw new Failure(
+          'item_in_doubt',
+          'The record of an earlier run cannot be read, so any item may have been sent already. Nothing was run. Look at the site, then pass start_at with the first item that is still to do.',
+        );
+      history.setUnreadableAside();
+    }
+
+    const givesList = each !== undefined || (!eachFrom && request.arguments !== undefined);
+    const goesOn = startAt !== undefined && !givesList && Object.keys(recipe.parameters).length > 0;
+    let earlier = goesOn ? history.latest(grant, dry, caller.name, startAt) : undefined;
+    if (watcher?.continues) {
+      earlier = history.require(watcher.continues);
+      if (!history.mayGoOn(earlier))
+        throw new Failure('invalid_arguments', 'That list is finished, or a later run has taken its place.');
+    }
+    if (goesOn && !earlier && !eachFrom)
+      throw new Failure(
+        'invalid_arguments',
+        `${quote(file.name)} has no unfinished list to go on with. Give each or arguments.`,
+      );
+    const items = earlier
+      ? this.#itemsOf(earlier, recipe, request, context)
+      : await this.#newItems(recipe, request, fileOf, context);
+    requireApproved?.(file.name, stored, items.length);
+    const list = {
+      by: caller.name,
+      grant,
+      ...(dry && { dry }),
+      items: items.map((item) => openValues(recipe, item)),
+      table: watcher?.table,
+      due: watcher?.due,
+    };
+    earlier ??= history.unfinished(grant, dry, list.items, startAt);
+
+    const start = startRun(history, list, earlier, request, givesList, watcher);
+    const { id, at } = start.record.header;
+    const memory = { ...this.#memories.get(id), items };
+    clearTimeout(memory.expiry);
+    const plan: Plan = { recipe, kinds, changes, now: new Date(at), isDry: dry };
+    const stop = AbortSignal.any([lock.stop.signal, ...(watcher ? [watcher.stop] : [])]);
+    lock.record = start.record;
+    lock.run = new Run(file.name, plan, start, memory, context, stop);
+    this.emit('change');
+    try {
+      return await lock.run.run();
+    } finally {
+      if (start.record.isFinished) this.#memories.delete(id);
+      else
+        this.#memories.set(id, { ...memory, expiry: setTimeout(() => this.#memories.delete(id), MEMORY_MS).unref() });
+    }
+  }
+
+  #itemsOf(record: RunRecord, recipe: Recipe, request: RunRequest, context: RecipeContext): Item[] {
+    const { id, items } = record.header;
+    const remembered = this.#memories.get(id)?.items.map(({ values }) => Object.fromEntries(values));
+    const secrets = Object.keys(recipe.parameters).filter((name) => recipe.parameters[name]?.secret);
+    if (!remembered && secrets.length > 0)
+      throw new Failure(
+        'invalid_arguments',
+        `A run's record keeps no secret, so give the list again, with ${secrets.join(', ')}.`,
+      );
+    return itemsOf(recipe, remembered ?? items, request.keepGoing ?? record.call.keepGoing, context);
+  }
+
+  async #newItems(recipe: Recipe, request: RunRequest, fileOf: FileOf, context: RecipeContext): Promise<Item[]> {
+    const { eachFrom, keepGoing = false } = request;
+    const rows =
+      eachFrom &&
+      itemsFromRows(
+        eachFrom.name,
+        await this.#rowsOf(eachFrom, request, fileOf, context),
+        recipe,
+        Object.keys(request.arguments ?? {}),
+      );
+    const sent = (rows ?? request.each ?? [{}]).map((item) => ({ ...request.arguments, ...item }));
+    if (sent.length > LIMITS.listItems)
+      throw new Failure(
+        'limit_exceeded',
+        `A list has at most ${LIMITS.listItems} items, and this has ${sent.length}. Nothing was run.`,
+      );
+    return itemsOf(recipe, sent, keepGoing, context);
+  }
+
+  async #rowsOf(
+    source: NonNullable<RunRequest['eachFrom']>,
+    { dryRun }: RunRequest,
+    fileOf: FileOf,
+    context: RecipeContext,
+  ): Promise<Record<string, string>[]> {
+    const { steps } = readRecipe(fileOf(source.name));
+    // A search by POST is how the list is found, even in a dry run.
+    const mayChange = changingSteps(steps, kindsOf(source.name, steps, context)).includes(true);
+    const quiet = { ...context, scope: { ...context.scope, watcher: undefined, onProgress: undefined } };
+    const request = { name: source.name, arguments: source.arguments ?? {}, dryRun: dryRun && mayChange };
+    const { error, message, items, results } = await this.#runLocked(request, fileOf, quiet);
+    const rows = results[0]?.rows;
+    if (rows) return rows;
+    const why =
+      message?.replace(/ No item is done\..*/s, '') ??
+      (items[0]?.status === 'done' ? 'It reads no rows: end it with web_extract or web_collect.' : items[0]?.says);
+    throw new Failure(error ?? 'invalid_arguments', `${quote(source.name)} gave no list, so nothing was run. ${why}`);
+  }
+}

@@ -1,0 +1,226 @@
+/** Makes a recipe's steps of the calls that a tab remembers, or of those that the caller gives or the person records. */
+import { LIMITS } from '#app/contract/limits.ts';
+import { PARAMETER_NAME, type Expectation, type Recipe, type Step } from '#app/contract/recipes.ts';
+import { parameterKey } from '#app/contract/session-key.ts';
+import { Failure } from '#app/base/failure.ts';
+import type { SaveRequest, RecipeContext } from '#app/interfaces/recipes.ts';
+import { count, quote } from '#app/base/text.ts';
+import { onlyLooks, type PastCall } from '#app/steps/call-history.ts';
+import { ignore } from '#app/base/async.ts';
+import { filled, marked, parametersIn, SELECTOR_KEYS, tickOf, type Values } from '../placeholders.ts';
+import { withPagesJoined } from '../reading.ts';
+import { expectationFor, noteRecordChecks } from './checks.ts';
+import { linkResults, linkTicks, notesOnDates, requireOnePlace, type Taught } from './intent.ts';
+import { keepSecretsOut, type KnownSecrets } from './secrets.ts';
+import { markedTargets } from './targets.ts';
+
+type Fields = Record<string, unknown>;
+
+export type TaughtRecipe = Pick<Recipe, 'parameters' | 'steps'> & { notes: string[] };
+
+/** A recipe whose steps are being written. */
+export interface Draft {
+  taught: Taught[];
+  past: PastCall[];
+  values: Values;
+  texts: Values;
+  ticks: Values;
+  /** The parameters that stand in the steps already, and so are not looked for. */
+  placed: Set<string>;
+  secret: Set<string>;
+  known: KnownSecrets;
+}
+
+export async function teach(lesson: SaveRequest, context: RecipeContext): Promise<TaughtRecipe> {
+  const { callerSession, tab, scope } = context;
+  const values = valuesOf(lesson.parameters ?? {});
+  const past = callerSession.trail(tab)?.calls ?? [];
+  const notes: string[] = [];
+  const taught =
+    lesson.steps?.map((step) => given(step, past, values, context)) ??
+    (await worthKeeping(past, lesson.navigations ?? 1, notes));
+  const look = async (selector: string): Promise<boolean | undefined> =>
+    (await callerSession.withPage({ tab }, (page) => page.lasting(selector, 'act')))?.secret;
+  const isSecretField = async (selector: string): Promise<boolean> => (await look(selector).catch(ignore)) ?? false;
+  return finishDraft(draftOf(taught, past, values, { secrets: scope.secrets, isSecretField }), notes);
+}
+
+export function draftOf(taught: Taught[], past: PastCall[], values: Values, known: KnownSecrets): Draft {
+  const placed = new Set(taught.flatMap(({ step }) => parametersIn(step.arguments)));
+  return { taught, past, values, ...splitTicks(values, taught), placed, secret: new Set(), known };
+}
+
+/** Gives a step its lasting arguments, and the signs of success that followed it. */
+export async function writeStep(draft: Draft, index: number): Promise<void> {
+  const { taught, past, values, texts, placed, secret, known } = draft;
+  const each = taught[index] as Taught;
+  const { call, step } = each;
+  const { session: _session, tab: _tab, ...input } = call.input;
+  if (['x', 'y', 'to_x', 'to_y'].some((key) => input[key] !== undefined))
+    throw new Failure(
+      'invalid_arguments',
+      `${nameOf(taught, each)} aims at a point, which does not last. Do it by ref, from web_navigate on.`,
+    );
+  const unplaced = new Map([...texts].filter(([name]) => !placed.has(name)));
+  step.arguments = {
+    ...marked(input, unplaced),
+    ...(await markedTargets(taught, index, past, texts)),
+    ...step.arguments,
+  };
+  // A limit that was not reached was only a way of asking for all.
+  if (call.result?.hasMore === false) for (const key of ['limit', 'max_chars']) delete step.arguments[key];
+  await keepSecretsOut(each, nameOf(taught, each), past, values, secret, known);
+  const expect = await expectationFor(taught, index, texts);
+  if (Object.keys(expect).length > 0) step.expect = expect;
+}
+
+export async function finishDraft(draft: Draft, notes: string[]): Promise<TaughtRecipe> {
+  const { taught, past, values, texts, ticks, placed, secret } = draft;
+  if (taught.length > LIMITS.recipeSteps)
+    throw new Failure(
+      'limit_exceeded',
+      `A recipe has at most ${LIMITS.recipeSteps} steps. Do the job afresh from web_navigate.`,
+    );
+  for (const index of taught.keys()) await writeStep(draft, index);
+  requireOnePlace(taught, new Map([...texts].filter(([name]) => !placed.has(name))));
+  await linkTicks(taught, new Map([...ticks].filter(([name]) => !placed.has(name))));
+  linkResults(taught, past);
+  await noteRecordChecks(taught, texts);
+
+  const steps = withPagesJoined(taught.map(({ step }) => step));
+  if (steps.filter(({ arguments: { next } }) => next).length > taught.filter(({ call }) => call.input.next).length)
+    notes.push('Paging through the list became web_collect, which reads every page that it has.');
+  for (const call of past) call.wasSaved = true;
+  return { parameters: parametersOf(steps, values, secret), steps, notes: [...notes, ...notesOnDates(steps)] };
+}
+
+function nameOf(taught: Taught[], each: Taught): string {
+  return `Step ${taught.indexOf(each) + 1} (${each.call.tool})`;
+}
+
+function parametersOf(steps: Step[], values: Values, secret: Set<string>): Recipe['parameters'] {
+  const used = new Set(steps.flatMap((step) => parametersIn(step.arguments)).filter((name) => !name.includes('.')));
+  const unused = [...values.keys()].find((name) => !used.has(name));
+  if (unused)
+    throw new Failure(
+      'invalid_arguments',
+      `The value of ${quote(unused)} is in no address, text, choice, tick or row of these steps, so every run would do the same. Give it exactly as it was used.`,
+    );
+  const names = [...new Set([...values.keys(), ...used])];
+  return Object.fromEntries(names.map((name) => [name, secret.has(name) ? { secret: true } : {}]));
+}
+
+function valuesOf(parameters: Record<string, string>): Values {
+  const values = new Map<string, string>();
+  for (const [typed, value] of Object.entries(parameters)) {
+    const name = typed.trim().normalize('NFC');
+    const twin = [...values.keys()].find((other) => parameterKey(other) === parameterKey(name));
+    const fault = !PARAMETER_NAME.test(name)
+      ? 'is not a name of 1 to 40 letters, digits, spaces, _ or -'
+      : value.trim() === ''
+        ? 'has no value: give the one that was just used'
+        : twin && `cannot be told from ${quote(twin)}`;
+    if (fault) throw new Failure('invalid_arguments', `The parameter ${quote(name, 50)} ${fault}.`);
+    values.set(name, value.toWellFormed());
+  }
+  return values;
+}
+
+/** A value such as yes, which the job has nowhere entered, is the state of a box. */
+function splitTicks(values: Values, taught: Taught[]): { texts: Values; ticks: Values } {
+  const isEntered = (value: string): boolean =>
+    taught.some(
+      ({ call: { input } }) =>
+        [input.text, input.values].flat().includes(value) ||
+        (/^\d/.test(value) && parametersIn(marked(input, new Map([['it', value]]))).length > 0),
+    );
+  const ticks = new Map([...values].filter(([, value]) => tickOf(value) !== undefined && !isEntered(value)));
+  return { ticks, texts: new Map([...values].filter(([name]) => !ticks.has(name))) };
+}
+
+/** A navigation that also reads is two steps, since its read may have been only a look around. */
+function withReadApart(call: PastCall, index: number, all: PastCall[]): PastCall[] {
+  const { read: mode, ...input } = call.input;
+  if (mode === undefined) return [call];
+  const read: PastCall = { ...call, tool: 'web_read', kind: 'looks', input: { mode } };
+  return [{ ...call, input }, ...(index === all.length - 1 ? [read] : [])];
+}
+
+async function worthKeeping(past: PastCall[], navigations: number, notes: string[]): Promise<Taught[]> {
+  const starts = past.flatMap(({ kind }, index) => (kind === 'opens' ? index : []));
+  const start = starts.at(-navigations) ?? -1;
+  if (starts.length > 0 && start < 0)
+    throw new Failure('invalid_arguments', `This tab remembers only ${count(starts.length, 'web_navigate call')}.`);
+  if (!past[start]?.result)
+    throw new Failure(
+      'no_page',
+      'There is nothing to save: do the job on this tab first, from a web_navigate that succeeds. Or give steps.',
+    );
+  const span = past.slice(start);
+  const calls = span.filter(({ result }) => result).flatMap(withReadApart);
+  const kept = calls.flatMap((call, index): PastCall | [] => {
+    const isLookAround =
+      call.input.file === undefined &&
+      call.tool === 'web_read' &&
+      (/a11y|outline/.test(String(call.input.mode)) || !calls.slice(index).every(onlyLooks));
+    if (isLookAround) return [];
+    // The form was mended afterwards, and sent by a later step.
+    if (call.refusedForm)
+      return call.input.submit ? { ...call, kind: 'prepares', input: { ...call.input, submit: false } } : [];
+    return call;
+  });
+
+  const before = past
+    .slice(starts.at(-navigations - 1) ?? 0, start)
+    .filter((call) => call.result && !call.replay && !call.wasSaved);
+  const targets = await Promise.all(before.flatMap((call) => [...call.targets.values()]));
+  const wasSigningIn = targets.some((target) => target?.secret);
+  const didSomething = before.some(
+    ({ kind, result }) => kind === 'commits' || kind === 'prepares' || result?.download || result?.row,
+  );
+  if (didSomething && !wasSigningIn)
+    notes.push(
+      `Left out ${count(before.length, 'call')} from before the first web_navigate here. If the job began there, save it with navigations:${navigations + 1}.`,
+    );
+  const failed = span.filter(({ result, kind }) => !result && kind !== 'looks');
+  if (failed.length > 0) notes.push(`Left out what failed: ${failed.map(({ tool }) => tool).join(', ')}.`);
+  return kept.map((call) => ({ call, step: { tool: call.tool, arguments: {} } }));
+}
+
+/**
+ * A step that the caller gives. A placeholder in it stays where it stands. If the same call has just been made, what
+ * followed it then is expected again.
+ */
+function given(
+  { tool, arguments: sent = {}, as, expect }: NonNullable<SaveRequest['steps']>[number],
+  past: PastCall[],
+  values: Values,
+  context: RecipeContext,
+): Taught {
+  const doubled = JSON.stringify(sent).replace(/(?<!\{)\{([^{}"]+)\}(?!\})/g, (all, name: string) =>
+    values.has(name) ? `{${all}}` : all,
+  );
+  const template = JSON.parse(doubled) as Fields;
+  const standIns = new Map([...parametersIn(template).map((name) => [name, '1'] as const), ...values]);
+  const isKnown = (key: string): boolean => parametersIn({ [key]: template[key] }).every((name) => values.has(name));
+  const written = Object.keys(template).filter(
+    (key) => JSON.stringify(template[key]).includes('{{') && !(SELECTOR_KEYS.includes(key) && isKnown(key)),
+  );
+  // A selector is compared with the one that was used, so it gets the plain values.
+  const selectors = SELECTOR_KEYS.filter((key) => typeof template[key] === 'string').map((key) => [
+    key,
+    filled({ text: template[key] }, standIns).text,
+  ]);
+  const { kind, input: checked } = context.checkStep(tool, {
+    ...filled(template, standIns),
+    ...Object.fromEntries(selectors),
+  });
+  const { session: _session, tab: _tab, ...input } = checked;
+  const isSame = (call: PastCall): boolean =>
+    call.tool === tool &&
+    call.result !== undefined &&
+    Object.entries(input).every(([key, value]) => JSON.stringify(call.input[key]) === JSON.stringify(value));
+  const call = { ...past.findLast(isSame), tool, kind, input, targets: new Map(), refusedForm: false };
+  const step = { tool, arguments: Object.fromEntries(written.map((key) => [key, template[key]])), ...(as && { as }) };
+  return { call, step: { ...step, ...(expect && { expect: expect as Expectation }) }, made: past.findLast(isSame) };
+}

@@ -1,0 +1,87 @@
+/** What a recipe is to check at each step: the signs of success that followed it, and the record that its page showed. */
+import type { Expectation } from '#app/contract/recipes.ts';
+import { lineShowing } from '#app/steps/record-check.ts';
+import { tellsOfSuccess } from '#app/steps/site-messages.ts';
+import { expectationOf } from '#app/steps/outcome.ts';
+import { wasSent, type Write } from '#app/writes/receipt.ts';
+import { namesAChange } from '#app/writes/commitments.ts';
+import { markedText, parametersIn, type Values } from '../placeholders.ts';
+import { entersSearch, type Taught } from './intent.ts';
+
+const SEARCH_CONTROL =
+  /^\w+( \w+)*? "\W*(search|find|filter|look ?up|export|download|next|previous|suchen|rechercher|buscar)\b|searchbox/i;
+const SEARCH_OPERATION = /[/=_.-](search|find|filter|lookup|export|download|autocomplete|suggest)(\.\w+)?( |$)/i;
+
+function nameIn({ receipt }: Taught['call']): string {
+  return /"(.*)"/.exec(receipt?.did ?? '')?.[1] ?? '';
+}
+
+export async function expectationFor(taught: Taught[], index: number, values: Values): Promise<Expectation> {
+  const { call, step } = taught[index] as Taught;
+  const outcome = await call.outcome;
+  const downloads = call.result?.download && { downloads: true };
+  const midway = call.isMidway && { midway: true };
+  if (call.replay || !outcome) return { ...call.replay?.taught, ...downloads, ...midway, ...step.expect };
+
+  const isLast = !taught.slice(index + 1).some((each) => each.call.kind !== 'looks');
+  // A field that saves itself, or a button with an Undo, may send after its answer.
+  const isAwaited = ({ carriesInput, sameSite, isRoutine }: Write): boolean =>
+    carriesInput === true ||
+    (call.kind === 'commits' && sameSite && !isRoutine && outcome.writes.length === 0 && namesAChange(nameIn(call)));
+  const late = isLast ? (call.receipt?.writes ?? []).filter((write) => wasSent(write) && isAwaited(write)) : [];
+  const all = expectationOf({ ...outcome, writes: [...new Set([...outcome.writes, ...late])] });
+  // A draft that is saved along the way may or may not come in time in a run.
+  const expect = call.kind === 'prepares' && !isLast ? { operations: all.operations, despite: all.despite } : all;
+
+  const { headings = [] } = (await call.before) ?? {};
+  const general = (text: string, kind: 'text' | 'address'): string =>
+    markedText(text, values, kind).replace(/\{\{.*?\}\}/g, '…');
+  // Of a message, only the words that every item will bring.
+  const says = all.says?.map((text) =>
+    headings.reduce((rest, heading) => (heading === rest ? rest : rest.replace(heading, '…')), general(text, 'text')),
+  );
+  const operations = expect.operations?.map((operation) =>
+    operation.replace(/(?<=:\/\/[^/]*\/).*/, (path) => general(`/${path}`, 'address').slice(1)),
+  );
+  const isSearch = SEARCH_CONTROL.test(call.receipt?.did ?? '') || SEARCH_OPERATION.test(operations?.[0] ?? '');
+  const searches = operations !== undefined && isSearch && !says?.some(tellsOfSuccess);
+  const kept = {
+    ...expect,
+    ...('says' in expect && { says }),
+    operations,
+    searches: searches || undefined,
+    ...downloads,
+    ...step.expect,
+  };
+  return Object.fromEntries(Object.entries(kept).filter(([, value]) => value !== undefined));
+}
+
+/** Where the page showed the value by which its record was found, each item's page must show its own. */
+export async function noteRecordChecks(taught: Taught[], values: Values): Promise<void> {
+  const naming = new Set<string>();
+  let checked = '';
+  for (const [index, { call, step }] of taught.entries()) {
+    const { url, selector, text } = step.arguments;
+    const facts = await call.before;
+    const rest = taught.slice(index);
+    const leaves = rest.findIndex((each) => each.call.kind === 'opens' || each.step.expect?.page);
+    const isChange = ({ step: { expect } }: Taught): boolean => expect?.operations !== undefined && !expect.searches;
+    const isLast = !rest.slice(1).some((each) => each.call.kind !== 'looks');
+    const leadsToChange =
+      rest.slice(0, leaves < 0 ? undefined : leaves + 1).some(isChange) || (isLast && call.kind === 'commits');
+    const own = parametersIn({ selector });
+    const lines = [...naming].flatMap(
+      (name) =>
+        (facts && leadsToChange && !own.includes(name) && lineShowing(facts, name, values.get(name) ?? '')) || [],
+    );
+    if (lines.length > 0 && (lines.join() !== checked || isChange(rest[0] as Taught)))
+      step.expect = { shows: lines, ...step.expect };
+    checked = leaves === 0 ? '' : lines.join();
+    const finds = parametersIn({
+      url,
+      selector,
+      text: entersSearch(taught, index) && call.kind !== 'looks' ? text : undefined,
+    });
+    for (const name of finds) if (values.has(name)) naming.add(name);
+  }
+}

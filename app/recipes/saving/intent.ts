@@ -1,0 +1,140 @@
+/** What a job meant, where that is not what was done: a state rather than a click, this run's file rather than that one. */
+import { basename } from 'node:path';
+import { format } from 'date-fns/format';
+import type { Step } from '#app/contract/recipes.ts';
+import { parameterKey } from '#app/contract/session-key.ts';
+import { Failure } from '#app/base/failure.ts';
+import { quote } from '#app/base/text.ts';
+import type { PastCall } from '#app/steps/call-history.ts';
+import { parametersIn, tickOf, type Values } from '../placeholders.ts';
+import { stepInWords } from '../wording.ts';
+
+const SHORTEST_RESULT = 3;
+const DATE_FORMATS = ['yyyy-MM-dd', 'dd.MM.yyyy', 'dd/MM/yyyy', 'MM/dd/yyyy'];
+
+/** A call, and the step that is being made of it. */
+export interface Taught {
+  call: PastCall;
+  step: Step;
+  /** For a step that was given, the same call as it was made. */
+  made?: PastCall;
+}
+
+/** Whether what the step enters only finds something: no change is sent before the next page or read. */
+export function entersSearch(taught: Taught[], index: number): boolean {
+  const next = taught.slice(index).find(({ call }) => call.kind !== 'prepares');
+  const { sends, searches, page } = next?.step.expect ?? {};
+  const isLast = !taught.slice(taught.indexOf(next as Taught) + 1).some(({ call }) => call.kind !== 'looks');
+  return (
+    next !== undefined &&
+    (searches === true || next.call.kind === 'looks' || (!sends && (page !== undefined || !isLast)))
+  );
+}
+
+/** Fails where a value stands in several places and may have been meant for only one. */
+export function requireOnePlace(taught: Taught[], values: Values): void {
+  for (const [name, value] of values) {
+    const twin = [...values].find(([other, its]) => other !== name && its === value)?.[0];
+    const isSmallNumber = /^\d{1,3}([.,]\d+)?$/.test(value.trim());
+    const holds = (
+      {
+        step: {
+          arguments: { text, values: chosen, url },
+        },
+      }: Taught,
+      index: number,
+    ): boolean => {
+      const isThere = isSmallNumber
+        ? parametersIn({ text, chosen, url }).includes(name)
+        : [text, chosen].flat().includes(`{{${name}}}`);
+      return isThere && (isSmallNumber || !entersSearch(taught, index));
+    };
+    const places = new Map(
+      taught.filter(holds).map(({ step }) => [step.arguments.selector ?? step.arguments.url, step]),
+    );
+    const own = [...places.values()].filter(
+      ({ arguments: { selector } }) => !/confirm|repeat|again|retype/i.test(String(selector)),
+    );
+    const addresses = own.filter(({ arguments: { url } }) => url).length;
+    if (!twin && own.length - Math.max(0, addresses - 1) < 2) continue;
+    const fault = twin
+      ? `is also that of ${quote(twin)}`
+      : `was used in ${own.length} places: ${quote(own.map(stepInWords).join('; '), 400)}`;
+    throw new Failure(
+      'invalid_arguments',
+      `The value of ${quote(name)} ${fault}. Which field is meant? Give steps with {{${name}}} written just where it belongs, or do the job with a different value for each.`,
+    );
+  }
+}
+
+/** A click on a box becomes the state that it gave it, and a parameter such as yes or no becomes that state. */
+export async function linkTicks(taught: Taught[], ticks: Values): Promise<void> {
+  for (const { call, step, made } of taught) {
+    const { selector, button = 'left', count = 1, modifiers, checked } = call.input;
+    const was = (await (made ?? call).targets.get(String(selector)))?.checked;
+    const isPlainClick = call.tool === 'web_click' && button === 'left' && count === 1 && !modifiers;
+    if (isPlainClick && checked === undefined && was !== undefined) step.arguments.checked = !was;
+  }
+  const boxes = taught.map(({ step }) => step.arguments);
+  for (const [name, value] of ticks) {
+    const fitting = boxes.filter(({ checked }) => checked === tickOf(value));
+    const named = fitting.filter(({ selector }) =>
+      parameterKey(String(selector).replace(/^.*name="/, '')).includes(parameterKey(name)),
+    );
+    const [box, rival] = named.length > 0 ? named : fitting;
+    if (box && rival)
+      throw new Failure(
+        'invalid_arguments',
+        `${quote(name)} fits ${fitting.length} boxes. Which is meant? Name the parameter as that box's label, or give steps with checked:"{{${name}}}".`,
+      );
+    if (box) box.checked = `{{${name}}}`;
+  }
+}
+
+/** A file, a copied text or an extracted value that the job passes on is this run's, not the taught one. */
+export function linkResults(taught: Taught[], past: PastCall[]): void {
+  const nameOf = ({ step }: Taught): string =>
+    (step.as ??= `step${taught.findIndex((each) => each.step === step) + 1}`);
+  for (const [index, { step, call }] of taught.entries()) {
+    const earlier = taught.slice(0, index).reverse();
+    const download = (written: string, used: string): string => {
+      const isIt = ({ result }: PastCall): boolean => result?.download?.name === basename(used);
+      const source = earlier.find((each) => isIt(each.call));
+      if (source) return `{{${nameOf(source)}.download}}`;
+      if (written === used && past.some((each) => isIt(each) && !each.replay))
+        throw new Failure(
+          'invalid_arguments',
+          `Step ${index + 1} uses ${quote(basename(used))}, which was downloaded before the job's first web_navigate, so every run would use that old file. If the download is part of the job, save it with a higher navigations. If not, make the name a parameter.`,
+        );
+      return written;
+    };
+    const input = step.arguments;
+    if (Array.isArray(input.paths))
+      input.paths = input.paths.map((path: string, at) => download(path, (call.input.paths as string[])[at] ?? ''));
+    if (typeof input.file === 'string') input.file = download(input.file, String(call.input.file));
+
+    for (const source of call.kind === 'looks' ? [] : earlier) {
+      const { row, copied } = source.call.result ?? {};
+      for (const [field, value] of Object.entries({ ...row, copied })) {
+        const isPassedOn =
+          value !== undefined && value.length >= SHORTEST_RESULT && input.text === value && !/[{}:]/.test(field);
+        if (isPassedOn) input.text = `{{${nameOf(source)}.${field}}}`;
+      }
+    }
+  }
+}
+
+/** The format in which the text holds today's date, if it does. */
+export function formatOfToday(text: string): string | undefined {
+  return DATE_FORMATS.find((each) => text.includes(format(new Date(), each)));
+}
+
+/** Whether a date means that day or every day's date cannot be told, so it stays, and the caller is told how to change it. */
+export function notesOnDates(steps: Step[]): string[] {
+  return steps.flatMap(({ arguments: input }, index) => {
+    const used = formatOfToday(JSON.stringify(input));
+    return used
+      ? `Step ${index + 1} keeps today's date as it is. For the day of each run, give steps with {{today:${used}}} there.`
+      : [];
+  });
+}

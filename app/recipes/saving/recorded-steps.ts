@@ -1,0 +1,132 @@
+/** A person's inputs as a recording has them, and the steps that were meant by them. */
+import type { Deed, Subject } from '#app/contract/page-recording.ts';
+import type { PastCall } from '#app/steps/call-history.ts';
+
+/** One input, as the call that would do the same. */
+export interface Recorded {
+  id: number;
+  call: PastCall;
+  deed?: Deed;
+  subject?: Subject;
+  /** Names its element among all the recording's documents. */
+  element?: string;
+  /** It was given in a tab that the page opened. */
+  inNewTab: boolean;
+  /** False while it is not known to have done anything, and once it has been deleted. */
+  counts: boolean;
+  /** It sent something, or led to another page. */
+  hadEffect?: boolean;
+  /** What a recipe cannot do. The person must delete it. */
+  gap?: { words: string; why: string };
+  remark?: string;
+  folder?: string;
+}
+
+/** A step, with the inputs that it stands for. */
+export interface Meant extends Recorded {
+  parts: Recorded[];
+}
+
+function isSameElement(one: Recorded, other: Recorded): boolean {
+  if (one.element !== undefined && one.element === other.element) return true;
+  // A form that comes back with a complaint is another document.
+  const [mine, its] = [one.subject?.lasting, other.subject?.lasting];
+  return !!mine?.target && mine.target === its?.target && mine.rivals.length + its.rivals.length === 0;
+}
+
+function onlyEnters({ deed, subject, hadEffect }: Recorded): boolean {
+  return deed?.did === 'click' && subject?.isField === true && !hadEffect;
+}
+
+function onlyBrowses({ deed, hadEffect }: Recorded): boolean {
+  return deed?.did === 'press' && deed.keys.startsWith('Arrow') && !hadEffect;
+}
+
+/** Takes the steps from `start` on into the one that follows them. */
+function absorb(steps: Meant[], start: number, next: Meant): void {
+  next.parts.push(...steps.splice(start).flatMap(({ parts }) => parts));
+}
+
+/** A field that is filled again before anything is sent was meant to hold the later value. */
+function dropCorrected(steps: Meant[], next: Meant): void {
+  while (steps.length > 0 && onlyEnters(steps.at(-1) as Meant) && isSameElement(steps.at(-1) as Meant, next))
+    absorb(steps, -1, next);
+  const start = steps.findLastIndex((each) => each.call.kind !== 'prepares' && !onlyEnters(each)) + 1;
+  const at = steps.findLastIndex((each) => each.call.tool === next.call.tool && isSameElement(each, next));
+  const [earlier, later] = [steps[at]?.deed, next.deed];
+  const addsToIt =
+    later?.did === 'type' &&
+    (later.append || later.followsTaken) &&
+    !(earlier?.did === 'type' && earlier.edit === later.edit);
+  if (at >= start && !addsToIt) next.parts.push(...steps.splice(at, 1).flatMap(({ parts }) => parts));
+}
+
+/** Opening a dropdown, searching it and clicking an option is a choice, which finds any other option too. */
+function asChoice(steps: Meant[], option: Meant): Meant {
+  const label = option.subject?.choice ?? '';
+  let opener: number | undefined;
+  for (let at = steps.length - 1; at >= 0 && !option.hadEffect; at--) {
+    const step = steps[at] as Meant;
+    const { deed, subject } = step;
+    const searches = deed?.did === 'type' && label.toLowerCase().includes(deed.text.trim().toLowerCase());
+    const opens = deed?.did === 'click' && subject?.isDropdown;
+    if (!searches && !opens && !onlyBrowses(step) && !onlyEnters(step)) break;
+    if (subject?.isDropdown) opener = at;
+    if (opens) break;
+  }
+  const dropdown = steps[opener ?? -1];
+  // A second choice may have been added to the first, which choosing would take out again.
+  const isSecond = dropdown && steps.some((each) => each.deed?.did === 'choose' && each.element === dropdown.element);
+  if (!dropdown || opener === undefined || isSecond) return option;
+  const { targets, before, input } = dropdown.call;
+  const call: PastCall = {
+    ...option.call,
+    tool: 'web_select',
+    kind: 'prepares',
+    input: { selector: input.selector, values: [label] },
+    targets,
+    before,
+  };
+  const choice: Meant = {
+    ...dropdown,
+    id: option.id,
+    parts: option.parts,
+    call,
+    deed: { did: 'choose', values: [label] },
+  };
+  absorb(steps, opener, choice);
+  return choice;
+}
+
+function withEnter(typing: Meant, enter: Meant): Meant {
+  const { targets, before, input } = typing.call;
+  const call = { ...enter.call, tool: 'web_type', input: { ...input, submit: true }, targets, before };
+  return {
+    ...typing,
+    call,
+    hadEffect: enter.hadEffect,
+    remark: enter.remark,
+    parts: [...typing.parts, ...enter.parts],
+  };
+}
+
+export function stepsMeantBy(inputs: Recorded[]): Meant[] {
+  const steps: Meant[] = [];
+  for (const input of inputs.filter(({ counts }) => counts)) {
+    let next: Meant = { ...input, parts: [input] };
+    const { deed, subject } = input;
+    const last = steps.at(-1);
+    const follows = last !== undefined && !input.gap && isSameElement(last, next);
+    if (deed?.did === 'type' || deed?.did === 'choose') dropCorrected(steps, next);
+    else if (deed?.did === 'click' && subject?.choice && !input.gap) next = asChoice(steps, next);
+    else if (follows && deed?.did === 'press' && deed.keys === 'Enter' && !deed.mayType) {
+      if (last.deed?.did === 'type' && !last.call.input.submit) next = withEnter(steps.pop() as Meant, next);
+    } else if (follows && 'checked' in input.call.input && 'checked' in last.call.input && !last.hadEffect)
+      absorb(steps, -1, next);
+    // The arrow keys that led to an option would lead elsewhere in another run's list.
+    if (next.deed?.did === 'click' && next.subject?.role === 'option')
+      absorb(steps, steps.findLastIndex((each) => !onlyBrowses(each)) + 1, next);
+    steps.push(next);
+  }
+  return steps;
+}

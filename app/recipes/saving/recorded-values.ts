@@ -1,0 +1,124 @@
+/** The values in a recording that the person may say vary. */
+import type { ValueView } from '#app/contract/recording.ts';
+import { PARAMETER_NAME } from '#app/contract/recipes.ts';
+import { parameterKey } from '#app/contract/session-key.ts';
+import type { Meant } from './recorded-steps.ts';
+import { formatOfToday } from './intent.ts';
+
+/** A shorter value may stand in a longer text by chance. */
+export const SHORTEST_INSIDE = 3;
+const MOST_OF_A_ROW = 4;
+const LONGEST_NAMING_CHARS = 80;
+
+export interface RecordedValue extends ValueView {
+  step: Meant;
+  /** The argument that holds it, if it was entered. Otherwise it says which thing is meant. */
+  place?: { argument: 'text' | 'values' | 'paths' | 'checked'; index: number };
+}
+
+/** By a value's key, the name that the person has given it. */
+export type Picks = ReadonlyMap<string, string>;
+
+type Found = Pick<RecordedValue, 'text' | 'place' | 'column' | 'isToday'> & { label: string };
+
+function entered({ call: { input }, subject }: Meant): Found[] {
+  const label = subject?.name ?? '';
+  if (typeof input.checked === 'boolean')
+    return [{ text: input.checked ? 'yes' : 'no', label, place: { argument: 'checked', index: 0 } }];
+  if (subject?.lasting.secret && 'text' in input) return [{ label, place: { argument: 'text', index: 0 } }];
+  return (['text', 'values', 'paths'] as const).flatMap((argument) =>
+    [input[argument] ?? []]
+      .flat()
+      .map((text, index) => ({
+        text: text as string,
+        label: argument === 'paths' ? 'file' : label,
+        place: { argument, index },
+      }))
+      .filter(({ text }) => text.trim() !== ''),
+  );
+}
+
+function inAddress(address: string): Found[] {
+  const { pathname, searchParams, hash } = new URL(address);
+  const segments = `${pathname}/${hash.slice(1)}`.split('/');
+  return [
+    ...segments.flatMap((text, at) => (/^[\w.-]*\d[\w.-]*$/.test(text) ? { text, label: segments[at - 1] ?? '' } : [])),
+    ...[...searchParams].map(([label, text]) => ({ text, label })),
+  ];
+}
+
+/** Words such as 1038 and INV-12. */
+function numbersIn(text: string): string[] {
+  return text.match(/(?<![^\s#("“])[\p{L}-]*\d[\p{L}\p{N}-]*(?=[.,:;!?)"”]*(\s|$))/gu) ?? [];
+}
+
+function insideEntered({ call: { input } }: Meant): Found[] {
+  const text = [input.text, input.url].find((each) => typeof each === 'string') ?? '';
+  const numbers = 'url' in input ? [] : numbersIn(text).filter(({ length }) => length >= SHORTEST_INSIDE);
+  return [
+    ...(formatOfToday(text) ? [{ text: 'Use the day of each run', label: 'today', isToday: true }] : []),
+    ...numbers.slice(0, MOST_OF_A_ROW).map((number) => ({ text: number, label: 'number' })),
+  ];
+}
+
+/** The words of what was clicked, and of its row. */
+function naming({ call: { input }, subject, deed }: Meant): Found[] {
+  if (typeof input.url === 'string') return inAddress(input.url);
+  if (!subject || subject.role === 'table') return [];
+  const { target, anchors, rivals } = subject.lasting;
+  const isClick = deed?.did === 'click';
+  // A name that every row has, such as Edit, is no record's.
+  const isData = isClick && !subject.isField && !subject.isDropdown && subject.role !== 'button' && rivals.length <= 1;
+  const own = isData && target && !('checked' in input) ? [subject.name, ...numbersIn(subject.name)] : [];
+  const isInRow = (step: string): boolean => step.includes('[column=') || (isClick && step.includes('[cell='));
+  const row = anchors
+    .filter((each) => each.step.startsWith('row=') && !each.isEntered)
+    .filter((each) => each.rivals.length < rivals.length || !target || isInRow(each.step))
+    .sort((one, other) => one.height - other.height);
+  return [
+    ...own.map((text) => ({ text, label: '' })),
+    ...row
+      .filter(({ height }) => height <= (row[0]?.height ?? 0) + 1)
+      .slice(0, MOST_OF_A_ROW)
+      .map(({ text, step }) => {
+        const column = /\[column="([^"]*)"/.exec(step)?.[1];
+        return { text, label: column ?? '', column };
+      }),
+  ];
+}
+
+function nameFrom(label: string, usual: string): string {
+  const words =
+    label
+      .normalize('NFC')
+      .toLowerCase()
+      .match(/[\p{L}\p{M}\p{N}]+/gu) ?? [];
+  const name = words.slice(0, 3).join(' ');
+  return PARAMETER_NAME.test(`${name} 10`) ? name : usual;
+}
+
+/** A value that was entered is offered there, and not again where it is clicked. */
+export function valuesIn(steps: Meant[], picks: Picks): RecordedValue[] {
+  const folded = (text = ''): string => text.trim().toLowerCase();
+  const real = steps.filter(({ gap }) => !gap);
+  const offered = new Set(real.flatMap(entered).map(({ text }) => folded(text)));
+  const taken = new Set(picks.values().map(parameterKey));
+  const isNew = ({ text = '' }: Found): boolean =>
+    text.length <= LONGEST_NAMING_CHARS &&
+    folded(text) !== '' &&
+    !offered.has(folded(text)) &&
+    !!offered.add(folded(text));
+  return real.flatMap((step) =>
+    [...entered(step), ...[...insideEntered(step), ...naming(step)].filter(isNew)].map(
+      ({ text, label, place, ...more }) => {
+        const key = place ? `${step.id} ${place.index}` : `"${folded(text)}"`;
+        const stem = nameFrom(label, text === undefined ? 'secret' : place ? 'value' : 'item');
+        let name = picks.get(key) ?? stem;
+        for (let number = 2; !picks.has(key) && taken.has(parameterKey(name)); number++) name = `${stem} ${number}`;
+        const varies = picks.has(key) || text === undefined;
+        if (varies) taken.add(parameterKey(name));
+        return { key, text, name, varies, step, place, ...more };
+      },
+    ),
+  );
+}

@@ -1,0 +1,78 @@
+/** A recipe never keeps a secret: each becomes a parameter that a run must give, or else saving fails. */
+import { Failure } from '#app/base/failure.ts';
+import { looksRandom } from '#app/secrets/redact-url.ts';
+import type { CallSecrets } from '#app/secrets/call-secrets.ts';
+import type { PastCall } from '#app/steps/call-history.ts';
+import { stepsOf, type Values } from '../placeholders.ts';
+import type { Taught } from './intent.ts';
+import { targetOf } from './targets.ts';
+
+const SECRET_WORDS =
+  /pass(word|wd|code|phrase)|(?<![a-z])(pass|pwd?|t?otp|pin|cvv|cvc|token|secret)(?![a-z])|card.?number|one-time.code|(api|access|secret|private|licen[cs]e).?(key|token)/i;
+/** These name a secret only if their value looks like one. */
+const MAYBE_SECRET = /key|code|sig|auth|jwt|session|sid|ticket|token/i;
+
+export interface KnownSecrets {
+  secrets: CallSecrets;
+  /** Looks at the page as it is now. */
+  isSecretField(selector: string): Promise<boolean>;
+}
+
+export async function keepSecretsOut(
+  { call, step, made }: Taught,
+  where: string,
+  past: PastCall[],
+  values: Values,
+  secret: Set<string>,
+  known: KnownSecrets,
+): Promise<void> {
+  const placeholderFor = (text: string, usual = 'secret'): string => {
+    const [, written] = /^\{\{([^{}:]+)\}\}$/.exec(text) ?? [];
+    let name = written ?? usual;
+    for (let number = 2; !written && (secret.has(name) || values.has(name)); number++) name = `${usual}_${number}`;
+    secret.add(name);
+    return `{{${name}}}`;
+  };
+  const input = step.arguments;
+  if (
+    typeof input.text === 'string' &&
+    input.text !== '' &&
+    (await takesSecret(call, String(input.selector), past, known))
+  )
+    input.text = placeholderFor(input.text);
+  if (typeof input.url === 'string')
+    input.url = input.url.replace(/(?<=[?&#])([\w.-]{1,30})=([^&#]+)/g, (all, name: string, value: string) =>
+      SECRET_WORDS.test(name) || (MAYBE_SECRET.test(name) && looksRandom(value))
+        ? `${name}=${placeholderFor(value, name.replace(/\W|^\d/g, '_'))}`
+        : all,
+    );
+  const named = Object(input.arguments) as Record<string, unknown>;
+  for (const [name, value] of Object.entries(named))
+    if (typeof value === 'string' && SECRET_WORDS.test(name)) named[name] = placeholderFor(value);
+
+  const { url, keys, selector } = input;
+  const { secrets } = known;
+  const written = JSON.stringify(input);
+  const address = typeof url === 'string' ? url.replace(/[^?&#]*=\{\{[^}]*\}\}/g, '') : '';
+  const typesKeys = typeof keys === 'string' && /(?:^|\s|Shift\+)(?:\S|(?:Key|Digit|Numpad)\w)(?:\s|$)/i.test(keys);
+  const isOnSecret = selector
+    ? (await targetOf(call.input.selector, [made, call]))?.secret
+    : (await call.before)?.secretHasFocus;
+  if (secrets.cutFromText(written) !== written || secrets.cut(address) !== address || (typesKeys && isOnSecret))
+    throw new Failure(
+      'not_permitted',
+      `${where} holds a secret, which a recipe never keeps. Make it a parameter, or sign in with web_login first.`,
+    );
+}
+
+async function takesSecret(call: PastCall, kept: string, past: PastCall[], known: KnownSecrets): Promise<boolean> {
+  const { selector, text, accept } = call.input;
+  if (accept !== undefined) return SECRET_WORDS.test(call.dialog ?? '') || /\b(code|key)\b/i.test(call.dialog ?? '');
+  if (call.kind === 'looks' || typeof selector !== 'string') return false;
+  if ([kept, selector].some((each) => SECRET_WORDS.test(stepsOf(each).at(-1) ?? ''))) return true;
+  const alike = [call, ...past.filter(({ input }) => input.text === text || input.selector === selector)];
+  const targets = (await Promise.all(alike.flatMap((each) => [...each.targets.values()]))).filter(Boolean);
+  if (targets.length > 0) return targets.some((target) => target?.secret);
+  // A step that was given has not been seen, but its field may be on the page now.
+  return known.isSecretField(selector);
+}

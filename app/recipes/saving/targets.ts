@@ -1,0 +1,103 @@
+/** The selectors that a recipe keeps for the elements that its steps were taught on. */
+import type { Lasting } from '#app/contract/page-recipes.ts';
+import { Failure } from '#app/base/failure.ts';
+import { LEADING_REF, onlyLooks, type PastCall } from '#app/steps/call-history.ts';
+import { lastingSelector } from '../naming.ts';
+import { marked, parametersIn, SELECTOR_KEYS, type Values } from '../placeholders.ts';
+import type { Taught } from './intent.ts';
+
+const GIVE_STEPS = 'Do that step another way, or give the steps yourself.';
+
+export async function targetOf(selector: unknown, calls: (PastCall | undefined)[]): Promise<Lasting | undefined> {
+  const found = await Promise.all(calls.map(async (call) => call?.targets.get(String(selector))));
+  return found.findLast(Boolean);
+}
+
+export async function markedTargets(
+  taught: Taught[],
+  index: number,
+  past: PastCall[],
+  values: Values,
+): Promise<Record<string, unknown>> {
+  const calls = taught.map(({ call }) => call);
+  const call = calls[index] as PastCall;
+  const chosenIn = async (each: PastCall): Promise<string[]> => {
+    const { target = '' } = (await targetOf(each.input.selector, [each])) ?? {};
+    const selector = target.startsWith('role=radio') ? target : undefined;
+    return parametersIn(marked({ values: each.input.values, selector }, values));
+  };
+  const picked = (await Promise.all(calls.map(chosenIn))).flat();
+  const naming = namingValues(values, calls, index);
+  const targets: Record<string, unknown> = {};
+  for (const key of SELECTOR_KEYS) {
+    const used = call.input[key];
+    if (typeof used !== 'string') continue;
+    const selector = await lastingFor(used, call, past, { naming, picked }, `Step ${index + 1} (${call.tool})`);
+    targets[key] = marked({ [key]: selector }, usableIn(selector, naming, values))[key];
+  }
+  return targets;
+}
+
+/** A value that is first entered at or after a step is none that the page could show to say which row is meant. */
+function namingValues(values: Values, calls: PastCall[], index: number): Values {
+  const entered = ({ input: { selector: _selector, to: _to, ...rest } }: PastCall): string[] =>
+    parametersIn(marked(rest, values));
+  const [before, after] = [
+    calls.slice(0, index).flatMap(entered),
+    calls
+      .slice(index)
+      .filter((call) => !onlyLooks(call))
+      .flatMap(entered),
+  ];
+  return new Map([...values].filter(([name]) => before.includes(name) || !after.includes(name)));
+}
+
+/** A value that the selector quotes whole is meant there, unless it is a field's label: "Title" may be typed into Title. */
+function usableIn(selector: string, naming: Values, values: Values): Values {
+  const label = /role=(?:textbox|searchbox|password|select|combobox)\[name="([^"]*)"/
+    .exec(selector)?.[1]
+    ?.toLowerCase();
+  const isQuoted = (value: string): boolean => selector.includes(`"${value}"`) || selector.includes(`=${value}`);
+  return new Map(
+    [...values].filter(([name, value]) => value.toLowerCase() !== label && (naming.has(name) || isQuoted(value))),
+  );
+}
+
+/** A selector without the count or the row's data in the target's name, unless that is what says which one is meant. */
+function looseSelector({ target, loose, secret }: Lasting, values: Values, picked: string[]): string | undefined {
+  const chosen = loose && lastingSelector({ ...loose, secret }, values, picked);
+  if (!chosen) return undefined;
+  const heldBy = (selector: string): string[] => parametersIn(marked({ selector }, values));
+  const held = heldBy(target);
+  const hasOtherNumber = /\d/.test(String(marked({ selector: target }, values).selector).replace(/\{\{.*?\}\}/g, ''));
+  if (held.length > 0 && !(hasOtherNumber && held.every((name) => heldBy(chosen).includes(name)))) return undefined;
+  const { within, anchors } = loose;
+  const varies =
+    within === undefined ||
+    anchors.some(({ step, height }) => height <= within && chosen.includes(step) && heldBy(step).length > 0);
+  return varies ? chosen : undefined;
+}
+
+async function lastingFor(
+  selector: string,
+  call: PastCall,
+  past: PastCall[],
+  { naming, picked }: { naming: Values; picked: string[] },
+  where: string,
+): Promise<string> {
+  const ref = LEADING_REF.exec(selector)?.[0];
+  const whole = await targetOf(selector, ref ? [...past, call] : [call]);
+  const lasting = whole ?? (ref ? await targetOf(ref, past) : undefined);
+  const chosen = lasting && (looseSelector(lasting, naming, picked) ?? lastingSelector(lasting, naming, picked));
+  if (chosen) return whole ? chosen : chosen + selector.slice(ref?.length);
+  if (!ref) return selector;
+  throw lasting
+    ? new Failure(
+        'ambiguous_selector',
+        `${where}: no words on the page tell ${ref} from its like, so it could not be found again. ${GIVE_STEPS}`,
+      )
+    : new Failure(
+        'stale_ref',
+        `${where}: ${ref} has not been used on this tab since its last web_navigate. Use it first, or give a selector by role and name.`,
+      );
+}

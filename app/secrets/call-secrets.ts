@@ -1,0 +1,185 @@
+/** What is cut out of answers. docs/security.md has the rules, and why a short secret is known by place alone. */
+import { LIMITS } from '#app/contract/limits.ts';
+import { SHORTEST_SECRET_CHARS, spellingsOf } from '#app/contract/page-secrets.ts';
+import { clip } from '#app/base/text.ts';
+
+const GONE = '…';
+const ALWAYS_SECRET = /^(pass(word|wd|code)?|pwd|t?otp|cvv|cvc|card_?number)$/i;
+const MAX_NAMES = 500;
+/** Of a message or a note. Its end has the next step, so it is the middle that goes. */
+const MAX_SENTENCE_CHARS = 8000;
+
+/** `?name=`, also in markup; and the same in an address that is itself the value of a parameter. */
+const PARAMETER =
+  /([?&#;]|%(?:25){0,2}(?:3F|26|23))((?:(?!%(?:25)*(?:3[DF]|2[36]))[^\s=&?#;]){1,200})(=|%(?:25){0,2}3D)/gi;
+/** By how the `=` before it is spelled. An `&` that is escaped once more than that is a part of the value. */
+const VALUES: Record<string, RegExp> = {
+  '=': /[^\s&#"”]+/y,
+  '%3D': /(?:(?!%2[36])[^\s&#"”])+/y,
+  '%253D': /(?:(?!%(?:25)?2[36])[^\s&#"”])+/y,
+  '%25253D': /(?:(?!%(?:25){0,2}2[36])[^\s&#"”])+/y,
+};
+
+function decoded(text: string): string {
+  let plain = text;
+  for (let depth = 0; depth < 3 && /[%+]/.test(plain); depth++)
+    plain = new URLSearchParams(`v=${plain.replaceAll('&', '%26')}`).get('v') ?? plain;
+  return plain;
+}
+
+function* parametersIn(text: string): Generator<{ name: string; start: number; end: number }> {
+  for (const { 0: whole, 2: name = '', 3: equals = '', index } of text.matchAll(PARAMETER)) {
+    const value = VALUES[equals.toUpperCase()] as RegExp;
+    const start = (value.lastIndex = index + whole.length);
+    if (value.test(text)) yield { name: decoded(name), start, end: value.lastIndex };
+  }
+}
+
+/** A path segment, by the one before it and by its shape. */
+function placeOf(before = '', segment = ''): string {
+  return `${before} ${segment.length} ${/^\d+$/.test(segment) ? 'digits' : 'characters'}`;
+}
+
+function withoutParameters(text: string, isSecret: (name: string, value: string) => boolean): string {
+  let [kept, from] = ['', 0];
+  for (const { name, start, end } of parametersIn(text)) {
+    if (start < from || !isSecret(name, text.slice(start, end))) continue;
+    kept += text.slice(from, start) + GONE;
+    from = end;
+  }
+  return kept + text.slice(from);
+}
+
+function exactly(secret: string): RegExp {
+  return new RegExp(`^(?:${spellingsOf(secret).source})$`, 'u');
+}
+
+function remember(names: Set<string>, name: string): void {
+  names.delete(name);
+  names.add(name);
+  if (names.size > MAX_NAMES) names.delete(names.values().next().value as string);
+}
+
+/** Where a session's addresses hold secrets. It keeps no secret itself. */
+export class SecretPlaces {
+  readonly #fields = new Set<string>();
+  /** Parameters that have been seen to carry a secret. */
+  readonly #carriers = new Set<string>();
+  /** Places in a path that have held one. */
+  readonly #paths = new Set<string>();
+
+  noteField(name: string): void {
+    if (name) remember(this.#fields, name.slice(0, 200));
+  }
+
+  /** Learns from an address that a page has used while its fields held these values. */
+  noteAddress(url: string, values: ReadonlyMap<string, boolean>): void {
+    if (!/^(http|ws)/.test(url)) return;
+    const address = url.slice(0, 16 * LIMITS.addressChars);
+    const parameters = [...parametersIn(address)].map(({ name, start, end }) => ({
+      name,
+      value: address.slice(start, end),
+    }));
+    const named = parameters.filter(({ name }) => this.#isSecretName(name));
+    for (const { name } of named) remember(this.#carriers, name);
+    for (const [secret, distinctive] of values) {
+      const spelled = exactly(secret);
+      // Beside the password "admin" there may be the user "admin".
+      if (secret.length < SHORTEST_SECRET_CHARS || (!distinctive && named.some(({ value }) => spelled.test(value))))
+        continue;
+      for (const { name, value } of parameters) if (spelled.test(value)) remember(this.#carriers, name);
+      if (!distinctive && !/^\d{4,}$/.test(secret)) continue;
+      const segments = address.replace(/^\w+:\/\//, '').split(/[/?#]/);
+      const at = segments.findIndex((segment) => spelled.test(segment));
+      if (at > 0) remember(this.#paths, placeOf(segments[at - 1], segments[at]));
+    }
+  }
+
+  /** With `provenOnly`, an example such as `?password=x` in a page's text is left as the page has it. */
+  cut(text: string, provenOnly: boolean): string {
+    if (provenOnly && this.#carriers.size + this.#paths.size === 0) return text;
+    const kept = withoutParameters(
+      text,
+      (name) => this.#carriers.has(name) || (!provenOnly && this.#isSecretName(name)),
+    );
+    if (this.#paths.size === 0) return kept;
+    return kept.replace(/(?<=([^\s/?#"]{0,200})[/?#])[^\s/?#"”]+/g, (segment, before: string) => {
+      // A sentence or a link's markup may go on straight after an address.
+      const secret = [segment, segment.replace(/(?<![.,;:)\]'>])[.,;:)\]'>]+$/, '')].find((each) =>
+        this.#paths.has(placeOf(before, each)),
+      );
+      return secret === undefined ? segment : GONE + segment.slice(secret.length);
+    });
+  }
+
+  #isSecretName(name: string): boolean {
+    return ALWAYS_SECRET.test(name) || this.#fields.has(name);
+  }
+}
+
+/** The secrets that one call has come near. */
+export class CallSecrets {
+  places = new SecretPlaces();
+  readonly #values = new Set<string>();
+  #short: RegExp[] = [];
+
+  /** Takes what a tab's fields hold, each with whether it is distinctive. The others count only in their own document. */
+  add(values: ReadonlyMap<string, boolean>): void {
+    this.#short = [];
+    for (const [value, distinctive] of values) {
+      if (distinctive) this.#values.add(value);
+      else if (value.length >= SHORTEST_SECRET_CHARS) this.#short.push(exactly(value));
+    }
+  }
+
+  /** For a page's own text, which is otherwise left as it is. */
+  cutFromText(text: string): string {
+    return this.places.cut(this.#withoutValues(text), true);
+  }
+
+  /** For addresses, and for whatever may quote one. */
+  cut(text: string): string {
+    return this.places.cut(this.#withoutValues(text), false).replace(/(https?:\/\/)[^\s/@"]{1,200}@/g, '$1');
+  }
+
+  /** Makes every string of an answer safe, bounded and well-formed. `treatments` has the fields that are exceptions. */
+  clear<Answer extends object>(answer: Answer, treatments: ReadonlyMap<string, Treatment>): Answer {
+    const treat = (text: string, key: string, treatment: Treatment | undefined): string => {
+      if (treatment === 'untouched') return text;
+      const safe = treatment === 'verbatim' ? this.cutFromText(text) : this.cut(text);
+      if (/^(url|href|redirects)$/.test(key)) return clip(safe, LIMITS.addressChars);
+      return treatment === 'verbatim' ? safe : shortened(safe);
+    };
+    const walk = (value: unknown, key: string, treatment: Treatment | undefined): unknown => {
+      if (typeof value === 'string') return treat(value, key, treatment).toWellFormed();
+      if (Array.isArray(value)) return value.map((each: unknown) => walk(each, key, treatment));
+      if (typeof value !== 'object' || value === null) return value;
+      return Object.fromEntries(
+        Object.entries(value)
+          .filter(([, each]) => each !== undefined)
+          .map(([name, each]) => [
+            // A table's headers are the keys of its rows.
+            (treatment === 'verbatim' ? this.cutFromText(name) : name).toWellFormed(),
+            walk(each, name, value === answer ? treatments.get(name) : treatment),
+          ]),
+      );
+    };
+    return walk(answer, '', undefined) as Answer;
+  }
+
+  #withoutValues(text: string): string {
+    const rest = [...this.#values]
+      .sort((one, other) => other.length - one.length)
+      .reduce((left, value) => left.replace(spellingsOf(value), GONE), text);
+    if (this.#short.length === 0) return rest;
+    return withoutParameters(rest, (_name, value) => this.#short.some((spelled) => spelled.test(value)));
+  }
+}
+
+/** `verbatim` is a page's text. `untouched` is a picture, or what has been cleared already. */
+export type Treatment = 'verbatim' | 'untouched';
+
+function shortened(text: string): string {
+  const short = text.replace(/[^\s”]+/g, (word) => clip(word, LIMITS.addressChars));
+  return short.length > MAX_SENTENCE_CHARS ? clip(short, MAX_SENTENCE_CHARS - 500) + short.slice(-500) : short;
+}

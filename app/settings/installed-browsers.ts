@@ -1,0 +1,168 @@
+/** The browsers in which the person can sign in instead of Perch's own window. */
+import { accessSync, constants, existsSync, lstatSync, readdirSync, statSync } from 'node:fs';
+import { homedir } from 'node:os';
+import { basename, delimiter, dirname, isAbsolute, join, resolve } from 'node:path';
+import { Failure } from '#app/base/failure.ts';
+import { expandHome } from '#app/files/paths.ts';
+import { quote } from '#app/base/text.ts';
+
+export interface OtherBrowser {
+  /** What the person, and a caller, are told. */
+  name: string;
+  program: string;
+}
+
+const KNOWN = [
+  { name: 'Chrome', app: 'Google Chrome', commands: ['google-chrome', 'google-chrome-stable'] },
+  { name: 'Edge', app: 'Microsoft Edge', commands: ['microsoft-edge', 'microsoft-edge-stable', 'msedge'] },
+  { name: 'Brave', app: 'Brave Browser', commands: ['brave-browser', 'brave'] },
+  { name: 'Chromium', app: 'Chromium', commands: ['chromium', 'chromium-browser'] },
+];
+/** Each one's folder of profiles, among the user's settings: on macOS, and on Linux. */
+const FOLDERS: Record<string, [string, string]> = {
+  Chrome: ['Google/Chrome', 'google-chrome'],
+  Edge: ['Microsoft Edge', 'microsoft-edge'],
+  Brave: ['BraveSoftware/Brave-Browser', 'BraveSoftware/Brave-Browser'],
+  Chromium: ['Chromium', 'chromium'],
+};
+type Known = (typeof KNOWN)[number];
+
+function knownAs(words: string): Known | undefined {
+  const plain = (text: string): string => text.toLowerCase().replace(/\.app$|[\s_-]+/g, '');
+  return KNOWN.find(({ name, app, commands }) => [name, app, ...commands].map(plain).includes(plain(words)));
+}
+
+export function isBrowserName(words: string): boolean {
+  return knownAs(words) !== undefined;
+}
+
+/** A name in lower case, a full path, or `null` for Perch's own window. It need not be installed. */
+export function parseBrowser(typed: string | null): string | null {
+  const words = (typed ?? '').trim().replace(/^(["'])(.*)\1$/, '$2');
+  if (/^(perch)?$/i.test(words)) return null;
+  if (isAbsolute(expandHome(words))) return resolve(expandHome(words));
+  const known = knownAs(words);
+  if (known) return known.name.toLowerCase();
+  throw new Failure(
+    'invalid_arguments',
+    `${quote(words)} is not a browser that Perch can sign in with. Give chrome, edge, brave, chromium, the full path of one of their kind, or perch for its own window.`,
+  );
+}
+
+function isProgram(path: string): boolean {
+  try {
+    accessSync(path, constants.X_OK);
+    return statSync(path).isFile();
+  } catch {
+    return false;
+  }
+}
+
+function programOf({ app, commands }: Known): string | undefined {
+  // An app that Finder or an AI app has started has a bare PATH.
+  const folders = [...(process.env.PATH ?? '').split(delimiter).filter(isAbsolute), '/usr/local/bin', '/usr/bin'];
+  const places =
+    process.platform === 'darwin'
+      ? ['/', homedir()].map((root) => join(root, 'Applications', `${app}.app`, 'Contents/MacOS', app))
+      : folders.flatMap((folder) => commands.map((command) => join(folder, command)));
+  return places.find(isProgram);
+}
+
+function programAt(path: string): string | undefined {
+  if (isProgram(path)) return path;
+  try {
+    const folder = join(path, 'Contents/MacOS');
+    return readdirSync(folder)
+      .map((name) => join(folder, name))
+      .find(isProgram);
+  } catch {
+    return undefined;
+  }
+}
+
+export function installedBrowsers(): OtherBrowser[] {
+  return KNOWN.flatMap((known) => {
+    const program = programOf(known);
+    return program ? { name: known.name, program } : [];
+  });
+}
+
+function lookFor(choice: string): { name: string; program?: string } {
+  const known = knownAs(basename(choice));
+  const name = known?.name ?? basename(choice, '.app');
+  return { name, program: isAbsolute(choice) ? programAt(choice) : known && programOf(known) };
+}
+
+/** `choice` is what `parseBrowser` gave. The failure holds no path, since a remote caller may get it. */
+export function requireBrowser(choice: string): OtherBrowser {
+  const { name, program } = lookFor(choice);
+  if (program) return { name, program };
+  const installed = installedBrowsers().map((browser) => browser.name);
+  throw new Failure(
+    'browser_failed',
+    `${name} was chosen for signing in, but ${isAbsolute(choice) ? 'there is no program at its path' : 'it is not installed'}. Install it, or choose ${[...installed, "Perch's own window"].join(' or ')} instead: the setting is sign_in_browser.`,
+  );
+}
+
+/** The one that a button offers: the chosen one, or else the first that is installed. */
+export function offeredBrowser(choice: string | null): OtherBrowser | undefined {
+  const { name = '', program } = choice === null ? {} : lookFor(choice);
+  return program ? { name, program } : installedBrowsers()[0];
+}
+
+/** The browser that the person uses every day. */
+export interface RunningBrowser {
+  name: string;
+  /** Where it writes `PORT_FILE`, once the person has switched remote debugging on. */
+  folder: string;
+}
+
+export const PORT_FILE = 'DevToolsActivePort';
+
+function folderOf({ name }: Known): string {
+  const [mac = '', linux = ''] = FOLDERS[name] ?? [];
+  return process.platform === 'darwin'
+    ? join(homedir(), 'Library/Application Support', mac)
+    : join(process.env.XDG_CONFIG_HOME || join(homedir(), '.config'), linux);
+}
+
+/** Those that have been used on this account, the ones that run first. */
+export function everydayBrowsers(): RunningBrowser[] {
+  const runs = ({ folder }: RunningBrowser): number =>
+    lstatSync(join(folder, 'SingletonLock'), { throwIfNoEntry: false })
+      ? 1 + Number(existsSync(join(folder, PORT_FILE)))
+      : 0;
+  return KNOWN.map((known) => ({ name: known.name, folder: folderOf(known) }))
+    .filter(({ folder }) => existsSync(folder))
+    .sort((one, other) => runs(other) - runs(one));
+}
+
+/** A name, the full path of a profile's folder, or nothing for the likeliest. */
+export function requireRunningBrowser(typed: string): RunningBrowser {
+  const words = typed.trim().replace(/^(["'])(.*)\1$/, '$2');
+  if (isAbsolute(expandHome(words))) {
+    const path = resolve(expandHome(words));
+    // chrome://version shows the path of one profile, which lies inside that folder.
+    const folder = [path, dirname(path)].find((each) =>
+      [PORT_FILE, 'Local State', 'First Run'].some((file) => existsSync(join(each, file))),
+    );
+    if (!folder || !existsSync(path))
+      throw new Failure(
+        'invalid_arguments',
+        `${quote(path, 300)} is not a browser's profile folder. chrome://version shows it, as Profile Path.`,
+      );
+    return { name: KNOWN.find((known) => folderOf(known) === folder)?.name ?? 'your browser', folder };
+  }
+  const known = knownAs(words);
+  if (words && !known)
+    throw new Failure(
+      'invalid_arguments',
+      `${quote(words)} is not a browser that Perch can take a login from. Give chrome, edge, brave, chromium, or the path of a profile folder.`,
+    );
+  const found = everydayBrowsers().find(({ name }) => name === (known?.name ?? name));
+  if (found) return found;
+  throw new Failure(
+    'browser_failed',
+    `There is no profile of ${known?.name ?? 'Chrome, Edge, Brave or Chromium'} in its usual place. Give its folder, which chrome://version shows as Profile Path.`,
+  );
+}

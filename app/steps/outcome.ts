@@ -1,0 +1,220 @@
+/** Whether a site took a recipe's step as it did when the step was taught. */
+import type { ErrorCode } from '#app/contract/errors.ts';
+import type { Message } from '#app/contract/page-recipes.ts';
+import type { Expectation } from '#app/contract/recipes.ts';
+import {
+  countsNothing,
+  isAlike,
+  isComplaint,
+  plainlyRefuse,
+  saysNothingFound,
+  tellsOfSuccess,
+  withoutSecrets,
+} from './site-messages.ts';
+import { clip, quote } from '#app/base/text.ts';
+import { SOCKET, type Write } from '#app/writes/receipt.ts';
+
+export interface Outcome {
+  /** Another page came, or the same one was loaded afresh. A form that comes back from its POST is neither. */
+  page?: 'other' | 'same';
+  /** Those that were not there before. */
+  messages: Message[];
+  /** Short lines of plain text that were not there before. A simple site says its results so. */
+  lines: string[];
+  /** Those that were sent. */
+  writes: Write[];
+  targetGone: boolean;
+}
+
+export interface Objection {
+  code: ErrorCode;
+  why: string;
+  /** The site has said plainly that it did not make the change. */
+  isRefusal?: boolean;
+  /** The page may yet do what is expected. */
+  mayPass?: true;
+}
+
+const MAX_KEPT = 3;
+/** More new lines than this are a page's content, rather than what it has to say. */
+const FEW_LINES = 3;
+const RESULT = /\b(affected|inserted|matched|imported|processed)\b/i;
+
+function hasFailed({ status, sameSite }: Write): boolean {
+  return status !== undefined && (status >= 400 || (status === 0 && sameSite));
+}
+
+/** A timeout or a fault of the server's leaves open whether the change was made. */
+export function wasTurnedDown({ status = 0 }: Write): boolean {
+  return status >= 400 && status < 500 && status !== 408;
+}
+
+/** It is no mere report to a third party. */
+export function isForSite({ sameSite, carriesInput }: Write): boolean {
+  return sameSite || carriesInput === true;
+}
+
+function shapeOf(address: string): string {
+  return address.replace(/\d+/g, '0');
+}
+
+export function expectationOf({ page, messages, lines, writes, targetGone }: Outcome): Expectation {
+  const requests = writes.filter(({ method }) => method !== SOCKET);
+  const taken = requests.filter((write) => write.status && !hasFailed(write));
+  const sends = taken.some(isForSite);
+  // The write that does the work comes first: one that carries what was typed, or else the last to the site.
+  const rank = (write: Write): number =>
+    Number(write.carriesInput === true) * 2 + Number(write.sameSite && write.method !== SOCKET);
+  const operations = [
+    ...new Set(
+      writes
+        .toReversed()
+        .sort((one, other) => rank(other) - rank(one))
+        .map(({ operation }) => operation),
+    ),
+  ];
+  const texts = (all: Message[]): string[] =>
+    [...new Set(all.map(({ text }) => clip(withoutSecrets(text), 200)))].slice(0, MAX_KEPT);
+  const good = messages.filter((each) => !isComplaint(each));
+  const results = lines
+    .filter((text) => (RESULT.test(text) && /\d/.test(text)) || (lines.length <= FEW_LINES && tellsOfSuccess(text)))
+    .map((text) => ({ text, bad: false }));
+  const says = sends ? texts(good.length > 0 ? good : results.slice(0, 1)) : page ? [] : texts(good);
+  const despite = [
+    ...texts(messages.filter(isComplaint)),
+    ...new Set(
+      requests.filter((write) => write.status === undefined || hasFailed(write)).map(({ address }) => address),
+    ),
+  ];
+  return {
+    ...(page && { page }),
+    ...(sends && { sends }),
+    ...(operations.length > 0 && { operations }),
+    ...(sends && targetGone && { target_goes: true }),
+    ...(says.length > 0 && { says }),
+    ...(despite.length > 0 && { despite }),
+  };
+}
+
+/** Of all that a page says after a step, the one message that tells most of it. */
+export function mainMessage(messages: Message[]): string | undefined {
+  const good = messages.filter((each) => !isComplaint(each));
+  return (good.find(({ text }) => tellsOfSuccess(text)) ?? good[0] ?? messages[0])?.text;
+}
+
+/** The requests whose end a step must wait for, and whose failure stops it. */
+export function heededWrites(writes: Write[], { despite = [] }: Expectation): Write[] {
+  return writes.filter(
+    ({ method, address }) => method !== SOCKET && !despite.some((each) => shapeOf(each) === shapeOf(address)),
+  );
+}
+
+/** In a taught operation, `…` stands where a parameter's value stood. */
+export function isOperation(taught: string, operation: string): boolean {
+  const pattern = taught
+    .split('…')
+    .map((part) => RegExp.escape(part))
+    .join('[^"]*?');
+  return new RegExp(`^${pattern}$`).test(operation) && taught.split('/').length === operation.split('/').length;
+}
+
+/** A path may also hold a record's name that is no parameter, so one segment of a long one may differ. */
+function isLikeOperation(taught: string, operation: string): boolean {
+  const [wanted = [], found = []] = [taught, operation].map((each) => each.replace(/ by ".*/, '').split(/(?=[/ ])/));
+  const differing = wanted.filter((part, index) => !isOperation(part, found[index] ?? ''));
+  const segments = wanted.filter((part) => part.startsWith('/')).length - 2;
+  return (
+    wanted.length === found.length &&
+    differing.every((part) => part.startsWith('/')) &&
+    differing.length <= Number(segments > 1)
+  );
+}
+
+export function objectionTo(outcome: Outcome, expected: Expectation): Objection | undefined {
+  const { says = [], says_exactly: exact, despite = [], operations: [main] = [], sends, searches } = expected;
+  const { page, lines } = outcome;
+  const writes = heededWrites(outcome.writes, expected);
+  const isUsual = ({ text }: Message): boolean =>
+    despite.some((each) => !each.startsWith('http') && isAlike(each, text)) ||
+    (searches === true && saysNothingFound(text));
+  const plain =
+    outcome.messages.length === 0 && lines.length <= FEW_LINES && sends && !searches
+      ? lines.map((text) => ({ text, bad: false }))
+      : [];
+  const messages = outcome.messages.filter((each) => !isUsual(each));
+  // On another page, plain text is that page's content, whatever it says.
+  const complaints = [...messages, ...(page === 'other' ? [] : plain)].filter(isComplaint);
+  const told = [
+    ...new Set(
+      (complaints.length > 0 ? complaints : messages.length > 0 || page ? messages : plain).map(({ text }) => text),
+    ),
+  ].join(' ');
+  const saying = told ? ` The page says ${quote(withoutSecrets(told), 300)}.` : '';
+
+  // Once the write that does the work has been taken, one that was never taught and holds no input is beside the point.
+  const isTaken = writes.some(
+    (write) => main && isLikeOperation(main, write.operation) && write.status && !hasFailed(write),
+  );
+  const isStray = ({ operation, carriesInput }: Write): boolean =>
+    isTaken && !carriesInput && !expected.operations?.some((each) => isLikeOperation(each, operation));
+  const failed = writes.find((write) => hasFailed(write) && !isStray(write));
+  const isRefusal =
+    writes.filter(isForSite).every(wasTurnedDown) ||
+    (failed?.carriesInput &&
+      wasTurnedDown(failed) &&
+      writes.every((each) => !each.carriesInput || wasTurnedDown(each)));
+  if (failed?.status === 401)
+    return { code: 'login_required', why: 'the site wants a sign-in. Call web_login.', isRefusal };
+  if (failed?.status)
+    return { code: 'form_refused', why: `the site answered with status ${failed.status}.${saying}`, isRefusal };
+  if (failed) return { code: 'nav_failed', why: `its request got no answer.${saying}` };
+
+  const heard = [...messages.map(({ text }) => text), ...lines];
+  const zero =
+    !searches &&
+    heard.find(
+      (text) =>
+        // A search that finds nothing is no refusal.
+        (sends === true || !/\b(found|results?|match\w*)\b/i.test(text)) &&
+        [...says, exact ?? ''].some((each) => countsNothing(each, text) && isAlike(each, text.replace(/\bno\b/i, '0'))),
+    );
+  if (zero)
+    return {
+      code: 'form_refused',
+      why: `the site changed nothing. The page says ${quote(zero, 300)}.`,
+      isRefusal: true,
+    };
+  const squeezed = (text: string): string => text.replace(/\s+/g, ' ').trim().normalize();
+  const isConfirmed =
+    exact === undefined
+      ? [...messages.filter(({ bad }) => !bad).map(({ text }) => text), ...lines].some((text) =>
+          says.some((each) => isAlike(each, text)),
+        )
+      : [...heard, ...outcome.messages.map(({ text }) => text)].some(
+          (text) => squeezed(text).replace(/^[×✕✖] ?| ?[×✕✖]$/g, '') === squeezed(exact),
+        );
+  // A page that was merely gone to may show errors of its own.
+  if (complaints.length > 0 && !isConfirmed && (writes.length > 0 || !page)) {
+    const isPlain = writes.length === 0 || plainlyRefuse([...complaints, ...messages]);
+    return {
+      code: 'form_refused',
+      why: `the site ${isPlain ? 'refused it' : 'reports trouble'}.${saying}`,
+      isRefusal: isPlain,
+    };
+  }
+
+  const [wanted] = exact === undefined ? (sends && !searches ? says : []) : [exact];
+  const lack = [
+    sends && !writes.some(({ operation }) => !main || isLikeOperation(main, operation)) && 'sent the site a change',
+    !searches && expected.page === 'other' && page !== 'other' && 'led to another page',
+    !searches && expected.page === 'same' && !page && 'loaded the page afresh',
+    !searches && expected.target_goes && !outcome.targetGone && 'made its form or control go',
+    wanted !== undefined && !isConfirmed && `brought the message ${quote(wanted, 80)}`,
+  ].find(Boolean);
+  if (!lack) return undefined;
+  return {
+    code: sends || exact !== undefined ? 'form_refused' : 'recipe_changed',
+    why: `when it was taught it ${lack}, and now it did not.${saying}`,
+    mayPass: true,
+  };
+}

@@ -1,0 +1,93 @@
+/** What a site's messages mean, as far as their words tell. */
+import type { Message } from '#app/contract/page-recipes.ts';
+import { looksRandom } from '#app/secrets/redact-url.ts';
+
+const COMPLAINT =
+  /\b(errors?|fail(ed|ure)?|invalid|required|can ?not|can['’]t|could ?n[o'’]t|unable|denied|declined|insufficient|duplicate|not (allowed|valid|saved|sent|permitted|found)|does(n['’]t| not) exist|already (exists?|taken|in use|been)|must|refused|rejected|wrong)\b/i;
+const SUCCESS =
+  /(?<!\b(not|never|n['’]t|already|be)\s(been\s|be\s)?)\b(success(ful(ly)?)?|saved|sent|paid|created|added|updated|changed|deleted|accepted|received|completed|queued|recorded)\b/i;
+/** A site that says this does not know itself whether the change was made. */
+const UNSURE =
+  /\b(time[d ]*out|gateway|network|connection|server error|internal|unexpected|unknown|went wrong|unavailable|try again|5\d\d)\b/i;
+const NEGATION = /\b(not|no|never|nothing|none|nicht|keine?|pas|aucune?)\b|n['’]t\b/i;
+const NOTHING_FOUND =
+  /\b(no|0|zero) (\w+ )?\w+s\b|\bno (data|match|result)|\bnothing (\w+ )?(found|here|to|match)|\b(empty|none found|not found|keine|aucune?|ningún|nessun[oa]?|geen|nenhuma?)\b/i;
+const NAMES_A_SECRET =
+  /\b(token|key|password|passcode|secret|code|pin)\b(?:\s+(?:is|was))?\s*[:=]?\s*\S*\d\S*|\b(token|key|password|passcode|secret)\s*(is:?|:)\s*\S+/gi;
+
+/** A confirmation may quote a record's name, which can hold any word. */
+function unquoted(text: string): string {
+  return text.replace(/[“"«][^”"»]*[”"»]/g, '…');
+}
+
+export function isComplaint({ text, bad }: Message): boolean {
+  return bad || COMPLAINT.test(unquoted(text).replace(/\b(no|0|without) errors?\b|can ?not be undone/gi, ''));
+}
+
+export function tellsOfSuccess(text: string): boolean {
+  return SUCCESS.test(unquoted(text));
+}
+
+/** Whether the messages say, with no room for doubt, that the site has not made the change. */
+export function plainlyRefuse(messages: Message[]): boolean {
+  return (
+    messages.some(isComplaint) &&
+    !messages.some(
+      ({ text }) =>
+        tellsOfSuccess(text) || (UNSURE.test(unquoted(text)) && !/\b(invalid|required|correct)\b/i.test(text)),
+    )
+  );
+}
+
+export function saysNothingFound(text: string): boolean {
+  return NOTHING_FOUND.test(text);
+}
+
+/** Messages differ in the names and numbers of their items, so those are left out. */
+function fixedWords(text: string): string[] {
+  const words = unquoted(text).match(/[\p{L}\p{N}@._-]*[\p{L}\p{N}]/gu) ?? [];
+  const isFixed = (word: string, index: number): boolean =>
+    /^\p{L}+$/u.test(word) && (index === 0 || !/^\p{Lu}/u.test(word));
+  return words.filter(isFixed).map(stemOf);
+}
+
+function stemOf(word: string): string {
+  return word
+    .toLowerCase()
+    .replace(/(?<=..)(e?s)$/, '')
+    .replace(/^(was|wa|were|is|are|ha|have)$/, 'be');
+}
+
+/** Whether it is the message that was taught, for another item. */
+export function isAlike(taught: string, text: string): boolean {
+  const wanted = fixedWords(taught);
+  const found = new Set((text.match(/\p{L}+/gu) ?? []).map(stemOf));
+  // The first word has a capital whether or not it is a name.
+  const needed = wanted.length > 2 ? wanted.slice(1) : wanted;
+  return (
+    needed.every((word) => found.has(word)) &&
+    (NEGATION.test(unquoted(taught)) || !NEGATION.test(unquoted(text).replace(/(?<=\p{L}.*)\p{Lu}\p{L}*/gu, '')))
+  );
+}
+
+/** Whether a count that was not 0 when it was taught is 0 now, as in "0 rows affected". */
+export function countsNothing(taught: string, text: string): boolean {
+  const counts = (words: string): [string, number][] =>
+    [
+      ...unquoted(words).matchAll(
+        /(?:(\p{L}+)[\s:=]+)?(?<![\w.,#/-])(\d+|[Nn]o(?= ))(?![\w/-]|[.,:]\d)(?:\s+(\p{L}+))?/gu,
+      ),
+    ].map(([, before = '', number, after]) => [stemOf(after ?? before), Number(number) || 0]);
+  const now = counts(text);
+  return counts(taught).some(([noun, number], index) => {
+    const [, value] = now[index]?.[0] === noun ? now[index] : (now.find(([other]) => other === noun) ?? []);
+    return number !== 0 && value === 0;
+  });
+}
+
+/** A site may hand out a token or a password in its message, and neither a recipe nor a run keeps one. */
+export function withoutSecrets(text: string): string {
+  return text
+    .replace(NAMES_A_SECRET, (_all, one?: string, other?: string) => `${one ?? other} …`)
+    .replace(/[\w+/=-]{16,}/g, (word) => (looksRandom(word) ? '…' : word));
+}

@@ -1,0 +1,69 @@
+/** The pages of a sign-in that the person made by hand, and whether a form is one of them. */
+import { isIPv4 } from 'node:net';
+import type { FormEntry, SignInForm } from '#app/contract/page-sign-in.ts';
+
+/** A control that leads to a provider, a name there or before it, and the password. */
+const MAX_STEPS = 4;
+
+/** Nobody on the way can read what is sent there. */
+export function isPrivateChannel(address: string): boolean {
+  const { protocol, hostname = '' } = URL.parse(address) ?? {};
+  const isLoopback = /^\[::1\]$|(^|\.)localhost$/.test(hostname) || (isIPv4(hostname) && hostname.startsWith('127.'));
+  return protocol === 'https:' || (protocol === 'http:' && isLoopback);
+}
+
+export function passwordOf({ fields, values }: FormEntry): string | undefined {
+  return values[fields.findIndex(({ kind }) => kind === 'password')] || undefined;
+}
+
+export function asksForCheck({ fields }: SignInForm): boolean {
+  return fields.some(({ kind }) => kind === 'check');
+}
+
+/** The field that says so, or else the last before the password. */
+export function nameIn(steps: FormEntry[]): string | undefined {
+  const typed = steps.flatMap(({ fields, values }) => fields.map((field, at) => ({ ...field, value: values[at] })));
+  const beforePassword = typed.slice(
+    0,
+    typed.findIndex(({ kind }) => kind === 'password'),
+  );
+  const names = beforePassword.filter(({ kind, value }) => kind === 'text' && value);
+  return (names.findLast(({ name }) => /user|login|mail|account|ident/i.test(name)) ?? names.at(-1))?.value;
+}
+
+/** A provider puts the id of each sign-in into its form's path. */
+function withoutIds(action: string): string {
+  const url = URL.parse(action);
+  const segments = url?.pathname.replace(/;[^/]*/g, '').split('/');
+  return url ? url.origin + segments?.map((each) => (/^\d+$|^[\w-]{16,}$/.test(each) ? '*' : each)).join('/') : action;
+}
+
+export function isSameForm(one: SignInForm, other: SignInForm): boolean {
+  const facts = ({ origin, method, fields }: SignInForm): string =>
+    JSON.stringify([origin, method, fields.map(({ name, kind }) => [name, kind])]);
+  const isSameTarget = (one.staysHere && other.staysHere) || withoutIds(one.action) === withoutIds(other.action);
+  return isSameTarget && facts(one) === facts(other);
+}
+
+/** A form that the person comes back to replaces their earlier try at it. */
+export function withEntry(entries: FormEntry[], entry: FormEntry): FormEntry[] {
+  const isPress = entry.fields.length === 0;
+  const earlier = isPress ? -1 : entries.findLastIndex((each) => isSameForm(each, entry));
+  return [...(earlier < 0 ? entries : entries.slice(0, earlier)), entry].slice(-50);
+}
+
+/** What led up to the last password. Undefined if Perch could not, or must not, do the same again. */
+export function repeatableSteps(entries: FormEntry[]): FormEntry[] | undefined {
+  const end = entries.findLastIndex(passwordOf);
+  const last = entries[end];
+  if (!last || asksForCheck(last) || last.fields.filter(({ kind }) => kind === 'password').length > 1) return undefined;
+  const steps = [last];
+  for (const entry of entries.slice(0, end).reverse()) {
+    if (steps.length === MAX_STEPS || passwordOf(entry) || asksForCheck(entry)) break;
+    // A press counts only if it led to another origin. On the same one, it may have been for a language or a notice.
+    if (entry.fields.length > 0 || entry.origin !== steps[0]?.origin) steps.unshift(entry);
+  }
+  const isSafe = ({ origin, action, fields }: FormEntry): boolean =>
+    fields.length === 0 || (isPrivateChannel(origin) && (isPrivateChannel(action) || !action.startsWith('http')));
+  return steps.every(isSafe) && nameIn(steps) !== undefined ? steps : undefined;
+}
