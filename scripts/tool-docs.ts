@@ -44,7 +44,7 @@ function section(tool: Tool): string {
 const markdown = `# Tools
 
 \`npm run docs:tools\` writes this page from \`app/tools/\`. The descriptions are those that models get.
-[Answers](answers.md) explains the fields and codes. The server's instructions are:
+[Calls, answers and errors](reference/answers.md) explains the fields and codes. The server's instructions are:
 
 \`\`\`text
 ${INSTRUCTIONS}
