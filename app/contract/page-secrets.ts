@@ -49,3 +49,6 @@ const OTHER_SPELLINGS: Record<string, string[]> = {
   '<': ['&lt;'],
   '>': ['&gt;'],
 };
+
+/** Called with a `FormEntry` as JSON. It is there only while the person has the page. */
+export const SIGN_IN_BINDING = 'perchSignIn';

@@ -1,9 +1,6 @@
 /** A sign-in form, as the person filled it in and as Perch fills it in again. */
 import * as z from 'zod';
 
-/** Called with a `FormEntry` as JSON. It is there only while the person has the page. */
-export const SIGN_IN_BINDING = 'perchSignIn';
-
 const text = z.string().max(2000);
 
 const formSchema = z.object({

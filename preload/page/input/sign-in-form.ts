@@ -1,5 +1,6 @@
 /** Tells what the person enters in a sign-in form, and enters it again. */
-import { SIGN_IN_BINDING, type FormEntry, type SignInApi, type SignInForm } from '#app/contract/page-sign-in.ts';
+import { SIGN_IN_BINDING } from '#app/contract/page-secrets.ts';
+import type { FormEntry, SignInApi, SignInForm } from '#app/contract/page-sign-in.ts';
 import { listen, report } from '../dom/channel.ts';
 import { queryDeep } from '../dom/elements.ts';
 import { oneLine } from '../dom/words.ts';

@@ -2,7 +2,8 @@
 import { EventEmitter } from 'node:events';
 import type { Protocol } from 'devtools-protocol';
 import type { BarState } from '#app/contract/hand-over.ts';
-import { formEntrySchema, SIGN_IN_BINDING, type FormEntry } from '#app/contract/page-sign-in.ts';
+import { SIGN_IN_BINDING } from '#app/contract/page-secrets.ts';
+import { formEntrySchema, type FormEntry } from '#app/contract/page-sign-in.ts';
 import { samePlace } from '#app/addresses/url.ts';
 import { passwordOf, repeatableSteps, withEntry } from './steps.ts';
 import { siteOf } from '#app/addresses/site.ts';
