@@ -174,4 +174,4 @@ await publish(
   table([['Work', ...chosen.map(({ name }) => name), 'Perch as a share of the best peer'], ...rows]),
 );
 if (named.length === 0 || named.includes('alone'))
-  await publish('alone', table([['Work', 'Result'], ...Object.entries(await measurePerchAlone(pages.origin))]));
+  await publish('alone', table([['Work', 'Result'], ...Object.entries(await measurePerchAlone(pages))]));

@@ -26,6 +26,7 @@ export async function servePages() {
     await gitea.api(`/repos/${USER.name}/demo/issues`, { title: `Export ${issue} loses its last row` });
   return {
     origin: docs.url,
+    giteaServer: gitea,
     small: (round = 0) => `${docs.url}/small?${round}`,
     rows: `${docs.url}/rows`,
     redraws: `${docs.url}/redraws`,

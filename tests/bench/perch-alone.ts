@@ -4,7 +4,7 @@ import { remoteAgent, turnOnConnector } from '../support/remote.ts';
 import { Rig, type Agent } from '../support/rig.ts';
 import { Site } from '../support/site.ts';
 import { cpuSeconds, median, timed, withDescendants } from './processes.ts';
-import { measureRecipePace } from './recipe-pace.ts';
+import { measureGiteaItem, measureRecipePace } from './recipe-pace.ts';
 
 const IDLE_SECONDS = 30;
 /** Chromium goes on collecting a page's garbage for about this long. */
@@ -16,7 +16,7 @@ async function medianMs(work: () => Promise<unknown>, rounds = 15) {
   return `${median(times.slice(1)).toFixed(0)} ms`;
 }
 
-export async function measurePerchAlone(docsUrl: string) {
+export async function measurePerchAlone({ origin: docsUrl, giteaServer }) {
   const [rig, site] = await Promise.all([Rig.start(), Site.start()]);
   const figures: Record<string, string> = {};
   try {
@@ -56,7 +56,7 @@ export async function measurePerchAlone(docsUrl: string) {
       figures[label] = `${median(times).toFixed(0)} ms`;
     }
 
-    Object.assign(figures, await measureRecipePace(local, site));
+    Object.assign(figures, await measureRecipePace(local, site), await measureGiteaItem(local, giteaServer));
 
     for (const agent of [remote, local]) await agent.ok('web_session_close');
     for (const session of ['default', 'listed', 'c', 'd', 'e']) await visit(local, page, session);

@@ -5,6 +5,7 @@ import { needProgram } from '../support/programs.ts';
 import { eventually, Rig } from '../support/rig.ts';
 import { isRunning, openFiles, pssMegabytes, timed, withDescendants } from './processes.ts';
 import { serveErrands } from './soak-errands.ts';
+import { teachScheduledList } from './soak-schedule.ts';
 import { runRound, SESSIONS, startSoakSite } from './soak-site.ts';
 
 const CLIENTS = 10;
@@ -21,6 +22,7 @@ export async function* soakLoad() {
   const agents = await Promise.all(Array.from({ length: CLIENTS }, (_, index) => rig.connect(`Client ${index}`)));
   for (const [index, session] of SESSIONS.entries()) await soak.signIn(agents[index], session);
   const errands = serveErrands(soak.site, soak.page);
+  const schedule = await teachScheduledList(rig, agents[0], soak.site, SESSIONS[0]);
   let calls = 0;
   const work = (from: number, to: number) =>
     Promise.all(
@@ -47,7 +49,10 @@ export async function* soakLoad() {
   const pids = withDescendants([pid]);
   let peak = before.megabytes;
   const sampler = setInterval(() => (peak = Math.max(peak, pssMegabytes(withDescendants([pid])))), SAMPLE_MS);
+  await schedule.start();
   const ms = await timed(() => work(1, ROUNDS)).finally(() => clearInterval(sampler));
+  const scheduledRuns = await schedule.stop();
+  assert.equal(new Set(soak.echoed).size, soak.echoed.length, 'A write reached the site twice.');
   // A file's reader ends a moment after its answer.
   await eventually(() => withDescendants([pid]).length <= before.processes);
   const after = await stock();
@@ -55,6 +60,10 @@ export async function* soakLoad() {
   yield [
     `${CLIENTS} clients in ${SESSIONS.length} sessions`,
     `${calls.toLocaleString('en')} calls in ${Math.round(ms / 1000)} s, files and recipes among them; each answer right`,
+  ];
+  yield [
+    'Writes and schedules meanwhile',
+    `${soak.echoed.length.toLocaleString('en')} writes, none sent twice; ${scheduledRuns} scheduled lists, every row saved once`,
   ];
   yield [
     'Memory, after the first pages and at its peak',

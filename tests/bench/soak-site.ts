@@ -7,16 +7,24 @@ export const SESSIONS = ['a', 'b', 'c', 'd', 'e'];
 /** Each page shows the token in its address and the cookies it was sent, so a crossed answer or a lost login shows. */
 export async function startSoakSite() {
   const site = await Site.start();
+  const echoed: string[] = [];
+  const echo = site.route(async (request, response) => {
+    echoed.push((await request.toArray()).join(''));
+    response.end(`Echo ${echoed.at(-1)}`);
+  });
+  const send = `fetch('${echo}', { method: 'POST', body: document.querySelector('input').value })`;
   const html = { 'content-type': 'text/html' };
   const page = site.route(({ url, headers }, response) =>
     response.writeHead(200, html).end(
       `<h1>Token ${url!.split('?')[1]}.</h1><p>Cookies ${headers.cookie}</p><input><p id=out></p>
-      <button onclick="out.innerText = 'Echo ' + document.querySelector('input').value">Echo</button>${'<p>Words <a href=#>link</a>'.repeat(50)}`,
+      <button onclick="${send}.then(async (reply) => (out.innerText = await reply.text()))">Echo</button>${'<p>Words <a href=#>link</a>'.repeat(50)}`,
     ),
   );
   return {
     site,
     page,
+    /** Every token that the site was sent. */
+    echoed,
     signIn: (agent: Agent, session: string) =>
       agent.ok('web_navigate', {
         url: site.page('In', { headers: { 'set-cookie': `user=${session}; HttpOnly` } }),
