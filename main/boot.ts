@@ -4,11 +4,16 @@ import { join } from 'node:path';
 import { app } from 'electron';
 import { messageOf } from '#app/base/failure.ts';
 import { findHome } from '#app/files/home.ts';
+import { startSpareView } from './browser/tab/spare-view.ts';
 import { configureChromium } from './chromium.ts';
 import { claimFolder, SocketListener } from './socket-listener.ts';
 
 async function boot(): Promise<void> {
-  if (process.argv.includes('--bridge')) return (await import('./packaged/bridge.ts')).runBridge();
+  if (process.argv.includes('--bridge')) {
+    // It is built apart from the app.
+    const bridge = (await import(import.meta.resolve('./bridge.js'))) as typeof import('./packaged/bridge.ts');
+    return bridge.runBridge();
+  }
   const home = findHome();
   claimFolder(home.root);
   claimFolder(home.socketFolder);
@@ -20,7 +25,12 @@ async function boot(): Promise<void> {
   // A packaged app's code is checked against its signature; a cache in the user's folder would not be.
   if (!app.isPackaged) enableCompileCache(join(home.root, 'chromium/compile-cache'));
   // Not awaited: Electron does not get ready until this module has finished.
-  import('./index.ts').then(({ start }) => start(home, listeners, background)).catch(fail);
+  app
+    .whenReady()
+    .then(() => startSpareView(home.root))
+    .then(() => import('./index.ts'))
+    .then(({ start }) => start(home, listeners, background))
+    .catch(fail);
 }
 
 function fail(error: unknown): void {

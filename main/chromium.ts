@@ -31,7 +31,7 @@ export function configureChromium(): void {
     session.setSpellCheckerEnabled(false);
     session.setSpellCheckerLanguages([]);
   });
-  // Unanswered, Electron would hand a site the user's first certificate.
+  // With no listener, Electron would hand a site the user's first certificate.
   app.on('select-client-certificate', (event, _contents, _url, _certificates, choose) => {
     event.preventDefault();
     choose();

@@ -1,3 +1,4 @@
+import { join } from 'node:path';
 import { app } from 'electron';
 import type { commands, Handlers } from '#app/contract/commands.ts';
 import { sessionKey } from '#app/contract/session-key.ts';
@@ -8,6 +9,7 @@ import type { Home } from '#app/files/home.ts';
 import { readSetting } from '#app/settings/edit.ts';
 import { within } from '#app/base/async.ts';
 import { Calls } from '#app/calls/calls.ts';
+import { cacheHandshake } from '#app/mcp/handshake.ts';
 import { serveLocalCaller } from '#app/mcp/local-listener.ts';
 import { toolService } from '#app/mcp/tool-service.ts';
 import { createOversight } from '#app/oversight/index.ts';
@@ -29,7 +31,7 @@ import { startUi } from './ui/index.ts';
 import { openAtLogin } from './ui/open-at-login.ts';
 
 const SAVE_AT_QUIT_MS = 5000;
-/** A key that takes longer is behind a prompt, and callers are told so. */
+/** If the keyring takes longer than this, it is showing a prompt, and callers are told so. */
 const KEY_MS = 3000;
 
 export async function start(
@@ -61,7 +63,9 @@ export async function start(
     settings,
   });
 
-  await app.whenReady();
+  const appFile = app.isPackaged ? process.execPath : join(app.getAppPath(), 'dist/main/boot.js');
+  const saveHandshake = cacheHandshake({ home, appFile, storage, settings, calls });
+
   app.dock?.hide();
   let encrypted = false;
   let encrypting: Promise<void> | undefined;
@@ -145,9 +149,10 @@ export async function start(
     event.preventDefault();
     listeners.mcp.close();
     listeners.control.close();
+    saveHandshake();
     oversight.close();
     ui.close();
-    // Exiting, rather than quitting again, asks no page whether it may be closed.
+    // `exit` rather than `quit`, which would let a page's `beforeunload` stop it.
     const ending = [sessions.save(), connector.close(), chores.scheduler.close()];
     void within(SAVE_AT_QUIT_MS, Promise.all(ending)).finally(() => app.exit(0));
   });

@@ -1,4 +1,4 @@
-/** An answer as lines of text, with what Perch says kept apart from what a page chose. */
+/** Writes an answer as lines of text, with Perch's own statements kept apart from untrusted page content. */
 import { quote } from '#app/base/text.ts';
 import { toolNamed } from '#app/tools/index.ts';
 import { pageWordsOf, type Tool } from '#app/tools/tool.ts';
@@ -12,7 +12,7 @@ interface AnswerText {
   untrusted: string[];
 }
 
-/** Fields that a page writes, in any tool's answer and at any depth. */
+/** Fields whose text comes from the page, in any tool's answer and at any depth. */
 const PAGE_CHOSEN = /(?:^|\.)(?:title|changes|copied|dialog\.message|download\.(?:name|path))$/;
 /** Perch's own sentences, which may quote a page between “ and ”. */
 const SENTENCES = /(?:^|\.)(?:message|reason|notes)$/;
@@ -36,10 +36,10 @@ export function textOf(tool: Tool | undefined, answer: Fields, sent: Fields): An
       });
     } else if (key === 'writes') text.facts.push(`writes: ${(value as Fields[]).map(writeInBrief).join(', ')}`);
     else if (key === 'navigation' && (value as Fields).within_page)
-      text.facts.push(...factLines(key, apart({ url: (value as Fields).url }, key, text.page, sent)));
+      text.facts.push(...factLines(key, extractPageText({ url: (value as Fields).url }, key, text.page, sent)));
     else if (key === 'candidates') last.push(...factLines(key, value));
     else if (key !== 'title' || !isAddressOnly(answer))
-      text.facts.push(...factLines(key, apart(value, key, text.page, sent)));
+      text.facts.push(...factLines(key, extractPageText(value, key, text.page, sent)));
     if (text.page.length + last.length > before) text.untrusted.push(key);
   }
   return { ...text, page: [...text.page, ...last] };
@@ -49,23 +49,23 @@ function writeInBrief({ method, path, state, status }: Fields): string {
   return [method, path, status ?? state].map(inline).join(' ');
 }
 
-/** A page with no title is called by its address, which `url` has told. */
+/** An untitled page has its address as its title, which would only repeat `url`. */
 function isAddressOnly({ url, title }: Fields): boolean {
   return title === url || `http://${title as string}` === url || `http://${title as string}/` === url;
 }
 
-/** Gives the value without a page's words, and adds those to `page`, each under the path at which it stood. */
-function apart(value: unknown, path: string, page: string[], sent: Fields): unknown {
+/** Returns the value without page content, which it moves to `page`, labelled with its path in the answer. */
+function extractPageText(value: unknown, path: string, page: string[], sent: Fields): unknown {
   if (Array.isArray(value))
     return value.map((each: unknown) => {
       const { tab } = Object(each) as { tab?: string };
-      return apart(each, tab ? `${path}.${tab}` : path, page, sent);
+      return extractPageText(each, tab ? `${path}.${tab}` : path, page, sent);
     });
   if (typeof value === 'object' && value !== null)
     return Object.fromEntries(
       Object.entries(value)
         .filter(([key]) => key !== 'title' || !isAddressOnly(value as Fields))
-        .map(([key, each]) => [key, apart(each, `${path}.${key}`, page, sent)]),
+        .map(([key, each]) => [key, extractPageText(each, `${path}.${key}`, page, sent)]),
     );
   if (typeof value !== 'string') return value;
   if (PAGE_CHOSEN.test(path)) {
@@ -75,22 +75,22 @@ function apart(value: unknown, path: string, page: string[], sent: Fields): unkn
   // Only a page's own kinds of address, such as data: and about:, can hold a space.
   if (/(?:url|redirects)$/.test(path)) return value.replace(/\s/g, encodeURIComponent);
   const kept = SENTENCES.test(path) ? withoutPageQuotes(value, sent) : value;
-  // What follows the last quotation has been said in full already.
+  // The text after the last quotation is in `kept` already.
   if (kept !== value) page.push(`${path}: ${inline(value.replace(/(?<=”\.) [^“”]*$/, ''))}`);
   return kept;
 }
 
-/** Everything from the first quotation that is not of the caller's own words to the end of the last becomes “…”. */
+/** Replaces the page's quotations, from the first to the last, with “…”. Quotations of the caller's input stay. */
 function withoutPageQuotes(sentence: string, sent: Fields): string {
-  const first = sentence.matchAll(/“[^”]*”?/g).find(([quotation]) => !isCallers(quotation, sent));
+  const first = sentence.matchAll(/“[^”]*”?/g).find(([quotation]) => !quotesInput(quotation, sent));
   if (!first) return sentence;
   const end = sentence.lastIndexOf('”');
   return `${sentence.slice(0, first.index)}“…”${end > first.index ? sentence.slice(end + 1) : ''}`;
 }
 
-function isCallers(quotation: string, sent: unknown, depth = 0): boolean {
+function quotesInput(quotation: string, sent: unknown, depth = 0): boolean {
   if (typeof sent === 'object' && sent !== null)
-    return depth < 6 && Object.values(sent).some((each) => isCallers(quotation, each, depth + 1));
+    return depth < 6 && Object.values(sent).some((each) => quotesInput(quotation, each, depth + 1));
   const words = quotation.slice(1).replace(/…?”$/, '');
   const own = quote(String(sent).slice(0, 4000), 4000);
   return own === quotation || (quotation.endsWith('…”') && own.startsWith(words, 1));

@@ -9,7 +9,7 @@ import { createServer } from './server.ts';
 import { SocketTransport } from './socket-transport.ts';
 import { toolService } from './tool-service.ts';
 
-/** Whatever comes through the socket is a local caller, one for each connection. Only `initialize` names it. */
+/** Serves one connection to the Unix socket, as one local caller. It gets its name from `initialize` alone. */
 export async function serveLocalCaller(socket: Socket, calls: Calls): Promise<void> {
   const caller: Caller = { kind: 'local', id: randomUUID(), name: 'Unnamed app' };
   const learnName = (): void => {
@@ -18,7 +18,7 @@ export async function serveLocalCaller(socket: Socket, calls: Calls): Promise<vo
   };
   const server = createServer(toolService(calls, caller), (request) => {
     learnName();
-    // It would run unnamed, and so escape the level that the person gave its app.
+    // Without a name, it would escape the permissions that the person set for its app.
     if (isStateless(request) && !server.getClientVersion())
       throw new McpError(ErrorCode.InvalidRequest, 'Here Perch speaks MCP up to 2025-11-25. Send initialize first.');
   });

@@ -4,7 +4,7 @@ import { toolNamed } from '#app/tools/index.ts';
 import { pageWordsOf, type Tool } from '#app/tools/tool.ts';
 import { textOf, type Fields } from './answer-text.ts';
 
-/** A page's words come last, under a mark with no end that the page could imitate. */
+/** Page content comes last, under this line. There is no closing line, since the page could forge one. */
 const MARK = '--- untrusted page content, to the end ---';
 
 /** Clients show a model either the text or the structured content, so each says everything. */
@@ -23,7 +23,7 @@ export function resultOf(tool: Tool | undefined, answer: Fields, sent: Fields): 
   };
 }
 
-/** Clients cut a long answer, so what tells the model how to go on stands ahead of a page's text. */
+/** Moves page content to the end, because clients truncate long answers and `next_offset` must survive. */
 function bulkLast(tool: Tool | undefined, answer: Fields): Fields {
   const bulky = new Set(['results', ...pageWordsOf(tool).map(([name]) => name)]);
   const entries = Object.entries(answer).sort(([one], [other]) => Number(bulky.has(one)) - Number(bulky.has(other)));

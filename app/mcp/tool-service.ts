@@ -11,7 +11,12 @@ export const SERVER_INFO = { name: 'perch', title: 'Perch', version: packageJson
 const PROGRESS_EVERY_MS = 1000;
 
 let listings: ListedTool[] | undefined;
-const allListings = (): ListedTool[] => (listings ??= tools.map(listingOf));
+
+/** The tools that are switched on. */
+export function toolList(calls: Calls): { tools: ListedTool[] } {
+  const enabled = calls.enabledTools().map(({ name }) => name);
+  return { tools: (listings ??= tools.map(listingOf)).filter(({ name }) => enabled.includes(name)) };
+}
 
 interface CallParams {
   name: string;
@@ -29,17 +34,12 @@ export interface ToolService {
   ): Promise<CallToolResult>;
 }
 
-/** The listener that made `caller` has settled whether it is local. */
+/** Whether `caller` is local was decided by the listener that it came through, never by a request. */
 export function toolService(calls: Calls, caller: Caller): ToolService {
   return {
-    list() {
-      const enabled = calls.enabledTools().map(({ name }) => name);
-      return { tools: allListings().filter(({ name }) => enabled.includes(name)) };
-    },
+    list: () => toolList(calls),
 
     async call({ name, arguments: sent = {}, _meta }, signal, notify) {
-      // The bridge asks for the list after a first call, which spends most of its time waiting for a renderer.
-      if (!listings) setImmediate(allListings);
       const progressToken = _meta?.progressToken;
       let progress = 0;
       let seconds = 0;

@@ -139,6 +139,27 @@ test('after Quit, only a tool call starts the app again', async () => {
   assert.equal(okOf(await client.callTool({ name: 'web_session_list', arguments: {} })), true);
 });
 
+test('the handshake needs no running app, and offers no tool that is off', { skip: !linux }, async () => {
+  await rig.perch('config', 'set', 'disabled_tools', 'web_eval');
+  const handshake = async (env = rig.bridge.env) => {
+    const { child, send, next } = rawBridge(env);
+    send({ method: 'notifications/initialized' });
+    send({ id: 1, method: 'tools/list' });
+    child.stdin.end();
+    return [await next(), await next()];
+  };
+  const fromApp = await handshake();
+  const names = fromApp[1].result.tools.map(({ name }) => name);
+  assert.ok(names.includes('web_read') && !names.includes('web_eval'));
+  await rig.perch('quit');
+
+  // With this display the app cannot start, so any answer is the bridge's own.
+  const withoutApp = { ...rig.bridge.env, DISPLAY: ':none' };
+  assert.deepEqual(await handshake(withoutApp), fromApp);
+  writeFileSync(join(rig.home, 'settings.json'), '{ "version": 1, "disabled_tools": ["web_drag"] }');
+  assert.match((await handshake(withoutApp))[0].error.message, /Perch stopped/);
+});
+
 test('a client is told why the app cannot start', async () => {
   const file = join(rig.scratch, 'a file');
   writeFileSync(file, '');

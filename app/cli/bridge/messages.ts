@@ -3,7 +3,12 @@ export type RequestId = string | number;
 export interface Message {
   id?: RequestId | null;
   method?: string;
-  params?: { requestId?: RequestId };
+  params?: {
+    requestId?: RequestId;
+    protocolVersion?: string;
+    capabilities?: object;
+    clientInfo?: { name?: unknown; version?: unknown };
+  };
   result?: unknown;
   error?: { code: number; message: string };
 }
@@ -15,6 +20,12 @@ export const APP_UNAVAILABLE = -32000;
 
 export function isId(id: unknown): id is RequestId {
   return typeof id === 'string' || typeof id === 'number';
+}
+
+/** Whether an `initialize` has all that the app requires of one. */
+export function isWellFormedGreeting({ params }: Message): boolean {
+  const texts = [params?.protocolVersion, params?.clientInfo?.name, params?.clientInfo?.version];
+  return texts.every((text) => typeof text === 'string') && params?.capabilities?.constructor === Object;
 }
 
 export function lineOf(message: object): string {

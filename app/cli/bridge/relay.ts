@@ -1,6 +1,8 @@
 import { existsSync } from 'node:fs';
 import { messageOf } from '#app/base/failure.ts';
+import { readHandshake } from '#app/files/handshake-cache.ts';
 import type { Home } from '#app/files/home.ts';
+import { appFile } from '../link/app-process.ts';
 import { connectIfRunning, connectOrStart, whyClosed, type Link } from '../link/connect.ts';
 import { readLines } from '../link/lines.ts';
 import { printError } from '../terminal.ts';
@@ -8,6 +10,7 @@ import {
   APP_UNAVAILABLE,
   errorLine,
   isId,
+  isWellFormedGreeting,
   lineOf,
   METHOD_NOT_FOUND,
   parseMessage,
@@ -16,9 +19,8 @@ import {
 } from './messages.ts';
 
 const MAX_WAITING = 1000;
-/** The ids of the bridge's own requests, whose answers the client never sees. */
+/** The id under which the client's `initialize` is sent again. The client never sees the answer. */
 const OWN_INITIALIZE = 'perch-bridge:initialize';
-const OWN_TOOL_LIST = 'perch-bridge:tools';
 
 interface Sent {
   line: string;
@@ -31,11 +33,13 @@ export class Relay {
   readonly #toClient: (line: string) => void;
   #link: Link | undefined;
   #connecting = false;
+  /** The app was not running, and has been asked to start. */
+  #starting = false;
   #waiting: Sent[] = [];
   readonly #inFlight = new Map<RequestId, Message>();
   /** The client's `initialize`, once answered. A restarted app needs to hear it too. */
   #greeting: Message | undefined;
-  /** Answers `tools/list` while the app is down. */
+  /** The app's last answer to `tools/list`, for when it is down and its cache is out of date. */
   #toolList: unknown;
 
   constructor(home: Home, toClient: (line: string) => void) {
@@ -46,6 +50,10 @@ export class Relay {
 
   get greeted(): boolean {
     return this.#greeting !== undefined;
+  }
+
+  get isConnected(): boolean {
+    return this.#link !== undefined;
   }
 
   get owesAnswers(): boolean {
@@ -60,12 +68,13 @@ export class Relay {
       return this.#toClient(errorLine(message.id, METHOD_NOT_FOUND, 'Method not found'));
     if (message.method === 'notifications/cancelled') this.#forget(message.params?.requestId);
     if (this.#link) return this.#send(this.#link, { line, message });
+    if (this.#starting && this.#answerFromCache(message)) return;
     if (this.#waiting.length >= MAX_WAITING) return this.#fail(message, 'Too many requests wait for Perch to start.');
     this.#waiting.push({ line, message });
     if (!this.#connecting) void this.#connect(this.#shouldStart());
   }
 
-  /** Quit stands until there is work to do. A crash is no such wish, and it leaves the socket's file behind. */
+  /** After the person has quit the app, only real work restarts it. After a crash, which leaves the socket's file, a listing does too. */
   #shouldStart(): boolean {
     return this.#waiting.some(
       ({ message: { method } }) =>
@@ -81,23 +90,27 @@ export class Relay {
     let link: Link | undefined;
     let why = 'Perch is not running. It starts again with the next tool call.';
     try {
-      link = start ? undefined : await connectIfRunning(mcpSocket);
-      if (!link && (start || this.#shouldStart())) link = await connectOrStart(this.#home, mcpSocket);
+      link = await connectIfRunning(mcpSocket);
+      if (!link && (start || this.#shouldStart())) {
+        this.#starting = true;
+        this.#waiting = this.#waiting.filter(({ message }) => !this.#answerFromCache(message));
+        link = await connectOrStart(this.#home, mcpSocket);
+      }
     } catch (error) {
       why = messageOf(error);
       printError(why);
     }
-    this.#connecting = false;
+    this.#connecting = this.#starting = false;
     if (link) this.#attach(link);
     for (const sent of this.#waiting.splice(0)) {
       if (link) this.#send(link, sent);
-      else this.#answerAlone(sent.message, why);
+      else this.#answerWithoutApp(sent.message, why);
     }
   }
 
   #attach(link: Link): void {
     this.#link = link;
-    readLines(link.socket, (line) => this.#fromApp(link, line));
+    readLines(link.socket, (line) => this.#fromApp(line));
     link.socket.once('close', () => void this.#onClose(link));
     if (!this.#greeting) return;
     link.socket.write(`${lineOf({ ...this.#greeting, id: OWN_INITIALIZE })}\n`);
@@ -109,21 +122,17 @@ export class Relay {
     link.socket.write(`${line}\n`);
   }
 
-  #fromApp(link: Link, line: string): void {
+  #fromApp(line: string): void {
     const message = parseMessage(line);
     // The app died halfway through a line.
     if (typeof message === 'string') return;
     const { id, method, result } = message;
-    if (id === OWN_TOOL_LIST) this.#toolList = result;
-    if (id === OWN_TOOL_LIST || id === OWN_INITIALIZE) return;
+    if (id === OWN_INITIALIZE) return;
     const request = !method && isId(id) ? this.#inFlight.get(id) : undefined;
     if (request) this.#forget(request.id);
     if (request?.method === 'initialize' && result) this.#greeting = request;
     if (request?.method === 'tools/list' && result) this.#toolList = result;
     this.#toClient(line);
-    if (request?.method === 'tools/call' && !this.#toolList) {
-      link.socket.write(`${lineOf({ id: OWN_TOOL_LIST, method: 'tools/list' })}\n`);
-    }
   }
 
   async #onClose(link: Link): Promise<void> {
@@ -134,7 +143,7 @@ export class Relay {
     const advice = 'The call was not repeated, and may have taken effect: check before you try again.';
     for (const request of lost) {
       if (!isId(request.id) || !this.#inFlight.delete(request.id)) continue;
-      this.#answerAlone(request, request.method === 'tools/call' ? `${why} ${advice}` : why);
+      this.#answerWithoutApp(request, request.method === 'tools/call' ? `${why} ${advice}` : why);
     }
   }
 
@@ -144,7 +153,23 @@ export class Relay {
     this.#waiting = this.#waiting.filter(({ message }) => message.id !== id);
   }
 
-  #answerAlone(message: Message, why: string): void {
+  /** Spares the client the wait for the app's start. False if only the app can answer. */
+  #answerFromCache(message: Message): boolean {
+    const { id, method, params } = message;
+    // The app hears it after the greeting, when the link is made.
+    if (method === 'notifications/initialized') return this.greeted;
+    if (!isId(id) || (method !== 'initialize' && method !== 'tools/list')) return false;
+    const cached = readHandshake(this.#home, appFile());
+    if (!cached || !(method === 'initialize' ? isWellFormedGreeting(message) : this.greeted)) return false;
+    if (method === 'initialize') this.#greeting = message;
+    const { protocolVersions: known, initialize, toolList } = cached;
+    const protocolVersion = known.find((version) => version === params?.protocolVersion) ?? known[0];
+    this.#toClient(lineOf({ id, result: method === 'initialize' ? { protocolVersion, ...initialize } : toolList }));
+    return true;
+  }
+
+  #answerWithoutApp(message: Message, why: string): void {
+    if (message.method === 'tools/list' && this.#answerFromCache(message)) return;
     const result = message.method === 'ping' ? {} : message.method === 'tools/list' ? this.#toolList : undefined;
     if (result && isId(message.id)) this.#toClient(lineOf({ id: message.id, result }));
     else this.#fail(message, why);

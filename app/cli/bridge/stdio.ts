@@ -16,7 +16,7 @@ export function relayStdio(home: Home): Promise<void> {
     const windDown = (): void => {
       inputEnded = true;
       clearTimeout(lastWait);
-      const waitMs = relay.greeted ? LAST_ANSWER_WAIT_MS : FIRST_ANSWER_WAIT_MS;
+      const waitMs = relay.greeted && relay.isConnected ? LAST_ANSWER_WAIT_MS : FIRST_ANSWER_WAIT_MS;
       lastWait = setTimeout(resolve, relay.owesAnswers ? waitMs : 0);
     };
     const toClient = (line: string): void => {

@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import { Failure } from '#app/base/failure.ts';
 import type { Home } from '#app/files/home.ts';
 import { commandFor, electronCommand, isRoutineComplaint } from '../runtime/electron.ts';
+import { packageFolder } from '../runtime/places.ts';
 
 const MAX_LOG_BYTES = 1024 * 1024;
 const LINES_SHOWN = 8;
@@ -27,7 +28,7 @@ export async function spawnApp(home: Home, flags: string[]): Promise<AppProcess>
   if (fstatSync(log).size > MAX_LOG_BYTES) ftruncateSync(log);
   const logStart = fstatSync(log).size;
   const bundle = PERCH_APP && /^(.+\.app)\/Contents\/MacOS\/[^/]+$/.exec(executable)?.[1];
-  const [program, ...words] = bundle ? opening(bundle, flags, appLogPath(home)) : [executable, ...args, ...flags];
+  const [program, ...words] = bundle ? openCommand(bundle, flags, appLogPath(home)) : [executable, ...args, ...flags];
   const child = spawn(program, words, {
     detached: true,
     cwd: '/',
@@ -42,7 +43,7 @@ export async function spawnApp(home: Home, flags: string[]): Promise<AppProcess>
   const ended = new Promise<Failure | undefined>((resolve) => {
     child.once('error', ({ message }) => resolve(new Failure('start_failed', `Perch could not start: ${message}.`)));
     child.once('exit', (code, signal) => {
-      const said = lastWords(home, logStart);
+      const said = logTail(home, logStart);
       // `open` does not pass on the app's exit code.
       if (code === 0 && !said.includes('Perch could not start')) return resolve(undefined);
       const how = code === 0 ? '' : ` (${signal ?? `exit code ${code}`})`;
@@ -53,21 +54,32 @@ export async function spawnApp(home: Home, flags: string[]): Promise<AppProcess>
 }
 
 /**
- * macOS charges a child's permissions, such as the local network, to the AI app that started it; Launch Services makes
- * Perch answer for itself. -n, because a bridge on the app's binary counts as the app. -W waits for its end.
+ * Starts the app through Launch Services. As a plain child, it would use the macOS permissions (such as the local
+ * network) of the AI app that started it. -n is needed because a bridge on the app's binary counts as a running
+ * instance, and -W waits for the app to end.
  */
-function opening(bundle: string, flags: string[], log: string): [string, ...string[]] {
+function openCommand(bundle: string, flags: string[], log: string): [string, ...string[]] {
   const behind = flags.includes('--background') ? ['-g'] : [];
   return ['/usr/bin/open', '-n', '-W', ...behind, '--stdout', log, '--stderr', log, '-a', bundle, '--args', ...flags];
 }
 
+/** The file that tells one build of the app from another. */
+export function appFile(): string {
+  const { PERCH_APP } = process.env;
+  return PERCH_APP ? executableOf(PERCH_APP) : join(packageFolder(), 'dist/main/boot.js');
+}
+
+function executableOf(app: string): string {
+  return /\.app\/?$/.test(app) ? join(app, 'Contents/MacOS/Perch') : app;
+}
+
 function packagedExecutable(app: string): string {
-  const executable = /\.app\/?$/.test(app) ? join(app, 'Contents/MacOS/Perch') : app;
+  const executable = executableOf(app);
   if (existsSync(executable)) return executable;
   throw new Failure('start_failed', `The Perch app is not at ${app}. Install it there, or open it by hand.`);
 }
 
-function lastWords(home: Home, logStart: number): string {
+function logTail(home: Home, logStart: number): string {
   try {
     const lines = readFileSync(appLogPath(home)).subarray(logStart).toString().split('\n');
     const telling = lines.filter((line) => line.trim() && !isRoutineComplaint(line)).slice(-LINES_SHOWN);

@@ -24,7 +24,7 @@ export interface Link {
 export function connectIfRunning(path: string): Promise<Link | undefined> {
   return new Promise((resolve, reject) => {
     const socket = createConnection(path, () => {
-      // A long home has its sockets under /tmp, where another user could have made the folder first.
+      // A home with a long path has its sockets under /tmp, where another user could have made the folder first.
       const folder = dirname(path);
       const owner = folder.startsWith('/tmp/perch-') ? statSync(folder, { throwIfNoEntry: false })?.uid : undefined;
       if (owner === undefined || owner === process.getuid?.()) resolve({ socket });

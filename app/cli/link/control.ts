@@ -11,12 +11,12 @@ function mayWait(command: CommandName, input: object): boolean {
   return command === 'sessions.login' || command === 'app.selfTest' || command === 'recipes.runList' || 'wait' in input;
 }
 
-/** For a command that the app may not live to answer. */
+/** A `catch` handler for a command, such as quit, that the app may end before answering. */
 export function ignoreStop(error: unknown): undefined {
   if (!(error instanceof Failure && error.code === 'app_stopped')) throw error;
 }
 
-/** Asks the app, after starting it if need be. */
+/** Sends a command to the app's control socket, after starting the app if need be. */
 export async function ask<Name extends CommandName>(
   command: Name,
   input: CommandInput<Name>,

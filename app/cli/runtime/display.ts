@@ -9,7 +9,7 @@ import { Failure } from '#app/base/failure.ts';
 import { findProgram } from './places.ts';
 import { installPackages } from './system-packages.ts';
 
-/** Waits for the end of its input, which comes however the processes that hold the other end die. */
+/** Runs Xvfb until its own input closes, which happens however the processes that hold the other end die. */
 const KEEPER = `
 "$1" -displayfd 3 -auth "$2/Xauthority" -screen 0 1920x1200x24 -nolisten tcp -noreset 3>&1 >/dev/null &
 exec >/dev/null 2>&1

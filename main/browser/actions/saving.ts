@@ -15,7 +15,8 @@ import { mask, unmask } from '../reading/screenshot.ts';
 import { accepted, label, locate, whenReady } from '../reading/targets.ts';
 import { mainFrame } from '../tab/frame-tree.ts';
 import type { PageCall } from '../tab/page-call.ts';
-import { SITE_PREFERENCES, type Tab } from '../tab/tab.ts';
+import { SITE_PREFERENCES } from '../tab/spare-view.ts';
+import type { Tab } from '../tab/tab.ts';
 
 const PDF: PrintToPDFOptions = { printBackground: true, preferCSSPageSize: true, pageSize: 'A4' };
 /** A copy is printed without the pictures and fonts that take longer than this. */

@@ -1,3 +1,4 @@
+/** Starts a navigation, waits for its end, and turns that into the caller's answer. */
 import { LIMITS } from '#app/contract/limits.ts';
 import { withoutHash } from '#app/addresses/url.ts';
 import type { LoadEvent } from '#app/interfaces/browser.ts';
@@ -25,7 +26,7 @@ export async function travel(call: PageCall, way: 'back' | 'forward' | 'reload')
   const { tab } = call;
   const history = tab.contents.navigationHistory;
   const hidden = tab.lost && !tab.obstacle && !tab.navigation.failure && tab.navigation.journey.commits === 0;
-  // After a download or a refused address, the page to go back to never left.
+  // After a download or a refused address the previous page is still there, so "back" only returns to using it.
   const step = way === 'reload' || (way === 'back' && hidden) ? 0 : way === 'back' ? -1 : 1;
   const index = history.getActiveIndex() + step;
   const url = history.getAllEntries()[index]?.url;
@@ -66,14 +67,14 @@ function open(call: PageCall, url: URL, timeoutMs: number, wait: Wait): Promise<
 
 async function go(call: PageCall, url: string, start: () => void, timeoutMs: number, wait: Wait): Promise<Navigation> {
   const { tab } = call;
-  await clearTheWay(call);
+  await unblock(call);
   const since = performance.now();
   tab.navigation.begin(start);
   return arrive(call, url, () => wait(call.deadline(since, timeoutMs), since));
 }
 
-/** Whatever the last page was doing, it must not keep the next from loading. */
-async function clearTheWay(call: PageCall): Promise<void> {
+/** Ends the last page's dialog, navigation or endless script, any of which would keep the next from loading. */
+async function unblock(call: PageCall): Promise<void> {
   const { tab } = call;
   const dialog = tab.dialogs.open;
   if (dialog && dialog.type !== 'beforeunload')

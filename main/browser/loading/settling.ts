@@ -1,3 +1,4 @@
+/** Waits until a page that is loading has become usable, or has failed. */
 import type { Activity, Probe } from '#app/contract/page-loading.ts';
 import { samePlace } from '#app/addresses/url.ts';
 import { Failure } from '#app/base/failure.ts';
@@ -9,7 +10,7 @@ import { unlessGone, type PageCall } from '../tab/page-call.ts';
 import { inEachFrame } from '../tab/frame-tree.ts';
 import { reveal } from '../tab/reveal.ts';
 
-/** Between looks at a page that is doing something that raises no event. */
+/** The time between probes of a page whose work, such as a timer, raises no event. */
 export const LOOK_AGAIN_MS = 25;
 const IDLE_LOOK_MS = 100;
 /** A download is announced a moment after its navigation ends. */
@@ -18,12 +19,12 @@ const MAX_SCRIPT_REDIRECTS = 20;
 const SIDE_FRAME_MS = 250;
 const FRAMES_MS = 6000;
 
-/** How the page stands after it has drawn once, its frames' work included. */
+/** Lets the page draw once, then reports what it shows and whether it or any of its frames is busy. */
 export function probePage(call: PageCall, ms: number, since: number): Promise<Probe | undefined> {
   return withSideFrames(call, ms, since, (main) => call.ask(main, 'probe', true));
 }
 
-/** The same, without the look at what it shows. */
+/** Like `probePage`, but reports only whether it is busy, which is cheaper. */
 export function pageActivity(call: PageCall, ms: number, since: number): Promise<Activity | undefined> {
   return withSideFrames(call, ms, since, (main) => call.ask(main, 'activity', true));
 }
@@ -51,7 +52,7 @@ async function withSideFrames<State extends Activity>(
   };
 }
 
-/** The ending of a navigation that brought no document, if that is how it has ended. */
+/** How the navigation ended, if it did so without a document: a failure, a download or a 204. */
 export async function endingWithoutDocument(call: PageCall, deadline: number): Promise<Ending | undefined> {
   const { tab } = call;
   const { journey, failure, leaving } = tab.navigation;
@@ -94,7 +95,7 @@ export async function settle(call: PageCall, deadline: number, since = 0): Promi
     if (ending) return ending;
     const { commits, movedInPage } = navigation.journey;
     const activeAt = traffic.lastActiveAt;
-    // A look at a half-parsed page would make it lay itself out for nothing.
+    // Probing a half-parsed page would force a layout for nothing.
     const arrived = !navigation.leaving && (commits > 0 ? navigation.parsed || navigation.loaded : movedInPage);
     const probe = arrived ? await probePage(call, left(), since) : undefined;
     if (!probe?.parsed || navigation.leaving || navigation.failure || navigation.journey.commits !== commits) {
@@ -102,7 +103,7 @@ export async function settle(call: PageCall, deadline: number, since = 0): Promi
       continue;
     }
     const now = performance.now();
-    // A loading sign that counts on is work that will end, so the waiting starts afresh.
+    // A progress figure that has changed shows work that will end, so the wait starts again.
     const { progress } = probe;
     if (seen.commits !== commits || (progress !== '' && seen.progress !== progress))
       seen = { commits, advancedAt: now, contentAt: 0, progress };
@@ -110,7 +111,7 @@ export async function settle(call: PageCall, deadline: number, since = 0): Promi
     const awaitsFrames = probe.isFramed && frames.arrivals.anySince(since) && now - seen.advancedAt < FRAMES_MS;
     seen.contentAt = probe.content === 'some' && !awaitsFrames ? seen.contentAt || now : 0;
     const pendingRequests = traffic.pendingSince(since);
-    // A response that came during the look may not have been drawn yet.
+    // A response that came during the probe may not have been drawn yet.
     const busy = probe.busy || traffic.lastActiveAt !== activeAt;
     const facts = {
       probe: { ...probe, busy },
@@ -152,7 +153,7 @@ async function documentEnding(call: PageCall, probe: Probe, since: number): Prom
   };
 }
 
-/** Looks at the document before stopping the load, as stopping makes any document call itself complete. */
+/** Judges the document before stopping the load, since stopping sets any document's `readyState` to complete. */
 export async function endAtDeadline(call: PageCall, afterMs: number, since = 0): Promise<Ending> {
   const { tab } = call;
   const { navigation } = tab;

@@ -52,7 +52,7 @@ export async function requirePage(call: PageCall): Promise<void> {
     );
 }
 
-/** Looks again if the page went on to another document in the middle of the look. */
+/** Runs a read, and retries it if the document is replaced meanwhile. */
 export async function onPresentPage<Result>(call: PageCall, look: () => Promise<Result>): Promise<Result> {
   for (let attempt = 1; ; attempt++) {
     await requirePage(call);

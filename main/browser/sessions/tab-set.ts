@@ -14,7 +14,8 @@ import { Clipboard } from '../actions/clipboard.ts';
 import { serveTransfers } from '../actions/transfers.ts';
 import type { Downloads } from '../profile/downloads.ts';
 import type { Partition } from '../profile/partition.ts';
-import { SITE_PREFERENCES, Tab } from '../tab/tab.ts';
+import { SITE_PREFERENCES } from '../tab/spare-view.ts';
+import { Tab } from '../tab/tab.ts';
 
 const REMEMBERED_CLOSURES = 50;
 

@@ -4,7 +4,7 @@ import type { ProtocolMapping } from 'devtools-protocol/types/protocol-mapping.j
 import { WebContentsView, type Session } from 'electron';
 
 type AnyMethod = keyof ProtocolMapping.Commands;
-/** What gives a page input. Only an action's `Input` sends these. */
+/** The commands that give a page input. They are typed apart, so that only the `Input` class can send them. */
 export type InputMethod = Extract<AnyMethod, `Input.${string}` | 'DOM.setFileInputFiles'>;
 export type Method = Exclude<AnyMethod, InputMethod>;
 export type Params<Name extends AnyMethod> = ProtocolMapping.Commands[Name]['paramsType'][0];
@@ -19,7 +19,7 @@ type Events = { [Name in keyof ProtocolMapping.Events]: [ProtocolMapping.Events[
  * meanwhile. It runs in-process: no debugging port is ever opened.
  */
 export class CdpRouter {
-  /** What concerns the partition, rather than a page. */
+  /** Events of the partition, rather than of one page. */
   readonly events = new EventEmitter<Events>();
   readonly #view: WebContentsView;
   readonly #routes = new Map<string, { page: Cdp; isChild: boolean }>();

@@ -12,7 +12,7 @@ export interface OpenDialog extends Dialog {
   initialText: string;
   /** Accepting it starts a navigation. */
   navigates?: true;
-  /** The action that raised it, with the page as it was before that. The answer goes on from there. */
+  /** The action that opened it, and the page before that. Answering the dialog continues that action. */
   cause?: Pick<Action, 'yes' | 'gesture' | 'controlRule'> & { before: Baseline };
   reply(accept: boolean, text: string): void;
 }
@@ -33,7 +33,7 @@ interface Listeners {
 /** Keeps a page's dialogs off the screen, and holds the one that needs an answer. */
 export class Dialogs {
   open?: OpenDialog;
-  /** Lets the next leave-page guard pass. */
+  /** The next `beforeunload` prompt is accepted without being held. */
   mayLeave = false;
   readonly #onChange: () => void;
   #lastAlert?: { message: string; at: number };
@@ -52,7 +52,7 @@ export class Dialogs {
     events.on('-cancel-dialogs', () => {
       if (this.open?.type !== 'beforeunload') this.forget();
     });
-    // Electron wants this answer at once, so the page stays, and leaving is done again if it is accepted.
+    // Electron needs an answer at once. So the page stays, and the navigation is repeated if the dialog is accepted.
     contents.on('will-prevent-unload', (event) => {
       if (this.mayLeave) event.preventDefault();
       else
@@ -73,7 +73,7 @@ export class Dialogs {
     return this.open && { type: this.open.type, message: this.open.message };
   }
 
-  /** The last alert that was dismissed, if that was since then. */
+  /** The message of the last alert, if it was dismissed since `time`. */
   alertsSince(time: number): string[] {
     return this.#lastAlert && this.#lastAlert.at >= time ? [this.#lastAlert.message] : [];
   }

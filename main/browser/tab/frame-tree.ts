@@ -1,4 +1,4 @@
-/** Which document a frame element holds, which takes the debugger's help. */
+/** Walks from a frame element to its document, which a page's script cannot do across origins. */
 import type { Protocol } from 'devtools-protocol';
 import type { ElementId } from '#app/contract/page.ts';
 import { ignore, within } from '#app/base/async.ts';
@@ -53,7 +53,7 @@ export async function frameIn(call: PageCall, owner: Target): Promise<Frame | un
   return child;
 }
 
-/** The answer of a frame element's document. If there is none in time, `unread` is told why. */
+/** Runs `question` in a frame element's document. If that does not answer in time, the reason is added to `unread`. */
 export async function inChildFrame<Result>(
   call: PageCall,
   owner: Target,
@@ -70,7 +70,7 @@ export function whyUnread(child: Frame | undefined): string {
   return child && !child.gone ? BUSY_FRAME : MISSING_FRAME;
 }
 
-/** Puts a question to the main frame and to each visible frame below it, in order. */
+/** Runs `question` in the main frame and in each visible frame below it. The answers are in document order. */
 export async function inEachFrame<Result>(
   call: PageCall,
   question: (frame: Frame) => Promise<Result>,

@@ -13,8 +13,10 @@ import type { Cdp } from './cdp.ts';
 import { FrameArrivals } from './frame-arrivals.ts';
 
 export const WORLD = 'perch';
-/** Chromium holds each of these at its start until it is told to run. */
+/** The debugger attaches to these, and Chromium pauses each at its start until it is told to run. */
 const ATTACHED = ['iframe', 'worker', 'worklet', 'service_worker'].map((type) => ({ type }));
+/** The functions by which Perch's script calls the main process. */
+const BINDINGS = [SECRET_FIELD_BINDING, BODY_READ_BINDING, SOCKET_BINDING, TRANSFER_BINDING];
 const NO_BODIES = { maxTotalBufferSize: 0, maxResourceBufferSize: 0, maxPostDataSize: 1 };
 
 type World = Protocol.Runtime.ExecutionContextDescription;
@@ -30,16 +32,16 @@ export interface Frame {
   gone: boolean;
   /** Its address, if it is a PDF. */
   pdfUrl?: string;
-  /** The frame element that holds it, once a reading has come upon it. */
+  /** The frame element that holds it, known once the parent has been read. */
   owner?: { frame: Frame; id: ElementId };
   refs: Map<ElementId, number>;
-  /** Shadow roots and click targets that its script has been given, by the debugger's node ids. */
+  /** The closed shadow roots and click targets that `reveal` has handed to its script, by the debugger's node ids. */
   adopted: Set<number>;
-  /** The last search for those went to its end, so the next need only cover what has come since. */
+  /** The last `reveal` was complete, so the next need only search what has been added since. */
   wasSearched?: boolean;
-  /** Its last reading, so that the later parts come from the same text. */
+  /** Its last text, so that a read with an offset continues the same text. */
   reading?: { key: string; text: string; gaps: string[] };
-  /** An action reads the page before and after, so a PDF is parsed once, and that may outlast a call. */
+  /** A PDF's text, cached because an action reads the page twice, and parsing may outlast a call. */
   pdfText?: Promise<FileText>;
 }
 
@@ -53,10 +55,10 @@ export interface Shot {
   document: Frame;
 }
 
-/** The page as the caller last knew it. */
+/** The page before an action, which its changes are compared with. */
 export interface Baseline {
   serial: number;
-  /** Of its lines, for a document that takes its place. */
+  /** Hashes of its lines, to compare with if the action replaces the document. */
   hashes: number[];
   frames: Frame[];
 }
@@ -68,8 +70,11 @@ function pageScripts(): { isolated: string; main: string } {
   return (sources ??= { isolated: read('isolated'), main: read('main') });
 }
 
-/** A PDF's address, or '' for another document. The document is asked, as a new tab may load before any event is heard. */
-const ADMISSION = `typeof perch?.probe === 'function' && (document.contentType === 'application/pdf' ? location.href : '')`;
+/**
+ * Evaluates to false without Perch's script, else to a PDF's address or to ''. The type is asked of the document
+ * because a popup may load before the debugger hears any event.
+ */
+const SCRIPT_CHECK = `typeof perch?.probe === 'function' && (document.contentType === 'application/pdf' ? location.href : '')`;
 
 /** Puts Perch's scripts into every document of a tab, cross-site frames too, and keeps track of them. */
 export class Frames {
@@ -85,9 +90,9 @@ export class Frames {
     this.mainFrameId = cdp.targetId;
     this.arrivals = new FrameArrivals(cdp, onChange);
     const pageContexts = new Map<string, string>();
-    const admit = async ({ id, uniqueId, auxData }: World, sessionId: string | undefined): Promise<void> => {
+    const register = async ({ id, uniqueId, auxData }: World, sessionId: string | undefined): Promise<void> => {
       // Chromium may make empty worlds of the same name, so a world counts only if Perch's script is in it.
-      const question = { expression: ADMISSION, uniqueContextId: uniqueId, silent: true };
+      const question = { expression: SCRIPT_CHECK, uniqueContextId: uniqueId, silent: true };
       const answer: unknown = (await cdp.send('Runtime.evaluate', question, sessionId)).result.value;
       if (typeof answer !== 'string') return;
       const { frameId } = auxData as { frameId: string };
@@ -104,7 +109,7 @@ export class Frames {
       if (isDefault) pageContexts.set(frameId, context.uniqueId);
       if (context.name !== WORLD) return;
       this.arrivals.begin(context.uniqueId);
-      void admit(context, sessionId)
+      void register(context, sessionId)
         .catch(ignore)
         .then(() => this.arrivals.end(context.uniqueId));
     });
@@ -122,7 +127,7 @@ export class Frames {
       if (targetInfo.type === 'service_worker')
         released.then(() => cdp.send('Target.detachFromTarget', { sessionId }, parent)).catch(ignore);
     };
-    // Electron reports this from inside the attaching, before Chromium has made the hold that is to be released.
+    // Deferred, because Electron emits this before Chromium has paused the target that `release` resumes.
     cdp.on('Target.attachedToTarget', (event, parent) => void setImmediate(release, event, parent));
     cdp.on('Target.detachedFromTarget', ({ sessionId }) => {
       this.#sessions.delete(sessionId);
@@ -142,7 +147,7 @@ export class Frames {
     return this.#frames.get(frameId);
   }
 
-  /** Only a popup's first document needs the scripts: its opener may write it. */
+  /** `runImmediately` also puts the scripts into the present document, which a popup's opener may write to. */
   async start(runImmediately: boolean): Promise<void> {
     await Promise.all([
       this.#prepare(undefined, runImmediately),
@@ -168,10 +173,7 @@ export class Frames {
     await Promise.all([
       cdp.send('Page.enable', {}, sessionId),
       cdp.send('Runtime.enable', undefined, sessionId),
-      cdp.send('Runtime.addBinding', { name: SECRET_FIELD_BINDING, executionContextName: WORLD }, sessionId),
-      cdp.send('Runtime.addBinding', { name: BODY_READ_BINDING, executionContextName: WORLD }, sessionId),
-      cdp.send('Runtime.addBinding', { name: SOCKET_BINDING, executionContextName: WORLD }, sessionId),
-      cdp.send('Runtime.addBinding', { name: TRANSFER_BINDING, executionContextName: WORLD }, sessionId),
+      ...BINDINGS.map((name) => cdp.send('Runtime.addBinding', { name, executionContextName: WORLD }, sessionId)),
       cdp.send('Page.addScriptToEvaluateOnNewDocument', { source: main, runImmediately }, sessionId),
       cdp.send(
         'Page.addScriptToEvaluateOnNewDocument',

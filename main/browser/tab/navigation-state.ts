@@ -23,18 +23,18 @@ export interface Journey {
   starts: number;
   commits: number;
   movedInPage: boolean;
-  /** What set it off, to be done again if a leave-page dialog stops it. */
+  /** Starts it again, for when a leave-page dialog has stopped it and is then accepted. */
   start?: () => void;
   /** The last navigation ended without a document, as a download or a 204 does. */
   abandoned?: { url: string; status?: number; at: number };
 }
 
-/** Turns the main frame's navigation events into facts. */
+/** Follows the main frame's navigation events, and keeps the state that they add up to. */
 export class NavigationState {
   journey: Journey = freshJourney();
-  /** A navigation that is waiting for its response. Until it has one, the page answers no questions. */
+  /** A navigation that is waiting for its response. Until it has one, no script can be run in the page. */
   pendingUrl?: string;
-  /** What the page last asked to go to, for going on after a leave-page dialog. */
+  /** The navigation that the page itself last requested, to repeat after a leave-page dialog. */
   requested?: { url: string; posts: boolean };
   failure?: LoadFailure;
   status?: number;
@@ -68,13 +68,13 @@ export class NavigationState {
       this.#scheduledUntil = 0;
       this.#responseStatus = this.journey.abandoned = undefined;
       this.journey.starts++;
-      this.#pass(url);
+      this.#noteUrl(url);
       wake();
     });
     contents.on('did-redirect-navigation', ({ url, isMainFrame }) => {
       if (!isMainFrame) return;
       this.pendingUrl = url;
-      this.#pass(url);
+      this.#noteUrl(url);
     });
     contents.on('did-navigate', (_event, url, status) => {
       this.pendingUrl = this.failure = undefined;
@@ -145,7 +145,7 @@ export class NavigationState {
     this.#scheduledUntil = 0;
   }
 
-  #pass(url: string): void {
+  #noteUrl(url: string): void {
     const { trail, named, starts } = this.journey;
     if (trail.length < 100) trail.push(url);
     if (starts <= 1) named.push(url);

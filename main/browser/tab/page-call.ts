@@ -15,7 +15,7 @@ import { describeException } from './traffic.ts';
 const DOCUMENT_GONE =
   /context|navigated or closed|target closed|session with given id|no frame|no node|find (node|object)/i;
 
-/** With `onlyAlerts`, an action tells no other changes. */
+/** The part of a call's scope that a page needs. With `onlyAlerts`, an action reports alerts and no other changes. */
 type Scope = Pick<
   CallScope,
   'signal' | 'person' | 'allowedOnce' | 'keepsPictures' | 'receipt' | 'untoldWrites' | 'onlyAlerts'
@@ -33,15 +33,15 @@ export function isRefusal(answer: unknown): answer is Refusal {
   return typeof answer === 'object' && answer !== null && 'refused' in answer;
 }
 
-/** For a frame that may go at any moment, and then no longer matters. */
+/** A `catch` handler that ignores a frame's having gone, and rethrows any other error. */
 export function unlessGone(error: unknown): undefined {
   if (error instanceof DocumentGone) return undefined;
   throw error;
 }
 
 /**
- * One call's hold on a tab, with what the tab does meanwhile. It can look, but has no way to send input. Its every
- * wait ends when the call does, or when a dialog or a crash stops the page.
+ * One tool call's access to a tab, with the downloads and popups that come meanwhile. It can read the page but cannot
+ * send input. Each of its waits ends when the call does, or when a dialog or a crash stops the page.
  */
 export class PageCall implements Disposable {
   readonly tab: Tab;
@@ -49,14 +49,14 @@ export class PageCall implements Disposable {
   readonly downloads: Download[] = [];
   readonly popups: PageCall[] = [];
   readonly refusedPopups: URL[] = [];
-  /** Hears of each element that a selector is found to name. */
+  /** Called with each element that a selector resolves to. */
   onLocated?: (selector: string, target: Target) => void;
-  readonly #held = new DisposableStack();
+  readonly #cleanup = new DisposableStack();
   #interruption = new AbortController();
   #signal: AbortSignal;
   #action?: Action;
 
-  /** A popup's call has its opener's action. */
+  /** A popup's call shares its opener's `action`, so that its writes count for that. */
   constructor(tab: Tab, scope: Scope, action?: Action) {
     this.#action = action;
     this.tab = tab;
@@ -64,10 +64,11 @@ export class PageCall implements Disposable {
     this.#signal = AbortSignal.any([scope.signal, this.#interruption.signal]);
     const interrupt = (why: Failure): void => this.#interruption.abort(why);
     const onDownload = (download: Download): unknown => this.downloads.push(download);
-    const onPopup = (popup: Tab): unknown => this.popups.push(this.#held.use(new PageCall(popup, scope, this.#action)));
+    const onPopup = (popup: Tab): unknown =>
+      this.popups.push(this.#cleanup.use(new PageCall(popup, scope, this.#action)));
     const onRefusal = (url: URL): unknown => this.refusedPopups.push(url);
     tab.on('interrupted', interrupt).on('download', onDownload).on('popup', onPopup).on('popupRefused', onRefusal);
-    this.#held.defer(() => {
+    this.#cleanup.defer(() => {
       tab
         .off('interrupted', interrupt)
         .off('download', onDownload)
@@ -80,27 +81,27 @@ export class PageCall implements Disposable {
     return this.#signal;
   }
 
-  /** Goes on after an interruption that the call has dealt with. */
+  /** Lets waits work again after the call has dealt with a dialog or a crash. */
   resume(): void {
     this.#interruption = new AbortController();
     this.#signal = AbortSignal.any([this.scope.signal, this.#interruption.signal]);
   }
 
-  /** Enters an input or a navigation in the ledger. What the page sends from now on follows from it. */
+  /** Opens an action in the ledger, for an input or a navigation. The page's writes from now on belong to it. */
   begin(isInput: boolean): Action {
     const { tab, scope } = this;
     const { ledger } = tab.partition;
     const action = ledger.begin({ tab, isInput, person: scope.person, untold: scope.untoldWrites ?? new Set() });
     const withdraw = (): void => action.withdraw();
     scope.signal.addEventListener('abort', withdraw);
-    this.#held.defer(() => {
+    this.#cleanup.defer(() => {
       scope.signal.removeEventListener('abort', withdraw);
       ledger.end(action);
     });
     return (scope.receipt = this.#action = action);
   }
 
-  /** The time that the person takes over a question does not count. */
+  /** `ms` after `since`, or after the person's last answer if that came later. */
   deadline(since: number, ms: number): number {
     return Math.max(since, this.#action?.answeredAt ?? 0) + ms;
   }
@@ -110,7 +111,10 @@ export class PageCall implements Disposable {
     while (this.#action?.holds) await abortable(once(this.#action, 'change'), this.signal);
   }
 
-  /** A page may wait for its held write, and answer nothing meanwhile. So `wait` is cut short then, and later begun anew. */
+  /**
+   * Runs `wait`, but aborts it whenever a write is held for the person, and starts it again after their answer.
+   * A page that waits for a held write may not respond, and `wait` would time out.
+   */
   async patiently<Result>(wait: () => Promise<Result>): Promise<Result> {
     const action = this.#action;
     if (!action?.person?.confirms) return wait();
@@ -165,7 +169,7 @@ export class PageCall implements Disposable {
     return JSON.parse(result.value as string) as Awaited<ReturnType<PageApi[Name]>>;
   }
 
-  /** Waits for the tab's next event, or for so long. */
+  /** Waits for the tab's next event, for at most `ms`. */
   async nextEvent(ms: number): Promise<void> {
     const { promise, resolve } = Promise.withResolvers<void>();
     const timer = Number.isFinite(ms) ? setTimeout(resolve, Math.max(0, ms)) : undefined;
@@ -185,7 +189,7 @@ export class PageCall implements Disposable {
     return holds();
   }
 
-  /** The page's answer, or `undefined` if the time runs out or the page starts to leave, when it would never come. */
+  /** The page's answer, or `undefined` if time runs out or a navigation starts, during which the page cannot answer. */
   async unlessLeaving<Result>(question: Promise<Result>, ms: number): Promise<Result | undefined> {
     let answered = false;
     const answer = question.catch(unlessGone).finally(() => {
@@ -198,6 +202,6 @@ export class PageCall implements Disposable {
   }
 
   [Symbol.dispose](): void {
-    this.#held.dispose();
+    this.#cleanup.dispose();
   }
 }

@@ -1,3 +1,4 @@
+/** Allows at most `most` events in any `windowMs`. */
 export class RateLimit {
   readonly #most: number;
   readonly #windowMs: number;

@@ -10,7 +10,7 @@ export interface Target {
 
 const MARKED_ID = new RegExp(`${REF_MARK}(\\d+)${REF_MARK}`, 'g');
 
-/** One tab's refs. All tabs draw their numbers from one source, so a ref never fits the wrong one. */
+/** Maps refs such as `@e12` to one tab's elements. Numbers are unique across tabs, so a ref never fits the wrong tab. */
 export class Refs {
   readonly #numbers: RefNumbers;
   readonly #targets = new Map<number, Target>();

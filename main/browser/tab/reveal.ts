@@ -1,4 +1,7 @@
-/** What a frame's script cannot find for itself: closed shadow roots, click listeners, and other origins' style sheets. */
+/**
+ * Uses the debugger to find what a frame's script cannot see, and hands it to that script: closed shadow roots,
+ * elements with click listeners, and other origins' style sheets.
+ */
 import type { Protocol } from 'devtools-protocol';
 import { CLICK_EVENTS } from '#app/contract/page-reading.ts';
 import type { ElementId } from '#app/contract/page.ts';
@@ -8,21 +11,21 @@ import type { Frame } from './frames.ts';
 import { unlessGone, PageCall } from './page-call.ts';
 
 const MAX_NEW_NODES = 5000;
-/** With this many listeners, an element is where a framework hears every event of its page. */
+/** An element with this many listeners is a framework's root for delegated events, and not a control. */
 const ROOT_LISTENERS = 50;
 const SHEET_MS = 30_000;
 const REVEALED = 'perch-revealed';
 
 export async function reveal(call: PageCall, frame: Frame): Promise<void> {
   if (!frame.pageContextId) return;
-  const goesOn = frame.wasSearched === true;
+  const isIncremental = frame.wasSearched === true;
   frame.wasSearched = false;
   const asked = call.ask(frame, 'unrevealed');
   const [{ sheets }, isDone] = await Promise.all([
     asked,
-    goesOn ? asked.then(({ roots }) => search(call, frame, roots ?? [null])) : search(call, frame, [null]),
+    isIncremental ? asked.then(({ roots }) => search(call, frame, roots ?? [null])) : search(call, frame, [null]),
   ]);
-  // Until they come the page is read afresh, so nothing waits for them.
+  // Not awaited: they only let later reads use the cached tree.
   for (const url of sheets) handInSheet(call, frame, url).catch(ignore);
   if (isDone) frame.wasSearched = true;
 }
@@ -34,7 +37,7 @@ async function handInSheet({ tab }: PageCall, frame: Frame, url: string): Promis
   if (!sheet.base64Encoded) await call.ask(frame, 'learnSheet', url, sheet.content);
 }
 
-/** False if some are left for the next time. */
+/** False if there were too many new nodes to hand over at once. */
 async function search(call: PageCall, frame: Frame, roots: (ElementId | null)[]): Promise<boolean> {
   if (roots.length === 0) return true;
   try {
@@ -66,12 +69,11 @@ async function inPageWorld(call: PageCall, frame: Frame, id: ElementId | null): 
 async function newClickTargets(call: PageCall, frame: Frame, objectId: string): Promise<number[]> {
   // With `pierce`, this lists the listeners of other contexts too, and the page then crashes at its next collection.
   const { listeners } = await call.send('DOMDebugger.getEventListeners', { objectId, depth: -1 }, frame);
-  const nodes = [...Map.groupBy(listeners, ({ backendNodeId }) => backendNodeId)].flatMap(([node, own]) =>
+  return [...Map.groupBy(listeners, ({ backendNodeId }) => backendNodeId)].flatMap(([node, own]) =>
     node && !frame.adopted.has(node) && own.length < ROOT_LISTENERS && own.some(({ type }) => CLICK_EVENTS.has(type))
       ? node
       : [],
   );
-  return nodes;
 }
 
 /** Fetching the whole tree is slow, so the markup is asked first whether there is a new closed root to find. */

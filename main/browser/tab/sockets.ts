@@ -6,11 +6,11 @@ import type { Frame, Frames } from './frames.ts';
 const MAX_READ_CHARS = 100_000;
 
 export interface TabMessage extends Omit<SocketMessage, 'id'> {
-  /** Absent if it has left already. */
+  /** Sends or drops a held message. Absent if the message has been sent already. */
   decide?(this: void, verdict: MessageVerdict): void;
 }
 
-/** A tab's WebSockets. While it is holding, a frame's messages wait for a verdict; a worker's cannot be held. */
+/** Reports what a tab sends on WebSockets, and can hold a frame's messages for a verdict. A worker's cannot be held. */
 export class Sockets {
   readonly #cdp: Cdp;
   readonly #frames: Frames;
@@ -61,7 +61,7 @@ export class Sockets {
     });
   }
 
-  /** A frame takes this in its turn, and so before any input that is sent afterwards. */
+  /** Needs no waiting: a frame handles commands in order, and so sees this before any later input. */
   setHolding(holds: boolean): void {
     if (holds || this.#holds) for (const frame of this.#frames.all) this.#tell(frame, 'holdSockets', holds);
     this.#holds = holds;

@@ -4,9 +4,11 @@ import type { Cdp } from './cdp.ts';
 import { clearOwnerWindow } from './private-electron.ts';
 
 const SIZE = { width: 1280, height: 800 };
-/** Calls come in runs, and starting to paint costs a frame or two. */
+/** The screencast outlasts a call by this long, as another usually follows and a new one costs a frame or two. */
 const KEEP_PAINTING_MS = 1000;
 const STALLED_MS = 3000;
+/** A document that streams may take any time to end, and may need frames meanwhile. */
+const LONGEST_PAUSE_MS = 1000;
 
 /**
  * Where a tab is drawn: a window that is never shown. Showing and then hiding a window would break its frames for
@@ -19,14 +21,20 @@ export class Surface {
   #shown = false;
   #users = 0;
   #stopping?: NodeJS.Timeout;
+  #pause?: NodeJS.Timeout;
+  #hasPaused = false;
 
   constructor(view: WebContentsView, cdp: Cdp) {
     this.view = view;
     this.#cdp = cdp;
     this.takeBack();
+    view.webContents.on('dom-ready', this.#endPause).on('did-navigate', () => {
+      this.#endPause();
+      this.#hasPaused = false;
+    });
   }
 
-  /** Whether the person has it in a window. */
+  /** Whether the person has the page in a visible window. */
   get shown(): boolean {
     return this.#shown;
   }
@@ -59,7 +67,21 @@ export class Surface {
     };
   }
 
-  /** On a busy machine, a capture now and then waits for a frame that never comes. A new screencast brings one. */
+  /** Each frame lays a half-parsed document out again, which adds a tenth to a large one's load. Once a document. */
+  pauseWhileParsing(): void {
+    if (this.#hasPaused || this.#users === 0) return;
+    this.#hasPaused = true;
+    this.#pause = setTimeout(this.#endPause, LONGEST_PAUSE_MS);
+    this.#cdp.send('Page.stopScreencast').catch(ignore);
+  }
+
+  readonly #endPause = (): void => {
+    if (this.#pause && (this.#users > 0 || this.#stopping)) this.#startScreencast();
+    clearTimeout(this.#pause);
+    this.#pause = undefined;
+  };
+
+  /** On a busy machine, a capture sometimes waits for a frame that never comes. A new screencast brings one. */
   async untilCaptured<Shot>(capture: Promise<Shot>): Promise<Shot> {
     using _painting = this.paint();
     using _nudges = setInterval(() => {
@@ -75,6 +97,7 @@ export class Surface {
 
   destroy(): void {
     clearTimeout(this.#stopping);
+    clearTimeout(this.#pause);
     if (!this.#host.isDestroyed()) this.#host.destroy();
   }
 }

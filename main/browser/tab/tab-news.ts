@@ -2,7 +2,7 @@ import { LIMITS } from '#app/contract/limits.ts';
 import { quote } from '#app/base/text.ts';
 import type { Download } from '#app/navigation/verdict.ts';
 
-/** What has happened in a tab, during a call or between calls, that no answer has told yet. */
+/** Notes about a tab that wait to be added to the next answer. */
 export class TabNews {
   readonly blockedHosts = new Set<string>();
   /** The origins of public pages that tried to reach this computer or its network. */

@@ -7,19 +7,19 @@ import type { Cdp } from './cdp.ts';
 const MAX_VALUES = 100;
 
 /**
- * What a tab's password, code and card fields have held, whoever put it there. It is kept in memory, and only while the
- * tab stays on the site: another site could list guesses, and see which one is cut.
+ * The values that a tab's password, code and card fields have held, so that answers can leave them out. They are kept
+ * in memory, and only while the tab stays on the site: another site could show guesses and see which is removed.
  */
 export class TabSecrets extends EventEmitter<{ password: [] }> {
-  /** The document has had a secret of the person's. It may keep one in a variable long after the field is gone. */
+  /** The person has typed a secret into this document, which may keep it in a variable after the field is gone. */
   holdsPersons = false;
   /** A caller's script has run in the document, or in one that can reach it. */
   scripted = false;
   readonly #isShown: () => boolean;
-  /** Those that the person typed, which a later page of the site may fill in again. */
+  /** The values that the person typed, which a later page of the site may fill in again. */
   readonly #persons = new Set<string>();
   readonly #places: SecretPlaces;
-  /** Whether each is distinctive. */
+  /** Each value, and whether it is distinctive: unlikely to occur in a page by chance. */
   readonly #values = new Map<string, boolean>();
   #filled = false;
   #site = '';
@@ -49,12 +49,12 @@ export class TabSecrets extends EventEmitter<{ password: [] }> {
     });
   }
 
-  /** The tab goes to another app, which did not type what it holds. */
+  /** Another app takes the tab over. What the first one typed is now guarded like the person's own secrets. */
   changeHands(): void {
     this.holdsPersons ||= this.#filled;
   }
 
-  /** The site may show this tab what was typed in that one. */
+  /** Copies another tab's secrets, which the same site may show in this one. */
   learnFrom(other: TabSecrets): void {
     for (const [value, distinctive] of other.#site === this.#site ? other.#values : [])
       if (distinctive) this.#values.set(value, true);
@@ -73,7 +73,7 @@ export class TabSecrets extends EventEmitter<{ password: [] }> {
     return value.length >= SHORTEST_SECRET_CHARS && this.#values.has(value);
   }
 
-  /** For text that is given in parts: a part of a secret could not be known in an answer. */
+  /** For text that will be split into parts. Half a secret could not be recognised afterwards. */
   cutFromText(text: string): string {
     return this.#now().cutFromText(text);
   }

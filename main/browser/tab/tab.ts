@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { EventEmitter, once } from 'node:events';
 import { setImmediate as nextTurn } from 'node:timers/promises';
-import { WebContentsView, type Session, type WebContents, type WebPreferences } from 'electron';
+import { WebContentsView, type Session, type WebContents } from 'electron';
 import { LIMITS } from '#app/contract/limits.ts';
 import type { Clip } from '#app/contract/page-transfer.ts';
 import type { Effects } from '#app/interfaces/page-actor.ts';
@@ -16,29 +16,21 @@ import type { RefNumbers } from '#app/store/ref-numbers.ts';
 import type { Ledger } from '#app/writes/ledger.ts';
 import { Cdp, type CdpRouter } from './cdp.ts';
 import { Dialogs } from './dialogs.ts';
+import { watchDocumentSize } from './document-size.ts';
 import { Frames, type Shot } from './frames.ts';
 import { NavigationState, type LoadFailure } from './navigation-state.ts';
 import { OpenedTabs } from './opened-tabs.ts';
 import { Refs } from './refs.ts';
 import { Reposting } from './reposting.ts';
 import { Sockets } from './sockets.ts';
+import { SITE_PREFERENCES, takeBlankView, type BlankView } from './spare-view.ts';
 import { Surface } from './surface.ts';
 import { TabNews } from './tab-news.ts';
 import { TabSecrets } from './tab-secrets.ts';
 import { Traffic } from './traffic.ts';
 
-export const SITE_PREFERENCES: WebPreferences = {
-  sandbox: true,
-  contextIsolation: true,
-  nodeIntegration: false,
-  spellcheck: false,
-  backgroundThrottling: false,
-  focusOnNavigation: false,
-  disableHtmlFullscreenWindowResize: true,
-  autoplayPolicy: 'user-gesture-required',
-};
-
 const PING_MS = 1000;
+const LARGE_DOCUMENT_BYTES = 200_000;
 
 /** What a tab needs of the partition that it lives in. */
 export interface TabPartition {
@@ -53,7 +45,7 @@ export interface TabPartition {
 
 export type TabState =
   | { is: 'showing' }
-  /** What it shows must not be read as the page that was asked for. A `blank` page may yet draw something. */
+  /** The last navigation failed, so what it shows must not be read as that page. A `blank` page may still draw. */
   | { is: 'lost'; reason: string; blank: boolean }
   | { is: 'crashed' }
   /** `because` completes "The tab was closed …". */
@@ -75,10 +67,10 @@ interface TabEvents {
   closed: [why: string];
 }
 
-/** One page of a session, and all that is known about it. */
+/** One page of a session. It owns the page's state, and the helpers that each follow one side of it. */
 export class Tab extends EventEmitter<TabEvents> {
   readonly id = randomUUID();
-  /** What its caller calls it. */
+  /** The short name that tools use, such as `t1`. */
   readonly name: string;
   readonly partition: TabPartition;
   readonly contents: WebContents;
@@ -98,10 +90,10 @@ export class Tab extends EventEmitter<TabEvents> {
   readonly news = new TabNews();
   readonly opener?: Tab;
   readonly opened: OpenedTabs<Tab> = new OpenedTabs();
-  /** Its caller's, which that caller's tabs share. */
+  /** A private clipboard, shared by one caller's tabs. */
   clipboard?: { content: Clip; tellIn(effects: Effects): void };
   lastShot?: Shot;
-  /** The last document that a call has seen, and how many there have been. */
+  /** The last document that a call has seen, and how many there have been, for `collectPastDocuments`. */
   documents?: { document: string | undefined; count: number };
   #state = EMPTY;
   #closingBecause?: string;
@@ -109,10 +101,10 @@ export class Tab extends EventEmitter<TabEvents> {
 
   constructor(partition: TabPartition, name: string, refNumbers: RefNumbers, opener?: Tab, popup?: WebContents) {
     super();
-    const view = new WebContentsView({
-      ...(popup && { webContents: popup }),
-      webPreferences: { ...SITE_PREFERENCES, session: partition.session },
-    });
+    const { session } = partition;
+    const blank = popup ? undefined : takeBlankView(session);
+    const view =
+      blank?.view ?? new WebContentsView({ webContents: popup, webPreferences: { ...SITE_PREFERENCES, session } });
     const contents = view.webContents;
     this.name = name;
     this.opener = opener;
@@ -141,7 +133,7 @@ export class Tab extends EventEmitter<TabEvents> {
     partition.add(this);
     this.#watch();
     if (popup) this.markShowing();
-    this.ready = this.#start(popup !== undefined);
+    this.ready = this.#start(blank);
     this.ready.catch(ignore);
   }
 
@@ -165,7 +157,7 @@ export class Tab extends EventEmitter<TabEvents> {
     return this.closed ? '' : this.contents.getURL() || 'about:blank';
   }
 
-  /** Its address as a caller may know it. */
+  /** Its address without secrets, as a caller may see it. */
   get shownUrl(): string {
     return this.secrets.cut(this.url);
   }
@@ -174,12 +166,12 @@ export class Tab extends EventEmitter<TabEvents> {
     if (this.closed) return '';
     const title = this.contents.getTitle();
     const bare = (address: string): string => address.replace(/^http:\/\//, '');
-    // Chromium calls a page with no title by its address, in which it has undone the escapes that delimit a secret.
+    // An untitled page gets its unescaped address as its title, in which a secret could no longer be found.
     const isAddress = /[?#]/.test(title) && bare(title).split(/[?#]/)[0] === bare(this.url).split(/[?#]/)[0];
     return clip(isAddress ? bare(this.shownUrl) : this.secrets.cut(title), 300);
   }
 
-  /** Why no question can be put to the page just now. */
+  /** Why the page cannot answer now: it is closed, crashed or showing a dialog. */
   get obstacle(): Failure | undefined {
     if (this.#state.is === 'closed')
       return new Failure('no_page', `The tab was closed ${this.#state.because}. Open a page with web_navigate.`);
@@ -233,7 +225,7 @@ export class Tab extends EventEmitter<TabEvents> {
     return true;
   }
 
-  /** Ends the document, whatever it is doing or would ask. */
+  /** Unloads the document, even if it is frozen or has unsaved work. */
   async leave(): Promise<void> {
     this.dialogs.answer(false);
     this.dialogs.mayLeave = true;
@@ -251,7 +243,7 @@ export class Tab extends EventEmitter<TabEvents> {
     await this.pastCrash();
   }
 
-  /** Code that a crash wakes runs inside Chromium's report of it, where a navigation would bring down the whole app. */
+  /** Waits until Chromium has finished reporting a crash. A navigation from inside that report crashes the app. */
   async pastCrash(): Promise<void> {
     if (this.#state.is === 'crashed') await nextTurn();
   }
@@ -260,7 +252,7 @@ export class Tab extends EventEmitter<TabEvents> {
     if (this.#end(why)) this.#destroy();
   }
 
-  /** Closes it whatever its page says. True if the page would have asked first, as one with unsaved work does. */
+  /** Closes it despite `beforeunload`. True if the page would have asked first, as one with unsaved work does. */
   async closePastGuard(why: string): Promise<boolean> {
     const { contents } = this;
     const guard = { asked: this.dialogs.open?.type === 'beforeunload' };
@@ -311,11 +303,10 @@ export class Tab extends EventEmitter<TabEvents> {
     this.surface.destroy();
   }
 
-  async #start(isPopup: boolean): Promise<void> {
-    if (isPopup) return this.frames.start(true);
-    // The debugger's commands do not reach a view that has loaded nothing.
-    const prepared = once(this.contents, 'did-navigate').then(() => this.frames.start(false));
-    await Promise.all([this.contents.loadURL('about:blank'), prepared]);
+  /** A popup comes with a document of its own, and so has no blank one. */
+  async #start(blank: BlankView | undefined): Promise<void> {
+    if (!blank) return this.frames.start(true);
+    await Promise.all([blank.loaded, blank.committed.then(() => this.frames.start(false))]);
   }
 
   #watch(): void {
@@ -325,7 +316,6 @@ export class Tab extends EventEmitter<TabEvents> {
     contents.on('did-navigate', (_event, url) => {
       if (this.#state.is === 'crashed') this.#state = EMPTY;
       if (url !== 'about:blank') this.markShowing();
-      documentBytes = 0;
       this.refs.forgetGone();
       changed();
     });
@@ -338,21 +328,14 @@ export class Tab extends EventEmitter<TabEvents> {
       this.#interrupt();
     });
     contents.on('destroyed', () => this.close(this.#closingBecause ?? 'by its page'));
-    // With no listener, Electron picks the first device.
+    // With no listener, Electron would give the page the first device that it finds.
     contents.on('select-bluetooth-device', (event, _devices, choose) => {
       event.preventDefault();
       choose('');
     });
-
-    let documentBytes = 0;
-    let documentRequest = '';
-    cdp.on('Page.frameNavigated', ({ frame }) => {
-      if (frame.id === this.frames.mainFrameId)
-        documentRequest = frame.mimeType.startsWith('text/') ? frame.loaderId : '';
-    });
-    cdp.on('Network.dataReceived', ({ requestId, dataLength }) => {
-      if (requestId !== documentRequest || (documentBytes += dataLength) <= LIMITS.documentBytes) return;
-      documentRequest = '';
+    watchDocumentSize(cdp, (bytes) => {
+      if (bytes > LARGE_DOCUMENT_BYTES && !this.navigation.parsed) this.surface.pauseWhileParsing();
+      if (bytes <= LIMITS.documentBytes) return;
       this.navigation.failure = { netError: 'ERR_FILE_TOO_BIG', url: this.url };
       contents.stop();
       this.wake();

@@ -32,23 +32,23 @@ interface Request {
   loaderId: string;
   startedAt: number;
   awaited: boolean;
-  /** Its response has come, and nothing has asked for the body. */
+  /** Its response has come, but the page has not asked for the body. */
   unread?: boolean;
 }
 
 /** A tab's requests in flight, and what has gone wrong in it lately. */
 export class Traffic {
   readonly problems: (Problem & { at: number })[] = [];
-  /** When the current document came. */
+  /** When the current document was requested. */
   documentAt = 0;
   /** When a request last started or ended. */
   lastActiveAt = 0;
   /** The first uncaught error of the current document. */
   scriptError?: string;
-  /** Those that the current document has asked for something. */
+  /** The origins that the current document has sent requests to. */
   readonly origins = new Set<string>();
   readonly #requests = new Map<string, Request>();
-  /** By address. Electron's download has its type, but not the charset that came with it. */
+  /** Keyed by address. Electron gives a download's MIME type, but not its charset. */
   readonly #charsets = new Map<string, string>();
 
   constructor(cdp: Cdp, wake: () => void) {
@@ -65,7 +65,7 @@ export class Traffic {
       if (this.origins.size < MAX_ORIGINS) this.origins.add(new URL(url).origin);
       this.lastActiveAt = performance.now();
       const startedAt = this.#requests.get(requestId)?.startedAt ?? this.lastActiveAt;
-      // A worker's script has no loader, and a shared worker's end is told only to that worker.
+      // A worker's script (it has no loader) is not awaited: a shared worker's load ends unseen by the page.
       this.#requests.set(requestId, {
         url,
         method,
@@ -82,7 +82,7 @@ export class Traffic {
       if (type !== 'Fetch' || !request) return;
       const headers = Object.entries(response.headers).join('\n');
       if (response.status === 204 || /^content-length,0$/im.test(headers)) return end(requestId);
-      // Chromium leaves such a body unfetched, and reports no end, until it is read. A worker's reading goes unseen.
+      // Chromium reports no end of a no-store body until the page reads it. Whether a worker does cannot be seen.
       if (!/^cache-control,.*no-store/im.test(headers) || (request.loaderId === '' && response.status < 400)) return;
       request.unread = true;
       this.lastActiveAt = performance.now();
@@ -130,7 +130,7 @@ export class Traffic {
     });
   }
 
-  /** Requests that may yet change the page, of those begun since then. */
+  /** How many requests that began since `time` may still change the page. */
   pendingSince(time = 0): number {
     return this.#requests
       .values()
@@ -149,7 +149,7 @@ export class Traffic {
     if (this.#charsets.size > MAX_CHARSETS) this.#charsets.delete(this.#charsets.keys().next().value as string);
   }
 
-  /** The one that a document or a download was last said to have. */
+  /** The charset that the server last declared for a document or a download. */
   charsetOf(url: string): string | undefined {
     return url.startsWith('data:') ? CHARSET.exec(url.split(',', 1).join())?.[1] : this.#charsets.get(withoutHash(url));
   }
