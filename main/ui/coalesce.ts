@@ -1,4 +1,4 @@
-/** Gives a request that runs once, `delayMs` after the first of any number. Between requests it holds no timer. */
+/** Returns a function that schedules `run` for `delayMs` later. Further calls in that time share the one run. */
 export function coalesce(delayMs: number, run: () => void): () => void {
   let timer: NodeJS.Timeout | undefined;
   return () => {

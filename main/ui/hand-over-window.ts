@@ -1,66 +1,53 @@
-import { app, BaseWindow, nativeTheme, screen, WebContentsView } from 'electron';
+import { BaseWindow, screen, type WebContentsView } from 'electron';
 import { barMessageSchema, type BarMessage, type BarState } from '#app/contract/hand-over.ts';
-import { ignore } from '#app/base/async.ts';
 import type { Tab } from '../browser/tab/tab.ts';
-import { destroyOnClose } from './destroy-on-close.ts';
-import { lendPage, showEditMenu } from './lent-page.ts';
-import { keepOnOwnPage, ownPagePreferences, ownPageUrl } from './own-page.ts';
+import { addControlsView } from './controls-view.ts';
+import { lendPage } from './lend-page.ts';
+import { activateApp, destroyOnClose, windowBackground } from './windows.ts';
 
 const SIZES = { page: { width: 1040, height: 820 }, popup: { width: 560, height: 700 } };
-const OFFER_WIDTH_PX = 620;
+const BAR_ONLY_WIDTH_PX = 620;
 const MARGIN_PX = 24;
 
 interface Listeners {
-  onMessage(message: BarMessage): void;
-  onTouch(): void;
-  /** The person closed the window. */
-  onClosed(): void;
+  onMessage(this: void, message: BarMessage): void;
+  /** Any mouse or keyboard input, in the page or the bar. */
+  onInput(this: void): void;
+  onClosed(this: void): void;
 }
 
-/** A tab's own view in a real window, under a bar that is a page of its own, which the site cannot reach or cover. */
+/** The window in which the person signs in or takes over: a tab's page, under Perch's bar. */
 export class HandOverWindow {
   readonly #window: BaseWindow;
-  /** The keyboard belongs to the site, so that the person can start typing. */
-  readonly #bar = new WebContentsView({
-    webPreferences: { ...ownPagePreferences('hand-over'), focusOnNavigation: false },
-  });
-  readonly #lent = new DisposableStack();
+  readonly #bar: WebContentsView;
+  /** Disposed of once the page has left the window. */
+  readonly #pageLoan = new DisposableStack();
   readonly #tab: Tab;
   #barHeightPx = 104;
-  #aside = false;
+  #isInCorner = false;
 
-  constructor(tab: Tab, isPopup: boolean, listeners: Listeners) {
+  constructor(tab: Tab, isPopup: boolean, { onMessage, onInput, onClosed }: Listeners) {
     const window = new BaseWindow({
       ...SIZES[isPopup ? 'popup' : 'page'],
       minWidth: 480,
       title: 'Perch',
-      backgroundColor: nativeTheme.shouldUseDarkColors ? '#1c1c1e' : '#f6f6f7',
+      backgroundColor: windowBackground(),
     });
-    const bar = this.#bar.webContents;
     this.#window = window;
     this.#tab = tab;
-    keepOnOwnPage(bar);
-    // Each view's own IPC hears that view alone.
-    bar.ipc.on('bar:message', (_event, sent) => {
+    this.#bar = addControlsView(window, 'hand-over', onInput);
+    this.#bar.webContents.ipc.on('bar:message', (_event, sent) => {
       const message = barMessageSchema.safeParse(sent).data;
       if (message?.do === 'resize') {
         this.#barHeightPx = Math.ceil(message.heightPx);
         this.#layOut();
-      } else if (message) listeners.onMessage(message);
+      } else if (message) onMessage(message);
     });
-    bar
-      .on('context-menu', (_event, params) => showEditMenu(window, bar, params))
-      .on('input-event', () => listeners.onTouch());
-    bar.loadURL(ownPageUrl('hand-over')).catch(ignore);
-    window.contentView.addChildView(this.#bar);
-    this.#lent.use(lendPage(tab, window, () => listeners.onTouch()));
+    this.#pageLoan.use(lendPage(tab, window, onInput));
     window.on('resize', () => this.#layOut());
     window.on('close', () => this.returnPage());
     destroyOnClose(window);
-    window.on('closed', () => {
-      bar.close();
-      listeners.onClosed();
-    });
+    window.on('closed', onClosed);
     this.#layOut();
     this.raise();
   }
@@ -77,25 +64,24 @@ export class HandOverWindow {
 
   raise(): void {
     if (this.#window.isDestroyed()) return;
-    // An app with no Dock icon is not brought forward by showing a window.
-    if (process.platform === 'darwin') app.focus({ steal: true });
+    activateApp();
     this.#window.show();
-    (this.#lent.disposed ? this.#bar.webContents : this.#tab.contents).focus();
+    (this.#pageLoan.disposed ? this.#bar.webContents : this.#tab.contents).focus();
   }
 
-  /** Gives the page back to its hidden window. The bar stays. */
+  /** Moves the page back to its hidden window. The bar stays. */
   returnPage(): void {
-    this.#lent.dispose();
+    this.#pageLoan.dispose();
   }
 
-  /** While the person is in another browser, the bar waits above it, in a corner. */
-  standAside(aside: boolean): void {
+  /** While the person uses another browser, the bar floats above it in a corner of the screen. */
+  floatInCorner(inCorner: boolean): void {
     if (this.#window.isDestroyed()) return;
-    const comesBack = this.#aside && !aside;
-    this.#aside = aside;
-    this.#window.setAlwaysOnTop(aside);
+    const leavesCorner = this.#isInCorner && !inCorner;
+    this.#isInCorner = inCorner;
+    this.#window.setAlwaysOnTop(inCorner);
     this.#layOut();
-    if (comesBack) this.#window.center();
+    if (leavesCorner) this.#window.center();
   }
 
   close(): void {
@@ -105,11 +91,11 @@ export class HandOverWindow {
 
   #layOut(): void {
     if (this.#window.isDestroyed()) return;
-    if (this.#lent.disposed) this.#window.setContentSize(OFFER_WIDTH_PX, this.#barHeightPx);
-    if (this.#aside) this.#moveToCorner();
+    if (this.#pageLoan.disposed) this.#window.setContentSize(BAR_ONLY_WIDTH_PX, this.#barHeightPx);
+    if (this.#isInCorner) this.#moveToCorner();
     const { width, height } = this.#window.getContentBounds();
     this.#bar.setBounds({ x: 0, y: 0, width, height: this.#barHeightPx });
-    if (!this.#lent.disposed)
+    if (!this.#pageLoan.disposed)
       this.#tab.surface.view.setBounds({
         x: 0,
         y: this.#barHeightPx,
@@ -119,8 +105,8 @@ export class HandOverWindow {
   }
 
   #moveToCorner(): void {
-    const own = this.#window.getBounds();
-    const { x, y, width, height } = screen.getDisplayMatching(own).workArea;
-    this.#window.setPosition(x + width - own.width - MARGIN_PX, y + height - own.height - MARGIN_PX);
+    const bounds = this.#window.getBounds();
+    const { x, y, width, height } = screen.getDisplayMatching(bounds).workArea;
+    this.#window.setPosition(x + width - bounds.width - MARGIN_PX, y + height - bounds.height - MARGIN_PX);
   }
 }

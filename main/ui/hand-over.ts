@@ -8,7 +8,6 @@ import {
   type RunningBrowser,
 } from '#app/settings/installed-browsers.ts';
 import { Failure, messageOf } from '#app/base/failure.ts';
-import { explainNetError } from '#app/navigation/net-errors.ts';
 import type { Located } from '#app/interfaces/page-reader.ts';
 import { sessionSettings } from '#app/settings/edit.ts';
 import { allowlistEntryFor } from '#app/addresses/site.ts';
@@ -19,54 +18,57 @@ import type { HandOver, Presentation } from '../browser/sessions/hand-over.ts';
 import { refusesThisBrowser, wantsPasskey } from '../browser/sessions/sign-in/trouble.ts';
 import type { Tab } from '../browser/tab/tab.ts';
 import { HandOverWindow } from './hand-over-window.ts';
+import { addressState, dialogQuestion, loadWarning } from './page-state.ts';
 
-const OFFER_MS = 60_000;
-/** Many sign-in pages change without loading. */
-const LOOK_AGAIN_MS = 1500;
+/** The window closes by itself if its final question goes unanswered for this long. */
+const FINAL_QUESTION_MS = 60_000;
+/** Many sign-in pages change without loading, so they are checked on a timer too. */
+const RECHECK_MS = 1500;
 
 type Answer = Extract<BarMessage, { do: 'answer' }>;
 
 export function presentHandOver(handOver: HandOver, settings: SettingsStore): Presentation {
-  return new Visit(handOver, handOver.tab, settings);
+  return new HandOverController(handOver, handOver.tab, settings);
 }
 
-/** The person's visit to one page of a hand-over: the first, or a popup that it opened. */
-class Visit implements Presentation {
+/** Runs the window for one page of a hand-over, the first or a popup: fills its bar, and handles the bar's buttons. */
+class HandOverController implements Presentation {
   readonly #handOver: HandOver;
   readonly #tab: Tab;
   readonly #settings: SettingsStore;
   readonly #window: HandOverWindow;
-  readonly #listening = new DisposableStack();
-  readonly #blocked: Set<string>;
+  readonly #subscriptions = new DisposableStack();
+  readonly #blockedHosts: Set<string>;
   readonly #otherBrowser?: OtherBrowser;
   readonly #everydayBrowsers: RunningBrowser[];
-  #asked?: { question: Question; answer(answer: Answer): void | Promise<void> };
+  /** Perch's own open question. It takes precedence over a dialog of the page's. */
+  #pending?: { question: Question; answer(answer: Answer): void | Promise<void> };
   #warning?: string;
   #urgesOtherBrowser = false;
-  /** The bar as it last stood with a page under it. */
-  #state?: BarState;
+  /** Kept so that the final question can still be drawn after the hand-over has ended. */
+  #lastState?: BarState;
 
   constructor(handOver: HandOver, tab: Tab, settings: SettingsStore) {
     const isPopup = tab !== handOver.tab;
     this.#handOver = handOver;
     this.#tab = tab;
     this.#settings = settings;
-    this.#blocked = new Set(tab.news.blockedHosts);
+    this.#blockedHosts = new Set(tab.news.blockedHosts);
     if (handOver.terms.url) this.#otherBrowser = offeredBrowser(settings.current.sign_in_browser);
     this.#everydayBrowsers = handOver.terms.url ? everydayBrowsers() : [];
     this.#window = new HandOverWindow(tab, isPopup, {
-      onMessage: (message) => void this.#obey(message).catch((error: unknown) => this.#warn(messageOf(error))),
-      onTouch: () => handOver.touch(),
+      onMessage: (message) => void this.#handle(message).catch((error: unknown) => this.#warn(messageOf(error))),
+      onInput: () => handOver.touch(),
       onClosed: () => {
-        if (this.#listening.disposed) return;
+        if (this.#subscriptions.disposed) return;
         if (isPopup) tab.close('by the user');
         else handOver.cancel();
       },
     });
     this.#listen();
-    this.#followStep();
-    void this.#lookForTrouble();
-    // The challenge that was turned down while nobody could see it comes again.
+    this.#showStep();
+    void this.#checkPage();
+    // An HTTP authentication challenge is refused while the tab is hidden. Reloading brings it back.
     if (!isPopup && !handOver.step && tab.navigation.status === 401) tab.contents.reload();
     void handOver.outcome.then((outcome) => this.#end(isPopup ? undefined : outcome));
   }
@@ -80,19 +82,19 @@ class Visit implements Presentation {
     const { contents } = tab;
     const draw = (): void => this.#draw();
     const onBlocked = (host: string): void => {
-      // Another browser calls its maker too.
-      if (this.#blocked.size < (this.#handOver.step ? 200 : 20)) this.#blocked.add(host);
+      // The limit is higher for an external browser, which also contacts many of its vendor's hosts.
+      if (this.#blockedHosts.size < (this.#handOver.step ? 200 : 20)) this.#blockedHosts.add(host);
       draw();
     };
     const onPopup = (popup: Tab): void => {
       if (this.#handOver.step) return;
       this.#handOver.follow(popup);
-      new Visit(this.#handOver, popup, this.#settings).raise();
+      new HandOverController(this.#handOver, popup, this.#settings).raise();
     };
-    const onLoaded = (): void => void this.#lookForTrouble();
-    const onStep = (): void => this.#followStep();
+    const onLoaded = (): void => void this.#checkPage();
+    const onStep = (): void => this.#showStep();
     const onClosed = (): void => this.#end(undefined);
-    const looking = this.#handOver.terms.signsIn ? setInterval(onLoaded, LOOK_AGAIN_MS) : undefined;
+    const checkTimer = this.#handOver.terms.signsIn ? setInterval(onLoaded, RECHECK_MS) : undefined;
     const onLogin = (
       event: Event,
       details: { firstAuthAttempt?: boolean; url: string },
@@ -109,15 +111,15 @@ class Visit implements Presentation {
     tab.on('change', draw).on('blocked', onBlocked).on('popup', onPopup).on('closed', onClosed);
     contents.on('did-stop-loading', onLoaded).on('login', onLogin);
     this.#handOver.setMaxListeners(0).on('step', onStep).offer.setMaxListeners(0).on('change', draw);
-    this.#listening.defer(() => {
-      clearInterval(looking);
+    this.#subscriptions.defer(() => {
+      clearInterval(checkTimer);
       this.#handOver.off('step', onStep).offer.off('change', draw);
       tab.off('change', draw).off('blocked', onBlocked).off('popup', onPopup).off('closed', onClosed);
       contents.off('did-stop-loading', onLoaded).off('login', onLogin);
     });
   }
 
-  async #obey(message: BarMessage): Promise<void> {
+  async #handle(message: BarMessage): Promise<void> {
     const tab = this.#tab;
     const handOver = this.#handOver;
     switch (message.do) {
@@ -144,7 +146,7 @@ class Visit implements Presentation {
       case 'keep':
         return handOver.keep(message.sites);
       case 'allow':
-        if (!this.#blocked.delete(message.host)) break;
+        if (!this.#blockedHosts.delete(message.host)) break;
         await this.#settings.allowHost(handOver.terms.session.name, message.host);
         if (tab.navigation.failure) tab.contents.reload();
         break;
@@ -162,137 +164,125 @@ class Visit implements Presentation {
 
   async #answer(answer: Answer): Promise<void> {
     const tab = this.#tab;
-    const asked = this.#asked;
-    this.#asked = undefined;
-    if (asked) return asked.answer(answer);
-    const leave = answer.accept && tab.dialogs.open?.type === 'beforeunload' ? wayOut(tab) : undefined;
+    const pending = this.#pending;
+    this.#pending = undefined;
+    if (pending) return pending.answer(answer);
+    const retryNavigation = answer.accept && tab.dialogs.open?.type === 'beforeunload' ? wayOut(tab) : undefined;
     tab.dialogs.answer(answer.accept, answer.text);
-    await leave?.();
+    await retryNavigation?.();
     tab.contents.focus();
   }
 
   #ask(question: Question, answer: (answer: Answer) => void | Promise<void>): void {
     this.#withdrawQuestion();
-    this.#asked = { question, answer };
+    this.#pending = { question, answer };
     this.#draw();
   }
 
   #withdrawQuestion(): void {
-    void this.#asked?.answer({ do: 'answer', accept: false });
-    this.#asked = undefined;
+    void this.#pending?.answer({ do: 'answer', accept: false });
+    this.#pending = undefined;
   }
 
-  /** The page leaves the window with the first step, and popups go. */
-  #followStep(): void {
+  /** A sign-in step takes place away from the page, so the first one removes the page and closes its popups. */
+  #showStep(): void {
     const { step, tab } = this.#handOver;
     if (!step) return;
     if (this.#tab !== tab) return this.#tab.close('by the user');
     this.#withdrawQuestion();
     this.#window.returnPage();
-    this.#window.standAside(step.at === 'elsewhere' || step.at === 'connecting');
+    this.#window.floatInCorner(step.at === 'elsewhere' || step.at === 'connecting');
     if (step.at === 'choosing') this.#window.raise();
     this.#warning = undefined;
     this.#draw();
   }
 
   #warn(warning: string | undefined, urgesOtherBrowser = false): void {
-    // Drawing a question takes the keyboard, so a look that finds nothing new draws nothing.
+    // Drawing moves the focus to any open question, so do not redraw for an unchanged warning.
     if (warning === this.#warning) return;
     this.#urgesOtherBrowser = urgesOtherBrowser;
     this.#warning = warning;
     this.#draw();
   }
 
-  async #lookForTrouble(): Promise<void> {
+  async #checkPage(): Promise<void> {
     const tab = this.#tab;
-    const { failure } = tab.navigation;
     if (this.#handOver.step) return;
-    if (failure) {
-      const ending = tab.partition.guard.explain(failure);
-      return this.#warn(
-        ending.kind === 'failed'
-          ? `The page did not load: ${explainNetError(ending.netError)}.`
-          : 'Perch did not let this page load.',
-      );
-    }
+    if (tab.navigation.failure) return this.#warn(loadWarning(tab));
     const trouble = await this.#handOver.look(tab, async (call) => {
       if (await refusesThisBrowser(call)) return 'This provider refuses browsers that are part of an app.';
       return (await wantsPasskey(call)) ? 'This page asks for a passkey, which Perch’s window cannot reach.' : '';
     });
-    if (this.#handOver.step || this.#listening.disposed) return;
+    if (this.#handOver.step || this.#subscriptions.disposed) return;
     const other = this.#otherBrowser;
-    const way = other
+    const remedy = other
       ? `Sign in with ${other.name}, and Perch brings the login over.`
       : `Pick another way to sign in${this.#handOver.terms.url ? ', or install Chrome, Edge or Brave and start again' : ''}.`;
-    this.#warn(trouble ? `${trouble} ${way}` : undefined, Boolean(trouble));
+    this.#warn(trouble ? `${trouble} ${remedy}` : undefined, Boolean(trouble));
   }
 
   #draw(): void {
-    const tab = this.#tab;
-    if (!this.#listening.disposed) {
-      const { session, kind, asker } = this.#handOver.terms;
-      const { step } = this.#handOver;
-      const url = URL.parse(tab.url);
-      const history = tab.contents.navigationHistory;
-      const { type, message = '', initialText = '' } = tab.dialogs.open ?? {};
-      // Hosts that no list of the person's keeps out, such as local ones for a remote caller, cannot be allowed here.
-      const allowable = [...this.#blocked].filter((host) => this.#settings.keepsOut(session.name, host));
-      this.#state = {
-        isPopup: tab !== this.#handOver.tab,
-        kind,
-        session: session.name,
-        site: this.#handOver.site,
-        asker: asker && { ...asker, reason: asker.reason && clip(asker.reason, 300) },
-        origin: url?.origin === 'null' ? 'about:blank' : (url?.origin ?? ''),
-        secure: url?.protocol === 'https:' && !tab.navigation.failure,
-        canGoBack: (history.getAllEntries()[history.getActiveIndex() - 1]?.url ?? 'about:blank') !== 'about:blank',
-        warning: this.#warning,
-        otherBrowser: this.#otherBrowser && { name: this.#otherBrowser.name, urged: this.#urgesOtherBrowser },
-        everydayBrowsers: this.#everydayBrowsers.map(({ name }) => name),
-        step,
-        remember: this.#handOver.offer.view,
-        blockedHosts: allowable,
-        ...(kind === 'login' &&
-          !this.#settings.current.confirm_changes && {
-            confirmsChanges: sessionSettings(this.#settings.current, session.name).confirm_changes,
-          }),
-        question: step ? undefined : type && { kind: 'dialog', type, message, initialText },
-      };
-    }
-    if (!this.#state) return;
-    const question = this.#asked?.question ?? this.#state.question;
-    this.#window.draw({ ...this.#state, question, advice: this.#handOver.advice });
+    if (!this.#subscriptions.disposed) this.#lastState = this.#currentState();
+    if (!this.#lastState) return;
+    const question = this.#pending?.question ?? this.#lastState.question;
+    this.#window.draw({ ...this.#lastState, question, advice: this.#handOver.advice });
     if (question) this.#window.focusBar();
   }
 
+  #currentState(): BarState {
+    const tab = this.#tab;
+    const { terms, step, site, offer } = this.#handOver;
+    const { session, kind, asker } = terms;
+    const settings = this.#settings.current;
+    return {
+      ...addressState(tab),
+      isPopup: tab !== this.#handOver.tab,
+      kind,
+      session: session.name,
+      site,
+      asker: asker && { ...asker, reason: asker.reason && clip(asker.reason, 300) },
+      warning: this.#warning,
+      otherBrowser: this.#otherBrowser && { name: this.#otherBrowser.name, urged: this.#urgesOtherBrowser },
+      everydayBrowsers: this.#everydayBrowsers.map(({ name }) => name),
+      step,
+      remember: offer.view,
+      // Only a host that an allowlist blocked can be allowed here, not a local address refused to a cloud app.
+      blockedHosts: [...this.#blockedHosts].filter((host) => this.#settings.keepsOut(session.name, host)),
+      ...(kind === 'login' &&
+        !settings.confirm_changes && { confirmsChanges: sessionSettings(settings, session.name).confirm_changes }),
+      question: step ? undefined : dialogQuestion(tab),
+    };
+  }
+
   #end(outcome: Located | Failure | undefined): void {
-    if (this.#listening.disposed) return;
+    if (this.#subscriptions.disposed) return;
     const { session, kind, asker, keep } = this.#handOver.terms;
-    this.#listening.dispose();
+    this.#subscriptions.dispose();
     this.#withdrawQuestion();
     if (this.#tab.dialogs.open?.type === 'alert') this.#tab.dialogs.answer(true);
     this.#window.returnPage();
-    this.#window.standAside(false);
+    this.#window.floatInCorner(false);
     const { step, wasStopped, advice } = this.#handOver;
     if (outcome instanceof Failure) {
-      // A person who began the sign-in hears of it where they did.
+      // If the person started the sign-in, the panel or the command reports the failure instead.
       if (wasStopped ? advice.length === 0 : !asker || !step) return this.#window.close();
-      return this.#askLast({ kind: 'failed', message: wasStopped ? '' : outcome.message }, async () => undefined);
+      return this.#askAndClose({ kind: 'failed', message: wasStopped ? '' : outcome.message });
     }
     if (!outcome || kind !== 'login' || keep) return this.#window.close();
     if (sessionSettings(this.#settings.current, session.name).allowlist)
-      return advice.length > 0 ? this.#askLast({ kind: 'saved' }, async () => undefined) : this.#window.close();
+      return advice.length > 0 ? this.#askAndClose({ kind: 'saved' }) : this.#window.close();
     const sites = [...new Set([...this.#handOver.origins].map(allowlistEntryFor))];
-    this.#askLast({ kind: 'keep-to-sites', sites }, () =>
+    this.#askAndClose({ kind: 'keep-to-sites', sites }, () =>
       this.#settings.set(`sessions.${session.name}.allowlist`, sites),
     );
   }
 
-  #askLast(question: Question, onYes: () => Promise<unknown>): void {
-    const timer = setTimeout(() => this.#window.close(), OFFER_MS);
+  /** Asks a question that closes the window when it is answered. */
+  #askAndClose(question: Question, onYes?: () => Promise<unknown>): void {
+    const timer = setTimeout(() => this.#window.close(), FINAL_QUESTION_MS);
     this.#ask(question, async ({ accept }) => {
       clearTimeout(timer);
-      if (accept) await onYes();
+      if (accept) await onYes?.();
       this.#window.close();
     });
   }

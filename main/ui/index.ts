@@ -2,16 +2,16 @@ import { dialog, Menu } from 'electron';
 import type { Route } from '#app/contract/panel.ts';
 import { messageOf } from '#app/base/failure.ts';
 import { coalesce } from './coalesce.ts';
-import { notifyPerson } from './notifications.ts';
+import { startNotifications } from './notifications.ts';
 import { openAtLogin } from './open-at-login.ts';
 import { Panel } from './panel.ts';
 import { runPanelCommand } from './panel-commands.ts';
 import type { UiParts } from './parts.ts';
 import { PerchTray } from './tray.ts';
-import { seeTo, type TrayActions } from './tray-menu.ts';
+import { openAlert, type TrayActions } from './tray-menu.ts';
 
 const REDRAW_DELAY_MS = 120;
-/** The icon stays at work across the gaps between an app's calls, so that it does not flicker. */
+/** The icon shows "working" for this long after a call, so that it does not flicker between calls. */
 const STILL_WORKING_MS = 2000;
 
 export interface Ui {
@@ -19,7 +19,7 @@ export interface Ui {
   close(this: void): void;
 }
 
-/** macOS sends ⌘C, ⌘V and ⌘W to a window only through these roles. Elsewhere a menu would be a bar in each window. */
+/** macOS sends ⌘C, ⌘V and ⌘W to a window only through these roles. Elsewhere they would add a menu bar to each. */
 function setApplicationMenu(): void {
   const roles = ['appMenu', 'fileMenu', 'editMenu', 'windowMenu'] as const;
   Menu.setApplicationMenu(
@@ -27,7 +27,7 @@ function setApplicationMenu(): void {
   );
 }
 
-function tell(problem: string): void {
+function showProblem(problem: string): void {
   void dialog.showMessageBox({ type: 'warning', message: 'Perch could not finish that', detail: problem });
 }
 
@@ -37,13 +37,13 @@ export function startUi(parts: UiParts): Ui {
   setApplicationMenu();
 
   const panel = new Panel(parts);
-  const open = (route?: Route): void => void panel.open(route).catch((error) => tell(messageOf(error)));
+  const open = (route?: Route): void => void panel.open(route).catch((error) => showProblem(messageOf(error)));
   const actions: TrayActions = {
     open,
     run(command, input) {
       const { signal } = new AbortController();
       void runPanelCommand(parts, { command, input }, signal).then(
-        (reply) => reply.ok || reply.error === 'cancelled_by_person' || tell(reply.message),
+        (reply) => reply.ok || reply.error === 'cancelled_by_person' || showProblem(reply.message),
       );
     },
   };
@@ -69,14 +69,14 @@ export function startUi(parts: UiParts): Ui {
     panel.refresh();
   };
 
-  const ofChores = [chores.alerts, chores.scheduler, chores.recipes.runner];
-  for (const source of [oversight, sessions, calls, connector, parts.notices, openAtLogin, ...ofChores])
+  const choreSources = [chores.alerts, chores.scheduler, chores.recipes.runner];
+  for (const source of [oversight, sessions, calls, connector, parts.notices, openAtLogin, ...choreSources])
     source.on('change', changed);
   parts.settings.follow(changed);
-  notifyPerson(parts, {
+  startNotifications(parts, {
     openPanel: () => open(),
-    seeTo: (alert) => seeTo(alert, actions),
-    showPanel: () => void panel.showInactive().catch((error) => tell(messageOf(error))),
+    openAlert: (alert) => openAlert(alert, actions),
+    showPanel: () => void panel.showInactive().catch((error) => showProblem(messageOf(error))),
     isPanelInFront: () => panel.isInFront,
   });
   oversight.log.on('row', () => {
@@ -87,7 +87,7 @@ export function startUi(parts: UiParts): Ui {
     }, STILL_WORKING_MS).unref();
     changed();
   });
-  // A cloud app can ask only while pairing is open, so the person is waiting for this, with a code in their browser.
+  // Open the panel for a cloud app's new request. One can only arrive during pairing, so the person expects it.
   let knownConsents: string[] = [];
   connector.on('change', () => {
     const { consents } = connector.view();

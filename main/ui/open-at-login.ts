@@ -11,13 +11,14 @@ class OpenAtLogin extends EventEmitter<{ change: [] }> {
     return (this.#value ??= app.getLoginItemSettings().openAtLogin);
   }
 
+  /** Whether the system launched this process at login. */
   get startedThisRun(): boolean {
     return this.value === true && app.getLoginItemSettings().wasOpenedAtLogin;
   }
 
   set(open: boolean): void {
     app.setLoginItemSettings({ openAtLogin: open });
-    // Asked anew, because the system may have refused.
+    // Read it again next time, because the system may have refused.
     this.#value = undefined;
     this.emit('change');
   }

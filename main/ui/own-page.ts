@@ -1,3 +1,4 @@
+/** Serves the pages in `renderer/` to Perch's own windows, and locks them down. */
 import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { app, session, type Session, type WebContents, type WebPreferences } from 'electron';
@@ -5,33 +6,33 @@ import { app, session, type Session, type WebContents, type WebPreferences } fro
 /** The folders of `renderer/`. */
 type PageName = 'panel' | 'hand-over' | 'recorder';
 
-const TYPES = new Map([
+const CONTENT_TYPES = new Map([
   ['', 'text/html'],
   ['index.js', 'text/javascript'],
   ['index.css', 'text/css'],
 ]);
-const POLICY =
+const CSP =
   "default-src 'none'; script-src 'self'; style-src 'self'; img-src data:; base-uri 'none'; form-action 'none'; " +
   "require-trusted-types-for 'script'; trusted-types 'none'";
 
-/** Answered from the app's own files. An origin of its own keeps `file:` and all that it reaches out of the CSP. */
+/** A made-up origin, served from the app's files. With `file:` URLs, the CSP's 'self' would cover every local file. */
 export function ownPageUrl(name: PageName): string {
   return `https://${name}.perch.invalid/`;
 }
 
-/** In memory, with no permission and no way to the network. */
+/** An in-memory session with no permissions and no network access. */
 function ownSession(name: PageName): Session {
   const own = session.fromPartition(`perch-${name}`, { cache: false });
   if (own.protocol.isProtocolHandled('https')) return own;
   const base = ownPageUrl(name);
-  const fileOf = (url: string): string | undefined => [...TYPES.keys()].find((file) => url === base + file);
+  const fileOf = (url: string): string | undefined => [...CONTENT_TYPES.keys()].find((file) => url === base + file);
   own.setPermissionRequestHandler((_contents, _permission, answer) => answer(false));
   own.setPermissionCheckHandler(() => false);
   own.webRequest.onBeforeRequest(({ url }, answer) => answer({ cancel: fileOf(url) === undefined }));
   own.protocol.handle('https', async ({ url }) => {
     const file = fileOf(url);
     if (file === undefined) return Response.error();
-    const headers = { 'content-type': `${TYPES.get(file)}; charset=utf-8`, 'content-security-policy': POLICY };
+    const headers = { 'content-type': `${CONTENT_TYPES.get(file)}; charset=utf-8`, 'content-security-policy': CSP };
     return new Response(await readFile(join(app.getAppPath(), 'dist/renderer', name, file || 'index.html')), {
       headers,
     });
@@ -51,7 +52,7 @@ export function ownPagePreferences(name: PageName): WebPreferences {
   };
 }
 
-export function keepOnOwnPage(contents: WebContents): void {
+export function blockNavigation(contents: WebContents): void {
   contents.on('will-navigate', (event) => event.preventDefault());
   contents.setWindowOpenHandler(() => ({ action: 'deny' }));
 }

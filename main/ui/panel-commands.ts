@@ -5,10 +5,10 @@ import type { CommandReply, Handlers } from '#app/contract/commands.ts';
 import type { desktopCommands } from '#app/contract/desktop.ts';
 import { panelCommands } from '#app/contract/panel.ts';
 import { Failure } from '#app/base/failure.ts';
-import { runCommand } from '../run-command.ts';
 import { filesIn } from '#app/files/session-files.ts';
 import { exportRows } from '#app/oversight/export-rows.ts';
 import { answerOf } from '#app/recipes/running/run-wording.ts';
+import { runCommand } from '../run-command.ts';
 import { openAtLogin } from './open-at-login.ts';
 import type { UiParts } from './parts.ts';
 
@@ -21,9 +21,10 @@ async function askWhereToSave(name: string): Promise<string | undefined> {
   return canceled ? undefined : filePath;
 }
 
+/** Commands that the control socket does not offer. Most need a file dialog, the file manager or the clipboard. */
 function desktopHandlers(parts: UiParts): Handlers<typeof desktopCommands> {
   const { oversight, settings, sessions, home, handlers, chores } = parts;
-  const pathOf = async (session: string, id: string): Promise<string> => {
+  const downloadPath = async (session: string, id: string): Promise<string> => {
     const folder = sessions.downloadsFolder(session);
     if ((await filesIn(folder)).some((file) => file.id === id)) return join(folder, id);
     throw new Failure('not_found', 'That file is no longer there.');
@@ -52,8 +53,8 @@ function desktopHandlers(parts: UiParts): Handlers<typeof desktopCommands> {
     },
     'hosts.keptOut': ({ session, hosts }) => hosts.filter((host) => settings.keepsOut(session, host)),
     'files.list': ({ session }) => filesIn(sessions.downloadsFolder(session)),
-    'files.show': async ({ session, id }) => shell.showItemInFolder(await pathOf(session, id)),
-    'files.delete': async ({ session, id }) => shell.trashItem(await pathOf(session, id)),
+    'files.show': async ({ session, id }) => shell.showItemInFolder(await downloadPath(session, id)),
+    'files.delete': async ({ session, id }) => shell.trashItem(await downloadPath(session, id)),
     'recipes.showFile': async (which, signal) =>
       shell.showItemInFolder((await handlers['recipes.get'](which, signal)).path),
     async 'runs.save'({ run, what, ...ref }) {
@@ -72,7 +73,7 @@ function desktopHandlers(parts: UiParts): Handlers<typeof desktopCommands> {
   };
 }
 
-/** Checks and runs what the panel or the tray asks for. */
+/** Validates and runs a command from the panel or the tray. */
 export function runPanelCommand(parts: UiParts, message: unknown, signal: AbortSignal): Promise<CommandReply> {
   const { handlers, connector, oversight } = parts;
   const all = { ...handlers, ...connector.handlers, ...oversight.personHandlers, ...desktopHandlers(parts) };

@@ -1,22 +1,24 @@
-import { app, BrowserWindow, nativeTheme } from 'electron';
+import { BrowserWindow } from 'electron';
 import type { PanelState, PanelUpdate, Route } from '#app/contract/panel.ts';
 import { coalesce } from './coalesce.ts';
-import { destroyOnClose } from './destroy-on-close.ts';
 import { openAtLogin } from './open-at-login.ts';
 import { runPanelCommand } from './panel-commands.ts';
-import { keepOnOwnPage, ownPagePreferences, ownPageUrl } from './own-page.ts';
+import { blockNavigation, ownPagePreferences, ownPageUrl } from './own-page.ts';
 import type { UiParts } from './parts.ts';
+import { activateApp, destroyOnClose, windowBackground } from './windows.ts';
 
 const UPDATE_DELAY_MS = 80;
 const MAX_RECENT_APPS = 20;
 
-/** The panel. Its window, and so its process, exists only while it is open. */
+/** Perch's main window. It and its renderer process exist only while it is open. */
 export class Panel {
   readonly #parts: UiParts;
-  readonly #update = coalesce(UPDATE_DELAY_MS, () => this.#send());
+  readonly #scheduleUpdate = coalesce(UPDATE_DELAY_MS, () => this.#sendState());
   #window: BrowserWindow | undefined;
-  #following = false;
-  #route: Route | undefined;
+  /** Whether the page has asked for state updates. */
+  #isSubscribed = false;
+  /** The view to open with the next update. */
+  #pendingRoute: Route | undefined;
   #logClears = 0;
   #recentApps: string[] = [];
 
@@ -33,16 +35,15 @@ export class Panel {
   }
 
   async open(route?: Route): Promise<void> {
-    this.#route = route;
-    if (this.#window) this.#send();
+    this.#pendingRoute = route;
+    if (this.#window) this.#sendState();
     else await this.#load();
     if (this.#window?.isMinimized()) this.#window.restore();
     this.#window?.show();
-    // An app with no Dock icon does not come forward with its window.
-    if (process.platform === 'darwin') app.focus({ steal: true });
+    activateApp();
   }
 
-  /** Brings it into sight, and leaves the keyboard where the person is typing. */
+  /** Shows the panel without taking the keyboard focus. */
   async showInactive(): Promise<void> {
     if (!this.#window) await this.#load();
     if (!this.isInFront) this.#window?.showInactive();
@@ -54,7 +55,7 @@ export class Panel {
   }
 
   refresh(): void {
-    if (this.#following) this.#update();
+    if (this.#isSubscribed) this.#scheduleUpdate();
   }
 
   close(): void {
@@ -69,25 +70,25 @@ export class Panel {
       minWidth: 780,
       minHeight: 480,
       show: false,
-      backgroundColor: nativeTheme.shouldUseDarkColors ? '#1c1c1e' : '#f6f6f7',
+      backgroundColor: windowBackground(),
       ...(process.platform === 'darwin' && { titleBarStyle: 'hiddenInset' }),
       webPreferences: ownPagePreferences('panel'),
     });
-    keepOnOwnPage(window.webContents);
+    blockNavigation(window.webContents);
     destroyOnClose(window);
     const closed = new AbortController();
     this.#window = window;
     window.once('closed', () => {
       this.#window = undefined;
-      this.#following = false;
+      this.#isSubscribed = false;
       closed.abort();
     });
-    // Listeners on the window's own `ipc` hear no other page, and its CSP admits no frame.
+    // This `ipc` receives only this window's messages, and the page's CSP allows no frames.
     const { ipc } = window.webContents;
     ipc.handle('panel:command', (_event, message: unknown) => runPanelCommand(this.#parts, message, closed.signal));
     ipc.on('panel:follow', () => {
-      this.#following = true;
-      this.#send();
+      this.#isSubscribed = true;
+      this.#sendState();
     });
     window.webContents.on('render-process-gone', () => window.destroy());
     try {
@@ -99,10 +100,10 @@ export class Panel {
     }
   }
 
-  #send(): void {
-    if (!this.#following || !this.#window || this.#window.webContents.isDestroyed()) return;
-    const update: PanelUpdate = { state: this.#state(), route: this.#route };
-    this.#route = undefined;
+  #sendState(): void {
+    if (!this.#isSubscribed || !this.#window || this.#window.webContents.isDestroyed()) return;
+    const update: PanelUpdate = { state: this.#state(), route: this.#pendingRoute };
+    this.#pendingRoute = undefined;
     this.#window.webContents.send('panel:update', update);
   }
 

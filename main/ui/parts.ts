@@ -8,7 +8,7 @@ import type { Oversight } from '#app/oversight/index.ts';
 import type { ChoreHandlers, Chores } from '#app/schedules/index.ts';
 import type { SettingsStore } from '#app/settings/settings-store.ts';
 
-/** What the tray and the panel show and work on. */
+/** The services that the tray and the panel display and control. */
 export interface UiParts {
   oversight: Oversight;
   sessions: SessionsOverview;

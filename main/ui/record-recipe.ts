@@ -15,13 +15,13 @@ import { Recorder } from './recorder.ts';
 
 const FIRST_PAGE_MS = 20_000;
 
-function requireFree(session: Session): void {
+function requireNoHandOver(session: Session): void {
   if (!session.handOver) return;
   session.handOver.raise();
   throw new Failure('person_has_control', `Session "${session.name}" has a window open already. Finish there first.`);
 }
 
-/** Opens the recorder's window, and ends when the person has saved a recipe there or given up. */
+/** Opens the recorder's window, and settles when the person has saved a recipe or discarded the recording. */
 export async function recordRecipe(
   request: { session: string; url: string; name?: string },
   { sessions, ...parts }: { sessions: Sessions; recipes: Recipes; settings: SettingsStore },
@@ -29,19 +29,19 @@ export async function recordRecipe(
   const [sessionName, url] = [parseSessionName(request.session), parseAddress(request.url)];
   const name = request.name === undefined ? '' : parseName(request.name, 'recipe');
   const session = sessions.find(sessionName) ?? sessions.create(sessionName);
-  requireFree(session);
-  // A tab of the person's own, which no app has run a script in, and none takes over afterwards.
+  requireNoHandOver(session);
+  // A new caller gets a fresh tab: no app has run a script in it, and none can inherit it afterwards.
   const caller = { ...PERSON, id: randomUUID() };
-  const own = session.newTabSet(caller);
+  const tabSet = session.newTabSet(caller);
   try {
-    const tab = own.open();
+    const tab = tabSet.open();
     const { error, message = '' } = await sessions
       .callerSession(newScope(caller, session.name, AbortSignal.timeout(2 * FIRST_PAGE_MS), () => true))
       .withPage({}, (page) => page.navigate(url, FIRST_PAGE_MS));
     if (error && !SHOWABLE.has(error)) throw new Failure(error, message);
-    requireFree(session);
+    requireNoHandOver(session);
     const recorder = Promise.withResolvers<Recorder>();
-    // As for any hand-over, no caller reads or acts in the session meanwhile.
+    // The hand-over keeps every app from reading or acting in the session during the recording.
     new HandOver({
       session,
       tab,
@@ -54,11 +54,10 @@ export async function recordRecipe(
       },
       changed: () => sessions.changed(),
     });
-    return await (
-      await recorder.promise
-    ).outcome;
+    const { outcome } = await recorder.promise;
+    return await outcome;
   } finally {
-    for (const tab of Array.from(own.tabs)) tab.close('by the user');
+    for (const tab of Array.from(tabSet.tabs)) tab.close('by the user');
     session.forget(caller.id);
   }
 }

@@ -1,69 +1,71 @@
-import { app, BaseWindow, dialog, nativeTheme, screen, WebContentsView, type WebContents } from 'electron';
+import { BaseWindow, dialog, screen, type WebContents, type WebContentsView } from 'electron';
 import { recorderMessageSchema, type RecorderMessage, type RecorderState } from '#app/contract/recording.ts';
-import { ignore } from '#app/base/async.ts';
 import type { Tab } from '../browser/tab/tab.ts';
-import { lendPage, showEditMenu } from './lent-page.ts';
-import { keepOnOwnPage, ownPagePreferences, ownPageUrl } from './own-page.ts';
+import { addControlsView } from './controls-view.ts';
+import { lendPage } from './lend-page.ts';
+import { activateApp, windowBackground } from './windows.ts';
 
 const PANE_WIDTH_PX = 360;
-/** As in a run, so that a site lays itself out the same. */
-const PAGE = { width: 1280, height: 800 };
+/** The size that a page has when a recipe runs, so that the site uses the same layout. */
+const PAGE_SIZE = { width: 1280, height: 800 };
 
 interface Listeners {
   onMessage(this: void, message: RecorderMessage): void;
-  onTouch(this: void): void;
-  /** The person wants the window closed. It stays until `close`. */
-  onClose(this: void): void;
+  /** Any mouse or keyboard input, in the page or the pane. */
+  onInput(this: void): void;
+  /** The person asked to close the window. It stays open until `close` is called. */
+  onCloseRequest(this: void): void;
 }
 
-/** The page that is being recorded, beside a pane that is a page of its own, which the site cannot reach or cover. */
+/** The Tab key cannot leave a view, so F6 moves the focus between the page and the pane, as in a browser. */
+function onF6(contents: WebContents, moveFocus: () => void): void {
+  contents.on('before-input-event', (event, { type, key }) => {
+    if (key !== 'F6' || type !== 'keyDown') return;
+    event.preventDefault();
+    moveFocus();
+  });
+}
+
+/** The window in which the person records a recipe: the page, beside Perch's pane of steps. */
 export class RecorderWindow {
   readonly #window: BaseWindow;
-  readonly #pane = new WebContentsView({
-    webPreferences: { ...ownPagePreferences('recorder'), focusOnNavigation: false },
-  });
+  readonly #pane: WebContentsView;
   readonly #listeners: Listeners;
-  /** The last is in front. */
+  /** In stacking order: the last is in front. */
   #tabs: Tab[] = [];
 
   constructor(session: string, listeners: Listeners) {
-    const room = screen.getPrimaryDisplay().workAreaSize;
+    const workArea = screen.getPrimaryDisplay().workAreaSize;
     const window = new BaseWindow({
-      width: Math.min(room.width, PAGE.width + PANE_WIDTH_PX),
-      height: Math.min(room.height, PAGE.height),
+      width: Math.min(workArea.width, PAGE_SIZE.width + PANE_WIDTH_PX),
+      height: Math.min(workArea.height, PAGE_SIZE.height),
       minWidth: PANE_WIDTH_PX,
       minHeight: 480,
       title: `Perch: recording in ${session}`,
-      backgroundColor: nativeTheme.shouldUseDarkColors ? '#1c1c1e' : '#f6f6f7',
+      backgroundColor: windowBackground(),
     });
-    const pane = this.#pane.webContents;
     this.#window = window;
     this.#listeners = listeners;
-    keepOnOwnPage(pane);
-    pane.ipc.on('recorder:message', (_event, sent) => {
+    this.#pane = addControlsView(window, 'recorder', listeners.onInput);
+    this.#pane.webContents.ipc.on('recorder:message', (_event, sent) => {
       const message = recorderMessageSchema.safeParse(sent).data;
       if (message) listeners.onMessage(message);
     });
-    pane
-      .on('context-menu', (_event, params) => showEditMenu(window, pane, params))
-      .on('input-event', listeners.onTouch);
-    this.#onF6(pane, () => this.focusPage());
-    pane.loadURL(ownPageUrl('recorder')).catch(ignore);
-    window.contentView.addChildView(this.#pane);
+    onF6(this.#pane.webContents, () => this.focusPage());
     window.on('resize', () => this.#layOut());
     window.on('close', (event) => {
       event.preventDefault();
-      setImmediate(listeners.onClose);
+      setImmediate(listeners.onCloseRequest);
     });
-    window.on('closed', () => pane.close());
   }
 
   /** Puts the tab in front, until it closes. */
   show(tab: Tab): void {
     const { view } = tab.surface;
-    lendPage(tab, this.#window, this.#listeners.onTouch);
+    lendPage(tab, this.#window, this.#listeners.onInput);
+    // The recorder shows the file dialog itself, in order to record the upload.
     tab.frames.interceptFileChooser(true);
-    this.#onF6(tab.contents, () => this.focusPane());
+    onF6(tab.contents, () => this.focusPane());
     this.#tabs.push(tab);
     tab.once('closed', () => {
       this.#tabs = this.#tabs.filter((each) => each !== tab);
@@ -90,8 +92,7 @@ export class RecorderWindow {
 
   raise(): void {
     if (this.#window.isDestroyed()) return;
-    // An app with no Dock icon is not brought forward by showing a window.
-    if (process.platform === 'darwin') app.focus({ steal: true });
+    activateApp();
     this.#window.show();
     this.focusPage();
   }
@@ -109,15 +110,6 @@ export class RecorderWindow {
 
   close(): void {
     if (!this.#window.isDestroyed()) this.#window.destroy();
-  }
-
-  /** Tab stays within a page, so this key goes between the two, as in a browser. */
-  #onF6(contents: WebContents, go: () => void): void {
-    contents.on('before-input-event', (event, { type, key }) => {
-      if (key !== 'F6' || type !== 'keyDown') return;
-      event.preventDefault();
-      go();
-    });
   }
 
   #layOut(): void {

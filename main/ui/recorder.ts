@@ -1,11 +1,9 @@
-/** The person records a job: what the pane shows, and what its buttons do. */
 import type { Question } from '#app/contract/hand-over.ts';
 import type { RecordedRecipe, RecorderMessage, RecorderState } from '#app/contract/recording.ts';
 import { sessionKey } from '#app/contract/sessions.ts';
 import { parseAddress } from '#app/addresses/url.ts';
 import { newScope } from '#app/interfaces/browser.ts';
 import { Failure, messageOf } from '#app/base/failure.ts';
-import { explainNetError } from '#app/navigation/net-errors.ts';
 import { parseName } from '#app/settings/session-name.ts';
 import { ignore, Queue, within } from '#app/base/async.ts';
 import type { Recipes } from '#app/recipes/recipes.ts';
@@ -18,9 +16,11 @@ import type { HandOver, Presentation } from '../browser/sessions/hand-over.ts';
 import type { Session } from '../browser/sessions/session.ts';
 import type { Tab } from '../browser/tab/tab.ts';
 import { coalesce } from './coalesce.ts';
+import { addressState, dialogQuestion, loadWarning } from './page-state.ts';
 import { RecorderWindow } from './recorder-window.ts';
 
 const REDRAW_DELAY_MS = 50;
+/** How long saving waits for the last step's effects. */
 const LAST_STEP_MS = 10_000;
 
 interface Parts {
@@ -32,34 +32,37 @@ interface Parts {
   settings: SettingsStore;
 }
 
+/** Runs the recorder's window: fills its pane, handles the pane's buttons, and saves the recipe. */
 export class Recorder implements Presentation {
   readonly #parts: Parts;
   readonly #window: RecorderWindow;
-  readonly #ending = Promise.withResolvers<RecordedRecipe>();
-  readonly #picks = new Map<string, string>();
-  readonly #inTurn = new Queue();
-  readonly #redraw = coalesce(REDRAW_DELAY_MS, () => void this.#inTurn.run(() => this.#draw()).catch(ignore));
-  #challenge?: { question: Question; send(user?: string, password?: string): void };
+  readonly #result = Promise.withResolvers<RecordedRecipe>();
+  /** The values that the person made into parameters: the parameter's name, by the value's key. */
+  readonly #parameterNames = new Map<string, string>();
+  /** Keeps drawing and saving from overlapping. */
+  readonly #queue = new Queue();
+  readonly #redraw = coalesce(REDRAW_DELAY_MS, () => void this.#queue.run(() => this.#draw()).catch(ignore));
+  #authChallenge?: { question: Question; send(user?: string, password?: string): void };
   #hasStopped = false;
   #problem?: string;
-  #asks?: RecorderState['asks'];
+  #confirmation?: RecorderState['asks'];
 
   constructor(parts: Parts) {
     const { recording, handOver, session } = parts;
     this.#parts = parts;
     this.#window = new RecorderWindow(session.name, {
-      onMessage: (message) => void this.#obey(message),
-      onTouch: () => handOver.touch(),
-      onClose: () => void this.#obey({ do: 'cancel' }),
+      onMessage: (message) => void this.#handle(message),
+      onInput: () => handOver.touch(),
+      onCloseRequest: () => void this.#handle({ do: 'cancel' }),
     });
     recording.on('change', this.#redraw).on('tab', (tab) => {
       handOver.follow(tab);
       this.#show(tab);
     });
     this.#show(recording.first);
-    // The challenge that was turned down while nobody could see it comes again.
+    // An HTTP authentication challenge is refused while the tab is hidden. Reloading brings it back.
     if (recording.first.navigation.status === 401) recording.first.contents.reload();
-    // The page may be handed back, closed or left alone for too long. The steps so far can still be saved.
+    // The hand-over ends if the page is handed back, closed or idle too long. The steps so far can still be saved.
     void handOver.outcome.then(() => {
       this.#hasStopped = true;
       recording.stop();
@@ -68,7 +71,7 @@ export class Recorder implements Presentation {
   }
 
   get outcome(): Promise<RecordedRecipe> {
-    return this.#ending.promise;
+    return this.#result.promise;
   }
 
   raise(): void {
@@ -89,36 +92,36 @@ export class Recorder implements Presentation {
     tab.on('change', () => tab.dialogs.open && this.#window.focusPane()).on('blocked', this.#redraw);
     tab.contents.on('did-stop-loading', this.#redraw).on('login', (event, details, { host }, send) => {
       event.preventDefault();
-      this.#challenge?.send();
+      this.#authChallenge?.send();
       const again = (details as { firstAuthAttempt?: boolean }).firstAuthAttempt === false;
-      this.#challenge = { question: { kind: 'basic-auth', host, again }, send };
+      this.#authChallenge = { question: { kind: 'basic-auth', host, again }, send };
       this.#window.focusPane();
       this.#redraw();
     });
     this.#window.show(tab);
   }
 
-  async #obey(message: RecorderMessage): Promise<void> {
-    if (message.do !== 'follow') this.#problem = this.#asks = undefined;
-    await this.#carryOut(message).catch((error: unknown) => (this.#problem = messageOf(error)));
+  async #handle(message: RecorderMessage): Promise<void> {
+    if (message.do !== 'follow') this.#problem = this.#confirmation = undefined;
+    await this.#dispatch(message).catch((error: unknown) => (this.#problem = messageOf(error)));
     this.#redraw();
   }
 
-  async #carryOut(message: RecorderMessage): Promise<void> {
+  async #dispatch(message: RecorderMessage): Promise<void> {
     const { recording, session, settings } = this.#parts;
     switch (message.do) {
       case 'open':
       case 'back':
       case 'reload':
-        await recording.go(message.do === 'open' ? this.#allowed(parseAddress(message.url)) : message.do);
+        await recording.go(message.do === 'open' ? this.#requireAllowed(parseAddress(message.url)) : message.do);
         return this.#window.focusPage();
       case 'close-tab':
         return recording.closeTab();
       case 'to-page':
         return this.#window.focusPage();
       case 'answer': {
-        const challenge = this.#challenge;
-        this.#challenge = undefined;
+        const challenge = this.#authChallenge;
+        this.#authChallenge = undefined;
         if (!challenge) await recording.answerDialog(message.accept, message.text);
         else if (message.accept) challenge.send(message.text ?? '', message.password ?? '');
         else challenge.send();
@@ -142,21 +145,21 @@ export class Recorder implements Presentation {
       case 'mark':
         return recording.marking?.[message.do](message.choice);
       case 'vary':
-        if (message.name === null) this.#picks.delete(message.key);
-        else this.#picks.set(message.key, message.name.trim().normalize('NFC'));
+        if (message.name === null) this.#parameterNames.delete(message.key);
+        else this.#parameterNames.set(message.key, message.name.trim().normalize('NFC'));
         return;
       case 'save':
-        return this.#inTurn.run(() => this.#save(message));
+        return this.#queue.run(() => this.#save(message));
       case 'cancel':
         if (recording.steps.length <= 1) return this.#discard();
-        this.#asks = 'discard';
+        this.#confirmation = 'discard';
         return this.#window.focusPane();
       case 'discard':
         return this.#discard();
     }
   }
 
-  #allowed(url: URL): URL {
+  #requireAllowed(url: URL): URL {
     const { tab } = this.#parts.recording;
     if (!tab.partition.guard.refusal(url)) return url;
     tab.noteBlocked(url.hostname);
@@ -177,27 +180,27 @@ export class Recorder implements Presentation {
     await within(LAST_STEP_MS, recording.atRest());
     await recording.atRest(true);
     for (const tab of recording.tabs) tab.secrets.shareWith(recording.secrets);
-    const taught = await teachRecorded(recording.steps, this.#picks, recording.secrets);
+    const draft = await teachRecorded(recording.steps, this.#parameterNames, recording.secrets);
     const isTaken = recipes
       .shelfOf(session.name)
       .seenBy(undefined)
       .some((file) => sessionKey(file.name) === sessionKey(name));
-    if (isTaken && !replace) return void (this.#asks = 'replace');
+    if (isTaken && !replace) return void (this.#confirmation = 'replace');
     const scope = {
       ...newScope(PERSON, session.name, new AbortController().signal, () => true),
       secrets: recording.secrets,
     };
-    const { parameters } = await recipes.keep({ name, description: description.trim() }, scope, async () => taught);
+    const { parameters } = await recipes.keep({ name, description: description.trim() }, scope, async () => draft);
     await this.#close();
-    this.#ending.resolve({ session: session.name, name, parameters, notes: scope.notes });
+    this.#result.resolve({ session: session.name, name, parameters, notes: scope.notes });
   }
 
   async #discard(): Promise<void> {
     await this.#close();
-    this.#ending.reject(new Failure('cancelled_by_person', 'The recording was discarded.'));
+    this.#result.reject(new Failure('cancelled_by_person', 'The recording was discarded.'));
   }
 
-  /** A sign-in on the way is kept, whatever becomes of the recipe. */
+  /** Finishes the hand-over rather than cancelling it, so that a login is kept even if the recipe is discarded. */
   async #close(): Promise<void> {
     const { handOver, recording } = this.#parts;
     for (const tab of recording.tabs) tab.dialogs.answer(false);
@@ -208,29 +211,18 @@ export class Recorder implements Presentation {
 
   async #draw(): Promise<void> {
     const { recording, handOver, session, settings, name } = this.#parts;
-    const steps = await previewOf(recording.steps, this.#picks, recording.secrets);
+    const steps = await previewOf(recording.steps, this.#parameterNames, recording.secrets);
     const { tab, marking } = recording;
-    const url = URL.parse(tab.url);
-    const { failure } = tab.navigation;
-    const ending = failure && tab.partition.guard.explain(failure);
-    const history = tab.closed ? undefined : tab.contents.navigationHistory;
-    const { type, message = '', initialText = '' } = tab.dialogs.open ?? {};
     this.#window.draw({
       page: {
         isPopup: tab !== recording.first,
         kind: 'take-over',
         session: session.name,
         site: handOver.site,
-        origin: url?.origin === 'null' ? 'about:blank' : (url?.origin ?? ''),
-        secure: url?.protocol === 'https:' && !failure,
-        canGoBack: (history?.getAllEntries()[history.getActiveIndex() - 1]?.url ?? 'about:blank') !== 'about:blank',
-        warning:
-          ending &&
-          (ending.kind === 'failed'
-            ? `The page did not load: ${explainNetError(ending.netError)}.`
-            : 'Perch did not let this page load.'),
+        ...addressState(tab),
+        warning: loadWarning(tab),
         blockedHosts: [...tab.news.blockedHosts].filter((host) => settings.keepsOut(session.name, host)),
-        question: this.#challenge?.question ?? (type && { kind: 'dialog', type, message, initialText }),
+        question: this.#authChallenge?.question ?? dialogQuestion(tab),
       },
       address: tab.shownUrl,
       hasStopped: this.#hasStopped,
@@ -241,7 +233,7 @@ export class Recorder implements Presentation {
       marking: marking && { kind: marking.kind, choices: marking.choices.map(({ words }) => words) },
       name,
       problem: this.#problem,
-      asks: this.#asks,
+      asks: this.#confirmation,
     });
   }
 }

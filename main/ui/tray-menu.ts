@@ -1,3 +1,4 @@
+/** The tray's icon, status line and menu, as pure functions of the app's state. */
 import type { MenuItemConstructorOptions as Item } from 'electron';
 import type { ChangeQuestion } from '#app/contract/confirmations.ts';
 import type { ConsentView } from '#app/contract/connector.ts';
@@ -35,19 +36,20 @@ export interface TrayActions {
   open(route?: Route): void;
 }
 
-export function oneLine(outside: string): string {
-  return outside.replace(/[\p{Cc}\p{Bidi_Control}\s]+/gu, ' ').trim();
+/** Flattens untrusted text to one line, with no control or text-direction characters. */
+export function oneLine(text: string): string {
+  return text.replace(/[\p{Cc}\p{Bidi_Control}\s]+/gu, ' ').trim();
 }
 
-/** One line that reads as it is written: a menu takes `&` for a shortcut's mark. */
-function plain(outside: string, maxChars = 36): string {
-  return clip(oneLine(outside), maxChars).replaceAll('&', '&&');
+/** Makes untrusted text safe for a menu label, where a single `&` would mark a shortcut key. */
+function menuText(text: string, maxChars = 36): string {
+  return clip(oneLine(text), maxChars).replaceAll('&', '&&');
 }
 
 export function iconOf(state: TrayState): TrayIcon {
-  const asked = state.approvals.length + state.changes.length + state.consents.length + state.alerts.length > 0;
+  const isWaiting = state.approvals.length + state.changes.length + state.consents.length + state.alerts.length > 0;
   if (state.paused) return 'paused';
-  if (asked || state.handOvers.some(({ kind }) => kind !== 'take-over')) return 'needs-you';
+  if (isWaiting || state.handOvers.some(({ kind }) => kind !== 'take-over')) return 'needs-you';
   return state.working ? 'working' : 'idle';
 }
 
@@ -63,22 +65,22 @@ export function statusOf(state: TrayState): string {
 
 function questionItem(question: Question, actions: TrayActions): Item {
   const { app, deed, control, site, session, facts, sends, choices } = question;
-  const quoted = (text: string): string => `“${plain(text.replace(/[“”]/g, '"'), MAX_FACT_CHARS)}”`;
+  const quoted = (text: string): string => `“${menuText(text.replace(/[“”]/g, '"'), MAX_FACT_CHARS)}”`;
   const lines = [
-    site ? `On ${plain(site, MAX_FACT_CHARS)}, in ${plain(session)}` : `In ${plain(session)}`,
-    ...(control ? [`Control: ${plain(control, MAX_FACT_CHARS)}`] : []),
+    site ? `On ${menuText(site, MAX_FACT_CHARS)}, in ${menuText(session)}` : `In ${menuText(session)}`,
+    ...(control ? [`Control: ${menuText(control, MAX_FACT_CHARS)}`] : []),
     ...facts.map(({ name, value }) => `${name}: ${quoted(value)}`),
     ...sends.flatMap(({ request, fields }) => [
       ...fields.map(({ name, value }) => `Field ${quoted(name)}: ${quoted(value)}`),
       ...(request ? [`Sends: ${quoted(request)}`] : []),
     ]),
   ];
-  const isWhole = lines.length <= MAX_FACTS;
-  const shown = isWhole ? lines : [...lines.slice(0, MAX_FACTS), `and ${lines.length - MAX_FACTS} more`];
-  // A yes covers what was shown, so a question that the menu cannot show whole is allowed in the panel alone.
-  const offered = choices.filter(({ kind }) => isWhole || kind === 'no').reverse();
+  const fits = lines.length <= MAX_FACTS;
+  const shown = fits ? lines : [...lines.slice(0, MAX_FACTS), `and ${lines.length - MAX_FACTS} more`];
+  // The person must see all that they approve, so a question that is cut short here can be approved only in the panel.
+  const offered = choices.filter(({ kind }) => fits || kind === 'no').reverse();
   return {
-    label: `${app === undefined ? 'Your recipe is about' : `${plain(app)} asks`} to ${plain(deed, MAX_FACT_CHARS)}`,
+    label: `${app === undefined ? 'Your recipe is about' : `${menuText(app)} asks`} to ${menuText(deed, MAX_FACT_CHARS)}`,
     submenu: [
       ...shown.map((label) => ({ label, enabled: false })),
       { label: 'Review…', click: () => actions.open() },
@@ -91,7 +93,8 @@ function questionItem(question: Question, actions: TrayActions): Item {
   };
 }
 
-export function seeTo(alert: Alert, actions: TrayActions): void {
+/** Starts the sign-in that an alert asks for, or else opens its page in the panel. */
+export function openAlert(alert: Alert, actions: TrayActions): void {
   if (alert.sign_in) actions.run('sessions.login', { session: alert.session, url: alert.sign_in });
   else actions.open(routeOf(alert));
 }
@@ -99,9 +102,9 @@ export function seeTo(alert: Alert, actions: TrayActions): void {
 function waitingItems({ approvals, changes, consents, handOvers, alerts }: TrayState, actions: TrayActions): Item[] {
   const handOverItem = ({ id, kind, site }: HandOverView): Item => {
     if (kind === 'take-over') {
-      return { label: `Hand Back ${plain(site)}`, click: () => actions.run('handOver.handBack', { id }) };
+      return { label: `Hand Back ${menuText(site)}`, click: () => actions.run('handOver.handBack', { id }) };
     }
-    const label = `${kind === 'login' ? 'Sign In to' : 'Help with'} ${plain(site)}…`;
+    const label = `${kind === 'login' ? 'Sign In to' : 'Help with'} ${menuText(site)}…`;
     return { label, click: () => actions.run('handOver.show', { id }) };
   };
   return [
@@ -109,9 +112,9 @@ function waitingItems({ approvals, changes, consents, handOvers, alerts }: TrayS
     ...questionsOf({ changes, approvals }).map((question) => questionItem(question, actions)),
     ...alerts
       .slice(0, MAX_ALERTS)
-      .map((alert) => ({ label: `${plain(alert.text, MAX_FACT_CHARS)}…`, click: () => seeTo(alert, actions) })),
+      .map((alert) => ({ label: `${menuText(alert.text, MAX_FACT_CHARS)}…`, click: () => openAlert(alert, actions) })),
     ...consents.map(({ app }) => ({
-      label: `${plain(app)} asks to connect…`,
+      label: `${menuText(app)} asks to connect…`,
       click: () => actions.open({ view: 'apps' }),
     })),
   ];
@@ -124,7 +127,7 @@ function sessionItems(sessions: SessionView[], actions: TrayActions): Item[] {
     .map(({ name, open, tabs }): Item => {
       const route: Route = { view: 'sessions', tab: tabs.length === 1 ? tabs[0]?.id : undefined };
       return {
-        label: tabs.length > 0 ? `${plain(name)} (${count(tabs.length, 'tab')})` : plain(name),
+        label: tabs.length > 0 ? `${menuText(name)} (${count(tabs.length, 'tab')})` : menuText(name),
         submenu: [
           { label: 'Show', click: () => actions.open(route) },
           { label: 'Close', enabled: open, click: () => actions.run('sessions.close', { session: name }) },

@@ -7,12 +7,13 @@ function iconPath(icon: TrayIcon): string {
   return join(app.getAppPath(), 'dist/icons', `${icon}${process.platform === 'darwin' ? 'Template' : ''}.png`);
 }
 
+/** The menu-bar icon and its menu. */
 export class PerchTray {
   readonly #tray = new Tray(iconPath('idle'));
   readonly #actions: TrayActions;
   readonly #requestRedraw: () => void;
   #icon: TrayIcon = 'idle';
-  #drawn = '';
+  #menuKey = '';
   #menuOpen = false;
 
   constructor(actions: TrayActions, requestRedraw: () => void) {
@@ -25,11 +26,11 @@ export class PerchTray {
     const icon = iconOf(state);
     if (icon !== this.#icon) this.#tray.setImage(iconPath(icon));
     this.#icon = icon;
-    // A new menu closes the open one, under the hand of a person who may be reaching for Pause.
+    // Replacing the menu would close it, perhaps just as the person reaches for Pause.
     if (this.#menuOpen) return;
 
     const menu = menuOf(state, this.#actions);
-    // An item can keep its label while what it works on is replaced.
+    // Compare ids as well as labels: an item can keep its label while its target changes.
     const targets = [
       ...state.approvals,
       ...state.changes,
@@ -37,9 +38,9 @@ export class PerchTray {
       ...state.alerts,
       ...state.sessions.flatMap(({ tabs }) => tabs),
     ];
-    const drawn = JSON.stringify([menu, targets.map(({ id }) => id)]);
-    if (drawn === this.#drawn) return;
-    this.#drawn = drawn;
+    const menuKey = JSON.stringify([menu, targets.map(({ id }) => id)]);
+    if (menuKey === this.#menuKey) return;
+    this.#menuKey = menuKey;
     this.#tray.setToolTip(statusOf(state));
     this.#tray.setContextMenu(
       Menu.buildFromTemplate(menu)
