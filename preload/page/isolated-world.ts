@@ -12,7 +12,7 @@ import { recordingKit } from './recording-kit.ts';
 
 const world = globalThis as { perch?: { recordingKit: object; watchDocument(): void } };
 
-// A frame's first real document takes over the window of the empty one before it, where this has run already.
+// A frame's first real document reuses the window of the initial empty one, where this script has already run.
 if (!world.perch) {
   world.perch = {
     ...loadingApi,

@@ -1,4 +1,7 @@
-/** The little that has to run beside the page's own scripts. Nothing it reports is trusted. */
+/**
+ * Hooks that must run in the page's own JavaScript world. The page can tamper with them, so their reports are
+ * untrusted.
+ */
 import { answer, ask } from './dom/channel.ts';
 import { editorText } from './hooks/editor-models.ts';
 import { watchBodies } from './hooks/bodies.ts';

@@ -1,5 +1,5 @@
 import type { RecipesApi } from '#app/contract/page-recipes.ts';
-import { orElse } from './dom/elements.ts';
+import { withElementOr } from './dom/elements.ts';
 import { widgetsWithChips } from './input/typed.ts';
 import { inReadPass } from './tree/page-tree.ts';
 import { lasting, shownBy } from './select/stable-selector.ts';
@@ -7,7 +7,7 @@ import { pageFacts } from './structure/facts.ts';
 
 export const recipesApi: RecipesApi = {
   lasting: (id, purpose) =>
-    orElse(id, null, (element) => inReadPass(() => lasting(element, purpose, widgetsWithChips()))),
+    withElementOr(id, null, (element) => inReadPass(() => lasting(element, purpose, widgetsWithChips()))),
   fitting: (selectors) => inReadPass(() => selectors.map((selector) => shownBy(selector).length > 0)),
   facts: (whole) => inReadPass(() => pageFacts(whole)),
 };

@@ -1,6 +1,6 @@
 /**
- * What the recorder borrows of Perch's script. The recorder is a bundle of its own, which only a tab that is being
- * recorded loads, and copies of these would not share their state: ids, secrets and the cached tree.
+ * The functions that the recorder uses from the main page script. The recorder is a separate bundle, loaded only while
+ * recording, so importing them directly would duplicate their state: ids, secrets and the cached tree.
  */
 import { listen, report } from './dom/channel.ts';
 import { EDITOR, isEditor, wholeEditorText } from './dom/editors.ts';
@@ -20,7 +20,7 @@ import { columnOf } from './structure/tables.ts';
 import { inReadPass } from './tree/page-tree.ts';
 import { roleOf } from './tree/roles.ts';
 import { isSecret } from './tree/secrets.ts';
-import { isSeen, shellOf } from './tree/seen.ts';
+import { isSeen, fieldBoxOf } from './tree/seen.ts';
 import { isDisabled, toggleOf } from './tree/states.ts';
 
 export const recordingKit = {
@@ -54,7 +54,7 @@ export const recordingKit = {
   report,
   roleOf,
   selfAndAncestors,
-  shellOf,
+  fieldBoxOf,
   shownBy,
   showsSignIn,
   takeDropdown,

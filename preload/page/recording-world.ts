@@ -11,7 +11,7 @@ const world = globalThis as { perch?: object; recorder?: RecorderApi };
 
 if (world.perch && !world.recorder) {
   world.recorder = markingApi;
-  // First, since it keeps input from the others.
+  // Must come first, since it stops events from reaching the other listeners.
   watchMarking();
   watchHovers();
   watchPointer();

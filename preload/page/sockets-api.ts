@@ -1,3 +1,4 @@
+/** Relays held WebSocket messages, and the verdicts on them, between the page's world and the main process. */
 import { SOCKET_BINDING, type SocketsApi } from '#app/contract/page-sockets.ts';
 import { answer, ask, report } from './dom/channel.ts';
 

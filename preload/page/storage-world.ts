@@ -1,4 +1,4 @@
-/** Runs in an empty page that has a site's origin, and never beside the site's own scripts. */
+/** Reads and writes a site's storage. Runs in an empty page with the site's origin, without the site's scripts. */
 import { DATABASE_PREFIX, LOCAL_STORAGE, type Item, type PageStorageApi } from '#app/contract/page-storage.ts';
 import { changeDatabase, readDatabase } from './storage/databases.ts';
 

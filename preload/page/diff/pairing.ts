@@ -1,6 +1,6 @@
 /** Which lines of one tree are which lines of the next. */
 import { hasId, idOf } from '../dom/elements.ts';
-import { withoutFigures } from '../identity/same-row.ts';
+import { maskNumbers } from '../identity/same-row.ts';
 import { spansText } from '../render/lines.ts';
 import { rowsAlong, type Row } from '../structure/rows.ts';
 import { pathTo, type Line, type PageNode, type Span } from '../tree/node.ts';
@@ -113,7 +113,7 @@ function pairEqual(old: Entry[], now: Entry[]): void {
 function pairEdited(old: Entry[], now: Entry[]): void {
   const isEditOf = (one: Entry, other: Entry): boolean =>
     inSameRow(one, other) &&
-    (withoutFigures(one.text) === withoutFigures(other.text) ||
+    (maskNumbers(one.text) === maskNumbers(other.text) ||
       (one.row?.node.kind === 'row' && other.row?.node.kind === 'row') ||
       one.tags.some((tag) => other.tags.some(({ ref, text }) => text === tag.text || isSameElement(tag.ref, ref))));
   let from = 0;

@@ -1,7 +1,7 @@
 /** How much a changed line matters. */
 import type { Change } from '#app/contract/page-reading.ts';
 import { lastInput } from '../dom/last-input.ts';
-import { complaints, isMessage } from '../structure/messages.ts';
+import { fieldErrors, isMessage } from '../structure/messages.ts';
 import { ROW } from '../structure/rows.ts';
 import type { Line, Span } from '../tree/node.ts';
 import type { Visibility } from '../tree/visibility.ts';
@@ -31,7 +31,7 @@ export type Weighed = Pick<Change, 'weight' | 'isMessage'>;
 
 /** Gives a function that weighs the given spans of one of these lines. */
 export function weigher(entries: Entry[]): (entry: Entry, spans: Span[]) => Weighed {
-  const wrong = new Set(complaints());
+  const wrong = new Set(fieldErrors());
   const verdicts = new Map<Element, boolean>();
   const tells = (element: Element): boolean =>
     verdicts.get(element) ?? verdicts.set(element, wrong.has(element) || isMessage(element)).get(element) === true;

@@ -2,7 +2,7 @@
 import { hasId } from '../dom/elements.ts';
 import { shorten } from '../dom/words.ts';
 import { reusedElements } from '../identity/refs.ts';
-import { withoutFigures } from '../identity/same-row.ts';
+import { maskNumbers } from '../identity/same-row.ts';
 import { spansText } from '../render/lines.ts';
 import { outermost, type Span } from '../tree/node.ts';
 import { textOf } from '../tree/text.ts';
@@ -33,8 +33,8 @@ export function lostSpans(old: Entry): Span[] {
   const isReplaced = (span: Span): boolean =>
     come.some((each) =>
       span.ref
-        ? isSameElement(span.ref, each.ref) || withoutFigures(span.text) === withoutFigures(each.text)
-        : withoutFigures(wordsOf(span)) === withoutFigures(wordsOf(each)),
+        ? isSameElement(span.ref, each.ref) || maskNumbers(span.text) === maskNumbers(each.text)
+        : maskNumbers(wordsOf(span)) === maskNumbers(wordsOf(each)),
     );
   return spansOnlyIn(old).filter((span) => !isReplaced(span));
 }

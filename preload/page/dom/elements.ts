@@ -1,13 +1,14 @@
+/** Element ids, and DOM traversal that crosses shadow roots. */
 import { REF_MARK, type ElementId, type Refusal } from '#app/contract/page.ts';
 import { ask } from './channel.ts';
-import { UntilChanged } from './until-changed.ts';
+import { QueryCache } from './query-cache.ts';
 
 const ids = new WeakMap<Element, ElementId>();
-/** By id. Ids that have come to mean the same element share a slot. */
+/** Indexed by id. Ids that now refer to the same element share a slot. */
 const slots: { element?: WeakRef<Element> }[] = [];
 const closedRoots = new WeakMap<Element, ShadowRoot>();
-const knownHosts = new UntilChanged({ attributes: false });
-const knownQueries = new UntilChanged({ attributes: true });
+const hostCache = new QueryCache({ attributes: false });
+const queryCache = new QueryCache({ attributes: true });
 
 const STALE: Refusal = { refused: 'stale_ref', why: 'is no longer in the page' };
 
@@ -21,8 +22,8 @@ export function hasId(element: Element): boolean {
   return ids.has(element);
 }
 
-/** Makes the id of an element that has gone stand for its successor. */
-export function passIdOn(old: Element, successor: Element): void {
+/** Points a removed element's id at the element that replaced it. */
+export function transferId(old: Element, successor: Element): void {
   const id = idOf(old);
   if (ids.has(successor)) slots[id] = slots[idOf(successor)] ?? {};
   else {
@@ -31,7 +32,7 @@ export function passIdOn(old: Element, successor: Element): void {
   }
 }
 
-/** Makes an element's id stand for nothing. The element gets a new one when it is next named. */
+/** Invalidates an element's id. The next `idOf` gives the element a new one. */
 export function retireId(element: Element): void {
   delete slots[idOf(element)]?.element;
   ids.delete(element);
@@ -46,18 +47,20 @@ export function elementOf(id: ElementId): HTMLElement | undefined {
   return element?.isConnected ? (element as HTMLElement) : undefined;
 }
 
-/** No script can reach a closed root, so the main process hands them in. */
+/**
+ * Scripts cannot reach a closed shadow root, so the main process finds them with the debugger and registers them here.
+ */
 export function adoptClosedRoot(root: ShadowRoot): void {
   closedRoots.set(root.host, root);
-  knownHosts.forget();
+  hostCache.forget();
 }
 
 export function shadowOf(element: Element): ShadowRoot | null {
   return element.shadowRoot ?? closedRoots.get(element) ?? null;
 }
 
-/** The children as they are drawn: a shadow tree's in place of its host's, and a slot's assigned nodes. */
-export function drawnChildren(element: Element): Node[] {
+/** Children in the flat tree: a host's shadow content, or a slot's assigned nodes. */
+export function flatChildren(element: Element): Node[] {
   if (element instanceof HTMLSlotElement) {
     const assigned = element.assignedNodes();
     if (assigned.length > 0) return assigned;
@@ -68,7 +71,7 @@ export function drawnChildren(element: Element): Node[] {
   return children;
 }
 
-export function drawnParent(node: Node): Element | null {
+export function flatParent(node: Node): Element | null {
   const parent = node.parentNode;
   if (parent instanceof ShadowRoot) return parent.host;
   if (!(parent instanceof Element)) return null;
@@ -77,14 +80,14 @@ export function drawnParent(node: Node): Element | null {
 }
 
 export function* selfAndAncestors(element: Element | null): Generator<Element> {
-  for (let at = element; at; at = drawnParent(at)) yield at;
+  for (let at = element; at; at = flatParent(at)) yield at;
 }
 
 export function encloses(outer: Element, inner: Element | null): boolean {
   return selfAndAncestors(inner).some((each) => each === outer);
 }
 
-/** A root and every shadow root below it. */
+/** Yields a root and every shadow root below it. */
 export function* treesOf(root: Document | Element | ShadowRoot = document): Generator<Document | Element | ShadowRoot> {
   yield root;
   const own = root instanceof Element && shadowOf(root);
@@ -102,15 +105,16 @@ function hostsIn(root: ParentNode): Element[] {
 /** The shadow hosts outside any shadow tree. */
 export function documentHosts(): readonly Element[] {
   const attached = ask('shadows');
-  return attached === null ? hostsIn(document) : knownHosts.get(attached, () => hostsIn(document));
+  return attached === null ? hostsIn(document) : hostCache.get(attached, () => hostsIn(document));
 }
 
+/** `querySelectorAll` that also searches shadow trees. */
 export function queryDeep(css: string, root: Document | Element = document): HTMLElement[] {
   const query = (tree: ParentNode): Element[] => [...tree.querySelectorAll(css)];
-  // A pseudo-class may tell of a state that is not in the markup.
-  const canKeep = !/:(?!(is|not)\()/.test(css);
+  // A pseudo-class can match on state that causes no mutation, so such queries are not cached.
+  const isCacheable = !/:(?!(is|not)\()/.test(css);
   const found = [...treesOf(root)].map((tree) =>
-    tree === document && canKeep ? knownQueries.get(css, () => query(tree)) : query(tree),
+    tree === document && isCacheable ? queryCache.get(css, () => query(tree)) : query(tree),
   );
   return found.flat() as HTMLElement[];
 }
@@ -135,17 +139,19 @@ const PICTURE = /^(data:)?image\/(?!svg)|\.(png|jpe?g|gif|webp|avif)([?#]|$)/i;
 export function isFrame(element: Element): boolean {
   const tag = element.localName;
   if (tag === 'object') return (element as HTMLObjectElement).contentWindow !== null;
-  // An <embed> does not tell what it holds; all but a picture is a document.
+  // An <embed> does not expose its content, so anything but an image counts as a document.
   if (tag === 'embed') return !PICTURE.test((element as HTMLEmbedElement).type || (element as HTMLEmbedElement).src);
   return tag === 'iframe' || tag === 'frame';
 }
 
-export function on<Result>(id: ElementId, act: (element: HTMLElement) => Result): Result | Refusal {
+/** Calls `act` with the element, or refuses if it has left the page. */
+export function withElement<Result>(id: ElementId, act: (element: HTMLElement) => Result): Result | Refusal {
   const element = elementOf(id);
   return element ? act(element) : STALE;
 }
 
-export function orElse<Result>(id: ElementId, gone: Result, act: (element: HTMLElement) => Result): Result {
+/** Calls `act` with the element, or returns `fallback` if it has left the page. */
+export function withElementOr<Result>(id: ElementId, fallback: Result, act: (element: HTMLElement) => Result): Result {
   const element = elementOf(id);
-  return element ? act(element) : gone;
+  return element ? act(element) : fallback;
 }

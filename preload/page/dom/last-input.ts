@@ -1,12 +1,12 @@
-/** Where the present action's input went. */
+/** Tracks which elements received the current action's input. */
 import { listen } from './channel.ts';
 
 export const lastInput = {
   /** The last event's target, and its ancestors. */
   path: [] as EventTarget[],
-  /** All that a press or a key has gone to or through. */
+  /** Every element on the event path of a press, key or edit. */
   reached: new Set<EventTarget>(),
-  /** How many presses, keys and edits the document has had in all. */
+  /** Counts all presses, keys and edits in this document. */
   serial: 0,
 };
 
@@ -17,12 +17,12 @@ export function forgetInput(): void {
 
 export function watchInput(): void {
   listen('pointerover', (event) => {
-    // What comes under the pointer after a press is not the target.
+    // An element that moves under the pointer after a press is not the target.
     if (lastInput.reached.size === 0) lastInput.path = event.composedPath();
   });
   for (const type of ['pointerdown', 'keydown', 'input'])
     listen(type, (event) => {
-      // The person may be the one who types, for hours and with no action to end it.
+      // Bounds the set when the user types for hours with no action to reset it.
       if (lastInput.reached.size > 1000) forgetInput();
       lastInput.serial++;
       lastInput.path = event.composedPath();

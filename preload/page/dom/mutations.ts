@@ -1,4 +1,4 @@
-/** The one observer of the document and its shadow trees, for all that needs to know whether they have changed. */
+/** The shared mutation observer for the document and its shadow trees. */
 const listeners: ((records: MutationRecord[]) => void)[] = [];
 
 export const mutations = { version: 0, lastAt: 0 };
@@ -13,7 +13,7 @@ export function onMutations(listener: (records: MutationRecord[]) => void): void
   listeners.push(listener);
 }
 
-/** Watching every change slows the parser, and nothing counts as settled before it ends. */
+/** Observing everything slows the parser, so only `type` attributes are watched until parsing ends. */
 export function watchDocument(): void {
   observer.observe(document, { subtree: true, attributeFilter: ['type'], attributeOldValue: true });
   if (document.readyState === 'loading')

@@ -14,7 +14,7 @@ export function shorten(text: string, maxChars: number): string {
   return text.length > maxChars ? `${text.slice(0, maxChars - 1)}…` : text;
 }
 
-/** For comparing text as people type it: without case, accents, or the kind of quotes and spaces. */
+/** Normalizes text for loose matching: ignores case, accents, quote style and spacing. */
 export function folded(text: string): string {
   if (!/[^ -~]| {2}/.test(text)) return text.trim().toLowerCase();
   return oneLine(text)
@@ -25,7 +25,7 @@ export function folded(text: string): string {
     .toLowerCase();
 }
 
-/** For comparing text whose case and spaces are free, and whose accents are not. */
-export function spelled(text: string): string {
+/** Like `folded`, but keeps accents. */
+export function foldedWithAccents(text: string): string {
   return oneLine(text).normalize().replace(/[‘’]/g, "'").replace(/[“”]/g, '"').toLowerCase();
 }

@@ -1,13 +1,13 @@
-/** What a person would know each control by: its role and name, and the rows, dialog and section that it is in. */
+/** Identifies each control as a user would: by its role and name, and the rows, dialog and section that contain it. */
 import { rowsIn, type Row } from '../structure/rows.ts';
 import { isMessage } from '../structure/messages.ts';
 import type { PageNode } from '../tree/node.ts';
 import { textOf } from '../tree/text.ts';
-import { withoutFigures } from './same-row.ts';
+import { maskNumbers } from './same-row.ts';
 
 const REGION = /^(nav|main|aside|section|fieldset|table)$/;
 const LANDMARK = /^(nav|main|aside|header|footer)$/;
-/** Where a heading has counts, as in "Cart (3)", "Open: 3 of 9" and "3 results". */
+/** The parts of a heading that may contain counts, as in "Cart (3)", "Open: 3 of 9" and "3 results". */
 const COUNTS = /[:(].*|^\d+(?= \p{Ll})/gu;
 const RECORD_ID = /^data-(.*-)?(id|pk|uuid)$/;
 
@@ -16,21 +16,21 @@ export interface Identity {
   element: Element;
   /** Its role and name. */
   label: string;
-  /** The label, with all else that has to be equal in a successor. */
+  /** The label plus everything else that must be equal in an element that replaces this one. */
   key: string;
-  /** From the root to its parent. */
+  /** Its ancestors, from the root down. */
   path: PageNode[];
-  /** The innermost first. */
+  /** The rows that contain it, innermost first. */
   rows: Row[];
   inDialog: boolean;
-  /** Outside rows, the nearest text on each side, and the block that it shares with the text before it. */
+  /** The nearest text on each side, outside any row. `block` is its common ancestor with the preceding text. */
   before: { text: string; block: PageNode | undefined };
   after: { text: string };
 }
 
 interface Scope {
   landmark: string;
-  /** By level. */
+  /** Indexed by heading level. */
   headings: string[];
   rows: Row[];
   inDialog: boolean;
@@ -39,11 +39,11 @@ interface Scope {
 /** The text between one control and the next. */
 interface Run {
   text: string;
-  /** From the root to its last words. */
+  /** The path from the root to the run's last text. */
   path: PageNode[];
 }
 
-/** Of the controls in a tree, and of the other nodes that `isWanted`. */
+/** The identities of all controls in a tree, and of other nodes for which `isWanted` is true. */
 export function identitiesIn(root: PageNode, isWanted: (node: PageNode) => boolean): Identity[] {
   const found: Identity[] = [];
   const path: PageNode[] = [];
@@ -52,7 +52,7 @@ export function identitiesIn(root: PageNode, isWanted: (node: PageNode) => boole
 
   const add = (node: PageNode, { rows, headings, landmark, inDialog }: Scope): void => {
     const { control, element } = node;
-    const isHolder = node.holdsControl || node.holdsStructure;
+    const isHolder = node.hasControl || node.hasStructure;
     const name = rows[0]?.node === node ? '' : (control?.name ?? (isHolder ? element.id : textOf(node)));
     const label = `${control?.role ?? node.tag} ${name}`;
     const records = rows.map((row) => `${row.texts[0]} ${recordIdOf(row.node.element)}`);
@@ -94,7 +94,7 @@ export function identitiesIn(root: PageNode, isWanted: (node: PageNode) => boole
   return found;
 }
 
-/** A heading holds for what follows it, out of its own wrappers, up to the end of its region. */
+/** A heading applies to everything after it until its region ends, even outside its own wrapper elements. */
 function scopeIn({ kind, tag, shown }: PageNode, outer: Scope, row: Row | undefined): Scope {
   if (kind === 'dialog' && shown) return { ...outer, landmark: 'dialog', headings: [], inDialog: true };
   if (row) return { ...outer, rows: [row, ...outer.rows] };
@@ -105,10 +105,10 @@ function scopeIn({ kind, tag, shown }: PageNode, outer: Scope, row: Row | undefi
 
 function withHeading(headings: string[], title: PageNode): string[] {
   const above = Array.from({ length: Number(title.tag[1]) || 7 }, (_, level) => headings[level] ?? '');
-  return [...above, textOf(title).replace(COUNTS, withoutFigures)];
+  return [...above, textOf(title).replace(COUNTS, maskNumbers)];
 }
 
-/** Markup that names a record keeps apart two whose words are the same. */
+/** Attributes such as `data-id` distinguish records that have the same text. */
 function recordIdOf(element: Element): string {
   const names = element.getAttributeNames().filter((name) => RECORD_ID.test(name));
   return names.map((name) => element.getAttribute(name)).join();

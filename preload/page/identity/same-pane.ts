@@ -1,25 +1,25 @@
-/** Whether a part of the page, such as an editor, has come to show another record. Its controls read the same for all. */
+/** Detects that a pane, such as an editor, now shows another record, although its controls look the same. */
 import { lastInput } from '../dom/last-input.ts';
 import { rowsIn } from '../structure/rows.ts';
 import { outermost, type PageNode } from '../tree/node.ts';
 import { textOf } from '../tree/text.ts';
 import type { Identity } from './identities.ts';
-import { hasField, LETTER, memoized, withoutFigures } from './same-row.ts';
+import { hasField, LETTER, memoized, maskNumbers } from './same-row.ts';
 
 const isTextbox = ({ control }: PageNode): boolean => control?.role === 'textbox';
 
-/** Its text and what its fields hold. Rows that have controls and no fields are records of their own, and are left out. */
+/** A pane's text and field values. Rows with controls but no fields are separate records, and are left out. */
 const wordsIn = memoized((pane: PageNode) => {
   const words = new Set<string>();
   const visit = (node: PageNode): void => {
     if (isTextbox(node)) {
       const value = textOf(node);
-      return void words.add(`${node.control?.name}=${LETTER.test(value) ? value : withoutFigures(value)}`);
+      return void words.add(`${node.control?.name}=${LETTER.test(value) ? value : maskNumbers(value)}`);
     }
     if (node.control && !node.control.isContainer) return;
     for (const child of node.children) {
-      if (typeof child === 'string') words.add(withoutFigures(child.trim()));
-      else if (!child.holdsControl || !rowsIn(node).has(child) || hasField({ node: child })) visit(child);
+      if (typeof child === 'string') words.add(maskNumbers(child.trim()));
+      else if (!child.hasControl || !rowsIn(node).has(child) || hasField({ node: child })) visit(child);
     }
   };
   visit(pane);
@@ -27,7 +27,7 @@ const wordsIn = memoized((pane: PageNode) => {
   return words;
 });
 
-/** Words that only come or only go, as a message does, leave it the same. */
+/** True only if text was both added and removed. A message that just appears or disappears does not count. */
 export const showsOtherWords = memoized((old: PageNode) =>
   memoized((now: PageNode) => !wordsIn(old).isSubsetOf(wordsIn(now)) && !wordsIn(now).isSubsetOf(wordsIn(old))),
 );
@@ -43,7 +43,7 @@ const holdsOtherValues = memoized((old: PageNode) =>
   }),
 );
 
-/** For a control that was drawn anew: an action elsewhere has put other words around it, or its form was filled anew. */
+/** For a re-rendered control: whether an action elsewhere changed the text around it, or its form has new values. */
 export function isInOtherPane(old: Identity, now: Identity): boolean {
   const differsAt = (depth: number, test: typeof showsOtherWords): boolean => {
     const [was, is] = [old.path[depth], now.path[depth]];

@@ -1,13 +1,13 @@
-/** Whether a row of one reading stands for the same record as a row of the next. In doubt it does not. */
+/** Decides whether rows in two successive trees show the same record. When in doubt, the answer is no. */
 import { lastInput } from '../dom/last-input.ts';
 import type { Row } from '../structure/rows.ts';
 import { outermost } from '../tree/node.ts';
 
-/** An amount or a count. A long run of digits, or one that is joined to a word, is more often a record's number. */
+/** An amount or a count. A long run of digits, or one joined to a word, is more likely a record number. */
 const FIGURE = /(?<![\p{L}\d#]|[\p{L}\d][-/_])\d{1,3}(?:[.,:]\d+)*(?![\d/_]|-\d)/gu;
 export const LETTER = /\p{L}/u;
 
-export function withoutFigures(text: string): string {
+export function maskNumbers(text: string): string {
   return text.replace(FIGURE, '0');
 }
 
@@ -27,29 +27,24 @@ const textCounts = memoized((list: readonly Row[]) => tally(list.map(({ texts })
 const wordCounts = memoized((list: readonly Row[]) => tally(list.flatMap((row) => [...new Set(allWords(row))])));
 const byElement = memoized((list: readonly Row[]) => new Map(list.map((row) => [row.node.element, row])));
 
-/** How many rows of its list have its texts, itself included. */
-function alike(row: Row): number {
+/** The number of rows in its list with the same texts, including itself. */
+function duplicateCount(row: Row): number {
   return textCounts(row.list).get(row.texts.join('\n')) ?? 0;
 }
 
-/** The words of a row that count when it is compared with `old`. */
+/** The words to compare. Field values and button names count only if `old` has no unique text. */
 function wordsOf(row: Row, old = row): string[] {
-  return old.texts.length === 0 || alike(old) > 1 ? allWords(row) : row.texts;
+  return old.texts.length === 0 || duplicateCount(old) > 1 ? allWords(row) : row.texts;
 }
 
-/** Its first words: up to one that no other row has, and past a bare number, which may only be its place. */
+/**
+ * The leading words that identify a row: through the first unique one, and past a bare number, which may be a position.
+ */
 function nameOf(row: Row): string[] {
   const words = wordsOf(row);
   const own = words.findIndex((word) => wordCounts(row.list).get(word) === 1);
-  return own < 0
-    ? words
-    : words.slice(
-        0,
-        Math.max(
-          own,
-          words.findIndex((word) => LETTER.test(word)),
-        ) + 1,
-      );
+  const firstWithLetter = words.findIndex((word) => LETTER.test(word));
+  return own < 0 ? words : words.slice(0, Math.max(own, firstWithLetter) + 1);
 }
 
 export function isUnchanged(old: Row, now: Row): boolean {
@@ -65,23 +60,23 @@ const comparisons = memoized((old: readonly Row[]) =>
   memoized((now: readonly Row[]) => {
     const renamed = (row: Row, other: Row | undefined): boolean => other !== undefined && !keepsName(row, other);
     return {
-      /** The rows whose element has come to show another name. Many lists move their items through fixed elements. */
+      /** Rows whose element now shows another name. Many lists move their items through a fixed set of elements. */
       reused: old.filter((row) => renamed(row, byElement(now).get(row.node.element))),
-      /** The rows in whose place another name stands. */
+      /** Rows whose position now holds another name. `undefined` if the list's length changed. */
       displaced: old.length === now.length ? old.filter((row) => renamed(row, now[row.index])) : undefined,
       hasUnchanged: old.some((row) => now[row.index] && isUnchanged(row, now[row.index] as Row)),
     };
   }),
 );
 
-function differences(old: Row, now: Row): { lost: string[]; isBorrowed: boolean; wasActedIn: boolean } {
+function differences(old: Row, now: Row): { lost: string[]; hasOtherRowsText: boolean; wasActedIn: boolean } {
   const [before, after] = [wordsOf(old), wordsOf(now, old)];
-  const shapes = new Set([...after, ...now.extras].map(withoutFigures));
-  const lost = before.filter((word) => !shapes.has(withoutFigures(word)));
+  const shapes = new Set([...after, ...now.extras].map(maskNumbers));
+  const lost = before.filter((word) => !shapes.has(maskNumbers(word)));
   const hasMovedHere = (word: string): boolean =>
     LETTER.test(word) && !before.includes(word) && [old, now].every(({ list }) => wordCounts(list).get(word) === 1);
   const wasActedIn = lastInput.reached.has(old.node.element);
-  return { lost, isBorrowed: lost.length > 0 && after.some(hasMovedHere), wasActedIn };
+  return { lost, hasOtherRowsText: lost.length > 0 && after.some(hasMovedHere), wasActedIn };
 }
 
 export function hasField({ node }: Pick<Row, 'node'>): boolean {
@@ -92,7 +87,7 @@ const isNumbered = memoized((list: readonly Row[]) =>
   list.every(({ texts, index }) => parseInt(texts[0] ?? '') === index + 1),
 );
 
-/** A row's number may be only its place, so it does not tell the row from a copy once the list has moved. */
+/** Whether the row may be confused with a duplicate. Row numbers that are just positions are no help once rows move. */
 function mayBeCopy(old: Row, now: Row): boolean {
   if (!isNumbered(old.list) || !isNumbered(now.list) || comparisons(old.list)(now.list).displaced?.length === 0)
     return false;
@@ -102,31 +97,34 @@ function mayBeCopy(old: Row, now: Row): boolean {
   );
 }
 
-/** For an element that is still in the page: whether its row shows the record that it did. */
+/** For a row element that is still in the page: whether it still shows the same record. */
 export function showsSameRecord(old: Row, now: Row): boolean {
   const { reused, displaced } = comparisons(old.list)(now.list);
   const othersMoved = reused.some((row) => row !== old);
   if (othersMoved && mayBeCopy(old, now)) return false;
   if (isUnchanged(old, now)) {
-    const twins = (row: Row): number => (alike(row) > 1 ? row.list.filter((each) => isUnchanged(row, each)).length : 1);
+    const equalRows = (row: Row): number =>
+      duplicateCount(row) > 1 ? row.list.filter((each) => isUnchanged(row, each)).length : 1;
     const lostLast = !old.list.at(-1)?.node.element.isConnected;
     if (!othersMoved && !lostLast) return true;
-    // Where items move through the elements, nothing shows which of two equal ones this is.
-    return othersMoved ? old.texts.length === 0 || twins(old) + twins(now) === 2 : twins(now) >= twins(old);
+    // When items move through fixed elements, two equal rows cannot be told apart.
+    return othersMoved
+      ? old.texts.length === 0 || equalRows(old) + equalRows(now) === 2
+      : equalRows(now) >= equalRows(old);
   }
-  const { lost, isBorrowed, wasActedIn } = differences(old, now);
-  if (isBorrowed || othersMoved) return false;
+  const { lost, hasOtherRowsText, wasActedIn } = differences(old, now);
+  if (hasOtherRowsText || othersMoved) return false;
   const isEdit = lost.length === 0 || old.texts.length === 0 || hasField(old) || hasField(now);
   return keepsName(old, now) || (wasActedIn && isEdit && displaced?.every((row) => row === old) === true);
 }
 
-/** For a row that was drawn anew. Its words may differ only where it was edited in a list that is otherwise as it was. */
+/** Whether `now` is a re-render of `old`. The text may differ only through an edit in an otherwise unchanged list. */
 export function isRedrawnAs(old: Row, now: Row): boolean {
   if (isUnchanged(old, now)) return !mayBeCopy(old, now);
   if (old.index !== now.index) return false;
   const { displaced, hasUnchanged } = comparisons(old.list)(now.list);
-  const { lost, isBorrowed, wasActedIn } = differences(old, now);
+  const { lost, hasOtherRowsText, wasActedIn } = differences(old, now);
   const wasTypedIn = wasActedIn && hasField(old) && old.texts.join() === now.texts.join();
-  if (isBorrowed || !displaced?.every((row) => row === old && wasTypedIn)) return false;
+  if (hasOtherRowsText || !displaced?.every((row) => row === old && wasTypedIn)) return false;
   return wasActedIn ? lost.length <= 1 : lost.length === 0 && hasUnchanged;
 }

@@ -3,7 +3,7 @@ import type { Aim, Purpose, Spot } from '#app/contract/page-acting.ts';
 import type { Box, Point, Refusal } from '#app/contract/page.ts';
 import { elementAt, encloses, idOf, isFrame, queryDeep, refOf, selfAndAncestors } from '../dom/elements.ts';
 import { DIALOG } from '../tree/dialogs.ts';
-import { faceOf, isSeen } from '../tree/seen.ts';
+import { visibleElementFor, isSeen } from '../tree/seen.ts';
 import { oneLine, shorten } from '../dom/words.ts';
 import { nextFrame } from '../loading/activity.ts';
 import { isDisabled } from '../tree/states.ts';
@@ -51,7 +51,7 @@ interface Found {
 
 /** With `steady`, or after scrolling, it also watches for a frame that the element stands still. */
 export async function aim(element: Element, purpose: Purpose, steady: boolean): Promise<Aim | Refusal> {
-  const face = faceOf(element);
+  const face = visibleElementFor(element);
   if (!face) return NOT_VISIBLE;
   if (purpose === 'press' && isDisabled(element)) return DISABLED;
   const place = (): string => restingPlaceOf(face);
@@ -243,12 +243,12 @@ export function throughFrame(frame: HTMLElement, inner: Point, mustBeClear: bool
 }
 
 export function boxOf(element: Element): Box | Refusal {
-  faceOf(element)?.scrollIntoView({ block: 'nearest', inline: 'nearest', behavior: 'instant' });
+  visibleElementFor(element)?.scrollIntoView({ block: 'nearest', inline: 'nearest', behavior: 'instant' });
   return placeOf(element);
 }
 
 export function placeOf(element: Element): Box | Refusal {
-  const box = faceOf(element)?.getBoundingClientRect();
+  const box = visibleElementFor(element)?.getBoundingClientRect();
   return box && box.width >= 1 && box.height >= 1
     ? { x: box.x, y: box.y, width: box.width, height: box.height }
     : NOT_VISIBLE;

@@ -1,7 +1,7 @@
 import type { ActingApi, PageInputApi } from '#app/contract/page-acting.ts';
 import type { SignInApi } from '#app/contract/page-sign-in.ts';
 import { listen } from '../dom/channel.ts';
-import { elementAt, elementOf, focusedElement, idOf, on, orElse } from '../dom/elements.ts';
+import { elementAt, elementOf, focusedElement, idOf, withElement, withElementOr } from '../dom/elements.ts';
 import { syncRefs } from '../identity/refs.ts';
 import { markAction, nextFrame } from '../loading/activity.ts';
 import { aim, boxOf, DISABLED, hoverHostOf, placeOf, throughFrame } from './aim.ts';
@@ -67,36 +67,38 @@ export const actingApi: ActingApi & PageInputApi & SignInApi = {
   endAction,
   admitAll,
   formWasRefused,
-  describeControl: (id) => orElse(id, null, describeControl),
+  describeControl: (id) => withElementOr(id, null, describeControl),
   commitment: (id, trigger) =>
-    id === null ? commitmentOf(null, trigger) : orElse(id, null, (each) => commitmentOf(each, trigger)),
+    id === null ? commitmentOf(null, trigger) : withElementOr(id, null, (each) => commitmentOf(each, trigger)),
   formSentBy: (id, trigger) => formSentBy(id === null ? null : (elementOf(id) ?? null), trigger),
-  place: (id) => on(id, placeOf),
+  place: (id) => withElement(id, placeOf),
 
-  aim: async (id, purpose, steady) => on(id, (element) => aim(element, purpose, steady)),
+  aim: async (id, purpose, steady) => withElement(id, (element) => aim(element, purpose, steady)),
   spotAt,
   idAt: ({ x, y }) => idOf(elementAt(x, y) ?? document.documentElement),
   rememberSight,
-  throughFrame: (id, point, mustBeClear) => on(id, (frame) => throughFrame(frame, point, mustBeClear)),
-  expectPress: (id) => on(id, (element) => (expectPress(element), true as const)),
+  throughFrame: (id, point, mustBeClear) => withElement(id, (frame) => throughFrame(frame, point, mustBeClear)),
+  expectPress: (id) => withElement(id, (element) => (expectPress(element), true as const)),
   pressReceipt,
   withholdPress,
-  awaitRewriting: async (id) => orElse(id, undefined, awaitRewriting),
+  awaitRewriting: async (id) => withElementOr(id, undefined, awaitRewriting),
   hoverHost(id) {
-    const host = orElse(id, undefined, hoverHostOf);
+    const host = withElementOr(id, undefined, hoverHostOf);
     return host ? idOf(host) : null;
   },
-  tick: (id, loosely) => orElse(id, null, (element) => tickIn(element, loosely)),
+  tick: (id, loosely) => withElementOr(id, null, (element) => tickIn(element, loosely)),
   tickAfter(id) {
     syncRefs(true);
-    return orElse(id, null, (element) => tickIn(element, true));
+    return withElementOr(id, null, (element) => tickIn(element, true));
   },
   wasDropped,
   isSliding: () => afterFrames(1, () => document.getAnimations().some(isGlide)),
   nextFrame: () => afterFrames(1, () => undefined),
-  box: (id) => on(id, boxOf),
+  box: (id) => withElement(id, boxOf),
   scroll: (id, direction, byWheel) =>
-    id === null ? scroll(undefined, direction, byWheel) : on(id, (element) => scroll(element, direction, byWheel)),
+    id === null
+      ? scroll(undefined, direction, byWheel)
+      : withElement(id, (element) => scroll(element, direction, byWheel)),
   scrollState,
   viewport() {
     const { scrollWidth, scrollHeight } = document.scrollingElement ?? document.documentElement;
@@ -116,9 +118,9 @@ export const actingApi: ActingApi & PageInputApi & SignInApi = {
   },
   resubmit,
 
-  field: (id) => on(id, fieldOf),
-  focus: (id) => on(id, focus),
-  enterField: async (id, select) => on(id, (field) => enterField(field, select)),
+  field: (id) => withElement(id, fieldOf),
+  focus: (id) => withElement(id, focus),
+  enterField: async (id, select) => withElement(id, (field) => enterField(field, select)),
   expectKeys: (id) => expectKeys(elementOf(id)),
   // A page that moves the focus after a key often does so in a timer.
   keyReceipt: () =>
@@ -130,7 +132,7 @@ export const actingApi: ActingApi & PageInputApi & SignInApi = {
     const [element] = typedFields();
     if (element) rememberTyped(element, describeField(element));
   },
-  driftBefore: (id) => (id === null ? driftBefore(null) : orElse(id, null, driftBefore)),
+  driftBefore: (id) => (id === null ? driftBefore(null) : withElementOr(id, null, driftBefore)),
   caretToEnd,
   async selectPassage(find, replacement) {
     const passage = selectPassage(typedFields()[0] ?? document.createElement('p'), find, replacement);
@@ -138,25 +140,26 @@ export const actingApi: ActingApi & PageInputApi & SignInApi = {
   },
   typedText,
   stepper: (frames) => afterFrames(frames, () => typedFields().map(stepperOf)[0] ?? null),
-  parts: (id) => orElse(id, [], (field) => partsIn(field).map(stepperOf)),
+  parts: (id) => withElementOr(id, [], (field) => partsIn(field).map(stepperOf)),
   guardSubmit: () => guardSubmit(typedFields().at(-1) ?? focusedElement()),
   submitWasStopped,
   paste: (text) => clipboardEvent('paste', text).taken,
   copySelection: () => clipboardEvent('copy').text,
   presetText,
-  presetValue: (id, value) => orElse(id, '', (input) => presetValue(input as HTMLInputElement, value)),
+  presetValue: (id, value) => withElementOr(id, '', (input) => presetValue(input as HTMLInputElement, value)),
   announce: (id, synthetic) => announce(elementOf(id), synthetic),
 
-  takeDropdown: (id) => on(id, takeDropdown),
+  takeDropdown: (id) => withElement(id, takeDropdown),
   dropdown: lookAtDropdown,
   async scrollOptions(to) {
     return scrollOptions(to) && afterFrames(2, () => true);
   },
   chipsLike,
   leaveDropdown: () => (focusedElement() as HTMLElement | null)?.blur(),
-  presetOption: (id, oneBefore) => void on(id, (option) => presetOption(option as HTMLOptionElement, oneBefore)),
+  presetOption: (id, oneBefore) =>
+    void withElement(id, (option) => presetOption(option as HTMLOptionElement, oneBefore)),
   fileInput(id) {
-    const input = orElse(id, undefined, fileInputOf);
+    const input = withElementOr(id, undefined, fileInputOf);
     if (input?.matches(':disabled')) return DISABLED;
     return input ? { id: idOf(input), multiple: input.multiple } : null;
   },

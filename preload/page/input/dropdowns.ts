@@ -2,7 +2,7 @@
 import type { Chip, Dropdown } from '#app/contract/page-acting.ts';
 import type { Refusal } from '#app/contract/page.ts';
 import {
-  drawnChildren,
+  flatChildren,
   elementAt,
   encloses,
   focusedElement,
@@ -12,7 +12,7 @@ import {
 } from '../dom/elements.ts';
 import { DIALOG } from '../tree/dialogs.ts';
 import { isSecret } from '../tree/secrets.ts';
-import { isSeen, shellOf } from '../tree/seen.ts';
+import { isSeen, fieldBoxOf } from '../tree/seen.ts';
 import { oneLine } from '../dom/words.ts';
 import { isDisabled } from '../tree/states.ts';
 import { DISABLED } from './aim.ts';
@@ -104,7 +104,7 @@ function dropdownOf(state: Known): Dropdown {
 }
 
 function faceOf(element: HTMLElement): Element {
-  return element instanceof HTMLInputElement ? shellOf(element) : element;
+  return element instanceof HTMLInputElement ? fieldBoxOf(element) : element;
 }
 
 function customDropdown(state: Known): Dropdown {
@@ -177,7 +177,7 @@ function piecesIn(holder: Element, options: Element[]): Element[] {
   const pieces: Element[] = [];
   const visit = (element: Element): void => {
     if (skipped.has(element) || element.matches('[aria-live], style') || pieces.length >= MAX_PIECES) return;
-    const children = drawnChildren(element);
+    const children = flatChildren(element);
     if (children.some((node) => node instanceof Text && node.data.trim() !== '') && isSeen(element))
       pieces.push(element);
     for (const child of children) if (child instanceof Element) visit(child);

@@ -3,15 +3,7 @@ import type { Refusal } from '#app/contract/page.ts';
 import { listen } from '../dom/channel.ts';
 import { isDisabled } from '../tree/states.ts';
 import { EDITOR, editorInput, isEditor, wholeEditorText } from '../dom/editors.ts';
-import {
-  drawnParent,
-  elementAt,
-  encloses,
-  focusedElement,
-  idOf,
-  queryDeep,
-  selfAndAncestors,
-} from '../dom/elements.ts';
+import { flatParent, elementAt, encloses, focusedElement, idOf, queryDeep, selfAndAncestors } from '../dom/elements.ts';
 import { isSecret } from '../tree/secrets.ts';
 import { isSeen } from '../tree/seen.ts';
 import { nextFrame } from '../loading/activity.ts';
@@ -82,7 +74,7 @@ function isInReach(field: Element): boolean {
   if (isSeen(field)) return true;
   if (!field.matches('textarea, [type=range]') || !field.checkVisibility({ visibilityProperty: true })) return false;
   if (field === focusedElement()) return true;
-  const parent = drawnParent(field);
+  const parent = flatParent(field);
   return (
     getComputedStyle(field).position === 'absolute' &&
     parent !== null &&

@@ -1,11 +1,11 @@
 /** Finds a custom dropdown's options: by their roles, or else as what has appeared since it was closed. */
 import type { Choice } from '#app/contract/page-acting.ts';
-import { drawnChildren, encloses, idOf, queryDeep, selfAndAncestors } from '../dom/elements.ts';
+import { flatChildren, encloses, idOf, queryDeep, selfAndAncestors } from '../dom/elements.ts';
 import type { PageNode } from '../tree/node.ts';
 import { inReadPass, nodeOf } from '../tree/page-tree.ts';
 import { isSeen } from '../tree/seen.ts';
 import { oneLine } from '../dom/words.ts';
-import { isDisabled, statesByClass, tickOf } from '../tree/states.ts';
+import { isDisabled, statesByClass, checkedStateOf } from '../tree/states.ts';
 import { markedTextOf } from '../tree/text.ts';
 
 const OPTION = '[role=option], [role^=menuitem], [role=treeitem]';
@@ -70,7 +70,7 @@ function appeared(shell: Element, { seenBefore, list }: Opening): HTMLElement[] 
   // A list that is still unfolding shows its frame before any of its words.
   const worded = new Set(
     fresh
-      .filter((each) => drawnChildren(each).some((node) => node instanceof Text && node.data.trim() !== ''))
+      .filter((each) => flatChildren(each).some((node) => node instanceof Text && node.data.trim() !== ''))
       .flatMap((each) => [...selfAndAncestors(each)]),
   );
   for (const css of OPTION_SIGNS) {
@@ -122,7 +122,7 @@ export function choicesOf(options: HTMLElement[]): Choice[] {
       const stated = row.flatMap((each) => each.ariaChecked ?? each.ariaSelected ?? []).at(0);
       const looks = row.flatMap((each) => statesByClass(each, []));
       const words = labelOf(option);
-      const isTicked = TICK_MARK.test(words) || (box !== undefined && tickOf(box) === true);
+      const isTicked = TICK_MARK.test(words) || (box !== undefined && checkedStateOf(box) === true);
       return {
         id: idOf(option),
         label: words.replace(TICK_MARK, '') || words,

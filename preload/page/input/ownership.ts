@@ -1,7 +1,7 @@
 /** Which control the pointer is on, where controls hold other controls or are drawn by their neighbours. */
-import { drawnChildren, drawnParent, encloses, selfAndAncestors, shadowOf } from '../dom/elements.ts';
+import { flatChildren, flatParent, encloses, selfAndAncestors, shadowOf } from '../dom/elements.ts';
 import { roleOf, takesOwnClick } from '../tree/roles.ts';
-import { SHELL_LEVELS, shellOf } from '../tree/seen.ts';
+import { FIELD_BOX_LEVELS, fieldBoxOf } from '../tree/seen.ts';
 
 const MAX_VISITED = 2000;
 
@@ -34,7 +34,7 @@ export function belongsTo(hit: Element | null, target: Element): boolean {
 /** Whether what is hit is how the page draws the target: a label's shape, or the chosen value over a combobox's input. */
 function standsIn(hit: Element, target: Element): boolean {
   if (target instanceof HTMLInputElement && roleOf(target) === 'combobox') {
-    const shell = shellOf(target);
+    const shell = fieldBoxOf(target);
     const control = controlAround(hit);
     return encloses(shell, hit) && (!control || encloses(control, target));
   }
@@ -49,8 +49,8 @@ function standsIn(hit: Element, target: Element): boolean {
     control !== undefined &&
     !control.matches('html, body') &&
     selfAndAncestors(target)
-      .take(SHELL_LEVELS)
-      .some((each) => each === control || (each === drawnParent(target) && each === drawnParent(control)))
+      .take(FIELD_BOX_LEVELS)
+      .some((each) => each === control || (each === flatParent(target) && each === flatParent(control)))
   );
 }
 
@@ -59,7 +59,7 @@ export function partsOf(target: Element): { controls: Element[]; texts: Text[] }
   const parts = { controls: [] as Element[], texts: [] as Text[] };
   let visited = 0;
   const visit = (parent: Element): void => {
-    for (const node of drawnChildren(parent)) {
+    for (const node of flatChildren(parent)) {
       if (visited++ > MAX_VISITED) return;
       if (node instanceof Text && node.data.trim() !== '') parts.texts.push(node);
       if (!(node instanceof Element) || getComputedStyle(node).display === 'none') continue;

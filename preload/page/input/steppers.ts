@@ -1,6 +1,6 @@
 /** Sliders and spinbuttons that are set by arrow keys, and dates that are typed part by part. */
 import type { Stepper } from '#app/contract/page-acting.ts';
-import { drawnParent, idOf, queryDeep, selfAndAncestors } from '../dom/elements.ts';
+import { flatParent, idOf, queryDeep, selfAndAncestors } from '../dom/elements.ts';
 import { isSeen } from '../tree/seen.ts';
 import { oneLine } from '../dom/words.ts';
 
@@ -25,7 +25,7 @@ export function stepperOf(element: HTMLElement): Stepper {
 export function partsIn(element: HTMLElement): HTMLElement[] {
   if (element.matches(PART)) return element.isContentEditable ? [element] : [];
   const isStandIn = element instanceof HTMLInputElement && (element.ariaHidden === 'true' || !isSeen(element));
-  const parts = queryDeep(PART, (isStandIn && drawnParent(element)) || element).filter(isSeen);
+  const parts = queryDeep(PART, (isStandIn && flatParent(element)) || element).filter(isSeen);
   const groups = new Set(parts.map((part) => selfAndAncestors(part).find((each) => each.role === 'group')));
   return parts.length > 1 && groups.size === 1 ? parts : [];
 }

@@ -2,8 +2,8 @@
 import type { Tick } from '#app/contract/page-acting.ts';
 import { idOf, queryDeep } from '../dom/elements.ts';
 import { DIALOG } from '../tree/dialogs.ts';
-import { faceOf, isSeen } from '../tree/seen.ts';
-import { tickOf, TOGGLE, toggleOf } from '../tree/states.ts';
+import { visibleElementFor, isSeen } from '../tree/seen.ts';
+import { checkedStateOf, TOGGLE, toggleOf } from '../tree/states.ts';
 import { controlAround } from './ownership.ts';
 
 /** Unless `loosely`, only of a box that states whether it is checked, which a click is sure to be meant to change. */
@@ -13,13 +13,13 @@ export function tickIn(target: Element, loosely: boolean): Tick | null {
   const inner = own ? [] : queryDeep(TOGGLE, target);
   const sole = inner.length === 1 ? inner[0] : undefined;
   const element = own ?? sole ?? controlAround(target) ?? target;
-  const isOn = tickOf(element);
+  const isOn = checkedStateOf(element);
   if (isOn === undefined) return null;
   return {
     id: idOf(element),
     isOn,
     isRadio: element.matches('[type=radio], [role$=radio]'),
-    isInside: sole !== undefined && faceOf(sole) !== undefined,
+    isInside: sole !== undefined && visibleElementFor(sole) !== undefined,
     dialogs: queryDeep(DIALOG).filter(isSeen).length,
   };
 }

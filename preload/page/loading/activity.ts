@@ -1,10 +1,11 @@
+/** Detects whether the page is still working after a load or an action. */
 import type { Activity } from '#app/contract/page-loading.ts';
 import { ask, listenAgain } from '../dom/channel.ts';
 import { treesOf } from '../dom/elements.ts';
 import { forgetInput, lastInput } from '../dom/last-input.ts';
 import { mutations } from '../dom/mutations.ts';
 
-/** A page that is not being drawn gets no frames. */
+/** A page that is not being rendered gets no animation frames, so waits for one time out. */
 const FRAME_WAIT_MS = 100;
 const LONGEST_TRANSITION_MS = 600;
 const MOST_SHADOW_TREES = 20;
@@ -16,6 +17,7 @@ export function watchDownloads(): void {
   navigation.addEventListener('navigate', (event) => (askedForDownload ||= event.downloadRequest !== null));
 }
 
+/** Marks the start of an action, and returns the current mutation count. */
 export function markAction(): number {
   listenAgain();
   actionAt = performance.now();
@@ -25,7 +27,7 @@ export function markAction(): number {
   return mutations.version;
 }
 
-/** Without scripting there are no timers or observers either. */
+/** With scripting disabled, timers and observers never fire. */
 function runsScripts(): boolean {
   return !matchMedia('(scripting: none)').matches;
 }
@@ -38,17 +40,17 @@ export function nextFrame(): Promise<void> {
   });
 }
 
-/** Lets the page draw once, tell its observers of layout, and run the tasks that they queue. */
+/** Waits for one frame, the layout observers that follow it, and the tasks that they queue. */
 async function catchUp(): Promise<void> {
   const root = document.documentElement as Element | null;
   if (!root || !runsScripts()) return;
   const { promise, resolve } = Promise.withResolvers<unknown>();
-  // A document's intersection observers are all told in one task, some time after the frame.
-  const witness = new IntersectionObserver(() => resolve(scheduler.postTask(() => null, { priority: 'background' })));
-  witness.observe(root);
+  // All of a document's intersection observers are notified in one task, some time after the frame.
+  const observer = new IntersectionObserver(() => resolve(scheduler.postTask(() => null, { priority: 'background' })));
+  observer.observe(root);
   const limit = new Promise((late) => void nextFrame().then(() => setTimeout(late, FRAME_WAIT_MS)));
   await Promise.race([promise, limit]);
-  witness.disconnect();
+  observer.disconnect();
 }
 
 export function activity(): Activity {
@@ -70,9 +72,12 @@ export async function activityAfterFrame(): Promise<Activity> {
   return { ...state, busy: state.busy || state.version !== before };
 }
 
-/** A menu that is sliding open or shut is about to change what can be seen; a colour fading is not. */
+/**
+ * Whether a short animation that may change visibility is running, such as a menu sliding open. Colour fades are
+ * ignored.
+ */
 function isInTransition(): boolean {
-  // A document does not list the animations of its shadow trees. Those around the input are the ones that matter.
+  // `document.getAnimations()` omits shadow trees, so those that received input are checked too.
   const shadows = lastInput.reached.values().filter((each) => each instanceof ShadowRoot);
   const trees = new Set([document, ...shadows.flatMap((root) => treesOf(root).take(MOST_SHADOW_TREES))]);
   return [...trees]

@@ -1,42 +1,30 @@
 import type { Probe } from '#app/contract/page-loading.ts';
-import { drawnChildren, isFrame } from '../dom/elements.ts';
+import { flatChildren, isFrame } from '../dom/elements.ts';
 import { SURROUNDINGS } from '../structure/main.ts';
 import { hidesSubtree } from '../tree/seen.ts';
 import { oneLine } from '../dom/words.ts';
 import { LOADING_SIGN, LOADING_TEXT, loadingScreen, UNDER_WAY } from './signs.ts';
 
-const MEDIA = new Set([
-  'img',
-  'canvas',
-  'svg',
-  'video',
-  'audio',
-  'embed',
-  'object',
-  'input',
-  'textarea',
-  'select',
-  'button',
-]);
+const MEDIA = new Set('img canvas svg video audio embed object input textarea select button'.split(' '));
 const WIDGET = /^(button|checkbox|combobox|img|radio|slider|spinbutton|switch|textbox)$/;
 const SMALLEST_PICTURE_PX = 8;
 const LONGEST_SIGN_CHARS = 80;
 
-/** Past its first content, so much more of a page is looked at, which keeps the look cheap on a huge one. */
+/** How many more elements to inspect after the first content is found. This keeps the check cheap on huge pages. */
 const FURTHER_ELEMENTS = 150;
 const SPARSE_CHARS = 200;
 
-/** Whether the page shows anything yet. */
+/** Classifies what the page shows so far: nothing, a loading indicator, an empty shell, or content. */
 export function judgeContent(): Pick<Probe, 'content' | 'partlyLoading' | 'progress' | 'isSparse' | 'isFramed'> {
   if (/^(image|video|audio)\/|\/pdf$/.test(document.contentType))
     return { content: 'some', partlyLoading: false, progress: '', isSparse: false, isFramed: false };
   const seen = { content: false, surroundings: false, loading: false, emptyMain: false, chars: 0, signs: '' };
-  let left = FURTHER_ELEMENTS;
+  let budget = FURTHER_ELEMENTS;
   let hasFrame = false;
 
-  const look = (element: Element, aside: boolean): void => {
+  const visit = (element: Element, aside: boolean): void => {
     const style = getComputedStyle(element);
-    if (seen.content) left--;
+    if (seen.content) budget--;
     if (element.localName === 'noscript' || element === document.head || hidesSubtree(element, style)) return;
     const drawn = style.visibility === 'visible';
     const noteSign = (): void => {
@@ -56,13 +44,13 @@ export function judgeContent(): Pick<Probe, 'content' | 'partlyLoading' | 'progr
     }
     seen.emptyMain ||=
       element.matches('main, [role=main], nav ~ :is(#app, #root, #content)') && !/\S/.test(element.textContent);
-    for (const child of drawnChildren(element)) {
-      if (left < 0) return;
-      if (child instanceof Element) look(child, aside);
+    for (const child of flatChildren(element)) {
+      if (budget < 0) return;
+      if (child instanceof Element) visit(child, aside);
       else if (drawn && child instanceof Text && /\S/.test(child.data)) {
         seen.chars += child.length;
         const isSign = child.length < 400 && LOADING_TEXT.test(oneLine(child.data));
-        // Beside content, "Loading" with no dots is as likely a heading or a button.
+        // Next to real content, "Loading" without an ellipsis may well be a heading or a button.
         if (isSign && (!seen.content || UNDER_WAY.test(child.data))) noteSign();
         else if (!(seen.loading && /^[\s.…\d%/]+$/.test(child.data))) found();
       }
@@ -70,12 +58,12 @@ export function judgeContent(): Pick<Probe, 'content' | 'partlyLoading' | 'progr
   };
 
   const root = document.documentElement as Element | null;
-  if (root) look(root, false);
+  if (root) visit(root, false);
   const screen = seen.content || seen.surroundings ? loadingScreen() : undefined;
   const facts = {
     partlyLoading: seen.loading,
     progress: (screen?.text ?? seen.signs).replace(/\D+/g, ' ').trim(),
-    isSparse: left >= 0 && seen.chars < SPARSE_CHARS,
+    isSparse: budget >= 0 && seen.chars < SPARSE_CHARS,
     isFramed: hasFrame && seen.chars === 0,
   };
   if (screen) return { ...facts, content: screen.hidesAll ? 'loading' : 'shell' };

@@ -25,7 +25,7 @@ function controlAt(hit: Element): Element | undefined {
     .take(SHELL_LEVELS)
     .map((each) => each.querySelector('input[role=combobox]'))
     .find((each) => each !== null);
-  const isFace = input && kit.encloses(kit.shellOf(input), hit) && (!control || kit.encloses(control, input));
+  const isFace = input && kit.encloses(kit.fieldBoxOf(input), hit) && (!control || kit.encloses(control, input));
   return isFace ? input : control;
 }
 

@@ -1,7 +1,8 @@
+/** Extracts rows of data from the elements that a selector matches. */
 import type { Row, Rows } from '#app/contract/page-reading.ts';
 import type { Refusal } from '#app/contract/page.ts';
 import { encloses, selfAndAncestors } from '../dom/elements.ts';
-import { faceOf } from '../tree/seen.ts';
+import { visibleElementFor } from '../tree/seen.ts';
 import { beginGathering } from './gather.ts';
 import { INVALID_SELECTOR, onwardOf } from '../select/match.ts';
 import { nodeOf } from '../tree/page-tree.ts';
@@ -17,9 +18,9 @@ import {
   type Field,
 } from './rows.ts';
 import { select, type Selection } from '../select/selector.ts';
-import { virtualOf, virtualsIn, type Virtual } from '../structure/virtual.ts';
+import { virtualListOf, virtualListsIn, type VirtualList } from '../structure/virtual.ts';
 
-const MOST_WRAPPERS = 8;
+const MAX_WRAPPERS = 8;
 
 export function extract(selector: string, root: Document | Element, paths: Row | null, limit: number): Rows | Refusal {
   const choose = (): Selection | undefined =>
@@ -58,8 +59,8 @@ export function extract(selector: string, root: Document | Element, paths: Row |
     for (const row of drawn[0]?.isHeader === undefined ? cells : withHeaders(headers, cells)) rows.push(row);
     count += body.length;
   }
-  const idle = [...Map.groupBy(misses, (name) => name)].filter(([, all]) => all.length === rows.length);
-  const gaps = idle.map(([name]) => `The field “${name}” fits nothing that can be seen in any of these rows.`);
+  const neverMatched = [...Map.groupBy(misses, (name) => name)].filter(([, all]) => all.length === rows.length);
+  const gaps = neverMatched.map(([name]) => `The field “${name}” fits nothing that can be seen in any of these rows.`);
   const hidden = sources.length === 0 ? selection.elements.length : 0;
   if (hidden > 0)
     gaps.push(`The selector fits ${hidden} that cannot be seen. web_read with mode html shows their markup.`);
@@ -71,36 +72,36 @@ function shownOf(selection: Selection | undefined): Element[] {
     const node = nodeOf(element);
     return node !== undefined && (node.shown || textOf(node) !== '');
   };
-  return selection?.elements.filter((each) => isData(each) || faceOf(each) || shows(each)) ?? [];
+  return selection?.elements.filter((each) => isData(each) || visibleElementFor(each) || shows(each)) ?? [];
 }
 
-/** The list or grid that an element is, or only wraps. */
-function virtualInside(source: Element): Virtual | undefined {
+/** The virtual list or grid that the element is, or merely wraps. */
+function virtualInside(source: Element): VirtualList | undefined {
   const node = nodeOf(source);
-  const [virtual, other] = node ? virtualsIn(node) : [];
+  const [virtual, other] = node ? virtualListsIn(node) : [];
   return node && virtual && !other && textOf(virtual.holder).length > 0.6 * textOf(node).length ? virtual : undefined;
 }
 
-/** The list or grid in whose rows the elements are. */
-function virtualAround(sources: Element[]): Virtual | undefined {
+/** The virtual list or grid whose rows contain the elements. */
+function virtualAround(sources: Element[]): VirtualList | undefined {
   const ancestors = selfAndAncestors(sources.at(-1) ?? null)
     .drop(1)
-    .take(MOST_WRAPPERS)
+    .take(MAX_WRAPPERS)
     .toArray();
   const mayHold = (each: Element): boolean => each.matches('[aria-rowcount], [aria-colcount]');
   const holder =
     ancestors.find(mayHold) ??
     ancestors.find((each) => encloses(each, sources.at(-2) ?? null) && each.children.length > 3);
   const node = holder && nodeOf(holder);
-  const virtual = node && virtualOf(node);
+  const virtual = node && virtualListOf(node);
   return virtual && sources.every((each) => encloses(virtual.holder.element, each)) ? virtual : undefined;
 }
 
-function rowsInside(source: Element, { holder }: Virtual, fields: Field[] | undefined): Element[] {
+function rowsInside(source: Element, { holder }: VirtualList, fields: Field[] | undefined): Element[] {
   const node = nodeOf(source);
   if (!node) return [];
   const table = tableIn(node);
   if (table && !fields) return [table.element];
   const now = nodeOf(holder.element);
-  return ((now && virtualOf(now)) ?? virtualsIn(node)[0])?.rows.map(({ element }) => element) ?? [];
+  return ((now && virtualListOf(now)) ?? virtualListsIn(node)[0])?.rows.map(({ element }) => element) ?? [];
 }

@@ -1,38 +1,38 @@
-/** Scrolls through a virtual list or grid, a step a call, so that the main process can stop at any time. */
+/** Collects the rows of a virtual list or grid by scrolling, one step per call so that the main process can stop it. */
 import type { Gathered, Row } from '#app/contract/page-reading.ts';
 import { nextFrame } from '../loading/activity.ts';
 import { inReadPass } from '../tree/page-tree.ts';
 import { withHeaders, type DrawnRow } from './rows.ts';
-import type { Virtual } from '../structure/virtual.ts';
+import type { VirtualList } from '../structure/virtual.ts';
 
-/** Of a view: steps overlap, since pinned rows and columns cover a part of it. */
+/** As fractions of the viewport. Steps overlap because pinned rows and columns cover part of it. */
 const STEP = { down: 0.75, across: 0.5 };
-/** How long a list gets to draw something new after a scroll. It may have to fetch it. */
+/** How long to wait for new rows after a scroll. The list may have to fetch them. */
 const DRAWING_MS = 1000;
-const MOST_DRIFT_ROWS = 3;
+const MAX_DRIFT_ROWS = 3;
 const INDEXES = ['aria-rowindex', 'data-index'];
 
 interface Entry {
   order: number;
-  /** Where it was last drawn, and what it showed there. */
+  /** Its position and content when it was last rendered. */
   top: number;
-  sign: string;
+  signature: string;
   cells: Row;
   isHeader: boolean | undefined;
 }
 
 class Gathering {
-  readonly #virtual: Virtual;
+  readonly #virtual: VirtualList;
   readonly #rowsNow: () => DrawnRow[];
   readonly #limit: number;
   readonly #entries = new Map<string, Entry>();
   readonly #from: { top: number; left: number };
   readonly steps = this.#sweep();
   #reachedEnd = false;
-  /** The rows and columns that were drawn at the last look, and the heights that they cover. */
-  #drawn = { sign: '', top: 0, bottom: 0 };
+  /** The content rendered at the last check, and its vertical extent. */
+  #drawn = { signature: '', top: 0, bottom: 0 };
 
-  constructor(virtual: Virtual, rowsNow: () => DrawnRow[], limit: number) {
+  constructor(virtual: VirtualList, rowsNow: () => DrawnRow[], limit: number) {
     this.#virtual = virtual;
     this.#rowsNow = rowsNow;
     this.#limit = limit;
@@ -44,11 +44,11 @@ class Gathering {
     this.#collect();
     this.#entries.clear();
     await this.#scroll(down, { top: 0 });
-    for (let heading = 1; ; heading = -heading) {
-      if (across && heading > 0 && across.scrollLeft !== 0) await this.#scroll(across, { left: 0 });
+    for (let direction = 1; ; direction = -direction) {
+      if (across && direction > 0 && across.scrollLeft !== 0) await this.#scroll(across, { left: 0 });
       while (
         across &&
-        (await this.#scroll(across, { left: across.scrollLeft + heading * STEP.across * across.clientWidth }))
+        (await this.#scroll(across, { left: across.scrollLeft + direction * STEP.across * across.clientWidth }))
       )
         yield;
       this.#collect();
@@ -59,24 +59,24 @@ class Gathering {
     this.#reachedEnd = true;
   }
 
-  /** A list draws some rows beyond the view, and those need not be scrolled to. */
+  /** Skips past rows that the list has already rendered beyond the viewport. */
   #nextTop({ scrollTop, clientHeight }: Element): number {
     return Math.max(scrollTop + clientHeight, this.#drawn.bottom) - (1 - STEP.down) * clientHeight;
   }
 
-  /** False if it could go no further. */
+  /** Scrolls and waits for rendering. Returns false if it could not move. */
   async #scroll(scroller: Element | undefined, to: ScrollToOptions): Promise<boolean> {
     if (!scroller) return false;
     const { scrollTop, scrollLeft } = scroller;
-    const before = this.#drawn.sign;
+    const before = this.#drawn.signature;
     scroller.scrollTo({ ...to, behavior: 'instant' });
     if (Math.abs(scroller.scrollTop - scrollTop) + Math.abs(scroller.scrollLeft - scrollLeft) < 1) return false;
     const end = performance.now() + (to.top === undefined ? DRAWING_MS / 4 : DRAWING_MS);
-    for (let last = ''; performance.now() < end; last = this.#drawn.sign) {
+    for (let last = ''; performance.now() < end; last = this.#drawn.signature) {
       await nextFrame();
       this.#collect();
       const isReady = to.top === undefined ? last !== before : this.#fillsView(scroller);
-      if (isReady && last === this.#drawn.sign) break;
+      if (isReady && last === this.#drawn.signature) break;
     }
     return true;
   }
@@ -96,7 +96,7 @@ class Gathering {
 
   #collect(): void {
     const origin = originOf(this.#virtual.down);
-    const drawn = { sign: '', top: Infinity, bottom: -Infinity };
+    const drawn = { signature: '', top: Infinity, bottom: -Infinity };
     const spans: [top: number, bottom: number][] = [];
     const claimed = new Set<string>();
     let previous = -Infinity;
@@ -105,10 +105,10 @@ class Gathering {
         const cells = row.cells();
         const box = row.element.getBoundingClientRect();
         const index = INDEXES.map((name) => row.element.getAttribute(name)).find(Boolean);
-        const [top, sign] = [Math.round(box.top - origin), `${Math.round(box.left)} ${JSON.stringify(cells)}`];
+        const [top, signature] = [Math.round(box.top - origin), `${Math.round(box.left)} ${JSON.stringify(cells)}`];
         const key = row.isHeader
           ? `head ${index ?? Object.values(cells).join()}`
-          : (index ?? this.#drawnBefore(sign, top, box.height, claimed) ?? `${top} ${Math.round(box.left)}`);
+          : (index ?? this.#earlierKey(signature, top, box.height, claimed) ?? `${top} ${Math.round(box.left)}`);
         claimed.add(key);
         const old = this.#entries.get(key);
         const known = old?.cells ?? {};
@@ -117,13 +117,13 @@ class Gathering {
           ? Number(index)
           : (old?.order ?? (Math.abs(top - previous) < box.height ? Math.max(top, previous) : top));
         previous = order;
-        this.#entries.set(key, { order, top, sign, cells: known, isHeader: row.isHeader });
-        drawn.sign += JSON.stringify(cells);
+        this.#entries.set(key, { order, top, signature, cells: known, isHeader: row.isHeader });
+        drawn.signature += JSON.stringify(cells);
         if (row.isHeader || !Object.values(cells).some(Boolean)) continue;
         spans.push([box.top - origin, box.bottom - origin]);
       }
     });
-    // A grid also keeps the row that has the focus, however far away it is.
+    // Ignore outliers: a grid keeps the focused row rendered however far away it is.
     const { scrollTop = 0, clientHeight = 0 } = this.#virtual.down ?? {};
     for (const [top, bottom] of spans.sort(([a], [b]) => a - b)) {
       if (bottom < scrollTop || top > Math.max(drawn.bottom + (bottom - top) / 2, scrollTop + clientHeight)) continue;
@@ -133,12 +133,12 @@ class Gathering {
     this.#drawn = drawn;
   }
 
-  /** A list that only estimates its rows' height draws the same row a little off after each scroll. */
-  #drawnBefore(sign: string, top: number, height: number, claimed: Set<string>): string | undefined {
+  /** Finds the key of a row seen earlier. A list with estimated row heights shifts its rows a little on each scroll. */
+  #earlierKey(signature: string, top: number, height: number, claimed: Set<string>): string | undefined {
     const distance = ([, entry]: [string, Entry]): number => Math.abs(entry.top - top);
-    const near = this.#entries.entries().filter((each) => each[1].sign === sign && !claimed.has(each[0]));
+    const near = this.#entries.entries().filter((each) => each[1].signature === signature && !claimed.has(each[0]));
     const [nearest] = near.toArray().sort((a, b) => distance(a) - distance(b));
-    return nearest && distance(nearest) < MOST_DRIFT_ROWS * height ? nearest[0] : undefined;
+    return nearest && distance(nearest) < MAX_DRIFT_ROWS * height ? nearest[0] : undefined;
   }
 
   #body(): Entry[] {
@@ -160,7 +160,7 @@ class Gathering {
   }
 }
 
-/** Where the top of its content is in the viewport. */
+/** The viewport y coordinate of the top of the scroller's content. */
 function originOf(scroller: Element | undefined): number {
   if (!scroller) return 0;
   return (scroller === document.scrollingElement ? 0 : scroller.getBoundingClientRect().top) - scroller.scrollTop;
@@ -168,16 +168,16 @@ function originOf(scroller: Element | undefined): number {
 
 let gathering: Gathering | undefined;
 
-export function beginGathering(virtual: Virtual, rowsNow: () => DrawnRow[], limit: number): void {
+export function beginGathering(virtual: VirtualList, rowsNow: () => DrawnRow[], limit: number): void {
   gathering = new Gathering(virtual, rowsNow, limit);
 }
 
-/** False once there is no more to do. */
+/** Scrolls one step. Returns false when finished. */
 export async function gatherMore(): Promise<boolean> {
   return (await gathering?.steps.next())?.done === false;
 }
 
-/** Scrolls back, and gives the rows. */
+/** Restores the scroll position and returns the rows. */
 export function endGathering(): Gathered {
   const gathered = gathering?.end() ?? { rows: [], seen: 0, reachedEnd: false };
   gathering = undefined;

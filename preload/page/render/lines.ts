@@ -1,4 +1,4 @@
-/** Collects pieces of text and tags into lines. Refs are written last, so that a line outlasts a change of them. */
+/** Assembles text and control tags into lines. Refs are filled in last, so cached lines stay valid when refs change. */
 import { refOf } from '../dom/elements.ts';
 import type { Line, PageNode, Span } from '../tree/node.ts';
 
@@ -45,7 +45,7 @@ export class Lines {
       this.#lead = mark === '' ? '' : this.#lead.trim() === '' || mark.startsWith(' ') ? mark : this.#lead + mark;
   }
 
-  /** Those of the line being written, without white space at its end. */
+  /** The current line's spans, without trailing white space. */
   get spans(): Span[] {
     for (let last; (last = this.#spans.at(-1)) && !last.ref && /\s$/.test(last.text);) {
       this.#spans.pop();
@@ -63,7 +63,7 @@ export class Lines {
     this.#lead = '';
   }
 
-  /** A line of its own, as it is. */
+  /** Adds the span unchanged, on its own line. */
   verbatim(span: Span): void {
     this.break();
     if (!this.flat) return void this.#done.push({ lead: '', spans: [span] });
@@ -71,7 +71,7 @@ export class Lines {
     this.break();
   }
 
-  /** Lines whose white space is kept. */
+  /** Adds lines with their white space preserved. */
   preformatted(node: PageNode, text: string): void {
     for (const line of text.split('\n')) this.verbatim({ node, text: line });
   }
@@ -81,19 +81,19 @@ export class Lines {
     this.preformatted(node, this.flat ? text : `${fence}\n${text.replace(/\n+$/, '')}\n${fence}`);
   }
 
-  /** Whether a block that begins here is written as it would be by itself. */
+  /** Whether no line or bullet is pending, so a block starting here renders independently of what precedes it. */
   get isBetweenBlocks(): boolean {
     return !this.flat && this.#spans.length === 0 && this.#lead === '';
   }
 
-  /** Gives the whole lines that `write` adds, for `addAgain`. */
+  /** Runs `write` and returns the complete lines that it added, for `replay`. */
   record(write: () => void): Line[] {
     const start = this.#done.length;
     write();
     return this.#done.slice(start);
   }
 
-  addAgain(recorded: Line[]): void {
+  replay(recorded: Line[]): void {
     for (const line of recorded) this.#done.push(line);
   }
 

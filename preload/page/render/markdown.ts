@@ -1,4 +1,4 @@
-/** The tree as Markdown, with controls in place. */
+/** Renders the tree as Markdown, with controls inline. */
 import { FRAME_MARK } from '#app/contract/page.ts';
 import { idOf } from '../dom/elements.ts';
 import { isFrozenCopy } from '../structure/split-tables.ts';
@@ -16,7 +16,7 @@ const MAX_REPEATED_CHARS = 40;
 const MEDIA = /^(canvas|video|audio|embed|object)$/;
 
 export interface RenderOptions {
-  /** Links are written as their words. */
+  /** Render links as plain text. */
   plainLinks?: boolean;
   skips?: (element: Element) => boolean;
 }
@@ -46,12 +46,12 @@ function isRichText({ control, element }: PageNode): boolean {
   return control !== undefined && control.role !== 'spinbutton' && isEditingHost(element);
 }
 
-/** What an editable element holds, marked up as it would be outside one. */
+/** Renders an editable element's content as if it were not editable. */
 export function richTextOf(node: PageNode): string {
   const isPlaceholder = (element: Element): boolean =>
     element.matches('[contenteditable=false], [aria-hidden=true]') &&
     /placeholder/i.test(`${element.getAttributeNames().join()} ${element.getAttribute('class')}`);
-  const content: PageNode = { ...node, kind: 'plain', marks: '', control: undefined, written: undefined };
+  const content: PageNode = { ...node, kind: 'plain', marks: '', control: undefined, markdown: undefined };
   return markdownOf([content], { skips: isPlaceholder });
 }
 
@@ -64,9 +64,9 @@ class Writer {
   readonly #options: RenderOptions;
   readonly #columns = new Columns();
   readonly #ordinals = new Map<Element, number>();
-  /** The rows of the grid being written, by the piece in whose place each stands. */
+  /** While rendering a grid: the whole row to print at each row element, or `undefined` to print nothing there. */
   #rows: Map<PageNode, TableRow | undefined> | undefined;
-  /** How many have been written whose text depends on more than their node, and so cannot be cached. */
+  /** Counts rendered nodes whose output depends on more than the node. Blocks that contain one are not cached. */
   #uncached = 0;
 
   constructor(options: RenderOptions) {
@@ -76,54 +76,55 @@ class Writer {
   write(node: PageNode, out: Lines, listDepth: number): void {
     if (this.#options.skips?.(node.element)) return;
     if (node.kind === 'break') return node.shown ? out.break() : undefined;
-    if (node.edge === 'line') out.break();
-    if (node.edge !== 'line' || !this.#isApart(out) || isInOrderedList(node)) return this.#node(node, out, listDepth);
-    if (node.written?.listDepth === listDepth) return out.addAgain(node.written.lines);
+    if (node.separator === 'line') out.break();
+    if (node.separator !== 'line' || !this.#isCacheable(out) || isInOrderedList(node))
+      return this.#node(node, out, listDepth);
+    if (node.markdown?.listDepth === listDepth) return out.replay(node.markdown.lines);
     const uncached = this.#uncached;
     const lines = out.record(() => this.#node(node, out, listDepth));
-    if (this.#isApart(out) && this.#uncached === uncached) node.written = { listDepth, lines };
+    if (this.#isCacheable(out) && this.#uncached === uncached) node.markdown = { listDepth, lines };
   }
 
-  /** Whether nothing that was written before bears on what comes next, so that a block's text can be kept. */
-  #isApart(out: Lines): boolean {
+  /** Whether the next block's output is independent of its context, and so can be cached. */
+  #isCacheable(out: Lines): boolean {
     return (
       out.isBetweenBlocks && !this.#options.plainLinks && !this.#options.skips && !this.#rows && this.#columns.isClear
     );
   }
 
   #node(node: PageNode, out: Lines, listDepth: number): void {
-    const { edge } = node;
+    const { separator } = node;
     const isPlain = this.#options.plainLinks && /^(link|clickable)$/.test(node.control?.role ?? '');
     const control = isPlain ? undefined : node.control;
-    if (edge === 'space') out.add(node, ' ');
+    if (separator === 'space') out.add(node, ' ');
     if (control && !control.isContainer) this.#leaf(node, control, out, listDepth);
     else {
       if (control && !this.#rows?.has(node)) out.addAll([tagOf(node, control), { node, text: ' ' }]);
       this.#structure(node, out, listDepth);
     }
     if (node.marks) out.add(node, ` [${node.marks}]`);
-    if (edge === 'line') out.break();
-    else if (edge === 'space') out.add(node, ' ');
+    if (separator === 'line') out.break();
+    else if (separator === 'space') out.add(node, ' ');
   }
 
   #leaf(node: PageNode, control: Control, out: Lines, listDepth: number): void {
     out.addAll([tagOf(node, control)]);
     for (const inner of control.inner) {
-      if (control.inner.length > 2 && inner.edge === 'line') out.break();
+      if (control.inner.length > 2 && inner.separator === 'line') out.break();
       out.add(node, ' ');
-      this.write({ ...inner, edge: 'none' }, out, listDepth);
+      this.write({ ...inner, separator: 'none' }, out, listDepth);
     }
   }
 
   #structure(node: PageNode, out: Lines, listDepth: number): void {
-    const { element, says } = node;
+    const { element, ownText } = node;
     switch (node.shown ? node.kind : 'plain') {
       case 'frame':
         return out.verbatim({ node, text: frameMark(element) });
       case 'editor':
-        return says ? out.code(node, says) : undefined;
+        return ownText ? out.code(node, ownText) : undefined;
       case 'formula':
-        return out.add(node, says);
+        return out.add(node, ownText);
       case 'heading':
         return this.#heading(node, out);
       case 'code':
@@ -137,13 +138,13 @@ class Writer {
         out.verbatim({ node, text: '[dialog ', ref: element, tail: ']' });
         break;
       case 'gauge':
-        out.add(node, `[${node.role ?? node.tag}${says && ` ${says}`}] `);
+        out.add(node, `[${node.role ?? node.tag}${ownText && ` ${ownText}`}] `);
         break;
       case 'picture':
         if (MEDIA.test(node.tag) || element.parentElement === document.body) this.#uncached++;
         out.addAll([pictureTag(node)]);
     }
-    if (node.tag === 'table' && !node.holdsControl && isFrozenCopy(element)) this.#uncached++;
+    if (node.tag === 'table' && !node.hasControl && isFrozenCopy(element)) this.#uncached++;
     else if (node.isLabelText) {
       for (const inner of controlsIn(node)) if (inner.kind === 'field') this.write(inner, out, listDepth);
     } else if (node.role && isTable(node)) this.#grid(node, out, listDepth);
@@ -161,7 +162,7 @@ class Writer {
   }
 
   #marked(node: PageNode, out: Lines, listDepth: number): void {
-    if (node.holdsStructure) return this.#children(node, out, listDepth);
+    if (node.hasStructure) return this.#children(node, out, listDepth);
     const words = this.#flat(node);
     out.addAll(isStruck(node) ? enclosed(node, words, ...STRUCK) : enclosed(node, words, '^', ''));
   }
@@ -194,27 +195,28 @@ class Writer {
     if (list instanceof HTMLOListElement && isNumbered(node.element)) {
       const ordinal = (node.element as HTMLLIElement).value || (this.#ordinals.get(list) ?? list.start - 1) + 1;
       this.#ordinals.set(list, ordinal);
-      bullet = `${markOf(node.element, ordinal)}.`;
+      bullet = `${listMarker(node.element, ordinal)}.`;
     }
     out.lead(`${'  '.repeat(listDepth)}${bullet} `);
     if (isStruck(node)) this.#marked(node, out, listDepth + 1);
     else this.#children(node, out, listDepth + 1);
-    if (!node.marks) out.break();
-    if (!node.marks) out.lead('');
+    if (node.marks) return;
+    out.break();
+    out.lead('');
   }
 
-  /** Writes a grid's rows by their stated order, and each whole. */
+  /** Renders a grid's rows in `aria-rowindex` order, joining rows that are split across elements. */
   #grid(node: PageNode, out: Lines, listDepth: number): void {
     const outer = this.#rows;
     const rows = out.flat ? [] : rowsOf(node);
-    const isIndexed = rows.every(({ index, cells }) => index && !cells.some(({ holdsStructure }) => holdsStructure));
+    const isIndexed = rows.every(({ index, cells }) => index && !cells.some(({ hasStructure }) => hasStructure));
     const pieces = new Set(rows.flatMap((row) => row.pieces));
     this.#rows = isIndexed ? new Map([...pieces].map((piece, at) => [piece, rows[at]])) : undefined;
     this.#children(node, out, listDepth);
     this.#rows = outer;
   }
 
-  /** False if it has to be laid out in several lines. */
+  /** Renders a row on one line. Returns false if its cells need several lines. */
   #row(node: PageNode, out: Lines): boolean {
     const whole = this.#rows?.get(node);
     if (!whole && this.#rows?.has(node)) return true;
@@ -259,8 +261,8 @@ function isInOrderedList({ kind, element }: PageNode): boolean {
   return kind === 'item' && element.parentElement instanceof HTMLOListElement;
 }
 
-/** A text that says "see point b" needs its points under those marks. */
-function markOf(item: Element, ordinal: number): string {
+/** Keeps letter and Roman numbering, since the text may refer to "point b". */
+function listMarker(item: Element, ordinal: number): string {
   const [, letterCase, kind] = /^(lower|upper)-(alpha|latin|roman)$/.exec(getComputedStyle(item).listStyleType) ?? [];
   if (!kind || ordinal < 1 || ordinal > (kind === 'roman' ? 39 : 26)) return String(ordinal);
   const mark =
@@ -268,7 +270,7 @@ function markOf(item: Element, ordinal: number): string {
   return letterCase === 'upper' ? mark.toUpperCase() : mark;
 }
 
-/** Editors make bulleted lists of `ol` too, and draw the marks themselves. */
+/** Rich text editors also use <ol> for bulleted lists, and draw the markers with CSS. */
 function isNumbered(item: Element): boolean {
   const { listStyleType } = getComputedStyle(item);
   if (listStyleType !== 'none') return !/disc|circle|square/.test(listStyleType);
@@ -282,11 +284,11 @@ export function headingMark({ element, tag }: PageNode): string {
 }
 
 function pictureTag(node: PageNode): Span {
-  const { element, tag, says, role } = node;
+  const { element, tag, ownText, role } = node;
   if (MEDIA.test(tag))
     return element.clientWidth > 1
-      ? { node, text: `[${tag} ${says && `"${says}" `}`, ref: element, tail: ']' }
+      ? { node, text: `[${tag} ${ownText && `"${ownText}" `}`, ref: element, tail: ']' }
       : { node, text: '' };
-  const isTold = says || (!role && !node.marks && element.matches('body > :only-child'));
-  return { node, text: isTold ? `[image${says && ` "${says}"`}]` : '' };
+  const isWorthPrinting = ownText || (!role && !node.marks && element.matches('body > :only-child'));
+  return { node, text: isWorthPrinting ? `[image${ownText && ` "${ownText}"`}]` : '' };
 }

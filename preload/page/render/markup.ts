@@ -5,7 +5,7 @@ import { secretAttributeTest } from '../tree/secret-attributes.ts';
 
 const LONG_DATA = /\b(data:[\w/+.-]*[;,][^\s"'<>)]{60})[^\s"'<>)]{200,}/g;
 
-/** An element's markup with its shadow trees, and without secrets or the bulk of `data:` addresses. */
+/** An element's HTML, including shadow trees, with secrets removed and long `data:` URLs truncated. */
 export function markup(root: Element): string {
   const trees = [...treesOf(root)];
   const shadowRoots = trees.filter((tree) => tree instanceof ShadowRoot);
@@ -27,7 +27,7 @@ export function markup(root: Element): string {
 let inert: Document | undefined;
 
 function startTag(element: Element, without: string[] = []): string {
-  // A copy in the page's own document would run a custom element's constructor, or fetch a picture.
+  // Cloning within the page's document would run a custom element's constructor or fetch an image.
   const copy = (inert ??= document.implementation.createHTMLDocument()).importNode(element, false);
   for (const name of without) copy.removeAttribute(name);
   return copy.outerHTML.replace(/<\/[^<>"]*>$/, '');

@@ -1,7 +1,8 @@
+/** Reads the page, or one element, in each of the read modes. */
 import type { Reading, ReadMode } from '#app/contract/page-reading.ts';
 import { pickArticle } from '../structure/article.ts';
 import { elementAt, encloses, refOf } from '../dom/elements.ts';
-import { faceOf } from '../tree/seen.ts';
+import { visibleElementFor } from '../tree/seen.ts';
 import { oneLine, shorten } from '../dom/words.ts';
 import { gapsIn } from './gaps.ts';
 import { frameMark, headingMark, markdownOf, nameIn, richTextOf, statesIn } from './markdown.ts';
@@ -28,8 +29,7 @@ const LANDMARKS: Record<string, string> = {
 const LANDMARK_ROLES = new Set([...Object.values(LANDMARKS), 'region', 'alertdialog', 'grid', 'treegrid']);
 
 export function read(mode: ReadMode, root: Element | undefined): Reading {
-  const whole = (document.documentElement as Element | null) ?? undefined;
-  const start = root ?? whole;
+  const start = root ?? (document.documentElement as Element | null);
   if (!start) return { text: '', gaps: [] };
   if (mode === 'html') return { text: markup(start), gaps: [] };
   const article = mode === 'article' && !root ? pickArticle() : undefined;
@@ -42,15 +42,15 @@ export function read(mode: ReadMode, root: Element | undefined): Reading {
   return { text: markdownOf(nodes, { plainLinks: true, skips: article && ((each) => article.skip(each)) }), gaps };
 }
 
-/** A field that is read by itself gives its value uncut, in its own lines. */
+/** When a single field is read, returns a long or multi-line value in full. */
 function wholeValue(node: PageNode | undefined): string | undefined {
   if (!node?.control) return undefined;
-  const value = node.kind === 'field' ? node.says : isEditingHost(node.element) ? richTextOf(node) : '';
+  const value = node.kind === 'field' ? node.ownText : isEditingHost(node.element) ? richTextOf(node) : '';
   if (value.includes('\n')) return `${markdownOf([node]).replace(/ ="[^]*/, ']')}\n${value}`;
   return value.length > MAX_VALUE_CHARS ? value : undefined;
 }
 
-/** A heading, or a term, stands for what follows it up to the next of its rank. */
+/** Expands a heading or <dt> to its section: everything up to the next of the same or a higher level. */
 function sectionOf(root: Element): Element[] {
   const rank = /^h([1-6])$/.exec(root.localName)?.[1];
   if (!rank && root.localName !== 'dt') return [root];
@@ -94,7 +94,7 @@ function controlLine(node: PageNode, control: Control): string {
   const { element, role } = control;
   const words = control.name || (control.isContainer && node.kind !== 'editor' ? markedTextOf(node) : '');
   const name = nameIn({ ...control, name: shorten(words, MAX_NAME_CHARS) });
-  const covered = isCovered(faceOf(element) ?? element, element) ? 'covered' : '';
+  const covered = isCovered(visibleElementFor(element) ?? element, element) ? 'covered' : '';
   return [role, name, ...statesIn(node, control), covered, refOf(element)].filter(Boolean).join(' ');
 }
 

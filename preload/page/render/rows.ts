@@ -1,4 +1,4 @@
-/** The rows that a selector's elements give, as far as the page draws them. */
+/** Turns matched elements and tables into rows of data. Only rows that are currently rendered are covered. */
 import type { Row } from '#app/contract/page-reading.ts';
 import { oneLine, shorten } from '../dom/words.ts';
 import { holdsText } from '../select/by-text.ts';
@@ -10,7 +10,7 @@ import { nameOf } from '../tree/names.ts';
 import { nodeOf } from '../tree/page-tree.ts';
 import { eachNode, outermost, type PageNode } from '../tree/node.ts';
 import { isSecret } from '../tree/secrets.ts';
-import { faceOf } from '../tree/seen.ts';
+import { visibleElementFor } from '../tree/seen.ts';
 import { isStruck, markedTextOf, textOf } from '../tree/text.ts';
 import { isNativeField } from '../tree/roles.ts';
 import { secretAttributeTest } from '../tree/secret-attributes.ts';
@@ -20,24 +20,27 @@ import { Columns, isHeader, isTable, rowsOf, type TableRow } from '../structure/
 const MAX_CELL_CHARS = 20_000;
 const MAX_ATTRIBUTE_CHARS = 2000;
 const HIDDEN = '[hidden: a secret field]';
-/** Stands in a header's row for a column under the same cell as the last. */
+/** A placeholder in a header row, for a column that the previous column's header cell spans. */
 const SAME_HEADER = '\0';
-const TICK = /^((un)?checked|mixed)$/;
+const CHECKED_STATE = /^((un)?checked|mixed)$/;
 
 export type Field = [name: string, read: (row: Element) => string | undefined];
 
 export interface DrawnRow {
   element: Element;
-  /** A table's cells go by the numbers of their columns, until `withHeaders` names them. */
+  /** A table's cells are keyed by column number until `withHeaders` names them. */
   cells(): Row;
   isHeader?: boolean;
 }
 
-function cut(text: string, maxChars = MAX_CELL_CHARS): string {
+function truncate(text: string, maxChars = MAX_CELL_CHARS): string {
   return text.length > maxChars ? `${shorten(text, maxChars)} (cut from ${text.length} characters)` : text;
 }
 
-/** `undefined` unless the path is valid. The field reads as `undefined` in a row where it fits nothing. */
+/**
+ * Compiles `selector` or `selector@attribute` into a reader, which returns `undefined` for a row with no match. Returns
+ * `undefined` if the path is invalid.
+ */
 export function compileField(path: string): Field[1] | undefined {
   const [, given = '', attribute] = /^([^]*?)(?:@([\w:-]+))?$/.exec(path.trim()) ?? [];
   const source = given.trim().replace(/^\.?$/, ':scope');
@@ -56,61 +59,63 @@ export function compileField(path: string): Field[1] | undefined {
         .find((words) => words !== undefined);
     const name = attribute.toLowerCase();
     if (name === 'value' && element.matches('input:not([type=checkbox], [type=radio]), textarea'))
-      return isHidden(element) ? HIDDEN : cut(valueOf(element as HTMLInputElement));
+      return isFilledSecret(element) ? HIDDEN : truncate(valueOf(element as HTMLInputElement));
     const value = isSecretAttribute?.(element, attribute) ? '' : (element.getAttribute(attribute) ?? '');
     const isAddress = value !== '' && (name === 'href' || name === 'src');
-    return cut(isAddress ? (URL.parse(value, element.baseURI)?.href ?? value) : value, MAX_ATTRIBUTE_CHARS);
+    return truncate(isAddress ? (URL.parse(value, element.baseURI)?.href ?? value) : value, MAX_ATTRIBUTE_CHARS);
   };
 }
 
-function isHidden(element: Element): boolean {
+function isFilledSecret(element: Element): boolean {
   return isSecret(element) && (element as HTMLInputElement).value !== '';
 }
 
-/** These are never drawn, and are asked for by name. */
+/** Options and <head> elements are never rendered, but can be extracted when a selector asks for them. */
 export function isData(element: Element): boolean {
   return element.localName === 'option' || element.closest('head') !== null;
 }
 
-/** `undefined` if it cannot be seen. */
+/** The element's text, or `undefined` if it is invisible. */
 function wordsOf(element: Element): string | undefined {
-  if (isData(element)) return cut(oneLine(element.textContent));
-  if (isNativeField(element) && isToggle(element) && faceOf(element)) return valueOf(element);
+  if (isData(element)) return truncate(oneLine(element.textContent));
+  if (isNativeField(element) && isToggle(element) && visibleElementFor(element)) return valueOf(element);
   const node = nodeOf(element);
   const text = node && cellText(node);
   return text || node?.shown ? text : undefined;
 }
 
-/** A cell with no words means what its checkbox or its icon says. */
+/** A cell's text. A cell without any is described by its checkbox, control or icon. */
 function cellText(cell: PageNode): string {
   const words = markedTextOf(cell);
   const meanings: string[] = [];
   eachNode(cell, ({ control, element, marks }) => {
-    if (marks && (!words || marks.startsWith('spans'))) meanings.push(TICK.test(marks) ? marks : `[${marks}]`);
+    if (marks && (!words || marks.startsWith('spans'))) meanings.push(CHECKED_STATE.test(marks) ? marks : `[${marks}]`);
     if (!control) return true;
-    const state = control.states.find((each) => TICK.test(each) || /^(=".*"|looks:(on|off))$/.test(each));
+    const state = control.states.find((each) => CHECKED_STATE.test(each) || /^(=".*"|looks:(on|off))$/.test(each));
     const name = control.isHint || isNativeField(element) ? '' : control.name;
-    if (isHidden(element)) meanings.push(HIDDEN);
+    if (isFilledSecret(element)) meanings.push(HIDDEN);
     else if (!words) meanings.push(state?.replace(/^="(.*)"$/, '$1') ?? name);
     return !!words;
   });
   const isUnmarked = words !== '' && isStruck(cell) && !cell.visibility.style.struck;
-  return [cut(isUnmarked ? `~~${words}~~` : words), ...meanings].filter(Boolean).join(' ');
+  return [truncate(isUnmarked ? `~~${words}~~` : words), ...meanings].filter(Boolean).join(' ');
 }
 
-/** The words of a cell's checkboxes and radio buttons do not say which of them are chosen. */
-function ticksIn(cell: PageNode): string {
-  if (!cell.holdsControl) return '';
+/** A suffix that says which of a cell's labelled checkboxes or radio buttons are checked. */
+function checkedSuffix(cell: PageNode): string {
+  if (!cell.hasControl) return '';
   const words = textOf(cell);
   const boxes = controlsIn(cell).flatMap(({ control }) =>
-    control?.name && words.includes(control.name) && control.states.some((state) => TICK.test(state)) ? control : [],
+    control?.name && words.includes(control.name) && control.states.some((state) => CHECKED_STATE.test(state))
+      ? control
+      : [],
   );
-  if (boxes.length <= 1) return boxes[0] ? ` (${boxes[0].states.find((state) => TICK.test(state))})` : '';
+  if (boxes.length <= 1) return boxes[0] ? ` (${boxes[0].states.find((state) => CHECKED_STATE.test(state))})` : '';
   const chosen = boxes.filter(({ states }) => states.includes('checked')).map(({ name }) => name);
-  return chosen.length > 0 ? ` (checked: ${cut(chosen.join(', '))})` : ' (unchecked)';
+  return chosen.length > 0 ? ` (checked: ${truncate(chosen.join(', '))})` : ' (unchecked)';
 }
 
-/** The table that a node is, or that it only wraps: a grid, or a table with its header or copies of its parts. */
+/** The table that the node is or merely wraps. A wrapper may also contain a separate header table or frozen copies. */
 export function tableIn(node: PageNode): PageNode | undefined {
   if (isTable(node)) return node;
   const all = outermost(node, isTable);
@@ -119,7 +124,7 @@ export function tableIn(node: PageNode): PageNode | undefined {
   return isWrapped && all.map(textOf).join(' ').length > 0.8 * textOf(node).length ? table : undefined;
 }
 
-/** Without the tables that are only the header, or a frozen copy, of another among them. */
+/** Drops tables that are only the header or a frozen copy of another in the list. */
 export function mainTables(elements: Element[]): Element[] {
   const tables = elements.filter((each) => each.localName === 'table');
   if (tables.length < 2) return elements;
@@ -127,14 +132,14 @@ export function mainTables(elements: Element[]): Element[] {
   return elements.filter((each) => !parts.has(each));
 }
 
-/** `onMiss` hears of each field that fits nothing in a row. */
+/** Calls `onMiss` for each field that matches nothing in a row. */
 export function drawnRows(source: Element, fields: Field[] | undefined, onMiss?: (name: string) => void): DrawnRow[] {
   const cellOf = ([name, read]: Field): [string, string] => [name, read(source) ?? (onMiss?.(name), '')];
   if (fields) return [{ element: source, cells: () => Object.fromEntries(fields.map(cellOf)) }];
   const node = source.firstElementChild || source.shadowRoot ? nodeOf(source) : undefined;
   const table = node && tableIn(node);
   if (table) return tableRows(table);
-  const href = source instanceof HTMLAnchorElement && { href: cut(source.href, MAX_ATTRIBUTE_CHARS) };
+  const href = source instanceof HTMLAnchorElement && { href: truncate(source.href, MAX_ATTRIBUTE_CHARS) };
   const name = isNativeField(source) && { name: nameOf(source) };
   return [{ element: source, cells: () => ({ text: wordsOf(source) ?? '', ...href, ...name }) }];
 }
@@ -160,14 +165,14 @@ function tableRows(table: PageNode): DrawnRow[] {
         ? SAME_HEADER
         : isHead
           ? markedTextOf(cell) || cellText(cell)
-          : cellText(cell) + ticksIn(cell);
+          : cellText(cell) + checkedSuffix(cell);
     const cells = (): Row =>
       Object.fromEntries(placed.flatMap((cell, column) => (cell ? [[column, textIn(cell, column)]] : [])));
     return { element: first.element, cells, isHeader: isHead };
   });
 }
 
-/** Keys a table's rows by its headers. Columns under one header are one, and an empty one with no header is none. */
+/** Keys rows by header text. Merges columns under one header, and drops empty columns that have no header. */
 export function withHeaders(headers: Row[], rows: Row[]): Row[] {
   const columns = [...new Set([...headers, ...rows].flatMap((row) => Object.keys(row)))]
     .map(Number)
@@ -186,8 +191,8 @@ export function withHeaders(headers: Row[], rows: Row[]): Row[] {
   }
   const valueIn = (row: Row, group: number[]): string =>
     [...new Set(group.flatMap((column) => row[column] || []))].join(' ');
-  const isIdle = ([key, group]: [string, number[]]): boolean =>
+  const isEmptyColumn = ([key, group]: [string, number[]]): boolean =>
     headers.length > 0 && key === `column ${(group[0] ?? 0) + 1}` && rows.every((row) => !valueIn(row, group));
-  const named = [...keys].filter((each) => !isIdle(each));
+  const named = [...keys].filter((each) => !isEmptyColumn(each));
   return rows.map((row) => Object.fromEntries(named.map(([key, group]) => [key, valueIn(row, group)])));
 }

@@ -2,8 +2,8 @@
 import { getRole } from 'dom-accessibility-api';
 import { isEditor } from '../dom/editors.ts';
 import { queryDeep } from '../dom/elements.ts';
-import { faceOf } from '../tree/seen.ts';
-import { folded, spelled } from '../dom/words.ts';
+import { visibleElementFor } from '../tree/seen.ts';
+import { folded, foldedWithAccents } from '../dom/words.ts';
 import { holdsText, namesOf } from './by-text.ts';
 import { nameWithoutCount } from './counts.ts';
 import { roleOf, takesOwnClick } from '../tree/roles.ts';
@@ -43,7 +43,7 @@ export function compileRole(source: string): { all(root: Document | Element): El
   return {
     all: (root) =>
       queryDeep(candidates, root).filter(
-        (each) => hasRole(each, role) && tests.every((test) => test(each)) && faceOf(each),
+        (each) => hasRole(each, role) && tests.every((test) => test(each)) && visibleElementFor(each),
       ),
   };
 }
@@ -66,7 +66,7 @@ function testOf([, key, operator, ...values]: RegExpExecArray): Test | undefined
   if (name === 'name' && operator === '*=') return (element) => namesOf(element).some((each) => each.includes(value));
   if (name === 'name' && operator) return (element) => namesOf(element).includes(value);
   if (name === 'basename' && operator === '=')
-    return (element) => spelled(nameWithoutCount(element)) === spelled(words);
+    return (element) => foldedWithAccents(nameWithoutCount(element)) === foldedWithAccents(words);
   if (name === 'level') return (element) => (element.ariaLevel ?? element.localName.slice(1)) === value;
   if (!STATES.has(name) || !/^(true|false|)$/.test(value)) return undefined;
   return (element) => statesOf(element).includes(name) === (value !== 'false');

@@ -2,7 +2,7 @@
 import { queryDeep, shadowOf } from '../dom/elements.ts';
 import { columnName, columnOf } from '../structure/tables.ts';
 import { isSecret } from '../tree/secrets.ts';
-import { oneLine, spelled } from '../dom/words.ts';
+import { oneLine, foldedWithAccents } from '../dom/words.ts';
 import { visibleText } from './by-text.ts';
 import { nameOf } from '../tree/names.ts';
 import { nodeOf } from '../tree/page-tree.ts';
@@ -53,19 +53,20 @@ export function compileWhole(source: string): Compiled {
     allText(element),
   ];
   const fits = (element: Element): boolean =>
-    names(element).some((name) => spelled(name).replace(/ ?[:*]$/, '') === spelled(words).replace(/ ?[:*]$/, '')) ||
-    inElement(element);
+    names(element).some(
+      (name) => foldedWithAccents(name).replace(/ ?[:*]$/, '') === foldedWithAccents(words).replace(/ ?[:*]$/, ''),
+    ) || inElement(element);
   return { all: (root) => (root instanceof Element && fits(root) ? [root] : []) };
 }
 
 export function rowTest({ at, column, cell: place, text, part }: RowTerms): (row: Element) => boolean {
-  const words = spelled(text ?? part ?? '');
+  const words = foldedWithAccents(text ?? part ?? '');
   const asPart = new RegExp(`(?:^|${SEPARATOR})\\s*${RegExp.escape(words)}\\s*(?:$|${SEPARATOR})`);
   const asWord = new RegExp(`(?<![\\p{L}\\p{N}])${RegExp.escape(words)}(?![\\p{L}\\p{N}])`, 'u');
   const says = (element: Element): boolean =>
     text === undefined
-      ? ownTexts(element).some((own) => asPart.test(spelled(own))) && !runsOn(element, asWord)
-      : spelled(shownText(element)) === words;
+      ? ownTexts(element).some((own) => asPart.test(foldedWithAccents(own))) && !runsOn(element, asWord)
+      : foldedWithAccents(shownText(element)) === words;
   return (row) => {
     const isWholeRow = column === undefined && place === undefined;
     const cells = isWholeRow
@@ -86,7 +87,7 @@ function isOutermost(element: Element): boolean {
 }
 
 function runsOn(element: Element, asWord: RegExp): boolean {
-  return element.querySelector('mark, b, em, strong') !== null && !asWord.test(spelled(visibleText(element)));
+  return element.querySelector('mark, b, em, strong') !== null && !asWord.test(foldedWithAccents(visibleText(element)));
 }
 
 export function childrenOf(element: Element): Element[] {
@@ -120,8 +121,8 @@ export function partsOf(element: Element): string[] {
 
 /** A heading may gain or lose a number that tells how the table is sorted. Q1 is still not Q2. */
 function cellsUnder(row: Element, column: string): Element[] {
-  const wanted = spelled(columnName(column));
-  const named = [...row.children].map((cell) => ({ cell, name: spelled(columnOf(cell) ?? '') }));
+  const wanted = foldedWithAccents(columnName(column));
+  const named = [...row.children].map((cell) => ({ cell, name: foldedWithAccents(columnOf(cell) ?? '') }));
   const letters = (name: string): string => oneLine(name.replace(/\d/g, ''));
   const same = named.filter(({ name }) => name === wanted);
   const alike = named.filter(({ name }) => name && (letters(name) === wanted || name === letters(wanted)));

@@ -1,7 +1,7 @@
 /** Finds words in the tree. */
 import { encloses, queryDeep, selfAndAncestors } from '../dom/elements.ts';
-import { faceOf } from '../tree/seen.ts';
-import { folded, spelled } from '../dom/words.ts';
+import { visibleElementFor } from '../tree/seen.ts';
+import { folded, foldedWithAccents } from '../dom/words.ts';
 import { nodeOf } from '../tree/page-tree.ts';
 import { eachNode, childNodesOf, type PageNode } from '../tree/node.ts';
 import { foldedTextOf, SPACED_LETTER, textOf } from '../tree/text.ts';
@@ -43,7 +43,7 @@ function hitsOf(words: string, root: Root): Hit[] {
     const isNamed = control && (!control.isHint || node.kind === 'field');
     if (isNamed && !holds(node) && folded(control.name).includes(words))
       hits.push({ element: control.element, text: folded(control.name), isName: true, isHint: control.isHint });
-    return node.holdsControl;
+    return node.hasControl;
   });
   return hits;
 }
@@ -53,7 +53,7 @@ function hitsWithTooltips(words: string, root: Root): Hit[] {
   const tipped = queryDeep('[aria-label], [title], [placeholder]', root).flatMap((element) =>
     ['aria-label', 'title', 'placeholder'].flatMap((name) => {
       const text = folded(element.getAttribute(name) ?? '');
-      return text.includes(words) && faceOf(element)
+      return text.includes(words) && visibleElementFor(element)
         ? { element, text, isName: true, isAside: goesByOthers(element, words) }
         : [];
     }),
@@ -109,7 +109,7 @@ export function visibleText(element: Element): string {
 /** The control that a piece of text belongs to, or else its own element. */
 function owner(element: Element): Element {
   for (const each of selfAndAncestors(element).take(6)) {
-    if (each instanceof HTMLLabelElement && each.control && faceOf(each.control)) return each.control;
+    if (each instanceof HTMLLabelElement && each.control && visibleElementFor(each.control)) return each.control;
     if (roleOf(each)) return each;
   }
   return element;
@@ -126,7 +126,7 @@ export function bestByText(asked: string, root: Root): Element[] {
   const all = byWords(hitsWithTooltips(words, root), words).filter(({ isValue }) => !isValue);
   const exact = all.filter(({ text }) => text === words || bare(text) === words);
   const isDirect = ({ isAside }: Hit): boolean => !isAside;
-  if (exact.some(isDirect)) return bestByAccents(exact.filter(isDirect), spelled(asked));
+  if (exact.some(isDirect)) return bestByAccents(exact.filter(isDirect), foldedWithAccents(asked));
   // Neither a whole tooltip nor a part of what is shown is surely the one that was meant.
   const either = new Set([...bestOf(all.filter(isDirect)), ...bestOf(exact)]);
   return either.size > 0 ? [...either] : bestOf(all);
@@ -138,7 +138,7 @@ function bestByAccents(hits: Hit[], asked: string): Element[] {
   if (asked === folded(asked)) return best;
   const isSpelledSo = ({ element }: Hit): boolean =>
     [visibleText(element), accessibleName(element), nodeOf(element)?.control?.name ?? ''].some(
-      (name) => bare(spelled(name)) === bare(asked),
+      (name) => bare(foldedWithAccents(name)) === bare(asked),
     );
   const same = bestOf(hits.filter(isSpelledSo));
   // A control with other accents, beside plain text with these, leaves it open which was meant.
@@ -155,7 +155,7 @@ function bestOf(hits: Hit[]): Element[] {
   const isClickable = (element: Element): boolean =>
     selfAndAncestors(element)
       .take(3)
-      .some((each) => takesOwnClick(each) && !nodeOf(each)?.holdsControl);
+      .some((each) => takesOwnClick(each) && !nodeOf(each)?.hasControl);
   // "Sign in" means the button, not the heading over it.
   const tiers = [
     () => shown.filter((element) => roleOf(element)),

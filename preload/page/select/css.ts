@@ -1,7 +1,7 @@
 /** A caller's CSS, which has `:has-text()` and `:visible` too, and cannot see secrets. */
 import { isTraversal, parse, SelectorType, stringify, type Selector } from 'css-what';
 import { queryDeep } from '../dom/elements.ts';
-import { faceOf } from '../tree/seen.ts';
+import { visibleElementFor } from '../tree/seen.ts';
 import { folded } from '../dom/words.ts';
 import { secretAttributeTest } from '../tree/secret-attributes.ts';
 
@@ -109,7 +109,7 @@ class Matcher {
       const guarded = token.type === SelectorType.Attribute && this.isOwn(token) ? token.name : undefined;
       return (element) => element.matches(css) && !(guarded && this.#isSecretAttribute?.(element, guarded));
     }
-    if (token.name === 'visible') return (element) => faceOf(element) !== undefined;
+    if (token.name === 'visible') return (element) => visibleElementFor(element) !== undefined;
     if (!Array.isArray(token.data)) return (element) => this.#holdsText(element, Number(token.data));
     if (token.name === 'has') return this.#has(token.data);
     const fits = this.anyOf(token.data);

@@ -3,7 +3,7 @@ import type { Refusal } from '#app/contract/page.ts';
 import { idOf } from '../dom/elements.ts';
 import { rowWordsAround } from '../structure/rows.ts';
 import { pathTo } from '../tree/node.ts';
-import { faceOf } from '../tree/seen.ts';
+import { visibleElementFor } from '../tree/seen.ts';
 import { folded, shorten } from '../dom/words.ts';
 import { isExact, rankByText, visibleText } from './by-text.ts';
 import { nodeOf } from '../tree/page-tree.ts';
@@ -24,7 +24,7 @@ export function match(selector: string, root: Document | Element, limit: number)
   const selection = select(selector, root);
   if (!selection) return INVALID_SELECTOR;
   const { elements, words } = selection;
-  const seen = elements.filter(faceOf);
+  const seen = elements.filter(visibleElementFor);
   const best = seen.length > 0 ? seen : elements;
   const inPart = (element: Element): string | undefined =>
     words !== undefined && !isExact(element, words)
@@ -44,7 +44,9 @@ export function find(query: string, root: Document | Element, limit: number): Ma
   const isText = selection?.words !== undefined && !query.includes('>>');
   let found = isText
     ? []
-    : (selection?.elements.filter((each) => faceOf(each) ?? (each.closest('canvas') && nodeOf(each)?.shown)) ?? []);
+    : (selection?.elements.filter(
+        (each) => visibleElementFor(each) ?? (each.closest('canvas') && nodeOf(each)?.shown),
+      ) ?? []);
   let words = selection?.words;
   // A bare word such as "code" or "table" is as likely to be text as a tag.
   if (found.length === 0 || /^[a-z]+$/i.test(query)) {
@@ -66,7 +68,9 @@ export function isWords(selector: string): boolean {
 
 export function onwardOf(selection: Selection | undefined): Matches['onward'] {
   return (
-    selection?.onward.filter(({ frame }) => faceOf(frame)).map(({ frame, rest }) => ({ id: idOf(frame), rest })) ?? []
+    selection?.onward
+      .filter(({ frame }) => visibleElementFor(frame))
+      .map(({ frame, rest }) => ({ id: idOf(frame), rest })) ?? []
   );
 }
 
@@ -80,7 +84,7 @@ export function describe(element: Element, words?: string, withContext = true): 
   const hint = !own && !name && (role || node?.control) ? hintOf(element) : '';
   const result: Match = {
     id: idOf(element),
-    visible: faceOf(element) !== undefined,
+    visible: visibleElementFor(element) !== undefined,
     tag: element.localName,
     text: excerpt(own, words),
   };

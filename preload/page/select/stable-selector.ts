@@ -3,12 +3,12 @@ import { getRole } from 'dom-accessibility-api';
 import { SAME_LINK, selectorString, type Anchor, type Lasting, type Naming } from '#app/contract/page-recipes.ts';
 import { isEditor } from '../dom/editors.ts';
 import { isSecret } from '../tree/secrets.ts';
-import { faceOf } from '../tree/seen.ts';
+import { visibleElementFor } from '../tree/seen.ts';
 import { oneLine } from '../dom/words.ts';
 import { allText, compileWhole } from './by-row.ts';
 import { visibleText } from './by-text.ts';
 import { isField, roleOf, takesOwnClick } from '../tree/roles.ts';
-import { accessibleName, givenName, MAX_NAME_CHARS, nameOf } from '../tree/names.ts';
+import { accessibleName, explicitName, MAX_NAME_CHARS, nameOf } from '../tree/names.ts';
 import { statesOf } from '../tree/states.ts';
 import { isSameLink } from './same-link.ts';
 import { select } from './selector.ts';
@@ -21,7 +21,7 @@ const MAX_RIVALS = 5000;
 const HAND_WRITTEN = /^(?!.*[^aeiouy\W_]{6})(?!.*[A-Z]{2})[a-zA-Z_][a-zA-Z_.[\]-]+$/;
 
 export function shownBy(selector: string): Element[] {
-  return select(selector)?.elements.filter(faceOf) ?? [];
+  return select(selector)?.elements.filter(visibleElementFor) ?? [];
 }
 
 export function lasting(element: Element, purpose: 'act' | 'look', echoes: Element[]): Lasting {
@@ -79,7 +79,9 @@ function looseNaming(element: Element, target: string, fitted: Element[], echoes
   if (row && isNamedByData(element, row, fitted.length > 1)) {
     const field = element.getAttribute('name') ?? '';
     const byField = HAND_WRITTEN.test(field) ? [`${element.localName}[name=${selectorString(field)}]`] : [];
-    const way = [`role=${role}`, ...byField].find((each) => select(each, row)?.elements.filter(faceOf).length === 1);
+    const way = [`role=${role}`, ...byField].find(
+      (each) => select(each, row)?.elements.filter(visibleElementFor).length === 1,
+    );
     if (way) return { ...namingBy(way, element, echoes), within: height };
   }
   return textsIn(element).length > 1 ? { ...namingBy('', element, echoes), within: 0 } : undefined;
@@ -143,7 +145,7 @@ function* waysToActOn(element: Element): Generator<string> {
 /** What is read differs from item to item, so it is not known by its own words if anything else will do. */
 function* waysToLookAt(element: Element): Generator<string> {
   const role = getRole(element);
-  if (role) yield* named(role, oneLine(givenName(element)));
+  if (role) yield* named(role, oneLine(explicitName(element)));
   if (!/^(div|span)$/.test(element.localName) && shownBy(element.localName).length === 1) yield element.localName;
   if (role === 'heading') yield* named(role, oneLine(visibleText(element)));
   if (element.hasAttribute('role')) yield `role=${role}`;

@@ -1,6 +1,8 @@
-/** Which part of a page is its article. Readability judges a copy of what shows; the text comes from the page itself. */
+/**
+ * Finds the page's article. Readability runs on a copy of the visible DOM, and its choice is mapped back to the page.
+ */
 import type { Readability as Library } from '@mozilla/readability';
-import { drawnChildren, drawnParent, selfAndAncestors } from '../dom/elements.ts';
+import { flatChildren, flatParent, selfAndAncestors } from '../dom/elements.ts';
 import { folded } from '../dom/words.ts';
 import { hidesSubtree } from '../tree/seen.ts';
 
@@ -8,7 +10,7 @@ declare const Readability: typeof Library;
 
 const UNCOPIED = /^(script|style|noscript|template|svg|iframe|frame|embed|object|canvas|textarea|select)$/;
 const JUDGED_ATTRIBUTES = ['class', 'id', 'role', 'href', 'itemprop', 'rel', 'summary', 'colspan', 'rowspan'];
-/** These have a meaning though they hold no words. */
+/** Elements that matter even when they contain no text. */
 const STRUCTURE = 'br, td, th';
 const HEADING = 'h1, h2, h3, h4, h5, h6';
 const COMMENTS =
@@ -26,12 +28,12 @@ export function pickArticle(): Article | undefined {
   const body = document.body as Element | null;
   if (!body || document.getElementsByTagName('*').length > MAX_ELEMENTS) return undefined;
   const words = keptWords(body);
-  // A heading with nothing under it belongs to something that was left out, such as a form for comments.
+  // A trailing heading belongs to something that was left out, such as a comment form.
   while (words.at(-1)?.parentElement?.closest(HEADING)) words.pop();
   if (words.reduce((sum, { data }) => sum + data.trim().length, 0) < SHORTEST_ARTICLE_CHARS) return undefined;
 
   const kept = new Set<Element>();
-  for (const text of words) for (let at = drawnParent(text); at && !kept.has(at); at = drawnParent(at)) kept.add(at);
+  for (const text of words) for (let at = flatParent(text); at && !kept.has(at); at = flatParent(at)) kept.add(at);
   const headline = headlineOf(words[0] as Text);
   const pictures = picturesBetween(headline ?? (words[0] as Text), words.at(-1) as Text);
   for (const each of [headline ?? null, ...pictures]) for (const above of selfAndAncestors(each)) kept.add(above);
@@ -55,7 +57,7 @@ function picturesBetween(first: Node, last: Node): Element[] {
   );
 }
 
-/** What Readability takes for empty, such as a space, a line break or a formula, is still part of a sentence or a row. */
+/** Keeps elements that Readability drops as empty but that belong to a sentence or row: spaces, breaks and formulas. */
 function isPartOfText(element: Element): boolean {
   if (element.matches(STRUCTURE) || element.closest('pre, math')) return true;
   return element.childElementCount === 0 && element.textContent !== '' && element.textContent.trim() === '';
@@ -70,7 +72,7 @@ function keptWords(body: Element): Text[] {
     copyShown(body, copy.body, originals);
   };
   fill();
-  // Readability starts a second try from saved markup, which would lose track of the nodes, and which a site may forbid.
+  // Readability retries by resetting `innerHTML`, which would lose the node mapping and which a site may forbid.
   Object.defineProperty(copy.body, 'innerHTML', { get: () => '', set: fill });
   const content = new Readability(copy, { serializer: (node) => node, disableJSONLD: true }).parse()?.content;
   if (!content) return [];
@@ -84,7 +86,7 @@ function keptWords(body: Element): Text[] {
 
 function copyShown(source: Element, target: Element, originals: Map<Node, Text>): void {
   const copy = target.ownerDocument;
-  for (const child of drawnChildren(source)) {
+  for (const child of flatChildren(source)) {
     if (child instanceof Text) originals.set(target.appendChild(copy.createTextNode(child.data)), child);
     if (!(child instanceof Element) || UNCOPIED.test(child.localName)) continue;
     if (
@@ -92,18 +94,18 @@ function copyShown(source: Element, target: Element, originals: Map<Node, Text>)
       (child.matches(COMMENTS) && !child.querySelector('h1, article > h2'))
     )
       continue;
-    const twin = copy.createElement(/^[a-z][a-z\d]*$/.test(child.localName) ? child.localName : 'div');
+    const clone = copy.createElement(/^[a-z][a-z\d]*$/.test(child.localName) ? child.localName : 'div');
     for (const name of JUDGED_ATTRIBUTES) {
       const value = child.getAttribute(name);
-      if (value !== null) twin.setAttribute(name, value);
+      if (value !== null) clone.setAttribute(name, value);
     }
-    copyShown(child, target.appendChild(twin), originals);
+    copyShown(child, target.appendChild(clone), originals);
   }
 }
 
 function commonAncestor(words: Text[], body: Element): Element {
   const [first = [], last = []] = [words[0], words.at(-1)].map((text) => [
-    ...selfAndAncestors(drawnParent(text as Text)),
+    ...selfAndAncestors(flatParent(text as Text)),
   ]);
   return first.find((element) => last.includes(element)) ?? body;
 }

@@ -1,4 +1,4 @@
-/** What a page shows of its record and of the last thing that was done in it, for a recipe to check. */
+/** Collects the messages, headings and text that a recipe checks after a step. */
 import type { PageFacts } from '#app/contract/page-recipes.ts';
 import { focusedElement, queryDeep } from '../dom/elements.ts';
 import { oneLine, shorten } from '../dom/words.ts';
@@ -7,11 +7,11 @@ import { isSecret } from '../tree/secrets.ts';
 import { isSeen } from '../tree/seen.ts';
 import { messages } from './messages.ts';
 
-const MOST = { headings: 40, chars: 300, elements: 3000 };
+const MAX = { headings: 40, chars: 300, elements: 3000 };
 const HEADING = 'h1, h2, h3, [role=heading], legend, caption';
 
-/** What has been typed into a field says nothing of the record, and a search box only repeats the question. */
-function ownValues(): string[] {
+/** The values that the page itself put in its text fields. Typed text and search boxes say nothing about the record. */
+function prefilledValues(): string[] {
   return (queryDeep('input:not([type]), input[type=text], input[type=email]') as HTMLInputElement[])
     .filter((field) => !wasEdited(field) && !/^(q|s|query)$|search/i.test(field.name) && !isSecret(field))
     .map(({ value }) => value);
@@ -19,14 +19,14 @@ function ownValues(): string[] {
 
 export function pageFacts(whole: boolean): PageFacts {
   const focused = focusedElement();
-  const isSmall = document.getElementsByTagName('*')[MOST.elements] === undefined;
+  const isSmall = document.getElementsByTagName('*')[MAX.elements] === undefined;
   return {
     messages: messages(),
     headings: queryDeep(HEADING)
-      .slice(0, MOST.headings)
+      .slice(0, MAX.headings)
       .filter(isSeen)
-      .map(({ innerText }) => shorten(oneLine(innerText ?? ''), MOST.chars)),
-    ...((whole || isSmall) && { text: [document.body?.innerText ?? '', ...ownValues()].join('\n') }),
+      .map(({ innerText }) => shorten(oneLine(innerText ?? ''), MAX.chars)),
+    ...((whole || isSmall) && { text: [document.body?.innerText ?? '', ...prefilledValues()].join('\n') }),
     secretHasFocus: focused !== null && isSecret(focused),
   };
 }

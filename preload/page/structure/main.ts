@@ -1,4 +1,4 @@
-/** A page's main part, whether or not its markup names one. */
+/** Finds a page's main content, even if it has no <main>. */
 import { childNodesOf, outermost, type PageNode } from '../tree/node.ts';
 import { textOf } from '../tree/text.ts';
 
@@ -24,7 +24,7 @@ export function mainsIn(page: PageNode): PageNode[] {
 }
 
 function withoutSides(node: PageNode): PageNode[] {
-  const worded = childNodesOf(node).filter((child) => child.holdsControl || child.control || textOf(child) !== '');
+  const worded = childNodesOf(node).filter((child) => child.hasControl || child.control || textOf(child) !== '');
   const [only] = worded;
   if (node.children.some((child) => typeof child === 'string' && /\S/.test(child))) return [node];
   if (worded.length === 1 && only) return withoutSides(only);

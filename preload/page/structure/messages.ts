@@ -1,4 +1,4 @@
-/** What a page says of the last thing that was done in it. */
+/** Finds status and error messages: alerts, toasts and field validation errors. */
 import type { Message } from '#app/contract/page-recipes.ts';
 import { queryDeep } from '../dom/elements.ts';
 import { nodeOf } from '../tree/page-tree.ts';
@@ -7,16 +7,16 @@ import { oneLine, shorten } from '../dom/words.ts';
 import { nameOf } from '../tree/names.ts';
 import { textOf } from '../tree/text.ts';
 
-const MOST = { looked: 200, messages: 30, chars: 300 };
+const MAX = { candidates: 200, messages: 30, chars: 300 };
 const INVALID = '[aria-invalid=true]';
 const ANNOUNCED = '[role=alert], [role=status], [role=alertdialog], [aria-live=assertive], [aria-live=polite], output';
 const NOTICE = ['alert', 'flash', 'toast', 'snackbar', 'notice', 'success', 'error', 'invalid', 'negative', 'danger'];
 const ANY = [INVALID, ANNOUNCED, ...NOTICE.map((word) => `[class*=${word} i]`), '[id*=error i]'].join();
-/** In these, a colour is a record's status or a button's look, and no message. */
-const ORNAMENTED =
+/** Inside these, a class such as "success" or "danger" is a status colour or button style, not a message. */
+const STYLED_ONLY =
   'a, button, label, td, th, pre, code, [role=button], [role=gridcell], [contenteditable], [class*=badge i]';
 
-function isBad(element: Element): boolean {
+function isError(element: Element): boolean {
   const names = `${element.id} ${element.getAttribute('class')}`;
   return (
     /(?<!no-?|:\S*)(error|invalid)(?!\S*:)/i.test(names) ||
@@ -25,23 +25,23 @@ function isBad(element: Element): boolean {
   );
 }
 
-/** Whether the page marks it as a message: by a role, by a word such as "toast", or as a field's complaint. */
+/** Whether the element is marked up as a message, by its role or by a class such as "toast" or "error". */
 export function isMessage(element: Element): boolean {
   if (!element.matches(ANY) || element.matches(INVALID)) return false;
-  const isTold =
+  const looksLikeMessage =
     element.matches(ANNOUNCED) ||
-    ((isBad(element) || !/danger|negative|error|invalid/i.test(element.getAttribute('class') ?? '')) &&
-      !element.closest(ORNAMENTED));
-  // What holds a field is that field's frame, or a whole form.
+    ((isError(element) || !/danger|negative|error|invalid/i.test(element.getAttribute('class') ?? '')) &&
+      !element.closest(STYLED_ONLY));
+  // An element that contains a field is that field's wrapper, or a whole form.
   return (
-    isTold &&
-    element.textContent.length <= 10 * MOST.chars &&
+    looksLikeMessage &&
+    element.textContent.length <= 10 * MAX.chars &&
     !element.querySelector('input:not([type=hidden]), select, textarea')
   );
 }
 
-/** The fields that are marked as wrong, and the elements in which they say why. */
-export function complaints(): Element[] {
+/** The fields marked `aria-invalid`, and the elements that describe their errors. */
+export function fieldErrors(): Element[] {
   return queryDeep(INVALID).flatMap((field) => [
     field,
     ...(field.ariaErrorMessageElements ?? []),
@@ -52,14 +52,14 @@ export function complaints(): Element[] {
 function messageOf(element: Element): Message | undefined {
   if (element.matches(INVALID)) return { text: `${nameOf(element)} is invalid`.trim(), bad: true };
   const node = isMessage(element) ? nodeOf(element) : undefined;
-  const text = node && node.kind !== 'field' && shorten(oneLine(textOf(node)), MOST.chars);
-  return text ? { text, bad: isBad(element) } : undefined;
+  const text = node && node.kind !== 'field' && shorten(oneLine(textOf(node)), MAX.chars);
+  return text ? { text, bad: isError(element) } : undefined;
 }
 
 export function messages(): Message[] {
   return queryDeep(ANY)
-    .slice(0, MOST.looked)
+    .slice(0, MAX.candidates)
     .filter(isSeen)
     .flatMap((element) => messageOf(element) ?? [])
-    .slice(0, MOST.messages);
+    .slice(0, MAX.messages);
 }

@@ -7,8 +7,8 @@ const SIGN_IN =
   /\b(sign|log)[ -]?(in|on)\b|welcome back|authenticat|two[- ](step|factor)|verification|anmeld|einloggen|connexion|se connecter|iniciar? sesi|entrar|accedi|inloggen|войти|вход|ログイン|サインイン|登录|登入|로그인/i;
 const OTHER_FORM = /subscribe|newsletter|search|sign[ -]?up|register|create (an |your )?account/i;
 const IDENTITY = /user|login|e-?mail|identifier|account|phone|otp|code/i;
-/** More prose than this beside the form makes it a page with a sign-in box, not a wall. */
-const MOST_OTHER_CHARS = 700;
+/** With more text than this outside the form, the page merely includes a sign-in box. */
+const MAX_OTHER_CHARS = 700;
 
 /** Whether a sign-in form is the page's main content. */
 export function showsSignIn(): boolean {
@@ -19,10 +19,12 @@ export function showsSignIn(): boolean {
     (field) => field.type === 'password' || field.autocomplete.includes('current-password'),
   );
   const [first] = passwords.length > 0 ? passwords : fields;
-  const headed = (): boolean => SIGN_IN.test(`${document.title} ${textOf('h1, h2, h3, legend')}`);
+  const hasSignInHeading = (): boolean => SIGN_IN.test(`${document.title} ${textOf('h1, h2, h3, legend')}`);
   if (!first)
     return (
-      headed() && /(continue|(sign|log) ?in) with/i.test(textOf('a, button')) && otherChars(null) < MOST_OTHER_CHARS
+      hasSignInHeading() &&
+      /(continue|(sign|log) ?in) with/i.test(textOf('a, button')) &&
+      otherChars(null) < MAX_OTHER_CHARS
     );
 
   const form = first.form ?? first.closest('dialog, [role=dialog]');
@@ -32,16 +34,18 @@ export function showsSignIn(): boolean {
       passwords.every((field) => field.autocomplete.includes('new-password')) || passwords.length > 1;
     if (choosesPassword && !SIGN_IN.test(buttons)) return false;
   } else {
-    const asksWho =
+    const asksForIdentity =
       first.type === 'email' || IDENTITY.test(`${first.autocomplete} ${first.name} ${first.id} ${first.placeholder}`);
-    const says = headed() || SIGN_IN.test(buttons) || /username|one-time-code/.test(first.autocomplete);
-    if (fields.length > 1 || !asksWho || !says || (OTHER_FORM.test(buttons) && !headed())) return false;
+    const mentionsSignIn =
+      hasSignInHeading() || SIGN_IN.test(buttons) || /username|one-time-code/.test(first.autocomplete);
+    if (fields.length > 1 || !asksForIdentity || !mentionsSignIn || (OTHER_FORM.test(buttons) && !hasSignInHeading()))
+      return false;
   }
   const isModal = first.closest('dialog:modal, [aria-modal=true]') !== null;
-  return isModal || otherChars(form) < MOST_OTHER_CHARS * (SIGN_IN.test(`${document.title} ${textOf('h1')}`) ? 4 : 1);
+  return isModal || otherChars(form) < MAX_OTHER_CHARS * (SIGN_IN.test(`${document.title} ${textOf('h1')}`) ? 4 : 1);
 }
 
-/** Whether a form or a dialog is for signing in, however much else the page shows. */
+/** Whether a form or dialog is for signing in, regardless of the rest of the page. */
 export function isSignInForm(form: Element): boolean {
   const passwords = queryDeep('input[type=password]:not([autocomplete*=new-password])', form).filter(isSeen);
   return passwords.length === 1 && SIGN_IN.test(textOf('button, input[type=submit]', form));
@@ -61,7 +65,7 @@ function textOf(css: string, root: Document | Element = document): string {
 
 function otherChars(form: Element | null): number {
   const length = (element: Element | null): number => oneLine((element as HTMLElement | null)?.innerText ?? '').length;
-  // A list of languages has many words, of which a person sees one.
+  // A <select>, such as a language list, has much text but shows only one option.
   const around = [...document.querySelectorAll(`${SURROUNDINGS}, select`)].filter(
     (each) => !each.parentElement?.closest(SURROUNDINGS) && !form?.contains(each),
   );

@@ -1,12 +1,12 @@
-/** One table that a page draws as several, to keep its header or its first columns in place. */
+/** Detects one table that is rendered as several, to freeze its header or first columns. */
 import { selfAndAncestors } from '../dom/elements.ts';
 import { oneLine } from '../dom/words.ts';
 
-const MOST_WRAPPERS = 6;
+const MAX_WRAPPERS = 6;
 
 function tablesNear(table: Element, isFarEnough: (others: HTMLTableElement[]) => boolean): HTMLTableElement[] {
   const around = selfAndAncestors(table.parentElement)
-    .take(MOST_WRAPPERS)
+    .take(MAX_WRAPPERS)
     .map((each) => [...each.querySelectorAll('table')].filter((other) => other !== table && !other.contains(table)));
   return around.find(isFarEnough) ?? [];
 }
@@ -15,10 +15,10 @@ function cellTexts(table: HTMLTableElement): string[] {
   return [...table.rows].flatMap((row) => [...row.cells].flatMap((cell) => oneLine(cell.innerText) || []));
 }
 
-/** Whether it lies over a larger table, and only repeats some of its cells. */
+/** Whether the table overlays a larger one and only repeats some of its cells. */
 export function isFrozenCopy(table: Element): boolean {
   const floats = (each: Element): boolean => /absolute|fixed|sticky/.test(getComputedStyle(each).position);
-  if (!(table instanceof HTMLTableElement) || !selfAndAncestors(table).take(MOST_WRAPPERS).some(floats)) return false;
+  if (!(table instanceof HTMLTableElement) || !selfAndAncestors(table).take(MAX_WRAPPERS).some(floats)) return false;
   const box = table.getBoundingClientRect();
   const isUnder = (other: HTMLTableElement): boolean => {
     const { left, right, top, bottom } = other.getBoundingClientRect();
@@ -29,7 +29,7 @@ export function isFrozenCopy(table: Element): boolean {
   return tablesNear(table, (others) => others.some(isUnder)).length > 0;
 }
 
-/** The table that holds only this one's header: it stands right above it, with its columns in the same places. */
+/** Finds a separate table just before this one that contains only its header. */
 export function headerTableOf(table: Element): HTMLTableElement | undefined {
   const cells = table instanceof HTMLTableElement ? [...(table.tBodies[0]?.rows[0]?.cells ?? [])] : [];
   const isHeader = (other: HTMLTableElement): boolean => {

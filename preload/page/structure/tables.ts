@@ -1,4 +1,4 @@
-/** Rows and cells, of a table element and of a grid that is made of roles. */
+/** Rows, cells and columns of HTML tables and ARIA grids. */
 import { outermost, childNodesOf, type PageNode } from '../tree/node.ts';
 import { nodeOf } from '../tree/page-tree.ts';
 import { textOf } from '../tree/text.ts';
@@ -7,10 +7,10 @@ const MAX_SPAN = 50;
 const CELL_ROLES = /^(cell|gridcell|columnheader|rowheader)$/;
 
 export function isTable({ tag, role }: PageNode): boolean {
-  return role ? /^(table|grid|treegrid)$/.test(role) || tag === 'table' : tag === 'table';
+  return tag === 'table' || (!!role && /^(table|grid|treegrid)$/.test(role));
 }
 
-export function numberIn(element: Element, attribute: string): number | undefined {
+export function ariaNumber(element: Element, attribute: string): number | undefined {
   return Number(element.getAttribute(`aria-${attribute}`)) || undefined;
 }
 
@@ -23,12 +23,12 @@ export function cellsOf(row: PageNode): PageNode[] {
 }
 
 function inColumnOrder(cells: PageNode[]): PageNode[] {
-  const column = ({ element }: PageNode): number => numberIn(element, 'colindex') ?? 0;
+  const column = ({ element }: PageNode): number => ariaNumber(element, 'colindex') ?? 0;
   return cells.every(column) ? cells.toSorted((a, b) => column(a) - column(b)) : cells;
 }
 
 export interface TableRow {
-  /** A grid with pinned columns draws one row in several pieces. */
+  /** A grid with pinned columns splits one row across several elements. */
   pieces: PageNode[];
   cells: PageNode[];
   index: number | undefined;
@@ -37,7 +37,7 @@ export interface TableRow {
 export function rowsOf(table: PageNode): TableRow[] {
   const all = outermost(table, ({ kind, tag }) => kind === 'row' || tag === 'tr');
   const drawn = all.filter(({ shown }) => shown);
-  const indexed = Map.groupBy(drawn, (row) => numberIn(row.element, 'rowindex') ?? row);
+  const indexed = Map.groupBy(drawn, (row) => ariaNumber(row.element, 'rowindex') ?? row);
   const rows = [...indexed].map(([key, pieces]) => ({
     pieces,
     cells: pieces.length > 1 ? inColumnOrder(pieces.flatMap(cellsOf)) : pieces.flatMap(cellsOf),
@@ -48,7 +48,7 @@ export function rowsOf(table: PageNode): TableRow[] {
 
 const isHeading = ({ tag, role }: PageNode): boolean => (role ? role === 'columnheader' : tag === 'th');
 
-/** The corner over the rows' own headings is often an empty cell. */
+/** Allows an empty first cell, which is common above row headings. */
 export function isHeader({ pieces, cells }: TableRow): boolean {
   return (
     pieces[0]?.element.parentElement?.localName === 'thead' ||
@@ -58,20 +58,22 @@ export function isHeader({ pieces, cells }: TableRow): boolean {
 
 function spanOf({ element }: PageNode, way: 'colSpan' | 'rowSpan'): number {
   const native = (element as Partial<HTMLTableCellElement>)[way];
-  return native === 0 ? Infinity : (native ?? numberIn(element, way.toLowerCase()) ?? 1);
+  return native === 0 ? Infinity : (native ?? ariaNumber(element, way.toLowerCase()) ?? 1);
 }
 
-/** Keeps each cell under its own column, whatever spans rows or columns. Rows are given to it in order. */
+/** Assigns cells to columns, allowing for row and column spans. Rows must be placed in order. */
 export class Columns {
   #carried: { cell: PageNode; rows: number }[] = [];
   #group: Element | null | undefined;
 
-  /** Whether no cell reaches down into the next row. */
+  /** Whether no cell spans into the next row. */
   get isClear(): boolean {
     return this.#carried.every(({ rows }) => rows <= 0);
   }
 
-  /** The cell in each column. With `byIndex`, columns that a grid has not drawn are holes. */
+  /**
+   * Returns the cell in each column. With `byIndex`, follows `aria-colindex` and leaves holes for unrendered columns.
+   */
   place(row: PageNode, cells: PageNode[], byIndex = false): (PageNode | undefined)[] {
     const group = row.element.parentElement;
     if (group !== this.#group) [this.#group, this.#carried] = [group, []];
@@ -82,7 +84,7 @@ export class Columns {
     for (const cell of cells) {
       fillFromAbove();
       if (byIndex)
-        columns.length = Math.max(columns.length, Math.min(numberIn(cell.element, 'colindex') ?? 0, 10_000) - 1);
+        columns.length = Math.max(columns.length, Math.min(ariaNumber(cell.element, 'colindex') ?? 0, 10_000) - 1);
       const rows = spanOf(cell, 'rowSpan') - 1;
       for (let left = Math.min(spanOf(cell, 'colSpan'), MAX_SPAN); left > 0; left--) {
         if (rows > 0) this.#carried[columns.length] = { cell, rows };
@@ -94,14 +96,14 @@ export class Columns {
   }
 }
 
-/** A table that is used for layout holds what no line can. */
+/** Whether the node contains block content, as the cells of a layout table do. */
 export function holdsBlocks(node: PageNode): boolean {
-  if (!node.holdsStructure) return false;
+  if (!node.hasStructure) return false;
   if (/^(table|pre|h[123]|iframe)$/.test(node.tag)) return true;
   return node.children.some((child) => typeof child !== 'string' && holdsBlocks(child));
 }
 
-/** The heading over a table's cell, without the signs that say how the table is sorted. */
+/** The header of a cell's column, without sort indicators. */
 export function columnOf(cell: Element): string | undefined {
   const table = cell instanceof HTMLTableCellElement ? cell.closest('table') : null;
   const heads = [...(table?.tHead?.rows ?? [])].at(-1) ?? table?.rows[0];

@@ -2,7 +2,7 @@ import { LIMITS } from '#app/contract/limits.ts';
 import type { Clip, TransferApi, TransferInputApi } from '#app/contract/page-transfer.ts';
 import type { Refusal } from '#app/contract/page.ts';
 import { answer, ask } from '../dom/channel.ts';
-import { focusedElement, idOf, isFrame, on, queryDeep, selfAndAncestors } from '../dom/elements.ts';
+import { focusedElement, idOf, isFrame, withElement, queryDeep, selfAndAncestors } from '../dom/elements.ts';
 import { isSecret } from '../tree/secrets.ts';
 import { copy, copySelection, finishClipboardKey, watchClipboardKeys } from './clipboard.ts';
 import { tell } from './tell.ts';
@@ -16,9 +16,9 @@ export const transferApi: TransferApi & TransferInputApi = {
   },
   finishClipboardKey,
   giveClipboard: (clip) => void ask('clipboard', JSON.stringify(clip)),
-  contentOf: (id) => on(id, contentOf),
+  contentOf: (id) => withElement(id, contentOf),
   expectFiles: (id) =>
-    on(id, (element) => {
+    withElement(id, (element) => {
       ask('took-drop');
       if (element.closest('button, a[href], input, select, summary')) return 'click';
       const clickable = element.closest('[role=button], [role=link], [role=menuitem], [onclick], label');

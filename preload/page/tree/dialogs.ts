@@ -1,11 +1,11 @@
-/** What is a dialog, whether or not its markup says so. */
+/** Detects dialogs, including those without a dialog role. */
 import { outermost, type PageNode } from './node.ts';
 
 export const DIALOG = 'dialog, [role=dialog], [role=alertdialog], [aria-modal=true]';
 const DIALOG_CLASS = /modal|dialog|lightbox/i;
 const COVERED_SHARE = 0.8;
 
-/** Whether it lies over the whole window. */
+/** Whether the element is positioned over most of the viewport. */
 export function fillsWindow(element: Element): boolean {
   if (element === document.body || !/fixed|absolute/.test(getComputedStyle(element).position)) return false;
   const { width, height } = element.getBoundingClientRect();
@@ -19,12 +19,12 @@ function dimsPage(element: Element | null): boolean {
   return /(^rgba.*,|\/) 0\.\d+\)$/.test(backgroundColor) || opacity !== '1';
 }
 
-/** Whether a node could be one with no role: it floats, and has something to answer with. */
-export function mayBeDialog({ visibility, holdsControl, kind }: PageNode): boolean {
-  return kind === 'plain' && holdsControl && visibility.style.lifted;
+/** A cheap first test for a dialog without a role: it is out of flow and contains a control. */
+export function mayBeDialog({ visibility, hasControl, kind }: PageNode): boolean {
+  return kind === 'plain' && hasControl && visibility.style.outOfFlow;
 }
 
-/** It is called a dialog, or it stands in or beside a backdrop that dims the page. */
+/** Whether its class or id says "dialog", or it is or adjoins a backdrop that dims the page. */
 export function looksLikeDialog(node: PageNode): boolean {
   const { element } = node;
   const isBackdrop = (each: Element | null): boolean => each?.childElementCount === 0 && dimsPage(each);

@@ -1,6 +1,6 @@
 import { listen } from '../dom/channel.ts';
 
-/** A script may keep a field's default in step with its value, so only the events tell what was changed. */
+/** Scripts may keep `defaultValue` equal to `value`, so only input events show which fields were edited. */
 const edited = new WeakSet<EventTarget>();
 const wereFilled = new WeakSet<EventTarget>();
 
@@ -16,7 +16,7 @@ export function wasEdited(field: Element): boolean {
   return edited.has(field);
 }
 
-/** Whether it held something before it was first edited. */
+/** Whether the field had a value before its first edit. */
 export function hadText(field: Element): boolean {
   return wereFilled.has(field);
 }

@@ -1,4 +1,4 @@
-/** MathML as a line of text that can be read in one way only. */
+/** Converts MathML to one line of unambiguous text. */
 import { oneLine } from '../dom/words.ts';
 
 const JOINS: Record<string, string[]> = {
@@ -23,7 +23,7 @@ export function formulaOf(element: Element): string {
   const joins = JOINS[tag];
   if (joins) {
     const whole = terms().reduce((text, term, index) => `${text}${joins[index - 1] ?? ''}${term}`);
-    return runsOn(element) ? `(${whole})` : whole;
+    return needsBrackets(element) ? `(${whole})` : whole;
   }
   if (tag === 'mroot') return `root(${children.map(formulaOf).join(', ')})`;
   const inner = children.map(formulaOf).join(LISTS[tag] ?? '');
@@ -35,8 +35,8 @@ function termOf(element: Element): string {
   return element.childElementCount === 0 || ONE_TERM.test(text) ? text : `(${text})`;
 }
 
-/** Whether a neighbour would be read as part of it, as in 1/2x or x^2y. */
-function runsOn(element: Element): boolean {
+/** Whether an adjacent term would be misread as part of this one, as in 1/2x or x^2y. */
+function needsBrackets(element: Element): boolean {
   const parent = element.parentElement?.localName ?? '';
   if (parent in JOINS || parent === 'mroot') return false;
   const binds = (other: Element | null): boolean =>

@@ -1,21 +1,25 @@
-/** Text that is in a style sheet, not in the markup. */
+/** Reads CSS generated content (`::before` and `::after`). */
 import { printable } from '../dom/words.ts';
 import { foreignRulesOf, rulesOf } from './incremental/style-rules.ts';
 
 const PSEUDO = /::?(before|after)\b/g;
 const STRING = /"((?:\\.|[^"\\])*)"|\//g;
-/** Words, signs and marks. Icon fonts, bullets, separators and quotation marks are generated too, but say nothing. */
+/** Characters that carry meaning. Icon glyphs, bullets, separators and quotation marks are left out. */
 const MEANINGFUL = /[\p{L}\p{N}\p{Sc}%+\-−–±<≤≥≈~*†‡!?#@()°✓✔✗✘✕×☑☐☒★☆⚠↑↓▲▼\p{Emoji_Presentation}]/u;
 const BULLET = /^\s*[-–*]\s*$/;
-/** Under a sheet that cannot be read, a page up to this size has every element asked. */
-const MOST_ASKED = 3000;
+/**
+ * If a sheet is unreadable, every element is checked on pages up to this size. Larger pages check those with a class.
+ */
+const MAX_CHECKED_ELEMENTS = 3000;
 
 const generatingSelectors = new WeakMap<CSSRuleList, { rules: number; selectors: string[] }>();
 
-/** Those that a style sheet may put words before or after. Asking every element would double the time of a read. */
+/**
+ * The elements that may have generated text, found from the style rules. Checking all would double the time of a read.
+ */
 export function generatingElements(tree: Document | ShadowRoot): Element[] {
-  const unknown = document.getElementsByTagName('*')[MOST_ASKED] ? '[class]' : '*';
-  const selectors = [...tree.styleSheets, ...tree.adoptedStyleSheets].flatMap((sheet) => selectorsIn(sheet, unknown));
+  const fallback = document.getElementsByTagName('*')[MAX_CHECKED_ELEMENTS] ? '[class]' : '*';
+  const selectors = [...tree.styleSheets, ...tree.adoptedStyleSheets].flatMap((sheet) => selectorsIn(sheet, fallback));
   return [...new Set(selectors)].flatMap((selector) => {
     try {
       return [...tree.querySelectorAll(selector)];
@@ -28,7 +32,7 @@ export function generatingElements(tree: Document | ShadowRoot): Element[] {
 export function generatedWords(element: Element, side: string): string {
   const style = getComputedStyle(element, side);
   if (!style.content.includes('"') || style.content.startsWith('url')) return '';
-  // After a slash comes the text for screen readers.
+  // What follows a slash is alternative text for screen readers.
   const strings = Array.from(style.content.matchAll(STRING), ([, text]) => text ?? '\0');
   const words = (strings.join('').split('\0')[0] ?? '').replace(/\\a ?/g, ' ').replace(/\\(["\\])/g, '$1');
   const { display, visibility, opacity, position } = style;
@@ -38,17 +42,17 @@ export function generatedWords(element: Element, side: string): string {
   return printable(display === 'inline' && position === 'static' ? words : ` ${words} `);
 }
 
-function selectorsIn(sheet: CSSStyleSheet, unknown: string): string[] {
+function selectorsIn(sheet: CSSStyleSheet, fallback: string): string[] {
   const search = (rules: CSSRuleList): string[] =>
     [...rules].flatMap((rule) => {
-      if (rule instanceof CSSImportRule) return rule.styleSheet ? selectorsIn(rule.styleSheet, unknown) : [];
+      if (rule instanceof CSSImportRule) return rule.styleSheet ? selectorsIn(rule.styleSheet, fallback) : [];
       if (!(rule instanceof CSSStyleRule)) return rule instanceof CSSGroupingRule ? search(rule.cssRules) : [];
       const generates =
         rule.selectorText.includes('::') && MEANINGFUL.test(rule.style.content.replace(/^(none|normal)$/, ''));
       return generates ? rule.selectorText.replace(PSEUDO, '') : [];
     });
   const rules = rulesOf(sheet) ?? foreignRulesOf(sheet.href ?? '');
-  if (!rules) return [unknown];
+  if (!rules) return [fallback];
   if (generatingSelectors.get(rules)?.rules !== rules.length)
     generatingSelectors.set(rules, { rules: rules.length, selectors: search(rules) });
   return generatingSelectors.get(rules)?.selectors ?? [];

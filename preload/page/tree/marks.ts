@@ -1,4 +1,4 @@
-/** What a node that is no control shows without words: a state, an icon, or how far it reaches. */
+/** Annotations for what a non-control node shows without text: a state, an icon, or the columns that it spans. */
 import { hintOf } from './names.ts';
 import { childNodesOf, outermost, type PageNode } from './node.ts';
 import { CELL } from './roles.ts';
@@ -8,7 +8,7 @@ import { textOf } from './text.ts';
 const SMALLEST_PICTURE_PX = 8;
 const ICON_CLASS = /icon|\b(fa|bi|mdi)\b/i;
 
-/** Icons with no name are numbered, so that a tick and a cross do not read alike. */
+/** Unnamed icons are numbered, so that a tick and a cross can be told apart. */
 const namelessIcons: string[] = [];
 
 export function marksOf(node: PageNode): string {
@@ -22,7 +22,7 @@ function isCell({ tag, role }: PageNode): boolean {
   return tag === 'td' || role === 'cell' || role === 'gridcell';
 }
 
-/** An empty `alt` says that the picture is only an ornament. A missing one says nothing. */
+/** Uses the file name as a hint for an image with no `alt`. An empty `alt` marks the image as decorative. */
 function fileMark(image: Element): string {
   const isSpacer = ['width', 'height'].some((side) => parseInt(image.getAttribute(side) ?? '') < SMALLEST_PICTURE_PX);
   if (image.hasAttribute('alt') || image.ariaLabel || image.ariaHidden === 'true' || isSpacer) return '';
@@ -32,7 +32,7 @@ function fileMark(image: Element): string {
 }
 
 function iconMark(cell: PageNode): string {
-  if (cell.size === 1 || !isCell(cell) || cell.holdsControl || /[^\s\ue000-\uf8ff]/.test(textOf(cell))) return '';
+  if (cell.size === 1 || !isCell(cell) || cell.hasControl || /[^\s\ue000-\uf8ff]/.test(textOf(cell))) return '';
   const isIcon = ({ kind, element, shown }: PageNode): boolean =>
     shown && (kind === 'picture' || ICON_CLASS.test(element.getAttribute('class') ?? ''));
   const [icon] = outermost(cell, isIcon);
@@ -44,11 +44,11 @@ function iconMark(cell: PageNode): string {
   return `icon ${namelessIcons.indexOf(drawing) + 1}`;
 }
 
-/** A bar in a calendar or a plan belongs to one cell, and is drawn across the next. */
+/** Detects a bar, as in a calendar or Gantt chart, that belongs to one cell but is drawn across several. */
 function spanMark(node: PageNode): string {
-  const { element, edge, visibility } = node;
-  const isBlockInCell = edge !== 'none' && visibility.parent?.style.display === 'table-cell';
-  const cell = (visibility.style.moves || isBlockInCell) && element.parentElement?.closest(CELL);
+  const { element, separator, visibility } = node;
+  const isBlockInCell = separator !== 'none' && visibility.parent?.style.display === 'table-cell';
+  const cell = (visibility.style.displaced || isBlockInCell) && element.parentElement?.closest(CELL);
   if (!cell || !cell.nextElementSibling || childNodesOf(node).some(({ marks }) => marks.startsWith('spans'))) return '';
   const [bar, first] = [element.getBoundingClientRect(), cell.getBoundingClientRect()];
   if (bar.width <= first.width || bar.top < first.top - 1 || bar.bottom > first.bottom + 1) return '';

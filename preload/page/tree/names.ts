@@ -1,5 +1,7 @@
-/** Accessible names. They are worked out here because a name must see into shadow trees, and never hold a field's value. */
-import { drawnChildren, drawnParent, selfAndAncestors, shadowOf } from '../dom/elements.ts';
+/**
+ * Computes accessible names. No library is used, because names must cross shadow roots and never include field values.
+ */
+import { flatChildren, flatParent, selfAndAncestors, shadowOf } from '../dom/elements.ts';
 import { isSeen } from './seen.ts';
 import { oneLine, shorten } from '../dom/words.ts';
 import { isField, isNativeField, NATIVE_CONTROLS, roleOf, takesOwnClick, VALUE_ROLES } from './roles.ts';
@@ -11,16 +13,18 @@ const CHOOSER = 'select, [role=combobox], [role=listbox], [aria-haspopup]';
 const ICON_GLYPHS = /[\ue000-\uf8ff]/g;
 const ICON_CLASS =
   /(?:\b(?:octicon|fa|bi|mdi|lucide|ti|ph|ri)|icon)(?:-|__?)(?!solid|regular|button|btn|only|sm|lg|fw|wrap)([a-z][\w-]+)/;
-/** Words of class names that tell of layout or state, not of purpose. */
-const IDLE_WORDS =
+/** Class name parts that describe layout or state rather than purpose. */
+const GENERIC_CLASS_WORDS =
   /^(btn|button|icons?|svg|img|image|link|item|wrap(per)?|container|inner|outer|root|flex|grid|block|inline|relative|absolute|cursor|pointer|clickable|active|small|large|primary|secondary|default|rounded|text|bg|items|justify|center|hover|js|ui|css|is|has|fa[srb]?|.{1,2})$/;
 
 const STATE_CLASS = /(^|[-_])(hover(ed)?|focus(ed)?|active|selected|current|checked|disabled|hide|hidden)$/i;
 
 let labelIndex: Map<Node, Map<Element, HTMLLabelElement[]>> | undefined;
 
-/** For work during which the page cannot change. The browser searches the whole page for each field's labels. */
-export function indexingLabels<Result>(work: () => Result): Result {
+/**
+ * Runs `work`, which must not change the page, with labels indexed. `element.labels` searches the page on each call.
+ */
+export function withLabelIndex<Result>(work: () => Result): Result {
   labelIndex = new Map();
   try {
     return work();
@@ -39,7 +43,7 @@ function labelsOf(element: Element): Element[] {
   return labels.get(element) ?? [];
 }
 
-/** The other elements that give it its name. */
+/** The elements that label this one, through `aria-labelledby` or <label>. */
 export function labellersOf(element: Element): readonly Element[] {
   const referred = element.hasAttribute('aria-labelledby') ? element.ariaLabelledByElements : null;
   return referred?.length ? referred : labelsOf(element);
@@ -49,8 +53,8 @@ function tidy(name: string): string {
   return shorten(oneLine(name.slice(0, 20 * MAX_NAME_CHARS).replace(ICON_GLYPHS, '')), MAX_NAME_CHARS);
 }
 
-/** The name that the page gives it apart from its content. */
-export function givenName(element: Element): string {
+/** The name from ARIA attributes or labels, ignoring the element's content. */
+export function explicitName(element: Element): string {
   const own = element.getAttribute('aria-label')?.trim() ?? '';
   if (own && !element.hasAttribute('aria-labelledby')) return tidy(own);
   const words = labellersOf(element).map((source) =>
@@ -65,7 +69,7 @@ export function accessibleName(element: Element, role = roleOf(element) ?? ''): 
   const takesContent = !VALUE_ROLES.has(role) && !isField(element);
   const attribute = (name: string): string => tidy(element.getAttribute(name) ?? '');
   return (
-    givenName(element) ||
+    explicitName(element) ||
     tidy(nativeName(element) ?? '') ||
     (takesContent ? tidy(contentOf(element, element)) : '') ||
     attribute('title') ||
@@ -82,7 +86,7 @@ function nativeName(element: Element): string | null | undefined {
 }
 
 function contentOf(element: Element, named: Element, withHidden = false, depth = 0): string {
-  const words = drawnChildren(element).map((node) => {
+  const words = flatChildren(element).map((node) => {
     if (node instanceof Text) return node.data;
     if (!(node instanceof Element) || node === named || isNativeField(node) || depth > MAX_DEPTH) return '';
     if (/^(style|script|title|desc)$/.test(node.localName)) return '';
@@ -96,7 +100,7 @@ function contentOf(element: Element, named: Element, withHidden = false, depth =
   return words.join('');
 }
 
-/** For a control with no name: a word on what it may be for. `sources` is told what else the hint rests on. */
+/** Guesses the purpose of an unnamed control. Other elements that the guess depends on are appended to `sources`. */
 export function hintOf(element: Element, sources: Element[] = []): string {
   const inner = [element, ...(shadowOf(element) ?? element).querySelectorAll('*')].slice(0, 12);
   const first = (read: (each: Element) => string | null | undefined): string | undefined =>
@@ -131,28 +135,32 @@ function pictureName(element: Element): string | undefined {
   return /(?:^|\/)([a-z][a-z_-]{1,30})\.(?:svg|png|gif|webp|jpe?g|ico)\b/i.exec(address.slice(0, 2000))?.[1];
 }
 
-/** Names with digits are as a rule generated, or sizes. */
+/** Skips names with digits, which are usually generated or sizes. */
 function classWords(element: Element): string {
   const names = [...element.classList, element.id].filter((name) => /^[a-z_-]{3,40}$/i.test(name));
-  const telling = names.filter((name) => name.split(/[-_]+/).some((word) => !IDLE_WORDS.test(word.toLowerCase())));
-  const lasting = telling.filter((name) => !STATE_CLASS.test(name));
-  const [first] = lasting;
-  // Of `port` in `port-input`, the longer tells more.
+  const meaningful = names.filter((name) =>
+    name.split(/[-_]+/).some((word) => !GENERIC_CLASS_WORDS.test(word.toLowerCase())),
+  );
+  const stable = meaningful.filter((name) => !STATE_CLASS.test(name));
+  const [first] = stable;
+  // Prefer a parent's more specific class, such as `port-input` over `port`.
   const around = first ? [...(element.parentElement?.classList ?? [])] : [];
-  const finer = around.find(
+  const specific = around.find(
     (name) => name.startsWith(`${first}-`) && /^[a-z_-]+$/i.test(name) && !STATE_CLASS.test(name),
   );
-  return finer ?? lasting.slice(0, 2).join(' ');
+  return specific ?? stable.slice(0, 2).join(' ');
 }
 
-/** The nearest text that a person would take for this field's label: before it, or for a checkbox after it. */
+/**
+ * The nearest text that looks like this field's label: before the field, or after it for a checkbox or radio button.
+ */
 function wordsBeside(field: Element, sources: Element[]): string | undefined {
   const sides = ['previousSibling', 'nextSibling'] as const;
   const toggles = field.matches('[type=checkbox], [type=radio]');
   for (const element of selfAndAncestors(field).take(4)) {
-    // Beside a row with words of its own is another item, not a label.
+    // Text next to a row that has its own text belongs to another item.
     if (element !== field && element.matches('li, tr, [role=row]') && element.textContent.trim()) break;
-    const parent = drawnParent(element);
+    const parent = flatParent(element);
     if (parent) sources.push(parent);
     let followsField = false;
     for (const side of toggles ? sides.toReversed() : sides) {
@@ -162,18 +170,18 @@ function wordsBeside(field: Element, sources: Element[]): string | undefined {
         if (node instanceof Element && isOtherControl(node, toggles && side === 'nextSibling')) break;
         const text = oneLine(node instanceof Text ? node.data : shortText(node, field));
         if (text.length > LONGEST_NEIGHBOUR_CHARS) break;
-        // After a field that is typed in, only a label is about it.
+        // Text after a text field counts only if it is marked up as a label.
         if (text && !toggles && side === 'nextSibling' && !isLabelLike(node)) break;
         if (text) return text;
       }
     }
-    // Words further off are the other field's.
+    // Text further away belongs to another field.
     if ((followsField && element === field) || parent?.matches('form, body, tbody')) break;
   }
   return undefined;
 }
 
-/** What a dropdown shows is its own value. Only a checkbox's words may take a click themselves. */
+/** Whether the element is another control, whose text is no label. A checkbox's own label may be clickable. */
 function isOtherControl(element: Element, mayBeClickable: boolean): boolean {
   const controls = `input, textarea, button, ${CHOOSER}`;
   if (element.matches(`${NATIVE_CONTROLS}, ${controls}`) || element.querySelector(controls)) return true;
@@ -191,7 +199,7 @@ function shortText(node: Node, field: Element): string {
   return node.textContent.length > 50 * LONGEST_NEIGHBOUR_CHARS ? node.textContent : contentOf(node, field);
 }
 
-/** Its name, or else its hint. */
+/** The accessible name, or else the hint. */
 export function nameOf(element: Element): string {
   return accessibleName(element) || hintOf(element);
 }

@@ -1,6 +1,6 @@
-import { isClosedOff, type Visibility } from './visibility.ts';
+import { isUnreachable, type Visibility } from './visibility.ts';
 
-/** `picture`, `gauge`, `formula`, `field` and `editor` have their words in `says`. */
+/** Nodes of kind `picture`, `gauge`, `formula`, `field` and `editor` keep their text in `ownText`. */
 export type Kind =
   | 'plain'
   | 'break'
@@ -17,66 +17,69 @@ export type Kind =
   | 'editor';
 
 export interface Control {
-  /** The node's own element, or the hidden field that a label is drawn for. */
+  /** The node's own element, or the hidden field that a label stands in for. */
   element: Element;
   role: string;
   name: string;
-  /** It has no name, and `name` is only a guess at its purpose. */
+  /** The control is unnamed, and `name` is only a guess at its purpose. */
   isHint: boolean;
   states: string[];
-  /** Its content is laid out after it. Otherwise its words are in its name or value, and only `inner` follows. */
+  /** Its children are rendered after its tag. Otherwise its text is in its name or value, and only `inner` follows. */
   isContainer: boolean;
   inner: PageNode[];
 }
 
-/** An element as a person sees it. A node is never changed but for its caches: a change makes a new one. */
+/** An element as the user sees it. Nodes are immutable apart from their caches: a DOM change produces a new node. */
 export interface PageNode {
   element: Element;
   tag: string;
-  /** The role that it states. */
+  /** Its explicit `role` attribute. */
   role: string | undefined;
   visibility: Visibility;
   kind: Kind;
-  /** What sets it off from its neighbours. */
-  edge: 'none' | 'space' | 'line';
+  /** What separates its text from its siblings' text. */
+  separator: 'none' | 'space' | 'line';
   shown: boolean;
-  /** In reading order. Text that cannot be seen is left out. */
+  /** In reading order, without invisible text. */
   children: (PageNode | string)[];
-  says: string;
-  /** What it shows without words, such as a sorted column or an icon. */
+  ownText: string;
+  /** An annotation for what it shows without text, such as a sort order or an icon. */
   marks: string;
   control: Control | undefined;
-  /** A label whose words are told as its control's name. */
+  /** It is a label whose text is already printed as its control's name. */
   isLabelText: boolean;
-  holdsControl: boolean;
-  /** It is, or holds, something that cannot be put in one line. */
-  holdsStructure: boolean;
-  /** What it rests on besides its own markup and style. */
+  hasControl: boolean;
+  /** It is or contains something that does not fit on one line, such as a heading, row or list. */
+  hasStructure: boolean;
+  /** What else can invalidate the cached node, besides its own markup and style. */
   dependencies: Dependencies | undefined;
-  /** It, or something in it, has to be checked at every read. */
+  /** It or a descendant must be revalidated on every read. */
   isVolatile: boolean;
-  /** How many elements it is made of. */
+  /** The number of elements in its subtree. */
   size: number;
-  /** The last read that came to it. */
+  /** The last read pass that visited it. */
   pass: number;
+  /** This and the remaining fields are caches, filled on first use. */
   text: string | undefined;
   folded: string | undefined;
   names: string[] | undefined;
-  written: Written | undefined;
+  markdown: CachedMarkdown | undefined;
 }
 
 export interface Dependencies {
-  /** On something that gives no sign of changing, so that it is read again every time. */
+  /** It depends on something whose changes cannot be observed, so it is rebuilt on every read. */
   always?: boolean;
-  /** On something that this tells to be as it was, such as a field's value. */
-  holds?: () => boolean;
-  /** On which elements label its control. */
+  /** Returns false once some state, such as a field's value, has changed. */
+  isUnchanged?: () => boolean;
+  /** The elements that labelled its control. */
   labellers?: readonly Element[];
-  /** On the content of these. */
+  /** Other elements whose content it depends on. */
   sources?: Element[];
 }
 
-/** A piece of a line of Markdown. With `ref`, it is a tag, and that element's ref goes between `text` and `tail`. */
+/**
+ * Part of a Markdown line. If `ref` is set, it is a control's tag, printed as `text`, the element's ref, then `tail`.
+ */
 export interface Span {
   node: PageNode;
   text: string;
@@ -85,23 +88,23 @@ export interface Span {
 }
 
 export interface Line {
-  /** A list's bullet, or a heading's mark. */
+  /** A list bullet or heading marker. */
   lead: string;
   spans: Span[];
 }
 
-/** A block's Markdown. */
-export interface Written {
+/** The rendered lines of a block. */
+export interface CachedMarkdown {
   listDepth: number;
   lines: Line[];
 }
 
-/** Whether the node itself can change with no sign in its markup or style. */
+/** Whether the node can change without any change to its markup or style. */
 export function hasOutsideDependencies({ visibility, dependencies }: PageNode): boolean {
-  if (visibility.measured || (visibility.cut && !isClosedOff(visibility))) return true;
+  if (visibility.measured || (visibility.clipped && !isUnreachable(visibility))) return true;
   return (
     dependencies !== undefined &&
-    (dependencies.always === true || dependencies.holds !== undefined || !!dependencies.sources?.length)
+    (dependencies.always === true || dependencies.isUnchanged !== undefined || !!dependencies.sources?.length)
   );
 }
 
@@ -109,7 +112,7 @@ export function childNodesOf({ children }: PageNode): PageNode[] {
   return children.filter((child) => typeof child !== 'string');
 }
 
-/** Calls `visit` on the node and all below it, in reading order, but not below a node for which it gives `false`. */
+/** Visits the node and its descendants in reading order. Returning `false` skips a node's descendants. */
 export function eachNode(node: PageNode, visit: (node: PageNode) => boolean | void): void {
   if (visit(node) === false) return;
   for (const child of node.children) if (typeof child !== 'string') eachNode(child, visit);
@@ -124,7 +127,7 @@ export function outermost(node: PageNode, fits: (node: PageNode) => boolean): Pa
 
 const childIndexes = new WeakMap<PageNode, Map<Element, PageNode>>();
 
-/** The nodes from the root of a tree down to one of its own. */
+/** The nodes from `root` down to `node`. */
 export function pathTo(root: PageNode, node: PageNode): PageNode[] {
   const elements: Element[] = [];
   for (let at: Visibility | undefined = node.visibility; at; at = at.parent) elements.push(at.element);

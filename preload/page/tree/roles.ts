@@ -1,5 +1,5 @@
 /** Which elements are controls, and of what kind. */
-import { drawnParent, selfAndAncestors } from '../dom/elements.ts';
+import { flatParent, selfAndAncestors } from '../dom/elements.ts';
 
 const ARIA_CONTROLS = new Set(
   'button link checkbox radio switch tab menuitem menuitemcheckbox menuitemradio option combobox textbox searchbox slider spinbutton treeitem'.split(
@@ -19,24 +19,24 @@ const INPUT_ROLES: Record<string, string> = {
 };
 export const NATIVE_CONTROLS = 'a[href], button, input:not([type=hidden]), select, textarea, summary';
 export const CELL = 'td, th, [role=cell], [role=gridcell]';
-/** What these show is their value, not their name. */
+/** Roles whose content is their value, not their name. */
 export const VALUE_ROLES = new Set('combobox textbox searchbox slider spinbutton meter progressbar group'.split(' '));
-/** What takes the focus in one of these is one of its items, though it may not say so. */
+/** A focusable child of one of these containers is an item, even without a role of its own. */
 const ITEM_ROLES = new Map(
   Object.entries({ menu: 'menuitem', menubar: 'menuitem', listbox: 'option', tablist: 'tab' }),
 );
-const FEWEST_ITEMS = 3;
-const MOST_LIST_WRAPPERS = 3;
+const MIN_ITEMS = 3;
+const MAX_LIST_WRAPPERS = 3;
 
-/** Listeners cannot be seen from a script, so the main process hands in the elements that have one for clicks. */
+/** Elements with a click listener. Scripts cannot see listeners, so the main process finds them with the debugger. */
 export const listensForClicks = new WeakSet<Element>();
 
-/** The first of the roles that it states. */
-export function statedRole(element: Element): string | undefined {
+/** The first token of the `role` attribute. */
+export function explicitRole(element: Element): string | undefined {
   return element.getAttribute('role')?.trim().toLowerCase().split(' ', 1)[0];
 }
 
-export function roleOf(element: Element, stated = statedRole(element), tag = element.localName): string | undefined {
+export function roleOf(element: Element, stated = explicitRole(element), tag = element.localName): string | undefined {
   if (tag === 'input') {
     const { type } = element as HTMLInputElement;
     if (type === 'hidden') return undefined;
@@ -54,16 +54,16 @@ export function roleOf(element: Element, stated = statedRole(element), tag = ele
     case 'textarea':
       return 'textbox';
   }
-  // A date or a time that is typed in sections.
+  // A date or time that is typed in segments.
   if (stated === 'group' && element.querySelector(':scope > * > * > [role=spinbutton], :scope > [role=spinbutton]'))
     return 'group';
   if (isEditingHost(element)) return 'textbox';
   const list = !stated && element.hasAttribute('tabindex') ? element.parentElement : null;
-  const item = list ? ITEM_ROLES.get(statedRole(list) ?? '') : undefined;
+  const item = list ? ITEM_ROLES.get(explicitRole(list) ?? '') : undefined;
   return item && !element.querySelector(`[role], ${NATIVE_CONTROLS}`) ? item : undefined;
 }
 
-/** For an element with no role: whether the page has made a control of it anyway. */
+/** Detects an element with no role that the page has made clickable or draggable. */
 export function customRoleOf(
   element: Element,
   cursor: string,
@@ -82,7 +82,7 @@ export function customRoleOf(
   return clickable && !isLabel(element) && !/^(html|body|canvas)$/.test(element.localName) ? 'clickable' : undefined;
 }
 
-/** Whether `customRoleOf` may depend on what stands beside the element. */
+/** Whether the result of `customRoleOf` may depend on the element's siblings. */
 export function dependsOnSiblings(element: Element, parent: Element): boolean {
   return listensForClicks.has(parent) || mayBeLabel(element);
 }
@@ -91,37 +91,37 @@ function mayBeLabel(element: Element): boolean {
   return element.id !== '' && /label/i.test(`${element.localName} ${element.id} ${element.getAttribute('class')}`);
 }
 
-/** One listener on a list tells its items apart by the event's target. */
+/** Whether the element looks like one of several similar items whose clicks the list's listener handles. */
 function isItemOfList(element: Element, list: Element): boolean {
   const isMarked = element.localName === 'li' || element.getAttributeNames().some((name) => /^data-(?!v-)/.test(name));
-  const twin = element.nextElementSibling ?? element.previousElementSibling;
+  const sibling = element.nextElementSibling ?? element.previousElementSibling;
   return (
     isMarked &&
-    twin?.localName === element.localName &&
-    twin.classList[0] === element.classList[0] &&
-    list.children[FEWEST_ITEMS - 1] !== undefined &&
+    sibling?.localName === element.localName &&
+    sibling.classList[0] === element.classList[0] &&
+    list.children[MIN_ITEMS - 1] !== undefined &&
     !element.querySelector(NATIVE_CONTROLS)
   );
 }
 
-/** The listener may also be a little above the list. Prose has lists too, but does not mark their items. */
+/** Handles a listener a few levels above the list. Requiring an attribute on the item excludes lists in prose. */
 function isDelegatedItem(element: Element): boolean {
   if (element.localName !== 'li') return false;
   const isMarked = element.getAttributeNames().some((name) => /^(data-(?!v-)|title$|tabindex$)/.test(name));
   const listens = (each: Element): boolean => listensForClicks.has(each) && each !== document.body;
   return (
     isMarked &&
-    selfAndAncestors(element.parentElement).take(MOST_LIST_WRAPPERS).some(listens) &&
+    selfAndAncestors(element.parentElement).take(MAX_LIST_WRAPPERS).some(listens) &&
     !element.querySelector(NATIVE_CONTROLS)
   );
 }
 
-/** A tab's cross is told apart by the listener of the whole strip. */
+/** Detects a tab's close icon, whose clicks a listener on the whole tab strip handles. */
 export function isIconInTab(element: Element): boolean {
   return element.hasAttribute('title') && element.parentElement?.role === 'tab' && !/\S/.test(element.textContent);
 }
 
-/** A click on a label is a click on its control. */
+/** A label is not a separate control, since clicking it clicks its control. */
 function isLabel(element: Element): boolean {
   if (element instanceof HTMLLabelElement && (element.control ?? document.getElementById(element.htmlFor))) return true;
   if (!mayBeLabel(element)) return false;
@@ -129,10 +129,10 @@ function isLabel(element: Element): boolean {
   return !!named && roleOf(named) !== undefined;
 }
 
-/** Whether a click on it does something other than a click on what is around it. */
+/** Whether clicking the element does something different from clicking its parent. */
 export function takesOwnClick(element: Element): boolean {
   if (roleOf(element) || (element instanceof HTMLLabelElement && element.control)) return true;
-  const parent = drawnParent(element);
+  const parent = flatParent(element);
   const around = parent ? getComputedStyle(parent).cursor : '';
   return customRoleOf(element, getComputedStyle(element).cursor, parent, around) === 'clickable';
 }
@@ -146,7 +146,7 @@ export function isNativeField(element: Element): element is HTMLInputElement | H
   return (tag === 'input' || tag === 'select' || tag === 'textarea') && element instanceof HTMLElement;
 }
 
-/** Whether its content is a value that is typed or chosen, rather than its name. */
+/** Whether its content is a typed or chosen value, rather than its name. */
 export function isField(element: Element): boolean {
   return isNativeField(element) || isEditingHost(element);
 }

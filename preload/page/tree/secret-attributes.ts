@@ -2,10 +2,12 @@ import { SHORTEST_SECRET_CHARS } from '#app/contract/page-secrets.ts';
 import { shadowOf } from '../dom/elements.ts';
 import { holdsSecret, isSecret, secretFields } from './secrets.ts';
 
-/** No page copies a value into these, and to hide `type="password"` would give a poor password away. */
+/** Pages never copy values into these, and hiding `type="password"` would reveal that the password is "password". */
 const STRUCTURAL = new Set(['type', 'name', 'id', 'class', 'for', 'role', 'autocomplete', 'placeholder']);
 
-/** Tells the attributes into which frameworks copy a secret field's value. `undefined` if the page has no such field. */
+/**
+ * Returns a test for attributes that contain a secret field's value, or `undefined` if the page has no secret field.
+ */
 export function secretAttributeTest(): ((element: Element, name: string) => boolean) | undefined {
   const fields = secretFields();
   if (fields.length === 0) return undefined;

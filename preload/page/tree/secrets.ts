@@ -1,3 +1,4 @@
+/** Detects password, code and card fields, reports their values for redaction, and masks them in screenshots. */
 import {
   SECRET_FIELD_BINDING,
   SHORTEST_SECRET_CHARS,
@@ -17,16 +18,16 @@ const SECRET_WORDS =
 const MAX_VALUES = 50;
 const MAX_VALUE_CHARS = 1000;
 
-/** A field stays secret once it has been. Its entry is `true` if the markup said so, and not only the words near it. */
+/** Fields that have ever been secret. The value is `true` if the markup declared it, and `false` if it was inferred. */
 const known = new WeakMap<Element, boolean>();
 const lastValues = new WeakMap<Element, string>();
-/** What the document's secret fields have held, so that a copy is known too; with its spellings if it is distinctive. */
+/** Values seen in secret fields, so that copies are detected. A distinctive value has a pattern for its encodings. */
 const values = new Map<string, RegExp | undefined>();
-/** A "show password" button may draw a new field under the name of the old. */
+/** A "show password" button may replace the field with a text field of the same name. */
 const passwordsByName = new Map<string, Element>();
 
-/** Grows whenever another field may have come to count as secret. */
-export let secretsLearned = 0;
+/** Increases whenever a secret value changes, since other fields may then count as secret. */
+export let secretsVersion = 0;
 
 function isTextField(element: unknown): element is Field {
   return (
@@ -57,14 +58,16 @@ function isNamedSecret(field: Field): boolean {
   if (field instanceof HTMLTextAreaElement) return false;
   if (field.maxLength === 1 || passwordsByName.get(field.name)?.isConnected === false) return true;
   const labels = [field.labels?.[0], ...(field.ariaLabelledByElements ?? [])].map((label) => label?.textContent);
-  // A bare "code" is taken at its word only in a label: as a name it is as often a coupon's or a country's.
+  // The "-" stops a bare "code" from matching in a name or id, where it is often a coupon or country code.
   const identifiers = [field.name, field.id].map((each) => `- ${each.replace(/([a-z])([A-Z])/g, '$1 $2')}`);
   return [...labels, field.ariaLabel, field.placeholder, ...identifiers].some((name) =>
     SECRET_WORDS.test((name ?? '').toLowerCase().replace(/[\W_]+/g, ' ')),
   );
 }
 
-/** Cutting a word or a short number out of a page would spoil the page, and the gaps would give the secret away. */
+/**
+ * Whether a value is safe to redact everywhere. Redacting a common word would garble the page and reveal the secret.
+ */
 function isDistinctive(value: string, declared: boolean): boolean {
   if (/^[\d ./-]+$/.test(value)) return value.replace(/\D/g, '').length >= 12;
   return declared && value.trim().length >= (/^\p{Lu}?[\p{Ll} ]+$/u.test(value) ? 14 : 7);
@@ -74,7 +77,7 @@ function noteValue(field: Field): void {
   const [value, last] = [field.value.slice(0, MAX_VALUE_CHARS), lastValues.get(field)];
   if (value === last) return;
   lastValues.set(field, value);
-  secretsLearned++;
+  secretsVersion++;
   const replaces = last && value.startsWith(last) ? last : undefined;
   const distinctive = isDistinctive(value, known.get(field) === true);
   if (replaces) values.delete(replaces);
@@ -86,18 +89,18 @@ function noteValue(field: Field): void {
   );
 }
 
-/** Every secret field of the frame. Looking for them also learns the values that the page itself has put there. */
+/** All secret fields in the frame. As a side effect, records values that the page itself filled in. */
 export function secretFields(): Field[] {
   const fields = queryDeep('input, textarea').filter(isTextField);
   const found = fields.filter(isSecret);
-  // A copy may stand before the field that it copies.
+  // A second pass catches a copy that comes before its original.
   return found.length > 0 ? fields.filter(isSecret) : found;
 }
 
-/** Whether an attribute, of any element, holds a secret. `secretFields` must have run since the page last changed. */
+/** Whether an attribute contains a secret. `secretFields` must have run since the page last changed. */
 export function holdsSecret({ name, value: text }: Attr): boolean {
   if (values.size === 0) return false;
-  // A password may be the word "password", which `type` and `name` hold for other reasons.
+  // Only some attributes are compared: the password may be "password", which `type` and `name` also contain.
   if (/val|secret|pass|pin|code/i.test(name) && values.has(text)) return true;
   const query = /[?#](.*=.*)/s.exec(text)?.[1]?.replaceAll('#', '&');
   if (query && new URLSearchParams(query).values().some((value) => values.has(value))) return true;
@@ -114,14 +117,14 @@ function notePasswordShown({ attributeName, oldValue, target }: MutationRecord):
 export function watchSecrets(): void {
   onMutations((records) => records.forEach(notePasswordShown));
   listen('input', (event) => isSecret(event.composedPath()[0] as Element));
-  // The page sets values with no event. These come before it can reveal one, or send it.
+  // Scripts set values without an event, so record them before the page can reveal or send one.
   const notePasswords = (): void => document.querySelectorAll('input[type=password]').forEach(isSecret);
   for (const type of ['DOMContentLoaded', 'pointerdown', 'keydown']) listen(type, notePasswords);
   listen('formdata', ({ target }) => (target as HTMLFormElement).querySelectorAll('input').forEach(isSecret));
   navigation.addEventListener('navigate', ({ destination }) => destination.url.includes('=') && secretFields());
 }
 
-/** Each element that is masked for a screenshot, with how to put it back. */
+/** The elements masked for a screenshot, each with a function that restores it. */
 const masked = new Map<HTMLElement, () => void>();
 
 function mask(element: HTMLElement, styles: Record<string, string>): void {
@@ -138,7 +141,7 @@ function mask(element: HTMLElement, styles: Record<string, string>): void {
   for (const [name, value] of Object.entries(styles)) style.setProperty(name, value, 'important');
 }
 
-/** A transition would still be showing it when the picture is taken. */
+/** Transitions are disabled, or the element would still be fading out in the screenshot. */
 const BLANK = { 'transition-property': 'none', opacity: '0' };
 
 export const secretsApi: SecretsApi = {

@@ -2,7 +2,7 @@
 import { listen } from '../dom/channel.ts';
 import { selfAndAncestors } from '../dom/elements.ts';
 import { onMutations } from '../dom/mutations.ts';
-import { isSecret, secretsLearned } from './secrets.ts';
+import { isSecret, secretsVersion } from './secrets.ts';
 import { oneLine, printable, shorten } from '../dom/words.ts';
 import { isNativeField } from './roles.ts';
 
@@ -13,42 +13,44 @@ export const TOGGLE =
   'input:is([type=checkbox], [type=radio]), [role=checkbox], [role=radio], [role=switch], [aria-checked]';
 const MAX_LISTED_OPTIONS = 8;
 const CHOICE = /^(selected|current|(un)?checked|mixed|pressed|expanded|collapsed)$/;
-/** The surest first: in a list, "active" is often only what the pointer is on. */
+/** In order of reliability: in a list, "active" often just means hovered. */
 const CHOSEN_CLASSES = ['selected|checked', 'active|current'].map(classEndingIn);
 const SWITCH_CLASS = /(?:^| )(?:is-|[\w-]*--|[\w-]*(?:switch|toggle)[-_])?(on|off)(?= |$)/;
 const DISABLED_CLASS = classEndingIn('disabled');
 
-/** Not a denial, nor a utility such as `text-current` or `hover:active`, which names a colour or a condition. */
+/**
+ * Matches a class that ends in one of the words, except negations and utilities like `text-current` or `hover:active`.
+ */
 function classEndingIn(words: string): RegExp {
   const other = 'not?|non|un|in|text|bg|fill|stroke|border';
   return new RegExp(`(?:^| )(?:[\\w-]*[-_])?(?<!\\b(?:${other})-)(${words})(?= |$)`, 'i');
 }
 
 /** Fields for which the browser has shown its own validation message. */
-const refused = new WeakSet<EventTarget>();
+const failedValidation = new WeakSet<EventTarget>();
 
-/** Where a native box also has `aria-checked`: which of the two the page has been seen to keep up. */
-const keptUp = new WeakMap<EventTarget, 'attribute' | 'property'>();
+/** For a native checkbox that also has `aria-checked`: which of the two the page has been seen to update. */
+const checkedSource = new WeakMap<EventTarget, 'attribute' | 'property'>();
 
 function isChecked(box: HTMLInputElement): boolean {
-  const [source, stated] = [box.ariaChecked ? keptUp.get(box) : 'property', box.ariaChecked === 'true'];
+  const [source, stated] = [box.ariaChecked ? checkedSource.get(box) : 'property', box.ariaChecked === 'true'];
   return source === 'attribute' ? stated : box.checked || (stated && source !== 'property');
 }
 
 export function watchStates(): void {
   onMutations((records) => {
     for (const { attributeName, target } of records)
-      if (attributeName === 'aria-checked') keptUp.set(target, 'attribute');
+      if (attributeName === 'aria-checked') checkedSource.set(target, 'attribute');
   });
-  listen('change', ({ target }) => target && !keptUp.has(target) && keptUp.set(target, 'property'));
-  listen('invalid', (event) => event.target && refused.add(event.target));
+  listen('change', ({ target }) => target && !checkedSource.has(target) && checkedSource.set(target, 'property'));
+  listen('invalid', (event) => event.target && failedValidation.add(event.target));
 }
 
 export function isDisabled(element: Element): boolean {
   return element.matches(':disabled') || element.closest('[aria-disabled=true], button:disabled') !== null;
 }
 
-/** `shownValue` is what a widget that is no native field draws as its value. */
+/** `shownValue` is the value that a custom widget displays. */
 export function statesOf(element: Element, shownValue = ''): string[] {
   const isNative = isNativeField(element);
   const states = isNative ? fieldStates(element) : widgetValue(element, shownValue);
@@ -59,7 +61,9 @@ export function statesOf(element: Element, shownValue = ''): string[] {
   return [...states, ...aria.filter((state) => !states.some((each) => each.startsWith(state)))];
 }
 
-/** Many pages show a choice by a class alone, on the control or on the list item that it fills. */
+/**
+ * Infers states from class names, on the control or on the list item that it leads. Many pages use no ARIA for them.
+ */
 export function statesByClass(element: Element, stated: string[]): string[] {
   const parent = element.parentElement;
   const item = parent?.localName === 'li' && parent.firstElementChild === element ? parent : undefined;
@@ -74,7 +78,7 @@ export function statesByClass(element: Element, stated: string[]): string[] {
   return [...(chosen ? [`looks:${chosen}`] : []), ...(isGreyed ? ['looks:disabled'] : [])];
 }
 
-/** The checkbox, radio button or switch that an element is, labels, or is a part of. */
+/** The checkbox, radio button or switch that the element is, labels or is inside. */
 export function toggleOf(element: Element): Element | undefined {
   const control = selfAndAncestors(element)
     .take(4)
@@ -83,8 +87,8 @@ export function toggleOf(element: Element): Element | undefined {
   return toggle?.matches(TOGGLE) ? toggle : undefined;
 }
 
-/** Whether it is checked, pressed or selected, as a read tells it. `undefined` if it shows no such state. */
-export function tickOf(element: Element): boolean | 'mixed' | undefined {
+/** Whether the element is checked, pressed or selected, or `undefined` if it has no such state. */
+export function checkedStateOf(element: Element): boolean | 'mixed' | undefined {
   const stated = statesOf(element);
   const states = [...stated, ...statesByClass(element, stated)].join(' ').replace(/="(.*)"/s, '');
   if (/\bmixed\b/.test(states)) return 'mixed';
@@ -99,7 +103,7 @@ function widgetValue(element: Element, shown: string): string[] {
 }
 
 function rangeOf(min: string | null, max: string | null): string[] {
-  // Libraries state the largest number there is for "no limit".
+  // Libraries use the largest possible number to mean "no limit".
   const [from, to] = [min, max].map((end) => (end && end.length < 16 ? oneLine(end) : ''));
   return from && to ? [`${from}..${to}`] : from ? [`min ${from}`] : to ? [`max ${to}`] : [];
 }
@@ -132,7 +136,7 @@ function fieldStates(field: Field): string[] {
   }
   if (field.required) states.push('required');
   if ('readOnly' in field && field.readOnly) states.push('readonly');
-  if (refused.has(field) && field.validationMessage)
+  if (failedValidation.has(field) && field.validationMessage)
     states.push(
       `invalid: ${isSecret(field) && field.type === 'email' ? '' : quoted(field.validationMessage).slice(1)}`,
     );
@@ -147,7 +151,7 @@ export function isButton(field: Field): boolean {
   return /^(button|submit|reset|image)$/.test(field.type);
 }
 
-/** What a native field holds, as it shows it. Empty for a secret. */
+/** A native field's displayed value. Empty for a secret field. */
 export function valueOf(field: Field): string {
   if (field instanceof HTMLSelectElement) return [...field.selectedOptions].map((option) => option.label).join(', ');
   if (field instanceof HTMLInputElement) {
@@ -157,20 +161,20 @@ export function valueOf(field: Field): string {
   return field.value === '' || isSecret(field) ? '' : printable(field.value);
 }
 
-/** Differs whenever a script or a person has changed the field, which leaves no trace in the markup. */
-export function stampOf(field: Field): string {
+/** A string that changes whenever the field's value does, since such changes cause no DOM mutation. */
+export function fingerprintOf(field: Field): string {
   const held =
     field instanceof HTMLSelectElement || isToggle(field) || field.type === 'file'
       ? valueOf(field)
-      : field.value && `${secretsLearned} ${field.value}`;
-  return refused.has(field) ? `${held}\n${field.validationMessage}` : held;
+      : field.value && `${secretsVersion} ${field.value}`;
+  return failedValidation.has(field) ? `${held}\n${field.validationMessage}` : held;
 }
 
-/** `marked` text may hold refs. */
-export function quoted(value: string, marked = false): string {
+/** Formats a value as `="…"`, truncating a long one. With `hasRefs`, ref markers are preserved. */
+export function quoted(value: string, hasRefs = false): string {
   const isLong = value.length > MAX_VALUE_CHARS;
-  const end = isLong && marked ? value.lastIndexOf(' ', MAX_VALUE_CHARS) : -1;
+  const end = isLong && hasRefs ? value.lastIndexOf(' ', MAX_VALUE_CHARS) : -1;
   const part = end > 0 ? `${value.slice(0, end)}…` : shorten(value, MAX_VALUE_CHARS);
   const cut = isLong ? ` (cut from ${value.length} characters; read this ref for all)` : '';
-  return `="${(marked ? part : printable(part)).replaceAll('\n', '\\n')}"${cut}`;
+  return `="${(hasRefs ? part : printable(part)).replaceAll('\n', '\\n')}"${cut}`;
 }

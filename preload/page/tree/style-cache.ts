@@ -1,4 +1,4 @@
-/** Asking the browser for styles is most of the cost of a read, so elements that must look alike share one answer. */
+/** Computed styles are most of the cost of a read, so elements that must have the same style share one `StyleFacts`. */
 import { StyleFacts } from './style-facts.ts';
 import { hidesText } from './seen.ts';
 
@@ -6,9 +6,9 @@ export type StyleKeys = (element: Element, tag: string) => string | undefined;
 
 export class StyleCache {
   readonly #keyOf: StyleKeys | undefined;
-  /** By the parent's style, and then by key. */
+  /** Keyed by the parent's style, then by the element's style key. */
   readonly #families = new Map<StyleFacts, Map<string, StyleFacts>>();
-  /** Those of a shadow host and of all that is drawn in it, which its own sheets may style. */
+  /** Styles of shadow hosts and their descendants. These are never shared, since a shadow tree has its own sheets. */
   readonly #shadowed = new Set<StyleFacts>();
 
   constructor(keyOf?: StyleKeys) {
@@ -28,7 +28,7 @@ export class StyleCache {
     if (!family) this.#families.set(parent, (family = new Map<string, StyleFacts>()));
     const known = family.get(key);
     if (!known) family.set(key, new StyleFacts(element));
-    // Its element may change while those that share it do not, so nothing is left to be read later.
+    // Read the lazy properties now: the first element may later change while those sharing its style do not.
     else if (known.complete()) hidesText({ element, style: known });
     return known ?? (family.get(key) as StyleFacts);
   }

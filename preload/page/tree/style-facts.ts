@@ -1,15 +1,15 @@
-/** What an element does with content beyond its box: lets it show, scrolls to it, or cuts it off for good. */
+/** What happens to content that overflows an element's box. */
 export type Overflow = 'shows' | 'scrolls' | 'clips';
 
-export type Ways = Record<'across' | 'down', boolean>;
+export type Axes = Record<'across' | 'down', boolean>;
 
 const EMPTY_SHAPE = /^inset\((?:[5-9]\d|100)%\)$|^inset\((?:\S+ ){0,3}100%|^(?:circle|ellipse)\(0(?:px|%)/;
 const EMPTY_CLIP = /^rect\([01]px, [01]px, [01]px, [01]px\)$/;
-/** The gutters of a grid are small negative margins, and hide nothing. */
+/** Only large negative margins can hide content. Small ones are grid gutters. */
 const FAR_MARGIN = /-(?:[3-9]\d|\d{3})/;
 const SMALLEST_GAP_PX = 3;
 
-/** The facts of an element's style that decide how it reads. Each costs a call into the browser, so each is read once. */
+/** The computed style properties that affect reading. Each is a call into the browser, so each is read at most once. */
 export class StyleFacts {
   readonly computed: CSSStyleDeclaration;
   readonly display: string;
@@ -17,25 +17,25 @@ export class StyleFacts {
   readonly cursor: string = '';
   readonly visible: boolean = false;
   readonly transparent: boolean = false;
-  /** Clipped to nothing, with all that is in it. */
+  /** `clip` or `clip-path` hides it completely. */
   readonly masked: boolean = false;
-  /** Nothing in it is laid out. */
-  readonly stops: boolean = true;
-  /** The browser leaves its content out of the layout until it is scrolled near. */
+  /** Its content is not laid out. */
+  readonly skipsContent: boolean = true;
+  /** It has `content-visibility: auto`, so its content is laid out only when near the viewport. */
   readonly skippable: boolean = false;
   readonly across: Overflow = 'shows';
   readonly down: Overflow = 'shows';
-  /** Whether it can stand away from its place in the flow. */
-  readonly moves: boolean = false;
-  /** Mirrored or rotated, so that its sides are not the screen's. */
-  readonly turned: boolean = false;
+  /** It may be drawn away from its place in the normal flow. */
+  readonly displaced: boolean = false;
+  /** It is mirrored or rotated, so its axes differ from the screen's. */
+  readonly rotated: boolean = false;
   readonly struck: boolean = false;
-  readonly laysOutRow: boolean = false;
-  /** Kept here by `hidesText`. */
+  readonly isFlexRow: boolean = false;
+  /** The cached result of `hidesText()`. */
   hidesText: boolean | undefined;
   #isComplete = false;
   #keepsSpace: boolean | undefined;
-  #scrollsBack: Ways | undefined;
+  #scrollsBack: Axes | undefined;
   #gapBefore: boolean | undefined;
   #gapAfter: boolean | undefined;
 
@@ -43,26 +43,26 @@ export class StyleFacts {
     const computed = (this.computed = getComputedStyle(element));
     const display = (this.display = computed.display);
     if (display === 'none') return;
-    this.stops = false;
+    this.skipsContent = false;
     this.cursor = computed.cursor;
     this.visible = computed.visibility === 'visible';
     if (display === 'contents') return;
     const position = (this.position = computed.position);
     this.transparent = computed.opacity === '0';
     this.struck = computed.textDecorationLine.includes('line-through');
-    this.moves = this.lifted || (position === 'relative' && computed.inset !== '0px');
+    this.displaced = this.outOfFlow || (position === 'relative' && computed.inset !== '0px');
     if (display === 'inline' && position === 'static') return;
 
-    this.laysOutRow = display.endsWith('flex') && computed.flexDirection === 'row';
-    this.masked = EMPTY_SHAPE.test(computed.clipPath) || (this.lifted && EMPTY_CLIP.test(computed.clip));
+    this.isFlexRow = display.endsWith('flex') && computed.flexDirection === 'row';
+    this.masked = EMPTY_SHAPE.test(computed.clipPath) || (this.outOfFlow && EMPTY_CLIP.test(computed.clip));
     if (display === 'inline') return;
     const { transform, rotate, scale } = computed;
-    this.turned = rotate !== 'none' || scale.includes('-') || !/^(none|matrix\([\d.]+, 0, 0, [\d.]+,)/.test(transform);
-    this.moves ||= this.turned || transform !== 'none' || scale !== 'none' || computed.translate !== 'none';
+    this.rotated = rotate !== 'none' || scale.includes('-') || !/^(none|matrix\([\d.]+, 0, 0, [\d.]+,)/.test(transform);
+    this.displaced ||= this.rotated || transform !== 'none' || scale !== 'none' || computed.translate !== 'none';
     if (/^table-(?!cell|caption)/.test(display)) return;
-    this.moves ||= display !== 'table-cell' && FAR_MARGIN.test(computed.margin);
+    this.displaced ||= display !== 'table-cell' && FAR_MARGIN.test(computed.margin);
     const { contentVisibility, overflow } = computed;
-    this.stops = contentVisibility === 'hidden';
+    this.skipsContent = contentVisibility === 'hidden';
     this.skippable = contentVisibility === 'auto';
     const contained = this.skippable || /paint|strict|content/.test(computed.contain);
     if (overflow === 'visible' && !contained) return;
@@ -72,19 +72,19 @@ export class StyleFacts {
     [this.across, this.down] = [kind(across), kind(down)];
   }
 
-  /** Reads now what is otherwise read on demand. False if that was done before. */
+  /** Reads all the lazy properties now. Returns false if that was already done. */
   complete(): boolean {
     if (this.#isComplete) return false;
     [this.#keepsSpace, this.#gapBefore, this.#gapAfter] = [this.keepsSpace, this.gapBefore, this.gapAfter];
-    if (this.bounds) this.#scrollsBack = this.scrollsBack;
+    if (this.limitsOverflow) this.#scrollsBack = this.scrollsBack;
     return (this.#isComplete = true);
   }
 
-  get lifted(): boolean {
+  get outOfFlow(): boolean {
     return this.position === 'absolute' || this.position === 'fixed';
   }
 
-  get bounds(): boolean {
+  get limitsOverflow(): boolean {
     return this.across !== 'shows' || this.down !== 'shows';
   }
 
@@ -92,7 +92,7 @@ export class StyleFacts {
     return (this.#keepsSpace ??= this.computed.whiteSpaceCollapse !== 'collapse');
   }
 
-  get scrollsBack(): Ways {
+  get scrollsBack(): Axes {
     return (this.#scrollsBack ??= scrollsBack(this.computed));
   }
 
@@ -105,8 +105,8 @@ export class StyleFacts {
   }
 }
 
-/** The ways in which a scroller may start at its far end. */
-export function scrollsBack({ direction, writingMode, flexDirection, flexWrap }: CSSStyleDeclaration): Ways {
+/** The axes on which a scroll container starts at its far end, as in right-to-left or reversed layouts. */
+export function scrollsBack({ direction, writingMode, flexDirection, flexWrap }: CSSStyleDeclaration): Axes {
   const both = direction === 'rtl' || writingMode !== 'horizontal-tb' || flexWrap === 'wrap-reverse';
   return { across: both || flexDirection === 'row-reverse', down: both || flexDirection === 'column-reverse' };
 }

@@ -1,77 +1,80 @@
-/** A node's words in one line. */
+/** Extracts a node's text. */
 import { folded } from '../dom/words.ts';
 import type { PageNode } from './node.ts';
 import type { Visibility } from './visibility.ts';
 
-/** Of scripts that put spaces between words. */
+/** A letter from a script that puts spaces between words. */
 export const SPACED_LETTER = '[\\p{sc=Latin}\\p{sc=Cyrillic}\\p{sc=Greek}]';
-const JOINT = new RegExp(`^${SPACED_LETTER}{2}$`, 'u');
+const ADJACENT_LETTERS = new RegExp(`^${SPACED_LETTER}{2}$`, 'u');
 
 function tidy(text: string): string {
   return text.replace(/\s+/g, ' ').trim();
 }
 
-/** Whether it is only an icon whose `alt` is the word beside it. */
+/** Whether the child is an icon whose `alt` repeats the adjacent text. */
 function repeatsNeighbour(child: PageNode, parent: PageNode): boolean {
   const icon = child.size === 2 && child.children.length === 1 ? child.children[0] : child;
-  if (typeof icon !== 'object' || icon.kind !== 'picture' || !icon.says) return false;
+  if (typeof icon !== 'object' || icon.kind !== 'picture' || !icon.ownText) return false;
   const at = parent.children.indexOf(child);
   return parent.children
     .slice(Math.max(0, at - 2), at + 3)
     .some(
       (each) =>
         each !== child &&
-        folded(typeof each === 'string' ? each : each.kind === 'picture' ? '' : spaced(each)) === folded(icon.says),
+        folded(typeof each === 'string' ? each : each.kind === 'picture' ? '' : rawTextOf(each)) ===
+          folded(icon.ownText),
     );
 }
 
-/** A line through a row or a list goes through all that is in it, though their own styles do not say so. */
+/** Checks ancestors too: `line-through` is drawn across descendants but does not appear in their computed style. */
 export function isStruck({ visibility }: PageNode): boolean {
-  for (let at: Visibility | undefined = visibility; at; at = at.style.lifted ? undefined : at.parent)
+  for (let at: Visibility | undefined = visibility; at; at = at.style.outOfFlow ? undefined : at.parent)
     if (at.style.struck) return true;
   return false;
 }
 
-function joined(node: PageNode, inner: (node: PageNode) => string): string {
+function joinChildren(node: PageNode, inner: (node: PageNode) => string): string {
   let text = '';
   let last = '';
   let afterControl = false;
   for (const child of node.children) {
     const isControl = typeof child !== 'string' && child.control !== undefined;
-    const words = typeof child === 'string' ? child : child.edge === 'none' ? inner(child) : ` ${inner(child)} `;
+    const words = typeof child === 'string' ? child : child.separator === 'none' ? inner(child) : ` ${inner(child)} `;
     if (words === '' || (typeof child !== 'string' && repeatsNeighbour(child, node))) continue;
-    text += (isControl || afterControl) && JOINT.test(`${last.at(-1)}${words[0]}`) ? ` ${words}` : words;
+    text += (isControl || afterControl) && ADJACENT_LETTERS.test(`${last.at(-1)}${words[0]}`) ? ` ${words}` : words;
     last = words;
     afterControl = isControl;
   }
   return text;
 }
 
-function spaced(node: PageNode): string {
-  return (node.text ??= node.says ? ` ${node.says} ${joined(node, spaced)}` : joined(node, spaced));
+function rawTextOf(node: PageNode): string {
+  return (node.text ??= node.ownText
+    ? ` ${node.ownText} ${joinChildren(node, rawTextOf)}`
+    : joinChildren(node, rawTextOf));
 }
 
-/** All that it shows: text, the values of fields, and the words that stand for pictures. */
+/** The node's visible text on one line, including field values and alt text. */
 export function textOf(node: PageNode): string {
-  return tidy(spaced(node));
+  return tidy(rawTextOf(node));
 }
 
 export function foldedTextOf(node: PageNode): string {
-  return (node.folded ??= folded(spaced(node)));
+  return (node.folded ??= folded(rawTextOf(node)));
 }
 
-/** Like `textOf`, with the marks that change a meaning, and without the nodes that `skips` names. */
+/** Like `textOf`, but marks strikethrough and superscript, and omits the nodes for which `skips` is true. */
 export function markedTextOf(node: PageNode, skips?: (node: PageNode) => boolean): string {
   const write = (each: PageNode): string => {
     if (each !== node && skips?.(each)) return ' ';
-    const words = each.says ? ` ${each.says} ${joined(each, write)}` : joined(each, write);
+    const words = each.ownText ? ` ${each.ownText} ${joinChildren(each, write)}` : joinChildren(each, write);
     if (each.visibility.style.struck && /\S/.test(words)) return `~~${words.trim()}~~`;
     return each.tag === 'sup' && words ? `^${words}` : words;
   };
   return tidy(write(node));
 }
 
-/** With its white space kept. */
+/** The node's text with white space preserved. */
 export function codeOf(node: PageNode): string {
   let code = '';
   let atLineStart = true;
@@ -84,9 +87,9 @@ export function codeOf(node: PageNode): string {
       if (typeof child === 'string') add(child);
       else if (child.kind === 'break') add('\n');
       else {
-        if (child.edge === 'line' && !atLineStart) add('\n');
+        if (child.separator === 'line' && !atLineStart) add('\n');
         write(child);
-        if (child.edge === 'line' && !atLineStart) add('\n');
+        if (child.separator === 'line' && !atLineStart) add('\n');
       }
     }
   };

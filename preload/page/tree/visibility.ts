@@ -1,6 +1,6 @@
 /** Whether scrolling can bring an element on screen, by the browser's rules of clipping and containing blocks. */
-import { drawnParent } from '../dom/elements.ts';
-import { StyleFacts, scrollsBack, type Ways } from './style-facts.ts';
+import { flatParent } from '../dom/elements.ts';
+import { StyleFacts, scrollsBack, type Axes } from './style-facts.ts';
 
 /** In the viewport's coordinates. */
 interface Area {
@@ -16,25 +16,33 @@ export interface Visibility {
   element: Element;
   style: StyleFacts;
   parent: Visibility | undefined;
-  /** Where its content in the flow can be scrolled into view. */
-  reach: Area;
+  /** The area within which its in-flow content can be scrolled into view. */
+  reachable: Area;
   /** Its own box can be brought into view. */
   shown: boolean;
-  /** Some of its content may be out of reach, so each piece has to be measured. */
-  cut: boolean;
-  /** Transparent or masked, as is all in it but the top layer. */
-  veiled: boolean;
-  turned: boolean;
-  /** The verdict rests on its geometry, which can change while its markup and style do not. */
+  /** Some of its content may be clipped away, so each child and text node must be measured. */
+  clipped: boolean;
+  /** It is transparent or masked. So are its descendants, except those in the top layer. */
+  invisible: boolean;
+  rotated: boolean;
+  /** The result depends on geometry, which can change without any change to markup or style. */
   measured: boolean;
-  /** It is a canvas, or in one: there, elements stand for what is painted, and have no boxes. */
-  painted: boolean;
+  /** It is or is inside a canvas, whose child elements describe the drawing and have no boxes. */
+  inCanvas: boolean;
 }
 
 const TOP_LAYER = ':modal, :popover-open';
 const NOWHERE: Area = { left: Infinity, top: Infinity, right: -Infinity, bottom: -Infinity };
 const EVERYWHERE: Area = { left: -Infinity, top: -Infinity, right: Infinity, bottom: Infinity };
-const HOLDERS_OF_FIXED = ['transform', 'translate', 'rotate', 'scale', 'perspective', 'filter', 'backdrop-filter'];
+const CONTAINING_BLOCK_PROPERTIES = [
+  'transform',
+  'translate',
+  'rotate',
+  'scale',
+  'perspective',
+  'filter',
+  'backdrop-filter',
+];
 const NEAREST_DESCENDANTS = 40;
 
 export function visibilityIn(parent: Visibility | undefined, element: Element, style: StyleFacts): Visibility {
@@ -42,101 +50,101 @@ export function visibilityIn(parent: Visibility | undefined, element: Element, s
     element,
     style,
     parent,
-    reach: NOWHERE,
+    reachable: NOWHERE,
     shown: false,
-    cut: true,
-    veiled: true,
-    turned: style.turned || (parent?.turned ?? false),
+    clipped: true,
+    invisible: true,
+    rotated: style.rotated || (parent?.rotated ?? false),
     measured: false,
-    painted: parent?.painted || element instanceof HTMLCanvasElement,
+    inCanvas: parent?.inCanvas || element instanceof HTMLCanvasElement,
   };
   if (style.display !== 'none') measure(visibility);
   return visibility;
 }
 
-let remembered: Map<Element, Visibility> | undefined;
+let cache: Map<Element, Visibility> | undefined;
 let inTree: ((element: Element) => Visibility | undefined) | undefined;
 
-/** For work during which the page cannot change. */
-export function cachingVisibility<Result>(known: typeof inTree, work: () => Result): Result {
-  remembered = new Map();
+/** Runs `work`, which must not change the page, with results cached. `known` looks up those already in the tree. */
+export function withVisibilityCache<Result>(known: typeof inTree, work: () => Result): Result {
+  cache = new Map();
   inTree = known;
   try {
     return work();
   } finally {
-    remembered = inTree = undefined;
+    cache = inTree = undefined;
   }
 }
 
 export function visibilityOf(element: Element): Visibility {
   const unknown: Element[] = [];
   let visibility: Visibility | undefined;
-  for (
-    let at: Element | null = element;
-    at && !(visibility = remembered?.get(at) ?? inTree?.(at));
-    at = drawnParent(at)
-  )
+  for (let at: Element | null = element; at && !(visibility = cache?.get(at) ?? inTree?.(at)); at = flatParent(at))
     unknown.push(at);
   for (const each of unknown.reverse()) {
     visibility = visibilityIn(visibility, each, new StyleFacts(each));
-    remembered?.set(each, visibility);
+    cache?.set(each, visibility);
   }
   return visibility as Visibility;
 }
 
-/** For an element whose style has not changed: brings its verdicts up to date with the parent's, and with the layout. */
-export function moveInto(visibility: Visibility, parent: Visibility | undefined): void {
+/** Recomputes visibility for the current parent and layout. The element's style must be unchanged. */
+export function remeasure(visibility: Visibility, parent: Visibility | undefined): void {
   visibility.parent = parent;
-  visibility.turned = visibility.style.turned || (parent?.turned ?? false);
+  visibility.rotated = visibility.style.rotated || (parent?.rotated ?? false);
   if (visibility.style.display !== 'none') measure(visibility);
 }
 
 function measure(visibility: Visibility): void {
   const { element, style, parent } = visibility;
-  const onTop = style.lifted && element.matches(TOP_LAYER);
-  visibility.measured = style.transparent || style.lifted;
-  visibility.veiled = (!onTop && !!parent?.veiled) || style.masked || (style.transparent && !willFadeIn(visibility));
-  if (visibility.veiled) return settle(visibility, NOWHERE, false, true);
-  if (!parent) return settle(visibility, pageArea(element), true, false);
-  if (parent.painted) return settle(visibility, parent.reach, parent.shown, !parent.shown);
-  if (style.display === 'contents') return settle(visibility, parent.reach, parent.reach !== NOWHERE, parent.cut);
-  if (!parent.cut && !style.moves && !style.bounds) return settle(visibility, parent.reach, true, false);
+  const onTop = style.outOfFlow && element.matches(TOP_LAYER);
+  visibility.measured = style.transparent || style.outOfFlow;
+  visibility.invisible =
+    (!onTop && !!parent?.invisible) || style.masked || (style.transparent && !willFadeIn(visibility));
+  if (visibility.invisible) return setResult(visibility, NOWHERE, false, true);
+  if (!parent) return setResult(visibility, pageArea(element), true, false);
+  if (parent.inCanvas) return setResult(visibility, parent.reachable, parent.shown, !parent.shown);
+  if (style.display === 'contents')
+    return setResult(visibility, parent.reachable, parent.reachable !== NOWHERE, parent.clipped);
+  if (!parent.clipped && !style.displaced && !style.limitsOverflow)
+    return setResult(visibility, parent.reachable, true, false);
 
-  const outer = style.lifted ? reachOfLifted(visibility, onTop) : parent.reach;
-  if (outer === NOWHERE) return settle(visibility, NOWHERE, false, true);
+  const outer = style.outOfFlow ? reachOfPositioned(visibility, onTop) : parent.reachable;
+  if (outer === NOWHERE) return setResult(visibility, NOWHERE, false, true);
   visibility.measured = true;
   const box = boxOf(element);
-  const bounds = style.bounds && !givesOverflowToViewport(visibility);
-  const reach = bounds ? reachInside(visibility, box, outer) : outer;
+  const limitsOverflow = style.limitsOverflow && !givesOverflowToViewport(visibility);
+  const reachable = limitsOverflow ? reachInside(visibility, box, outer) : outer;
   const isFlat = box.width === 0 || box.height === 0;
-  const shown = reach !== NOWHERE && (isFlat ? touches(outer, box) && !isShrunk(element, box) : overlaps(outer, box));
-  const isWithin = (reach !== outer && reach instanceof ScrollArea) || holds(reach, box);
-  const mayBeCut = parent.cut || style.position === 'fixed' || style.across === 'clips' || style.down === 'clips';
-  settle(visibility, reach, shown, isFlat || !isWithin || (mayBeCut && spills(element, box, reach)));
+  const shown =
+    reachable !== NOWHERE && (isFlat ? touches(outer, box) && !isShrunk(element, box) : overlaps(outer, box));
+  const isWithin = (reachable !== outer && reachable instanceof ScrollArea) || containsBox(reachable, box);
+  const mayBeCut = parent.clipped || style.position === 'fixed' || style.across === 'clips' || style.down === 'clips';
+  setResult(visibility, reachable, shown, isFlat || !isWithin || (mayBeCut && overflows(element, box, reachable)));
 }
 
-/** Each side of a `DOMRect` is a call into the browser. */
+/** Copies the rectangle, since reading each side of a `DOMRect` is a call into the browser. */
 function boxOf(element: Element): Box {
   const { left, top, width, height } = element.getBoundingClientRect();
   return { left, top, right: left + width, bottom: top + height, width, height };
 }
 
-function settle(visibility: Visibility, reach: Area, shown: boolean, cut: boolean): void {
-  visibility.reach = reach;
+function setResult(visibility: Visibility, reachable: Area, shown: boolean, clipped: boolean): void {
+  visibility.reachable = reachable;
   visibility.shown = shown;
-  visibility.cut = cut;
+  visibility.clipped = clipped;
 }
 
-/** For text in an element that is `cut`. */
-export function reachesText({ reach }: Visibility, text: Text): boolean {
-  if (reach === NOWHERE) return false;
+/** Whether a text node in a `clipped` element can be scrolled into view. */
+export function reachesText({ reachable }: Visibility, text: Text): boolean {
+  if (reachable === NOWHERE) return false;
   const range = new Range();
   range.selectNode(text);
-  return [...range.getClientRects()].some((box) => overlaps(reach, box));
+  return [...range.getClientRects()].some((box) => overlaps(reachable, box));
 }
 
-export function isClosedOff({ reach }: Visibility): boolean {
-  return reach === NOWHERE;
+export function isUnreachable({ reachable }: Visibility): boolean {
+  return reachable === NOWHERE;
 }
 
 function viewport(): Area {
@@ -144,29 +152,29 @@ function viewport(): Area {
 }
 
 /** A positioned element is clipped only by its containing block, and by what clips that. */
-function reachOfLifted(visibility: Visibility, onTop: boolean): Area {
+function reachOfPositioned(visibility: Visibility, onTop: boolean): Area {
   const isFixed = visibility.style.position === 'fixed';
   let at = visibility;
   while (at.parent) {
     at = at.parent;
-    if (!onTop && ((!isFixed && at.style.position !== 'static') || holdsFixed(at))) return at.reach;
+    if (!onTop && ((!isFixed && at.style.position !== 'static') || containsFixed(at))) return at.reachable;
   }
   return isFixed ? viewport() : pageArea(at.element);
 }
 
-function holdsFixed({ element, style }: Visibility): boolean {
+function containsFixed({ element, style }: Visibility): boolean {
   if (style.display === 'inline' || style.display === 'contents') return false;
   const computed = getComputedStyle(element);
   return (
     style.skippable ||
-    HOLDERS_OF_FIXED.some((name) => computed.getPropertyValue(name) !== 'none') ||
+    CONTAINING_BLOCK_PROPERTIES.some((name) => computed.getPropertyValue(name) !== 'none') ||
     /paint|layout|strict|content/.test(computed.contain) ||
     /transform|translate|rotate|scale|perspective|filter/.test(computed.willChange)
   );
 }
 
 function givesOverflowToViewport({ element, parent }: Visibility): boolean {
-  return !parent?.parent && element === document.body && !parent?.style.bounds;
+  return !parent?.parent && element === document.body && !parent?.style.limitsOverflow;
 }
 
 function reachInside(visibility: Visibility, box: Box, outer: Area): Area {
@@ -184,26 +192,26 @@ function reachInside(visibility: Visibility, box: Box, outer: Area): Area {
   }
   if (isThin(seen.left, seen.right) || isThin(seen.top, seen.bottom)) return NOWHERE;
   if (style.across !== 'scrolls' && style.down !== 'scrolls') return seen;
-  if (visibility.turned) return EVERYWHERE;
-  // A page that scrolls smoothly keeps its content in a fixed frame, and moves it as the window scrolls.
+  if (visibility.rotated) return EVERYWHERE;
+  // Smooth-scrolling libraries keep the content in a fixed container, and move it as the window scrolls.
   const isFrame = style.position === 'fixed' && box.height >= innerHeight;
   return new ScrollArea(isFrame ? { ...box, top: box.top - scrollY } : box, element, style.scrollsBack);
 }
 
 /**
- * Content before a scroller's start cannot be scrolled to. Content after it always can. The start is looked up only when
- * it is needed, which for most cells that merely cut their text short is never.
+ * A scroll container's reachable area: everything after its scroll origin. The origin is computed lazily, since it is
+ * rarely needed for cells that only truncate their text.
  */
 class ScrollArea implements Area {
   readonly right = Infinity;
   readonly bottom = Infinity;
   readonly #box: Area;
   readonly #scroller: Element;
-  readonly #back: Ways;
+  readonly #back: Axes;
   #left: number | undefined;
   #top: number | undefined;
 
-  constructor(box: Area, scroller: Element, back: Ways) {
+  constructor(box: Area, scroller: Element, back: Axes) {
     this.#box = box;
     this.#scroller = scroller;
     this.#back = back;
@@ -229,7 +237,7 @@ function pageArea(root: Element): Area {
   );
 }
 
-/** Whether it will grow when content that the browser has skipped so far is scrolled near. */
+/** Whether the element will grow once its `content-visibility: auto` content is laid out. */
 function awaitsLayout({ element, style }: Visibility): boolean {
   if (!isAuto(element, 'height') || getComputedStyle(element).maxHeight !== 'none') return false;
   return (
@@ -249,11 +257,11 @@ function isAuto(element: Element, size: 'width' | 'height'): boolean {
   return element.computedStyleMap().get(size)?.toString() === 'auto';
 }
 
-/** Content that appears as it is scrolled to, or is appearing now, is content that a person sees. */
+/** Content that is fading in, or will when it is scrolled to, counts as visible. */
 function willFadeIn({ element, style }: Visibility): boolean {
   if (element.getAnimations().some((animation) => animation.playState === 'running')) return true;
   return (
-    !style.lifted &&
+    !style.outOfFlow &&
     getComputedStyle(element).transitionDuration !== '0s' &&
     element.getBoundingClientRect().top > innerHeight
   );
@@ -263,14 +271,14 @@ function isShrunk(element: Element, box: Box): boolean {
   return (box.width === 0 && element.clientWidth > 0) || (box.height === 0 && element.clientHeight > 0);
 }
 
-function spills(element: Element, box: Box, reach: Area): boolean {
+function overflows(element: Element, box: Box, reachable: Area): boolean {
   return (
-    (reach.right < Infinity && box.left + element.scrollWidth > reach.right + 1) ||
-    (reach.bottom < Infinity && box.top + element.scrollHeight > reach.bottom + 1)
+    (reachable.right < Infinity && box.left + element.scrollWidth > reachable.right + 1) ||
+    (reachable.bottom < Infinity && box.top + element.scrollHeight > reachable.bottom + 1)
   );
 }
 
-function holds(area: Area, box: Area): boolean {
+function containsBox(area: Area, box: Area): boolean {
   return (
     box.left >= area.left - 1 && box.top >= area.top - 1 && box.right <= area.right + 1 && box.bottom <= area.bottom + 1
   );

@@ -4,9 +4,9 @@ import { ChangeWatch } from './change-watch.ts';
 import { hasFewerRules } from './sheets.ts';
 import { Updater } from './updater.ts';
 
-/** A smaller page is read afresh as quickly as its changes are found. */
-const FEWEST_ELEMENTS = 400;
-/** Going through the sheets is put off until a second read, unless it saves the first more than it costs. */
+/** On a smaller page, rebuilding is as fast as tracking changes. */
+const MIN_ELEMENTS = 400;
+/** Analysing the style sheets waits for a second read, unless there are so few rules that it speeds up the first. */
 const ELEMENTS_PER_RULE = 3;
 
 let watch: ChangeWatch | undefined;
@@ -17,10 +17,10 @@ export function isCached(): boolean {
   return last !== undefined;
 }
 
-/** Brings the whole page's nodes up to date. */
+/** Builds or updates the tree of the whole page. */
 export function wholePage(root: Element, pass: number): Builder {
   const previous = last;
-  // A read that is cut short leaves nothing to build on.
+  // Cleared first, so that a read that throws leaves no half-updated cache.
   last = undefined;
   const changes = previous && watch?.take();
   if (!changes) {
@@ -37,6 +37,6 @@ export function wholePage(root: Element, pass: number): Builder {
 
 function isWorthWatching(): boolean {
   const size = document.getElementsByTagName('*').length;
-  if (size < FEWEST_ELEMENTS || document.readyState === 'loading') return false;
+  if (size < MIN_ELEMENTS || document.readyState === 'loading') return false;
   return readCount > 0 || hasFewerRules(size / ELEMENTS_PER_RULE);
 }

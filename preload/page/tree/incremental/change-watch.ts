@@ -1,31 +1,31 @@
-/** Finds the elements that may read differently than at the last read, by their markup or their style. */
-import { documentHosts, drawnParent } from '#preload/page/dom/elements.ts';
+/** Finds the elements whose markup or style may have changed since the last read. */
+import { documentHosts, flatParent } from '#preload/page/dom/elements.ts';
 import { Sheets } from './sheets.ts';
-import { isReadProperty, type Shifting } from './style-rules.ts';
+import { isReadProperty, type DynamicSelector } from './style-rules.ts';
 
-/** After more changes than this, reading afresh is as quick. */
-const MOST_RECORDS = 3000;
-/** These say nothing of an element's descendants, unless a selector names them. */
+/** Beyond this many mutations, a full rebuild is as fast. */
+const MAX_RECORDS = 3000;
+/** Attributes that do not affect descendants, unless a CSS selector mentions them. */
 const OWN_ATTRIBUTE = /^(data-|aria-(?!disabled)|(title|tabindex|value|src|alt|placeholder)$)/;
-const NAMING = 'label, [id]';
-const NAMING_ATTRIBUTE = /^(id|for|type|aria-labelledby)$/;
+const LABELLING = 'label, [id]';
+const LABELLING_ATTRIBUTE = /^(id|for|type|aria-labelledby)$/;
 /** These are not inherited, and change no descendant's style. */
 const BOX_PROPERTY = /^(overflow|opacity|transform|translate|margin|padding|inset|top|left|right|bottom)\b/;
-/** The browser's own sheet styles these by their tags, attributes and ancestors alone. */
+/** Tags whose default style depends only on tag, attributes and ancestors, and so can be shared. */
 const PLAIN_TAGS = new Set(
   'a b button code dd div dl dt em h2 h3 h4 i label li ol p pre section small span strong td th time tr ul'.split(' '),
 );
 
 export class Changes {
-  /** To be read again with all that is in them. */
+  /** Elements to rebuild with all their descendants. */
   readonly restyled = new Set<Element>();
-  /** To be read again, around those of their children that have not changed. Holds the ancestors of every change. */
+  /** Elements to rebuild while reusing their unchanged children. Includes the ancestors of every change. */
   readonly touched = new Set<Element>();
-  /** A label may have found or lost its control. */
+  /** The association between a label and its control may have changed. */
   relabelled = false;
 
   touch(element: Element | null): void {
-    for (let at = element; at && !this.touched.has(at); at = drawnParent(at)) this.touched.add(at);
+    for (let at = element; at && !this.touched.has(at); at = flatParent(at)) this.touched.add(at);
   }
 
   restyle(element: Element): void {
@@ -34,26 +34,26 @@ export class Changes {
   }
 }
 
-/** Elements that the page's tree has been told something new about. */
-const told = new Set<Element>();
+/** Elements to rebuild although they have not mutated, such as those found to have a click listener. */
+const invalidated = new Set<Element>();
 let isWatching = false;
 
-export function noteNews(element: Element): void {
-  if (isWatching) told.add(element);
+export function invalidateNode(element: Element): void {
+  if (isWatching) invalidated.add(element);
 }
 
 export class ChangeWatch implements Disposable {
   readonly #sheets: Sheets;
-  readonly #shifting: Shifting[];
+  readonly #dynamicSelectors: DynamicSelector[];
   readonly #mentions: Set<string>;
-  readonly #observer = new MutationObserver((records) => this.#keep(records));
+  readonly #observer = new MutationObserver((records) => this.#queue(records));
   /** Every class that the page has had since the watch began. */
   readonly #classes = new Set<string>();
   #records: MutationRecord[] | undefined = [];
-  #fitting = new Map<string, Element[]>();
+  #matches = new Map<string, Element[]>();
   #animated = new Map<Animation, { target: Element; time: string }>();
 
-  /** `undefined` for a page whose styles cannot be followed. */
+  /** Returns `undefined` if the page's style sheets cannot be fully analysed. */
   static start(): ChangeWatch | undefined {
     const sheets = new Sheets();
     return sheets.isPartial ? undefined : new ChangeWatch(sheets);
@@ -61,7 +61,7 @@ export class ChangeWatch implements Disposable {
 
   private constructor(sheets: Sheets) {
     this.#sheets = sheets;
-    this.#shifting = sheets.shifting;
+    this.#dynamicSelectors = sheets.dynamicSelectors;
     this.#mentions = sheets.mentions;
     const all = { subtree: true, childList: true, characterData: true, attributes: true, attributeOldValue: true };
     this.#observer.observe(document, all);
@@ -70,26 +70,29 @@ export class ChangeWatch implements Disposable {
     this.#compareStyles(undefined);
   }
 
-  /** What has changed since the last call. `undefined` if anything may have. */
+  /** Returns the changes since the last call, or `undefined` if a full rebuild is needed. */
   take(): Changes | undefined {
-    this.#keep(this.#observer.takeRecords());
+    this.#queue(this.#observer.takeRecords());
     if (!this.#records || !this.#sheets.equals(new Sheets())) return undefined;
     const changes = new Changes();
     for (const record of this.#records.splice(0)) this.#addRecord(changes, record);
-    for (const element of told) changes.restyle(element);
-    told.clear();
-    // A shadow tree has its own sheets, which are not followed.
+    for (const element of invalidated) changes.restyle(element);
+    invalidated.clear();
+    // Shadow trees have their own sheets, which are not tracked.
     for (const host of documentHosts()) changes.restyle(host);
     this.#compareStyles(changes);
     return changes;
   }
 
-  /** For this moment: elements with the same key, whose parents have one style, have one style too. */
+  /**
+   * Returns a key function, valid for this read. Elements with equal keys and the same parent style have the same
+   * style.
+   */
   styleKeys(): (element: Element, tag: string) => string | undefined {
     const states = new Map<Element, string>();
     const unique = new Set(this.#animated.values().map(({ target }) => target));
-    this.#shifting.forEach(({ css, isConditional }, index) => {
-      for (const element of this.#fitting.get(css) ?? []) {
+    this.#dynamicSelectors.forEach(({ css, isConditional }, index) => {
+      for (const element of this.#matches.get(css) ?? []) {
         if (isConditional) unique.add(element);
         else states.set(element, `${states.get(element) ?? ''} ${index}`);
       }
@@ -104,13 +107,13 @@ export class ChangeWatch implements Disposable {
 
   #keyOf(element: Element, name: string): string {
     if (name === 'href' && !this.#mentions.has('[href')) return '\0href';
-    if (name !== 'class' && !this.#bearsOnStyle(name)) return '';
+    if (name !== 'class' && !this.#affectsStyle(name)) return '';
     const value = element.getAttribute(name) ?? '';
-    const isIdle = name === 'id' && !this.#mentions.has('[id') && !this.#mentions.has(`#${value.toLowerCase()}`);
-    return isIdle ? '' : `\0${name}=${value}`;
+    const isUnusedId = name === 'id' && !this.#mentions.has('[id') && !this.#mentions.has(`#${value.toLowerCase()}`);
+    return isUnusedId ? '' : `\0${name}=${value}`;
   }
 
-  #bearsOnStyle(attribute: string): boolean {
+  #affectsStyle(attribute: string): boolean {
     return !OWN_ATTRIBUTE.test(attribute) || this.#mentions.has(`[${attribute.toLowerCase()}`);
   }
 
@@ -118,16 +121,16 @@ export class ChangeWatch implements Disposable {
     this.#observer.disconnect();
     this.#records = undefined;
     isWatching = false;
-    told.clear();
+    invalidated.clear();
   }
 
-  #keep(records: MutationRecord[]): void {
-    if (!this.#records || this.#records.length + records.length > MOST_RECORDS) this[Symbol.dispose]();
+  #queue(records: MutationRecord[]): void {
+    if (!this.#records || this.#records.length + records.length > MAX_RECORDS) this[Symbol.dispose]();
     else this.#records.push(...records);
   }
 
   #learnClasses(root: Element): void {
-    if (!this.#shifting.some(({ classes }) => classes.length > 0)) return;
+    if (!this.#dynamicSelectors.some(({ classes }) => classes.length > 0)) return;
     const lists = new Set([root, ...root.querySelectorAll('[class]')].map((each) => each.getAttribute('class')));
     for (const list of lists) for (const name of wordsIn(list)) this.#classes.add(name);
   }
@@ -138,7 +141,7 @@ export class ChangeWatch implements Disposable {
     if (attributeName) this.#addAttribute(changes, target as Element, attributeName, record.oldValue);
     const isInLabel = target instanceof Element && target.closest('label') !== null;
     const mayName = (node: Node): boolean =>
-      node instanceof Element && (isInLabel || node.matches(NAMING) || node.querySelector(NAMING) !== null);
+      node instanceof Element && (isInLabel || node.matches(LABELLING) || node.querySelector(LABELLING) !== null);
     changes.relabelled ||= [...addedNodes, ...removedNodes].some(mayName);
     for (const node of addedNodes) {
       if (!(node instanceof Element) || !node.isConnected) continue;
@@ -149,12 +152,12 @@ export class ChangeWatch implements Disposable {
 
   #addAttribute(changes: Changes, element: Element, name: string, old: string | null): void {
     const now = element.getAttribute(name);
-    changes.relabelled ||= NAMING_ATTRIBUTE.test(name);
+    changes.relabelled ||= LABELLING_ATTRIBUTE.test(name);
     if (now === old) return;
     let restyles: boolean;
     if (name === 'class') {
       for (const each of wordsIn(now)) this.#classes.add(each);
-      // A control's hint and look may come from its parent's classes.
+      // A control's hint and states may come from its parent's classes.
       for (const child of element.children) changes.touch(child);
       const differing = wordsIn(now).symmetricDifference(wordsIn(old));
       restyles = differing.values().some((each) => this.#mentions.has(`.${each}`));
@@ -162,25 +165,25 @@ export class ChangeWatch implements Disposable {
       const differing = declarationsIn(now).symmetricDifference(declarationsIn(old));
       const read = [...differing].map((each) => each.split(':', 1)[0] ?? '').filter(isReadProperty);
       restyles = read.some((property) => !BOX_PROPERTY.test(property));
-      // A child may ask to inherit one all the same.
+      // A child can still inherit such a property explicitly.
       if (read.length > 0) for (const child of element.children) changes.touch(child);
-    } else restyles = this.#bearsOnStyle(name);
+    } else restyles = this.#affectsStyle(name);
     if (restyles) changes.restyle(element);
   }
 
-  /** Hover, focus, a ticked sibling and an animation change styles with no change of markup. */
+  /** Finds style changes that involve no mutation: hover, focus, a checked sibling or an animation. */
   #compareStyles(changes: Changes | undefined): void {
-    const fitting = new Map<string, Element[]>();
-    for (const { css, classes, isConditional } of this.#shifting) {
+    const matches = new Map<string, Element[]>();
+    for (const { css, classes, isConditional } of this.#dynamicSelectors) {
       if (!classes.every((name) => this.#classes.has(name))) continue;
-      const now = fitting.get(css) ?? elementsFitting(css);
-      fitting.set(css, now);
-      const before = this.#fitting.get(css) ?? [];
+      const now = matches.get(css) ?? elementsMatching(css);
+      matches.set(css, now);
+      const before = this.#matches.get(css) ?? [];
       if (!changes || (!isConditional && isSameList(now, before))) continue;
       const differing = isConditional ? [...now, ...before] : new Set(now).symmetricDifference(new Set(before));
       for (const element of differing) changes.restyle(element);
     }
-    this.#fitting = fitting;
+    this.#matches = matches;
 
     const animated = new Map<Animation, { target: Element; time: string }>();
     for (const animation of document.getAnimations()) {
@@ -199,7 +202,7 @@ export function isSameList<Item>(first: readonly Item[], second: readonly Item[]
   return first.length === second.length && first.every((item, at) => item === second[at]);
 }
 
-function elementsFitting(css: string): Element[] {
+function elementsMatching(css: string): Element[] {
   try {
     return [...document.querySelectorAll(css)];
   } catch {

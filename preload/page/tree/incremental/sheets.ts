@@ -1,9 +1,9 @@
-/** The document's style sheets at one moment. */
+/** A snapshot of the document's style sheets, for detecting changes between reads. */
 import { ask } from '#preload/page/dom/channel.ts';
-import { digestOf, rulesOf, type Digest, type Shifting } from './style-rules.ts';
+import { digestOf, rulesOf, type Digest, type DynamicSelector } from './style-rules.ts';
 
-/** The browser's own sheet draws it differently, as it does an open dialog. */
-const ON_TOP: Shifting = { css: '[popover]:popover-open', classes: [], isConditional: false };
+/** The browser's default sheet restyles an open popover, although no attribute changes. */
+const OPEN_POPOVER: DynamicSelector = { css: '[popover]:popover-open', classes: [], isConditional: false };
 
 const digests = new WeakMap<CSSStyleSheet, { text: string; digest: Digest }>();
 
@@ -11,12 +11,12 @@ function allSheets(): CSSStyleSheet[] {
   return [...document.styleSheets, ...document.adoptedStyleSheets];
 }
 
-/** Counts no further than it has to. A sheet that cannot be read may have any number. */
-export function hasFewerRules(most: number): boolean {
+/** Whether the sheets have fewer rules than `limit`. Returns false if any sheet is unreadable. */
+export function hasFewerRules(limit: number): boolean {
   const lists = allSheets().map(rulesOf);
   let count = 0;
   for (const rules of lists) {
-    if (!rules || (count += rules.length) >= most) return false;
+    if (!rules || (count += rules.length) >= limit) return false;
     for (const rule of rules) {
       if (rule instanceof CSSImportRule) lists.push(rule.styleSheet ? rulesOf(rule.styleSheet) : undefined);
       else if (rule instanceof CSSGroupingRule && !(rule instanceof CSSStyleRule)) lists.push(rule.cssRules);
@@ -33,15 +33,15 @@ function textOf(sheet: CSSStyleSheet | null): string {
 
 export class Sheets {
   readonly #digests: Digest[];
-  /** Whatever, by changing, may restyle any element. */
+  /** Values whose change may restyle any element. */
   readonly #facts: unknown[];
 
   constructor() {
     const sheets = allSheets();
-    // An edit of a rule gives no sign, so the text of each sheet that a script has had in hand is compared.
-    const handled = ask('handled-sheets');
+    // CSSOM edits cannot be observed, so the text of each sheet that a script has accessed is compared.
+    const accessed = ask('handled-sheets');
     this.#digests = sheets.map((sheet, index) => {
-      const text = handled?.[index] === '0' ? '' : textOf(sheet);
+      const text = accessed?.[index] === '0' ? '' : textOf(sheet);
       const known = digests.get(sheet);
       const digest = known?.text === text && !known.digest.isWaiting ? known.digest : digestOf(sheet);
       digests.set(sheet, { text, digest });
@@ -66,8 +66,8 @@ export class Sheets {
     return this.#digests.some((digest) => digest.isPartial);
   }
 
-  get shifting(): Shifting[] {
-    return [ON_TOP, ...this.#digests.flatMap((digest) => digest.shifting)];
+  get dynamicSelectors(): DynamicSelector[] {
+    return [OPEN_POPOVER, ...this.#digests.flatMap((digest) => digest.dynamicSelectors)];
   }
 
   get mentions(): Set<string> {

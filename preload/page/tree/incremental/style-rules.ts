@@ -1,40 +1,42 @@
-/** What a style sheet's rules depend on, as far as they can change how the page reads. */
+/** Analyses a style sheet to find which DOM and state changes can affect how the page reads. */
 
-/** A selector that an element can begin or cease to fit while neither it nor an ancestor changes an attribute. */
-export interface Shifting {
+/**
+ * A selector that can start or stop matching with no attribute change on the element or its ancestors, as `:hover` can.
+ */
+export interface DynamicSelector {
   css: string;
-  /** It fits nothing unless the page has all of these. */
+  /** It cannot match unless the page has all these classes. */
   classes: string[];
-  /** Its rule is in a container query, and so comes and goes with the layout. */
+  /** Its rule is in a container query, and so depends on layout. */
   isConditional: boolean;
 }
 
 export interface Digest {
-  /** Each `.class`, `#id` and `[attribute` that the other selectors name, in lower case. */
+  /** Each `.class`, `#id` and `[attribute` that the non-dynamic selectors mention, in lower case. */
   mentions: Set<string>;
-  shifting: Shifting[];
+  dynamicSelectors: DynamicSelector[];
   media: Set<string>;
-  /** Not all of it could be seen, or followed. */
+  /** Part of the sheet could not be read or analysed. */
   isPartial: boolean;
-  /** It is partial only until a sheet comes. */
+  /** It is partial only because a sheet has not arrived yet. */
   isWaiting: boolean;
 }
 
-/** Properties that at most move boxes. The tree asks for the geometry that it needs each time. */
+/** Properties that at most move boxes. They can be ignored, since geometry is measured again on each read. */
 const UNREAD_PROPERTY =
   /^(-webkit-)?(border|outline|box-s|transition|animation|(min-|max-)?(width|height)|z-index|font-(weight|style|family|variant|feature|smoothing)|line-height|letter-|word-|text-(align|overflow|transform|underline)|vertical-align|fill|stroke|(row-|column-)?gap|align-|justify-|grid|flex-(grow|shrink|basis)|order|pointer-events|user-select|object-|scroll|touch-action|caret-|accent-|resize|tap-highlight|will-change|(backdrop-)?filter)/;
 const ESCAPE = /\\([\da-f]{1,6}) ?|\\(.)/gi;
 const NAME = /[.#]((?:\\[\da-f]{1,6} ?|\\.|[\w\u0080-\uffff-])+)/gi;
 const ATTRIBUTE = /\[(?:[\w*]*\|(?!=))?([\w-]+)(?:"(?:\\.|[^"\\])*"|[^\]])*\]/g;
-/** A rule for one of these is taken as a rule for its element. Other pseudo-elements hold nothing that is read. */
+/** Rules for these pseudo-elements count as rules for their element. Other pseudo-elements are never read. */
 const READ_PSEUDO = /(?<!\\)::(before|after|details-content)\b.*/;
-const SHIFTS = /[+~]|:(?!(is|where|not)\(|root\b)/;
+const DYNAMIC_SYNTAX = /[+~]|:(?!(is|where|not)\(|root\b)/;
 
 export function isReadProperty(name: string): boolean {
   return !UNREAD_PROPERTY.test(name);
 }
 
-/** Another origin's sheets are closed to scripts, so the main process hands in their text. */
+/** Scripts cannot read cross-origin sheets, so the main process supplies their text. `null` means requested. */
 const foreignSheets = new Map<string, { rules: CSSRuleList | undefined } | null>();
 const wantedSheets = new Set<string>();
 
@@ -48,7 +50,7 @@ export function takeWantedSheets(): string[] {
 export function learnSheet(url: string, text: string): void {
   const copy = new CSSStyleSheet();
   copy.replaceSync(text);
-  // A sheet that is made from text drops its imports.
+  // A constructed sheet drops its `@import` rules, so such a copy would be incomplete.
   foreignSheets.set(url, { rules: text.includes('@import') ? undefined : copy.cssRules });
 }
 
@@ -57,7 +59,13 @@ export function foreignRulesOf(url: string): CSSRuleList | undefined {
 }
 
 export function digestOf(sheet: CSSStyleSheet): Digest {
-  const digest: Digest = { mentions: new Set(), shifting: [], media: new Set(), isPartial: false, isWaiting: false };
+  const digest: Digest = {
+    mentions: new Set(),
+    dynamicSelectors: [],
+    media: new Set(),
+    isPartial: false,
+    isWaiting: false,
+  };
   addSheet(digest, sheet);
   return digest;
 }
@@ -86,7 +94,7 @@ function addForeign(digest: Digest, url: string): void {
 function addRules(digest: Digest, rules: CSSRuleList, outer: string[], isConditional: boolean): void {
   for (const rule of rules) {
     if (rule instanceof CSSStyleRule) {
-      const selectors = unnested(listed(rule.selectorText), outer);
+      const selectors = unnested(splitSelectorList(rule.selectorText), outer);
       if (setsReadProperty(rule.style)) for (const each of selectors) addSelector(digest, each, isConditional);
       if (rule.cssRules.length > 0) addRules(digest, rule.cssRules, selectors, isConditional);
     } else if (rule instanceof CSSNestedDeclarations) {
@@ -108,7 +116,7 @@ function setsReadProperty(style: CSSStyleDeclaration): boolean {
   return false;
 }
 
-function listed(list: string): string[] {
+function splitSelectorList(list: string): string[] {
   if (!list.includes(',')) return [list];
   const selectors = [''];
   let depth = 0;
@@ -123,7 +131,7 @@ function listed(list: string): string[] {
 function unnested(selectors: string[], outer: string[]): string[] {
   if (outer.length === 0) return selectors;
   const any = `:is(${outer.join()})`;
-  // Where the outer selector can stand bare, its classes are known to be needed.
+  // A single leading parent selector is inlined without `:is()`, so that its classes count as required.
   const first = outer.length === 1 ? (outer[0] as string) : any;
   return selectors.map((each) =>
     each.replace(/\\.|"(?:\\.|[^"\\])*"|&/g, (token, at) => (token !== '&' ? token : at === 0 ? first : any)),
@@ -136,8 +144,8 @@ function addSelector(digest: Digest, selector: string, isConditional: boolean): 
   const bare = css.replace(/\\.|\[(?:"(?:\\.|[^"\\])*"|[^\]])*\]/g, (token) => (token.startsWith('[') ? '' : token));
   const syntax = bare.replace(ESCAPE, '_');
   if (syntax.includes('::')) return;
-  if (isConditional || SHIFTS.test(syntax) || attributes.some((name) => name === 'class' || name === 'style'))
-    digest.shifting.push({
+  if (isConditional || DYNAMIC_SYNTAX.test(syntax) || attributes.some((name) => name === 'class' || name === 'style'))
+    digest.dynamicSelectors.push({
       css,
       classes: namesIn(outsideBrackets(bare)).flatMap((name) => (name.startsWith('.') ? name.slice(1) : [])),
       isConditional,

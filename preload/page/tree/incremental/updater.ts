@@ -1,7 +1,7 @@
-/** Makes the nodes of a page from those of the last read, and asks the browser only about what may have changed. */
+/** Builds the tree from the previous one, reusing the nodes that cannot have changed. */
 import { selfAndAncestors } from '#preload/page/dom/elements.ts';
 import type { StyleFacts } from '../style-facts.ts';
-import { isClosedOff, moveInto, type Visibility } from '../visibility.ts';
+import { isUnreachable, remeasure, type Visibility } from '../visibility.ts';
 import { Builder } from '../builder.ts';
 import type { StyleKeys } from '../style-cache.ts';
 import { eachNode, childNodesOf, hasOutsideDependencies, type Control, type PageNode } from '../node.ts';
@@ -10,43 +10,43 @@ import { isSameList, type Changes } from './change-watch.ts';
 
 export class Updater extends Builder {
   readonly #changes: Changes;
-  /** Inside an element of which nothing is kept. */
-  #isAfresh = false;
+  /** True while inside a subtree that is being rebuilt from scratch. */
+  #isRebuilding = false;
 
   constructor(pass: number, keys: StyleKeys, last: Builder, changes: Changes) {
     super(pass, keys, last.nodes);
     this.#changes = changes;
   }
 
-  override visit(element: Element, around: Visibility | undefined, depth: number): PageNode {
-    return this.#update(element, this.nodes.get(element), around, depth);
+  override visit(element: Element, parent: Visibility | undefined, depth: number): PageNode {
+    return this.#update(element, this.nodes.get(element), parent, depth);
   }
 
   protected override cachedStyle(element: Element): StyleFacts | undefined {
-    const isSame = !this.#isAfresh && !this.#changes.touched.has(element);
+    const isSame = !this.#isRebuilding && !this.#changes.touched.has(element);
     return isSame ? this.nodes.get(element)?.visibility.style : undefined;
   }
 
-  #update(element: Element, old: PageNode | undefined, around: Visibility | undefined, depth: number): PageNode {
+  #update(element: Element, old: PageNode | undefined, parent: Visibility | undefined, depth: number): PageNode {
     if (old?.pass === this.pass) return old;
     const isTouched = this.#changes.touched.has(element);
-    const wasAfresh = this.#isAfresh;
-    if (!old || wasAfresh || (isTouched && this.#changes.restyled.has(element))) {
+    const wasRebuilding = this.#isRebuilding;
+    if (!old || wasRebuilding || (isTouched && this.#changes.restyled.has(element))) {
       if (old) this.#forget(old);
-      this.#isAfresh = true;
-      const node = this.build(element, around, depth);
-      this.#isAfresh = wasAfresh;
+      this.#isRebuilding = true;
+      const node = this.build(element, parent, depth);
+      this.#isRebuilding = wasRebuilding;
       return node;
     }
-    if (!isTouched && this.#stands(old, around, depth)) {
+    if (!isTouched && this.#isStillValid(old, parent, depth)) {
       old.pass = this.pass;
       return old;
     }
-    const node = this.build(element, around, depth);
+    const node = this.build(element, parent, depth);
     for (const child of childNodesOf(old))
       if (child.pass !== this.pass && this.nodes.get(child.element) === child) this.#forget(child);
-    if (isTouched || !readsAlike(old, node)) return node;
-    // Keeping the old one spares its ancestors, and what has been written of it.
+    if (isTouched || !isEquivalent(old, node)) return node;
+    // Keeping the old node keeps its ancestors and its cached Markdown valid.
     const { visibility, dependencies, isVolatile, pass } = node;
     this.nodes.set(element, Object.assign(old, { visibility, dependencies, isVolatile, pass, names: undefined }));
     return old;
@@ -58,17 +58,18 @@ export class Updater extends Builder {
     });
   }
 
-  #stands(old: PageNode, around: Visibility | undefined, depth: number): boolean {
+  #isStillValid(old: PageNode, parent: Visibility | undefined, depth: number): boolean {
     const { visibility, children } = old;
-    const { shown, cut, veiled } = visibility;
-    const wasClosedOff = isClosedOff(visibility);
-    moveInto(visibility, around);
-    if (visibility.shown !== shown || visibility.cut !== cut || visibility.veiled !== veiled) return false;
-    // Where only some of its content is in reach, each piece of text has to be measured.
-    if (cut && !(wasClosedOff && isClosedOff(visibility))) return false;
-    const looksInside = old.isVolatile || this.#changes.relabelled;
+    const { shown, clipped, invisible } = visibility;
+    const wasUnreachable = isUnreachable(visibility);
+    remeasure(visibility, parent);
+    if (visibility.shown !== shown || visibility.clipped !== clipped || visibility.invisible !== invisible)
+      return false;
+    // Partly clipped content must be measured again, text node by text node.
+    if (clipped && !(wasUnreachable && isUnreachable(visibility))) return false;
+    const checksChildren = old.isVolatile || this.#changes.relabelled;
     old.isVolatile = hasOutsideDependencies(old);
-    if (!looksInside) return true;
+    if (!checksChildren) return true;
     if (old.dependencies && !this.#dependenciesHold(old)) return false;
     for (const child of children) {
       if (typeof child === 'string') continue;
@@ -79,21 +80,21 @@ export class Updater extends Builder {
   }
 
   #dependenciesHold({ element, tag, dependencies }: PageNode): boolean {
-    const { always, holds, labellers, sources = [] } = dependencies ?? {};
+    const { always, isUnchanged, labellers, sources = [] } = dependencies ?? {};
     const { touched, restyled, relabelled } = this.#changes;
-    if (always || holds?.() === false) return false;
+    if (always || isUnchanged?.() === false) return false;
     if (relabelled && labellers && (tag === 'label' || !isSameList(labellers, labellersOf(element)))) return false;
     const isRestyled = (source: Element): boolean => selfAndAncestors(source).some((each) => restyled.has(each));
     return !sources.some((source) => touched.has(source) || (restyled.size > 0 && isRestyled(source)));
   }
 }
 
-function readsAlike(old: PageNode, node: PageNode): boolean {
+function isEquivalent(old: PageNode, node: PageNode): boolean {
   return (
     old.kind === node.kind &&
-    old.edge === node.edge &&
+    old.separator === node.separator &&
     old.shown === node.shown &&
-    old.says === node.says &&
+    old.ownText === node.ownText &&
     old.marks === node.marks &&
     old.isLabelText === node.isLabelText &&
     isSameList(old.children, node.children) &&
