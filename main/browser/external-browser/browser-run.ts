@@ -4,29 +4,32 @@ import type { Readable, Writable } from 'node:stream';
 import { setTimeout as delay } from 'node:timers/promises';
 import { ignore, within } from '#app/base/async.ts';
 
-/** Its input ends when Perch does, however that comes. The browser must not outlive it, nor its profile. */
+/**
+ * A script that waits for its stdin to close, as it does however Perch ends, then kills the browser and deletes its
+ * profile.
+ */
 const WATCHDOG = 'read -r _; kill -s KILL -- "-$1"; sleep 1; shift; rm -rf -- "$@"';
-const QUIT_MS = 2500;
-const LOOK_MS = 50;
+const QUIT_TIMEOUT_MS = 2500;
+const POLL_MS = 50;
 
-/** One run of another browser, with all the processes that it starts. */
+/** One run of an external browser, with all its child processes. */
 export class BrowserRun implements AsyncDisposable {
-  /** Once nothing of it runs. True if it quit in good order, and so has written its profile. */
+  /** Resolves when all its processes have ended: true if it quit cleanly, and so has written its profile. */
   readonly ended: Promise<boolean>;
   readonly #child: ChildProcess;
   #askedToQuit = false;
-  #over = false;
+  #hasEnded = false;
 
-  /** `folders` go with the browser if Perch dies. With `--remote-debugging-pipe`, it has `pipes`. */
+  /** `folders` are deleted if Perch dies. `pipes` exist only with `--remote-debugging-pipe`. */
   constructor(program: string, args: string[], folders: [string, ...string[]]) {
     const inherited = Object.entries(process.env).filter(([name]) => !/^(ELECTRON_|CHROME_DESKTOP$)/.test(name));
     const pipes = args.includes('--remote-debugging-pipe') ? (['pipe', 'pipe'] as const) : [];
     const child = spawn(program, args, {
-      // A group of its own, since the program may be a script that starts the browser.
+      // Its own process group, since the program may be a wrapper script.
       detached: true,
       cwd: '/',
       stdio: ['ignore', 'ignore', 'ignore', ...pipes],
-      // A crash report holds cookies, and would go to the person's own profile.
+      // A crash report holds cookies, and by default would go to the user's everyday profile.
       env: { ...Object.fromEntries(inherited), BREAKPAD_DUMP_LOCATION: folders[0] },
     });
     this.#child = child;
@@ -45,7 +48,7 @@ export class BrowserRun implements AsyncDisposable {
     return this.#child.stdio.slice(3) as [Writable, Readable];
   }
 
-  /** After SIGTERM, Chromium would leave without writing its cookies; after a second SIGINT too. */
+  /** Sends one SIGINT. After SIGTERM, or a second SIGINT, Chromium exits without writing its cookies. */
   askToQuit(): void {
     if (!this.#askedToQuit) this.#signal('SIGINT');
     this.#askedToQuit = true;
@@ -53,26 +56,26 @@ export class BrowserRun implements AsyncDisposable {
 
   async [Symbol.asyncDispose](): Promise<void> {
     this.askToQuit();
-    await within(QUIT_MS, this.ended);
+    await within(QUIT_TIMEOUT_MS, this.ended);
     this.#signal('SIGKILL');
     await this.ended;
   }
 
   async #waitForEnd(): Promise<boolean> {
     const [code, signal] = (await once(this.#child, 'exit').catch(() => [1])) as [number | null, string?];
-    // A script may end at the signal, while the browser that it started is still writing.
-    const inOrder = code === 0 || (this.#askedToQuit && (signal === 'SIGINT' || code === 130));
-    const end = performance.now() + (inOrder ? (code === 0 ? 1 : 4) * QUIT_MS : 0);
-    while (this.#signal(0) && performance.now() < end) await delay(LOOK_MS);
+    // A wrapper script may exit at the signal while the browser is still writing.
+    const isClean = code === 0 || (this.#askedToQuit && (signal === 'SIGINT' || code === 130));
+    const deadline = performance.now() + (isClean ? (code === 0 ? 1 : 4) * QUIT_TIMEOUT_MS : 0);
+    while (this.#signal(0) && performance.now() < deadline) await delay(POLL_MS);
     this.#signal('SIGKILL');
-    this.#over = true;
-    return inOrder;
+    this.#hasEnded = true;
+    return isClean;
   }
 
   #signal(signal: NodeJS.Signals | 0): boolean {
     const { pid } = this.#child;
     try {
-      return pid !== undefined && !this.#over && process.kill(-pid, signal);
+      return pid !== undefined && !this.#hasEnded && process.kill(-pid, signal);
     } catch {
       return false;
     }

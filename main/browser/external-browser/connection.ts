@@ -15,7 +15,7 @@ interface Message {
 
 type Events = { [Name in keyof ProtocolMapping.Events]: [ProtocolMapping.Events[Name][0]] };
 
-/** The DevTools protocol to another browser. */
+/** A DevTools protocol connection to an external browser. */
 export class Connection extends EventEmitter<Events> {
   readonly #write: (text: string) => void;
   readonly #ended = new AbortController();
@@ -23,7 +23,7 @@ export class Connection extends EventEmitter<Events> {
   readonly #waiting = new Map<number, (message: Message) => void>();
   #lastId = 0;
 
-  /** Over a child's own pipes, which no other process can reach as it could a port. */
+  /** Uses the child's pipes, which, unlike a port, no other process can reach. */
   static overPipes(run: BrowserRun, signal: AbortSignal): Connection {
     const [input, output] = run.pipes;
     const connection = new Connection((text) => input.write(`${text}\0`), signal);
@@ -64,7 +64,7 @@ export class Connection extends EventEmitter<Events> {
     return result as Reply<Name>;
   }
 
-  /** Gives the new page's session. A `hidden` one is in no window, and ends with the connection. */
+  /** Returns the new page's session id. A `hidden` page has no window, and closes with the connection. */
   async openPage(hidden = false): Promise<string> {
     const where = hidden && { hidden, background: true };
     const { targetId } = await this.send('Target.createTarget', { url: 'about:blank', ...where });

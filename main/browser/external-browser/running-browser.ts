@@ -1,4 +1,7 @@
-/** The person's everyday browser, through the connection that it asks them to allow. Of its files, only the port's is read. */
+/**
+ * Reads logins from the user's everyday browser, over a debugging connection that it asks them to allow. The only file
+ * of its that is read is the one that names the port.
+ */
 import { once } from 'node:events';
 import { readFile } from 'node:fs/promises';
 import { connect } from 'node:net';
@@ -14,10 +17,10 @@ import { sitesIn, type ImportedLogins } from '../profile/imported-logins.ts';
 import { Connection } from './connection.ts';
 import { likelyOrigins, readCookies, readStorage } from './stored-logins.ts';
 
-const LOOK_MS = 400;
-const READ_MS = 60_000;
+const POLL_MS = 400;
+const READ_TIMEOUT_MS = 60_000;
 
-interface Request {
+interface ReadRequest {
   url: URL;
   keep?: string[];
   signal: AbortSignal;
@@ -25,21 +28,21 @@ interface Request {
   onAllowed(this: void): void;
 }
 
-/** It has disconnected by the time this ends. `bound` are the sites whose login is tied to that browser's device key. */
+/** Disconnects before it returns. `bound` lists the sites whose login is tied to that browser's device key. */
 export async function readRunningBrowser(
   browser: RunningBrowser,
-  request: Request,
-): Promise<{ haul: ImportedLogins; bound: string[] }> {
+  request: ReadRequest,
+): Promise<{ imported: ImportedLogins; bound: string[] }> {
   const { signal, onWaiting } = request;
   let address: string | undefined;
-  while (!(address = await addressOf(browser))) {
+  while (!(address = await debuggerAddress(browser))) {
     onWaiting('switch');
-    await abortable(delay(LOOK_MS), signal);
+    await abortable(delay(POLL_MS), signal);
   }
   onWaiting('consent');
   const socket = new WebSocket(address);
   using _closing = { [Symbol.dispose]: () => socket.close() };
-  // The browser leaves the handshake unanswered until the person has answered its prompt.
+  // The handshake hangs until the user has answered the browser's prompt.
   const answer = new Promise<boolean>((resolve) => {
     socket.addEventListener('open', () => resolve(true));
     socket.addEventListener('error', () => resolve(false));
@@ -51,7 +54,10 @@ export async function readRunningBrowser(
     );
   request.onAllowed();
   try {
-    return await read(Connection.overSocket(socket, AbortSignal.any([signal, AbortSignal.timeout(READ_MS)])), request);
+    return await readLogins(
+      Connection.overSocket(socket, AbortSignal.any([signal, AbortSignal.timeout(READ_TIMEOUT_MS)])),
+      request,
+    );
   } catch (error) {
     signal.throwIfAborted();
     throw new Failure(
@@ -61,8 +67,8 @@ export async function readRunningBrowser(
   }
 }
 
-/** Undefined until remote debugging is on. The file outlasts that, so its port must answer too. */
-async function addressOf({ folder }: RunningBrowser): Promise<string | undefined> {
+/** Undefined while remote debugging is off. The port file can be stale, so the port is probed too. */
+async function debuggerAddress({ folder }: RunningBrowser): Promise<string | undefined> {
   const text = await readFile(join(folder, PORT_FILE), 'utf8').catch(() => '');
   const [, port, path] = /^(\d{1,5})\r?\n(\/devtools\/browser[\w/-]*)/.exec(text) ?? [];
   if (!port || Number(port) > 65_535) return undefined;
@@ -72,7 +78,10 @@ async function addressOf({ folder }: RunningBrowser): Promise<string | undefined
   return answers && `ws://127.0.0.1:${port}${path}`;
 }
 
-async function read(browser: Connection, { url, keep }: Request): Promise<{ haul: ImportedLogins; bound: string[] }> {
+async function readLogins(
+  browser: Connection,
+  { url, keep }: ReadRequest,
+): Promise<{ imported: ImportedLogins; bound: string[] }> {
   const cookies = await readCookies(browser, (site) => keep?.includes(site) ?? true);
   const page = await browser.openPage(true);
   const bound = new Set<string>();
@@ -91,7 +100,7 @@ async function read(browser: Connection, { url, keep }: Request): Promise<{ haul
     .filter(isWeb)
     .filter(({ href }) => sites.includes(siteOf(href)));
   const origins = likelyOrigins(url, visits, cookies).filter((origin) => sites.includes(siteOf(origin)));
-  const haul = { cookies, visits, storage: await readStorage(browser, page, origins) };
+  const imported = { cookies, visits, storage: await readStorage(browser, page, origins) };
   await browser.send('Target.closeTarget', { targetId: own.targetId });
-  return { haul, bound: sitesIn(haul).filter((site) => bound.has(site) || isGoogle(site)) };
+  return { imported, bound: sitesIn(imported).filter((site) => bound.has(site) || isGoogle(site)) };
 }

@@ -1,4 +1,4 @@
-/** Reads what sites have stored in another browser. */
+/** Reads cookies and storage from an external browser. */
 import { siteOf } from '#app/addresses/site.ts';
 import { ignore } from '#app/base/async.ts';
 import { siteOfCookie, type Cookie } from '../profile/cookie-jar.ts';
@@ -12,10 +12,10 @@ export async function readCookies(browser: Connection, isWanted: (site: string) 
   return cookies.filter((cookie) => !cookie.partitionKeyOpaque && isWanted(siteOfCookie(cookie)));
 }
 
-/** The protocol has no list of the origins that have storage, so they are inferred. The asked site's come first. */
+/** The protocol cannot list the origins that have storage, so they are inferred. Those of `url`'s site come first. */
 export function likelyOrigins(url: URL, visits: URL[], cookies: Cookie[]): string[] {
   const isOwn = (origin: string): boolean => siteOf(origin) === siteOf(url.href);
-  // A frame of the site's own shares its storage, and leaves no visit.
+  // A same-site frame has storage but no history entry, so cookies are a clue too.
   const origins = [...[url, ...visits].map(({ origin }) => origin), ...cookies.map(originOfCookie).filter(isOwn)];
   return [...new Set([...origins.filter(isOwn), ...origins])];
 }
@@ -25,7 +25,9 @@ function originOfCookie({ domain, sourceScheme, sourcePort }: Cookie): string {
   return URL.parse(address)?.origin ?? '';
 }
 
-/** One page goes from origin to origin. Perch answers its every request with nothing, ahead of any service worker. */
+/**
+ * Navigates one page to each origin in turn. Every request gets an empty response, and service workers are bypassed.
+ */
 export async function readStorage(browser: Connection, page: string, origins: string[]): Promise<Map<string, Stores>> {
   const responseHeaders = [{ name: 'content-type', value: 'text/html' }];
   browser.on('Fetch.requestPaused', ({ requestId }) => {
@@ -36,15 +38,15 @@ export async function readStorage(browser: Connection, page: string, origins: st
   await browser.send('Network.setBypassServiceWorker', { bypass: true }, page);
   await browser.send('Fetch.enable', {}, page);
   const evaluate = async (expression: string): Promise<unknown> => {
-    const question = { expression, awaitPromise: true, returnByValue: true };
-    const answer = await browser.send('Runtime.evaluate', question, page);
+    const params = { expression, awaitPromise: true, returnByValue: true };
+    const answer = await browser.send('Runtime.evaluate', params, page);
     if (answer.exceptionDetails) throw new Error("a site's storage could not be read");
     return answer.result.value;
   };
   const storage = new Map<string, Stores>();
   for (const origin of origins.slice(0, MAX_ORIGINS)) {
     await browser.send('Page.navigate', { url: `${origin}/` }, page);
-    // An origin that is now always sent to https, or on a port that is barred, is not the page's.
+    // The page does not get an origin that is upgraded to https, or whose port Chromium blocks.
     if ((await evaluate('origin')) === origin) storage.set(origin, (await OriginStorage.read(evaluate)).stores);
   }
   return storage;

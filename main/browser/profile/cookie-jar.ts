@@ -5,45 +5,45 @@ import { ignore, within } from '#app/base/async.ts';
 import type { Method, Params, Reply, CdpRouter } from '../tab/cdp.ts';
 
 export type Cookie = Protocol.Network.Cookie;
-/** By domain, path, partition and name. */
+/** Keyed by `cookieKey`. */
 export type Cookies = Map<string, Cookie>;
 
-/** Chromium holds cookies in its network process alone. If this one is gone, that process was restarted. */
+/** A marker cookie. Cookies live only in Chromium's network process, so if this one is gone, that process restarted. */
 const CANARY = { name: 'alive', value: '1', domain: 'perch.invalid', path: '/' };
 
 export function cookieKey({ domain, path, partitionKey, name }: Cookie): string {
   return JSON.stringify([domain, path, partitionKey, name]);
 }
 
-/** A partitioned cookie is sent only under the site that it was set under, and so is part of that one's login. */
+/** A partitioned cookie is sent only under the top-level site that set it, so it belongs to that site's login. */
 export function siteOfCookie({ domain, partitionKey }: Cookie): string {
   return partitionKey ? siteOf(partitionKey.topLevelSite) : siteOfHost(domain);
 }
 
 export function sameCookie(one: Cookie | undefined, other: Cookie | undefined): boolean {
-  const facts = (cookie: Cookie | undefined): string =>
+  const fingerprint = (cookie: Cookie | undefined): string =>
     JSON.stringify(
       cookie && [cookie.value, Math.round(cookie.expires), cookie.secure, cookie.httpOnly, cookie.sameSite],
     );
-  return facts(one) === facts(other);
+  return fingerprint(one) === fingerprint(other);
 }
 
-const ANSWER_MS = 2000;
-const TRIES = 5;
+const REPLY_TIMEOUT_MS = 2000;
+const MAX_TRIES = 5;
 
-/** What the network process was asked as it died is never answered, so it is asked again. */
-async function insistently<Result>(ask: () => Promise<Result>): Promise<Result> {
-  for (let tries = 0; tries < TRIES; tries++) {
+/** A request that is pending when the network process dies is never answered, so it is retried. */
+async function withRetries<Result>(request: () => Promise<Result>): Promise<Result> {
+  for (let tries = 0; tries < MAX_TRIES; tries++) {
     const answer = await within(
-      ANSWER_MS,
-      ask().then((result) => ({ result })),
+      REPLY_TIMEOUT_MS,
+      request().then((result) => ({ result })),
     );
     if (answer) return answer.result;
   }
   throw new Failure('timeout', "The browser's cookie store does not answer. Try again, or restart Perch.");
 }
 
-/** A partition's cookies, through its debugger: Electron's own cookie API would lose partition keys. */
+/** Reads and writes a partition's cookies over the DevTools protocol. Electron's cookie API loses partition keys. */
 export class CookieJar {
   readonly #cdp: CdpRouter;
 
@@ -65,7 +65,7 @@ export class CookieJar {
     await this.#send('Network.setCookie', CANARY);
   }
 
-  /** One at a time, so that a cookie that Chromium refuses does not take the others with it. */
+  /** Cookies are set one by one, so that one that Chromium rejects does not fail the others. */
   async set({ size: _, session, expires, ...cookie }: Cookie): Promise<void> {
     await this.#send('Network.setCookie', { ...cookie, ...(!session && { expires }) }).catch(ignore);
   }
@@ -75,6 +75,6 @@ export class CookieJar {
   }
 
   #send<Name extends Method>(method: Name, params?: Params<Name>): Promise<Reply<Name>> {
-    return insistently(() => this.#cdp.send(method, params));
+    return withRetries(() => this.#cdp.send(method, params));
   }
 }

@@ -12,28 +12,28 @@ function differingKeys(one: Cookies, other: Cookies): string[] {
   return [...new Set([...one.keys(), ...other.keys()])].filter((key) => !sameCookie(one.get(key), other.get(key)));
 }
 
-/** Makes the partition's cookies, which are `held`, into `wanted` for those keys. */
-async function put({ jar }: Partition, held: Cookies, wanted: Cookies, keys: string[]): Promise<void> {
+/** Sets or deletes the cookies with these keys, so that the partition matches `wanted`. */
+async function applyCookies({ jar }: Partition, current: Cookies, wanted: Cookies, keys: string[]): Promise<void> {
   await Promise.all(
     keys.map(async (key) => {
-      const [old, cookie] = [held.get(key), wanted.get(key)];
+      const [old, cookie] = [current.get(key), wanted.get(key)];
       if (cookie) await jar.set(cookie);
       else if (old) await jar.delete(old);
     }),
   );
 }
 
-/** Keeps a session's cookies on disk, and the same in each of its partitions. */
+/** Saves a session's cookies to disk, and syncs them between its partitions. */
 export class CookieSync {
   readonly #local: Partition;
   readonly #vault: CookieVault;
   readonly #report: (problem: string) => void;
   readonly #queue = new Queue();
-  /** Each remote partition's cookies when they were last in step. What differs from these is its own doing. */
+  /** Each remote partition's cookies at the last sync. Any difference from these is a change made in that partition. */
   readonly #remotes = new Map<Partition, Cookies>();
-  /** The cookies as they were last seen, for when Chromium loses them. */
-  #last?: Cookie[];
-  /** Saved cookies that Chromium would not take. They are saved again, until they expire or are replaced. */
+  /** The latest snapshot, from which cookies are restored if Chromium loses them. */
+  #snapshot?: Cookie[];
+  /** Saved cookies that Chromium rejected. They stay in the file until they expire or are replaced. */
   readonly #unrestored: Cookies = new Map();
   #timer?: NodeJS.Timeout;
   #closed = false;
@@ -54,8 +54,8 @@ export class CookieSync {
     this.#remotes.delete(remote);
   }
 
-  /** Restores what Chromium has lost, and carries changes between the partitions. */
-  bringInStep(): Promise<void> {
+  /** Restores any cookies that Chromium has lost, and copies changes between the partitions. */
+  sync(): Promise<void> {
     return this.#queue.run(() => this.#reconcile().then(ignore));
   }
 
@@ -66,7 +66,7 @@ export class CookieSync {
     return this.#queue.run(async () => {
       if (this.#closed) return;
       await this.#reconcile();
-      await this.#vault.save(this.#last ?? []);
+      await this.#vault.save(this.#snapshot ?? []);
     });
   }
 
@@ -74,25 +74,25 @@ export class CookieSync {
     return this.#queue.run(() => this.#reconcile());
   }
 
-  /** Makes the cookies of those sites into the wanted ones. */
+  /** Replaces these sites' cookies with theirs in `wanted`. */
   replace(sites: string[], wanted: Cookies): Promise<void> {
     return this.#queue.run(async () => {
-      const held = await this.#reconcile();
-      const isMeant = (key: string): boolean =>
-        [held.get(key), wanted.get(key)].some((cookie) => cookie && sites.includes(siteOfCookie(cookie)));
-      await put(this.#local, held, wanted, differingKeys(held, wanted).filter(isMeant));
+      const current = await this.#reconcile();
+      const isOfSites = (key: string): boolean =>
+        [current.get(key), wanted.get(key)].some((cookie) => cookie && sites.includes(siteOfCookie(cookie)));
+      await applyCookies(this.#local, current, wanted, differingKeys(current, wanted).filter(isOfSites));
     });
   }
 
-  /** Gives the hosts that had cookies there. */
+  /** Deletes a site's cookies, and returns the hosts that had any. */
   async removeSite(site: string): Promise<string[]> {
     const hosts = await this.#queue.run(async () => {
-      const doomed = [...(await this.#reconcile()).values(), ...this.#unrestored.values()].filter((cookie) =>
+      const matching = [...(await this.#reconcile()).values(), ...this.#unrestored.values()].filter((cookie) =>
         [siteOfHost(cookie.domain), siteOfCookie(cookie)].includes(site),
       );
-      for (const cookie of doomed) this.#unrestored.delete(cookieKey(cookie));
-      await Promise.all(doomed.map((cookie) => this.#local.jar.delete(cookie)));
-      return doomed.map(({ domain }) => domain.replace(/^\./, '')).filter((host) => siteOfHost(host) === site);
+      for (const cookie of matching) this.#unrestored.delete(cookieKey(cookie));
+      await Promise.all(matching.map((cookie) => this.#local.jar.delete(cookie)));
+      return matching.map(({ domain }) => domain.replace(/^\./, '')).filter((host) => siteOfHost(host) === site);
     });
     await this.save();
     return hosts;
@@ -114,25 +114,25 @@ export class CookieSync {
 
   async #reconcile(): Promise<Cookies> {
     const cookies = await this.#readLocal();
-    const held = new Map<Partition, Cookies>();
-    for (const [remote, agreed] of this.#remotes) {
+    const current = new Map<Partition, Cookies>();
+    for (const [remote, lastSynced] of this.#remotes) {
       const { cookies: theirs, intact } = await remote.jar.read();
-      held.set(remote, theirs);
+      current.set(remote, theirs);
       if (!intact) await remote.jar.markIntact();
-      const changed = intact ? differingKeys(agreed, theirs) : [];
-      await put(this.#local, cookies, theirs, changed);
-      for (const key of changed) copy(theirs, cookies, key);
+      const changed = intact ? differingKeys(lastSynced, theirs) : [];
+      await applyCookies(this.#local, cookies, theirs, changed);
+      for (const key of changed) copyCookie(theirs, cookies, key);
     }
-    for (const [remote, theirs] of held) {
+    for (const [remote, theirs] of current) {
       const stale = differingKeys(theirs, cookies);
-      await put(remote, theirs, cookies, stale);
-      // A cookie that did not take must not be mistaken, next time, for one that the site took away.
-      const taken = stale.length > 0 ? (await remote.jar.read()).cookies : theirs;
-      for (const key of stale) copy(taken.has(key) ? cookies : taken, theirs, key);
+      await applyCookies(remote, theirs, cookies, stale);
+      // Otherwise the next sync would mistake a rejected cookie for one that the site deleted.
+      const accepted = stale.length > 0 ? (await remote.jar.read()).cookies : theirs;
+      for (const key of stale) copyCookie(accepted.has(key) ? cookies : accepted, theirs, key);
       if (this.#remotes.has(remote)) this.#remotes.set(remote, theirs);
     }
     for (const key of this.#unrestored.keys()) if (cookies.has(key)) this.#unrestored.delete(key);
-    this.#last = [...cookies.values(), ...this.#unrestored.values()];
+    this.#snapshot = [...cookies.values(), ...this.#unrestored.values()];
     return cookies;
   }
 
@@ -140,13 +140,13 @@ export class CookieSync {
     const { jar } = this.#local;
     const { cookies, intact } = await jar.read();
     if (intact) return cookies;
-    this.#last ??= await this.#vault.load();
-    const live = this.#last.filter(({ session, expires }) => session || expires * 1000 > Date.now());
-    // A cookie that is there already is newer than the saved one.
+    this.#snapshot ??= await this.#vault.load();
+    const live = this.#snapshot.filter(({ session, expires }) => session || expires * 1000 > Date.now());
+    // A cookie that Chromium already has is newer than the saved one.
     const missing = new Map(
       live.map((cookie) => [cookieKey(cookie), cookie] as const).filter(([key]) => !cookies.has(key)),
     );
-    await put(this.#local, cookies, missing, [...missing.keys()]);
+    await applyCookies(this.#local, cookies, missing, [...missing.keys()]);
     await jar.markIntact();
     if (missing.size === 0) return cookies;
     const restored = await jar.read();
@@ -160,7 +160,7 @@ export class CookieSync {
   }
 }
 
-function copy(from: Cookies, to: Cookies, key: string): void {
+function copyCookie(from: Cookies, to: Cookies, key: string): void {
   const cookie = from.get(key);
   if (cookie) to.set(key, cookie);
   else to.delete(key);

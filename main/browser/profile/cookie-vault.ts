@@ -4,25 +4,25 @@ import { writeFile } from 'atomically';
 import * as z from 'zod';
 import { ignore } from '#app/base/async.ts';
 import { cookieKey, type Cookie } from './cookie-jar.ts';
-import { forgetStoreKey } from './cookie-key.ts';
-import { hasOldStore, readOldStore, removeOldStore, setAsideOldStores } from './cookie-store.ts';
+import { removeEncryptedMark } from './cookie-key.ts';
+import { hasOldStore, readOldStore, removeOldStore, setAsideOldStores } from './chromium-cookie-store.ts';
 import { canEncrypt, decrypt, encrypt } from './keychain.ts';
 
 const fileSchema = z.object({ version: z.literal(1), encrypted: z.boolean(), data: z.string() });
 
 /** A session's cookies on disk, encrypted wherever there is a keyring. */
 export class CookieVault {
-  /** Some cookies are in a file that only the keyring's key opens, and this run has none. */
+  /** True if a file is encrypted and the keyring's key is unavailable. */
   locked = false;
   readonly #folder: string;
   readonly #report: (problem: string) => void;
   #loaded?: Promise<Cookie[]>;
   #path = '';
-  /** Files that have been read, and whose cookies the next save will hold. */
+  /** Older files that were read, to be deleted once a save holds their cookies. */
   #superseded: string[] = [];
   #supersedesOldStore = false;
-  /** What is on disk as it should be, or `''`. */
-  #saved = '[]';
+  /** The JSON last saved, to skip needless writes. `''` forces the next write. */
+  #savedJson = '[]';
 
   constructor(folder: string, report: (problem: string) => void) {
     this.#folder = folder;
@@ -33,11 +33,11 @@ export class CookieVault {
   get hasPlainText(): boolean {
     return (
       hasOldStore(this.#folder) ||
-      this.#numbers().some((number) => /"encrypted":\s*false/.test(readFileSync(this.#pathOf(number), 'utf8')))
+      this.#fileNumbers().some((number) => /"encrypted":\s*false/.test(readFileSync(this.#pathOf(number), 'utf8')))
     );
   }
 
-  /** The cookies as the last run left them. Those that were in plain text are encrypted at once, if they can be. */
+  /** Loads the saved cookies, once. Any that were in plain text are encrypted straight away, if possible. */
   load(): Promise<Cookie[]> {
     return (this.#loaded ??= this.#load().catch((error: unknown) => {
       this.#loaded = undefined;
@@ -47,16 +47,16 @@ export class CookieVault {
 
   async save(cookies: Cookie[]): Promise<void> {
     const json = JSON.stringify(cookies);
-    if (json !== this.#saved || this.#superseded.length > 0) {
+    if (json !== this.#savedJson || this.#superseded.length > 0) {
       const encrypted = await canEncrypt();
       const file: z.infer<typeof fileSchema> = { version: 1, encrypted, data: encrypted ? await encrypt(json) : json };
       await writeFile(this.#path, JSON.stringify(file), { mode: 0o600, timeout: 0 });
-      this.#saved = json;
+      this.#savedJson = json;
     }
     for (const path of this.#superseded.splice(0)) rmSync(path, { force: true });
     if (!this.#supersedesOldStore) return;
     removeOldStore(this.#folder);
-    forgetStoreKey(this.#folder);
+    removeEncryptedMark(this.#folder);
     this.#supersedesOldStore = false;
   }
 
@@ -71,12 +71,12 @@ export class CookieVault {
     return cookies;
   }
 
-  /** Oldest first. A file that cannot be read stays as it is, and is tried again at the next start. */
+  /** Reads the files, oldest first. An unreadable one is left untouched, and retried at the next start. */
   async #readFiles(): Promise<Cookie[]> {
     const cookies: Cookie[] = [];
     const read: string[] = [];
     let next = 1;
-    for (const number of this.#numbers()) {
+    for (const number of this.#fileNumbers()) {
       const path = this.#pathOf(number);
       try {
         const { encrypted, data } = fileSchema.parse(JSON.parse(readFileSync(path, 'utf8')));
@@ -84,7 +84,7 @@ export class CookieVault {
         const json = encrypted ? await decrypt(data) : data;
         cookies.push(...(JSON.parse(json) as Cookie[]));
         read.push(path);
-        this.#saved = encrypted || !(await canEncrypt()) ? json : '';
+        this.#savedJson = encrypted || !(await canEncrypt()) ? json : '';
         next = number;
       } catch {
         this.#report(
@@ -98,7 +98,7 @@ export class CookieVault {
     return cookies;
   }
 
-  #numbers(): number[] {
+  #fileNumbers(): number[] {
     return globSync('cookies-*.json', { cwd: this.#folder })
       .map((name) => parseInt(name.slice('cookies-'.length)))
       .sort((a, b) => a - b);

@@ -15,29 +15,31 @@ import { ignore } from '#app/base/async.ts';
 import { keepCharset } from '#app/formats/declared-charset.ts';
 import type { Tab } from '../tab/tab.ts';
 
-/** Chromium does not say why it gave a file up, so a disk with less to spare than this is taken to be the cause. */
+/**
+ * Chromium does not say why a download failed. With less than this to spare, a full disk is assumed to be the cause.
+ */
 const SPARE_BYTES = 2 ** 20;
 const TOO_BIG = `it is over ${LIMITS.downloadBytes / 2 ** 30} GiB`;
 
-interface Started {
+interface StartedDownload {
   download: Download;
-  /** Where it is written. Only a whole file gets its name. */
-  unfinished: string;
+  /** The temporary path. The file gets its real name only when it is complete. */
+  partialPath: string;
   end(this: void, state: Download['state'], cause?: string): void;
 }
 
-/** What the session's own folder and those of its grants have in common. */
-interface Shared {
+/** Shared by a session's own download folder and those of its grants. */
+interface SharedState {
   rate: RateLimit;
   items: Set<DownloadItem>;
   onSaved(): void;
 }
 
-/** A download that Perch itself is about to ask for. */
+/** A download that Perch itself is about to request. */
 export interface Expected {
   url: string;
   name?: string;
-  /** Its download, or why that was refused. */
+  /** The download once it has started, or why it was refused. */
   outcome?: Download | Failure;
 }
 
@@ -45,18 +47,18 @@ function refusal(why: string): Failure {
   return new Failure('limit_exceeded', `A download was refused: ${why}.`);
 }
 
-/** The folder that takes what a session's local callers download, or what one grant does. */
+/** One download folder: that of a session's local callers, or that of one grant. */
 export class Downloads {
   readonly folder: string;
   readonly expected = new Map<Tab, Expected>();
-  readonly #shared: Shared;
+  readonly #shared: SharedState;
   readonly #namesInUse = new Set<string>();
 
   static ofSession(folder: string, onSaved: () => void): Downloads {
     return new Downloads(folder, { rate: new RateLimit(LIMITS.downloadsAMinute, 60_000), items: new Set(), onSaved });
   }
 
-  private constructor(folder: string, shared: Shared) {
+  private constructor(folder: string, shared: SharedState) {
     this.folder = folder;
     this.#shared = shared;
   }
@@ -65,7 +67,7 @@ export class Downloads {
     return new Downloads(grantFolder(this.folder, grantId), this.#shared);
   }
 
-  /** Must set the path before it returns, or Electron asks the person where to save. False refuses the download. */
+  /** Returns false to refuse the download. It must stay synchronous, or Electron asks the user where to save. */
   accept(item: DownloadItem, tab: Tab): boolean {
     const waiting = this.expected.get(tab);
     const expected = waiting?.url === item.getURLChain()[0] ? waiting : undefined;
@@ -77,7 +79,7 @@ export class Downloads {
         tab.traffic.charsetOf(item.getURL()),
       );
       if (expected) expected.outcome = started.download;
-      this.#follow(item, started);
+      this.#track(item, started);
       return true;
     } catch (error) {
       if (expected) expected.outcome = asFailure(error);
@@ -87,17 +89,20 @@ export class Downloads {
     }
   }
 
-  /** Saves what Perch makes itself. It is announced at once, so that the action that caused it waits for it. */
+  /**
+   * Saves a file that Perch generates. The download is registered first, so that the action that caused it waits for
+   * it.
+   */
   save(
     tab: Tab,
     name: string,
     make: () => Promise<Uint8Array>,
     charset?: string,
   ): { download: Download; saved: Promise<void> } {
-    const { download, unfinished, end } = this.#start(tab, name, charset);
+    const { download, partialPath, end } = this.#start(tab, name, charset);
     const saved = make()
       .then(async (bytes) => {
-        await writeFile(unfinished, bytes, { mode: 0o600 });
+        await writeFile(partialPath, bytes, { mode: 0o600 });
         download.bytes = bytes.length;
         end('completed');
       })
@@ -108,9 +113,9 @@ export class Downloads {
     return { download, saved };
   }
 
-  /** A page reads an uploaded file only as it sends it, so each is kept for as long as the tab is open. */
+  /** Writes files for an upload. A page reads them only when it sends them, so they are kept until the tab closes. */
   async stage(tab: Tab, files: GivenFile[]): Promise<string[]> {
-    const folder = this.#unfinishedPath();
+    const folder = this.#newPartialPath();
     const remove = (): void => void rm(folder, { recursive: true, force: true }).catch(ignore);
     tab.setMaxListeners(0).once('closed', remove);
     return Promise.all(
@@ -126,61 +131,61 @@ export class Downloads {
     for (const item of this.#shared.items) item.cancel();
   }
 
-  /** No download's own name starts with a dot. */
-  #unfinishedPath(): string {
+  /** Cannot clash with a download, whose name never starts with a dot. */
+  #newPartialPath(): string {
     return join(this.folder, `.${randomUUID()}.part`);
   }
 
-  #start(tab: Tab, suggestedName: string, charset?: string): Started {
+  #start(tab: Tab, suggestedName: string, charset?: string): StartedDownload {
     if (!this.#shared.rate.take()) throw refusal(`a session takes at most ${LIMITS.downloadsAMinute} a minute`);
     mkdirSync(this.folder, { recursive: true, mode: 0o700 });
     const name = unusedFileName(
       suggestedName,
       (each) => this.#namesInUse.has(each.toLowerCase()) || existsSync(join(this.folder, each)),
     );
-    const [path, unfinished] = [join(this.folder, name), this.#unfinishedPath()];
+    const [path, partialPath] = [join(this.folder, name), this.#newPartialPath()];
     const download: Download = { ...(!tab.partition.remote && { path }), name, bytes: 0, state: 'progressing' };
     this.#namesInUse.add(name.toLowerCase());
-    const end: Started['end'] = (state, cause) => {
+    const end: StartedDownload['end'] = (state, cause) => {
       this.#namesInUse.delete(name.toLowerCase());
       Object.assign(download, { state }, cause && { cause });
       try {
         if (state === 'completed') {
-          renameSync(unfinished, path);
+          renameSync(partialPath, path);
           if (charset) keepCharset(path, charset);
           quarantine(path);
           this.#shared.onSaved();
-        } else rmSync(unfinished, { force: true });
+        } else rmSync(partialPath, { force: true });
       } catch {
         Object.assign(download, { state: 'interrupted', cause: 'its folder is not writable' });
       }
       tab.wake();
     };
     tab.noteDownload(download);
-    return { download, unfinished, end };
+    return { download, partialPath, end };
   }
 
-  #follow(item: DownloadItem, { download, unfinished, end }: Started): void {
-    /** Set once Chromium or Perch has given it up. Cancelling then clears it away. */
-    let givenUp: { state: Download['state']; cause?: string } | undefined;
-    const interrupted = (): typeof givenUp => ({
+  #track(item: DownloadItem, { download, partialPath, end }: StartedDownload): void {
+    /** Set once Chromium or Perch has abandoned the download. Cancelling it then removes the partial file. */
+    let abandoned: { state: Download['state']; cause?: string } | undefined;
+    const interrupted = (): typeof abandoned => ({
       state: 'interrupted',
       ...(this.#lacksRoomFor(item) && { cause: 'the disk is full' }),
     });
-    item.setSavePath(unfinished);
+    item.setSavePath(partialPath);
     this.#shared.items.add(item);
     item.on('updated', (_event, state) => {
       download.bytes = item.getReceivedBytes();
-      if (givenUp) return;
-      if (state === 'interrupted') givenUp = interrupted();
-      else if (download.bytes > LIMITS.downloadBytes) givenUp = { state: 'cancelled', cause: TOO_BIG };
-      if (givenUp) setImmediate(() => item.cancel());
+      if (abandoned) return;
+      if (state === 'interrupted') abandoned = interrupted();
+      else if (download.bytes > LIMITS.downloadBytes) abandoned = { state: 'cancelled', cause: TOO_BIG };
+      if (abandoned) setImmediate(() => item.cancel());
     });
     item.once('done', (_event, state) => {
       this.#shared.items.delete(item);
       download.bytes = item.getReceivedBytes();
-      if (state === 'interrupted') givenUp ??= interrupted();
-      end(givenUp?.state ?? state, givenUp?.cause);
+      if (state === 'interrupted') abandoned ??= interrupted();
+      end(abandoned?.state ?? state, abandoned?.cause);
     });
   }
 
@@ -191,13 +196,13 @@ export class Downloads {
   }
 }
 
-/** The name that was chosen, with the file's own ending if it has none. */
-export function withEndingOf(own: string, chosen: string | undefined): string {
-  if (!chosen) return own;
-  return /\.[a-z][a-z\d]{0,7}$|\.7z$/i.test(chosen) ? chosen : chosen + extname(own);
+/** The chosen name, with the original's extension added if it has none. */
+export function withEndingOf(original: string, chosen: string | undefined): string {
+  if (!chosen) return original;
+  return /\.[a-z][a-z\d]{0,7}$|\.7z$/i.test(chosen) ? chosen : chosen + extname(original);
 }
 
-/** What a crash left behind, in every session's folder. */
+/** Removes the partial files that a crash left, in every session's folder. */
 export function removeUnfinishedDownloads(root: string): void {
   for (const path of globSync(['*/.*.part', '*/*/.*.part'], { cwd: root }))
     rm(join(root, path), { recursive: true, force: true }).catch(ignore);

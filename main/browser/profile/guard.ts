@@ -8,22 +8,22 @@ import type { LoadFailure } from '../tab/navigation-state.ts';
 /** None of these reaches the network or the disk. The PDF viewer needs the last two. */
 const INERT_SCHEMES = /^(about|blob|data|chrome|chrome-extension):$/;
 const NETWORK_SCHEMES = /^(https?|wss?):$/;
-const REMEMBERED_REFUSALS = 200;
-/** Leads nowhere. A request for it shows that another browser uses the fence. */
+const MAX_REFUSALS = 200;
+/** Never resolves. A request for it proves that an external browser goes through the fence. */
 export const PROBE_HOST = 'fence.perch.invalid';
 
-export interface GuardHooks {
+interface GuardHooks {
   rules(): FenceRules;
-  /** `contentsId` is absent when it is not known which page asked. */
+  /** `contentsId` is undefined if the requesting page is unknown. */
   onBlocked(host: string, what: string, contentsId: number | undefined): void;
-  /** Holds a page's request back until its origin's storage is in place. */
+  /** Delays a page's request until its origin's storage has been synced. */
   beforeDocument(origin: string): Promise<void>;
 }
 
 /**
- * Keeps one partition within its rules. The proxy is what holds, on every channel; the request hook refuses sooner,
- * covers the cache, and knows which tab asked. This is the partition's only `onBeforeRequest` listener: a second would
- * replace it.
+ * Enforces a partition's address rules. The fence, a proxy, is the real barrier and covers every channel. The request
+ * hook refuses sooner, covers the cache, and knows which tab asked. It must be the partition's only `onBeforeRequest`
+ * listener, since a second would replace it.
  */
 export class Guard {
   probesSeen = 0;
@@ -32,8 +32,8 @@ export class Guard {
   readonly #changes = new Queue();
   readonly #refusals = new Map<string, Refusal>();
   #fence?: Fence;
-  #applied = '';
-  #screen?: (request: OnBeforeRequestListenerDetails) => boolean;
+  #appliedRules = '';
+  #filter?: (request: OnBeforeRequestListenerDetails) => boolean;
 
   constructor(session: Session, hooks: GuardHooks) {
     this.#session = session;
@@ -45,7 +45,7 @@ export class Guard {
     return refuseLocal || allowlists.some((list) => list !== null);
   }
 
-  /** For a browser that is to keep within the same rules. Absent where there are none. */
+  /** The fence's address, for an external browser that must obey the same rules. Undefined if there is no fence. */
   get proxyRules(): string | undefined {
     return this.#fence?.proxyRules;
   }
@@ -54,60 +54,60 @@ export class Guard {
     return refusalByName(this.#hooks.rules(), url.hostname, portOf(url));
   }
 
-  /** Chromium only knows that the request was refused, or that the proxy failed it. */
+  /** Finds the real cause of a failed load. Chromium knows only that the hook or the proxy refused it. */
   explain({ netError, url }: LoadFailure): Ending {
     const address = URL.parse(url);
     if (!address || !/BLOCKED_BY_CLIENT|SOCKS/.test(netError)) return { kind: 'failed', netError, url };
-    const recorded = this.#refusals.get(keyOf(address.hostname, portOf(address)));
+    const recorded = this.#refusals.get(hostAndPort(address.hostname, portOf(address)));
     const code = this.refusal(address) ?? recorded?.code;
     return code && code !== 'unreachable'
       ? { kind: 'blocked', code, url }
       : { kind: 'failed', netError: recorded?.netError ?? netError, url };
   }
 
-  /** Brings the partition into line with the rules. True if it had been connecting freely until now. */
+  /** Applies the current rules. Returns true if the partition was in use with no fence until now. */
   apply(): Promise<boolean> {
     return this.#changes.run(async () => {
-      this.#listen();
+      this.#updateHook();
       const rules = JSON.stringify(this.#hooks.rules());
-      const before = this.#applied;
+      const before = this.#appliedRules;
       if (rules === before) return false;
-      const raised = this.fenced && !this.#fence;
-      if (raised) await this.#raise();
-      else if (!this.fenced && this.#fence) await this.#lower();
+      const isNewFence = this.fenced && !this.#fence;
+      if (isNewFence) await this.#startFence();
+      else if (!this.fenced && this.#fence) await this.#stopFence();
       this.#fence?.cutForbidden();
-      // What was fetched under an exception that has gone is local content.
+      // The cache may hold local content that was fetched under an exception that has since been removed.
       if (before !== '' && this.#hooks.rules().refuseLocal) await this.#session.clearCache();
-      this.#applied = rules;
-      return raised && before !== '';
+      this.#appliedRules = rules;
+      return isNewFence && before !== '';
     });
   }
 
-  /** Until disposed of, a request must pass this test too. */
-  screen(admits: (request: OnBeforeRequestListenerDetails) => boolean): Disposable {
-    this.#screen = admits;
-    this.#listen();
-    return { [Symbol.dispose]: () => (this.#screen = undefined) };
+  /** Sets an extra test that every request must pass, until the result is disposed of. */
+  setFilter(allows: (request: OnBeforeRequestListenerDetails) => boolean): Disposable {
+    this.#filter = allows;
+    this.#updateHook();
+    return { [Symbol.dispose]: () => (this.#filter = undefined) };
   }
 
-  /** The proxy setting stays, so whatever still runs in the partition reaches nothing. */
+  /** The proxy setting stays, so anything still running in the partition has no network. */
   close(): void {
     this.#fence?.close();
   }
 
-  /** A hook costs every request a trip through this process, so there is one only while it has work. */
-  #listen(): void {
+  /** The hook routes every request through this process, so it is installed only while needed. */
+  #updateHook(): void {
     const { webRequest } = this.#session;
-    if (!this.fenced && !this.#screen) return webRequest.onBeforeRequest(null);
+    if (!this.fenced && !this.#filter) return webRequest.onBeforeRequest(null);
     webRequest.onBeforeRequest((details, answer) => {
-      void this.#admits(details).then(
-        (admitted) => answer({ cancel: !admitted }),
+      void this.#allows(details).then(
+        (allowed) => answer({ cancel: !allowed }),
         () => answer({ cancel: true }),
       );
     });
   }
 
-  async #raise(): Promise<void> {
+  async #startFence(): Promise<void> {
     const unfenced = sessions.defaultSession;
     const fence = await startFence({
       rules: () => this.#hooks.rules(),
@@ -119,8 +119,8 @@ export class Guard {
           this.probesSeen++;
           return;
         }
-        if (this.#refusals.size >= REMEMBERED_REFUSALS) this.#refusals.clear();
-        this.#refusals.set(keyOf(refusal.host, refusal.port), refusal);
+        if (this.#refusals.size >= MAX_REFUSALS) this.#refusals.clear();
+        this.#refusals.set(hostAndPort(refusal.host, refusal.port), refusal);
         if (refusal.code !== 'unreachable')
           this.#hooks.onBlocked(refusal.host, `${refusal.host}:${refusal.port}`, undefined);
       },
@@ -130,15 +130,15 @@ export class Guard {
     this.#fence = fence;
   }
 
-  async #lower(): Promise<void> {
+  async #stopFence(): Promise<void> {
     await this.#session.setProxy({ mode: 'system' });
     this.#fence?.close();
     this.#fence = undefined;
   }
 
-  async #admits(request: OnBeforeRequestListenerDetails): Promise<boolean> {
+  async #allows(request: OnBeforeRequestListenerDetails): Promise<boolean> {
     const { url, resourceType, webContentsId } = request;
-    if (this.#screen?.(request) === false) return false;
+    if (this.#filter?.(request) === false) return false;
     if (!this.fenced) return true;
     const address = new URL(url);
     if (!NETWORK_SCHEMES.test(address.protocol)) return INERT_SCHEMES.test(address.protocol);
@@ -151,6 +151,6 @@ export class Guard {
   }
 }
 
-function keyOf(host: string, port: number): string {
+function hostAndPort(host: string, port: number): string {
   return `${host.replace(/^\[|\]$|\.$/g, '')}:${port}`;
 }

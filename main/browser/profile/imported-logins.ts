@@ -2,7 +2,7 @@ import { siteOf } from '#app/addresses/site.ts';
 import { siteOfCookie, type Cookie } from './cookie-jar.ts';
 import type { Stores } from './origin-storage.ts';
 
-/** What sites have stored in another browser. */
+/** Cookies and storage read from another browser or partition, to be imported into a session. */
 export interface ImportedLogins {
   cookies: Cookie[];
   /** By origin. */
@@ -11,18 +11,18 @@ export interface ImportedLogins {
   visits: URL[];
 }
 
-export function holdsAnything(stores: Stores): boolean {
+export function hasData(stores: Stores): boolean {
   return stores.values().some((items) => items === null || items.size > 0);
 }
 
-/** The sites that have stored something, those that the person went to first. */
+/** The sites that have stored something. Those that the user visited come first. */
 export function sitesIn({ cookies, storage, visits }: ImportedLogins): string[] {
-  const origins = [...storage].filter(([, stores]) => holdsAnything(stores)).map(([origin]) => origin);
+  const origins = [...storage].filter(([, stores]) => hasData(stores)).map(([origin]) => origin);
   const sites = new Set([...cookies.map(siteOfCookie), ...origins.map(siteOf)].sort());
   return [...new Set([...visits.map(({ href }) => siteOf(href)).filter((site) => sites.has(site)), ...sites])];
 }
 
-export function partOf({ cookies, storage, visits }: ImportedLogins, sites: string[]): ImportedLogins {
+export function onlySites({ cookies, storage, visits }: ImportedLogins, sites: string[]): ImportedLogins {
   return {
     cookies: cookies.filter((cookie) => sites.includes(siteOfCookie(cookie))),
     storage: new Map([...storage].filter(([origin]) => sites.includes(siteOf(origin)))),

@@ -1,35 +1,36 @@
+/** Encrypts with the key that the macOS Keychain, or a Linux keyring, holds for Perch. */
 import { app, safeStorage } from 'electron';
 
-/** The calls that Electron 41 has. Later versions deprecate them for asynchronous ones, and then drop them. */
-interface Blocking {
+/** Electron 41's API. Later versions deprecate it for the asynchronous one, and then drop it. */
+interface SyncSafeStorage {
   encryptString(text: string): Buffer;
   decryptString(encrypted: Buffer): string;
 }
 
-interface Waiting {
+interface AsyncSafeStorage {
   encryptStringAsync(text: string): Promise<Buffer>;
   decryptStringAsync(encrypted: Buffer): Promise<{ result: string }>;
 }
 
-const storage = safeStorage as unknown as Blocking | Waiting;
+const storage = safeStorage as unknown as SyncSafeStorage | AsyncSafeStorage;
 
-export type KeyState = 'awaited' | 'there' | 'missing';
+type KeyState = 'pending' | 'available' | 'missing';
 
-let state: KeyState = 'awaited';
-let asked: Promise<boolean> | undefined;
+let state: KeyState = 'pending';
+let availability: Promise<boolean> | undefined;
 
-/** `awaited` until the person has answered the system's prompt. Chromium asks once in a run. */
+/** `pending` until the user has answered the system's prompt, which Chromium shows once per run. */
 export function keyState(): KeyState {
   return state;
 }
 
-/** Tried, not asked: `isAsyncEncryptionAvailable` says yes even after the person has refused the prompt. */
+/** Tests by encrypting, because `isAsyncEncryptionAvailable` is true even after the user has refused the prompt. */
 export function canEncrypt(): Promise<boolean> {
-  return (asked ??= app.whenReady().then(async () => {
+  return (availability ??= app.whenReady().then(async () => {
     const sample = await encrypt('sample').catch(() => undefined);
-    // With no keyring, Chromium on Linux falls back on a key that everyone knows, and marks the result v10.
+    // With no keyring, Chromium on Linux falls back to a publicly known key, and prefixes the result with v10.
     const isSafe = sample !== undefined && !(process.platform === 'linux' && atob(sample).startsWith('v10'));
-    state = isSafe ? 'there' : 'missing';
+    state = isSafe ? 'available' : 'missing';
     return isSafe;
   }));
 }

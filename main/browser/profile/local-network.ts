@@ -1,4 +1,7 @@
-/** Chromium keeps public pages from this computer and its network. This answers its question, and tells of refusals. */
+/**
+ * Chromium blocks public pages from reaching this computer and its network without a permission. This grants that
+ * permission to the sites in the settings, and reports blocked requests.
+ */
 import type { Protocol } from 'devtools-protocol';
 import { allows } from '#app/addresses/allowlist.ts';
 import { redactUrl } from '#app/secrets/redact-url.ts';
@@ -10,19 +13,19 @@ const MAX_TRACKED = 2000;
 
 export class LocalNetwork {
   readonly #tabs: Set<Tab>;
-  readonly #sites: () => string[];
+  readonly #allowedSites: () => string[];
 
-  constructor(tabs: Set<Tab>, sites: () => string[]) {
+  constructor(tabs: Set<Tab>, allowedSites: () => string[]) {
     this.#tabs = tabs;
-    this.#sites = sites;
+    this.#allowedSites = allowedSites;
   }
 
-  /** `page` is the tab's own address: a frame from another site has only what that page passes on to it. */
+  /** `page` is the tab's top-level address: a cross-site frame has only the permissions that this page delegates. */
   grants(permission: string, page: string): boolean {
-    return PERMISSIONS.has(permission) && allows(this.#sites(), URL.parse(page)?.hostname ?? '');
+    return PERMISSIONS.has(permission) && allows(this.#allowedSites(), URL.parse(page)?.hostname ?? '');
   }
 
-  /** For workers and WebRTC, whose requests no tab's debugger hears of. So what they asked for is not known. */
+  /** For workers and WebRTC, whose requests no tab's debugger sees. A refusal is reported here, without its target. */
   grantsUnseen(permission: string, page: string): boolean {
     const granted = this.grants(permission, page);
     if (granted || !PERMISSIONS.has(permission)) return granted;
@@ -33,21 +36,21 @@ export class LocalNetwork {
 
   watch(tab: Tab): void {
     const addresses = new Map<string, string>();
-    const began = (requestId: string, url: string): void => {
+    const onStart = (requestId: string, url: string): void => {
       if (addresses.size >= MAX_TRACKED) addresses.clear();
       if (/^(http|ws)/.test(url)) addresses.set(requestId, url);
     };
-    const ended = ({ requestId }: { requestId: Protocol.Network.RequestId }, why = ''): void => {
+    const onEnd = ({ requestId }: { requestId: Protocol.Network.RequestId }, why = ''): void => {
       if (REFUSED.test(why)) noteRefusal(tab, URL.parse(addresses.get(requestId) ?? '') ?? undefined);
       addresses.delete(requestId);
     };
     tab.cdp
-      .on('Network.requestWillBeSent', ({ requestId, request }) => began(requestId, request.url))
-      .on('Network.webSocketCreated', ({ requestId, url }) => began(requestId, url))
-      .on('Network.loadingFinished', (event) => ended(event))
-      .on('Network.webSocketClosed', (event) => ended(event))
-      .on('Network.loadingFailed', (event) => ended(event, event.corsErrorStatus?.corsError ?? event.errorText))
-      .on('Network.webSocketFrameError', (event) => ended(event, event.errorMessage));
+      .on('Network.requestWillBeSent', ({ requestId, request }) => onStart(requestId, request.url))
+      .on('Network.webSocketCreated', ({ requestId, url }) => onStart(requestId, url))
+      .on('Network.loadingFinished', (event) => onEnd(event))
+      .on('Network.webSocketClosed', (event) => onEnd(event))
+      .on('Network.loadingFailed', (event) => onEnd(event, event.corsErrorStatus?.corsError ?? event.errorText))
+      .on('Network.webSocketFrameError', (event) => onEnd(event, event.errorMessage));
   }
 }
 

@@ -4,10 +4,10 @@ import { app, WebContentsView, type Session } from 'electron';
 import { LOCAL_STORAGE, SCHEMA_KEY, type ItemChange, type PageStorageApi } from '#app/contract/page-storage.ts';
 
 export type Items = Map<string, string>;
-/** An origin's localStorage and databases. A database that cannot be carried is `null`. */
+/** An origin's localStorage and IndexedDB databases, by name. A database that cannot be copied is `null`. */
 export type Stores = Map<string, Items | null>;
 
-/** Runs a script in an empty page that has the origin, and gives its awaited value. */
+/** Runs a script in an empty page of the origin, and returns its awaited value. */
 type Evaluate = (expression: string) => Promise<unknown>;
 
 export function differences(from: Items, to: Items): ItemChange[] {
@@ -16,17 +16,17 @@ export function differences(from: Items, to: Items): ItemChange[] {
     .map((key) => [key, to.get(key) ?? null]);
 }
 
-/** Whether the records of one would make no sense in the other. */
+/** Whether two copies of a database have different schemas, so that their records cannot be mixed. */
 export function differInSchema(store: string, one: Items, other: Items): boolean {
   return store !== LOCAL_STORAGE && one.get(SCHEMA_KEY) !== other.get(SCHEMA_KEY);
 }
 
-/** The items of `under`, with those of `over` in their place. */
-export function overlaid(store: string, under: Items, over: Items): Items {
+/** Merges two copies of a store. `over` wins, and replaces `under` entirely if their schemas differ. */
+export function mergeItems(store: string, under: Items, over: Items): Items {
   return over.size > 0 && differInSchema(store, under, over) ? over : new Map([...under, ...over]);
 }
 
-/** One origin's storage in one browser profile, as it was when it was read. */
+/** A snapshot of one origin's storage in one browser profile, which can also write changes back. */
 export class OriginStorage {
   readonly stores: Stores;
   readonly #evaluate: Evaluate;
@@ -37,7 +37,7 @@ export class OriginStorage {
     return new OriginStorage(new Map(stores.map(([name, items]) => [name, items && new Map(items)])), evaluate);
   }
 
-  /** Through a page that requests nothing, and that closes with the stack. */
+  /** Reads the storage through a blank page that makes no requests, and is closed with `stack`. */
   static async open(session: Session, origin: string, stack: DisposableStack): Promise<OriginStorage> {
     const view = new WebContentsView({ webPreferences: { session, sandbox: true, spellcheck: false } });
     stack.defer(() => view.webContents.close());
@@ -54,11 +54,11 @@ export class OriginStorage {
     return this.stores.get(store) ?? new Map();
   }
 
-  /** Writes only what differs, so that what a page has stored meanwhile stays. */
-  async become(store: string, wanted: Items): Promise<void> {
-    const held = this.itemsOf(store);
-    const anew = differInSchema(store, held, wanted) && wanted.size > 0;
-    const changes = anew ? [...wanted] : differences(held, wanted);
+  /** Writes only the differences from the snapshot, so that anything a page has stored since is kept. */
+  async write(store: string, wanted: Items): Promise<void> {
+    const current = this.itemsOf(store);
+    const replacesAll = differInSchema(store, current, wanted) && wanted.size > 0;
+    const changes = replacesAll ? [...wanted] : differences(current, wanted);
     if (changes.length === 0) return;
     await this.#evaluate(`perchStorage.change(${JSON.stringify(store)}, ${JSON.stringify(changes)})`);
     this.stores.set(store, wanted);

@@ -9,18 +9,18 @@ import { Ledger } from '#app/writes/ledger.ts';
 import type { Refusals } from '#app/writes/refusals.ts';
 import { CdpRouter } from '../tab/cdp.ts';
 import { CookieJar } from './cookie-jar.ts';
-import { blockCookieStore } from './cookie-store.ts';
+import { blockCookieStore } from './chromium-cookie-store.ts';
 import type { Downloads } from './downloads.ts';
 import { Guard } from './guard.ts';
-import { LastingConnections } from './lasting-connections.ts';
+import { PersistentConnections } from './persistent-connections.ts';
 import { LocalNetwork } from './local-network.ts';
 import { WriteWatch } from './write-watch.ts';
 import type { Tab, TabPartition } from '../tab/tab.ts';
 
-const START_MS = 1000;
+const NAVIGATION_START_MS = 1000;
 
 export interface PartitionOptions {
-  /** With no folder, it is in memory alone. */
+  /** Without a folder, the partition is in memory only. */
   folder?: string;
   remote: boolean;
   downloads: Downloads;
@@ -33,7 +33,7 @@ export interface PartitionOptions {
   onTab(tab: Tab): void;
 }
 
-/** One Chromium profile: a session's own, or the fenced one that a remote caller has in that session. */
+/** One Chromium profile: a session's local one, or the fenced one that a remote caller has in that session. */
 export class Partition implements TabPartition {
   readonly session: Session;
   readonly remote: boolean;
@@ -46,7 +46,7 @@ export class Partition implements TabPartition {
   readonly tabs = new Set<Tab>();
   readonly #writes: WriteWatch;
   readonly #options: PartitionOptions;
-  readonly #connections = new WeakMap<Tab, LastingConnections>();
+  readonly #connections = new WeakMap<Tab, PersistentConnections>();
   readonly #localNetwork = new LocalNetwork(this.tabs, () => this.#options.localNetworkSites());
 
   constructor(options: PartitionOptions) {
@@ -79,8 +79,8 @@ export class Partition implements TabPartition {
       rules: () => options.rules(),
       beforeDocument: (origin) => options.beforeDocument(origin),
       onBlocked: (host, what, contentsId) => {
-        const asker = this.#tabOf(contentsId);
-        for (const tab of asker ? [asker] : this.tabs) {
+        const requester = this.#tabOf(contentsId);
+        for (const tab of requester ? [requester] : this.tabs) {
           tab.noteBlocked(host);
           tab.traffic.note('blocked', what);
         }
@@ -94,18 +94,18 @@ export class Partition implements TabPartition {
       this.tabs.delete(tab);
       this.router.forget(tab.cdp);
     });
-    this.#confine(tab);
+    this.#restrictWebRtc(tab);
     this.#writes.add(tab);
     this.#localNetwork.watch(tab);
-    this.#connections.set(tab, new LastingConnections(tab));
+    this.#connections.set(tab, new PersistentConnections(tab));
     this.#options.onTab(tab);
   }
 
   async applyRules(): Promise<void> {
     this.#writes.apply();
-    const wasFree = await this.guard.apply();
-    for (const tab of this.tabs) this.#confine(tab);
-    if (wasFree) await this.#restartPages();
+    const wasUnfenced = await this.guard.apply();
+    for (const tab of this.tabs) this.#restrictWebRtc(tab);
+    if (wasUnfenced) await this.#reloadConnectedPages();
     for (const tab of this.tabs)
       if (!tab.navigation.failure && this.#forbids(tab.url)) tab.close('because its site is no longer allowed');
   }
@@ -116,16 +116,16 @@ export class Partition implements TabPartition {
     this.router.close();
   }
 
-  /** WebRTC sends UDP past any proxy unless it is told not to, for each page. */
-  #confine({ contents }: Tab): void {
+  /** WebRTC's UDP bypasses any proxy, unless that is turned off for each page. */
+  #restrictWebRtc({ contents }: Tab): void {
     contents.setWebRTCIPHandlingPolicy(this.guard.fenced ? 'disable_non_proxied_udp' : 'default');
   }
 
   /**
-   * A socket that was opened before there was a fence goes on past it, for as long as its page or worker lives. Pages
-   * that have none are left alone, with whatever has been typed into them.
+   * Reloads the pages that may have a connection from before the fence, which would bypass it for as long as the page
+   * or worker lives. Other pages are left alone, so they keep what was typed into them.
    */
-  async #restartPages(): Promise<void> {
+  async #reloadConnectedPages(): Promise<void> {
     const isForbidden = (url: URL): boolean => this.guard.refusal(url) !== undefined;
     const pages = [...this.tabs].map(async (tab) => ({
       tab,
@@ -142,10 +142,11 @@ export class Partition implements TabPartition {
         if (lost || tab.closed) return;
         if (this.#forbids(url)) return tab.close('because its site is no longer allowed');
         tab.news.tell('The page was loaded again, because the user set an allowlist.');
-        // The rules are in force by now, and the page's server may never answer. A call waits for the page itself.
+        // Wait only for the start: the rules are already in force, the server may never answer, and calls wait for the
+        // load.
         const started = once(tab.contents, 'did-start-navigation');
         tab.cdp.send('Page.navigate', { url }).catch(ignore);
-        await within(START_MS, started);
+        await within(NAVIGATION_START_MS, started);
       }),
     );
   }

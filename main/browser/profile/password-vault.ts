@@ -1,4 +1,4 @@
-/** The sign-ins that the person has asked a session to remember. What they typed is on disk only as ciphertext. */
+/** Stores the sign-ins that the user asked a session to remember. What they typed is on disk only as ciphertext. */
 import { existsSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { writeFileSync } from 'atomically';
@@ -14,16 +14,16 @@ const FILE = 'passwords.json';
 
 const signInSchema = z.object({
   steps: z.array(formEntrySchema),
-  /** The origins that the person's own sign-in wrote to. */
+  /** The origins to which the user's own sign-in sent data. */
   sentTo: z.array(z.string()),
-  /** The form's page and the one on which they ended, if those differ. */
+  /** The form's page and the page where the sign-in ended, if they differ. */
   pages: z.object({ form: z.string(), landing: z.string() }).optional(),
 });
 
 const rememberedSchema = z.object({
-  /** Of the app. A wall counts only on the way to one of these, and the first names the entry. */
+  /** The app's origins. The password is used only when opening one of these. The first identifies the entry. */
   origins: z.tuple([z.string()], z.string()),
-  /** Where the sign-in's pages are, the password's last. */
+  /** The origin of each step's page. The password's is last. */
   forms: z.array(z.string()).min(1),
   saved_at: z.string(),
   used_at: z.string().optional(),
@@ -32,11 +32,11 @@ const rememberedSchema = z.object({
 });
 
 export type SignIn = z.infer<typeof signInSchema>;
-export type Remembered = z.infer<typeof rememberedSchema>;
+export type SavedSignIn = z.infer<typeof rememberedSchema>;
 
 export class PasswordVault {
   readonly #path: string;
-  readonly #file: StoredFile<{ sign_ins: Remembered[] }>;
+  readonly #file: StoredFile<{ sign_ins: SavedSignIn[] }>;
   readonly #changed: () => void;
 
   constructor(folder: string, notify: (notice: string) => void, changed: () => void) {
@@ -47,13 +47,13 @@ export class PasswordVault {
     this.#file = new StoredFile({ folder, notify, open: () => ({ path, write }) }, FILE, {
       version: 1,
       parse: (content) => z.object({ sign_ins: z.array(rememberedSchema).default([]) }).parse(content),
-      // A password whose attempts are not known must not be tried.
+      // A damaged file loses the record of failed attempts, so none of its passwords may be tried.
       recover: () => ({ sign_ins: [] }),
       advice: 'Perch signs in by itself nowhere in this session, until you sign in and tick that again.',
     });
   }
 
-  get all(): Remembered[] {
+  get all(): SavedSignIn[] {
     return this.#file.value.sign_ins;
   }
 
@@ -67,15 +67,15 @@ export class PasswordVault {
     }));
   }
 
-  at(url: string): Remembered | undefined {
+  at(url: string): SavedSignIn | undefined {
     const origin = URL.parse(url)?.origin ?? '';
     return (
       this.all.find(({ origins }) => origins[0] === origin) ?? this.all.find(({ origins }) => origins.includes(origin))
     );
   }
 
-  /** Undefined if the keyring does not give its key. */
-  async open({ data }: Remembered): Promise<SignIn | undefined> {
+  /** Decrypts an entry. Undefined if the keyring's key is unavailable. */
+  async open({ data }: SavedSignIn): Promise<SignIn | undefined> {
     try {
       return (await canEncrypt()) ? signInSchema.parse(JSON.parse(await decrypt(data))) : undefined;
     } catch {
@@ -83,20 +83,20 @@ export class PasswordVault {
     }
   }
 
-  async remember(origins: Remembered['origins'], signIn: SignIn): Promise<void> {
+  async remember(origins: SavedSignIn['origins'], signIn: SignIn): Promise<void> {
     if (!(await canEncrypt())) throw new Failure('storage_failed', 'There is no keyring to encrypt a password with.');
     const forms = signIn.steps.map(({ origin }) => origin);
     const entry = { origins, forms, saved_at: new Date().toISOString(), data: await encrypt(JSON.stringify(signIn)) };
     this.#save([...this.all.filter((each) => each.origins[0] !== origins[0]), entry]);
   }
 
-  /** Whether it has been neither forgotten nor replaced. */
-  holds({ data }: Remembered): boolean {
+  /** Whether the entry is still stored: neither forgotten nor replaced. */
+  holds({ data }: SavedSignIn): boolean {
     return this.all.some((each) => each.data === data);
   }
 
   /** Returns once the change is on disk, and throws if it is not. */
-  mark({ data }: Remembered, change: Pick<Remembered, 'stopped' | 'used_at'>): void {
+  mark({ data }: SavedSignIn, change: Pick<SavedSignIn, 'stopped' | 'used_at'>): void {
     this.#save(this.all.map((each) => (each.data === data ? { ...each, ...change } : each)));
   }
 
@@ -104,13 +104,13 @@ export class PasswordVault {
     this.#save(this.all.filter(({ origins }) => origins[0] !== origin));
   }
 
-  /** Those for the site, and those that were typed at it. */
+  /** Forgets the sign-ins for the site's apps, and those whose forms are on the site. */
   forgetSite(site: string): void {
-    const isOfSite = ({ origins, forms }: Remembered): boolean => [...origins, ...forms].map(siteOf).includes(site);
+    const isOfSite = ({ origins, forms }: SavedSignIn): boolean => [...origins, ...forms].map(siteOf).includes(site);
     this.#save(this.all.filter((each) => !isOfSite(each)));
   }
 
-  #save(signIns: Remembered[]): void {
+  #save(signIns: SavedSignIn[]): void {
     if (signIns.length === 0 && !existsSync(this.#path)) return;
     this.#file.save({ sign_ins: signIns });
     if (signIns.length === 0) rmSync(this.#path);

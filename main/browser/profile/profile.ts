@@ -13,11 +13,11 @@ import { Refusals } from '#app/writes/refusals.ts';
 import { cookieKey, type Cookies } from './cookie-jar.ts';
 import { markCookieKey, requireCookieKey } from './cookie-key.ts';
 import { CookieSync } from './cookie-sync.ts';
-import { blockCookieStore, setAsideOldStores } from './cookie-store.ts';
+import { blockCookieStore, setAsideOldStores } from './chromium-cookie-store.ts';
 import type { CookieVault } from './cookie-vault.ts';
 import type { Downloads } from './downloads.ts';
 import { sitesIn, type ImportedLogins } from './imported-logins.ts';
-import { OriginStorage, overlaid, type Items, type Stores } from './origin-storage.ts';
+import { OriginStorage, mergeItems, type Items, type Stores } from './origin-storage.ts';
 import { Partition, type PartitionOptions } from './partition.ts';
 import { StorageSync } from './storage-sync.ts';
 import type { VisitedOrigins } from './visited-origins.ts';
@@ -25,7 +25,7 @@ import type { Tab, TabPartition } from '../tab/tab.ts';
 
 type RemoteCaller = Extract<Caller, { kind: 'remote' }>;
 
-export interface ProfileOptions {
+interface ProfileOptions {
   name: string;
   folder: string;
   vault: CookieVault;
@@ -35,18 +35,18 @@ export interface ProfileOptions {
   notify(notice: string): void;
 }
 
-/** A session's data while it is in use: its partitions, and what keeps their logins saved and alike. */
+/** A session's browser data while it is in use: its partitions, and the syncing and saving of their logins. */
 export class Profile {
   readonly secretPlaces = new SecretPlaces();
   readonly #refusals = new Refusals();
   readonly #options: ProfileOptions;
   readonly #local: Partition;
   readonly #remotes = new Map<string, Partition>();
-  /** By the partition whose rules each has. They are used again, since Electron never frees a session. */
+  /** Keyed by the partition whose rules each copies. They are reused, because Electron never frees a session. */
   readonly #scratches = new Map<Partition, Partition>();
   readonly #cookies: CookieSync;
   readonly #storage: StorageSync;
-  /** Until this has succeeded, no page may load: its cookies or its fence would be missing. */
+  /** No page may load until this has resolved, or its cookies or its fence would be missing. */
   #prepared?: Promise<void>;
 
   constructor(options: ProfileOptions) {
@@ -66,7 +66,11 @@ export class Profile {
     return [this.#local, ...this.#remotes.values()];
   }
 
-  /** Each grant has a partition of its own, since its list of sites must hold for workers and the cache too. */
+  get #tabs(): Tab[] {
+    return this.#partitions.flatMap(({ tabs }) => [...tabs]);
+  }
+
+  /** Each grant has its own partition, because its allowlist must also apply to workers and the cache. */
   partitionFor(caller: Caller): Partition {
     if (caller.kind === 'local') return this.#local;
     let remote = this.#remotes.get(caller.id);
@@ -80,10 +84,10 @@ export class Profile {
   }
 
   /**
-   * Lends a partition in memory that has the caller's rules and the session's cookies, and nothing else: no cache,
-   * worker or storage that a caller could have prepared. It is wiped afterwards. One use at a time.
+   * Runs `use` with an in-memory partition that has the caller's rules and the session's cookies, but no cache, worker
+   * or storage that a caller could have planted. It is wiped afterwards. Calls must not overlap.
    */
-  async inScratch<Result>(caller: Caller, use: (scratch: Partition) => Promise<Result>): Promise<Result> {
+  async withScratchPartition<Result>(caller: Caller, use: (scratch: Partition) => Promise<Result>): Promise<Result> {
     const own = this.partitionFor(caller);
     const scratch =
       this.#scratches.get(own) ??
@@ -110,18 +114,18 @@ export class Profile {
     return partition;
   }
 
-  /** Before each call: the fence is up, saved logins are in, and what one partition has learnt the others know. */
+  /** Runs before each call: starts the fence, restores saved cookies, and syncs the partitions. */
   async prepare(partition: TabPartition = this.#local): Promise<void> {
     if (this.#prepared && this.#remotes.size > 0)
-      await Promise.all([this.#cookies.bringInStep(), this.#storage.bringInStepFor(partition)]);
-    this.#prepared ??= Promise.all([this.applyRules(), this.#cookies.bringInStep()]).then(ignore);
+      await Promise.all([this.#cookies.sync(), this.#storage.syncFor(partition)]);
+    this.#prepared ??= Promise.all([this.applyRules(), this.#cookies.sync()]).then(ignore);
     await this.#prepared.catch((error: unknown) => {
       this.#prepared = undefined;
       throw error;
     });
   }
 
-  /** Chromium's network process has been replaced, and the cookies went with it. */
+  /** Restores the cookies after Chromium's network process has restarted and lost them. */
   recover(): void {
     this.#prepared = undefined;
     this.prepare().catch(ignore);
@@ -131,10 +135,10 @@ export class Profile {
     await Promise.all([...this.#partitions, ...this.#scratches.values()].map((partition) => partition.applyRules()));
   }
 
-  /** Resolves once logins are on disk. `origins` may have changed their storage unseen. */
+  /** Resolves once logins are on disk. `origins` are synced first, as their storage may have changed with no event. */
   async save(origins: Iterable<string> = []): Promise<void> {
-    for (const origin of origins) this.#storage.touch(origin);
-    await this.#storage.bringInStep();
+    for (const origin of origins) this.#storage.markDirty(origin);
+    await this.#storage.sync();
     for (const { session } of this.#partitions) session.flushStorageData();
     await this.#cookies.save();
   }
@@ -148,24 +152,27 @@ export class Profile {
     return (await OriginStorage.open(this.#local.session, origin, stack)).stores;
   }
 
-  /** Lays another browser's logins over the session's own, which may include other apps' on the same host. Gives the way back. */
-  async bring(haul: ImportedLogins): Promise<() => Promise<void>> {
-    await this.save(haul.storage.keys());
-    const sites = sitesIn(haul);
+  /**
+   * Merges imported logins into the session's own, which may include other apps' on the same host. Returns a function
+   * that undoes the import.
+   */
+  async importLogins(imported: ImportedLogins): Promise<() => Promise<void>> {
+    await this.save(imported.storage.keys());
+    const sites = sitesIn(imported);
     const cookies = await this.cookies();
     const storage = new Map<string, Stores>();
-    for (const origin of haul.storage.keys()) {
+    for (const origin of imported.storage.keys()) {
       this.#options.origins.add(origin);
       storage.set(origin, await this.storesOf(origin));
     }
-    const undo = (): Promise<void> => this.putBack(sites, cookies, storage);
+    const undo = (): Promise<void> => this.restore(sites, cookies, storage);
     try {
-      const brought = haul.cookies.map((cookie) => [cookieKey(cookie), cookie] as const);
-      await this.#cookies.replace(sites, new Map([...cookies, ...brought]));
-      for (const [origin, stores] of haul.storage) {
-        await this.#changeStores(origin, [...stores.keys()], (store, held) => {
+      const additions = imported.cookies.map((cookie) => [cookieKey(cookie), cookie] as const);
+      await this.#cookies.replace(sites, new Map([...cookies, ...additions]));
+      for (const [origin, stores] of imported.storage) {
+        await this.#changeStores(origin, [...stores.keys()], (store, current) => {
           const items = stores.get(store);
-          return items ? overlaid(store, held, items) : undefined;
+          return items ? mergeItems(store, current, items) : undefined;
         });
       }
       await this.save(storage.keys());
@@ -176,8 +183,8 @@ export class Profile {
     }
   }
 
-  /** Makes those sites' cookies, and those origins' storage, what they were. */
-  async putBack(sites: string[], cookies: Cookies, storage: Map<string, Stores>): Promise<void> {
+  /** Restores these sites' cookies, and these origins' storage, from a snapshot. */
+  async restore(sites: string[], cookies: Cookies, storage: Map<string, Stores>): Promise<void> {
     await this.#cookies.replace(sites, cookies);
     for (const [origin, before] of storage)
       await this.#changeStores(origin, [...before.keys()], (store) =>
@@ -186,24 +193,27 @@ export class Profile {
     await this.save(storage.keys());
   }
 
-  /** Asks about those stores and all that the origin has. A database that cannot be read could not be put back, and stays. */
+  /**
+   * Rewrites the named stores, and all others of the origin, to what `wantedIn` returns. An unreadable database is
+   * skipped, since it could not be restored.
+   */
   async #changeStores(
     origin: string,
     stores: string[],
-    wantedIn: (store: string, held: Items) => Items | undefined,
+    wantedIn: (store: string, current: Items) => Items | undefined,
   ): Promise<void> {
     using stack = new DisposableStack();
     const storage = await OriginStorage.open(this.#local.session, origin, stack);
     for (const store of new Set([...stores, ...storage.stores.keys()])) {
       const wanted = storage.stores.get(store) === null ? undefined : wantedIn(store, storage.itemsOf(store));
-      // What cannot be written shows as a sign-in wall, if the login needs it.
-      if (wanted) await storage.become(store, wanted).catch(ignore);
+      // If the login needs a store that cannot be written, that shows up as a sign-in wall.
+      if (wanted) await storage.write(store, wanted).catch(ignore);
     }
   }
 
   async signOut(site: string, knownOrigins: string[]): Promise<void> {
     await this.prepare();
-    const open = this.#partitions.flatMap(({ tabs }) => [...tabs]).filter((tab) => siteOf(tab.url) === site);
+    const open = this.#tabs.filter((tab) => siteOf(tab.url) === site);
     const visited = this.#options.origins.all.filter((origin) => siteOf(origin) === site);
     // An open page would write its token back.
     for (const tab of open) tab.close('because the user signed out of its site');
@@ -215,11 +225,11 @@ export class Profile {
       this.#chromiumSessions().flatMap((session) => [session.clearData({ origins }), session.clearAuthCache()]),
     );
     this.#options.origins.forget(origins);
-    for (const origin of origins) this.#storage.markInStep(origin);
+    for (const origin of origins) this.#storage.markSynced(origin);
     await this.save(origins);
   }
 
-  /** Those of grants that have not come in this run too. */
+  /** Every partition on disk, including those of grants that have not connected in this run. */
   #chromiumSessions(): Session[] {
     const { folder } = this.#options;
     return globSync('{local,remote-*}', { cwd: folder }).map((name) => {
@@ -228,7 +238,7 @@ export class Profile {
     });
   }
 
-  /** The person's turn in a cloud app's tab, during which its databases are the session's too. */
+  /** While the user signs in through a cloud app's tab, its databases are also synced back to the local partition. */
   signingIn(partition: TabPartition): Disposable {
     return this.#storage.writeBack(partition);
   }
@@ -236,26 +246,28 @@ export class Profile {
   async dropRemote(grantId: string): Promise<void> {
     const remote = this.#remotes.get(grantId);
     if (!remote) return;
+    const why = 'because its access was revoked';
     remote.guard.close();
-    this.#scratches.get(remote)?.close('because its access was revoked');
+    this.#scratches.get(remote)?.close(why);
     this.#scratches.delete(remote);
-    for (const tab of remote.tabs) tab.close('because its access was revoked');
+    for (const tab of remote.tabs) tab.close(why);
     await this.save().catch(ignore);
     this.#remotes.delete(grantId);
     this.#cookies.removeRemote(remote);
     this.#storage.forget(remote);
-    remote.close('because its access was revoked');
+    remote.close(why);
     await remote.session.clearData();
   }
 
   /** Chromium keeps the folder open until it ends, so the data is cleared through it first. */
   async destroy(): Promise<void> {
+    const why = 'because its session was deleted';
     this.#options.downloads.cancelAll();
-    for (const tab of this.#partitions.flatMap(({ tabs }) => [...tabs])) tab.close('because its session was deleted');
+    for (const tab of this.#tabs) tab.close(why);
     for (const remote of this.#remotes.values()) this.#storage.forget(remote);
-    for (const scratch of this.#scratches.values()) scratch.close('because its session was deleted');
+    for (const scratch of this.#scratches.values()) scratch.close(why);
     await this.#cookies.close();
-    for (const partition of this.#partitions) partition.close('because its session was deleted');
+    for (const partition of this.#partitions) partition.close(why);
     await Promise.all(this.#partitions.flatMap(({ session }) => [session.clearData(), session.clearAuthCache()]));
     await rm(this.#options.folder, { recursive: true, force: true, maxRetries: 3 });
   }

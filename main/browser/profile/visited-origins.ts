@@ -5,19 +5,19 @@ import { isWeb } from '#app/addresses/url.ts';
 import { siteOf } from '#app/addresses/site.ts';
 import type { Tab } from '../tab/tab.ts';
 
-/** The origins at which a session may have stored something. Chromium clears storage by origin, and lists none. */
+/** The origins where a session may have stored something. Chromium clears storage by origin, but cannot list them. */
 export class VisitedOrigins {
   readonly #path: string;
   readonly #origins: Set<string>;
-  /** Those that the file has. */
-  #written = 0;
+  /** How many of the origins are in the file. */
+  #savedCount = 0;
 
   constructor(profileFolder: string) {
     this.#path = join(profileFolder, 'origins-v1.txt');
-    const isKept = existsSync(this.#path);
-    const found = isKept ? readFileSync(this.#path, 'utf8').split('\n') : originsOnDisk(profileFolder);
+    const hasFile = existsSync(this.#path);
+    const found = hasFile ? readFileSync(this.#path, 'utf8').split('\n') : originsOnDisk(profileFolder);
     this.#origins = new Set(found.filter((origin) => URL.parse(origin)?.origin === origin));
-    if (isKept) this.#written = this.#origins.size;
+    if (hasFile) this.#savedCount = this.#origins.size;
   }
 
   get all(): string[] {
@@ -28,17 +28,17 @@ export class VisitedOrigins {
     let site = '';
     tab.cdp.on('Page.frameNavigated', ({ frame }) => {
       if (frame.id === tab.cdp.targetId) site = siteOf(frame.url);
-      // What a frame from another site stores belongs to the page around it, and is cleared with that.
+      // A cross-site frame's storage is partitioned under the top-level page, and is cleared with that.
       if (siteOf(frame.url) === site) this.add(frame.url);
     });
   }
 
   add(url: string): void {
     const address = URL.parse(url);
-    if (!isWeb(address) || this.#origins.add(address.origin).size === this.#written) return;
+    if (!isWeb(address) || this.#origins.add(address.origin).size === this.#savedCount) return;
     try {
-      appendFileSync(this.#path, lines(this.all.slice(this.#written)), { mode: 0o600 });
-      this.#written = this.#origins.size;
+      appendFileSync(this.#path, lines(this.all.slice(this.#savedCount)), { mode: 0o600 });
+      this.#savedCount = this.#origins.size;
     } catch {
       // The next page tries again.
     }
@@ -47,7 +47,7 @@ export class VisitedOrigins {
   forget(origins: string[]): void {
     for (const origin of origins) this.#origins.delete(origin);
     writeFileSync(this.#path, lines(this.all), { mode: 0o600 });
-    this.#written = this.#origins.size;
+    this.#savedCount = this.#origins.size;
   }
 }
 
@@ -55,7 +55,7 @@ function lines(origins: string[]): string {
   return origins.map((origin) => `\n${origin}`).join('');
 }
 
-/** Version 0.1.0 kept no list. Its databases have folders by origin, and its localStorage has keys that start with one. */
+/** Version 0.1.0 kept no list, so origins are recovered from IndexedDB's folder names and localStorage's keys. */
 function originsOnDisk(folder: string): string[] {
   const databases = globSync('*/IndexedDB/*.leveldb', { cwd: folder }).flatMap((path) => {
     const [, scheme, host, port] = /(https?)_([^/]+)_(\d+)\.indexeddb/.exec(path) ?? [];

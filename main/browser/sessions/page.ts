@@ -21,22 +21,25 @@ import { callSiteTool, siteTools } from '../actions/site-tools.ts';
 import { save } from '../actions/saving.ts';
 import type { Downloads } from '../profile/downloads.ts';
 import type { Tab } from '../tab/tab.ts';
-import type { Opening } from './sign-in/automatic.ts';
+import type { NavigationRequest } from './sign-in/automatic.ts';
 import { upload } from '../actions/upload.ts';
 
-export interface Surroundings {
-  /** The caller's. */
+interface PageContext {
+  /** All of the caller's tabs in the session. */
   tabs: Tab[];
   downloads: Downloads;
   uploadFolders: string[];
-  /** Lets the session take note of a sign-in wall, and add what it knows to the message. */
-  consider(navigation: Navigation, requestedUrl: string): Navigation;
-  /** Makes a navigation, past a sign-in wall if the session remembers its password. */
-  open(opening: Pick<Opening, 'url' | 'first' | 'again'>): Promise<Navigation>;
+  /** Lets the session record a sign-in wall, and add advice to the message. */
+  afterNavigation(this: void, navigation: Navigation): Navigation;
+  /** Navigates, signing in on the way if the session remembers the password. */
+  open(request: Pick<NavigationRequest, 'url' | 'first' | 'again'>): Promise<Navigation>;
 }
 
-/** A script can encode what it reads, so no filter on its value would do. It also reaches its page's popups and opener. */
-function admitScript(tab: Tab, tabs: Tab[]): void {
+/**
+ * Refuses a script while a secret that the user typed is in its reach, which includes its page's popups and opener.
+ * Filtering the result would not do, since a script can encode what it reads. Otherwise marks those tabs as scripted.
+ */
+function permitScript(tab: Tab, tabs: Tab[]): void {
   const first = (each: Tab): Tab => (each.opener ? first(each.opener) : each);
   const reached = tabs.filter((each) => first(each) === first(tab));
   const holder = reached.find(({ secrets }) => secrets.holdsPersons);
@@ -48,26 +51,24 @@ function admitScript(tab: Tab, tabs: Tab[]): void {
   for (const { secrets } of reached) secrets.scripted = true;
 }
 
-export function pageOf(call: PageCall, around: Surroundings): Page {
-  /** A navigation is an action too: the old page may save as it goes, and the new one may send as it loads. */
-  const go = (start: () => Promise<Navigation>): Promise<Navigation> => {
+/** Builds the `Page` that tools use, by binding the reading and action functions to one call. */
+export function pageOf(call: PageCall, context: PageContext): Page {
+  const { downloads, afterNavigation } = context;
+  /** A navigation counts as an action: the old page may write as it unloads, and the new one as it loads. */
+  const asAction = (start: () => Promise<Navigation>): Promise<Navigation> => {
     call.begin(false);
     return start();
   };
   const open = (url: URL, start: () => Promise<Navigation>): Promise<Navigation> =>
-    around.open({ url, first: () => go(start), again: start });
-  const considered = async (arriving: Promise<Navigation>): Promise<Navigation> => {
-    const navigation = await arriving;
-    return around.consider(navigation, navigation.redirects[0] ?? navigation.url);
-  };
+    context.open({ url, first: () => asAction(start), again: start });
   return {
-    navigate: (url, timeoutMs) => considered(open(url, () => navigate(call, url, timeoutMs))),
+    navigate: (url, timeoutMs) => open(url, () => navigate(call, url, timeoutMs)).then(afterNavigation),
     load: (url, until, timeoutMs) => open(url, () => load(call, url, until, timeoutMs)),
     travel(way) {
-      const first = (): Promise<Navigation> => go(() => travel(call, way));
-      if (way !== 'reload') return considered(first());
-      if (call.tab.reposting.wouldPost) return considered(go(() => askToPostAgain(call)));
-      return considered(around.open({ first, again: (url) => navigate(call, url, LIMITS.callMs) }));
+      const first = (): Promise<Navigation> => asAction(() => travel(call, way));
+      if (way !== 'reload') return first().then(afterNavigation);
+      if (call.tab.reposting.wouldPost) return asAction(() => askToPostAgain(call)).then(afterNavigation);
+      return context.open({ first, again: (url) => navigate(call, url, LIMITS.callMs) }).then(afterNavigation);
     },
     ...readerOf(call),
     screenshot: (...args) => onPresentPage(call, () => screenshot(call, ...args)),
@@ -78,7 +79,7 @@ export function pageOf(call: PageCall, around: Surroundings): Page {
       })),
     lasting: async (selector, purpose) => lastingOf(call, await locate(call, selector), purpose),
     async saveText(name, text) {
-      const { download, saved } = around.downloads.save(call.tab, name, async () => Buffer.from(text));
+      const { download, saved } = downloads.save(call.tab, name, async () => Buffer.from(text));
       await saved;
       call.tab.news.downloads.delete(download);
       return download;
@@ -91,11 +92,11 @@ export function pageOf(call: PageCall, around: Surroundings): Page {
     hover: (...args) => hover(call, ...args),
     drag: (...args) => drag(call, ...args),
     scroll: (...args) => scroll(call, ...args),
-    upload: (request) => upload(call, request, around.downloads, around.uploadFolders),
-    save: (...args) => save(call, around.downloads, ...args),
+    upload: (request) => upload(call, request, downloads, context.uploadFolders),
+    save: (...args) => save(call, downloads, ...args),
     answerDialog: (...args) => answerDialog(call, ...args),
     evaluate: async (js) => {
-      admitScript(call.tab, around.tabs);
+      permitScript(call.tab, context.tabs);
       return evaluate(call, js);
     },
     siteTools: () => siteTools(call),

@@ -16,16 +16,16 @@ import { parseSessionName } from '#app/settings/session-name.ts';
 import { nameIn } from './sign-in/steps.ts';
 import { parseSites } from '#app/addresses/site.ts';
 import { ignore, within } from '#app/base/async.ts';
-import { PERSON } from './caller-session.ts';
 import { HandOver } from './hand-over.ts';
+import { PERSON } from './request-hand-over.ts';
 import type { Sessions } from './sessions.ts';
 import type { Tab } from '../tab/tab.ts';
 
-const PICTURE_MS = 3000;
+const THUMBNAIL_TIMEOUT_MS = 3000;
 /** A hand-over ends by itself long before this. */
 const A_DAY_MS = 24 * 3600_000;
 
-/** What the person can do with sessions, from the panel, the tray and the command line. */
+/** The user's commands for sessions, from the panel, the tray and the command line. */
 export function personCommands(
   sessions: Sessions,
   onDeleted: (name: string) => void,
@@ -70,7 +70,7 @@ export function personCommands(
       return signIn(sessions, parseSessionName(session), {
         url: parseAddress(url),
         ...(from === undefined
-          ? { browser: browser === undefined ? sessions.signInBrowser() : parseBrowser(browser) }
+          ? { browser: browser === undefined ? sessions.settings.current.sign_in_browser : parseBrowser(browser) }
           : { browser: null, fromBrowser: requireRunningBrowser(from) }),
         keep: keep && parseSites(keep),
       });
@@ -78,7 +78,7 @@ export function personCommands(
     'browsers.everyday': () => everydayBrowsers().map(({ name }) => name),
     'browsers.installed': () => installedBrowsers().map(({ name }) => name),
     'tabs.close': ({ tab }) => sessions.withTab(tab).tab.close('by the user'),
-    'tabs.picture': ({ tab, widthPx }) => picture(sessions.withTab(tab).tab, widthPx),
+    'tabs.picture': ({ tab, widthPx }) => thumbnail(sessions.withTab(tab).tab, widthPx),
     'tabs.takeOver': ({ tab: id }) => {
       const { session, tab } = sessions.withTab(id);
       const why = new Failure(
@@ -86,17 +86,11 @@ export function personCommands(
         'The person has taken the page over. Ask them what they would like.',
       );
       for (const each of session.tabs) each.partition.ledger.withdraw(each, why);
-      (
-        session.handOver ??
-        new HandOver({
-          session,
-          tab,
-          kind: 'take-over',
-          signsIn: false,
-          present: sessions.present,
-          changed: () => sessions.changed(),
-        })
-      ).raise();
+      const { present } = sessions;
+      const changed = (): void => sessions.changed();
+      const handOver =
+        session.handOver ?? new HandOver({ session, tab, kind: 'take-over', signsIn: false, present, changed });
+      handOver.raise();
     },
     'handOver.show': ({ id }) => handOverWith(id)?.raise(),
     'handOver.handBack': async ({ id }) => {
@@ -113,19 +107,19 @@ async function signIn(
   request: { url: URL; browser: string | null; fromBrowser?: RunningBrowser; keep?: string[] },
 ): Promise<SessionResults['sessions.login']> {
   const { url, browser, fromBrowser } = request;
-  // Before a session is made for it.
+  // Fail before a session is created.
   if (browser !== null) requireBrowser(browser);
   const session = sessions.find(name) ?? sessions.create(name);
   session.handOver?.raise();
-  if (session.handOver && !session.handOver.answers(url))
+  if (session.handOver && !session.handOver.matches(url))
     throw new Failure('person_has_control', `Session "${name}" has a window open already. Finish there first.`);
   if (fromBrowser) session.handOver?.takeFrom(fromBrowser);
   const advice: string[] = [];
-  // A tab of the person's own, so that no app's page is navigated away.
-  const own = session.handOver ? undefined : session.newTabSet(PERSON);
-  own?.open();
+  // The user gets a tab of their own, so that no app's page is navigated away.
+  const ownTabs = session.handOver ? undefined : session.newTabSet(PERSON);
+  ownTabs?.open();
   try {
-    const page = await (own
+    const page = await (ownTabs
       ? sessions
           .callerSession(newScope(PERSON, name, new AbortController().signal, () => true))
           .handOver({ ...request, waitMs: A_DAY_MS, onAdvice: (lines) => advice.push(...lines) }, undefined)
@@ -136,18 +130,18 @@ async function signIn(
     if (!(error instanceof Failure) || advice.length === 0) throw error;
     throw new Failure(error.code, [error.message, ...advice].join(' '));
   } finally {
-    for (const tab of own ? Array.from(own.tabs) : []) tab.close('by the user');
-    if (own) session.forget(PERSON.id);
+    for (const tab of ownTabs ? Array.from(ownTabs.tabs) : []) tab.close('by the user');
+    if (ownTabs) session.forget(PERSON.id);
   }
 }
 
-/** Leaves the page alone: no clip or scale, which would resize it under its caller. */
-async function picture(tab: Tab, widthPx: number): Promise<string> {
+/** Captures with no clip or scale, which would resize the page while its caller is using it. */
+async function thumbnail(tab: Tab, widthPx: number): Promise<string> {
   using _painting = tab.surface.paint();
   const shot = tab.obstacle
     ? undefined
     : await within(
-        PICTURE_MS,
+        THUMBNAIL_TIMEOUT_MS,
         tab.cdp.send('Page.captureScreenshot', { format: 'jpeg', quality: 85, optimizeForSpeed: true }).catch(ignore),
       );
   if (!shot) throw new Failure('timeout', 'The page cannot be pictured just now.');

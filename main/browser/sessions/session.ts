@@ -18,18 +18,18 @@ import { PasswordVault } from '../profile/password-vault.ts';
 import { Profile } from '../profile/profile.ts';
 import { VisitedOrigins } from '../profile/visited-origins.ts';
 import type { Tab } from '../tab/tab.ts';
-import { SignInAgain } from './sign-in/automatic.ts';
+import { AutoSignIn } from './sign-in/automatic.ts';
 import { TabSet, type TabBudget } from './tab-set.ts';
 
-/** `last_used` is not worth a write for each call. */
+/** `last_used` is written to disk at most this often. */
 const LAST_USED_STEP_MS = 60_000;
 
 export interface SessionServices {
   store: SessionStore;
   settings: SettingsSource;
   downloadsRoot: string;
-  /** Holds other browsers' profiles, each for the length of a sign-in. */
-  borrowedRoot: string;
+  /** Holds external browsers' throwaway profiles. */
+  temporaryProfilesRoot: string;
   budget: TabBudget;
   refNumbers: RefNumbers;
   notify(notice: string): void;
@@ -40,17 +40,17 @@ export interface SessionServices {
 export class Session {
   readonly id: string;
   readonly name: string;
-  /** The person has the session while this is set. */
+  /** While this is set, the user controls the session. */
   handOver?: HandOver;
   readonly passwords: PasswordVault;
-  readonly signInAgain: SignInAgain;
+  readonly autoSignIn: AutoSignIn;
   readonly #services: SessionServices;
   readonly #vault: CookieVault;
   #origins?: VisitedOrigins;
   #sets: TabSet[] = [];
   #profile?: Profile;
   #lastUsed: string;
-  #downloads = 0;
+  #downloadCount = 0;
 
   constructor({ id, name, last_used }: SessionRecord, services: SessionServices) {
     this.id = id;
@@ -59,7 +59,7 @@ export class Session {
     this.#services = services;
     this.#vault = new CookieVault(this.folder, this.#notify);
     this.passwords = new PasswordVault(this.folder, this.#notify, () => services.changed());
-    this.signInAgain = new SignInAgain(this, services.refNumbers);
+    this.autoSignIn = new AutoSignIn(this, services.refNumbers);
   }
 
   readonly #notify = (notice: string): void => this.#services.notify(`Session "${this.name}": ${notice}`);
@@ -75,7 +75,7 @@ export class Session {
       vault: this.#vault,
       origins: this.origins,
       downloads: Downloads.ofSession(this.downloadsFolder, () => {
-        this.#downloads++;
+        this.#downloadCount++;
         this.#services.changed();
       }),
       settings: this.#services.settings,
@@ -87,10 +87,11 @@ export class Session {
     return join(this.#services.downloadsRoot, this.id);
   }
 
-  get borrowedRoot(): string {
-    return this.#services.borrowedRoot;
+  get temporaryProfilesRoot(): string {
+    return this.#services.temporaryProfilesRoot;
   }
 
+  /** The profile if it is already open. Unlike `profile`, this never opens it. */
   get openProfile(): Profile | undefined {
     return this.#profile;
   }
@@ -111,25 +112,25 @@ export class Session {
     return join(this.#services.store.folder, this.id);
   }
 
-  /** The caller's tabs. A local caller that has never had one takes over the latest that a disconnected one left. */
+  /** The caller's tabs. A local caller that has never had one takes over the set most recently left by another. */
   tabsOf({ caller, notes }: CallScope): TabSet | undefined {
     const own = this.#sets.find((set) => set.caller.id === caller.id);
     if (caller.kind === 'remote' || own?.everHadTab || own?.handOver) return own;
-    const left = this.#sets
+    const abandoned = this.#sets
       .filter((set) => set.leftAt !== undefined && set !== own)
       .sort((a, b) => (b.leftAt ?? 0) - (a.leftAt ?? 0));
-    // An empty set still knows why its tab went.
-    const heir = left.find((set) => set.tabs.length > 0 || set.handOver) ?? (own ? undefined : left[0]);
-    if (!heir) return own;
+    // An empty set is still useful: it can say why its tab was closed.
+    const inherited = abandoned.find((set) => set.tabs.length > 0 || set.handOver) ?? (own ? undefined : abandoned[0]);
+    if (!inherited) return own;
     this.#sets = this.#sets.filter((set) => set !== own);
-    if (heir.current)
+    if (inherited.current)
       notes.push(
-        `You took over tab ${heir.current.name}, left by ${heir.caller.name === caller.name ? 'an earlier connection' : 'another app'}.`,
+        `You took over tab ${inherited.current.name}, left by ${inherited.caller.name === caller.name ? 'an earlier connection' : 'another app'}.`,
       );
-    if (heir.caller.name !== caller.name) for (const tab of heir.tabs) tab.secrets.changeHands();
-    heir.caller = caller;
-    heir.leftAt = undefined;
-    return heir;
+    if (inherited.caller.name !== caller.name) for (const tab of inherited.tabs) tab.secrets.changeHands();
+    inherited.caller = caller;
+    inherited.leftAt = undefined;
+    return inherited;
   }
 
   newTabSet(caller: Caller): TabSet {
@@ -138,6 +139,7 @@ export class Session {
     return set;
   }
 
+  /** Leaves a disconnected caller's tabs for the next caller, and drops the empty sets of earlier ones. */
   release(caller: Caller): void {
     const own = this.#sets.find((set) => set.caller.id === caller.id);
     if (!own) return;
@@ -162,25 +164,20 @@ export class Session {
   markUsed(): void {
     this.#lastUsed = new Date().toISOString();
     if (Date.now() - Date.parse(this.#record?.last_used ?? this.#lastUsed) > LAST_USED_STEP_MS)
-      this.#note({ last_used: this.#lastUsed });
+      this.#tryUpdate({ last_used: this.#lastUsed });
   }
 
-  noteLogin(site: string, origins: string[]): void {
+  recordLogin(site: string, origins: string[]): void {
     this.#update({ logins: withLogin(this.logins, site, origins) });
   }
 
-  noteWall(url: string): void {
-    this.#markLogins(url, true);
-  }
-
-  noteRenewed(url: string): void {
-    this.#markLogins(url, false);
-  }
-
-  #markLogins(url: string, expired: boolean): void {
+  /** Marks the logins that an address belongs to as expired, or as working again. */
+  setExpired(url: string, expired: boolean): void {
     const changed = loginsAt(this.logins, url).filter((login) => login.expired !== expired);
     if (changed.length > 0)
-      this.#note({ logins: this.logins.map((login) => (changed.includes(login) ? { ...login, expired } : login)) });
+      this.#tryUpdate({
+        logins: this.logins.map((login) => (changed.includes(login) ? { ...login, expired } : login)),
+      });
   }
 
   /** Encrypts the cookies that a run without a keyring, or version 0.1.0, left in plain text. False if any remain. */
@@ -195,7 +192,7 @@ export class Session {
     }
   }
 
-  /** The sites outside its list of logins that it has opened, and then those that have only set a cookie. */
+  /** The sites with data but no recorded login: first those that were opened, then those that only set a cookie. */
   async otherSites(): Promise<string[]> {
     requireCookieKey(this.name, this.folder);
     const cookies = this.#profile ? [...(await this.#profile.cookies()).values()] : await this.#vault.load();
@@ -218,7 +215,7 @@ export class Session {
     this.#update({ logins: this.logins.filter((login) => login.site !== site) });
   }
 
-  /** For a caller, only its own tabs, and for a remote one no login that it could not use. */
+  /** The user sees everything. A caller sees only its own tabs and, if it is local, those that it could take over. */
   view(caller?: Caller): SessionView {
     const visible = (set: TabSet): boolean =>
       !caller || set.caller.id === caller.id || (caller.kind === 'local' && set.leftAt !== undefined);
@@ -243,7 +240,7 @@ export class Session {
       logins: this.logins.map(({ origins: [origin], ...login }) => ({ ...login, origin })),
       ...(!caller && this.passwords.all.length > 0 && { remembered: this.passwords.views }),
       tabs,
-      ...(!caller && this.#downloads > 0 && { downloads: this.#downloads }),
+      ...(!caller && this.#downloadCount > 0 && { downloads: this.#downloadCount }),
     };
   }
 
@@ -258,8 +255,8 @@ export class Session {
     this.#services.changed();
   }
 
-  /** For what is nice to know: a full disk must not fail the call that learnt it. */
-  #note(change: Partial<SessionRecord>): void {
+  /** For changes that are not essential: a full disk must not fail the call that made them. */
+  #tryUpdate(change: Partial<SessionRecord>): void {
     try {
       this.#update(change);
     } catch {

@@ -17,7 +17,7 @@ import { isLocalHost } from '#app/addresses/local-address.ts';
 import type { Browser, CallScope, Deletion } from '#app/interfaces/browser.ts';
 import type { Caller } from '#app/interfaces/caller.ts';
 import { Failure } from '#app/base/failure.ts';
-import { grantFolder } from '#app/files/session-files.ts';
+import { filesIn, grantFolder } from '#app/files/session-files.ts';
 import { RecipeStore } from '#app/recipes/recipe-store.ts';
 import { maySignIn } from './sign-in/known-logins.ts';
 import type { SessionsOverview, SettingsSource } from '#app/interfaces/services.ts';
@@ -26,44 +26,46 @@ import { refusalByName } from '#app/fence/index.ts';
 import { RefNumbers } from '#app/store/ref-numbers.ts';
 import { SessionStore } from '#app/store/session-store.ts';
 import type { Storage } from '#app/store/stored-file.ts';
-import { belongingsOf, gatherBelongings, moveToTrash } from './belongings.ts';
-import { ElectronCallerSession, type Directory } from './caller-session.ts';
+import { gatherUserFiles, moveToTrash } from './trash.ts';
+import { ElectronCallerSession, type SessionDirectory } from './caller-session.ts';
 import type { Presenter } from './hand-over.ts';
 import { removeFolders, Session, type SessionServices } from './session.ts';
-import { removeBorrowedProfiles } from '../external-browser/external-browser.ts';
+import { removeTemporaryProfiles } from '../external-browser/temporary-browser.ts';
 import { removeUnfinishedDownloads } from '../profile/downloads.ts';
 import type { Tab } from '../tab/tab.ts';
 import { TabLimits } from './tab-limits.ts';
 
-interface Parts {
+interface SessionsOptions {
   storage: Storage;
   settings: SettingsSource;
   present: Presenter;
-  /** For what is kept about a session outside its own folders. */
+  /** Removes what is stored about a session outside its own folders. */
   onDeleted(name: string): Promise<void>;
 }
 
-/** Every session. It emits `change` when what the person sees of them changes. */
-export class Sessions extends EventEmitter<{ change: [] }> implements Browser, SessionsOverview, Directory {
+/** All sessions. Emits `change` when anything that the user sees of them changes. */
+export class Sessions extends EventEmitter<{ change: [] }> implements Browser, SessionsOverview, SessionDirectory {
   readonly present: Presenter;
-  readonly #parts: Parts;
+  readonly settings: SettingsSource;
+  readonly #options: SessionsOptions;
   readonly #services: SessionServices;
   readonly #limits: TabLimits;
   readonly #sessions = new Map<string, Session>();
 
-  constructor(parts: Parts) {
+  constructor(options: SessionsOptions) {
     super();
-    const { storage, settings } = parts;
+    const { storage, settings } = options;
     const store = new SessionStore(storage);
     const downloadsRoot = join(storage.folder, 'downloads');
-    this.#parts = parts;
-    this.present = parts.present;
+    this.#options = options;
+    this.present = options.present;
+    this.settings = settings;
     this.#limits = new TabLimits(settings, () => this.changed());
     this.#services = {
       store,
       settings,
       downloadsRoot,
-      borrowedRoot: join(storage.folder, 'borrowed'),
+      temporaryProfilesRoot: join(storage.folder, 'borrowed'),
       budget: this.#limits,
       refNumbers: new RefNumbers(storage, store.all.length > 0),
       notify: (notice) => storage.notify(notice),
@@ -76,7 +78,7 @@ export class Sessions extends EventEmitter<{ change: [] }> implements Browser, S
         .catch(ignore);
     }
     removeUnfinishedDownloads(downloadsRoot);
-    removeBorrowedProfiles(this.#services.borrowedRoot);
+    removeTemporaryProfiles(this.#services.temporaryProfilesRoot);
     settings.follow(() =>
       Promise.all(this.#all.map(async (session) => session.openProfile?.applyRules())).then(ignore),
     );
@@ -152,10 +154,11 @@ export class Sessions extends EventEmitter<{ change: [] }> implements Browser, S
     return this.#all.flatMap(({ handOver }) => handOver?.view ?? []);
   }
 
+  /** A remote caller is not told of logins, or their origins, that it could not reach. */
   sessionsFor(scope: CallScope): SessionView[] {
     const { caller } = scope;
-    const { local_exceptions } = this.#parts.settings.current.connector;
-    const mayKnow = ({ site }: { site: string }): boolean =>
+    const { local_exceptions } = this.settings.current.connector;
+    const maySeeSite = ({ site }: { site: string }): boolean =>
       caller.kind === 'local' ||
       ((!isLocalHost(site, []) || local_exceptions.some((entry) => entry.startsWith(`${site}:`))) &&
         (allows(caller.terms.allowlist, site) ||
@@ -168,12 +171,12 @@ export class Sessions extends EventEmitter<{ change: [] }> implements Browser, S
           origin.hostname,
           portOf(origin),
         ));
-    const asKnown = ({ origin, ...login }: LoginView): LoginView =>
+    const withVisibleOrigin = ({ origin, ...login }: LoginView): LoginView =>
       mayReach(URL.parse(origin ?? '')) ? { ...login, origin } : login;
     return this.#all
       .filter(({ name }) => scope.maySee(name))
       .map((session) => session.view(caller))
-      .map((view) => ({ ...view, logins: view.logins.filter(mayKnow).map(asKnown) }));
+      .map((view) => ({ ...view, logins: view.logins.filter(maySeeSite).map(withVisibleOrigin) }));
   }
 
   describe(scope: CallScope): SessionView {
@@ -192,16 +195,12 @@ export class Sessions extends EventEmitter<{ change: [] }> implements Browser, S
     return this.require(session).downloadsFolder;
   }
 
-  signInBrowser(): string | null {
-    return this.#parts.settings.current.sign_in_browser;
-  }
-
-  uploadFolders(): string[] {
-    return this.#parts.settings.current.upload_folders;
-  }
-
-  belongings(name: string): Promise<Belongings> {
-    return belongingsOf(this.require(name));
+  async belongings(name: string): Promise<Belongings> {
+    const { folder, downloadsFolder } = this.require(name);
+    return {
+      downloads: (await filesIn(downloadsFolder)).map((file) => file.name),
+      recipes: new RecipeStore(folder).all().map((recipe) => recipe.name),
+    };
   }
 
   /** One session at a time, since each starts a browser profile. False if any cookie is still in plain text. */
@@ -211,17 +210,17 @@ export class Sessions extends EventEmitter<{ change: [] }> implements Browser, S
     return all;
   }
 
-  /** Its allowlist and permissions stay, or a caller could shed them by deleting the session and making it anew. */
+  /** The session's allowlist and permissions stay, or a caller could escape them by deleting and recreating it. */
   async delete(name: string): Promise<Deletion> {
     const session = this.require(name);
     const closed = session.tabs.length > 0;
-    const { storage } = this.#parts;
-    // First, since the next start removes what is left of a session that is off the list.
-    const gathered = gatherBelongings(session, join(storage.folder, 'deleted'));
+    const { storage } = this.#options;
+    // Do this first: after a crash, the next start deletes the folders of any session that is off the list.
+    const gathered = gatherUserFiles(session, join(storage.folder, 'deleted'));
     this.#services.store.remove(session.id);
     this.#sessions.delete(session.id);
     this.changed();
-    await Promise.all([session.removeData(), this.#parts.onDeleted(session.name)]);
+    await Promise.all([session.removeData(), this.#options.onDeleted(session.name)]);
     const deletion = { deleted: session.name, closed, data_removed: true, name_forgotten: true };
     if (!gathered) return deletion;
     const { trashed, note } = await moveToTrash(gathered);
@@ -249,16 +248,16 @@ export class Sessions extends EventEmitter<{ change: [] }> implements Browser, S
     await Promise.all(this.#all.map(change));
   }
 
-  /** Gives an app that has been connected again the downloads and recipes of its earlier grant. */
+  /** Gives a reconnected app the downloads and recipes of its earlier grant. */
   passOn(fromGrant: string, toGrant: string): void {
     for (const { folder, downloadsFolder } of this.#all) {
-      const shelf = new RecipeStore(folder);
-      for (const folderOf of [(id: string) => grantFolder(downloadsFolder, id), (id: string) => shelf.folderOf(id)])
+      const recipes = new RecipeStore(folder);
+      for (const folderOf of [(id: string) => grantFolder(downloadsFolder, id), (id: string) => recipes.folderOf(id)])
         if (existsSync(folderOf(fromGrant))) renameSync(folderOf(fromGrant), folderOf(toGrant));
     }
   }
 
-  /** Before the app ends. */
+  /** Ends any hand-overs and saves all logins, before the app quits. */
   async save(): Promise<void> {
     const save = async ({ handOver, openProfile }: Session): Promise<void> => {
       handOver?.stop(new Failure('cancelled_by_person', 'The user quit Perch before they had finished.'));

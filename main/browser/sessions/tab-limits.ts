@@ -7,23 +7,23 @@ import type { TabBudget } from './tab-set.ts';
 const OVER_LIMIT = 'to stay within the limit on open tabs (max_open_tabs)';
 
 /**
- * Closes idle tabs, and the least recently used when there are too many.
- * Tabs that are shown or busy are spared, and one with unsaved work goes last.
+ * Closes idle tabs, and the least recently used when there are too many. Tabs that are shown or busy are never closed,
+ * and those with unsaved work go last.
  */
 export class TabLimits implements TabBudget {
   readonly tabs = new Set<Tab>();
   readonly #settings: SettingsSource;
   readonly #onChange: () => void;
   readonly #closing = new Queue();
-  /** When each idle tab last said that it has unsaved work. */
-  readonly #keptAt = new WeakMap<Tab, number>();
+  /** When each idle tab last refused to close because of unsaved work. */
+  readonly #refusedAt = new WeakMap<Tab, number>();
   #timer?: NodeJS.Timeout;
 
   constructor(settings: SettingsSource, onChange: () => void) {
     this.#settings = settings;
     this.#onChange = onChange;
     settings.follow(async () => {
-      await this.#trim(this.#spare());
+      await this.#trim(this.#closable());
       await this.#closeIdle();
     });
   }
@@ -38,61 +38,61 @@ export class TabLimits implements TabBudget {
     this.#onChange();
   }
 
-  /** A page's popup never costs anyone a tab. */
+  /** No tab is ever closed to make room for a popup. */
   makeRoom(forPopup: boolean): void {
-    const most = this.#settings.current.max_open_tabs;
-    if (this.tabs.size < most) return;
-    const spare = forPopup ? [] : this.#spare();
-    if (this.tabs.size - spare.length >= most)
+    const max = this.#settings.current.max_open_tabs;
+    if (this.tabs.size < max) return;
+    const closable = forPopup ? [] : this.#closable();
+    if (this.tabs.size - closable.length >= max)
       throw new Failure(
         'limit_exceeded',
-        `${most} tabs are in use, which is the most that the user allows (max_open_tabs). Close one with web_tabs, or try again shortly.`,
+        `${max} tabs are in use, which is the most that the user allows (max_open_tabs). Close one with web_tabs, or try again shortly.`,
       );
-    // Pages are asked first, so this runs once the new tab is there.
-    queueMicrotask(() => void this.#trim(spare));
+    // Closing is asynchronous, as pages may object, so it starts once the new tab has been counted.
+    queueMicrotask(() => void this.#trim(closable));
   }
 
-  #spare(): Tab[] {
-    return [...this.tabs].filter(isSpare).sort((a, b) => a.lastUsedAt - b.lastUsedAt);
+  #closable(): Tab[] {
+    return [...this.tabs].filter(isClosable).sort((a, b) => a.lastUsedAt - b.lastUsedAt);
   }
 
   #trim(candidates: Tab[]): Promise<void> {
-    const mustGo = (tab: Tab): boolean => this.tabs.size > this.#settings.current.max_open_tabs && isSpare(tab);
+    const mustClose = (tab: Tab): boolean => this.tabs.size > this.#settings.current.max_open_tabs && isClosable(tab);
     return this.#closing.run(async () => {
-      for (const tab of candidates) if (mustGo(tab)) await closeUnlessGuarded(tab, OVER_LIMIT);
-      for (const tab of candidates) if (mustGo(tab)) tab.close(`${OVER_LIMIT}, and its unsaved work was lost`);
+      for (const tab of candidates) if (mustClose(tab)) await closeUnlessGuarded(tab, OVER_LIMIT);
+      for (const tab of candidates) if (mustClose(tab)) tab.close(`${OVER_LIMIT}, and its unsaved work was lost`);
     });
   }
 
   #idleAt(tab: Tab): number {
-    return Math.max(tab.lastUsedAt, this.#keptAt.get(tab) ?? 0) + this.#settings.current.idle_minutes * 60_000;
+    return Math.max(tab.lastUsedAt, this.#refusedAt.get(tab) ?? 0) + this.#settings.current.idle_minutes * 60_000;
   }
 
   #closeIdle(): Promise<void> {
     return this.#closing.run(async () => {
-      for (const tab of this.#spare()) {
-        if (!isSpare(tab) || Date.now() < this.#idleAt(tab)) continue;
+      for (const tab of this.#closable()) {
+        if (!isClosable(tab) || Date.now() < this.#idleAt(tab)) continue;
         const why = `after ${this.#settings.current.idle_minutes} minutes idle`;
-        if (!(await closeUnlessGuarded(tab, why))) this.#keptAt.set(tab, Date.now());
+        if (!(await closeUnlessGuarded(tab, why))) this.#refusedAt.set(tab, Date.now());
       }
       this.#schedule();
     });
   }
 
-  /** One timer, for the first moment at which any tab could have been idle for long enough. */
+  /** Sets one timer, for the earliest moment at which a tab could have been idle long enough. */
   #schedule(): void {
     clearTimeout(this.#timer);
-    const waits = this.#spare().map((tab) => this.#idleAt(tab) - Date.now());
+    const waits = this.#closable().map((tab) => this.#idleAt(tab) - Date.now());
     const ms = Math.min(this.#settings.current.idle_minutes * 60_000, ...waits);
     this.#timer = this.tabs.size > 0 ? setTimeout(() => void this.#closeIdle(), ms) : undefined;
   }
 }
 
-function isSpare(tab: Tab): boolean {
+function isClosable(tab: Tab): boolean {
   return !tab.closed && !tab.surface.shown && !tab.queue.busy;
 }
 
-/** In the tab's queue, so that no call begins on a page that is going. */
+/** Runs in the tab's queue, so that no call starts on a page that is closing. */
 function closeUnlessGuarded(tab: Tab, why: string): Promise<boolean> {
   return tab.queue.run(() => tab.closeUnlessGuarded(why));
 }

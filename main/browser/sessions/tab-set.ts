@@ -17,7 +17,7 @@ import type { Partition } from '../profile/partition.ts';
 import { SITE_PREFERENCES } from '../tab/spare-view.ts';
 import { Tab } from '../tab/tab.ts';
 
-const REMEMBERED_CLOSURES = 50;
+const MAX_CLOSE_REASONS = 50;
 
 export interface TabBudget {
   /** Fails with `limit_exceeded` unless another tab can be opened. */
@@ -25,7 +25,7 @@ export interface TabBudget {
   track(tab: Tab): void;
 }
 
-/** One caller's tabs in one session. A local caller's set outlives it, for the next to take over. */
+/** One caller's tabs in one session. When a local caller disconnects, its set stays for the next one to take over. */
 export class TabSet {
   caller: Caller;
   /** When its local caller disconnected. */
@@ -40,10 +40,10 @@ export class TabSet {
   readonly #budget: TabBudget;
   readonly #refNumbers: RefNumbers;
   readonly #popupRate = new RateLimit(LIMITS.popupsInTenSeconds, 10_000);
-  readonly #closures = new Map<string, string>();
-  #opened = 0;
-  /** Why the current tab went, until the caller has another. */
-  #loss?: string;
+  readonly #closeReasons = new Map<string, string>();
+  #openedCount = 0;
+  /** Why the current tab was closed. Kept until the caller opens another. */
+  #lossReason?: string;
 
   constructor(caller: Caller, partition: Partition, budget: TabBudget, refNumbers: RefNumbers) {
     this.caller = caller;
@@ -57,14 +57,14 @@ export class TabSet {
   }
 
   get everHadTab(): boolean {
-    return this.#opened > 0;
+    return this.#openedCount > 0;
   }
 
   open(): Tab {
     this.#budget.makeRoom(false);
     const tab = this.#add();
-    if (this.#loss) tab.news.tell(`Your last tab was closed ${this.#loss}; this is a new one.`);
-    this.#loss = undefined;
+    if (this.#lossReason) tab.news.tell(`Your last tab was closed ${this.#lossReason}; this is a new one.`);
+    this.#lossReason = undefined;
     return (this.current = tab);
   }
 
@@ -78,7 +78,7 @@ export class TabSet {
     const wanted = name && `t${name.toLowerCase().replace(/^t/, '')}`;
     const tab = wanted ? this.tabs.find((each) => each.name === wanted) : this.current;
     if (tab) return tab;
-    const why = wanted ? this.#closures.get(wanted) : this.#loss;
+    const why = wanted ? this.#closeReasons.get(wanted) : this.#lossReason;
     const others =
       this.tabs.length > 0
         ? `Your tabs are ${this.tabs.map((each) => each.name).join(', ')}.`
@@ -90,7 +90,7 @@ export class TabSet {
   }
 
   #add(opener?: Tab, popup?: WebContents): Tab {
-    const tab = new Tab(this.#partition, `t${++this.#opened}`, this.#refNumbers, opener, popup);
+    const tab = new Tab(this.#partition, `t${++this.#openedCount}`, this.#refNumbers, opener, popup);
     this.tabs.push(tab);
     serveTransfers(tab, this.#clipboard, this.downloads);
     tab.once('closed', (why) => this.#remove(tab, why));
@@ -137,13 +137,13 @@ export class TabSet {
 
   #remove(tab: Tab, why: string): void {
     this.tabs.splice(this.tabs.indexOf(tab), 1);
-    if (this.#closures.size >= REMEMBERED_CLOSURES) this.#closures.clear();
-    this.#closures.set(tab.name, why);
+    if (this.#closeReasons.size >= MAX_CLOSE_REASONS) this.#closeReasons.clear();
+    this.#closeReasons.set(tab.name, why);
     if (this.current !== tab) return;
-    // Only a tab that the caller or the page meant to close gives way to another, lest an action land on the wrong one.
-    const meant = why === BY_CALLER || (why === 'by its page' && tab.opener !== undefined);
-    this.current = meant ? (this.tabs.find((each) => each === tab.opener) ?? this.tabs.at(-1)) : undefined;
-    if (!this.current && why !== BY_CALLER) this.#loss = why;
+    // Switch to another tab only after a deliberate close. Otherwise the next action could land on the wrong page.
+    const isDeliberate = why === BY_CALLER || (why === 'by its page' && tab.opener !== undefined);
+    this.current = isDeliberate ? (this.tabs.find((each) => each === tab.opener) ?? this.tabs.at(-1)) : undefined;
+    if (!this.current && why !== BY_CALLER) this.#lossReason = why;
     if (why !== BY_CALLER) this.current?.news.tell(`Tab ${tab.name} was closed ${why}; this is ${this.current.name}.`);
   }
 }

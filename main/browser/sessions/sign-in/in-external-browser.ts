@@ -1,142 +1,154 @@
-/** A login from another browser: the person signs in there or has done so, picks the sites to keep, and Perch tries the result. */
+/**
+ * Imports a login from an external browser: the user signs in there, or already has, and picks the sites to keep. Perch
+ * then tests the login before keeping it.
+ */
 import { boundLoginAdvice, sharedLoginAdvice, switchOffAdvice } from '#app/contract/browser-advice.ts';
 import { samePlace } from '#app/addresses/url.ts';
 import type { RunningBrowser } from '#app/settings/installed-browsers.ts';
 import { Failure } from '#app/base/failure.ts';
 import { siteOf } from '#app/addresses/site.ts';
 import { ignore } from '#app/base/async.ts';
-import type { BorrowedBrowser } from '#main/browser/external-browser/external-browser.ts';
+import type { TemporaryBrowser } from '#main/browser/external-browser/temporary-browser.ts';
 import { readRunningBrowser } from '#main/browser/external-browser/running-browser.ts';
 import { navigate } from '#main/browser/loading/navigate.ts';
 import { showsSignIn } from '#main/browser/loading/settling.ts';
-import { partOf, sitesIn, type ImportedLogins } from '#main/browser/profile/imported-logins.ts';
+import { onlySites, sitesIn, type ImportedLogins } from '#main/browser/profile/imported-logins.ts';
 import { PageCall } from '#main/browser/tab/page-call.ts';
 import { refusesThisBrowser } from './trouble.ts';
-import type { KeptSites, SignInTurn } from './turn.ts';
+import type { KeptSites, SignInContext } from './context.ts';
 
-const PAGE_MS = 25_000;
+const PAGE_TIMEOUT_MS = 25_000;
 
-/** `form` is a sign-in form at the very address, which some sites show to everyone. */
-type Finding = 'open' | 'wall' | 'form';
+/** `form` is a sign-in form at the requested address itself, which some sites show even to someone who is signed in. */
+type Access = 'open' | 'wall' | 'form';
 
-export async function signInElsewhere(turn: SignInTurn, borrowed: BorrowedBrowser, name: string): Promise<KeptSites> {
-  const { site, keep } = turn;
-  const haul = await borrow(turn, borrowed, name);
-  if (sitesIn(haul).length === 0)
+export async function signInWithBrowser(
+  context: SignInContext,
+  temporary: TemporaryBrowser,
+  name: string,
+): Promise<KeptSites> {
+  const { site, keep } = context;
+  const imported = await runTemporaryBrowser(context, temporary, name);
+  if (sitesIn(imported).length === 0)
     throw new Failure(
       'login_required',
       `No login was saved, because ${name} was closed with nothing stored for ${(keep ?? [site]).join(' or ')}. Sign in there before quitting it.`,
     );
-  return keepWhatWorks(turn, haul, { browser: name });
+  return chooseAndImport(context, imported, { browser: name });
 }
 
-/** The person is signed in in their everyday browser already. */
-export async function takeFromBrowser(turn: SignInTurn, browser: RunningBrowser): Promise<KeptSites> {
-  const { url, site, keep, tab, signal } = turn;
+/** Imports a login that the user already has in their everyday browser. */
+export async function importFromBrowser(context: SignInContext, browser: RunningBrowser): Promise<KeptSites> {
+  const { url, site, keep, tab, signal } = context;
   const { name } = browser;
   await tab.leave();
   tab.markLost(`The user went to take a login from ${name}.`);
-  const { haul, bound } = await readRunningBrowser(browser, {
+  const { imported, bound } = await readRunningBrowser(browser, {
     url,
     keep,
     signal,
     onWaiting(on) {
-      turn.show({ at: 'connecting', browser: name, waitsFor: on });
-      if (on === 'consent') turn.advise([switchOffAdvice(name)]);
+      context.show({ at: 'connecting', browser: name, waitsFor: on });
+      if (on === 'consent') context.advise([switchOffAdvice(name)]);
     },
-    onAllowed: () => turn.show({ at: 'working', doing: `Fetching your login from ${name}…` }),
+    onAllowed: () => context.show({ at: 'working', doing: `Fetching your login from ${name}…` }),
   });
-  turn.touch();
-  if (sitesIn(haul).length === 0)
+  context.touch();
+  if (sitesIn(imported).length === 0)
     throw new Failure(
       'login_required',
       `No login was taken, because ${name} has nothing stored for ${(keep ?? [site]).join(' or ')}. Sign in there first. With several profiles, use that one's window last.`,
     );
-  const kept = await keepWhatWorks(turn, haul, { browser: name, shared: { bound } });
-  const lapsing = bound.filter((each) => kept.has(each));
-  const lapse = lapsing.length > 0 ? boundLoginAdvice(name, lapsing) : undefined;
-  turn.advise([...(lapse ? [lapse] : []), sharedLoginAdvice(name), switchOffAdvice(name)], lapse);
+  const kept = await chooseAndImport(context, imported, { browser: name, shared: { bound } });
+  const expiring = bound.filter((each) => kept.has(each));
+  const caveat = expiring.length > 0 ? boundLoginAdvice(name, expiring) : undefined;
+  context.advise([...(caveat ? [caveat] : []), sharedLoginAdvice(name), switchOffAdvice(name)], caveat);
   return kept;
 }
 
-async function keepWhatWorks(
-  turn: SignInTurn,
-  haul: ImportedLogins,
+async function chooseAndImport(
+  context: SignInContext,
+  imported: ImportedLogins,
   source: { browser: string; shared?: { bound: string[] } },
 ): Promise<KeptSites> {
-  const { site, keep } = turn;
+  const { site, keep } = context;
   const name = source.browser;
-  const stored = sitesIn(haul);
+  const stored = sitesIn(imported);
   const offered = [...new Set([site, ...stored])];
-  // A person who quit without signing in would trade a good login for a visitor's cookies, unseen at a public address.
-  const replaces = turn.logins.some((login) => login.site === site && !login.expired);
+  // Ask first: if the user quit without signing in, a visitor's cookies would replace a good login, and testing a
+  // public address would not reveal it.
+  const replaces = context.logins.some((login) => login.site === site && !login.expired);
   const asks = !keep && (offered.length > 1 || replaces || source.shared !== undefined);
   const choose = (ticked: string[], again: boolean): Promise<string[]> =>
-    turn.choose({ at: 'choosing', sites: offered, ticked, again, replaces, ...source });
+    context.choose({ at: 'choosing', sites: offered, ticked, again, replaces, ...source });
   for (let sites = asks ? await choose([site], false) : (keep ?? offered); ; sites = await choose(sites, true)) {
-    turn.show({ at: 'working', doing: `Trying your login at ${site}…` });
-    const part = partOf(haul, sites);
-    if (sitesIn(part).length > 0 && (await bringIfItWorks(turn, part))) {
-      const origins = [...part.visits.map(({ origin }) => origin), ...part.storage.keys()];
-      return new Map(sitesIn(part).map((each) => [each, origins.filter((origin) => siteOf(origin) === each)]));
+    context.show({ at: 'working', doing: `Trying your login at ${site}…` });
+    const chosen = onlySites(imported, sites);
+    if (sitesIn(chosen).length > 0 && (await importIfItWorks(context, chosen))) {
+      const origins = [...chosen.visits.map(({ origin }) => origin), ...chosen.storage.keys()];
+      return new Map(sitesIn(chosen).map((each) => [each, origins.filter((origin) => siteOf(origin) === each)]));
     }
-    const failure = didNotCarry(turn, name, part);
+    const failure = importFailure(context, name, chosen);
     if (!asks || stored.every((each) => sites.includes(each))) throw failure;
-    // The person may tick more. If they give up instead, this is still what happened.
-    turn.onCancel(failure);
+    // The user may tick more sites. If they cancel instead, report this failure.
+    context.onCancel(failure);
   }
 }
 
-/** The other browser's profile is gone by the time this ends. */
-async function borrow(turn: SignInTurn, borrowed: BorrowedBrowser, name: string): Promise<ImportedLogins> {
-  const { url, tab, keep } = turn;
-  const partition = turn.profile.partitionOf(tab);
+/** Lets the user sign in, and reads the result. The browser's profile is deleted before this returns. */
+async function runTemporaryBrowser(
+  context: SignInContext,
+  temporary: TemporaryBrowser,
+  name: string,
+): Promise<ImportedLogins> {
+  const { url, tab, keep } = context;
+  const partition = context.profile.partitionOf(tab);
   using afterwards = new DisposableStack();
-  // The hosts that the browser was kept from are its own business and the person's, not the caller's.
+  // The caller must not learn which hosts the external browser was blocked from.
   afterwards.defer(() => partition.tabs.forEach(({ news }) => news.blockedHosts.clear()));
-  await using browser = borrowed;
+  await using browser = temporary;
   await tab.leave();
   tab.markLost(`The user was sent to ${name} to sign in.`);
-  await browser.lend(url, partition.guard, {
-    onOpen: () => turn.show({ at: 'elsewhere', browser: name, quitting: false }),
-    onActivity: () => turn.touch(),
+  await browser.openForUser(url, partition.guard, {
+    onOpen: () => context.show({ at: 'elsewhere', browser: name, quitting: false }),
+    onActivity: () => context.touch(),
   });
-  turn.touch();
-  turn.show({ at: 'working', doing: `Fetching your login from ${name}…` });
-  return await browser.collect(url, (site) => keep?.includes(site) ?? true);
+  context.touch();
+  context.show({ at: 'working', doing: `Fetching your login from ${name}…` });
+  return await browser.readLogins(url, (site) => keep?.includes(site) ?? true);
 }
 
-/** Leaves the session as it was, unless the login works. */
-async function bringIfItWorks(turn: SignInTurn, part: ImportedLogins): Promise<boolean> {
-  const { url, tab, profile } = turn;
-  const sites = [turn.site, ...sitesIn(part)];
-  const opensWithLogin = async (address: URL): Promise<Finding> => {
+/** Imports the login and tests it. If it does not work, the import is undone. */
+async function importIfItWorks(context: SignInContext, chosen: ImportedLogins): Promise<boolean> {
+  const { url, tab, profile } = context;
+  const sites = [context.site, ...sitesIn(chosen)];
+  const testWithLogin = async (address: URL): Promise<Access> => {
     await using trial = new AsyncDisposableStack();
-    const undo = await profile.bring(part);
+    const undo = await profile.importLogins(chosen);
     trial.defer(async () => {
       // Its page would write the login back.
       if (!tab.closed) await tab.leave();
       tab.markLost('The login did not carry over from the other browser.');
       await undo().catch(ignore);
     });
-    const finding = await open(turn, address, sites);
-    if (finding === 'open') trial.move();
-    return finding;
+    const access = await testAddress(context, address, sites);
+    if (access === 'open') trial.move();
+    return access;
   };
-  const finding = await opensWithLogin(url);
-  if (finding !== 'form') return finding === 'open';
-  // The address proves nothing. The page where the person ended does, if it takes the login to get there.
-  const last = part.visits.find(({ href }) => siteOf(href) === turn.site);
-  if (!last || samePlace(last.href, url.href) || (await open(turn, last, sites)) === 'open') return false;
+  const access = await testWithLogin(url);
+  if (access !== 'form') return access === 'open';
+  // The address proves nothing. Test the page where the user ended instead, provided that it needs the login.
+  const last = chosen.visits.find(({ href }) => siteOf(href) === context.site);
+  if (!last || samePlace(last.href, url.href) || (await testAddress(context, last, sites)) === 'open') return false;
   await tab.leave();
-  return (await opensWithLogin(last)) === 'open';
+  return (await testWithLogin(last)) === 'open';
 }
 
-async function open({ tab, signal }: SignInTurn, url: URL, keptSites: string[]): Promise<Finding> {
+async function testAddress({ tab, signal }: SignInContext, url: URL, keptSites: string[]): Promise<Access> {
   signal.throwIfAborted();
   using call = new PageCall(tab, { signal });
   using _painting = tab.surface.paint();
-  const { error, message, status_code, url: end } = await navigate(call, url, PAGE_MS);
+  const { error, message, status_code, url: end } = await navigate(call, url, PAGE_TIMEOUT_MS);
   if (!keptSites.includes(siteOf(end)) || error === 'login_required' || status_code === 403) return 'wall';
   if (error)
     throw new Failure(error, `No login was saved, because Perch could not open the address to try it. ${message}`);
@@ -145,7 +157,7 @@ async function open({ tab, signal }: SignInTurn, url: URL, keptSites: string[]):
   return samePlace(end, url.href) ? 'form' : 'wall';
 }
 
-function didNotCarry({ site, keep }: SignInTurn, name: string, { storage }: ImportedLogins): Failure {
+function importFailure({ site, keep }: SignInContext, name: string, { storage }: ImportedLogins): Failure {
   const leftBehind = storage.values().some((stores) => stores.values().some((items) => items === null));
   const reasons = [
     'the sign-in was not finished',

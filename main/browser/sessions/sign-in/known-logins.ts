@@ -1,4 +1,4 @@
-/** A session's list of the logins that the person made. */
+/** A session's list of the logins that the user made. */
 import { siteOf } from '#app/addresses/site.ts';
 
 const MAX_ORIGINS = 50;
@@ -7,7 +7,9 @@ export interface Login {
   site: string;
   saved_at: string;
   expired: boolean;
-  /** The first is where it was made, and tells it from the site's other logins. The rest were used on the way. */
+  /**
+   * The first is where the login was made, and distinguishes it from the site's others. The rest were used on the way.
+   */
   origins: string[];
 }
 
@@ -26,7 +28,9 @@ export function loginsAt(logins: Login[], url: string): Login[] {
   return own.length > 0 ? own : logins.filter(({ origins }) => origins.includes(origin));
 }
 
-/** A login often holds for the site's other hosts. Another port is another app. */
+/**
+ * Whether the login may work at this address. It often covers a site's other hosts, but another port is another app.
+ */
 export function maySignIn({ site, origins, expired }: Login, url: string): boolean {
   const portOf = (address: string): string | undefined => URL.parse(address)?.port;
   const fits = origins.length === 0 || origins.some((origin) => portOf(origin) === portOf(url));

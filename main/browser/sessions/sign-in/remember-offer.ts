@@ -1,4 +1,6 @@
-/** The offer to remember a sign-in. Unless the person ticks it, what they type stays in memory and ends with their turn. */
+/**
+ * The offer to remember a sign-in. Unless the user ticks it, what they type stays in memory until the hand-over ends.
+ */
 import { EventEmitter } from 'node:events';
 import type { Protocol } from 'devtools-protocol';
 import type { BarState } from '#app/contract/hand-over.ts';
@@ -20,10 +22,10 @@ export class RememberOffer extends EventEmitter<{ change: [] }> implements Dispo
   readonly #askedUrl?: URL;
   readonly #sentTo = new Set<string>();
   #entries: FormEntry[] = [];
-  /** Of the page that had the password. */
+  /** The address of the page where the password was typed. */
   #formUrl = '';
   #ticked?: boolean;
-  #isOver = false;
+  #isWithdrawn = false;
 
   constructor(tab: Tab, vault: PasswordVault, askedUrl: URL | undefined) {
     super();
@@ -32,7 +34,7 @@ export class RememberOffer extends EventEmitter<{ change: [] }> implements Dispo
     this.#askedUrl = askedUrl;
     canEncrypt()
       .then(async (can) => {
-        if (!can || this.#isOver) return;
+        if (!can || this.#isWithdrawn) return;
         tab.cdp.on('Runtime.bindingCalled', this.#onEntry).on('Network.requestWillBeSent', this.#onRequest);
         await tab.cdp.send('Runtime.addBinding', { name: SIGN_IN_BINDING, executionContextName: 'perch' });
       })
@@ -41,21 +43,21 @@ export class RememberOffer extends EventEmitter<{ change: [] }> implements Dispo
 
   get view(): BarState['remember'] {
     const origin = repeatableSteps(this.#entries)?.at(-1)?.origin;
-    // A password that is remembered already follows the person's new one, unless they say otherwise.
-    return origin === undefined ? undefined : { origin, ticked: this.#ticked ?? this.#earlier !== undefined };
+    // Ticked by default if a password is already remembered, so that the new one replaces it.
+    return origin === undefined ? undefined : { origin, ticked: this.#ticked ?? this.#savedOrigin !== undefined };
   }
 
   tick(on: boolean): void {
     this.#ticked = on;
   }
 
-  /** Once the person has signed in: remembers or forgets, as the box says. */
+  /** Call after the sign-in. Remembers or forgets the password, as the checkbox says. */
   async settle(): Promise<void> {
     const steps = repeatableSteps(this.#entries);
     if (!steps) return;
-    const earlier = this.#earlier;
-    if (!this.view?.ticked) return earlier === undefined ? undefined : this.#vault.forget(earlier);
-    // Parameters may be tokens that work once.
+    const savedOrigin = this.#savedOrigin;
+    if (!this.view?.ticked) return savedOrigin === undefined ? undefined : this.#vault.forget(savedOrigin);
+    // Drop parameters, which may be one-time tokens.
     const [form = '', landing = ''] = [this.#formUrl, this.#tab.url].map((url) =>
       url.replace(/\?[^#]*/g, '').replace(/#.*=.*/, ''),
     );
@@ -63,14 +65,14 @@ export class RememberOffer extends EventEmitter<{ change: [] }> implements Dispo
     await this.#vault.remember(this.#origins, { steps, sentTo: [...this.#sentTo], pages });
   }
 
-  /** The app's: the one that was asked for, and the one at which the sign-in has ended, if that is of the same site. */
+  /** The app's origins: the one requested, and the one where the sign-in ended if that is on the same site. */
   get #origins(): [string, ...string[]] {
     const end = URL.parse(this.#tab.url)?.origin ?? '';
     const asked = this.#askedUrl?.origin ?? end;
     return end !== asked && siteOf(end) === siteOf(asked) ? [asked, end] : [asked];
   }
 
-  get #earlier(): string | undefined {
+  get #savedOrigin(): string | undefined {
     const [origin] = this.#origins;
     return this.#vault.views.find((each) => each.origin === origin)?.origin;
   }
@@ -92,7 +94,7 @@ export class RememberOffer extends EventEmitter<{ change: [] }> implements Dispo
 
   withdraw(): void {
     const { cdp } = this.#tab;
-    this.#isOver = true;
+    this.#isWithdrawn = true;
     this.#entries = [];
     cdp.off('Runtime.bindingCalled', this.#onEntry).off('Network.requestWillBeSent', this.#onRequest);
     cdp.send('Runtime.removeBinding', { name: SIGN_IN_BINDING }).catch(ignore);

@@ -1,3 +1,4 @@
+/** Detects sign-in pages that cannot work in Perch's own window. */
 import { inEachFrame, mainFrame } from '#main/browser/tab/frame-tree.ts';
 import type { PageCall } from '#main/browser/tab/page-call.ts';
 

@@ -4,26 +4,27 @@ import type { Login } from './known-logins.ts';
 import type { Profile } from '#main/browser/profile/profile.ts';
 import type { Tab } from '#main/browser/tab/tab.ts';
 
-/** What the steps of a sign-in need of their hand-over, once the person has left its page. */
-export interface SignInTurn {
+/** What the steps of a sign-in need from their hand-over, once the window no longer shows the page. */
+export interface SignInContext {
   url: URL;
   site: string;
   tab: Tab;
   profile: Profile;
   logins: Login[];
-  /** Aborts with the failure that the hand-over is to end in. */
+  /** Its abort reason is the failure that the hand-over will end with. */
   signal: AbortSignal;
-  /** The sites to keep, where they were named beforehand. */
+  /** The sites to keep, if they were named in advance. */
   keep?: string[];
   show(step: SignInStep): void;
-  /** Gives the sites that the person left ticked. */
+  /** Asks the user, and returns the sites that they left ticked. */
   choose(step: Extract<SignInStep, { at: 'choosing' }>): Promise<string[]>;
-  /** From now on, cancelling ends in this. */
+  /** Sets the failure to report if the user cancels. */
   onCancel(failure: Failure): void;
-  /** What the person is to be told at the end, however it ends; and what the caller must know of a success. */
+  /** `advice` is shown to the user at the end, whatever the outcome. `caveat` goes to the caller on success. */
   advise(advice: string[], caveat?: string): void;
+  /** Restarts the idle timeout. */
   touch(): void;
 }
 
-/** The origins at which each site that was kept has been used. */
+/** For each site that was kept, the origins at which it was used. */
 export type KeptSites = Map<string, string[]>;

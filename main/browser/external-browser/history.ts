@@ -7,8 +7,8 @@ export function historyFile(folder: string): string {
 }
 
 /**
- * Where a closed browser has been, latest first, redirects included. The protocol has no list of the origins that
- * have storage, so they are taken from here. Empty if a policy keeps the browser from having a history.
+ * A closed browser's history, latest first, redirects included. It is the clue to which origins have storage. Empty if
+ * a policy turns history off.
  */
 export async function readVisits(folder: string): Promise<URL[]> {
   if (!existsSync(historyFile(folder))) return [];

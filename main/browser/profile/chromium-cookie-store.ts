@@ -1,6 +1,6 @@
 /**
- * Chromium's own cookie store is plain text unless a fuse in the binary says otherwise. So Perch gives it none, which
- * makes it keep cookies in memory, and saves them itself.
+ * Chromium's own cookie store is plain text unless a fuse in the binary says otherwise. Perch blocks that store, so
+ * that Chromium keeps cookies in memory, and saves them itself. This file also migrates the stores of version 0.1.0.
  */
 import { existsSync, globSync, mkdirSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
@@ -16,14 +16,17 @@ function isFile(path: string): boolean {
   return statSync(path, { throwIfNoEntry: false })?.isFile() ?? false;
 }
 
-/** Before Chromium opens the partition. It cannot open a folder as its store, nor delete one that holds a file. */
+/**
+ * Puts a folder where the store would be: Chromium can neither open it nor, while it holds a file, delete it. Call
+ * before the partition is opened.
+ */
 export function blockCookieStore(partitionFolder: string): void {
   mkdirSync(join(partitionFolder, STORE), { recursive: true, mode: 0o700 });
   const readme = join(partitionFolder, STORE, 'README');
   if (!existsSync(readme)) writeFileSync(readme, 'This folder keeps Chromium from writing cookies in plain text.\n');
 }
 
-/** Takes a version 0.1.0 session's stores out of its partitions. A grant's holds only copies. */
+/** Moves version 0.1.0's store out of the local partition, and deletes the grants' stores, which hold only copies. */
 export function setAsideOldStores(folder: string): void {
   for (const path of globSync(`remote-*/{${STORE},${JOURNAL}}`, { cwd: folder }))
     if (isFile(join(folder, path))) rmSync(join(folder, path));
@@ -38,7 +41,7 @@ export function hasOldStore(folder: string): boolean {
   return ['local', OLD_PROFILE].some((profile) => isFile(join(folder, profile, STORE)));
 }
 
-/** Chromium reads it, as the profile of a browser that opens no page. */
+/** Has Chromium read the old store, by opening it as a profile with no pages. */
 export async function readOldStore(folder: string): Promise<Cookie[]> {
   const router = new CdpRouter(sessions.fromPath(join(folder, OLD_PROFILE)));
   const { cookies } = await new CookieJar(router).read().finally(() => router.close());

@@ -12,10 +12,10 @@ import type { ImportedLogins } from '../profile/imported-logins.ts';
 import { BrowserRun } from './browser-run.ts';
 import { Connection } from './connection.ts';
 import { likelyOrigins, readCookies, readStorage } from './stored-logins.ts';
-import { historyFile, readVisits } from './visits.ts';
+import { historyFile, readVisits } from './history.ts';
 
-const UNSEEN_RUN_MS = 90_000;
-const ACTIVITY_MS = 20_000;
+const HEADLESS_TIMEOUT_MS = 90_000;
+const ACTIVITY_POLL_MS = 20_000;
 
 const SWITCHES = [
   '--no-first-run',
@@ -27,30 +27,32 @@ const SWITCHES = [
   '--disable-default-apps',
   // Only with this does the browser keep cookies that have no expiry from one run to the next.
   '--restore-last-session',
-  // Both runs must have the same key, and neither may raise a prompt for the keychain.
+  // Both runs must use the same cookie key, and neither may raise a keychain prompt.
   '--password-store=basic',
   '--use-mock-keychain',
   // As root, Chromium does not start otherwise.
   ...(process.getuid?.() === 0 ? ['--no-sandbox'] : []),
 ];
-const UNSEEN = ['--headless', '--no-startup-window', '--disable-extensions', '--remote-debugging-pipe'];
+const HEADLESS = ['--headless', '--no-startup-window', '--disable-extensions', '--remote-debugging-pipe'];
 const OFFLINE = ['--no-proxy-server', '--host-resolver-rules=MAP * ~NOTFOUND'];
 
 const PREFERENCES = {
   // No offer to save the password, or to sign the browser itself in to an account.
   credentials_enable_service: false,
-  // Despite the switch above, Chromium 156 would drop cookies that have no expiry when its last window is closed.
-  // On macOS that does not quit it, and the setting is protected against programs.
+  // Despite `--restore-last-session`, Chromium 156 drops cookies with no expiry when its last window is closed. On
+  // macOS, closing the window does not quit it, and this setting is protected against other programs.
   ...(process.platform !== 'darwin' && { session: { restore_on_startup: 1 } }),
   signin: { allowed: false, allowed_on_next_startup: false },
 };
-/** These two would go past a proxy. */
+/** WebRTC and network prediction would bypass a proxy. */
 const FENCED_PREFERENCES = {
   webrtc: { ip_handling_policy: 'disable_non_proxied_udp' },
   net: { network_prediction_options: 2 },
 };
 
-/** Chromium keeps the caches of a profile that lies among the user's settings at the same place among their caches. */
+/**
+ * The profile's folder and, if it is under the user's settings folder, the matching cache folder that Chromium uses.
+ */
 function withCaches(folder: string): [string, ...string[]] {
   const { XDG_CONFIG_HOME, XDG_CACHE_HOME } = process.env;
   const [settings, caches] =
@@ -64,17 +66,17 @@ async function remove(folder: string): Promise<void> {
   await Promise.all(withCaches(folder).map((each) => rm(each, { recursive: true, force: true, maxRetries: 5 })));
 }
 
-/** At the start, for what a crash has left. */
-export function removeBorrowedProfiles(root: string): void {
+/** Removes the profiles that a crash left behind. */
+export function removeTemporaryProfiles(root: string): void {
   for (const name of globSync('*', { cwd: root })) remove(join(root, name)).catch(ignore);
 }
 
-/** Another browser on a new profile, which lasts for one sign-in. */
-export class BorrowedBrowser implements AsyncDisposable {
+/** An external browser with a throwaway profile, for one sign-in. */
+export class TemporaryBrowser implements AsyncDisposable {
   readonly #browser: OtherBrowser;
   readonly #folder: string;
   readonly #signal: AbortSignal;
-  #personsRun?: BrowserRun;
+  #visibleRun?: BrowserRun;
 
   constructor(browser: OtherBrowser, root: string, signal: AbortSignal) {
     this.#browser = browser;
@@ -82,31 +84,32 @@ export class BorrowedBrowser implements AsyncDisposable {
     this.#signal = signal;
   }
 
-  /** Lets the person sign in, with nothing that a site could take for automation. Ends when the browser has quit. */
-  async lend(url: URL, guard: Guard, events: { onOpen(): void; onActivity(): void }): Promise<void> {
+  /** Opens the browser for the user, with nothing that a site could detect as automation. Resolves when it has quit. */
+  async openForUser(url: URL, guard: Guard, events: { onOpen(): void; onActivity(): void }): Promise<void> {
     const { proxyRules } = guard;
     const proxy = proxyRules ? [`--proxy-server=${proxyRules}`, '--proxy-bypass-list=<-loopback>'] : [];
     if (proxyRules) await this.#checkFence(guard, proxy);
     this.#makeProfile({ ...PREFERENCES, ...(proxyRules && FENCED_PREFERENCES) });
     this.#signal.throwIfAborted();
     await using run = this.#start([...proxy, url.href]);
-    this.#personsRun = run;
+    this.#visibleRun = run;
     events.onOpen();
-    watchFile(historyFile(this.#folder), { interval: ACTIVITY_MS }, () => events.onActivity());
-    const inOrder = await abortable(run.ended, this.#signal).finally(() => unwatchFile(historyFile(this.#folder)));
+    watchFile(historyFile(this.#folder), { interval: ACTIVITY_POLL_MS }, () => events.onActivity());
+    const quitCleanly = await abortable(run.ended, this.#signal).finally(() => unwatchFile(historyFile(this.#folder)));
     if (!existsSync(join(this.#folder, 'Local State')) && !existsSync(historyFile(this.#folder)))
       throw this.#failure('ended before it had opened the page', 'Check that it starts by itself, or use another');
-    if (!inOrder && !this.#saysItQuit()) throw this.#failure('crashed or was ended by force', 'Sign in again');
+    if (!quitCleanly && !this.#recordedCleanExit())
+      throw this.#failure('crashed or was ended by force', 'Sign in again');
   }
 
   askToQuit(): void {
-    this.#personsRun?.askToQuit();
+    this.#visibleRun?.askToQuit();
   }
 
-  /** Opens the profile once more, unseen and with no network, and reads what the sites have stored. */
-  async collect(url: URL, isWanted: (site: string) => boolean): Promise<ImportedLogins> {
+  /** Reopens the profile, headless and offline, and reads what the sites have stored. */
+  async readLogins(url: URL, isWanted: (site: string) => boolean): Promise<ImportedLogins> {
     const visits = await readVisits(this.#folder);
-    return this.#runUnseen(OFFLINE, 'did not give up what it had stored', async (pipe) => {
+    return this.#runHeadless(OFFLINE, 'did not give up what it had stored', async (pipe) => {
       const cookies = await readCookies(pipe, isWanted);
       const origins = likelyOrigins(url, visits, cookies).filter((origin) => isWanted(siteOf(origin)));
       return { cookies, visits, storage: await readStorage(pipe, await pipe.openPage(), origins) };
@@ -117,14 +120,14 @@ export class BorrowedBrowser implements AsyncDisposable {
     return remove(this.#folder);
   }
 
-  /** An administrator's policy outranks the command line, and would send the browser past the fence. */
+  /** Checks that the browser uses the fence: an administrator's policy overrides the command line's proxy. */
   async #checkFence(guard: Guard, proxy: string[]): Promise<void> {
     this.#makeProfile({ ...PREFERENCES, ...FENCED_PREFERENCES });
     const before = guard.probesSeen;
-    await this.#runUnseen(proxy, 'did not start', async (pipe) =>
+    await this.#runHeadless(proxy, 'did not start', async (pipe) =>
       pipe.send('Page.navigate', { url: `http://${PROBE_HOST}/` }, await pipe.openPage()),
     );
-    // The person's run must not bring this page back.
+    // Otherwise the user's run would restore the probe page.
     await remove(this.#folder);
     if (guard.probesSeen === before)
       throw this.#failure(
@@ -133,11 +136,17 @@ export class BorrowedBrowser implements AsyncDisposable {
       );
   }
 
-  async #runUnseen<Result>(args: string[], fault: string, use: (pipe: Connection) => Promise<Result>): Promise<Result> {
+  async #runHeadless<Result>(
+    args: string[],
+    fault: string,
+    use: (pipe: Connection) => Promise<Result>,
+  ): Promise<Result> {
     this.#signal.throwIfAborted();
-    await using run = this.#start([...UNSEEN, ...args]);
+    await using run = this.#start([...HEADLESS, ...args]);
     try {
-      return await use(Connection.overPipes(run, AbortSignal.any([this.#signal, AbortSignal.timeout(UNSEEN_RUN_MS)])));
+      return await use(
+        Connection.overPipes(run, AbortSignal.any([this.#signal, AbortSignal.timeout(HEADLESS_TIMEOUT_MS)])),
+      );
     } catch (error) {
       this.#signal.throwIfAborted();
       throw this.#failure(
@@ -147,8 +156,8 @@ export class BorrowedBrowser implements AsyncDisposable {
     }
   }
 
-  /** For a script around the browser, whose own exit status may say anything. */
-  #saysItQuit(): boolean {
+  /** Asks the profile, because a wrapper script's exit status is unreliable. */
+  #recordedCleanExit(): boolean {
     return readFileSync(join(this.#folder, 'Default/Preferences'), 'utf8').includes('"exit_type":"Normal"');
   }
 
@@ -162,7 +171,7 @@ export class BorrowedBrowser implements AsyncDisposable {
     return new BrowserRun(this.#browser.program, all, withCaches(this.#folder));
   }
 
-  #failure(what: string, next: string): Failure {
-    return new Failure('browser_failed', `${this.#browser.name} ${what}, so no login was saved. ${next}.`);
+  #failure(what: string, advice: string): Failure {
+    return new Failure('browser_failed', `${this.#browser.name} ${what}, so no login was saved. ${advice}.`);
   }
 }

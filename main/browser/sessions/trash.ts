@@ -1,21 +1,11 @@
-/** What a person made in a session, as against what sites stored there. It outlasts the session, in the Trash. */
+/** Moves a deleted session's downloads and recipes to the Trash, since they are the user's own work. */
 import { globSync, mkdirSync, mkdtempSync, renameSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { shell } from 'electron';
-import type { Belongings } from '#app/contract/sessions.ts';
-import { filesIn } from '#app/files/session-files.ts';
-import { RecipeStore } from '#app/recipes/recipe-store.ts';
 import type { Session } from './session.ts';
 
-export async function belongingsOf({ folder, downloadsFolder }: Session): Promise<Belongings> {
-  return {
-    downloads: (await filesIn(downloadsFolder)).map(({ name }) => name),
-    recipes: new RecipeStore(folder).all().map(({ name }) => name),
-  };
-}
-
-/** Moves them into a new folder under `root`, and gives that. Undefined if there are none. */
-export function gatherBelongings({ name, folder, downloadsFolder }: Session, root: string): string | undefined {
+/** Moves them into a new folder under `root`, and returns its path. Undefined if there are none. */
+export function gatherUserFiles({ name, folder, downloadsFolder }: Session, root: string): string | undefined {
   const holdsFiles = (cwd: string): boolean =>
     globSync('**', { cwd, withFileTypes: true }).some((entry) => !entry.isDirectory());
   const parts = Object.entries({ downloads: downloadsFolder, recipes: join(folder, 'recipes') }).filter(([, path]) =>
@@ -28,7 +18,7 @@ export function gatherBelongings({ name, folder, downloadsFolder }: Session, roo
   return gathered;
 }
 
-/** Says where they are now. */
+/** The note says where the files ended up. */
 export function moveToTrash(gathered: string): Promise<{ trashed: boolean; note: string }> {
   return shell.trashItem(gathered).then(
     () => ({ trashed: true, note: `Its downloads and recipes are in the Trash, in “${basename(gathered)}”.` }),
