@@ -1,4 +1,4 @@
-/** What follows from an action's input: the page's work, a navigation, a popup. */
+/** Waits for what an action's input sets off: the page's own work, a navigation or a popup. */
 import { LIMITS } from '#app/contract/limits.ts';
 import { withoutHash } from '#app/addresses/url.ts';
 import type { Effects } from '#app/interfaces/page-actor.ts';
@@ -53,19 +53,19 @@ export async function waitForEffects(call: PageCall, since: number, glimpses = f
   }
 }
 
-/** Gives a function that glimpses the page, unless it has not changed or was glimpsed just now. */
+/** Returns a function that samples the page for short-lived messages, unless it is unchanged or was just sampled. */
 function glimpser(call: PageCall): (version: number) => Promise<void> {
   let last = { version: -1, restsUntil: 0 };
   return async (version) => {
     const start = performance.now();
     if (version === last.version || start < last.restsUntil) return;
     await call.unlessLeaving(glimpse(call), PATIENCE_MS);
-    // The page keeps at least two thirds of the time for its own work.
+    // Sampling takes at most a third of the time, so that the page can get on with its own work.
     last = { version, restsUntil: start + Math.max(GLIMPSE_MS, 3 * (performance.now() - start)) };
   };
 }
 
-/** Gives a test of whether the page shows only a loading screen, behind which it is getting on. */
+/** Returns a test of whether the page shows only a loading screen, and is still making progress behind it. */
 function loadingWatcher(call: PageCall, since: number): () => Promise<boolean> {
   const { traffic } = call.tab;
   let last = { progress: '', at: 0 };
@@ -99,7 +99,7 @@ export async function followNavigation(
     untilUsable(call, LIMITS.actionMs)(call.deadline(since, LIMITS.actionMs), since),
   );
   if (journey.commits > 0 || tab.navigation.failure) return navigation;
-  // The page that was acted on is still there.
+  // The navigation never committed, so the tab still shows the page that was acted on.
   tab.markShowing();
   return navigation.error === 'nav_timeout' ? navigation : undefined;
 }
@@ -126,7 +126,7 @@ export async function followPopup(call: PageCall, effects: Effects & { notes: st
 
 async function arriveInPopup(call: PageCall): Promise<Navigation | undefined> {
   const { navigation } = call.tab;
-  // A popup that is opened empty is written by its opener, or sent somewhere a moment later.
+  // A popup that opens blank is either filled in by its opener, or navigated a moment later.
   if (!(await call.until(() => navigation.journey.trail.some((url) => url !== 'about:blank'), 500))) return undefined;
   const url = navigation.journey.trail.find((each) => each !== 'about:blank') ?? '';
   return arrive(call, url, () => untilUsable(call, POPUP_MS)(performance.now() + POPUP_MS, 0));

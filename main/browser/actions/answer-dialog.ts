@@ -2,11 +2,12 @@ import type { Effects } from '#app/interfaces/page-actor.ts';
 import { Failure } from '#app/base/failure.ts';
 import { ignore, within } from '#app/base/async.ts';
 import { NO_BASELINE } from '../reading/changes.ts';
-import { carryOut } from './action.ts';
+import { notifyFrames } from '../reading/frame-calls.ts';
+import { runAction } from './action.ts';
 import type { PageCall } from '../tab/page-call.ts';
 import type { Tab } from '../tab/tab.ts';
 
-const START_MS = 2000;
+const NAVIGATION_START_MS = 2000;
 
 export function answerDialog(call: PageCall, accept: boolean, text: string | undefined): Promise<Effects> {
   const { tab } = call;
@@ -19,8 +20,8 @@ export function answerDialog(call: PageCall, accept: boolean, text: string | und
         'No dialog is open. Alerts are dismissed at once; a dialog drawn by the page is answered with web_click.',
       )
     );
-  const leaves = dialog.type === 'beforeunload';
-  if (leaves && !accept) {
+  const isLeavePage = dialog.type === 'beforeunload';
+  if (isLeavePage && !accept) {
     tab.dialogs.answer(false);
     tab.markShowing();
     return Promise.resolve({ notes: ['The page stays, with its unsaved work.'] });
@@ -29,13 +30,14 @@ export function answerDialog(call: PageCall, accept: boolean, text: string | und
     tab.dialogs.answer(false);
     return Promise.resolve({ notes: ['Nothing was sent, and the page stays.'] });
   }
-  const leave = leaves ? wayOut(tab) : undefined;
-  // A dialog that came up while the page was loading has held the rest of it back.
-  const wasLoading = !leaves && !dialog.navigates && tab.lost;
+  const retryNavigation = isLeavePage ? wayOut(tab) : undefined;
+  // A dialog that opened during loading has paused the rest of the load.
+  const wasLoading = !isLeavePage && !dialog.navigates && tab.lost;
   const answer = async (): Promise<void> => {
     tab.dialogs.answer(accept, text);
-    await leave?.();
-    if (leaves || (accept && dialog.navigates)) await call.until(() => tab.navigation.journey.starts > 0, START_MS);
+    await retryNavigation?.();
+    if (isLeavePage || (accept && dialog.navigates))
+      await call.until(() => tab.navigation.journey.starts > 0, NAVIGATION_START_MS);
     if (wasLoading)
       Object.assign(tab.navigation.journey, {
         starts: 1,
@@ -44,14 +46,14 @@ export function answerDialog(call: PageCall, accept: boolean, text: string | und
         named: [tab.navigation.documentUrl],
       });
   };
-  return carryOut(call, dialog.cause?.before ?? NO_BASELINE, {
+  return runAction(call, dialog.cause?.before ?? NO_BASELINE, {
     async ready() {
       if (tab.dialogs.open !== dialog)
         throw new Failure('no_dialog', 'That dialog has closed. web_read shows the page.');
     },
-    deed: () => ({
+    describe: () => ({
       did: accept ? 'Accepted a dialog' : 'Dismissed a dialog',
-      goesOn: accept,
+      continuesDialog: accept,
       values: text === undefined ? [] : [text],
       ...(accept &&
         dialog.type === 'confirm' && {
@@ -66,9 +68,11 @@ export function answerDialog(call: PageCall, accept: boolean, text: string | und
   });
 }
 
-/** Chromium would put this question itself, in a box that Electron never shows, and wait. */
+/**
+ * Opens Perch's own "Send the form again?" dialog. Chromium's would never be shown by Electron, and would wait forever.
+ */
 export async function askToPostAgain({ tab }: PageCall): Promise<never> {
-  // Unlike Electron's reload, the debugger's does not ask.
+  // Unlike Electron's reload, the debugger's does not prompt.
   const reload = (): void => void tab.cdp.send('Page.reload', {}).catch(ignore);
   tab.dialogs.hold({
     type: 'confirm',
@@ -84,7 +88,7 @@ export async function askToPostAgain({ tab }: PageCall): Promise<never> {
   );
 }
 
-/** Does again what a leave-page dialog stopped, with the guard lifted. */
+/** Returns a function that repeats the navigation that a leave-page dialog stopped, this time without the dialog. */
 export function wayOut(tab: Tab): () => Promise<void> {
   const { navigation, frames, cdp, dialogs } = tab;
   const {
@@ -93,17 +97,11 @@ export function wayOut(tab: Tab): () => Promise<void> {
   } = navigation;
   const url = requested?.url ?? navigation.journey.trail[0];
   return async () => {
-    // Until the page's refusal has reached the browser, it would cancel the new attempt too.
-    await within(START_MS, cdp.send('Runtime.evaluate', { expression: '0' }).catch(ignore));
+    // Wait for the page's cancellation to reach the browser process, or it would cancel the new attempt too.
+    await within(NAVIGATION_START_MS, cdp.send('Runtime.evaluate', { expression: '0' }).catch(ignore));
     dialogs.mayLeave = true;
-    if (requested?.posts && frames.main) {
-      cdp
-        .send('Runtime.callFunctionOn', {
-          uniqueContextId: frames.main.uniqueContextId,
-          functionDeclaration: '() => perch.resubmit()',
-        })
-        .catch(ignore);
-    } else if (start && !requested) start();
+    if (requested?.posts && frames.main) notifyFrames(tab, [frames.main], 'resubmit()');
+    else if (start && !requested) start();
     else
       cdp
         .send('Page.navigate', { url: url ?? tab.url, referrer: new URL('/', tab.url).href, transitionType: 'link' })

@@ -1,4 +1,7 @@
-/** The question before an input that commits. The ledger asks about the writes that such a yes does not cover. */
+/**
+ * Asks the person's permission before input that may commit a change. Writes that the answer does not cover are held
+ * and asked about separately, by the ledger.
+ */
 import type { Change, Rule } from '#app/contract/confirmations.ts';
 import type { Commitment, Trigger } from '#app/contract/page-acting.ts';
 import type { Preview } from '#app/interfaces/browser.ts';
@@ -17,25 +20,29 @@ import type { Target } from '../tab/refs.ts';
 
 const PICTURE_MS = 3000;
 
-export interface Deed {
-  /** For the record, before the control's name: "Clicked", "Typed in". */
+export interface ActionDescription {
+  /** The verb for the call log, which goes before the control's name: "Clicked", "Typed in". */
   did: string;
   target?: Target;
-  /** What it types, chooses or uploads. */
+  /** What the action types, selects or uploads. */
   values?: string[];
   uploads?: true;
-  /** It accepts a dialog, and so is part of the action that raised that. */
-  goesOn?: boolean;
-  /** Set where the action commits whatever its target. Without `always`, it can be allowed only once. */
+  isHover?: true;
+  /** The action accepts a dialog, and so inherits the permission of the action that opened it. */
+  continuesDialog?: boolean;
+  /**
+   * Set if the action needs permission whatever its target. `always` is part of the text of an "always allow" rule;
+   * without it, the action can only be allowed once.
+   */
   asks?: Pick<Change, 'deed' | 'facts'> & { always?: string };
 }
 
-function named({ role, name }: { role: string; name: string }): string {
+function controlLabel({ role, name }: { role: string; name: string }): string {
   const isField = /box$|^(select|password|number)$/.test(role) && role !== 'checkbox';
   return [isField && name ? '' : role, name && `"${name.replaceAll('"', "'")}"`].filter(Boolean).join(' ');
 }
 
-function placeOf({ tab }: PageCall): { site: string; page: string } {
+function pageLocation({ tab }: PageCall): { site: string; page: string } {
   const url = URL.parse(tab.url);
   return { site: url?.origin ?? '', page: withoutIds(url?.pathname ?? '') };
 }
@@ -44,19 +51,23 @@ async function pictureOf(call: PageCall, target: Target | undefined): Promise<Ch
   return call.tab.obstacle ? undefined : within(PICTURE_MS, snapshot(call, target).catch(ignore));
 }
 
-/** Notes what the action is, and asks if it always commits. False if the page changed meanwhile, so that all starts again. */
-export async function announce(
+/**
+ * Records the action's description, and asks permission if this kind of action always needs it. Returns false if the
+ * page changed while the person was deciding, in which case the action must start again.
+ */
+export async function describeAndAsk(
   call: PageCall,
   action: Action,
-  { did, target, values, uploads, asks, goesOn }: Deed,
+  { did, target, values, uploads, asks, continuesDialog, isHover }: ActionDescription,
 ): Promise<boolean> {
   const { tab, scope } = call;
   const confirms = action.person?.confirms;
   action.did = action.gesture = did.replace(/ (in|to|over)$/, '');
-  // Not awaited unless it is needed: a frame answers in turn, and so before the input changes anything.
+  // Awaited only if needed. A frame answers in order, so this is answered before the input changes anything.
   const described = Promise.resolve(target && call.ask(target.frame, 'describeControl', target.id).catch(ignore)).then(
     (control) => {
-      if (control && named(control)) action.did = action.gesture = tab.secrets.cutFromText(`${did} ${named(control)}`);
+      if (control && controlLabel(control))
+        action.did = action.gesture = tab.secrets.cutFromText(`${did} ${controlLabel(control)}`);
       return control;
     },
   );
@@ -69,40 +80,42 @@ export async function announce(
   if (uploads) action.files.push(...entered.map(({ value }) => ({ page: tab.url, name: value })));
   if (!confirms) return true;
 
-  const cause = goesOn ? tab.dialogs.open?.cause : undefined;
+  const cause = continuesDialog ? tab.dialogs.open?.cause : undefined;
   if (cause) Object.assign(action, { yes: cause.yes, gesture: cause.gesture, controlRule: cause.controlRule });
-  const question = asks ?? (tab.sockets.hasUnheld && target ? unheldInput(did, entered) : undefined);
+  const question = asks ?? (tab.sockets.hasUnheld && target && !isHover ? unheldSocketQuestion(entered) : undefined);
   if (!question || action.yes) return true;
   const state = (): unknown[] => [tab.url, tab.frames.main, tab.dialogs.open];
   const before = state();
-  const name = control ? named(control) : '';
+  const name = control ? controlLabel(control) : '';
   const former = `${question.deed} ${name}`.trim();
-  const text = question.always === undefined ? '' : `${former} ${question.always} on ${placeOf(call).page}`;
+  const text = question.always === undefined ? '' : `${former} ${question.always} on ${pageLocation(call).page}`;
   const rules = [{ text: text.replace(/ +/g, ' '), former }];
-  const yes = await ask(call, action, { ...question, ...(name && { control: name }), sends: [], rules });
+  const yes = await askPerson(call, action, { ...question, ...(name && { control: name }), sends: [], rules });
   if (!state().every((each, index) => each === before[index])) return false;
   action.yes = yes;
   return true;
 }
 
-function unheldInput(did: string, entered: Action['entered']): Deed['asks'] {
+/** The question for a page with a socket whose messages Perch cannot hold, where any input might send something. */
+function unheldSocketQuestion(entered: Action['entered']): ActionDescription['asks'] {
   const facts = entered.map(({ value = '', secret }) => ({ name: 'Text', value: secret ? MASK : value }));
   const why = { name: 'Note', value: 'This page sends in a way that Perch cannot hold, so you are asked first' };
-  return did.startsWith('Hovered') ? undefined : { deed: 'use', facts: [...facts, why], always: '' };
+  return { deed: 'use', facts: [...facts, why], always: '' };
 }
 
 /**
- * Before a click or a key that may commit. `find` gives the element, or only the frame that has the focus. It is
- * called again after an answer, which holds only if all is as it was shown.
+ * Asks permission before a click or key that may commit a change. `find` returns the element, or just the focused
+ * frame. It is called again after the person answers, because the answer holds only if the page is still as it was
+ * shown.
  */
-export async function askBefore(
+export async function askIfCommitting(
   call: PageCall,
   action: Action,
   trigger: Trigger,
   find: (again: boolean) => Promise<{ frame: Frame; id?: number }>,
 ): Promise<void> {
   let shown: { state: string; yes?: Yes } | undefined;
-  // A recipe knows an operation by its button too, whether or not the person is asked.
+  // The form is recorded even when nobody is asked, since recipes identify an operation by its button too.
   for (const confirms = action.person?.confirms; !action.yes;) {
     const { frame, id = null } = await find(shown !== undefined);
     if (!confirms)
@@ -117,35 +130,37 @@ export async function askBefore(
     if (state === shown?.state) return void (action.yes = shown.yes);
     if (!shown && !commits(commitment)) return;
     if (trigger !== 'click' || shown) action.picture = await pictureOf(call, { frame, id: commitment.id });
-    const { operation, ...change } = changeBy(call, trigger, commitment, action);
-    const yes = await ask(call, action, change, operation);
+    const { operation, ...change } = describeChange(call, trigger, commitment, action);
+    const yes = await askPerson(call, action, change, operation);
     if (!yes) return;
-    // A choice may be known to the page by another value than the one that is shown for it.
+    // An option's submitted value may differ from its label, so the approval covers both.
     const values = commitment.fields.map(({ value, shown }) => (shown === undefined ? '' : value));
     shown = { state, yes: { ...yes, shown: [yes.shown, ...values].join('\n') } };
   }
 }
 
-function noteForm(action: Action, form: Commitment['form'] | null): void {
+/** Records which form an action posts. */
+export function noteForm(action: Action, form: Commitment['form'] | null | undefined): void {
   if (form?.posts) action.form = { address: form.address.replace(/[?#].*/s, ''), button: form.button };
 }
 
 function factsOf({ row, selected, fields }: Commitment, { files }: Pick<Action, 'files'>): Change['facts'] {
-  // A page often uploads a file at once, and later sends only its id.
+  // Pages often upload a file at once and later submit only its id, so list the files that no field mentions.
   const given = files.map(({ name }) => name).filter((name) => !fields.some(({ value }) => value?.includes(name)));
   const facts = { 'In the row': row, Selected: selected, 'Files given': [...new Set(given)].join(', ') };
   return Object.entries(facts).flatMap(([name, value]) => (value ? { name, value } : []));
 }
 
-function changeBy(
+/** Builds the question for the person: what the control would send, and the rule that would always allow it. */
+function describeChange(
   call: PageCall,
   trigger: Trigger,
   commitment: Commitment,
   action: Pick<Action, 'files'> = { files: [] },
 ): Omit<Change, 'site'> & { operation?: string } {
   const { role, name, form, link, fields } = commitment;
-  const { site, page } = placeOf(call);
-  const control = name ? named({ role, name }) : '';
+  const { site, page } = pageLocation(call);
+  const control = name ? controlLabel({ role, name }) : '';
   const url = URL.parse(form?.address ?? link ?? '');
   const method = form?.posts ? 'POST' : 'GET';
   const data = form ? fields.flatMap(({ name, value }) => (name && value !== undefined ? { name, value } : [])) : [];
@@ -162,7 +177,7 @@ function changeBy(
   };
 }
 
-/** An app that must ask before each call has had this very question put already. */
+/** Whether the person has just approved this very change, as happens when an app must ask before each call. */
 function wasJustAllowed({ scope: { allowedOnce } }: PageCall, { site, control, facts, sends }: Change): boolean {
   const showed = ({ value }: Change['facts'][number]): boolean =>
     allowedOnce?.facts.some((each) => each.value === value) ?? false;
@@ -174,8 +189,11 @@ function wasJustAllowed({ scope: { allowedOnce } }: PageCall, { site, control, f
   );
 }
 
-/** Gives `undefined` where a rule spares the question. The writes that follow are then judged by the rules alone. */
-async function ask(
+/**
+ * Asks the person, and throws if they refuse. Returns `undefined` if a saved rule already allows the change; the writes
+ * that follow are then checked against the rules alone.
+ */
+async function askPerson(
   call: PageCall,
   action: Action,
   change: Omit<Change, 'site'>,
@@ -183,7 +201,7 @@ async function ask(
 ): Promise<Yes | undefined> {
   const { person } = action;
   const { secrets } = call.tab;
-  const { site } = placeOf(call);
+  const { site } = pageLocation(call);
   const rules = change.rules.map((rule): Rule => ({ ...rule, text: clip(secrets.cut(rule.text), 1200) }));
   action.controlRule = rules[0]?.text;
   if (!person || rules.every((rule) => person.allows(site, rule))) return undefined;
@@ -207,10 +225,13 @@ async function ask(
   }
 }
 
-/** The page and the control that a call would work on, for an app that must ask before each call. It gives no input. */
+/**
+ * Describes the page and control that a call would act on, without sending input. For apps that must ask before each
+ * call.
+ */
 export async function preview(call: PageCall, selector: string | undefined, isKnownToSend = false): Promise<Preview> {
   const { tab } = call;
-  const { site } = placeOf(call);
+  const { site } = pageLocation(call);
   const dialog = tab.dialogs.open;
   if (dialog)
     return { site, facts: safeFacts([{ name: 'The page asks', value: dialog.message }], tab.secrets), sends: [] };
@@ -219,11 +240,11 @@ export async function preview(call: PageCall, selector: string | undefined, isKn
   const control = target && (await call.ask(target.frame, 'describeControl', target.id));
   const commitment = target && (await call.ask(target.frame, 'commitment', target.id, 'click'));
   if (!control || !commitment) return { site, facts: [], sends: [], picture };
-  const { facts, sends } = changeBy(call, 'click', commitment);
+  const { facts, sends } = describeChange(call, 'click', commitment);
   return {
     site,
     picture,
-    control: tab.secrets.cut(named(control)),
+    control: tab.secrets.cut(controlLabel(control)),
     secret: control.secret,
     facts: safeFacts(facts, tab.secrets),
     sends: isKnownToSend || commits(commitment) ? sends : [],

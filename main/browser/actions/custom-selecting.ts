@@ -1,4 +1,4 @@
-/** Brings a dropdown that the page draws itself to exactly the values wanted, and confirms that once it has closed. */
+/** Selects exactly the wanted values in a custom (not `<select>`) dropdown, and verifies them once it has closed. */
 import type { Chip, Choice, Dropdown } from '#app/contract/page-acting.ts';
 import { choicesNamed, pick, showsLabel } from '#app/input/choices.ts';
 import { Failure } from '#app/base/failure.ts';
@@ -6,94 +6,95 @@ import { parseModifier } from '#app/input/keys.ts';
 import { quote } from '#app/base/text.ts';
 import { fold } from '#app/input/typed-value.ts';
 import { label } from '../reading/targets.ts';
-import { PLAIN, type Press } from './input.ts';
+import { PLAIN_CLICK, type Press } from './input.ts';
 import type { Menu } from './menu.ts';
 
 const MAX_REMOVALS = 100;
+const TOGGLE_CLICK: Press = { ...PLAIN_CLICK, modifiers: [parseModifier('Mod')] };
 
 interface Picked {
   label: string;
   value: string;
 }
 
-interface Progress {
+interface Selection {
   wanted: Picked[];
-  /** Every label that the list has offered. */
+  /** Every label seen in the list so far. */
   offered: Set<string>;
   multiple: boolean;
-  /** Whether text in its field can be a choice, and not only what was typed to search. */
-  fieldCounts: boolean;
+  /** Whether the text in the dropdown's field is a selected value, and not just left over from searching. */
+  fieldShowsValue: boolean;
 }
 
 export async function selectCustom(menu: Menu, values: string[]): Promise<void> {
-  const progress: Progress = { wanted: [], offered: new Set(), multiple: values.length > 1, fieldCounts: true };
-  const { choices, shows, typed, multiple, confirmId: asksFirst } = await menu.open();
+  const selection: Selection = { wanted: [], offered: new Set(), multiple: values.length > 1, fieldShowsValue: true };
+  const { choices, shows, typed, multiple, confirmId: okButtonId } = await menu.open();
   const showsChoice = choices.some(({ label, selected }) => selected || showsLabel([...shows, typed], label, []));
   const isCommands =
-    choices.length > 0 && choices.every(({ isCommand }) => isCommand) && !showsChoice && !multiple && !asksFirst;
+    choices.length > 0 && choices.every(({ isCommand }) => isCommand) && !showsChoice && !multiple && !okButtonId;
   if (isCommands && values.length > 1)
     throw new Failure('invalid_arguments', `${label(menu.selector)} is a menu of commands. Give one value.`);
-  for (const value of values) await choose(menu, value, progress);
+  for (const value of values) await choose(menu, value, selection);
   if (isCommands) {
-    // A command may have opened something, which closing the menu could close instead.
+    // The command may have opened something else, which Escape would close instead of the menu.
     await menu.closesByItself();
-    if (!showsLabel((await menu.look())?.shows ?? [], progress.wanted[0]?.label ?? '', progress.offered))
-      menu.action.note('That is a menu of commands: the item was clicked, and shows as no choice.');
+    if (!showsLabel((await menu.state())?.shows ?? [], selection.wanted[0]?.label ?? '', selection.offered))
+      menu.context.note('That is a menu of commands: the item was clicked, and shows as no choice.');
     return;
   }
-  if (progress.multiple) await dropOthers(menu, progress);
-  const { confirmId } = (await menu.look()) ?? {};
+  if (selection.multiple) await deselectOthers(menu, selection);
+  const { confirmId } = (await menu.state()) ?? {};
   if (confirmId !== undefined) await menu.click(confirmId, 'its OK button');
   await menu.close();
-  await confirm(menu, progress);
+  await verify(menu, selection);
 }
 
-async function choose(menu: Menu, value: string, progress: Progress): Promise<void> {
-  const { wanted } = progress;
+async function choose(menu: Menu, value: string, selection: Selection): Promise<void> {
+  const { wanted } = selection;
   const opened = await menu.open();
-  progress.multiple ||= opened.multiple;
-  // Some lists leave out what is chosen already.
-  const held = opened.shows.find((piece) => fold(piece) === fold(value));
+  selection.multiple ||= opened.multiple;
+  // Some lists hide the options that are already selected, and show them only as chips.
+  const shown = opened.shows.find((piece) => fold(piece) === fold(value));
   if (
-    held &&
+    shown &&
     choicesNamed(value, opened.choices, true).length === 0 &&
-    (await chipsOf(menu, held)).some((chip) => chip.label === held && chip.removerId !== undefined)
+    (await chipsOf(menu, shown)).some((chip) => chip.label === shown && chip.removerId !== undefined)
   ) {
-    progress.multiple = true;
-    return void wanted.push({ label: held, value: '' });
+    selection.multiple = true;
+    return void wanted.push({ label: shown, value: '' });
   }
-  const choice = await find(menu, value, progress);
-  const before = await menu.look();
-  // Clicking a chosen option may take it out again.
+  const choice = await findOption(menu, value, selection);
+  const before = await menu.state();
+  // Clicking a selected option may deselect it.
   const isChosen =
     choice.selected &&
-    (progress.multiple || before?.alwaysOpen || showsLabel(before?.shows ?? [], choice.label, progress.offered));
+    (selection.multiple || before?.alwaysOpen || showsLabel(before?.shows ?? [], choice.label, selection.offered));
   const earlier = before?.choices.filter((each) => each.selected && isAmong(each, wanted)) ?? [];
   wanted.push(choice);
   if (isChosen) return;
   await clickChoice(menu, choice);
-  let after = await menu.look();
+  let after = await menu.state();
   if (after?.multiple) {
-    // In a list like a file manager's, a plain click takes the place of what was chosen.
-    for (const lost of after.choices.filter((each) => !each.selected && isAmong(each, earlier)))
-      await clickChoice(menu, lost, { ...PLAIN, modifiers: [parseModifier('Mod')] });
-    after = await menu.look();
+    // In lists like a file manager's, a plain click replaces the selection, so add the earlier ones back.
+    for (const deselected of after.choices.filter((each) => !each.selected && isAmong(each, earlier)))
+      await clickChoice(menu, deselected, TOGGLE_CLICK);
+    after = await menu.state();
   }
-  progress.multiple ||= after?.multiple ?? false;
+  selection.multiple ||= after?.multiple ?? false;
   if (after?.typed && after.typed === before?.typed)
-    progress.fieldCounts = fold(after.typed) !== fold(menu.query) && (await menu.closesByItself());
+    selection.fieldShowsValue = fold(after.typed) !== fold(menu.query) && (await menu.closesByItself());
 }
 
-function isAmong({ label }: Picked, some: Picked[]): boolean {
+function isAmong({ label }: { label: string }, some: Picked[]): boolean {
   return some.some((each) => each.label === label);
 }
 
-function clickChoice(menu: Menu, { id, label }: Choice, press: Press = PLAIN): Promise<void> {
+function clickChoice(menu: Menu, { id, label }: Choice, press: Press = PLAIN_CLICK): Promise<void> {
   return menu.click(id, `text=${label}`, press);
 }
 
-/** The option, drawn and ready to be clicked. */
-async function find(menu: Menu, value: string, { offered }: Progress): Promise<Choice> {
+/** Finds the option by searching or scrolling, and leaves it rendered and ready to click. */
+async function findOption(menu: Menu, value: string, { offered }: Selection): Promise<Choice> {
   const name = label(menu.selector);
   const seen = new Map<string, Choice>();
   const has = (choices: Choice[], loosely: boolean): boolean => {
@@ -103,7 +104,7 @@ async function find(menu: Menu, value: string, { offered }: Progress): Promise<C
   const { choices: first, searchId } = await menu.open();
   if (has(first, false)) return pick(name, value, first, false);
   if (searchId !== undefined) {
-    // Short of the whole label, so that the field shows by changing that the choice was taken.
+    // Type less than the whole label, so that a change in the field proves that the option was taken.
     const letters = Array.from(value.trim());
     for (const query of letters.length > 1 ? [letters.slice(0, -1), letters] : [letters]) {
       const found = await menu.search(searchId, query.join('').trimEnd(), (choices) => has(choices, true));
@@ -129,15 +130,15 @@ async function find(menu: Menu, value: string, { offered }: Progress): Promise<C
   }
 }
 
+/** The chips (tags for selected values) that look like the one with this label. */
 function chipsOf(menu: Menu, like: string): Promise<Chip[]> {
-  return menu.action.input.call.ask(menu.frame, 'chipsLike', like);
+  return menu.call.ask(menu.frame, 'chipsLike', like);
 }
 
-async function dropOthers(menu: Menu, { wanted }: Progress): Promise<void> {
-  if ((await menu.look())?.kind !== 'custom') return;
+async function deselectOthers(menu: Menu, { wanted }: Selection): Promise<void> {
+  if ((await menu.state())?.kind !== 'custom') return;
   const tried = new Set<string>();
-  const isOther = (each: { label: string }): boolean =>
-    !wanted.some(({ label }) => label === each.label) && !tried.has(each.label);
+  const isOther = (each: { label: string }): boolean => !isAmong(each, wanted) && !tried.has(each.label);
   const chips = await chipsOf(menu, wanted[0]?.label ?? '');
   if (showsExactly(chips, wanted)) return;
   const { searchId, typed } = await menu.open();
@@ -150,7 +151,7 @@ async function dropOthers(menu: Menu, { wanted }: Progress): Promise<void> {
       const other = choices.find((each) => each.selected && isOther(each));
       if (!other) break;
       tried.add(other.label);
-      await clickChoice(menu, other, { ...PLAIN, modifiers: [parseModifier('Mod')] });
+      await clickChoice(menu, other, TOGGLE_CLICK);
     }
   }
   while (tried.size < MAX_REMOVALS) {
@@ -166,15 +167,15 @@ async function dropOthers(menu: Menu, { wanted }: Progress): Promise<void> {
 function showsExactly(chips: Chip[], wanted: Picked[]): boolean {
   return (
     chips.length === new Set(wanted.map(({ label }) => label)).size &&
-    chips.every((chip) => chip.removerId !== undefined && wanted.some(({ label }) => label === chip.label))
+    chips.every((chip) => chip.removerId !== undefined && isAmong(chip, wanted))
   );
 }
 
-async function confirm(menu: Menu, progress: Progress): Promise<void> {
-  const { wanted, offered, multiple, fieldCounts } = progress;
-  const closed = await menu.look();
-  if (!closed || (closed.kind === 'gone' && menu.hasMovedOn)) return;
-  const pieces = [...closed.shows, ...(fieldCounts ? [closed.typed] : [])];
+async function verify(menu: Menu, selection: Selection): Promise<void> {
+  const { wanted, offered, multiple, fieldShowsValue } = selection;
+  const closed = await menu.state();
+  if (!closed || (closed.kind === 'gone' && menu.hasNavigated)) return;
+  const pieces = [...closed.shows, ...(fieldShowsValue ? [closed.typed] : [])];
   const isShown = ({ label, value }: Picked): boolean =>
     showsLabel(pieces, label, offered) || (value !== '' && pieces.includes(value));
   const chips = closed.kind === 'gone' ? [] : await chipsOf(menu, wanted[0]?.label ?? '');
@@ -182,19 +183,17 @@ async function confirm(menu: Menu, progress: Progress): Promise<void> {
   const isExact =
     hasChips && (multiple || chips.length > 1) ? showsExactly(chips, wanted) : !multiple || closed.kind === 'gone';
   if (wanted.every(isShown) && isExact) return;
-  // A list that tells of no other choice but shows several has turned out to take several.
+  // The list did not declare itself multi-select, but shows several chips, so treat it as one.
   if (!multiple && hasChips && chips.length > 1) {
-    progress.multiple = true;
-    await dropOthers(menu, progress);
+    selection.multiple = true;
+    await deselectOthers(menu, selection);
     await menu.close();
-    return confirm(menu, progress);
+    return verify(menu, selection);
   }
   const chosen = closed.kind === 'custom' ? await chosenInList(menu, closed) : [];
-  const strays = chips.filter(
-    (chip) => chip.removerId !== undefined && !wanted.some(({ label }) => label === chip.label),
-  );
+  const unwanted = chips.filter((chip) => chip.removerId !== undefined && !isAmong(chip, wanted));
   if (
-    strays.length === 0 &&
+    unwanted.length === 0 &&
     chosen.length > 0 &&
     chosen.every((each) => isAmong(each, wanted)) &&
     wanted.every((each) => isAmong(each, chosen))
@@ -207,7 +206,7 @@ async function confirm(menu: Menu, progress: Progress): Promise<void> {
   );
 }
 
-/** Opens it once more, for the marks on its options. */
+/** Reopens the list to see which options are marked as selected. */
 async function chosenInList(menu: Menu, { alwaysOpen }: Dropdown): Promise<Choice[]> {
   const chosen = new Map<string, Choice>();
   await menu.open();

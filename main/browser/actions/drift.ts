@@ -1,13 +1,17 @@
-/** Keeps a field from being sent with another meaning than was typed, as when a page clamps it on losing the focus. */
+/** Stops a form from being submitted with a value other than the one typed, as when a page clamps a field on blur. */
 import { Failure } from '#app/base/failure.ts';
 import { quote } from '#app/base/text.ts';
 import { compareTyped } from '#app/input/typed-value.ts';
+import { askUnlessLeaving } from '../reading/frame-calls.ts';
 import type { Frame } from '../tab/frames.ts';
 import type { PageCall } from '../tab/page-call.ts';
 
-/** Fails once for each such change. Says whether the control, or else the focus, would send anything that was typed. */
+/**
+ * Throws if the page has changed a typed value, but only once per change, so that a retry submits it. Returns whether
+ * the control (or, without `id`, the focused element) would submit anything that was typed.
+ */
 export async function requireAsTyped(call: PageCall, { frame, id }: { frame: Frame; id?: number }): Promise<boolean> {
-  const drifts = await call.unlessLeaving(call.ask(frame, 'driftBefore', id ?? null), Infinity);
+  const drifts = await askUnlessLeaving(call, frame, 'driftBefore', id ?? null);
   const changed = (drifts ?? [])
     .filter(({ field, typed, held }) => compareTyped(field.kind, typed, held, field.decimalMark) === 'different')
     .map(({ field, ref, name, typed, held }) => {

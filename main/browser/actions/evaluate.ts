@@ -1,3 +1,4 @@
+/** `web_evaluate`: runs the caller's script in the page, and returns its value as JSON. */
 import type { Protocol } from 'devtools-protocol';
 import { LIMITS } from '#app/contract/limits.ts';
 import type { Effects } from '#app/interfaces/page-actor.ts';
@@ -14,7 +15,7 @@ export async function evaluate(call: PageCall, js: string): Promise<Effects & { 
   let value: unknown = null;
   const { changes, ...effects } = await act(call, {
     ready: () => expressionOf(call, js),
-    deed: () => ({ did: 'Ran a script', asks: { deed: 'run a script', facts: [{ name: 'Script', value: js }] } }),
+    describe: () => ({ did: 'Ran a script', asks: { deed: 'run a script', facts: [{ name: 'Script', value: js }] } }),
     send: async (expression, { input, note }) =>
       input.script(expression, async (reply) => {
         const json = await scriptResult(
@@ -30,7 +31,7 @@ export async function evaluate(call: PageCall, js: string): Promise<Effects & { 
   return { value, ...effects, ...(changes !== NOTHING_CHANGED && { changes }) };
 }
 
-/** Waits for a script that has been started. Gives `undefined` if the page left first. */
+/** Waits for a running script, up to the time limit. Returns `undefined` if the page navigated away first. */
 export async function scriptResult<Result>(
   call: PageCall,
   what: string,
@@ -40,10 +41,10 @@ export async function scriptResult<Result>(
   try {
     const ended = await call.patiently(() => within(LIMITS.scriptMs, abortable(ending, call.signal)));
     if (ended) return ended.result;
-    const looped = await call.tab.stopFrozenScript(200);
+    const wasStopped = await call.tab.stopFrozenScript(200);
     throw new Failure(
       'timeout',
-      `${what} ${looped ? 'was still running, and was stopped,' : 'was still waiting on a promise'} after ${LIMITS.scriptMs / 1000} s. Look at the page before you try again.`,
+      `${what} ${wasStopped ? 'was still running, and was stopped,' : 'was still waiting on a promise'} after ${LIMITS.scriptMs / 1000} s. Look at the page before you try again.`,
     );
   } finally {
     ending.catch(ignore);
@@ -51,19 +52,21 @@ export async function scriptResult<Result>(
   }
 }
 
-/** Settles how the script is to be run before any of it runs, since a second try could repeat what the first has done. */
+/**
+ * Decides how to wrap the script before any of it runs, since a second try could repeat the first one's side effects.
+ */
 async function expressionOf(call: PageCall, js: string): Promise<string> {
-  // As a statement, a function with no name is no JavaScript.
-  if (/^\s*(async\s+)?function\s*\(/.test(js)) return `(${bare(js)}\n)`;
+  // An anonymous function is a syntax error as a statement.
+  if (/^\s*(async\s+)?function\s*\(/.test(js)) return `(${withoutSemicolon(js)}\n)`;
   if (!/\breturn\b/.test(js)) return js;
-  // In a block after a `throw`, it is compiled, but neither runs nor declares anything.
+  // In a block after a `throw`, the script is compiled, but neither runs nor declares anything.
   const trial = { expression: `throw 0; { ${js}\n}`, replMode: true, throwOnSideEffect: true };
   const { exceptionDetails } = await call.send('Runtime.evaluate', trial);
   const returnsAtTop = exceptionDetails && describeException(exceptionDetails).includes('Illegal return');
   return returnsAtTop ? `(async () => {${js}\n})()` : js;
 }
 
-function bare(js: string): string {
+function withoutSemicolon(js: string): string {
   return js.trim().replace(/;+$/, '');
 }
 
@@ -77,12 +80,12 @@ async function valueOf(
       throw new Failure('eval_error', `The script threw ${quote(describeException(exceptionDetails), 500)}.`);
     return result;
   };
-  // Not by the call's own signal, which a held write aborts while the script goes on.
-  using steady = new PageCall(call.tab, { signal: call.scope.signal });
+  // Not the call's own signal: a held write aborts that while the script keeps running.
+  using uninterrupted = new PageCall(call.tab, { signal: call.scope.signal });
   let reply = first;
-  if (isOnlyAFunction(bare(js), checked(reply))) {
+  if (isOnlyAFunction(withoutSemicolon(js), checked(reply))) {
     const functionDeclaration = 'function () { return (0, this)(); }';
-    reply = await steady.send('Runtime.callFunctionOn', {
+    reply = await uninterrupted.send('Runtime.callFunctionOn', {
       objectId: reply.result.objectId,
       functionDeclaration,
       awaitPromise: true,
@@ -100,7 +103,10 @@ async function valueOf(
     returnByValue: true,
     awaitPromise: true,
   };
-  const json = checked(await steady.send('Runtime.callFunctionOn', request)).value as { text: unknown; cut: unknown };
+  const json = checked(await uninterrupted.send('Runtime.callFunctionOn', request)).value as {
+    text: unknown;
+    cut: unknown;
+  };
   try {
     const text = String(json.text).slice(0, LIMITS.answerChars);
     if (!json.cut) JSON.parse(text);
@@ -110,13 +116,15 @@ async function valueOf(
   }
 }
 
-/** A script that is nothing but a function was meant to be called. One that names or stores a function was not. */
+/**
+ * Whether the script is just a function expression, and so is meant to be called. One that assigns a function is not.
+ */
 function isOnlyAFunction(js: string, { type, description = '' }: Protocol.Runtime.RemoteObject): boolean {
   if (type !== 'function' || !js.includes(description) || /^class\b/.test(description)) return false;
   return /^[\s();]*$/.test(js.replace(description, '').replace(/\/\/.*|\/\*[^]*?\*\//g, ''));
 }
 
-/** Runs in the page, so it uses nothing outside itself. It stops at the limit, and at a cycle. */
+/** Runs in the page, so it must be self-contained. It stops at the size limit, and marks cycles. */
 async function serialise(this: unknown, maxChars: number): Promise<{ text: string; cut: boolean }> {
   const path: unknown[] = [];
   let text = '';

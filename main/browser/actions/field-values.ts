@@ -6,7 +6,7 @@ import { quote } from '#app/base/text.ts';
 import { numberIn } from '#app/input/typed-value.ts';
 import { label } from '../reading/targets.ts';
 import type { Frame } from '../tab/frames.ts';
-import type { Act } from './action.ts';
+import type { ActionContext } from './action.ts';
 import { Keyboard } from './keyboard.ts';
 
 const FORMATS: Record<string, string> = {
@@ -19,17 +19,22 @@ const FORMATS: Record<string, string> = {
   range: 'a number on its scale',
 };
 const MAX_STEPS = 2000;
-/** How long a widget gets to show that it has taken a key. */
+/** How many animation frames a widget gets to react to a key. */
 const STEP_FRAMES = 4;
-const STEPS_WORTH_A_PAGE = 10;
+const MIN_STEPS_FOR_PAGE_KEY = 10;
 
-export type Entry = Field & { frame: Frame; selector: string };
+/** A located field, with the selector that names it in messages. */
+export type LocatedField = Field & { frame: Frame; selector: string };
 
 /**
- * A date's keys depend on the locale. So the value is set and stepped once, unnoticed, and a real key steps it back:
- * the page sees one trusted change, to the right value.
+ * The keys that enter a date depend on the locale. So the value is set and stepped once with its events hidden from the
+ * page, and then a real key steps it back. The page sees one trusted change, to the right value.
  */
-export async function setValue(keyboard: Keyboard, { frame, id, type, selector }: Entry, value: string): Promise<void> {
+export async function setValue(
+  keyboard: Keyboard,
+  { frame, id, type, selector }: LocatedField,
+  value: string,
+): Promise<void> {
   const { input } = keyboard;
   const preset = async (): Promise<boolean> =>
     (await input.ask(frame, 'presetValue', id, value)).toLowerCase() === value.toLowerCase();
@@ -52,20 +57,25 @@ export async function setValue(keyboard: Keyboard, { frame, id, type, selector }
   await input.ask(frame, 'announce', id, true);
 }
 
-/** Presses arrow keys until the value is the one wanted, by pages while it is far off. */
-export async function stepTo(keyboard: Keyboard, entry: Entry, text: string, action: Act): Promise<void> {
+/** Presses arrow keys until the field has the wanted value, using Page Up and Page Down while it is far off. */
+export async function stepTo(
+  keyboard: Keyboard,
+  field: LocatedField,
+  text: string,
+  context: ActionContext,
+): Promise<void> {
   const { call } = keyboard.input;
-  const name = label(entry.selector);
-  const read = (frames: number): Promise<Stepper | null> => call.ask(entry.frame, 'stepper', frames);
+  const name = label(field.selector);
+  const read = (frames: number): Promise<Stepper | null> => call.ask(field.frame, 'stepper', frames);
   const { now: first = null, min = null, max = null } = (await read(0)) ?? {};
-  const wanted = numberIn(text, entry.decimalMark);
+  const wanted = numberIn(text, field.decimalMark);
   if (wanted === undefined || wanted < (min ?? -Infinity) || wanted > (max ?? Infinity)) {
     const range = `${min === null ? '' : ` from ${min}`}${max === null ? '' : ` up to ${max}`}`;
     throw new Failure('value_mismatch', `${name} takes a number${range}.`);
   }
   let now = first;
-  const isThere = (): boolean => now !== null && Math.abs(now - wanted) < 1e-9 * Math.max(1, Math.abs(wanted));
-  /** How far the key moved it. */
+  const isReached = (): boolean => now !== null && Math.abs(now - wanted) < 1e-9 * Math.max(1, Math.abs(wanted));
+  /** Returns how far the key moved the value. */
   const press = async (key: string): Promise<number> => {
     const before = now;
     await keyboard.press(key);
@@ -73,31 +83,31 @@ export async function stepTo(keyboard: Keyboard, entry: Entry, text: string, act
       now = (await read(Math.min(frames, 1)))?.now ?? null;
     return now === before ? 0 : (now ?? 0) - (before ?? 0) || 1;
   };
-  const left = (): number => wanted - (now ?? 0);
+  const remaining = (): number => wanted - (now ?? 0);
 
-  if (!isThere() && (wanted === min || wanted === max)) await press(wanted === min ? 'Home' : 'End');
+  if (!isReached() && (wanted === min || wanted === max)) await press(wanted === min ? 'Home' : 'End');
   for (const [up, down] of [
     ['ArrowUp', 'ArrowDown'],
     ['ArrowRight', 'ArrowLeft'],
-    // A reversed scale, or one that starts at its end.
+    // For a reversed scale, or one that starts at its end.
     ['ArrowDown', 'ArrowUp'],
     ['ArrowLeft', 'ArrowRight'],
   ] as const) {
-    let page: number | undefined;
-    let turns = 0;
-    for (let steps = 0; !isThere() && steps < MAX_STEPS && turns < 2; steps++) {
-      const way = Math.sign(left());
-      const step = await press(way > 0 ? up : down);
-      if (Math.sign(step) !== way) break;
-      while (page !== 0 && left() * way > (page ?? STEPS_WORTH_A_PAGE * Math.abs(step)))
-        page = Math.max(0, way * (await press(way > 0 ? 'PageUp' : 'PageDown')));
-      if (Math.sign(left()) === -way) turns++;
+    let pageStep: number | undefined;
+    let overshoots = 0;
+    for (let steps = 0; !isReached() && steps < MAX_STEPS && overshoots < 2; steps++) {
+      const direction = Math.sign(remaining());
+      const step = await press(direction > 0 ? up : down);
+      if (Math.sign(step) !== direction) break;
+      while (pageStep !== 0 && remaining() * direction > (pageStep ?? MIN_STEPS_FOR_PAGE_KEY * Math.abs(step)))
+        pageStep = Math.max(0, direction * (await press(direction > 0 ? 'PageUp' : 'PageDown')));
+      if (Math.sign(remaining()) === -direction) overshoots++;
     }
-    if (isThere() || turns > 0) break;
+    if (isReached() || overshoots > 0) break;
   }
-  await action.waitForEffects();
+  await context.waitForEffects();
   now = (await read(0))?.now ?? null;
-  if (isThere()) return;
+  if (isReached()) return;
   const why =
     now === first
       ? 'its arrow keys do not get it there. web_drag may'
@@ -105,19 +115,23 @@ export async function stepTo(keyboard: Keyboard, entry: Entry, text: string, act
   throw new Failure('value_mismatch', `${name} is at ${now ?? 'no value'}, not ${wanted}: ${why}.`);
 }
 
-function holds({ now, text }: Stepper, piece: string): boolean {
+function partMatches({ now, text }: Stepper, piece: string): boolean {
   if (piece === '') return now === null;
   return /^\d+$/.test(piece)
     ? (now ?? Number(text)) === Number(piece)
     : text.toLowerCase().startsWith(piece.toLowerCase());
 }
 
-/** Gives the keyboard of the last part. */
-export async function typeParts(entry: Entry, text: string, action: Act): Promise<Keyboard | undefined> {
-  const { input } = action;
-  const { frame, id, selector } = entry;
-  const look = (): Promise<Stepper[]> => input.call.ask(frame, 'parts', id);
-  const first = await look();
+/** Fills a field made of parts, such as day, month and year. Returns the keyboard of the last part typed. */
+export async function typeParts(
+  field: LocatedField,
+  text: string,
+  context: ActionContext,
+): Promise<Keyboard | undefined> {
+  const { input } = context;
+  const { frame, id, selector } = field;
+  const readParts = (): Promise<Stepper[]> => input.call.ask(frame, 'parts', id);
+  const first = await readParts();
   const pieces = piecesForParts(text, first);
   if (!pieces) {
     const names = first.map(({ name, text }) => name || text).join(', ');
@@ -127,11 +141,11 @@ export async function typeParts(entry: Entry, text: string, action: Act): Promis
     );
   }
   let keyboard: Keyboard | undefined;
-  // A day is cut to fit the old month, so what is wrong after one round is typed again.
+  // A widget clamps the day to the old month's length, so a second round retypes any part that is wrong.
   for (let round = 0; round < 2; round++) {
     for (const [index, piece] of pieces.entries()) {
-      const part = (await look())[index];
-      if (!part || (keyboard && holds(part, piece))) continue;
+      const part = (await readParts())[index];
+      if (!part || (keyboard && partMatches(part, piece))) continue;
       keyboard = await Keyboard.on(input, { frame, id: part.id }, selector, true);
       for (const key of piece === '' ? ['Backspace'] : /^\d+$/.test(piece) ? piece : piece.slice(0, 1)) {
         await keyboard.press(key);
@@ -139,9 +153,10 @@ export async function typeParts(entry: Entry, text: string, action: Act): Promis
       }
     }
   }
-  await action.waitForEffects();
-  const parts = await look();
-  if (parts.length === pieces.length && parts.every((part, index) => holds(part, pieces[index] ?? ''))) return keyboard;
-  const shown = entry.secret ? 'something else' : quote(parts.map((part) => part.text).join(' '));
+  await context.waitForEffects();
+  const parts = await readParts();
+  if (parts.length === pieces.length && parts.every((part, index) => partMatches(part, pieces[index] ?? '')))
+    return keyboard;
+  const shown = field.secret ? 'something else' : quote(parts.map((part) => part.text).join(' '));
   throw new Failure('value_mismatch', `${label(selector)} holds ${shown} instead. Check the values that it allows.`);
 }

@@ -8,11 +8,12 @@ import { parseKeys, type KeyPress, type Modifier } from '#app/input/keys.ts';
 import { ignore, within } from '#app/base/async.ts';
 import type { InputKind } from '#app/writes/receipt.ts';
 import type { Action } from '#app/writes/action.ts';
+import { askFrames, focusedFrame } from '../reading/frame-calls.ts';
 import type { InputMethod, Method, Params, Reply } from '../tab/cdp.ts';
 import type { Frame } from '../tab/frames.ts';
 import { unlessGone, type PageCall } from '../tab/page-call.ts';
-import { explainIdleKey, focusedFrame } from './clipboard.ts';
-import { askBefore } from './consent.ts';
+import { explainUnusedKey } from './clipboard.ts';
+import { askIfCommitting } from './consent.ts';
 
 export const SCRIPT_GROUP = 'perch-script';
 const MODIFIER_BITS: Record<Modifier, number> = { Alt: 1, Control: 2, Meta: 4, Shift: 8 };
@@ -21,7 +22,7 @@ const BUTTON_BITS = { left: 1, right: 2, middle: 4 };
 type PageInputApi = ActingInputApi & TransferInputApi;
 
 export type Press = Omit<Click, 'target' | 'checked'>;
-export const PLAIN: Press = { button: 'left', count: 1, modifiers: [] };
+export const PLAIN_CLICK: Press = { button: 'left', count: 1, modifiers: [] };
 
 function bitsOf(modifiers: Modifier[]): number {
   return modifiers.reduce((bits, modifier) => bits | MODIFIER_BITS[modifier], 0);
@@ -30,16 +31,16 @@ function bitsOf(modifiers: Modifier[]): number {
 const GIVE = Symbol('give');
 
 /**
- * Input that cannot be taken back: the Enter that submits, a script, a dialog's answer, a file. A tool's `send` returns
- * one at most, and only the runner can give it, so none goes twice.
+ * Irreversible input: the Enter that submits, a script, a dialog's answer, a file. An action's `send` returns at most
+ * one, and only `runAction` can send it, so it is never sent twice.
  */
 export interface Commit {
   [GIVE](): Promise<void>;
 }
 
 /**
- * The only way to give a page input, and the only place that counts it. An action gets one once its target is ready.
- * Every frame withholds presses and keys until it is told to expect them, or to admit all.
+ * The only way to send input to a page, and the only place that counts it. An action gets one once its target is ready.
+ * During an action, each frame blocks presses and keys unless it was told to expect them, or `admitAll` was called.
  */
 export class Input {
   readonly call: PageCall;
@@ -51,31 +52,34 @@ export class Input {
     this.action = action;
   }
 
-  /** For the runner of actions alone. */
+  /** Sends a `Commit`. Only `runAction` calls this. */
   static async give(commit: Commit | void): Promise<void> {
     await commit?.[GIVE]();
   }
 
-  /** `confirm` gets what `give` comes to, and fails unless the page took it. */
+  /** Wraps irreversible input. `verify` gets the result of `give`, and must throw unless the page accepted it. */
   commit<Result>(
     kind: InputKind | undefined,
     give: () => Promise<Result>,
-    confirm: (result: Promise<Result>) => Promise<unknown>,
+    verify: (result: Promise<Result>) => Promise<unknown>,
   ): Commit {
     return {
       [GIVE]: async () => {
         this.hasCommitted = true;
         if (kind) this.#count(kind);
-        await confirm(give());
+        await verify(give());
       },
     };
   }
 
-  /** Runs a script in the page's own world. Waiting for it may be cut short and begun anew; the script goes on. */
-  script(expression: string, confirm: (reply: Promise<Reply<'Runtime.evaluate'>>) => Promise<unknown>): Commit {
-    // As in a console: `await` works at the top, and a `const` may be declared again by the next call.
+  /**
+   * Runs a script in the page's own world. The script keeps running even if the wait for it is interrupted and
+   * restarted.
+   */
+  script(expression: string, verify: (reply: Promise<Reply<'Runtime.evaluate'>>) => Promise<unknown>): Commit {
+    // As in the DevTools console: top-level `await` works, and the next call may redeclare a `const`.
     const params = { expression, replMode: true, awaitPromise: true, objectGroup: SCRIPT_GROUP };
-    return this.commit('script', () => this.call.send('Runtime.evaluate', params), confirm);
+    return this.commit('script', () => this.call.send('Runtime.evaluate', params), verify);
   }
 
   async send<Name extends InputMethod>(method: Name, params: Params<Name>, frame?: Frame): Promise<void> {
@@ -89,6 +93,7 @@ export class Input {
     await this.call.send(method as string as Method, params as never, frame);
   }
 
+  /** Calls a function of Perch's page script that itself gives input, and counts that input. */
   async ask<Name extends keyof PageInputApi>(
     frame: Frame,
     name: Name,
@@ -101,7 +106,10 @@ export class Input {
     return answer as never;
   }
 
-  /** Sends input of which the frame may withhold some. `arrived` says how many clicks or keys the page has got. */
+  /**
+   * Sends input that the frame may block, and counts only what got through. `arrived` reads that number from the
+   * receipt; `as` counts it all as one kind of input.
+   */
   async confirmed<Receipt>(
     send: () => Promise<Receipt>,
     arrived: (receipt: Receipt) => number,
@@ -120,15 +128,15 @@ export class Input {
     this.action.input[kind] = (this.action.input[kind] ?? 0) + times;
   }
 
-  /** For input that has no one target. A busy frame takes this in its turn, before that input. */
+  /**
+   * Stops the frames from blocking input, for input with no single target. A busy frame still handles this before the
+   * input.
+   */
   async admitAll(): Promise<void> {
-    const { call } = this;
-    await Promise.all(
-      call.tab.frames.all.map((frame) => within(LIMITS.sideFrameMs, call.ask(frame, 'admitAll').catch(ignore))),
-    );
+    await askFrames(this.call, this.call.tab.frames.all, 'admitAll');
   }
 
-  /** Ends with the page's next frame. */
+  /** Resolves after the page's next animation frame. */
   moveTo(point: Point, dragging = false): Promise<void> {
     return this.send('Input.dispatchMouseEvent', {
       type: 'mouseMoved',
@@ -143,7 +151,7 @@ export class Input {
     whileDown?: () => Promise<void>,
   ): Promise<void> {
     const event = { ...point, button, modifiers: bitsOf(modifiers) };
-    // The press that follows a move makes the page take it at once.
+    // Not awaited: the press that follows makes the page process the move at once.
     this.moveTo(point).catch(ignore);
     for (let clickCount = 1; clickCount <= count; clickCount++) {
       const down = this.send('Input.dispatchMouseEvent', {
@@ -160,7 +168,7 @@ export class Input {
             .then(() => this.call.until(() => false, holdMs ?? 0))
             .catch(unlessGone);
       } catch (error) {
-        // The button must not stay down, whatever has ended the call.
+        // The button must not stay down, whatever ended the call.
         this.call.tab.cdp.send('Input.dispatchMouseEvent' as Method, release as never).catch(ignore);
         throw error;
       }
@@ -168,7 +176,7 @@ export class Input {
     }
   }
 
-  /** Ends a drag, even if the call has ended. */
+  /** Releases the button at the end of a drag, even if the call has ended. */
   async letGo(point: Point): Promise<void> {
     const { cdp } = this.call.tab;
     const release = { type: 'mouseReleased', ...point, button: 'left', buttons: 0, clickCount: 1 };
@@ -187,7 +195,7 @@ export class Input {
       const event = { key, code, windowsVirtualKeyCode: keyCode, modifiers: bitsOf(modifiers) };
       const commands = command ? [command] : [];
       if (key === 'Enter' || (key === ' ' && this.action.person?.confirms))
-        await askBefore(this.call, this.action, key, async () => ({ frame: await focusedFrame(this.call) }));
+        await askIfCommitting(this.call, this.action, key, async () => ({ frame: await focusedFrame(this.call) }));
       const down = this.send('Input.dispatchKeyEvent', {
         ...event,
         type: text ? 'keyDown' : 'rawKeyDown',
@@ -195,24 +203,27 @@ export class Input {
         commands,
       });
       const up = (): Promise<unknown> => this.send('Input.dispatchKeyEvent', { ...event, type: 'keyUp' });
-      await Promise.all([down, key === 'Enter' ? down.then(() => this.#pageTurn()).then(up) : up()]).catch(unlessGone);
+      await Promise.all([down, key === 'Enter' ? down.then(() => this.#nextFrame()).then(up) : up()]).catch(unlessGone);
       if (clipboard) await this.#useClipboard(clipboard).catch(unlessGone);
     }
   }
 
-  /** A form leaves a moment after Enter goes down. A key that came up before that could mark the form as unsaved. */
-  async #pageTurn(): Promise<void> {
+  /** Waits one frame. A form submits just after Enter goes down, and a keyup before that could mark it as unsaved. */
+  async #nextFrame(): Promise<void> {
     const { call } = this;
     const { main } = call.tab.frames;
     if (main) await within(LIMITS.sideFrameMs, call.ask(main, 'nextFrame').catch(ignore));
   }
 
-  /** The page has had the key, and Chromium has not acted on it. */
+  /**
+   * Performs a copy, cut or paste with Perch's own clipboard. The page has seen the key, but Chromium has not acted on
+   * it.
+   */
   async #useClipboard(key: ClipboardKey): Promise<void> {
     const { tab } = this.call;
     const clip = (key === 'paste' && tab.clipboard?.content) || {};
     const outcome = await this.ask(await focusedFrame(this.call), 'finishClipboardKey', key, clip);
     if (outcome === 'insert') await this.insert(clip['text/plain'] ?? '');
-    if (outcome === 'nothing') tab.news.tell(explainIdleKey(key, clip));
+    if (outcome === 'nothing') tab.news.tell(explainUnusedKey(key, clip));
   }
 }

@@ -1,23 +1,26 @@
 import type { KeyReceipt } from '#app/contract/page-acting.ts';
 import { Failure } from '#app/base/failure.ts';
 import { parseKeys, pressFor, type KeyPress } from '#app/input/keys.ts';
-import { accepted, label } from '../reading/targets.ts';
+import { askUnlessLeaving } from '../reading/frame-calls.ts';
+import { askOrFail, label } from '../reading/targets.ts';
 import type { Frame } from '../tab/frames.ts';
 import type { Target } from '../tab/refs.ts';
 import type { Input } from './input.ts';
 
-/** The end of a line is typed key by key, for masks and suggestions. What comes before goes in at once. */
+/** The end of a line is typed key by key, to trigger input masks and suggestions. The rest is inserted at once. */
 const KEYED_CHARS = 24;
 const KEYED_END = new RegExp(`[^\\p{C}\\p{M}\\u{10000}-\\u{10ffff}]{0,${KEYED_CHARS}}$`, 'u');
-/** In several lines only a last letter or digit is a key: Enter, quotes and brackets are what editors act on. */
+/**
+ * In multi-line text only a final letter or digit is typed as a key, since editors react to Enter, quotes and brackets.
+ */
 const LAST_LETTER = /[\p{L}\p{N}]?$/u;
 
-/** Keys for one element. Each is sent only while that has the focus, and is confirmed to have reached it. */
+/** Sends keys to one element. Each is sent only while the element has the focus, and is checked to have reached it. */
 export class Keyboard {
   readonly input: Input;
   readonly frame: Frame;
   readonly #name: string;
-  /** `undefined` once the page is leaving. */
+  /** The frame's latest report on the focus and the keys received. `undefined` once the page is navigating away. */
   #receipt: KeyReceipt | undefined;
 
   private constructor(input: Input, frame: Frame, selector: string) {
@@ -29,15 +32,15 @@ export class Keyboard {
   /** Focuses the element. */
   static async on(input: Input, { frame, id }: Target, selector: string, selectText = false): Promise<Keyboard> {
     const { call } = input;
-    accepted(call, frame, selector, await call.ask(frame, 'enterField', id, selectText));
+    await askOrFail(call, frame, selector, 'enterField', id, selectText);
     const keyboard = new Keyboard(input, frame, selector);
     await keyboard.requireFocus();
     return keyboard;
   }
 
   async requireFocus(): Promise<void> {
-    await this.#look();
-    if (!this.#receipt?.focused && !(await this.#awaitRedraw())) throw this.#lost();
+    await this.#refreshReceipt();
+    if (!this.#receipt?.focused && !(await this.#awaitRedraw())) throw this.#focusLost();
   }
 
   async press(keys: string | KeyPress[]): Promise<void> {
@@ -55,7 +58,7 @@ export class Keyboard {
     await this.press(Array.from(keyed, (character) => pressFor(character)));
   }
 
-  /** Whether the page took it. */
+  /** Returns whether the page handled the paste. */
   async paste(text: string): Promise<boolean> {
     await this.requireFocus();
     return this.input.ask(this.frame, 'paste', text);
@@ -64,32 +67,32 @@ export class Keyboard {
   async #send(send: () => Promise<void>, isRepeat = false): Promise<void> {
     if (!this.#receipt?.focused) await this.#awaitRedraw();
     const before = this.#receipt;
-    if (!before?.focused) throw this.#lost();
+    if (!before?.focused) throw this.#focusLost();
     const wasTaken = async (): Promise<boolean> => {
       await send();
-      await this.#look();
+      await this.#refreshReceipt();
       return this.#receipt?.taken !== before.taken;
     };
     if (await this.input.confirmed(wasTaken, Number)) return;
-    // The page has seen nothing of a key that came between a redraw and the return of the focus.
-    if (isRepeat || !(await this.#awaitRedraw())) throw this.#lost();
+    // A key sent between a re-render and the return of the focus never reached the page, so it is safe to resend.
+    if (isRepeat || !(await this.#awaitRedraw())) throw this.#focusLost();
     await this.#send(send, true);
   }
 
-  /** Whether the page has drawn the field anew and given it the focus again. */
+  /** Returns whether the page has re-rendered the field and focused it again. */
   async #awaitRedraw(): Promise<boolean> {
     const { call } = this.input;
-    if (!this.#receipt || !(await call.unlessLeaving(call.ask(this.frame, 'regainsFocus'), Infinity))) return false;
-    await this.#look();
+    if (!this.#receipt || !(await askUnlessLeaving(call, this.frame, 'regainsFocus'))) return false;
+    await this.#refreshReceipt();
     return true;
   }
 
-  async #look(): Promise<void> {
+  async #refreshReceipt(): Promise<void> {
     const { call } = this.input;
-    this.#receipt = await call.unlessLeaving(call.ask(this.frame, 'keyReceipt'), Infinity);
+    this.#receipt = await askUnlessLeaving(call, this.frame, 'keyReceipt');
   }
 
-  #lost(): Failure {
+  #focusLost(): Failure {
     const { gone = true, holder } = this.#receipt ?? {};
     const to = holder ? ` to ${this.input.call.tab.refs.fillIn(this.frame, holder)}` : ' away';
     const what = gone ? `The page took ${this.#name} away` : `The page moved the focus from ${this.#name}${to}`;

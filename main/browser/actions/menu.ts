@@ -1,67 +1,70 @@
 import type { Choice, Dropdown } from '#app/contract/page-acting.ts';
 import { Failure } from '#app/base/failure.ts';
 import { LOOK_AGAIN_MS } from '../loading/settling.ts';
+import { askUnlessLeaving } from '../reading/frame-calls.ts';
 import { label } from '../reading/targets.ts';
 import type { Frame } from '../tab/frames.ts';
-import type { Act } from './action.ts';
-import { PLAIN } from './input.ts';
+import type { PageCall } from '../tab/page-call.ts';
+import type { ActionContext } from './action.ts';
+import { PLAIN_CLICK } from './input.ts';
 import { Keyboard } from './keyboard.ts';
 import { clickWhenReady } from './pointing.ts';
 
 const OPENING_MS = 2000;
-/** A field that is searched may have nothing to offer until something is typed. */
+/** How long to wait for options in a searchable field, which may offer none until something is typed. */
 const EMPTY_MS = 400;
 const CLOSING_MS = 400;
 const SCROLLING_MS = 12_000;
 
-/** One dropdown during one action: opens it, searches it, scrolls through it and closes it. */
+/** Drives one dropdown during one action: opens, searches, scrolls and closes it. */
 export class Menu {
-  readonly action: Act;
+  readonly context: ActionContext;
+  readonly call: PageCall;
   readonly frame: Frame;
   readonly selector: string;
   readonly #url: string;
-  /** What was last typed to search it, and may still stand in its field. */
+  /** The last search text, which may still be in the dropdown's field. */
   query = '';
 
-  constructor(action: Act, frame: Frame, selector: string) {
-    this.action = action;
+  constructor(context: ActionContext, frame: Frame, selector: string) {
+    this.context = context;
     this.frame = frame;
     this.selector = selector;
-    this.#url = action.input.call.tab.url;
+    this.call = context.input.call;
+    this.#url = this.call.tab.url;
   }
 
-  get hasMovedOn(): boolean {
-    const { tab } = this.action.input.call;
+  get hasNavigated(): boolean {
+    const { tab } = this.call;
     return tab.navigation.journey.starts > 0 || tab.url !== this.#url;
   }
 
-  /** `undefined` once the page is leaving. */
-  async look(isClosed = false): Promise<Dropdown | undefined> {
-    const { call } = this.action.input;
-    return (await call.unlessLeaving(call.ask(this.frame, 'dropdown', isClosed), Infinity)) ?? undefined;
+  /** The dropdown's current state, or `undefined` once the page is navigating away. */
+  async state(isClosed = false): Promise<Dropdown | undefined> {
+    return (await askUnlessLeaving(this.call, this.frame, 'dropdown', isClosed)) ?? undefined;
   }
 
-  async click(id: number, name: string, press = PLAIN): Promise<void> {
-    await clickWhenReady(this.action.input, { frame: this.frame, id }, name, press);
-    await this.action.waitForEffects();
+  async click(id: number, name: string, press = PLAIN_CLICK): Promise<void> {
+    await clickWhenReady(this.context.input, { frame: this.frame, id }, name, press);
+    await this.context.waitForEffects();
   }
 
   async #until(holds: (dropdown: Dropdown, waitedMs: number) => boolean, ms: number): Promise<Dropdown | undefined> {
     const start = performance.now();
     for (;;) {
-      const dropdown = await this.look();
+      const dropdown = await this.state();
       const waitedMs = performance.now() - start;
       if (dropdown?.kind !== 'custom' || holds(dropdown, waitedMs) || waitedMs > ms) return dropdown;
-      await this.action.input.call.nextEvent(LOOK_AGAIN_MS);
+      await this.call.nextEvent(LOOK_AGAIN_MS);
     }
   }
 
   async open(): Promise<Dropdown> {
-    let dropdown = await this.look();
-    // Options with no role are known by appearing, so a list that was open from the start is closed first.
+    let dropdown = await this.state();
+    // Options without a role are recognised only by their appearing, so a list that is already open is closed first.
     if (dropdown?.expanded && dropdown.choices.length === 0) await this.close();
     if (dropdown?.kind === 'custom' && dropdown.choices.length === 0 && !dropdown.alwaysOpen) {
-      dropdown = await this.look(true);
+      dropdown = await this.state(true);
       await this.click(dropdown?.openerId ?? 0, this.selector);
       dropdown = await this.#until(
         ({ choices, searchId, expanded }, waitedMs) =>
@@ -76,22 +79,22 @@ export class Menu {
     );
   }
 
-  /** Gives the options once one is as wanted, or the page has had time to show one. */
+  /** Types a search. Returns the options as soon as `isWanted` accepts them, or after a short wait. */
   async search(searchId: number, query: string, isWanted: (choices: Choice[]) => boolean): Promise<Choice[]> {
-    const keyboard = await Keyboard.on(this.action.input, { frame: this.frame, id: searchId }, this.selector, true);
-    // In an empty field, Delete would take out the last of several choices.
+    const keyboard = await Keyboard.on(this.context.input, { frame: this.frame, id: searchId }, this.selector, true);
+    // In an empty field, Delete would remove the last selected value.
     if (query !== '') await keyboard.type(query, true);
-    else if (await this.action.input.call.ask(this.frame, 'typedText')) await keyboard.press('Delete');
+    else if (await this.call.ask(this.frame, 'typedText')) await keyboard.press('Delete');
     this.query = query;
-    await this.action.waitForEffects();
+    await this.context.waitForEffects();
     return (await this.#until(({ choices }) => isWanted(choices), EMPTY_MS))?.choices ?? [];
   }
 
-  /** The options in view, then each further view of a list that scrolls, from its top. */
+  /** Yields the options in view, and then each screenful of a scrolling list, from the top. */
   async *views(): AsyncGenerator<Choice[]> {
-    const { call } = this.action.input;
+    const { call } = this;
     const end = performance.now() + SCROLLING_MS;
-    const choices = async (): Promise<Choice[]> => (await this.look())?.choices ?? [];
+    const choices = async (): Promise<Choice[]> => (await this.state())?.choices ?? [];
     yield await choices();
     if (await call.ask(this.frame, 'scrollOptions', 'top')) yield await choices();
     for (let moved = false; ;) {
@@ -102,15 +105,15 @@ export class Menu {
         );
       if (!(await call.ask(this.frame, 'scrollOptions', 'down'))) {
         if (!moved) return;
-        // Its end may bring more from the server.
-        await this.action.waitForEffects();
+        // Reaching the end may load more options.
+        await this.context.waitForEffects();
         moved = false;
       } else moved = true;
       yield await choices();
     }
   }
 
-  /** Many dropdowns close a moment after they are told to, and a click in that moment would open them again. */
+  /** Waits briefly for the dropdown to close. Many close after a delay, and a click during it would reopen them. */
   async closesByItself(): Promise<boolean> {
     const isShut = ({ choices, expanded, alwaysOpen }: Dropdown): boolean =>
       alwaysOpen === true || (choices.length === 0 && !expanded);
@@ -119,16 +122,16 @@ export class Menu {
   }
 
   async close(): Promise<void> {
-    const { input, waitForEffects } = this.action;
+    const { input, waitForEffects } = this.context;
     if (await this.closesByItself()) return;
-    if ((await this.look())?.sharesEscape) await input.call.ask(this.frame, 'leaveDropdown');
+    if ((await this.state())?.sharesEscape) await input.call.ask(this.frame, 'leaveDropdown');
     else {
       await input.admitAll();
       await input.press('Escape');
     }
     await waitForEffects();
     if (await this.closesByItself()) return;
-    const { openerId } = (await this.look()) ?? {};
+    const { openerId } = (await this.state()) ?? {};
     if (openerId !== undefined) await this.click(openerId, this.selector);
   }
 }

@@ -1,24 +1,26 @@
+/** `web_hover` and `web_scroll`. */
 import type { ScrollDirection } from '#app/contract/page-acting.ts';
 import { Failure } from '#app/base/failure.ts';
 import type { Effects, Where } from '#app/interfaces/page-actor.ts';
 import { aim } from '../reading/aiming.ts';
+import { askUnlessLeaving } from '../reading/frame-calls.ts';
 import { aimAtPoint } from '../reading/screenshot-points.ts';
-import { accepted, locate } from '../reading/targets.ts';
+import { askOrFail, locate } from '../reading/targets.ts';
 import { mainFrame } from '../tab/frame-tree.ts';
 import type { PageCall } from '../tab/page-call.ts';
 import { act } from './action.ts';
-import { expectPress, markOf, receiptOf, targetOf } from './pointing.ts';
+import { expectPress, aimAt, pressReceipt, elementOf } from './pointing.ts';
 
 export function hover(call: PageCall, where: Where): Promise<Effects> {
   return act(call, {
-    ready: () => markOf(call, where, 'point', true),
-    deed: (mark) => ({ did: 'Hovered over', target: targetOf(mark) }),
-    async send(mark, { input }) {
-      // What the pointer brings up may well cover the target, so it is not aimed at again.
-      await expectPress(input, mark);
-      for (const point of [mark.near, mark.point]) await input.moveTo(point);
-      if ((await receiptOf(input, mark))?.hovered === false && typeof where === 'string')
-        throw new Failure('covered', `${mark.name} moved, or was covered, before the pointer reached it. Try again.`);
+    ready: () => aimAt(call, where, 'point', true),
+    describe: (aimed) => ({ did: 'Hovered over', isHover: true, target: elementOf(aimed) }),
+    async send(aimed, { input }) {
+      // Whatever the hover reveals may cover the target, so do not aim at it again.
+      await expectPress(input, aimed);
+      for (const point of [aimed.near, aimed.point]) await input.moveTo(point);
+      if ((await pressReceipt(input, aimed))?.hovered === false && typeof where === 'string')
+        throw new Failure('covered', `${aimed.name} moved, or was covered, before the pointer reached it. Try again.`);
     },
   });
 }
@@ -35,11 +37,11 @@ export function scroll(
       const { under, point } = await aimAtPoint(call, where);
       return { target: under, point };
     },
-    deed: () => ({ did: 'Scrolled' }),
+    describe: () => ({ did: 'Scrolled' }),
     async send({ target, point }, { input, note, waitForEffects }) {
       const frame = target?.frame ?? mainFrame(call);
-      const answer = await call.ask(frame, 'scroll', target?.id ?? null, direction ?? null, point !== undefined);
-      const wheelBy = accepted(call, frame, selector, answer);
+      const id = target?.id ?? null;
+      const wheelBy = await askOrFail(call, frame, selector, 'scroll', id, direction ?? null, point !== undefined);
       if (wheelBy && target) {
         const at = point ?? (await aim(call, target, selector, 'point')).point;
         await input.moveTo(at);
@@ -50,9 +52,9 @@ export function scroll(
           deltaY: wheelBy.y,
         });
       }
-      // Scrolling may load more, and so move the end.
+      // Scrolling may load more content, and so move the end.
       await waitForEffects();
-      const state = await call.unlessLeaving(call.ask(frame, 'scrollState'), Infinity);
+      const state = await askUnlessLeaving(call, frame, 'scrollState');
       if (state?.moved) note(`Scrolled to ${state.position}.`);
       else if (state)
         note(wheelBy ? 'The wheel was turned, and no scroll bar moved.' : `Did not move: it is at ${state.position}.`);

@@ -1,154 +1,168 @@
-/** Brings the pointer to a target, presses it once, and confirms who got the press. */
+/** Moves the pointer to a target, clicks it once, and verifies which element received the click. */
 import type { PressReceipt, Purpose } from '#app/contract/page-acting.ts';
 import { Failure } from '#app/base/failure.ts';
 import type { Where } from '#app/interfaces/page-actor.ts';
 import { ignore } from '#app/base/async.ts';
 import { aim, type Aimed } from '../reading/aiming.ts';
+import { askUnlessLeaving } from '../reading/frame-calls.ts';
 import { aimAtPoint } from '../reading/screenshot-points.ts';
-import { accepted, label, locate, whenReady, type Located } from '../reading/targets.ts';
+import { askOrFail, label, locate, whenReady, type Located } from '../reading/targets.ts';
 import type { PageCall } from '../tab/page-call.ts';
 import type { Target } from '../tab/refs.ts';
-import { askBefore } from './consent.ts';
+import { askIfCommitting } from './consent.ts';
 import { requireAsTyped } from './drift.ts';
-import { PLAIN, type Input, type Press } from './input.ts';
+import { PLAIN_CLICK, type Input, type Press } from './input.ts';
 
 const MAX_APPROACHES = 4;
 
-export interface Mark extends Aimed {
-  /** As messages name it. */
+/** Where to put the pointer, and what is expected to be there. */
+export interface PointerTarget extends Aimed {
+  /** How error messages refer to it. */
   name: string;
   found?: Located;
-  /** For a point, the very element there. */
+  /** If the caller gave a point, the innermost element there. */
   under?: Target;
-  /** Aims afresh. A point of a screenshot stays where it is. */
-  again?(this: void, steady: boolean): Promise<Mark>;
+  /** Finds the target's position again. Absent for a point in a screenshot, which does not move. */
+  reaim?(this: void, mustBeStill: boolean): Promise<PointerTarget>;
 }
 
-export function targetOf({ found, under, receiver }: Mark): Target {
+export function elementOf({ found, under, receiver }: PointerTarget): Target {
   return found ?? under ?? receiver;
 }
 
-export async function markOf(
+export async function aimAt(
   call: PageCall,
   where: Where,
   purpose: Purpose,
-  steady = false,
+  mustBeStill = false,
   known?: Located,
-): Promise<Mark> {
+): Promise<PointerTarget> {
   if (typeof where !== 'string')
     return { ...(await aimAtPoint(call, where)), name: `What is at ${where.x},${where.y}` };
   const found = known ?? (await locate(call, where));
-  const mark = await markOn(call, found, where, purpose, steady);
-  const again = async (steadily: boolean): Promise<Mark> => {
-    const same = await markOn(call, found, where, purpose, steadily).catch((error: unknown) => {
-      // The page may draw its target anew under the pointer.
+  const aimed = await aimAtElement(call, found, where, purpose, mustBeStill);
+  const reaim = async (waitUntilStill: boolean): Promise<PointerTarget> => {
+    const same = await aimAtElement(call, found, where, purpose, waitUntilStill).catch((error: unknown) => {
+      // The page may have re-rendered the element under the pointer; the selector then finds the new one.
       if (error instanceof Failure && error.code === 'stale_ref') return undefined;
       throw error;
     });
-    return same ? { ...same, found, again } : markOf(call, where, purpose, steadily);
+    return same ? { ...same, found, reaim } : aimAt(call, where, purpose, waitUntilStill);
   };
-  return { ...mark, found, again };
+  return { ...aimed, found, reaim };
 }
 
-export async function markOn(
+export async function aimAtElement(
   call: PageCall,
   target: Target,
   selector: string,
   purpose: Purpose,
-  steady: boolean,
-): Promise<Mark> {
+  mustBeStill: boolean,
+): Promise<PointerTarget> {
   return {
-    ...(await aim(call, target, selector, purpose, steady)),
+    ...(await aim(call, target, selector, purpose, mustBeStill)),
     name: label(selector),
-    again: (steadily) => markOn(call, target, selector, purpose, steadily),
+    reaim: (waitUntilStill) => aimAtElement(call, target, selector, purpose, waitUntilStill),
   };
 }
 
 /**
- * Moves the pointer onto the target, and follows it if that makes it move. Menus ignore a pointer that has only
- * just appeared over them, so this stops beside the point, and the last step comes with the press.
+ * Moves the pointer onto the target, following it if that makes it move. Menus ignore a pointer that has only just
+ * appeared over them, so this stops beside the final point, and the last step comes with the press.
  */
-export async function approach(input: Input, first: Mark): Promise<Mark> {
-  let mark = first;
+export async function approach(input: Input, first: PointerTarget): Promise<PointerTarget> {
+  let aimed = first;
   for (let tries = 0; tries < MAX_APPROACHES; tries++) {
-    await input.moveTo(mark.near);
-    const { again, place } = mark;
-    if (!again) return mark;
-    const now = await again(false).catch(() => undefined);
+    await input.moveTo(aimed.near);
+    const { reaim, place } = aimed;
+    if (!reaim) return aimed;
+    const now = await reaim(false).catch(() => undefined);
     if (now?.place === place) return now;
-    mark = await whenReady(input.call, () => again(true));
+    aimed = await whenReady(input.call, () => reaim(true));
   }
-  throw new Failure('not_stable', `${mark.name} moves away whenever the pointer comes near. web_press may work on it.`);
+  throw new Failure(
+    'not_stable',
+    `${aimed.name} moves away whenever the pointer comes near. web_press may work on it.`,
+  );
 }
 
-export async function expectPress({ call }: Input, { receiver, name }: Mark): Promise<void> {
+/** Tells the frame which element the next press is for. The frame blocks a press on any other. */
+export async function expectPress({ call }: Input, { receiver, name }: PointerTarget): Promise<void> {
   const { frame, id } = receiver;
-  accepted(call, frame, name, await call.ask(frame, 'expectPress', id));
+  await askOrFail(call, frame, name, 'expectPress', id);
 }
 
-/** `undefined` if the page is leaving or gone, which only the input can have brought about. */
-export function receiptOf({ call }: Input, { receiver }: Mark): Promise<PressReceipt | undefined> {
-  return call.unlessLeaving(call.ask(receiver.frame, 'pressReceipt'), Infinity);
+/**
+ * What the frame saw of the press. `undefined` if the page is navigating away or gone, which only the press can have
+ * caused.
+ */
+export function pressReceipt({ call }: Input, { receiver }: PointerTarget): Promise<PressReceipt | undefined> {
+  return askUnlessLeaving(call, receiver.frame, 'pressReceipt');
 }
 
-export function missed({ name }: Mark, movedFocus = false): Failure {
+export function pressMissed({ name }: PointerTarget, movedFocus = false): Failure {
   return new Failure(
     'covered',
     `${name} moved, or something came over it, as it was pressed.${movedFocus ? ' The press only moved the focus.' : ''} web_screenshot shows why.`,
   );
 }
 
-/** Never to be tried again. With `pressIsEnough`, the caller confirms the effect by other means. */
-export async function clickOn(input: Input, first: Mark, press = PLAIN, pressIsEnough = false): Promise<Mark> {
+/** Clicks once, and must not be retried. With `pressIsEnough`, the caller verifies the effect by other means. */
+export async function clickOn(
+  input: Input,
+  first: PointerTarget,
+  press = PLAIN_CLICK,
+  pressIsEnough = false,
+): Promise<PointerTarget> {
   const { call } = input;
-  const asTyped =
+  const valueCheck =
     !pressIsEnough && press.button === 'left' ? requireAsTyped(call, first.under ?? first.receiver) : undefined;
-  asTyped?.catch(ignore);
-  // A change is told only once, so no other failure may take its place.
-  let mark = await approach(input, first).finally(() => asTyped);
-  const sendsTyped = await asTyped;
+  valueCheck?.catch(ignore);
+  // A changed value is reported only once, so that failure must win over any other.
+  let aimed = await approach(input, first).finally(() => valueCheck);
+  const sendsTyped = await valueCheck;
   if (press.button === 'left')
-    await askBefore(input.call, input.action, 'click', async (again) => {
-      const aimAgain = again && mark.again;
-      if (aimAgain) mark = await approach(input, await whenReady(input.call, () => aimAgain(true)));
-      return mark.under ?? mark.receiver;
+    await askIfCommitting(input.call, input.action, 'click', async (isRepeat) => {
+      const aimAgain = isRepeat && aimed.reaim;
+      if (aimAgain) aimed = await approach(input, await whenReady(input.call, () => aimAgain(true)));
+      return aimed.under ?? aimed.receiver;
     });
-  await expectPress(input, mark);
-  let drift: unknown;
-  // The press takes the focus from the field, and only then do many pages rewrite it.
+  await expectPress(input, aimed);
+  let valueChanged: unknown;
+  // The press blurs the field, and only then do many pages rewrite its value.
   const beforeRelease = async (): Promise<void> => {
-    const { frame, id } = mark.receiver;
-    await call.unlessLeaving(call.ask(frame, 'awaitRewriting', id), Infinity);
-    await requireAsTyped(call, mark.under ?? mark.receiver).catch((error: unknown) => {
-      drift = error;
+    const { frame, id } = aimed.receiver;
+    await askUnlessLeaving(call, frame, 'awaitRewriting', id);
+    await requireAsTyped(call, aimed.under ?? aimed.receiver).catch((error: unknown) => {
+      valueChanged = error;
       return call.ask(frame, 'withholdPress');
     });
   };
-  const pressed = (): ReturnType<typeof receiptOf> =>
-    input.pressAt(mark.point, press, sendsTyped ? beforeRelease : undefined).then(() => receiptOf(input, mark));
+  const pressed = (): ReturnType<typeof pressReceipt> =>
+    input.pressAt(aimed.point, press, sendsTyped ? beforeRelease : undefined).then(() => pressReceipt(input, aimed));
   const arrived = (got: PressReceipt | undefined): number =>
-    drift ? 0 : got ? got.presses || Number(got.movedFocus) : press.count;
+    valueChanged ? 0 : got ? got.presses || Number(got.movedFocus) : press.count;
   const receipt = await input.confirmed(pressed, arrived, 'click');
-  if (drift) throw drift;
-  if (!receipt) return mark;
+  if (valueChanged) throw valueChanged;
+  if (!receipt) return aimed;
   const { presses, clicks, actedOnPress, movedFocus } = receipt;
-  if (presses === 0) throw missed(mark, movedFocus);
+  if (presses === 0) throw pressMissed(aimed, movedFocus);
   if (presses < press.count)
-    throw new Failure('not_stable', `${mark.name} moved or went after ${presses} of ${press.count} clicks.`);
-  if (clicks >= presses || actedOnPress || pressIsEnough || press.holdMs || press.button !== 'left') return mark;
+    throw new Failure('not_stable', `${aimed.name} moved or went after ${presses} of ${press.count} clicks.`);
+  if (clicks >= presses || actedOnPress || pressIsEnough || press.holdMs || press.button !== 'left') return aimed;
   throw new Failure(
     'not_stable',
-    `The click began on ${mark.name}, which moved, went or was covered before the button came up. See whether the press alone did the work before you try again.`,
+    `The click began on ${aimed.name}, which moved, went or was covered before the button came up. See whether the press alone did the work before you try again.`,
   );
 }
 
-/** Waits until the element is in reach, and clicks it as a step towards something that the caller confirms. */
+/** Waits until the element can be clicked, and clicks it, as one step of an action whose result the caller verifies. */
 export async function clickWhenReady(
   input: Input,
   target: Target,
   selector: string,
-  press: Press = PLAIN,
+  press: Press = PLAIN_CLICK,
 ): Promise<void> {
-  const mark = await whenReady(input.call, (call) => markOn(call, target, selector, 'press', false));
-  await clickOn(input, mark, press, true);
+  const aimed = await whenReady(input.call, (call) => aimAtElement(call, target, selector, 'press', false));
+  await clickOn(input, aimed, press, true);
 }

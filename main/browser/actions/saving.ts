@@ -1,4 +1,4 @@
-/** What ends in a download without the site having sent one: `web_save`, and a page's `print()`. */
+/** Downloads that Perch makes itself: `web_save`, and a page's `print()`. */
 import { WebContentsView, type PrintToPDFOptions, type WebContents } from 'electron';
 import { LIMITS } from '#app/contract/limits.ts';
 import type { TransferReport } from '#app/contract/page-transfer.ts';
@@ -12,14 +12,14 @@ import { withEndingOf, type Downloads, type Expected } from '../profile/download
 import { bytesOfPdf } from '../reading/pdf-bytes.ts';
 import { requirePage } from '../reading/reading.ts';
 import { mask, unmask } from '../reading/screenshot.ts';
-import { accepted, label, locate, whenReady } from '../reading/targets.ts';
+import { askOrFail, label, locate, whenReady } from '../reading/targets.ts';
 import { mainFrame } from '../tab/frame-tree.ts';
 import type { PageCall } from '../tab/page-call.ts';
 import { SITE_PREFERENCES } from '../tab/spare-view.ts';
 import type { Tab } from '../tab/tab.ts';
 
 const PDF: PrintToPDFOptions = { printBackground: true, preferCSSPageSize: true, pageSize: 'A4' };
-/** A copy is printed without the pictures and fonts that take longer than this. */
+/** Printing does not wait longer than this for images and fonts. */
 const COPY_LOAD_MS = 5000;
 
 function pdfName(title: string): string {
@@ -35,20 +35,20 @@ export async function save(call: PageCall, downloads: Downloads, selector?: stri
   if (selector === undefined) return savePage(call, downloads, pdfName(name ?? call.tab.title));
   const content = await whenReady(call, async () => {
     const { frame, id } = await locate(call, selector);
-    return accepted(call, frame, selector, await call.ask(frame, 'contentOf', id));
+    return askOrFail(call, frame, selector, 'contentOf', id);
   });
   if (!content.url.startsWith('data:'))
     return fetchLink(call, downloads, selector, new URL(content.url), name || content.name);
-  // Chromium takes no address of over 2 MB.
+  // Decoded here, because Chromium does not download URLs over 2 MB.
   const blob = await (await fetch(content.url)).blob();
   const ownName = content.name || `download.${/\/(\w+)/.exec(blob.type.replace('plain', 'txt'))?.[1] ?? 'bin'}`;
-  return finish(
+  return awaitSaved(
     call,
     downloads.save(call.tab, withEndingOf(ownName, name), () => blob.bytes(), call.tab.traffic.charsetOf(content.url)),
   );
 }
 
-async function finish({ tab }: PageCall, { download, saved }: ReturnType<Downloads['save']>): Promise<Download> {
+async function awaitSaved({ tab }: PageCall, { download, saved }: ReturnType<Downloads['save']>): Promise<Download> {
   tab.news.downloads.delete(download);
   await saved;
   if (download.state !== 'completed') throw new Failure('storage_failed', describeDownload(download));
@@ -68,10 +68,10 @@ function savePage(call: PageCall, downloads: Downloads, name: string): Promise<D
       unmask(call);
     }
   };
-  return finish(call, downloads.save(tab, name, print));
+  return awaitSaved(call, downloads.save(tab, name, print));
 }
 
-/** Through the tab's own partition, and so with its cookies and behind its fence. */
+/** Downloads through the tab's own partition, so that its cookies and address rules apply. */
 async function fetchLink(
   call: PageCall,
   downloads: Downloads,
@@ -91,13 +91,13 @@ async function fetchLink(
   downloads.expected.set(tab, expected);
   tab.on('blocked', onBlocked);
   const { webRequest } = tab.partition.session;
-  // Only this hook is told the charset of such a download. It slows every request, so it lasts as long as the wait.
+  // Only this hook sees the charset of such a download. It slows every request, so it is removed afterwards.
   webRequest.onHeadersReceived(({ url: answered, responseHeaders }, answer) => {
     for (const { traffic } of downloads.expected.keys()) traffic.noteHeaders(answered, responseHeaders);
     answer({});
   });
   try {
-    // Many sites give a file only to a request that comes from their own pages.
+    // Many sites serve a file only if the request comes from one of their own pages.
     const sameOrigin = isWeb(url) && url.origin === URL.parse(tab.url)?.origin;
     tab.contents.downloadURL(url.href, { headers: sameOrigin ? { Referer: tab.url } : {} });
     await call.until(ended, deadline - performance.now());
@@ -119,10 +119,10 @@ async function fetchLink(
   }
   tab.news.downloads.delete(outcome);
   if (outcome.state === 'completed') return outcome;
-  const onward = URL.parse(`${url.protocol}//${blockedHost}`);
-  if (blockedHost && onward) {
-    const code = tab.partition.guard.refusal(onward) ?? 'relay_local_address';
-    throw new Failure(code, `${label(selector)} redirects, and ${explainRefusal(code, onward.href)}`);
+  const redirectUrl = URL.parse(`${url.protocol}//${blockedHost}`);
+  if (blockedHost && redirectUrl) {
+    const code = tab.partition.guard.refusal(redirectUrl) ?? 'relay_local_address';
+    throw new Failure(code, `${label(selector)} redirects, and ${explainRefusal(code, redirectUrl.href)}`);
   }
   if (outcome.cause) throw new Failure('storage_failed', describeDownload(outcome));
   throw new Failure(
@@ -143,7 +143,7 @@ export function savePrint(
   try {
     const { download, saved } = downloads.save(tab, pdfName(title), make);
     const { opener } = tab;
-    // A popup that prints is often gone a moment later.
+    // A popup that prints often closes a moment later, so report the download on its opener too.
     if (opener?.queue.busy) opener.noteDownload(download);
     void saved
       .catch(() => tab.news.tell('The page asked to be printed, which failed. Try web_save.'))
@@ -153,10 +153,13 @@ export function savePrint(
   }
 }
 
-/** The copy runs no script. It has the origin of the frame that printed, so that its pictures and fonts load as there. */
+/**
+ * Prints a copy of the page's HTML with scripts off. The copy has the original's origin, so that its images and fonts
+ * load.
+ */
 async function printCopy(tab: Tab, origin: string, html: string): Promise<Uint8Array> {
   const { session } = tab.partition;
-  // The view is held to the end: once it is collected as garbage, its contents are destroyed.
+  // Keep a reference to the view until the end: garbage collection would destroy its contents.
   const view = new WebContentsView({
     webPreferences: { ...SITE_PREFERENCES, session, javascript: false, disableDialogs: true },
   });

@@ -1,4 +1,4 @@
-/** The tools that a page offers through WebMCP. They live in the page's own world, so nothing they say is trusted. */
+/** The tools that a page offers through WebMCP. They run in the page's own world, so their output is untrusted. */
 import { LIMITS } from '#app/contract/limits.ts';
 import { TOOLS_READY, TOOLS_READY_MS } from '#app/contract/page-site-tools.ts';
 import { Failure } from '#app/base/failure.ts';
@@ -15,25 +15,25 @@ import { scriptResult } from './evaluate.ts';
 
 const NOTE_MS = 250;
 const MAX_SENT_CHARS = 1_000_000;
-const FORM_WAITS = 'The tool filled its form, and leaves the sending to you: click its button.';
+const FORM_NOT_SUBMITTED = 'The tool filled its form, and leaves the sending to you: click its button.';
 
-interface Offered {
+interface PageTool {
   name: string;
   description: string;
   inputSchema?: object | null;
 }
-interface Context extends EventTarget {
-  getTools(): Promise<Offered[]>;
-  executeTool(tool: Offered | undefined, input: unknown): Promise<string | null>;
+interface ModelContext extends EventTarget {
+  getTools(): Promise<PageTool[]>;
+  executeTool(tool: PageTool | undefined, input: unknown): Promise<string | null>;
 }
 
-type InPage<Args extends string[]> = (context: Context | undefined, ...args: Args) => Promise<string | null>;
+type InPage<Args extends string[]> = (context: ModelContext | undefined, ...args: Args) => Promise<string | null>;
 
 /**
- * The browser's own, since a library may put another in its place on the document. Merely to ask for it would set it
- * up, which most pages have no need of.
+ * An expression for the browser's own `modelContext`, since a library may shadow it on the document. Reading the
+ * property initialises it, so that is avoided on pages that have no tools.
  */
-const CONTEXT = `('ModelContext' in window || document.querySelector('form[toolname]')
+const MODEL_CONTEXT = `('ModelContext' in window || document.querySelector('form[toolname]')
   ? Reflect.get(Document.prototype, 'modelContext', document) : undefined)`;
 
 const listInPage: InPage<[]> = async (context) =>
@@ -45,7 +45,7 @@ const listInPage: InPage<[]> = async (context) =>
     })),
   );
 
-/** `null` if the tool is a form that now waits to be sent. */
+/** Returns `null` if the tool is a form that has been filled in and now waits to be submitted. */
 const callInPage: InPage<[name: string, input: string]> = async (context, name, input) => {
   if (!context) throw new Error('It offers no tools any more.');
   const tool = (await context.getTools()).find((each) => each.name === name);
@@ -57,11 +57,11 @@ const callInPage: InPage<[name: string, input: string]> = async (context, name, 
 };
 
 function expressionOf<Args extends string[]>(work: InPage<Args>, ...args: Args): string {
-  const call = `(${work.toString()})(${CONTEXT}, ...${JSON.stringify(args)})`;
+  const call = `(${work.toString()})(${MODEL_CONTEXT}, ...${JSON.stringify(args)})`;
   return `${call}.then((text) => text?.slice(0, ${MAX_SENT_CHARS}))`;
 }
 
-function listed(call: PageCall): Promise<string | null> {
+function listTools(call: PageCall): Promise<string | null> {
   return call.send('Runtime.evaluate', { expression: expressionOf(listInPage), awaitPromise: true }).then(textIn);
 }
 
@@ -76,16 +76,16 @@ function textIn({ result, exceptionDetails }: Reply<'Runtime.evaluate'>): string
 
 export async function siteTools(call: PageCall): Promise<SiteTool[]> {
   await requirePage(call);
-  const ready = `${CONTEXT}?.[Symbol.for('${TOOLS_READY}')]?.()`;
+  const ready = `${MODEL_CONTEXT}?.[Symbol.for('${TOOLS_READY}')]?.()`;
   await within(TOOLS_READY_MS, call.send('Runtime.evaluate', { expression: ready, awaitPromise: true }));
-  const json = await within(LIMITS.scriptMs, listed(call));
+  const json = await within(LIMITS.scriptMs, listTools(call));
   if (json === undefined) throw new Failure('timeout', 'The page does not say what tools it has. Work it by hand.');
   return toolsIn(json ?? '');
 }
 
-/** For a navigation's notes. A page that is busy is not waited for. */
+/** The note on a page's tools for a navigation's answer. It does not wait for a busy page. */
 export async function noteOfSiteTools(call: PageCall): Promise<string[]> {
-  const tools = toolsIn((await within(NOTE_MS, listed(call).catch(ignore))) ?? '');
+  const tools = toolsIn((await within(NOTE_MS, listTools(call).catch(ignore))) ?? '');
   return tools.length > 0 ? [`For web_site_tool, the page offers ${namesOf(tools)}.`] : [];
 }
 
@@ -107,15 +107,16 @@ export async function callSiteTool(
       if (!tool) throw new Failure('not_found', `The page has no tool ${quote(name)}. ${offers}`);
       checkArguments(tool, input);
     },
-    deed: () => ({ did: `Used the site's tool "${name}"`, asks: { deed: `use the site's tool ${name}`, facts } }),
-    send: async (_, action) =>
-      action.input.script(`await ${expressionOf(callInPage, name, JSON.stringify(input))}`, async (reply) => {
-        const { note } = action;
+    describe: () => ({ did: `Used the site's tool "${name}"`, asks: { deed: `use the site's tool ${name}`, facts } }),
+    send: async (_, { input: pageInput, note, waitForEffects }) =>
+      pageInput.script(`await ${expressionOf(callInPage, name, JSON.stringify(input))}`, async (reply) => {
         const answer = await scriptResult(call, 'The tool was called, but', reply.then(textIn));
         if (answer === undefined) return note('The page left before the tool had answered.');
         if (answer === null) {
-          await action.waitForEffects();
-          return note(action.input.action.writes.length > 0 ? FORM_WAITS : `${FORM_WAITS} Nothing was sent yet.`);
+          await waitForEffects();
+          return note(
+            pageInput.action.writes.length > 0 ? FORM_NOT_SUBMITTED : `${FORM_NOT_SUBMITTED} Nothing was sent yet.`,
+          );
         }
         const { text, failed } = resultIn(answer);
         if (failed) throw new Failure('site_tool_failed', `The tool says ${quote(text, 1000)}.`);

@@ -1,19 +1,21 @@
-/** Keeps the calls on a tab, so that a recipe can be made of them; and runs a recipe's step under its checks. */
+/**
+ * Records the calls made on a tab so that they can be saved as a recipe, and runs a recipe's steps with their checks.
+ */
 import { LIMITS } from '#app/contract/limits.ts';
 import { narrowed, type Lasting, type Naming } from '#app/contract/page-recipes.ts';
 import type { CallScope } from '#app/interfaces/browser.ts';
 import type { Effects } from '#app/interfaces/page-actor.ts';
 import { LEADING_REF, onlyLooks, type PastCall, type Replay } from '#app/steps/call-history.ts';
-import { ignore, within } from '#app/base/async.ts';
 import { sendingInWords } from '#app/writes/receipt.ts';
+import { askFrames, inBackground } from '../reading/frame-calls.ts';
 import { locate, whenReady } from '../reading/targets.ts';
 import type { PageCall } from '../tab/page-call.ts';
 import type { Target } from '../tab/refs.ts';
 import { preview } from './consent.ts';
-import { aside, requireRecord, StepWatch } from './step-watch.ts';
+import { requireRecord, StepWatch } from './step-watch.ts';
 
 const MAX_CALLS = 4 * LIMITS.recipeSteps;
-/** Stands for whatever a selector fits in another frame. */
+/** A placeholder for an element in another frame that a selector also matches. */
 const RIVAL_ELSEWHERE = -1;
 
 export async function recorded<Result>(call: PageCall, scope: CallScope, work: () => Promise<Result>): Promise<Result> {
@@ -24,12 +26,12 @@ export async function recorded<Result>(call: PageCall, scope: CallScope, work: (
   const last = trail.calls.at(-1);
   const past: PastCall = { ...step, targets: new Map(), refusedForm: false, replay, dialog: tab.dialogs.open?.message };
   const acts = step.kind !== 'opens' && !onlyLooks(step);
-  // Only the last of several reads can become a step.
+  // Of several reads, only the last can become a step.
   const earlier = trail.calls.filter(({ tool }) => tool !== 'web_read' || step.tool !== 'web_read');
   trail.calls = [...earlier.slice(1 - MAX_CALLS), (scope.past = past)];
   if (!onlyLooks(step)) trail.moves++;
-  if (!replay) noteTargets(call, past, acts);
-  // A form that an item has left half filled is the recipe's own, and no reason to stay.
+  if (!replay) recordTargets(call, past, acts);
+  // A form that the previous item left half filled is the recipe's own, so its leave-page dialog can be skipped.
   else if (step.kind === 'opens') tab.dialogs.mayLeave ||= trail.calls.findLast(touchedPage)?.replay !== undefined;
   else await requireRecord(call, replay);
   if (replay && !tab.lost) replay.url = tab.shownUrl;
@@ -42,20 +44,20 @@ export async function recorded<Result>(call: PageCall, scope: CallScope, work: (
   const result = await work().finally(() => (tab.opened.isExpected = false));
   const effects = Object(result) as Effects & { ok?: boolean };
   past.refusedForm = effects.refused_form === true;
-  // A recipe's item wants what an error's page says.
+  // A recipe still reads an HTTP error page, to report what it says.
   const hasNoPage = effects.navigation?.ok === false && !(replay && effects.navigation.error === 'http_error');
   if (!watch || effects.ok === false || effects.dialog || past.refusedForm || hasNoPage) return result;
-  if (replay) await watch.holdTo(call, replay, effects);
-  else past.outcome = watch.taught();
+  if (replay) await watch.verify(call, replay, effects);
+  else past.outcome = watch.observedOutcome();
   return result;
 }
 
-/** A navigation that failed has left the page as it was. */
+/** False only for a failed navigation, which leaves the page as it was. */
 function touchedPage({ kind, result }: PastCall): boolean {
   return kind !== 'opens' || result !== undefined;
 }
 
-/** Finds the step's target and tells what it would send, without giving it any input. */
+/** For a dry run: finds the step's target and describes what it would send, without sending input. */
 async function describeDryStep(call: PageCall, { input }: PastCall, replay: Replay): Promise<Effects> {
   const selector = typeof input.selector === 'string' ? input.selector : undefined;
   if (selector) await whenReady(call, () => locate(call, selector));
@@ -72,7 +74,8 @@ async function describeDryStep(call: PageCall, { input }: PastCall, replay: Repl
   return {};
 }
 
-function noteTargets(call: PageCall, { input, targets }: PastCall, acts: boolean): void {
+/** Works out a stable selector for each element that the call uses, before input changes the page. */
+function recordTargets(call: PageCall, { input, targets }: PastCall, acts: boolean): void {
   const selectors = [input.selector, input.to, input.next].filter((each) => typeof each === 'string');
   const noted = new Map<string, Target>();
   const note = (selector: string, target: Target, purpose: 'act' | 'look'): void => {
@@ -81,7 +84,7 @@ function noteTargets(call: PageCall, { input, targets }: PastCall, acts: boolean
     noted.set(selector, target);
     targets.set(
       selector,
-      aside(call.tab, (own) => lastingOf(own, target, purpose)),
+      inBackground(call.tab, (own) => lastingOf(own, target, purpose)),
     );
   };
   if (acts) call.onLocated = (selector, target) => selectors.includes(selector) && note(selector, target, 'act');
@@ -90,7 +93,7 @@ function noteTargets(call: PageCall, { input, targets }: PastCall, acts: boolean
       try {
         note(ref, call.tab.refs.resolve(ref) as Target, ref === input.next ? 'act' : 'look');
       } catch {
-        // The call itself says what is wrong with the ref, or is waiting for it to go.
+        // Either the call itself reports the bad ref, or it is waiting for the element to disappear.
       }
     }
 }
@@ -101,23 +104,25 @@ export async function lastingOf(
   purpose: 'act' | 'look',
 ): Promise<Lasting | undefined> {
   const lasting = await call.ask(frame, 'lasting', id, purpose);
-  return lasting ? withRivalsElsewhere(call, frame, lasting) : undefined;
+  return lasting ? withMatchesInOtherFrames(call, frame, lasting) : undefined;
 }
 
-/** Adds what the other frames have of its like. */
-export async function withRivalsElsewhere(call: PageCall, frame: Target['frame'], lasting: Lasting): Promise<Lasting> {
-  await addRivalsElsewhere(call, frame, lasting);
-  if (lasting.loose) await addRivalsElsewhere(call, frame, lasting.loose);
+/** Adds the matches in other frames to a stable selector's rivals: the other elements that it also matches. */
+export async function withMatchesInOtherFrames(
+  call: PageCall,
+  frame: Target['frame'],
+  lasting: Lasting,
+): Promise<Lasting> {
+  await addMatchesInOtherFrames(call, frame, lasting);
+  if (lasting.loose) await addMatchesInOtherFrames(call, frame, lasting.loose);
   return lasting;
 }
 
-async function addRivalsElsewhere(call: PageCall, frame: Target['frame'], lasting: Naming): Promise<void> {
+async function addMatchesInOtherFrames(call: PageCall, frame: Target['frame'], lasting: Naming): Promise<void> {
   const { target, anchors, byMarkup } = lasting;
   const selectors = [target, byMarkup ?? '', ...anchors.map((anchor) => narrowed(target, [anchor]))];
   const others = call.tab.frames.all.filter((each) => each !== frame);
-  const answers = await Promise.all(
-    others.map((other) => within(LIMITS.sideFrameMs, call.ask(other, 'fitting', selectors).catch(ignore))),
-  );
+  const answers = await askFrames(call, others, 'fitting', selectors);
   const fitsElsewhere = (index: number): boolean => answers.some((fits) => fits?.[index]);
   if (fitsElsewhere(1)) delete lasting.byMarkup;
   anchors.forEach(({ rivals }, index) => fitsElsewhere(index + 2) && rivals.push(RIVAL_ELSEWHERE));

@@ -1,4 +1,6 @@
-/** What follows from one action: for a recipe to be taught by it, or for a recipe's step to be held to that. */
+/**
+ * Observes the outcome of one action, either to save it in a recipe or to check a replayed step against the saved one.
+ */
 import { LIMITS } from '#app/contract/limits.ts';
 import type { PageFacts } from '#app/contract/page-recipes.ts';
 import type { CallScope } from '#app/interfaces/browser.ts';
@@ -11,41 +13,35 @@ import { quote } from '#app/base/text.ts';
 import type { PastCall, Replay } from '#app/steps/call-history.ts';
 import { ignore, within } from '#app/base/async.ts';
 import { gaveInput, SOCKET, wasSent } from '#app/writes/receipt.ts';
+import { BACKGROUND_MS, inBackground } from '../reading/frame-calls.ts';
 import { locateAll } from '../reading/targets.ts';
 import { PageCall } from '../tab/page-call.ts';
 import type { Tab } from '../tab/tab.ts';
 import { followNavigation, waitForEffects } from './action-effects.ts';
 
-const ASIDE_MS = 3000;
-const LOOK_AGAIN_MS = 100;
+const POLL_MS = 100;
 const MAX_LINES = 100;
 const MAX_LINE_CHARS = 120;
-/** A socket has no end to its answer, so a pause in its messages stands for one. */
+/** A reply on a socket has no end marker, so a pause in the messages counts as its end. */
 const SOCKET_WAIT = { quietMs: 700, firstMs: 10_000, longestMs: 4000 };
 
-/** Questions that the call does not wait for, and that may outlast it. A frame takes them in turn, before any input. */
-export async function aside<Answer>(tab: Tab, ask: (call: PageCall) => Promise<Answer>): Promise<Answer | undefined> {
-  using call = new PageCall(tab, { signal: AbortSignal.timeout(ASIDE_MS) });
-  return tab.obstacle ? undefined : await ask(call).catch(ignore);
-}
-
-/** Without `whole`, a large page gives no text, which would slow every click in it. */
+/** Without `whole`, a large page returns no text, since collecting it would slow every click. */
 async function factsOf(tab: Tab, whole: boolean): Promise<PageFacts> {
-  const answers = await aside(tab, (call) =>
+  const answers = await inBackground(tab, (call) =>
     Promise.all(
       tab.frames.all.map((frame) =>
         within(
-          frame === tab.frames.main ? ASIDE_MS : LIMITS.sideFrameMs,
+          frame === tab.frames.main ? BACKGROUND_MS : LIMITS.sideFrameMs,
           call.ask(frame, 'facts', whole).catch(ignore),
         ),
       ),
     ),
   );
-  return answers ? joinedFacts(answers) : { messages: [], headings: [], secretHasFocus: true };
+  return answers ? mergeFacts(answers) : { messages: [], headings: [], secretHasFocus: true };
 }
 
-/** The facts of a page, from those of its frames that have answered. */
-export function joinedFacts(answers: (PageFacts | undefined)[]): PageFacts {
+/** Merges the facts of the frames that answered. */
+export function mergeFacts(answers: (PageFacts | undefined)[]): PageFacts {
   const all = answers.filter((each) => each !== undefined);
   return {
     messages: all.flatMap(({ messages }) => messages),
@@ -55,11 +51,11 @@ export function joinedFacts(answers: (PageFacts | undefined)[]): PageFacts {
   };
 }
 
-/** Fails unless the page is that of the item's record. */
+/** Fails unless the page shows the record that the current item is about. */
 export async function requireRecord(call: PageCall, replay: Replay): Promise<void> {
   if (replay.shows.length === 0 || call.tab.obstacle) return;
   const whole = replay.shows.some(({ line }) => !line.startsWith('# '));
-  for (const end = performance.now() + LIMITS.targetMs; ; await call.nextEvent(LOOK_AGAIN_MS)) {
+  for (const end = performance.now() + LIMITS.targetMs; ; await call.nextEvent(POLL_MS)) {
     const facts = await factsOf(call.tab, whole);
     const missing = replay.shows.find((each) => !shows(facts, each));
     if (!missing) return;
@@ -77,16 +73,16 @@ export class StepWatch {
   readonly #tab: Tab;
   readonly #past: PastCall;
   readonly #scope: Pick<CallScope, 'receipt'>;
-  readonly #from: string;
+  readonly #fromUrl: string;
   readonly #since = performance.now();
 
-  /** `last` is the call before it on the tab. */
+  /** `last` is the previous call on the tab. */
   constructor(tab: Tab, past: PastCall, scope: Pick<CallScope, 'receipt'>, last: PastCall | undefined) {
     this.#tab = tab;
     this.#past = past;
     this.#scope = scope;
-    this.#from = tab.url;
-    // A page with a dialog open answers nothing; the dialog's answer goes on from the action that raised it.
+    this.#fromUrl = tab.url;
+    // A page with an open dialog cannot be queried, so use the state from before the action that opened it.
     past.before ??= (tab.dialogs.open && last?.before) ?? factsOf(tab, false);
   }
 
@@ -94,8 +90,8 @@ export class StepWatch {
     return this.#scope.receipt?.writes.filter(wasSent) ?? [];
   }
 
-  /** `after` is the page as it stood before a later input, where one has come already. */
-  async taught(after?: Promise<PageFacts>): Promise<Outcome> {
+  /** The outcome to save in a recipe. If a later input has already come, `after` is the page's state just before it. */
+  async observedOutcome(after?: Promise<PageFacts>): Promise<Outcome> {
     const isGone = async (call: PageCall): Promise<boolean> => {
       const { target } = (await this.#past.targets.get(this.#past.input.selector as string)) ?? {};
       const answers = target ? this.#tab.frames.all.map((frame) => call.ask(frame, 'fitting', [target])) : [];
@@ -106,26 +102,26 @@ export class StepWatch {
       return { messages: [], lines: [], writes, targetGone: false };
     const [outcome, gone] = await Promise.all([
       this.#outcome(after),
-      writes.length > 0 && !after && aside(this.#tab, isGone),
+      writes.length > 0 && !after && inBackground(this.#tab, isGone),
     ]);
     return { ...outcome, targetGone: gone === true };
   }
 
-  /** Fails unless the site has taken the step. */
-  async holdTo(call: PageCall, replay: Replay, effects: Effects): Promise<void> {
+  /** Fails unless the site accepted the replayed step as the recipe expects. */
+  async verify(call: PageCall, replay: Replay, effects: Effects): Promise<void> {
     const { expect } = replay;
     const { kind, input } = this.#past;
     const { receipt } = this.#scope;
-    // A box that was ticked already, or an option that was chosen, needs no input and brings no answer.
+    // A box that was already ticked, or an option already selected, needs no input and gets no response.
     if (receipt && !gaveInput(receipt) && this.#writes.length === 0 && (kind === 'prepares' || 'checked' in input))
       return;
     if (this.#writes.some(({ method }) => method === SOCKET)) await this.#awaitSockets(call);
     if (kind === 'prepares' && !expect.sends && expect.says_exactly === undefined && !this.#writes.some(isForSite))
       return;
 
-    for (let since = performance.now(); ; await call.nextEvent(LOOK_AGAIN_MS)) {
-      if (await this.#awaitAnswers(call, expect, effects)) since = performance.now();
-      // Many sites send a refused form back with a status of 400 or more, and say why on that page.
+    for (let since = performance.now(); ; await call.nextEvent(POLL_MS)) {
+      if (await this.#awaitResponses(call, expect, effects)) since = performance.now();
+      // Many sites return a rejected form with a status of 400 or more, and explain why on that page.
       if (effects.navigation?.error === 'http_error')
         replay.said = (await this.#outcome()).messages.find(isComplaint)?.text;
       if (effects.navigation?.ok === false) return;
@@ -135,7 +131,7 @@ export class StepWatch {
       replay.said = mainMessage(outcome.messages);
       const objection = objectionTo(outcome, expect);
       if (!objection) return;
-      // A page may hold its write back for a while, as for an Undo.
+      // A page may delay its write, for example to offer Undo.
       const lateMs = outcome.writes.some(isForSite) ? LIMITS.actionRequestsMs : LIMITS.lateWritesMs;
       if (objection.mayPass && performance.now() < since + (expect.sends ? lateMs : LIMITS.targetMs)) continue;
       replay.wasRefused = objection.isRefusal;
@@ -143,8 +139,8 @@ export class StepWatch {
     }
   }
 
-  /** True if there was one to wait for. */
-  async #awaitAnswers(call: PageCall, expect: Replay['expect'], effects: Effects): Promise<boolean> {
+  /** Waits for the responses to the step's writes. Returns false if none was outstanding. */
+  async #awaitResponses(call: PageCall, expect: Replay['expect'], effects: Effects): Promise<boolean> {
     const isAnswered = (): boolean =>
       !this.#scope.receipt?.writes.some(({ state }) => state === 'held') &&
       heededWrites(this.#writes, expect).every((write) => write.status !== undefined || !isForSite(write));
@@ -152,7 +148,7 @@ export class StepWatch {
     if (!(await call.patiently(() => call.until(isAnswered, LIMITS.actionMs))))
       throw new Failure('timeout', 'It was sent, but the site has not answered.');
     await call.patiently(() => waitForEffects(call, this.#since));
-    effects.navigation ??= await followNavigation(call, this.#from, this.#since);
+    effects.navigation ??= await followNavigation(call, this.#fromUrl, this.#since);
     return true;
   }
 
@@ -168,17 +164,18 @@ export class StepWatch {
 
   async #outcome(known?: Promise<PageFacts>): Promise<Outcome> {
     const tab = this.#tab;
-    const placeOf = (url: string): string => url.replace(/\?[^#]*|#(?![/!]).*/g, '');
-    const isFresh = tab.navigation.journey.commits > 0 && !tab.reposting.wouldPost;
-    const page = placeOf(tab.url) !== placeOf(this.#from) ? 'other' : isFresh ? 'same' : undefined;
+    const pathOf = (url: string): string => url.replace(/\?[^#]*|#(?![/!]).*/g, '');
     const isNewDocument = tab.navigation.journey.commits > 0;
+    const isFresh = isNewDocument && !tab.reposting.wouldPost;
+    const page = pathOf(tab.url) !== pathOf(this.#fromUrl) ? 'other' : isFresh ? 'same' : undefined;
     const alerts = tab.dialogs.alertsSince(this.#since).map((text) => ({ text, bad: false }));
     const writes = this.#writes;
     const [before, after] = await Promise.all([this.#past.before, known ?? factsOf(tab, false)]);
     const wasThere = ({ text }: { text: string }): boolean =>
       before?.messages.some((old) => old.text === text) ?? false;
     const { says = [] } = this.#past.replay?.expect ?? {};
-    // A new document that repeats the last one's confirmation means it anew; any other repeat is a banner.
+    // A message that was already there is a standing banner, unless a new document shows the expected confirmation
+    // again.
     const messages = [
       ...alerts,
       ...after.messages.filter((each) => !wasThere(each) || (isNewDocument && says.includes(each.text))),

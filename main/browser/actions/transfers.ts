@@ -5,7 +5,7 @@ import type { Tab } from '../tab/tab.ts';
 import type { Clipboard } from './clipboard.ts';
 import { savePrint } from './saving.ts';
 
-/** Answers a tab's pages when they copy, ask for the clipboard or print, during a call or not. */
+/** Handles a tab's requests to copy, read the clipboard or print, whether or not a call is running. */
 export function serveTransfers(tab: Tab, clipboard: Clipboard, downloads: Downloads): void {
   tab.clipboard = clipboard;
   tab.cdp.on('Runtime.bindingCalled', ({ name, payload, executionContextId }, sessionId) => {

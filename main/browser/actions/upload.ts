@@ -1,3 +1,4 @@
+/** `web_upload`: gives files to a file input, a file chooser or a drop area. */
 import { basename } from 'node:path';
 import type { Protocol } from 'devtools-protocol';
 import type { Upload } from '#app/interfaces/browser.ts';
@@ -8,12 +9,13 @@ import { findDownload, isBareName } from '#app/files/session-files.ts';
 import { count } from '#app/base/text.ts';
 import type { Downloads } from '../profile/downloads.ts';
 import { aim, type Aimed } from '../reading/aiming.ts';
-import { accepted, label, locate } from '../reading/targets.ts';
+import { askUnlessLeaving } from '../reading/frame-calls.ts';
+import { askOrFail, label, locate } from '../reading/targets.ts';
 import { describeNode } from '../tab/frame-tree.ts';
 import type { Frame } from '../tab/frames.ts';
 import type { PageCall } from '../tab/page-call.ts';
 import type { Target } from '../tab/refs.ts';
-import { act, type Act } from './action.ts';
+import { act, type ActionContext } from './action.ts';
 import type { Commit } from './input.ts';
 import { clickWhenReady } from './pointing.ts';
 
@@ -50,15 +52,15 @@ export async function upload(
     async ready() {
       const target = await locate(call, selector);
       const { frame, id } = target;
-      const field = accepted(call, frame, selector, await call.ask(frame, 'fileInput', id));
+      const field = await askOrFail(call, frame, selector, 'fileInput', id);
       if (field) {
         const { backendNodeId } = await describeNode(call, { frame, id: field.id });
         return { target, field: { backendNodeId, frame, multiple: field.multiple } };
       }
-      const way = accepted(call, frame, selector, await call.ask(frame, 'expectFiles', id));
+      const way = await askOrFail(call, frame, selector, 'expectFiles', id);
       return { target, way, aimed: await aim(call, target, selector, 'press') };
     },
-    deed: ({ target }) => ({
+    describe: ({ target }) => ({
       did: 'Uploaded to',
       target,
       values: files.map((path) => basename(path)),
@@ -66,15 +68,15 @@ export async function upload(
       asks: { deed: 'upload to', facts: files.map((value) => ({ name: 'File', value: basename(value) })), always: '' },
     }),
     mustFinish: true,
-    async send({ target, field, way, aimed }, action) {
+    async send({ target, field, way, aimed }, context) {
       const delivery = { target, selector, files };
-      if (field) return fill(field, delivery, action);
-      // Nothing in a page says which of the two it takes, so the likelier is tried first.
-      if (way === 'drop-or-click' && (await drop(aimed, delivery, action))) return undefined;
-      const chooser = await openChooser(delivery, action);
-      if (chooser) return fill(chooser, delivery, action);
+      if (field) return setFiles(field, delivery, context);
+      // A page does not say whether it takes a drop or a click, so try the likelier first.
+      if (way === 'drop-or-click' && (await drop(aimed, delivery, context))) return undefined;
+      const chooser = await openChooser(delivery, context);
+      if (chooser) return setFiles(chooser, delivery, context);
       const dropsToo = way === 'click-or-drop' && !target.frame.gone;
-      if (dropsToo && (await drop(await aim(call, target, selector, 'press'), delivery, action))) return undefined;
+      if (dropsToo && (await drop(await aim(call, target, selector, 'press'), delivery, context))) return undefined;
       throw new Failure(
         'not_editable',
         `${label(selector)} opened no file chooser${way === 'click' ? '' : ', and the page did not take a drop on it'}. Nothing was uploaded. Try the selector input[type=file].`,
@@ -83,10 +85,10 @@ export async function upload(
   });
 }
 
-async function fill(
+async function setFiles(
   { backendNodeId, frame, multiple }: FileInput,
   { selector, files }: Delivery,
-  { input, note }: Act,
+  { input, note }: ActionContext,
 ): Promise<Commit> {
   const described = backendNodeId && (await input.call.send('DOM.describeNode', { backendNodeId }, frame));
   if (!described || described.node.attributes?.includes('webkitdirectory'))
@@ -103,7 +105,7 @@ async function fill(
   );
 }
 
-async function openChooser({ target, selector }: Delivery, { input }: Act): Promise<FileInput | undefined> {
+async function openChooser({ target, selector }: Delivery, { input }: ActionContext): Promise<FileInput | undefined> {
   const { call } = input;
   const { tab } = call;
   let chooser: FileInput | undefined;
@@ -121,11 +123,11 @@ async function openChooser({ target, selector }: Delivery, { input }: Act): Prom
   return chooser;
 }
 
-/** False if the page did not take the files. */
+/** Returns false if the page did not take the files. */
 async function drop(
   { point, receiver }: Aimed,
   { files }: Delivery,
-  { input, note, waitForEffects }: Act,
+  { input, note, waitForEffects }: ActionContext,
 ): Promise<boolean> {
   const { call } = input;
   const send = (type: 'dragEnter' | 'dragOver' | 'drop'): Promise<void> =>
@@ -135,16 +137,16 @@ async function drop(
       data: { items: [], files, dragOperationsMask: COPY_OPERATION },
     });
   await send('dragEnter');
-  // The page may answer by laying the real drop area over the one that was aimed at.
+  // The page may react by showing the real drop area on top of the target.
   await waitForEffects();
   await send('dragOver');
   await send('dragOver');
   const writesBefore = input.action.writes.length;
   await send('drop');
-  // A page that is leaving or gone can only be so because it took them.
-  const wasRead = (await call.unlessLeaving(call.ask(receiver.frame, 'tookDrop'), Infinity)) ?? true;
+  // If the page is navigating away or gone, it can only be because it took the files.
+  const wasRead = (await askUnlessLeaving(call, receiver.frame, 'tookDrop')) ?? true;
   if (!wasRead) await waitForEffects();
-  // After a write of its own, the files must not be given a second way.
+  // If the drop caused a write, the files must not be sent a second way.
   const taken = wasRead || input.action.writes.length > writesBefore;
   if (taken) note(`${count(files.length, 'file')} dropped, and taken by the page.`);
   input.hasCommitted = taken;

@@ -1,22 +1,23 @@
-/** Where in the tab's viewport an element is, through any frames around it or in it. */
+/** Finds an element's position in the tab's viewport, through any frames around or inside it. */
 import type { Purpose, Spot } from '#app/contract/page-acting.ts';
 import type { Point } from '#app/contract/page.ts';
 import { frameIn } from '../tab/frame-tree.ts';
 import type { Frame } from '../tab/frames.ts';
 import type { PageCall } from '../tab/page-call.ts';
 import type { Target } from '../tab/refs.ts';
-import { accepted } from './targets.ts';
+import { askOrFail } from './targets.ts';
 
 export interface Aimed {
-  /** What is to get the pointer's events: the target, or what fills it. */
+  /** The element that should receive the pointer's events: the target, or what is in the frame that fills it. */
   receiver: Target;
   point: Point;
+  /** A point just beside `point`, from which the pointer approaches. */
   near: Point;
-  /** The same for as long as the target stands still. */
+  /** A key that stays the same as long as the target does not move. */
   place: string;
 }
 
-/** A point of the target's frame, in the tab's viewport. */
+/** Converts a point in the target's frame to the tab's viewport. */
 export async function inViewport(
   call: PageCall,
   { frame }: Pick<Target, 'frame'>,
@@ -26,17 +27,12 @@ export async function inViewport(
 ): Promise<Point> {
   let point = inner;
   for (let owner = frame.owner; owner; owner = owner.frame.owner) {
-    point = accepted(
-      call,
-      owner.frame,
-      selector,
-      await call.ask(owner.frame, 'throughFrame', owner.id, point, mustBeClear),
-    );
+    point = await askOrFail(call, owner.frame, selector, 'throughFrame', owner.id, point, mustBeClear);
   }
   return point;
 }
 
-/** Follows a spot down into the frames that it is on, and gives its place in the last of them. */
+/** Follows a point down through nested frames. Returns the element there, and the point within the innermost frame. */
 export async function descend(
   call: PageCall,
   frame: Frame,
@@ -46,11 +42,11 @@ export async function descend(
 ): Promise<Target & { inner?: Point }> {
   const child = inFrame && (await frameIn(call, { frame, id }));
   if (!child) return { frame, id };
-  const spot = accepted(call, child, name, await call.ask(child, 'spotAt', inFrame, asSeen));
+  const spot = await askOrFail(call, child, name, 'spotAt', inFrame, asSeen);
   return { inner: inFrame, ...(await descend(call, child, name, spot, asSeen)) };
 }
 
-/** Scrolls to the target, and finds where the pointer would be on it and on nothing else. */
+/** Scrolls the target into view, and finds a point on it that nothing covers. */
 export async function aim(
   call: PageCall,
   target: Target,
@@ -58,7 +54,7 @@ export async function aim(
   purpose: Purpose,
   steady = true,
 ): Promise<Aimed> {
-  const found = accepted(call, target.frame, selector, await call.ask(target.frame, 'aim', target.id, purpose, steady));
+  const found = await askOrFail(call, target.frame, selector, 'aim', target.id, purpose, steady);
   const point = await inViewport(call, target, selector, found.point, true);
   return {
     receiver: await descend(call, target.frame, selector, found, false),

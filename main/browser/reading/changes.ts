@@ -1,4 +1,4 @@
-/** What an action has changed in a tab. Each frame compares its own trees. */
+/** Collects what an action changed in a tab. Each frame compares its own trees. */
 import type { Changes } from '#app/contract/page-reading.ts';
 import { describeChanges, describeMessages, NOTHING_CHANGED, NOTHING_NEW } from './describe-changes.ts';
 import { inEachFrame } from '../tab/frame-tree.ts';
@@ -24,7 +24,7 @@ export async function takeBaseline(call: PageCall): Promise<Baseline> {
   return { serial, hashes: answers.flatMap(({ answer }) => answer), frames: answers.map(({ frame }) => frame) };
 }
 
-/** Has the frames note what shows now, since a message that takes itself away again would be gone by the end. */
+/** Has the frames sample what they show now, to catch messages that disappear before the action ends. */
 export function glimpse(call: PageCall): Promise<unknown> {
   return inFrames(call, (frame) => call.ask(frame, 'glimpse'));
 }

@@ -1,11 +1,12 @@
-/** Fits what the frames say has changed into one short text. */
+/** Summarises the changes that the frames report, within a size limit for each kind. */
 import { WEIGHTS, type Change, type Changes } from '#app/contract/page-reading.ts';
 import { clip, count } from '#app/base/text.ts';
 
+/** By sign: lines that were added, shown briefly, removed and reordered. */
 const MAX_CHARS = { '+': 1650, '~': 400, '-': 240, ' ': 1200 };
-/** A list is given whole if it is at most this much longer, since the read that would fetch the rest costs more. */
+/** A list may exceed its limit by this factor, since a further read to get the rest would cost more. */
 const LEEWAY = 1.6;
-const MAX_PASSING_CHARS = 200;
+const MAX_BRIEF_LINE_CHARS = 200;
 
 export const NOTHING_CHANGED = 'Nothing changed in the text or controls of the page.';
 export const NOTHING_NEW = 'The new page shows nothing that the last did not. Its refs are new: web_read gives them.';
@@ -13,50 +14,51 @@ export const NOTHING_NEW = 'The new page shows nothing that the last did not. It
 const rank = ({ weight }: Change): number => WEIGHTS.indexOf(weight);
 const sizeOf = (lines: Change[]): number => lines.reduce((sum, { text }) => sum + text.length + 3, 0);
 
-/** Dialogs first, then page order. Empty if nothing changed. */
+/** Lists dialogs first, then the rest in page order. Empty if nothing changed. */
 export function describeChanges({ lines, more }: Changes): string {
   const closed = lines.filter(({ sign, weight }) => sign === '-' && weight === 'dialog');
   const rest = lines.filter((line) => !closed.includes(line));
-  const told = (sign: Change['sign']): string[] =>
+  const section = (sign: Change['sign']): string[] =>
     fit(
       sign,
       rest.filter((line) => line.sign === sign),
       more[sign] ?? 0,
     );
-  const order = told(' ');
+  const order = section(' ');
   return [
-    ...closed.map(written),
-    ...(['+', '~', '-'] as const).flatMap(told),
+    ...closed.map(formatLine),
+    ...(['+', '~', '-'] as const).flatMap(section),
     ...(order.length > 0 ? ['The order is now:', ...order] : []),
   ].join('\n');
 }
 
-/** Only the messages that appeared, also those that have gone again. It may be empty. */
+/** Lists only the messages that appeared, including those that have gone again. May be empty. */
 export function describeMessages({ lines }: Changes): string {
   return describeChanges({ lines: lines.filter(({ isMessage }) => isMessage), more: {} });
 }
 
-function written({ sign, text }: Change): string {
-  return `${sign} ${sign === '~' ? clip(text, MAX_PASSING_CHARS) : text}`;
+function formatLine({ sign, text }: Change): string {
+  return `${sign} ${sign === '~' ? clip(text, MAX_BRIEF_LINE_CHARS) : text}`;
 }
 
+/** Formats the lines of one sign. If they are over its limit, keeps the most important and counts the rest. */
 function fit(sign: Change['sign'], all: Change[], more: number): string[] {
-  const alike = Map.groupBy(all, (line) => (line.isMessage ? line.text : line));
-  const lines = [...alike.values()].flatMap(([first, ...others]) =>
+  const repeats = Map.groupBy(all, (line) => (line.isMessage ? line.text : line));
+  const lines = [...repeats.values()].flatMap(([first, ...others]) =>
     first && others.length > 0 ? { ...first, text: `${first.text} (${others.length + 1} times)` } : (first ?? []),
   );
   const inOrder = (some: Change[]): string[] => {
     const group = (line: Change): number => Math.min(rank(line), WEIGHTS.indexOf('opened') + 1);
-    return some.toSorted((a, b) => group(a) - group(b)).map(written);
+    return some.toSorted((a, b) => group(a) - group(b)).map(formatLine);
   };
   if (more === 0 && sizeOf(lines) <= LEEWAY * MAX_CHARS[sign]) {
     const hasDialog = lines.some(({ weight }) => weight === 'dialog');
     const first = lines.filter(({ weight }) => hasDialog && (weight === 'dialog' || weight === 'opened'));
-    return [...new Set([...first, ...lines])].map(written);
+    return [...new Set([...first, ...lines])].map(formatLine);
   }
   let left = MAX_CHARS[sign];
   const chosen = new Set(
-    lines.toSorted((a, b) => rank(a) - rank(b)).filter((line) => (left -= written(line).length + 1) >= 0),
+    lines.toSorted((a, b) => rank(a) - rank(b)).filter((line) => (left -= formatLine(line).length + 1) >= 0),
   );
   const omitted = count(lines.length - chosen.size + more, 'more line');
   return [

@@ -1,4 +1,4 @@
-/** A downloaded picture, or a page of a PDF, is drawn in a sandboxed renderer that has no network. */
+/** Renders a downloaded image, or a page of a PDF, in a sandboxed renderer with no network access. */
 import { once } from 'node:events';
 import { readFile } from 'node:fs/promises';
 import { basename, join } from 'node:path';
@@ -13,9 +13,9 @@ import { isPdf, LOCKED, unreadable } from '#app/formats/content.ts';
 import { inLane, TOO_HEAVY } from '#app/formats/parser-process.ts';
 import { MAX_BYTES, MAX_SIDE_PX } from './screenshot.ts';
 
-const WATCH_MS = 50;
+const MEMORY_POLL_MS = 50;
 
-/** A failure's message goes on from the file's name. */
+/** Failure messages have no subject: the caller puts the file's name in front. */
 export async function pictureOf(path: string, page: number, signal: AbortSignal): Promise<Picture> {
   const bytes = await readFile(path);
   const preload = isPdf(bytes) ? 'pdf-page' : 'picture';
@@ -47,7 +47,7 @@ async function draw(script: string, request: PictureRequest, signal: AbortSignal
   offline.webRequest.onBeforeRequest(({ url }, answer) => answer({ cancel: !url.startsWith('blob:') }));
   const dist = join(app.getAppPath(), 'dist');
   const preload = join(dist, `preload/${script}.cjs`);
-  // The view is held to the end: once it is collected as garbage, its contents are destroyed.
+  // Keep a reference to the view until the end: garbage collection would destroy its contents.
   const view = new WebContentsView({
     webPreferences: { session: offline, preload, sandbox: true, spellcheck: false, backgroundThrottling: false },
   });
@@ -57,7 +57,7 @@ async function draw(script: string, request: PictureRequest, signal: AbortSignal
   const watch = setInterval(() => {
     const { memory } = app.getAppMetrics().find(({ pid }) => pid === contents.getOSProcessId()) ?? {};
     if ((memory?.workingSetSize ?? 0) > LIMITS.fileMemoryMiB * 1024) tooHeavy.abort(TOO_HEAVY);
-  }, WATCH_MS);
+  }, MEMORY_POLL_MS);
   contents.once('render-process-gone', () => tooHeavy.abort(TOO_HEAVY));
   const drawn = async (): Promise<DrawnPicture> => {
     await contents.loadURL('about:blank');
@@ -67,7 +67,7 @@ async function draw(script: string, request: PictureRequest, signal: AbortSignal
   try {
     return await abortable(drawn(), AbortSignal.any([signal, tooHeavy.signal]));
   } catch (error) {
-    // Closing alone would wait for a renderer that is busy.
+    // Just closing it would wait for a busy renderer.
     if (!contents.isCrashed() && contents.getOSProcessId() > 0) contents.forcefullyCrashRenderer();
     throw error;
   } finally {

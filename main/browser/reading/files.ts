@@ -1,4 +1,4 @@
-/** Reading a download. Its content is a stranger's, so it is parsed in a process that can be ended, or run out of memory. */
+/** Reads downloaded files. They are untrusted, so they are parsed in a separate process that can safely be killed. */
 import { stat } from 'node:fs/promises';
 import { basename } from 'node:path';
 import { LIMITS } from '#app/contract/limits.ts';
@@ -9,14 +9,15 @@ import { unreadable, type FileText } from '#app/formats/content.ts';
 import { notesOf, readOn } from '#app/formats/reading-on.ts';
 import { pictureOf } from './file-picture.ts';
 
-const KEEP_TEXT_MS = 120_000;
-const MAX_KEPT = 4;
+const CACHE_MS = 120_000;
+const MAX_CACHED = 4;
 const BUSY = new Failure('timeout', 'was not read, as Perch is busy with other files. Try again.');
 
-/** Paging through a file parses it once. */
-const kept = new Map<string, FileText>();
+/** Parsed text, so that paging through a file parses it only once. */
+const cache = new Map<string, FileText>();
 
-async function named<Result>(
+/** Runs `read` within the size and time limits, and puts the file's name in front of any failure's message. */
+async function withLimits<Result>(
   path: string,
   signal: AbortSignal,
   read: (key: string, signal: AbortSignal) => Promise<Result>,
@@ -33,23 +34,23 @@ async function named<Result>(
   } catch (error) {
     signal.throwIfAborted();
     const fault = tooSlow.aborted ? BUSY : error;
-    // The system's own message would name the path.
+    // A system error's own message would reveal the path.
     const { code, message } = fault instanceof Failure ? fault : unreadable('could not be opened. Download it again.');
     throw new Failure(code, `${quote(basename(path), 200)} ${message}`);
   }
 }
 
 export function readDownload(path: string, callSignal: AbortSignal): Promise<FileText> {
-  return named(path, callSignal, async (key, signal) => {
-    const known = kept.get(key);
-    const text = await readOn({ path }, known, signal);
-    if (!known && kept.size >= MAX_KEPT) kept.delete(kept.keys().next().value as string);
-    kept.set(key, text);
-    if (text !== known) setTimeout(() => kept.get(key) === text && kept.delete(key), KEEP_TEXT_MS).unref();
+  return withLimits(path, callSignal, async (key, signal) => {
+    const cached = cache.get(key);
+    const text = await readOn({ path }, cached, signal);
+    if (!cached && cache.size >= MAX_CACHED) cache.delete(cache.keys().next().value as string);
+    cache.set(key, text);
+    if (text !== cached) setTimeout(() => cache.get(key) === text && cache.delete(key), CACHE_MS).unref();
     return { text: text.text, gaps: notesOf(text) };
   });
 }
 
 export function showDownload(path: string, callSignal: AbortSignal, page = 1): Promise<Picture> {
-  return named(path, callSignal, (_key, signal) => pictureOf(path, page, signal));
+  return withLimits(path, callSignal, (_key, signal) => pictureOf(path, page, signal));
 }

@@ -1,9 +1,10 @@
+/** `web_find` and `web_extract`. */
 import type { Rows } from '#app/contract/page-reading.ts';
 import type { FoundElement } from '#app/interfaces/page-reader.ts';
 import { Failure } from '#app/base/failure.ts';
 import type { Frame } from '../tab/frames.ts';
 import type { PageCall } from '../tab/page-call.ts';
-import { askWherever, locateAll, notFound, withRef } from './targets.ts';
+import { queryFrames, locateAll, notFound, withRef } from './targets.ts';
 
 const GATHERING_MS = 18_000;
 
@@ -15,7 +16,7 @@ export async function find(
   if (call.tab.navigation.isPdf)
     throw new Failure('not_found', 'A PDF has no elements to find. web_read gives its text.');
   const notes = new Set<string>();
-  const answers = await askWherever(call, query, (frame, part, id) => call.ask(frame, 'find', part, id, limit), notes);
+  const answers = await queryFrames(call, query, (frame, part, id) => call.ask(frame, 'find', part, id, limit), notes);
   for (const { frame, answer } of answers) {
     if (frame.pdfUrl) notes.add('A PDF in a frame was not searched. web_read gives its text.');
     for (const gap of answer.gaps ?? []) notes.add(call.tab.refs.fillIn(frame, gap));
@@ -39,7 +40,7 @@ export async function extract(
 ): Promise<{ count: number; rows: Record<string, string>[]; notes: string[] }> {
   const notes = new Set<string>();
   const end = performance.now() + GATHERING_MS;
-  const answers = await askWherever(
+  const answers = await queryFrames(
     call,
     selector,
     (frame, part, id) => call.ask(frame, 'extract', part, id, fields ?? null, offset + limit),
@@ -52,7 +53,7 @@ export async function extract(
   return { count, rows: answers.flatMap(({ answer }) => answer.rows).slice(offset, offset + limit), notes: [...notes] };
 }
 
-/** Fills in the rows of a virtual list. */
+/** Scrolls through a virtual list to collect its rows into `answer`. */
 async function gather(call: PageCall, frame: Frame, answer: Rows, end: number, notes: Set<string>): Promise<void> {
   let isLate = false;
   while (!isLate && (await call.ask(frame, 'gatherMore'))) isLate = performance.now() > end;

@@ -8,10 +8,10 @@ import type { Tab } from '../tab/tab.ts';
 
 const VIEWER_MS = 10_000;
 const FETCH_MS = 60_000;
-const LOOK_AGAIN_MS = 25;
+const POLL_MS = 25;
 /**
- * What the viewer's Download button asks for: the file as it came, unless a person has filled something in.
- * It is no public interface, so a test pins it.
+ * A script that gets what the viewer's Download button would: the original file, plus anything a person has filled in.
+ * This is a private interface of Chromium, so a test pins it.
  */
 const FILE_IN_VIEWER = `(async (viewer) => {
   if (viewer?.showPasswordDialog_ || viewer?.showErrorDialog) return null;
@@ -27,8 +27,8 @@ const FILE_IN_VIEWER = `(async (viewer) => {
 })(document.querySelector('pdf-viewer'))`;
 
 /**
- * The file that Chromium's viewer shows. The viewer is asked first, as the address may not give it a second time: it
- * may be the answer to a form, a link that works once, or a blob that the page has let go.
+ * The bytes of the PDF that Chromium's viewer shows. The viewer is asked first, because the URL may not work twice: it
+ * may be a form's response, a one-time link or a revoked blob.
  */
 export async function bytesOfPdf(tab: Tab, url: string): Promise<Uint8Array> {
   const bytes = (await fromViewer(tab, url)) ?? (await fetchAgain(tab, url));
@@ -49,7 +49,7 @@ async function fromViewer(tab: Tab, url: string): Promise<Uint8Array | undefined
     const asked = viewerOf(tab, url)?.executeJavaScript(FILE_IN_VIEWER).catch(ignore);
     const file: unknown = asked ? await within(VIEWER_MS, asked) : 'loading';
     if (file !== 'loading') return file instanceof ArrayBuffer ? new Uint8Array(file) : undefined;
-    await delay(LOOK_AGAIN_MS);
+    await delay(POLL_MS);
   }
   return undefined;
 }

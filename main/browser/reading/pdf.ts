@@ -20,9 +20,9 @@ async function parse(pdf: Uint8Array, known?: FileText): Promise<FileText> {
 }
 
 export async function pdfText(call: PageCall, gaps: Set<string>, frame: Frame): Promise<string> {
-  const turn = async (known?: FileText): Promise<FileText> =>
+  const readMore = async (known?: FileText): Promise<FileText> =>
     known && !known.rest ? known : parse(await bytesOfPdf(call.tab, frame.pdfUrl ?? call.tab.url), known);
-  frame.pdfText = frame.pdfText?.then(turn) ?? turn();
+  frame.pdfText = frame.pdfText?.then(readMore) ?? readMore();
   const reading = await abortable(frame.pdfText, call.signal).catch((error: unknown) => {
     call.signal.throwIfAborted();
     if (error instanceof Failure) throw error;
@@ -32,7 +32,7 @@ export async function pdfText(call: PageCall, gaps: Set<string>, frame: Frame): 
   return reading.text;
 }
 
-/** A PDF in a frame that cannot be read leaves the page around it readable. */
+/** Like `pdfText`, but a failure only adds a note, so that the page around the frame can still be read. */
 export async function framedPdfText(call: PageCall, gaps: Set<string>, frame: Frame): Promise<string> {
   let why = 'A PDF in a frame is still being read. Read again for its text.';
   const reading = pdfText(call, gaps, frame).catch((error: unknown) => void (why = messageOf(error)));

@@ -1,4 +1,4 @@
-/** Points in the last screenshot, which count only while the page still shows there what the picture did. */
+/** Resolves points in the last screenshot. A point is valid only while the page still shows the same thing there. */
 import { LIMITS } from '#app/contract/limits.ts';
 import type { Box, Point } from '#app/contract/page.ts';
 import { Failure } from '#app/base/failure.ts';
@@ -7,7 +7,7 @@ import { mainFrame } from '../tab/frame-tree.ts';
 import type { PageCall } from '../tab/page-call.ts';
 import type { Target } from '../tab/refs.ts';
 import { descend, type Aimed } from './aiming.ts';
-import { accepted } from './targets.ts';
+import { askOrFail } from './targets.ts';
 
 export async function rememberScreenshot(call: PageCall, area: Box, scale: number, view: Box): Promise<void> {
   const main = mainFrame(call);
@@ -21,11 +21,11 @@ export async function rememberScreenshot(call: PageCall, area: Box, scale: numbe
   );
 }
 
-function holds(box: Box, { x, y }: Point): boolean {
+function contains(box: Box, { x, y }: Point): boolean {
   return x >= box.x && x < box.x + box.width && y >= box.y && y < box.y + box.height;
 }
 
-/** With no screenshot, the point is one of the viewport. `under` is the very element there. */
+/** Without a screenshot, the point is relative to the viewport. `under` is the innermost element there. */
 export async function aimAtPoint(call: PageCall, { x, y }: Point): Promise<Aimed & { under: Target }> {
   const main = mainFrame(call);
   const name = `${x},${y}`;
@@ -38,18 +38,20 @@ export async function aimAtPoint(call: PageCall, { x, y }: Point): Promise<Aimed
   if (last && last.document !== main) throw outOfDate;
   const shot = last ?? { area: view, scale: 1, view };
   const inPage = { x: shot.area.x + x / shot.scale, y: shot.area.y + y / shot.scale };
-  if (!holds(shot.area, inPage))
+  if (!contains(shot.area, inPage))
     throw new Failure('not_visible', `${name} is outside the last screenshot. Take another with web_screenshot.`);
-  // What is fixed to the window is where the picture had it only if the page is scrolled as it was.
-  const corner = holds(shot.view, inPage) ? shot.view : { x: inPage.x - view.width / 2, y: inPage.y - view.height / 2 };
+  // Fixed elements are where the screenshot showed them only if the page is scrolled to the same position.
+  const corner = contains(shot.view, inPage)
+    ? shot.view
+    : { x: inPage.x - view.width / 2, y: inPage.y - view.height / 2 };
   if (corner.x !== view.x || corner.y !== view.y) {
     await call.ask(main, 'scrollPageTo', { x: corner.x, y: corner.y });
     view = await call.ask(main, 'viewport');
   }
-  if (!holds(view, inPage)) throw outOfDate;
+  if (!contains(view, inPage)) throw outOfDate;
   const point = { x: inPage.x - view.x, y: inPage.y - view.y };
   try {
-    const spot = accepted(call, main, name, await call.ask(main, 'spotAt', point, last !== undefined));
+    const spot = await askOrFail(call, main, name, 'spotAt', point, last !== undefined);
     const receiver = await descend(call, main, name, spot, last !== undefined);
     const { frame, inner = point } = receiver;
     const under = { frame, id: await call.ask(frame, 'idAt', inner) };

@@ -7,14 +7,15 @@ import type { Frame } from '../tab/frames.ts';
 import type { PageCall } from '../tab/page-call.ts';
 import { frameIn, mainFrame } from '../tab/frame-tree.ts';
 import { reveal } from '../tab/reveal.ts';
-import { accepted, locate, whenReady } from './targets.ts';
+import { notifyFrames } from './frame-calls.ts';
+import { askOrFail, locate, whenReady } from './targets.ts';
 import { inViewport } from './aiming.ts';
 import { rememberScreenshot } from './screenshot-points.ts';
 import { looksTiled } from './tiling.ts';
 
 export const MAX_SIDE_PX = 2000;
 export const MAX_BYTES = 700_000;
-/** Smaller than this, text cannot be read, so the picture is cut instead. */
+/** Text is unreadable below this scale, so the picture is cropped instead. */
 const SMALLEST_SCALE = 0.5;
 
 export async function screenshot(call: PageCall, selector: string | undefined, fullPage: boolean): Promise<Picture> {
@@ -86,24 +87,27 @@ export async function screenshot(call: PageCall, selector: string | undefined, f
   };
 }
 
-/** Hides the secrets in a frame and below it. A frame that does not confirm that is hidden whole; gives how many were. */
+/**
+ * Masks the secrets in a frame and its descendants. A frame that does not confirm this in time is blanked entirely.
+ * Returns the number of blanked frames that the picture would show.
+ */
 export async function mask(
   call: PageCall,
   frame: Frame,
   beyondViewport: boolean,
-  patienceMs = 3 * LIMITS.sideFrameMs,
+  timeoutMs = 3 * LIMITS.sideFrameMs,
 ): Promise<number> {
   await reveal(call, frame);
   const below = (await call.ask(frame, 'maskSecrets')).map(async ({ id, inView }) => {
     const masked = async (): Promise<number | undefined> => {
       const child = await frameIn(call, { frame, id });
       if (!child) return undefined;
-      const blanked = await mask(call, child, beyondViewport, patienceMs * 0.7);
-      // Another process draws it, and the picture has whatever that drew last.
+      const blanked = await mask(call, child, beyondViewport, timeoutMs * 0.7);
+      // Another process draws this frame, and the screenshot uses whatever it drew last.
       if (child.sessionId !== undefined) await call.ask(child, 'masksDrawn');
       return blanked;
     };
-    const blanked = await within(patienceMs, masked().catch(ignore));
+    const blanked = await within(timeoutMs, masked().catch(ignore));
     if (blanked !== undefined) return blanked;
     await call.ask(frame, 'blankFrame', id);
     return Number(inView || beyondViewport);
@@ -111,21 +115,13 @@ export async function mask(
   return (await Promise.all(below)).reduce((sum, each) => sum + each, 0);
 }
 
-/** Also after the call has ended. A busy frame takes this in its turn, after the masking. */
+/** Works even after the call has ended. A busy frame handles this in order, after the masking. */
 export function unmask({ tab }: PageCall): void {
-  for (const { uniqueContextId, sessionId } of tab.frames.all) {
-    tab.cdp
-      .send(
-        'Runtime.callFunctionOn',
-        { uniqueContextId, functionDeclaration: '() => perch.unmaskSecrets()' },
-        sessionId,
-      )
-      .catch(ignore);
-  }
+  notifyFrames(tab, tab.frames.all, 'unmaskSecrets()');
 }
 
 async function boxOf(call: PageCall, selector: string): Promise<Box> {
   const target = await locate(call, selector);
-  const box = accepted(call, target.frame, selector, await call.ask(target.frame, 'box', target.id));
+  const box = await askOrFail(call, target.frame, selector, 'box', target.id);
   return { ...box, ...(await inViewport(call, target, selector, { x: box.x, y: box.y }, false)) };
 }

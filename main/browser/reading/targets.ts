@@ -1,4 +1,6 @@
+/** Resolves selectors and refs to elements, across all of a tab's frames. */
 import { LIMITS } from '#app/contract/limits.ts';
+import type { PageApi } from '#app/contract/page-api.ts';
 import { MOST_CANDIDATES, type Match, type Selected } from '#app/contract/page-reading.ts';
 import type { ElementId, Refusal } from '#app/contract/page.ts';
 import type { FoundElement } from '#app/interfaces/page-reader.ts';
@@ -9,18 +11,20 @@ import { inChildFrame, inEachFrame, mainFrame } from '../tab/frame-tree.ts';
 import { reveal } from '../tab/reveal.ts';
 import type { Frame } from '../tab/frames.ts';
 import type { Target } from '../tab/refs.ts';
+import type { PageAnswer } from './frame-calls.ts';
 
 const RETRY_MS = 50;
-const PASSING = new Set(['not_found', 'not_visible', 'disabled', 'covered', 'not_stable']);
+const RETRYABLE = new Set(['not_found', 'not_visible', 'disabled', 'covered', 'not_stable']);
 
 export type Located = Target & { match: Match };
 
+/** A selector as messages show it. */
 export function label(selector: string): string {
   return /^@e\d+$/.test(selector) ? selector : quote(selector);
 }
 
-/** The frame's answer, unless it is a refusal, which becomes a failure about the selector. */
-export function accepted<Answer>(
+/** Returns the frame's answer, or throws its refusal as a failure that names the selector. */
+function unlessRefused<Answer>(
   call: PageCall,
   frame: Frame,
   selector: string,
@@ -31,6 +35,17 @@ export function accepted<Answer>(
   throw new Failure(answer.refused, `${label(selector)} ${call.tab.refs.fillIn(frame, answer.why)}${next}.`);
 }
 
+/** Calls Perch's script in a frame, and throws if it refuses. `selector` names the element in the message. */
+export async function askOrFail<Name extends keyof PageApi>(
+  call: PageCall,
+  frame: Frame,
+  selector: string,
+  name: Name,
+  ...args: Parameters<PageApi[Name]>
+): Promise<Exclude<PageAnswer<Name>, Refusal>> {
+  return unlessRefused<PageAnswer<Name>>(call, frame, selector, await call.ask(frame, name, ...args));
+}
+
 export function withRef(
   call: PageCall,
   frame: Frame,
@@ -39,30 +54,28 @@ export function withRef(
   return { ref: call.tab.refs.refFor(frame, id), ...match };
 }
 
-/** The ref that a selector begins with, as in `@e4 >> text=Delete`, and what follows it. */
+/** Splits a selector such as `@e4 >> text=Delete` into its leading ref, if any, and the rest. */
 export function splitAtRef(call: PageCall, selector: string): { ref: Target | undefined; rest: string } {
   const [first = '', ...others] = selector.split('>>');
   const ref = call.tab.refs.resolve(first.trim());
   return { ref, rest: ref ? others.join('>>').trim() : selector };
 }
 
-/** What a ref names, once it has followed its control through any redrawing. */
+/** The element that a ref points to, or its replacement if the page has re-rendered it. */
 async function followRef(call: PageCall, { frame, id }: Target, selector: string, isRevealed = false): Promise<Match> {
   const answer = await call.ask(frame, 'checkRef', id, isRevealed);
   if (!answer) return reveal(call, frame).then(() => followRef(call, { frame, id }, selector, true));
-  if (!isRefusal(answer) || !answer.candidates?.length) return accepted(call, frame, selector, answer);
+  if (!isRefusal(answer) || !answer.candidates?.length) return unlessRefused(call, frame, selector, answer);
   const candidates = answer.candidates.map((match) => withRef(call, frame, match));
   throw new Failure(
     'stale_ref',
     `${label(selector)} ${answer.why}. Use one of the candidates if it is the one meant.`,
-    {
-      candidates,
-    },
+    { candidates },
   );
 }
 
-/** Puts a question about a selector to each frame in which it may fit something. */
-export async function askWherever<Answer extends Selected>(
+/** Runs a selector query in every frame where it may match. Notes on frames that could not be read go into `unread`. */
+export async function queryFrames<Answer extends Selected>(
   call: PageCall,
   selector: string,
   question: (frame: Frame, selector: string, within: ElementId | null) => Promise<Answer | Refusal>,
@@ -74,12 +87,12 @@ export async function askWherever<Answer extends Selected>(
     id: ElementId | null,
   ): Promise<{ frame: Frame; answer: Answer }[]> => {
     await reveal(call, frame);
-    const answer: Answer = accepted(call, frame, selector, await question(frame, rest, id));
-    const beyond = answer.onward.map(async (owner) => {
+    const answer: Answer = unlessRefused(call, frame, selector, await question(frame, rest, id));
+    const inChildFrames = answer.onward.map(async (owner) => {
       const inner = await inChildFrame(call, { frame, id: owner.id }, (child) => askFrom(child, owner.rest), unread);
       return inner ?? [];
     });
-    return [{ frame, answer }, ...(await Promise.all(beyond)).flat()];
+    return [{ frame, answer }, ...(await Promise.all(inChildFrames)).flat()];
   };
   const askFrom = async (top: Frame, rest: string): Promise<{ frame: Frame; answer: Answer }[]> =>
     (await inEachFrame(call, (frame) => askIn(frame, rest, null), top, unread)).flatMap(({ answer }) => answer);
@@ -88,7 +101,7 @@ export async function askWherever<Answer extends Selected>(
   return ref ? askIn(ref.frame, rest, ref.id) : askFrom(mainFrame(call), rest);
 }
 
-/** Everything that a selector fits, in every frame: what can be seen, or else what cannot. */
+/** A selector's matches in all frames: the visible ones, or the hidden ones if none is visible. */
 export async function locateAll(
   call: PageCall,
   selector: string,
@@ -100,7 +113,7 @@ export async function locateAll(
     const match = await followRef(call, ref, selector);
     return { count: 1, found: [{ ...ref, match }] };
   }
-  const answers = await askWherever(
+  const answers = await queryFrames(
     call,
     selector,
     (frame, part, id) => call.ask(frame, 'match', part, id, limit),
@@ -128,7 +141,7 @@ export async function notFound(call: PageCall, selector: string, unread: Iterabl
   );
 }
 
-/** The one element that a selector names. */
+/** The one element that a selector matches. Fails if there is none, or more than one. */
 export async function locate(call: PageCall, selector: string): Promise<Located> {
   const unread = new Set<string>();
   const { count, found } = await locateAll(call, selector, MOST_CANDIDATES, unread);
@@ -148,14 +161,14 @@ export async function locate(call: PageCall, selector: string): Promise<Located>
   );
 }
 
-/** Tries again, briefly, while the reason for failing is one that a page in motion gets over. */
+/** Retries for a short while on failures that a changing page may recover from. */
 export async function whenReady<Result>(call: PageCall, attempt: (call: PageCall) => Promise<Result>): Promise<Result> {
   const end = performance.now() + LIMITS.targetMs;
   for (;;) {
     try {
       return await attempt(call);
     } catch (error) {
-      if (!(error instanceof Failure) || !PASSING.has(error.code) || performance.now() > end) throw error;
+      if (!(error instanceof Failure) || !RETRYABLE.has(error.code) || performance.now() > end) throw error;
       await call.nextEvent(RETRY_MS);
     }
   }

@@ -1,11 +1,11 @@
-/** Chromium now and then captures a page before it has grown to the size asked for, and repeats the view to fill the rest. */
+/** Chromium sometimes captures a page before resizing it as asked, and fills the rest by repeating the viewport. */
 import { nativeImage } from 'electron';
 import type { Box } from '#app/contract/page.ts';
 
-/** Of 255: what JPEG does to two copies of one thing. */
+/** The mean difference, out of 255, that JPEG compression causes between two copies of the same pixels. */
 const NOISE = 1;
 
-/** Whether the picture begins again where a view of this size, in the screen's pixels, ends. */
+/** Whether the picture repeats itself after one viewport, whose size is given in device pixels. */
 export function looksTiled(jpeg: string, view: Pick<Box, 'width' | 'height'>): boolean {
   const image = nativeImage.createFromBuffer(Buffer.from(jpeg, 'base64'));
   const whole = image.getSize();

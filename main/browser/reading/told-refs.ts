@@ -1,11 +1,10 @@
-import { ignore } from '#app/base/async.ts';
 import type { Tab } from '../tab/tab.ts';
+import { notifyFrames } from './frame-calls.ts';
 
-/** Has each frame note what the refs in an answer stand for. Not awaited: a frame answers in turn. */
+/**
+ * Has each frame remember the elements behind the refs in an answer. Not awaited, since a frame handles calls in order.
+ */
 export function noteToldRefs(tab: Tab, answer: string): void {
-  for (const { gone, uniqueContextId, sessionId } of tab.refs.framesNamedIn(answer)) {
-    if (gone || tab.closed) continue;
-    const functionDeclaration = '() => perch.syncRefs(false)';
-    tab.cdp.send('Runtime.callFunctionOn', { uniqueContextId, functionDeclaration }, sessionId).catch(ignore);
-  }
+  const frames = [...tab.refs.framesNamedIn(answer)].filter(({ gone }) => !gone);
+  if (!tab.closed) notifyFrames(tab, frames, 'syncRefs(false)');
 }

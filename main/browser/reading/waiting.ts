@@ -1,3 +1,4 @@
+/** `web_wait_for`. */
 import type { Wait } from '#app/interfaces/page-reader.ts';
 import { Failure } from '#app/base/failure.ts';
 import { quote } from '#app/base/text.ts';
@@ -10,7 +11,7 @@ import { isBlank, requirePage } from './reading.ts';
 import { label, locateAll, splitAtRef } from './targets.ts';
 
 const WAIT_POLL_MS = 50;
-const SHORTEST_LOOK_MS = 250;
+const MIN_CHECK_MS = 250;
 
 export async function waitFor(call: PageCall, wait: Wait): Promise<{ url: string; waited_ms: number }> {
   const { tab } = call;
@@ -20,11 +21,12 @@ export async function waitFor(call: PageCall, wait: Wait): Promise<{ url: string
   let isUnsure = false;
   do {
     const unread = new Set<string>();
-    const holds =
-      tab.frames.main && (await call.unlessLeaving(isPresent(call, wait, unread), Math.max(left(), SHORTEST_LOOK_MS)));
-    // What a busy frame shows is not known, so nothing can be said to have gone.
-    isUnsure = holds === undefined || (!holds && unread.has(BUSY_FRAME));
-    if (holds === wait.visible && !isUnsure) return { url: tab.url, waited_ms: Math.round(performance.now() - start) };
+    const present =
+      tab.frames.main && (await call.unlessLeaving(isPresent(call, wait, unread), Math.max(left(), MIN_CHECK_MS)));
+    // A busy frame's content is unknown, so it cannot prove that something has gone.
+    isUnsure = present === undefined || (!present && unread.has(BUSY_FRAME));
+    if (present === wait.visible && !isUnsure)
+      return { url: tab.url, waited_ms: Math.round(performance.now() - start) };
     await call.nextEvent(Math.min(left(), WAIT_POLL_MS));
     await call.until(() => tab.navigation.pendingUrl === undefined, left());
   } while (left() > 0);
@@ -49,7 +51,7 @@ export async function waitFor(call: PageCall, wait: Wait): Promise<{ url: string
 async function isPresent(call: PageCall, wait: Wait, unread: Set<string>): Promise<boolean> {
   const { text, url, visible } = wait;
   let { selector } = wait;
-  if (url && !addressFits(call.tab.shownUrl, url)) return false;
+  if (url && !urlMatches(call.tab.shownUrl, url)) return false;
   if (selector === undefined) {
     if (text === undefined) return true;
     const answers = await inEachFrame(call, (frame) => showsText(call, frame, text), mainFrame(call), unread);
@@ -76,7 +78,7 @@ async function showsText(call: PageCall, frame: Frame, text: string): Promise<bo
   return call.ask(frame, 'hasText', text, null);
 }
 
-function addressFits(address: string, pattern: string): boolean {
+function urlMatches(address: string, pattern: string): boolean {
   const fits = (parts: string[]): boolean => {
     let from = 0;
     return parts.every((part) => {

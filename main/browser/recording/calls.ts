@@ -1,29 +1,29 @@
-/** The call that does what a gesture did. */
+/** Turns a recorded gesture into the tool call that would do the same. */
 import type { Lasting, PageFacts } from '#app/contract/page-recipes.ts';
 import type { Deed, Gesture, Subject } from '#app/contract/page-recording.ts';
 import type { ToolCall } from '#app/steps/call-history.ts';
-import { ignore, within } from '#app/base/async.ts';
-import { LIMITS } from '#app/contract/limits.ts';
 import type { Recorded } from '#app/recipes/saving/recorded-steps.ts';
-import { withRivalsElsewhere } from '../actions/step-recorder.ts';
-import { aside, joinedFacts } from '../actions/step-watch.ts';
+import { withMatchesInOtherFrames } from '../actions/step-recorder.ts';
+import { mergeFacts } from '../actions/step-watch.ts';
+import { askFrames, inBackground } from '../reading/frame-calls.ts';
 import type { Frame } from '../tab/frames.ts';
 import type { Tab } from '../tab/tab.ts';
 
-/** Stands for a secret's text, which never leaves its page. */
+/** A placeholder for a secret's text, which never leaves its page. */
 const HIDDEN = '••••';
-const BY_BUTTON = 'Delete this, and use the page’s button for choosing a file.';
-const OTHER_WAY = 'Delete this, and do it with a button, a field or a key if the page has one.';
+const USE_FILE_BUTTON = 'Delete this, and use the page’s button for choosing a file.';
+const USE_OTHER_CONTROL = 'Delete this, and do it with a button, a field or a key if the page has one.';
 
+/** Gestures that cannot be replayed, and what the recorder tells the person about each. */
 export const GAPS = {
-  canvas: { words: 'Click in a drawing', why: `A recipe cannot find a point in a drawing again. ${OTHER_WAY}` },
-  drag: { words: 'Drag', why: `Perch cannot record a drag. ${OTHER_WAY}` },
+  canvas: { words: 'Click in a drawing', why: `A recipe cannot find a point in a drawing again. ${USE_OTHER_CONTROL}` },
+  drag: { words: 'Drag', why: `Perch cannot record a drag. ${USE_OTHER_CONTROL}` },
   slider: { words: 'Move a slider', why: 'Perch cannot record where. Delete this, and use the arrow keys on it.' },
-  drop: { words: 'Drop or paste a file', why: `Perch cannot record that. ${BY_BUTTON}` },
+  drop: { words: 'Drop or paste a file', why: `Perch cannot record that. ${USE_FILE_BUTTON}` },
   chooser: { words: 'Choose a file', why: 'The page asks for it in a way that a recipe cannot answer.' },
   'empty-space': {
     words: 'Click on empty space',
-    why: `It did something, but has no name to find it by. ${OTHER_WAY}`,
+    why: `It did something, but has no name to find it by. ${USE_OTHER_CONTROL}`,
   },
   'earlier-tab': {
     words: 'Go back to a tab in between',
@@ -38,13 +38,13 @@ export function callFor(deed: Deed, subject: Subject | undefined, selector: stri
   switch (deed.did) {
     case 'click': {
       const { button, modifiers } = deed;
-      const was = button || modifiers ? undefined : subject?.lasting.checked;
-      const how = {
+      const wasChecked = button || modifiers ? undefined : subject?.lasting.checked;
+      const options = {
         ...(button && { button }),
         ...(modifiers && { modifiers }),
-        ...(was !== undefined && { checked: !was }),
+        ...(wasChecked !== undefined && { checked: !wasChecked }),
       };
-      return { tool: 'web_click', kind: 'commits', input: { ...at, ...how } };
+      return { tool: 'web_click', kind: 'commits', input: { ...at, ...options } };
     }
     case 'hover':
       return { tool: 'web_hover', kind: 'prepares', input: { ...at } };
@@ -67,15 +67,18 @@ export function callFor(deed: Deed, subject: Subject | undefined, selector: stri
   }
 }
 
-/** Its own frame has named it before the input. The others are asked only whether they have its like. */
-export async function targetIn(tab: Tab, frame: Frame, { lasting }: Subject): Promise<Lasting> {
-  return (await aside(tab, (call) => withRivalsElsewhere(call, frame, structuredClone(lasting)))) ?? lasting;
+/**
+ * The target's stable selector. Its own frame made it before the input; the other frames are only checked for matches.
+ */
+export async function stableSelectorFor(tab: Tab, frame: Frame, { lasting }: Subject): Promise<Lasting> {
+  return (
+    (await inBackground(tab, (call) => withMatchesInOtherFrames(call, frame, structuredClone(lasting)))) ?? lasting
+  );
 }
 
-export async function factsAround(tab: Tab, frame: Frame, { facts }: Gesture): Promise<PageFacts> {
+/** The page's state before a gesture: what its own frame reported with it, plus the other frames' state now. */
+export async function factsBefore(tab: Tab, frame: Frame, { facts }: Gesture): Promise<PageFacts> {
   const others = tab.frames.all.filter((each) => each !== frame);
-  const answers = await aside(tab, (call) =>
-    Promise.all(others.map((other) => within(LIMITS.sideFrameMs, call.ask(other, 'facts', false).catch(ignore)))),
-  );
-  return joinedFacts([facts, ...(answers ?? [])]);
+  const answers = await inBackground(tab, (call) => askFrames(call, others, 'facts', false));
+  return mergeFacts([facts, ...(answers ?? [])]);
 }

@@ -1,4 +1,4 @@
-/** Follows one of the person's inputs until the page has come to rest, or until their next. */
+/** Watches the effects of one of the person's inputs, until the page settles or the next input comes. */
 import { once } from 'node:events';
 import { setTimeout as delay } from 'node:timers/promises';
 import { LIMITS } from '#app/contract/limits.ts';
@@ -12,16 +12,18 @@ import { SOCKET } from '#app/writes/receipt.ts';
 import type { Recorded } from '#app/recipes/saving/recorded-steps.ts';
 import type { Action } from '#app/writes/action.ts';
 import { waitForEffects } from '../actions/action-effects.ts';
-import { aside, StepWatch } from '../actions/step-watch.ts';
+import { noteForm } from '../actions/consent.ts';
+import { StepWatch } from '../actions/step-watch.ts';
 import { settle } from '../loading/settling.ts';
+import { inBackground } from '../reading/frame-calls.ts';
 import type { Frame } from '../tab/frames.ts';
 import { PageCall } from '../tab/page-call.ts';
 import type { Tab } from '../tab/tab.ts';
 
-/** A key is told as it goes down, and the page has it a moment later. */
+/** A key is reported as it goes down, slightly before the page handles it. */
 const INPUT_MS = 100;
 
-export interface Origin {
+export interface GestureSource {
   frame: Frame;
   gesture: Gesture;
 }
@@ -29,13 +31,13 @@ export interface Origin {
 export class InputWatch {
   readonly input: Recorded;
   readonly tab: Tab;
-  readonly origin?: Origin;
+  readonly origin?: GestureSource;
   readonly action: Action;
   readonly fromUrl: string;
-  /** Settles once the input's outcome is known. */
+  /** Resolves once the input's outcome is known. */
   readonly done: Promise<void>;
   isOver = false;
-  /** It turned out to be no step, whatever follows. */
+  /** The input must not become a step, whatever its effects. */
   isWithdrawn = false;
   readonly #watch: StepWatch;
   readonly #since = performance.now();
@@ -43,7 +45,7 @@ export class InputWatch {
   readonly #ended = Promise.withResolvers<void>();
   #waiting?: AbortController;
 
-  constructor(tab: Tab, input: Recorded, last: Recorded | undefined, origin?: Origin) {
+  constructor(tab: Tab, input: Recorded, last: Recorded | undefined, origin?: GestureSource) {
     const { call, subject } = input;
     this.input = input;
     this.tab = tab;
@@ -52,15 +54,14 @@ export class InputWatch {
     this.done = this.#ended.promise;
     const action = (this.action = call.receipt = tab.partition.ledger.beginRecorded(tab));
     action.did = subject ? `Used ${subject.role} "${subject.name.replaceAll('"', "'")}"` : 'Used the page';
-    const form = origin?.gesture.form;
-    if (form?.posts) action.form = { address: form.address.replace(/[?#].*/s, ''), button: form.button };
+    noteForm(action, origin?.gesture.form);
     this.noteValues();
-    // A leave-page dialog's answer needs the navigation that it stopped.
+    // Keep the navigation that a leave-page dialog stopped: answering the dialog needs it.
     if (tab.dialogs.open?.type !== 'beforeunload') tab.navigation.begin();
     this.#watch = new StepWatch(tab, call, { receipt: action }, last?.call);
   }
 
-  /** The write that carries what was entered is the one that does the work. */
+  /** Records the entered values, by which the ledger recognises the write that submits them. */
   noteValues(): void {
     const { text, values } = this.input.call.input;
     const { entered } = this.action;
@@ -71,29 +72,29 @@ export class InputWatch {
     this.action.entered = [...entered.filter((each) => each.name !== name), ...own];
   }
 
-  /** Waits for the page, afresh if it was waiting already. */
+  /** Starts, or restarts, the wait for the page to settle. */
   follow(): void {
     this.#waiting?.abort();
     const { signal } = (this.#waiting = new AbortController());
-    void this.#untilAtRest(signal)
+    void this.#untilSettled(signal)
       .catch(ignore)
       .then(() => signal.aborted || this.end());
   }
 
-  /** `next` is the person's next input in this tab, which knows how the page stood just before it. */
-  end(next?: Origin & { facts: Promise<PageFacts> }): void {
+  /** `next` is the person's next input in this tab, with the page's state just before it. */
+  end(next?: GestureSource & { facts: Promise<PageFacts> }): void {
     if (this.isOver) return;
     this.isOver = true;
     this.#waiting?.abort();
     this.tab.partition.ledger.end(this.action);
-    this.#judge(next).catch(ignore).finally(this.#ended.resolve);
+    this.#recordOutcome(next).catch(ignore).finally(this.#ended.resolve);
   }
 
-  async #untilAtRest(signal: AbortSignal): Promise<void> {
+  async #untilSettled(signal: AbortSignal): Promise<void> {
     const { tab, action } = this;
     await delay(INPUT_MS, undefined, { signal });
     for (;;) {
-      // A run never sees an alert, but hears its words.
+      // A replay dismisses alerts at once but keeps their text, so record the text here too.
       if (tab.dialogs.open?.type === 'alert') this.#alerts.push(tab.dialogs.open.message);
       while (tab.dialogs.open?.type === 'alert') await once(tab, 'change', { signal });
       if (tab.obstacle) return;
@@ -113,26 +114,26 @@ export class InputWatch {
     }
   }
 
-  async #judge(next: Parameters<InputWatch['end']>[0]): Promise<void> {
+  async #recordOutcome(next: Parameters<InputWatch['end']>[0]): Promise<void> {
     const { tab, input, origin } = this;
     const { call } = input;
-    const asks = tab.dialogs.open !== undefined && tab.dialogs.open.type !== 'alert';
+    const openedDialog = tab.dialogs.open !== undefined && tab.dialogs.open.type !== 'alert';
     const hasMoved = tab.navigation.journey.starts > 0 || tab.url !== this.fromUrl;
-    input.hadEffect ||= asks || hasMoved || this.action.writes.some(isForSite);
-    // The dialog's answer is the step that has the outcome.
-    if (!asks && (call.kind === 'commits' || call.kind === 'prepares'))
-      call.outcome = this.#watch.taught(next?.facts).then((outcome) => this.#withAlerts(outcome));
+    input.hadEffect ||= openedDialog || hasMoved || this.action.writes.some(isForSite);
+    // If a dialog opened, the outcome belongs to the step that answers it.
+    if (!openedDialog && (call.kind === 'commits' || call.kind === 'prepares'))
+      call.outcome = this.#watch.observedOutcome(next?.facts).then((outcome) => this.#withAlerts(outcome));
 
     const { counts = 'always' } = origin?.gesture ?? {};
     if (counts !== 'always' && !this.isWithdrawn)
       input.counts = input.hadEffect || (counts === 'if-changed' && (await this.#hasChanged(next)));
     if (origin?.gesture.form && !input.hadEffect && !next)
-      call.refusedForm = (await aside(tab, (own) => own.ask(origin.frame, 'formWasRefused'))) === true;
+      call.refusedForm = (await inBackground(tab, (own) => own.ask(origin.frame, 'formWasRefused'))) === true;
     const { messages = [], writes = [] } = (await call.outcome) ?? {};
     const complaint = messages.find(isComplaint)?.text;
     const status = writes.find((write) => isForSite(write) && (write.status ?? 0) >= 400)?.status;
-    const trouble = complaint ? `said ${quote(complaint, 120)}` : status && `answered with status ${status}`;
-    if (trouble && call.kind === 'commits') input.remark = `The site ${trouble}. If this was a slip, delete the step.`;
+    const problem = complaint ? `said ${quote(complaint, 120)}` : status && `answered with status ${status}`;
+    if (problem && call.kind === 'commits') input.remark = `The site ${problem}. If this was a slip, delete the step.`;
   }
 
   #withAlerts(outcome: Outcome): Outcome {
@@ -140,10 +141,10 @@ export class InputWatch {
     return { ...outcome, messages: [...alerts, ...outcome.messages] };
   }
 
-  async #hasChanged(next: Origin | undefined): Promise<boolean> {
-    const { frame, gesture } = this.origin as Origin;
+  async #hasChanged(next: GestureSource | undefined): Promise<boolean> {
+    const { frame, gesture } = this.origin as GestureSource;
     const now =
-      next?.frame === frame ? next.gesture : await aside(this.tab, (call) => call.ask(frame, 'activity', false));
+      next?.frame === frame ? next.gesture : await inBackground(this.tab, (call) => call.ask(frame, 'activity', false));
     return now?.version !== gesture.version;
   }
 }

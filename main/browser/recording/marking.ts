@@ -1,4 +1,4 @@
-/** The person's choice of a table or a value to be read, by a click in the page or from a list. */
+/** Lets the person pick a table or a value for the recipe to read, by clicking in the page or choosing from a list. */
 import type { Markable } from '#app/contract/page-recording.ts';
 import type { Target } from '../tab/refs.ts';
 import type { Tab } from '../tab/tab.ts';

@@ -1,4 +1,4 @@
-/** Puts the recorder's script into every document of one tab, and talks with it. */
+/** Injects the recorder's script into every document of a tab, and exchanges messages with it. */
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { app } from 'electron';
@@ -9,18 +9,18 @@ import type { Tab } from '../tab/tab.ts';
 
 const ANSWER_MS = 3000;
 
-/** The tab is the recording's own and ends with it, so nothing is ever taken out again. */
-export function hearInput(tab: Tab, listener: (report: RecordingReport, frame: Frame) => void): void {
+/** The tab belongs to the recording and closes with it, so nothing here needs to be undone. */
+export function listenForInput(tab: Tab, listener: (report: RecordingReport, frame: Frame) => void): void {
   const { cdp, frames } = tab;
   const source = readFileSync(join(app.getAppPath(), 'dist/page/recording-world.js'), 'utf8');
   const [sessions, documents] = [new Set<string | undefined>(), new WeakSet<Frame>()];
-  const equip = (): void => {
+  const inject = (): void => {
     for (const frame of frames.all.filter((each) => !documents.has(each))) {
       const { sessionId, uniqueContextId } = frame;
       documents.add(frame);
       if (!sessions.has(sessionId)) {
         sessions.add(sessionId);
-        // Only Perch's own world gets the binding, so no script of the page's can call it.
+        // Only Perch's isolated world gets the binding, so the page's scripts cannot call it.
         cdp
           .send('Runtime.addBinding', { name: RECORDING_BINDING, executionContextName: WORLD }, sessionId)
           .catch(ignore);
@@ -29,8 +29,8 @@ export function hearInput(tab: Tab, listener: (report: RecordingReport, frame: F
       cdp.send('Runtime.evaluate', { expression: source, uniqueContextId }, sessionId).catch(ignore);
     }
   };
-  tab.on('wake', equip);
-  equip();
+  tab.on('wake', inject);
+  inject();
   cdp.on('Runtime.bindingCalled', ({ name, payload, executionContextId }, sessionId) => {
     if (name !== RECORDING_BINDING) return;
     const frame = frames.all.find((each) => each.contextId === executionContextId && each.sessionId === sessionId);
@@ -38,7 +38,7 @@ export function hearInput(tab: Tab, listener: (report: RecordingReport, frame: F
   });
 }
 
-/** `undefined` if the frame does not answer. */
+/** Calls the recorder's script in a frame. Returns `undefined` if the frame does not answer. */
 export async function askRecorder<Name extends keyof RecorderApi>(
   tab: Tab,
   { uniqueContextId, sessionId }: Frame,

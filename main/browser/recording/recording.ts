@@ -1,4 +1,4 @@
-/** A job as the person does it, in a tab and in the tabs that it opens. */
+/** Records the steps of a job as the person performs it, in one tab and any tabs that it opens. */
 import { EventEmitter } from 'node:events';
 import type { Gesture, Markable, RecordingReport } from '#app/contract/page-recording.ts';
 import { CallSecrets } from '#app/secrets/call-secrets.ts';
@@ -6,26 +6,26 @@ import type { PastCall, ToolCall } from '#app/steps/call-history.ts';
 import { ignore } from '#app/base/async.ts';
 import { stepsMeantBy, type Meant, type Recorded } from '#app/recipes/saving/recorded-steps.ts';
 import { wayOut } from '../actions/answer-dialog.ts';
-import { aside } from '../actions/step-watch.ts';
+import { inBackground } from '../reading/frame-calls.ts';
 import { inEachFrame } from '../tab/frame-tree.ts';
 import type { Frame } from '../tab/frames.ts';
 import { reveal } from '../tab/reveal.ts';
 import type { Tab } from '../tab/tab.ts';
-import { callFor, factsAround, GAPS, NO_CALL, targetIn } from './calls.ts';
-import { InputWatch, type Origin } from './input-watch.ts';
+import { callFor, factsBefore, GAPS, NO_CALL, stableSelectorFor } from './calls.ts';
+import { InputWatch, type GestureSource } from './input-watch.ts';
 import { Marking } from './marking.ts';
-import { hearInput } from './page-script.ts';
-import { SignIn } from './sign-in.ts';
+import { listenForInput } from './page-script.ts';
+import { SignInTracker } from './sign-in.ts';
 
-const UNSEEN_MS = 2000;
+const PRESS_REPORT_MS = 2000;
 
-/** It emits `tab` for each tab that it begins to follow. */
+/** Emits `tab` for each tab that it starts to follow. */
 export class Recording extends EventEmitter<{ change: []; tab: [Tab] }> {
   readonly first: Tab;
-  /** The person has the last. */
+  /** The person is using the last one. */
   readonly tabs: Tab[] = [];
   readonly secrets = new CallSecrets();
-  readonly signIn: SignIn;
+  readonly signIn: SignInTracker;
   notice?: string;
   marking?: Marking;
   #inputs: Recorded[] = [];
@@ -33,11 +33,11 @@ export class Recording extends EventEmitter<{ change: []; tab: [Tab] }> {
   #latest?: InputWatch;
   #lastId = 0;
 
-  /** The tab has opened `url` already. */
+  /** `url` is already open in the tab. */
   constructor(tab: Tab, url: URL) {
     super();
     this.first = tab;
-    this.signIn = new SignIn(url.href);
+    this.signIn = new SignInTracker(url.href);
     this.#follow(tab);
     this.add({ tool: 'web_navigate', kind: 'opens', input: { url: url.href } }).end();
   }
@@ -58,8 +58,8 @@ export class Recording extends EventEmitter<{ change: []; tab: [Tab] }> {
     return this.#deleted.length > 0;
   }
 
-  /** Begins a step, which ends the one before. */
-  add(call: ToolCall, more: Partial<Recorded> = {}, known: Partial<PastCall> = {}, origin?: Origin): InputWatch {
+  /** Starts a step, and ends the previous one. */
+  add(call: ToolCall, more: Partial<Recorded> = {}, known: Partial<PastCall> = {}, origin?: GestureSource): InputWatch {
     const { tab } = this;
     const last = this.#latest;
     last?.end(origin && known.before && last.tab === tab ? { ...origin, facts: known.before } : undefined);
@@ -89,21 +89,21 @@ export class Recording extends EventEmitter<{ change: []; tab: [Tab] }> {
     this.#deleted = this.steps.find((step) => step.id === id)?.parts ?? [];
     for (const part of this.#deleted) part.counts = false;
     if (this.#latest && this.#deleted.includes(this.#latest.input)) this.#latest.isWithdrawn = true;
-    this.#say('The step is deleted. What it did on the site stays done.');
+    this.#showNotice('The step is deleted. What it did on the site stays done.');
   }
 
   undo(): void {
     for (const part of this.#deleted.splice(0)) part.counts = true;
-    this.#say(undefined);
+    this.#showNotice(undefined);
   }
 
-  /** An address, or Back or Reload, in the window's own controls. */
+  /** Handles the window's own controls: the address bar, Back and Reload. */
   async go(where: URL | 'back' | 'reload'): Promise<void> {
     const { tab } = this;
     await this.atRest(true);
     const { contents, navigation } = tab;
     if (where === 'reload' && tab.reposting.wouldPost)
-      return this.#say('Reloading would send the form again, so Perch has not. Open an address instead.');
+      return this.#showNotice('Reloading would send the form again, so Perch has not. Open an address instead.');
     const isAddress = where instanceof URL;
     if (isAddress) this.signIn.noteJob(where.href);
     const call: ToolCall = isAddress
@@ -133,13 +133,13 @@ export class Recording extends EventEmitter<{ change: []; tab: [Tab] }> {
     watch?.follow();
   }
 
-  /** Goes back to the tab before. */
+  /** Closes the current tab, and returns to the previous one. */
   async closeTab(): Promise<void> {
     const { tab } = this;
     if (tab === this.first) return;
     await this.atRest(true);
     tab.close('by the user');
-    // A run leaves that tab open, and would go on in it.
+    // A replay leaves that tab open and would continue in it, so it cannot return to a tab in between.
     if (this.tab !== this.first) this.add(NO_CALL, { gap: GAPS['earlier-tab'] }).end();
   }
 
@@ -151,13 +151,13 @@ export class Recording extends EventEmitter<{ change: []; tab: [Tab] }> {
     this.emit('change');
   }
 
-  /** Waits until what the last input did is known. With `now`, it takes the page as it stands. */
+  /** Waits until the last input's outcome is known. With `now`, it does not wait for the page to settle. */
   async atRest(now = false): Promise<void> {
     if (now) this.#latest?.end();
     await this.#latest?.done;
   }
 
-  /** Closes the tabs. The steps stay. */
+  /** Closes the tabs, and keeps the steps. */
   stop(): void {
     this.#latest?.end();
     this.marking = undefined;
@@ -165,28 +165,29 @@ export class Recording extends EventEmitter<{ change: []; tab: [Tab] }> {
     for (const tab of this.tabs.toReversed()) tab.close('by the user');
   }
 
-  #say(notice: string | undefined): void {
+  #showNotice(notice: string | undefined): void {
     this.notice = notice;
     this.emit('change');
   }
 
   #follow(tab: Tab): void {
-    // Presses that the window has had, less those that a frame has told of.
-    let unseen = 0;
+    // Mouse presses that the window has received, but that no frame has reported.
+    let unreportedPresses = 0;
     this.tabs.push(tab);
-    hearInput(tab, (report, frame) => {
-      if (report.is === 'pointer') unseen = 0;
-      else if (tab === this.tab) this.#hear(report, frame);
+    listenForInput(tab, (report, frame) => {
+      if (report.is === 'pointer') unreportedPresses = 0;
+      else if (tab === this.tab) this.#onReport(report, frame);
     });
     tab.contents.on('input-event', (_event, { type }) => {
       if (type !== 'mouseDown') return;
-      unseen++;
+      unreportedPresses++;
       setTimeout(() => {
-        if (unseen > 0 && !tab.obstacle) this.#say('Perch could not see what that click was on, so it is no step.');
-        unseen = 0;
-      }, UNSEEN_MS).unref();
+        if (unreportedPresses > 0 && !tab.obstacle)
+          this.#showNotice('Perch could not see what that click was on, so it is no step.');
+        unreportedPresses = 0;
+      }, PRESS_REPORT_MS).unref();
     });
-    tab.contents.on('did-stop-loading', () => this.#learnControls(tab));
+    tab.contents.on('did-stop-loading', () => this.#revealControls(tab));
     tab.contents.on('did-navigate', () => this.marking && void this.startMarking(null));
     tab.on('change', () => this.emit('change'));
     tab.on('popup', (popup) => {
@@ -213,9 +214,12 @@ export class Recording extends EventEmitter<{ change: []; tab: [Tab] }> {
     if (latest && !latest.isOver) latest.input.hadEffect = true;
   }
 
-  /** A run knows a control by its listeners too, and a frame by its element, so the recording must. */
-  #learnControls(tab: Tab): void {
-    void aside(tab, (call) => inEachFrame(call, (frame) => reveal(call, frame)));
+  /**
+   * A replay also recognises controls by their event listeners, and frames by their elements, so the recording must
+   * too.
+   */
+  #revealControls(tab: Tab): void {
+    void inBackground(tab, (call) => inEachFrame(call, (frame) => reveal(call, frame)));
   }
 
   #afterStep({ input, tab, origin }: InputWatch): void {
@@ -225,32 +229,34 @@ export class Recording extends EventEmitter<{ change: []; tab: [Tab] }> {
       this.notice = 'The browser did not send the form, so that is no step.';
     } else if (isLatest && !input.counts && origin?.gesture.deed.did === 'cannot')
       this.notice ??= 'A click on empty space is no step.';
-    if (isLatest) this.#learnControls(tab);
+    if (isLatest) this.#revealControls(tab);
     this.emit('change');
   }
 
-  #hear(report: RecordingReport, frame: Frame): void {
+  #onReport(report: RecordingReport, frame: Frame): void {
     if (report.is === 'marking-cancelled') return void this.startMarking(null);
-    if (report.is === 'release') return this.#release(report.as);
+    if (report.is === 'release') return this.#onRelease(report.as);
     if (report.is === 'gesture' && report.gesture.deed.did === 'read') void this.startMarking(null);
     const { url } = this.tab;
     if (report.is === 'sign-in' || this.signIn.isAtProvider(url)) return this.#noteSignIn();
     if (report.is !== 'gesture') return;
     this.resume();
     this.signIn.noteJob(url);
-    this.#take({ frame, gesture: report.gesture });
+    this.#onGesture({ frame, gesture: report.gesture });
   }
 
   #noteSignIn(): void {
     this.#latest?.end();
-    // What the sign-in sends must not count as the last step's.
+    // Start a new ledger entry, so that the sign-in's requests are not attributed to the last step.
     this.first.partition.ledger.beginRecorded(this.tab);
     this.signIn.noteForm(this.tab.url);
     this.tab.secrets.shareWith(this.secrets);
-    this.#say('Signing in is left out of the recipe. The session keeps the login.');
+    this.#showNotice('Signing in is left out of the recipe. The session keeps the login.');
   }
 
-  /** A run is signed in already, so it goes straight to the page at which the sign-in ended. */
+  /**
+   * Resumes after a sign-in. A replay is already signed in, so it goes straight to the page where the sign-in ended.
+   */
   resume(): void {
     const { tab } = this;
     const last = this.#latest;
@@ -266,13 +272,14 @@ export class Recording extends EventEmitter<{ change: []; tab: [Tab] }> {
     this.add({ tool: 'web_navigate', kind: 'opens', input: { url: tab.url } }).end();
   }
 
-  #take(origin: Origin): void {
+  #onGesture(origin: GestureSource): void {
     const { tab } = this;
     const { frame, gesture } = origin;
     const { deed, subject } = gesture;
     const element = subject && `${frame.uniqueContextId} ${subject.id}`;
     const last = this.#latest;
     const lastDeed = last && !last.isOver && last.input.element === element ? last.input.deed : undefined;
+    // More typing in the same field updates the last step.
     if (last && deed.did === 'type' && lastDeed?.did === 'type' && last.input.counts) {
       const { input } = callFor(deed, subject, String(last.input.call.input.selector));
       Object.assign(last.input, { deed, subject, remark: remarkOn(gesture) }).call.input = input;
@@ -283,7 +290,7 @@ export class Recording extends EventEmitter<{ change: []; tab: [Tab] }> {
     if (last && deed.did === 'type' && lastDeed?.did === 'press' && lastDeed.mayType) this.withdraw(last);
     if (deed.did !== 'type') tab.secrets.shareWith(this.secrets);
 
-    // A ref that is this step's alone.
+    // A made-up ref, unique to this step.
     const selector = `@e${this.#lastId + 1}`;
     const value = deed.did === 'read' ? deed.value : undefined;
     const watch = this.add(
@@ -297,8 +304,8 @@ export class Recording extends EventEmitter<{ change: []; tab: [Tab] }> {
         remark: remarkOn(gesture),
       },
       {
-        targets: new Map(subject && [[selector, targetIn(tab, frame, subject)]]),
-        before: factsAround(tab, frame, gesture),
+        targets: new Map(subject && [[selector, stableSelectorFor(tab, frame, subject)]]),
+        before: factsBefore(tab, frame, gesture),
         result: { hasMore: false, ...(value && { row: { [value.name]: value.text } }) },
       },
       origin,
@@ -306,7 +313,7 @@ export class Recording extends EventEmitter<{ change: []; tab: [Tab] }> {
     if (!gesture.isHeld) watch.follow();
   }
 
-  #release(as: Extract<RecordingReport, { is: 'release' }>['as']): void {
+  #onRelease(as: Extract<RecordingReport, { is: 'release' }>['as']): void {
     const latest = this.#latest;
     if (!latest?.origin?.gesture.isHeld || latest.isOver) return;
     const { input } = latest;
@@ -319,7 +326,7 @@ export class Recording extends EventEmitter<{ change: []; tab: [Tab] }> {
     if (as === 'double-click' && input.deed?.did === 'click' && before && before.element === input.element) {
       input.call.input.count = 2;
       this.#inputs = this.#inputs.filter((each) => each !== before);
-      // What the first click set off is the double click's too.
+      // The first click's writes belong to the double click.
       latest.action.writes.unshift(...(before.call.receipt?.writes ?? []));
     }
     latest.follow();

@@ -1,10 +1,10 @@
 import { siteOf } from '#app/addresses/site.ts';
 
-/** Whether the person is signing in, which is no part of their job. */
-export class SignIn {
-  /** The site at which the job last was. */
+/** Tracks whether the person is signing in, which is left out of the recording. */
+export class SignInTracker {
+  /** The site of the last recorded step. */
   #site: string;
-  /** Those that have shown a sign-in form since then. */
+  /** The sites that have shown a sign-in form since then. */
   readonly #formSites = new Set<string>();
 
   constructor(url: string) {
@@ -15,7 +15,7 @@ export class SignIn {
     return this.#formSites.size > 0;
   }
 
-  /** A provider's pages, such as "Stay signed in?", belong to the sign-in though they have no form for it. */
+  /** An identity provider's pages, such as "Stay signed in?", are part of the sign-in even without a sign-in form. */
   isAtProvider(url: string): boolean {
     return siteOf(url) !== this.#site && this.#formSites.has(siteOf(url));
   }
@@ -24,6 +24,7 @@ export class SignIn {
     this.#formSites.add(siteOf(url));
   }
 
+  /** The person is back at the job itself, so any sign-in is over. */
   noteJob(url: string): void {
     this.#site = siteOf(url);
     this.#formSites.clear();

@@ -1,4 +1,4 @@
-/** Perch puts the page's file chooser itself, since only so does it learn where the files are. */
+/** Records an upload. Perch shows the file chooser itself, since that is the only way to learn the files' paths. */
 import { dirname } from 'node:path';
 import type { Protocol } from 'devtools-protocol';
 import { uploadablePath } from '#app/files/paths.ts';
@@ -9,11 +9,11 @@ import type { Tab } from '../tab/tab.ts';
 import { GAPS, NO_CALL } from './calls.ts';
 import type { Recording } from './recording.ts';
 
-const GIVE_MS = 10_000;
+const SET_FILES_MS = 10_000;
 
 export interface FileSource {
   choose(multiple: boolean): Promise<string[]>;
-  /** Those that a run may upload from. */
+  /** The folders that a replay may upload from. */
   folders(): [string, ...string[]];
 }
 
@@ -40,7 +40,7 @@ export async function recordUpload(
           { targets: call.targets },
         )
       : recording.add(NO_CALL, { gap: GAPS.chooser });
-  using own = new PageCall(tab, { signal: AbortSignal.timeout(GIVE_MS) });
+  using own = new PageCall(tab, { signal: AbortSignal.timeout(SET_FILES_MS) });
   try {
     if (paths.length > 0)
       await new Input(own, watch.action).send(
