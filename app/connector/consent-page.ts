@@ -1,3 +1,4 @@
+/** The HTML pages that the person sees in their own browser while pairing a cloud app. */
 import { createHash } from 'node:crypto';
 import type { Response } from 'express';
 
@@ -15,7 +16,7 @@ p { margin: 0; color: light-dark(#55555a, #b4b4ba); }
 .aside { font-size: 0.875rem; }
 `;
 
-/** Reloads once there is an answer; the page's own address then leads back to the app. */
+/** Reloads the page once the person has answered. The server then redirects back to the app. */
 const SCRIPT = `
 for (;;) {
   const answered = await fetch(location.pathname + '/answered').then((reply) => reply.json()).catch(() => null);
@@ -25,11 +26,11 @@ for (;;) {
 location.reload();
 `;
 
-const allowed = (source: string): string => `'sha256-${createHash('sha256').update(source).digest('base64')}'`;
+const cspHash = (source: string): string => `'sha256-${createHash('sha256').update(source).digest('base64')}'`;
 
 const HEADERS = {
   'Content-Security-Policy':
-    `default-src 'none'; style-src ${allowed(STYLE)}; script-src ${allowed(SCRIPT)}; connect-src 'self'; ` +
+    `default-src 'none'; style-src ${cspHash(STYLE)}; script-src ${cspHash(SCRIPT)}; connect-src 'self'; ` +
     `base-uri 'none'; form-action 'none'; frame-ancestors 'none'`,
   'Referrer-Policy': 'no-referrer',
 };

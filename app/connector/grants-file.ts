@@ -5,7 +5,7 @@ import { StoredFile, type Storage } from '#app/store/stored-file.ts';
 const hash = z.string().regex(/^[0-9a-f]{64}$/);
 const time = z.iso.datetime();
 
-/** An app that has registered. That alone gives it no access. */
+/** A registered OAuth client. Registering alone gives it no access. */
 const clientSchema = z.object({
   id: z.string(),
   name: z.string(),
@@ -19,14 +19,14 @@ const grantSchema = z.object({
   terms: grantTermsSchema,
   created_at: time,
   last_used: time.optional(),
-  /** Absent for a token that the person made, which has no expiry and no refresh. */
+  /** Absent for a token that the person created by hand, which never expires and has no refresh token. */
   client_id: z.string().optional(),
   access_tokens: z.array(z.object({ hash, expires_at: time.optional() })),
-  /** The newest is last. Several are unspent only after a retry, until one of them is used. */
+  /** Newest last. More than one is unspent only after a retried refresh, until one of them is used. */
   refresh_tokens: z.array(z.object({ hash, spent_at: time.optional() })),
 });
 
-/** A revoked grant, whose downloads and recipes wait for its app to be connected again. */
+/** A revoked grant. Its downloads and recipes are kept in case its app connects again. */
 const formerSchema = grantSchema.pick({ id: true, name: true, client_id: true });
 
 const fileSchema = z.object({

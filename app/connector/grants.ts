@@ -12,22 +12,22 @@ import { MAX_NAME_CHARS, plainName } from './terms.ts';
 const ACCESS_SECONDS = 3600;
 const MAX_IDLE_CLIENTS = 50;
 const MAX_FORMER_GRANTS = 50;
-/** Access tokens that retries of one refresh may leave at work. */
+/** How many earlier access tokens stay valid when a refresh is retried. */
 const MAX_RETRIED_TOKENS = 4;
 const REMEMBERED_REFRESH_TOKENS = 24;
-/** Each note rewrites the file. */
+/** `last_used` is updated at most this often, since each update rewrites the file. */
 const USE_NOTED_EVERY_MS = 60_000;
 
-/** Who may come in through the connector, and with which secrets. Only hashes are kept. */
+/** The apps and tokens that may use the connector. Their secrets are stored only as hashes. */
 export class Grants {
   readonly #file: GrantsFile;
-  readonly #changed: () => void;
-  readonly #passOn: (fromGrant: string, toGrant: string) => void;
+  readonly #onChange: () => void;
+  readonly #transferData: (fromGrant: string, toGrant: string) => void;
 
-  constructor(storage: Storage, changed: () => void, passOn: (fromGrant: string, toGrant: string) => void) {
-    this.#passOn = passOn;
+  constructor(storage: Storage, onChange: () => void, transferData: (fromGrant: string, toGrant: string) => void) {
+    this.#transferData = transferData;
     this.#file = openGrantsFile(storage);
-    this.#changed = changed;
+    this.#onChange = onChange;
   }
 
   get all(): readonly Grant[] {
@@ -45,7 +45,7 @@ export class Grants {
     }));
   }
 
-  /** By its id, or by its name in any case. */
+  /** Finds a grant by its id, or by its name ignoring case. */
   find(nameOrId: string): Grant | undefined {
     const key = sessionKey(plainName(nameOrId));
     return this.all.find(({ id }) => id === key) ?? this.all.find(({ name }) => sessionKey(name) === key);
@@ -55,7 +55,7 @@ export class Grants {
     return this.#file.value.clients.find((client) => client.id === id);
   }
 
-  /** Some apps register anew for each connection, so the oldest of those with no grant make room. */
+  /** Some apps register again for every connection, so the oldest clients without a grant are dropped. */
   register(client: Client): void {
     const { clients, grants } = this.#file.value;
     const idle = clients.filter(({ id }) => !grants.some(({ client_id }) => client_id === id));
@@ -63,7 +63,7 @@ export class Grants {
     this.#file.save({ ...this.#file.value, clients: [...clients.filter((each) => !dropped.has(each)), client] });
   }
 
-  /** Gives the token, which cannot be had again. */
+  /** Returns the token, which cannot be retrieved later. */
   createToken(typedName: string, terms: GrantTerms): string {
     const name = plainName(typedName);
     if (!name || name.length > MAX_NAME_CHARS) {
@@ -80,8 +80,11 @@ export class Grants {
     return token;
   }
 
-  /** The grant, in force or revoked, that this app seems to have had. Many apps register anew to connect again. */
-  earlierOf(client: Client): FormerGrant | undefined {
+  /**
+   * The active or revoked grant that this app probably had before. Many apps reconnect as a new client, so names count
+   * too.
+   */
+  previousGrantOf(client: Client): FormerGrant | undefined {
     const known = [...this.#file.value.former, ...this.all];
     return (
       known.findLast(({ client_id }) => client_id === client.id) ??
@@ -89,7 +92,7 @@ export class Grants {
     );
   }
 
-  /** `formerId` is a revoked grant whose downloads and recipes the new one gets. */
+  /** `formerId` is a revoked grant whose downloads and recipes the new one inherits. */
   createForClient(client: Client, terms: GrantTerms, formerId: string | undefined): OAuthTokens {
     let name = client.name;
     for (let number = 2; this.find(name); number++) name = `${client.name} ${number}`;
@@ -104,25 +107,25 @@ export class Grants {
   }
 
   /**
-   * Spends the grant's refresh token. The last access token lives out its hour, for requests under way. A retry spends
-   * nothing, since it is not known which of the two answers the app will keep.
+   * Issues new tokens and marks the old refresh tokens as spent. The previous access token stays valid until it
+   * expires, for requests in progress. A retry spends nothing, since the app may keep either response.
    */
   issueTokens(grant: Grant, isRetry = false): OAuthTokens {
     const [access_token, refresh_token] = [newSecret(), newSecret()];
     const spent_at = new Date().toISOString();
     const earlier = grant.refresh_tokens.map((token) => (isRetry ? token : { spent_at, ...token }));
-    const working = grant.access_tokens.slice(isRetry ? -MAX_RETRIED_TOKENS : -1);
+    const stillValid = grant.access_tokens.slice(isRetry ? -MAX_RETRIED_TOKENS : -1);
     const expires_at = new Date(Date.now() + ACCESS_SECONDS * 1000).toISOString();
     this.#put({
       ...grant,
-      access_tokens: [...working, { hash: hashSecret(access_token), expires_at }],
+      access_tokens: [...stillValid, { hash: hashSecret(access_token), expires_at }],
       refresh_tokens: [...earlier.slice(-REMEMBERED_REFRESH_TOKENS), { hash: hashSecret(refresh_token) }],
     });
     return { access_token, refresh_token, token_type: 'Bearer', expires_in: ACCESS_SECONDS };
   }
 
-  /** The grant that an access token opens now. */
-  admit(accessToken: string): Grant | undefined {
+  /** The grant for which this access token is currently valid. */
+  findByAccessToken(accessToken: string): Grant | undefined {
     const wanted = hashSecret(accessToken);
     return this.all.find(({ access_tokens }) =>
       access_tokens.some(
@@ -131,8 +134,8 @@ export class Grants {
     );
   }
 
-  /** The client's grant that a token of either kind was issued under, even if it is spent or expired. */
-  issuerOf(clientId: string, token: string): Grant | undefined {
+  /** The client's grant that issued this access or refresh token, even if the token is spent or expired. */
+  findByIssuedToken(clientId: string, token: string): Grant | undefined {
     const wanted = hashSecret(token);
     return this.all.find(
       ({ client_id, access_tokens, refresh_tokens }) =>
@@ -151,28 +154,22 @@ export class Grants {
 
   remove({ id, name, client_id }: Grant): void {
     const former = [...this.#file.value.former, { id, name, client_id }].slice(-MAX_FORMER_GRANTS);
-    this.#save(
-      this.all.filter((grant) => grant.id !== id),
-      former,
-    );
+    this.#save({ grants: this.all.filter((grant) => grant.id !== id), former });
   }
 
   #inherit(formerId: string, grantId: string): void {
-    this.#passOn(formerId, grantId);
-    this.#save(
-      [...this.all],
-      this.#file.value.former.filter(({ id }) => id !== formerId),
-    );
+    this.#transferData(formerId, grantId);
+    this.#save({ former: this.#file.value.former.filter(({ id }) => id !== formerId) });
   }
 
   #put(grant: Grant): void {
     const at = this.all.findIndex(({ id }) => id === grant.id);
-    this.#save(at < 0 ? [...this.all, grant] : this.all.with(at, grant));
+    this.#save({ grants: at < 0 ? [...this.all, grant] : this.all.with(at, grant) });
   }
 
-  #save(grants: Grant[], former = this.#file.value.former): void {
-    this.#file.save({ ...this.#file.value, grants, former });
-    this.#changed();
+  #save(changes: Partial<GrantsFile['value']>): void {
+    this.#file.save({ ...this.#file.value, ...changes });
+    this.#onChange();
   }
 }
 

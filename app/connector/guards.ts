@@ -3,7 +3,7 @@ import { rateLimit } from 'express-rate-limit';
 
 const LOOPBACK_HOST = /^(?:127\.0\.0\.1|localhost|\[::1\])(?::\d+)?$/;
 
-/** Keeps out web pages, including one whose own name has been pointed at this machine. */
+/** Blocks requests from web pages, including those that use DNS rebinding to reach this machine. */
 export function checkHostAndOrigin(origin: string): RequestHandler {
   const publicHost = new URL(origin).host;
   return (request, response, next) => {
@@ -24,17 +24,17 @@ export function checkHostAndOrigin(origin: string): RequestHandler {
 }
 
 /**
- * Behind a tunnel all callers have one address. So each known caller has its own allowance, and strangers share
- * one: they can use up nobody's but their own.
+ * Behind a tunnel, all callers have the same IP address. So each known caller gets its own limit, and unknown callers
+ * share one, which keeps them from using up a known caller's.
  */
 export function limitRate(
   knownPerMinute: number,
-  strangersPerMinute: number,
+  unknownPerMinute: number,
   identify: (request: Request) => string | undefined,
 ): RequestHandler {
   return rateLimit({
     windowMs: 60_000,
-    limit: (request) => (identify(request) ? knownPerMinute : strangersPerMinute),
+    limit: (request) => (identify(request) ? knownPerMinute : unknownPerMinute),
     keyGenerator: (request) => identify(request) ?? 'strangers',
     standardHeaders: true,
     legacyHeaders: false,

@@ -20,7 +20,7 @@ export interface ConnectorOptions {
   serve: (caller: Caller) => ToolService;
   /** Stops that caller's calls and closes its tabs. */
   onRevoke: (grantId: string) => Promise<void>;
-  /** Holds that caller's calls and tabs to its new terms. */
+  /** Applies a grant's new terms to its calls and tabs. */
   onTerms: (grantId: string, terms: GrantTerms) => Promise<void>;
   /** Moves a revoked grant's downloads and recipes to a new one. */
   onSuccessor: (fromGrant: string, toGrant: string) => void;
@@ -30,7 +30,7 @@ export function startConnector(options: ConnectorOptions): Connector {
   return new Connector(options);
 }
 
-/** The way in for cloud apps. Its HTTP side is loaded only once the person turns it on. */
+/** Lets cloud apps reach Perch over HTTP. The HTTP code is loaded only once the person turns the connector on. */
 export class Connector extends EventEmitter<{ change: [] }> {
   readonly #options: ConnectorOptions;
   readonly #grants: Grants;
@@ -38,11 +38,11 @@ export class Connector extends EventEmitter<{ change: [] }> {
   #listener?: Listener;
   #problem?: string;
   #closed = false;
-  /** Starts and stops take turns. */
-  readonly #turns = new Queue();
+  /** Serialises starting and stopping. */
+  readonly #queue = new Queue();
 
   readonly handlers: Handlers<typeof connectorCommands & typeof consentCommands> = {
-    'connector.view': () => this.#apply().then(() => this.view()),
+    'connector.view': () => this.#applySettings().then(() => this.view()),
     'connector.token': ({ name, terms }) => this.#grants.createToken(name, parseTerms(terms)),
     'connector.pair': ({ open }) => this.#pair(open),
     'connector.revoke': ({ name }) => this.#revoke(name),
@@ -55,8 +55,8 @@ export class Connector extends EventEmitter<{ change: [] }> {
     this.#options = options;
     this.#grants = new Grants(options.storage, () => this.emit('change'), options.onSuccessor);
     this.#pairing = new Pairing(() => this.emit('change'));
-    options.settings.follow(() => this.#apply());
-    void this.#apply();
+    options.settings.follow(() => this.#applySettings());
+    void this.#applySettings();
   }
 
   view(): ConnectorView {
@@ -66,7 +66,7 @@ export class Connector extends EventEmitter<{ change: [] }> {
       problem: this.#problem,
       pairing_until: this.#pairing.until?.toISOString(),
       consents: this.#pairing.views((client) => {
-        const earlier = this.#grants.earlierOf(client);
+        const earlier = this.#grants.previousGrantOf(client);
         return earlier && { name: earlier.name, has_access: this.#grants.all.some(({ id }) => id === earlier.id) };
       }),
       grants: this.#grants.views(),
@@ -76,7 +76,7 @@ export class Connector extends EventEmitter<{ change: [] }> {
   /** Never rejects. */
   close(): Promise<void> {
     this.#closed = true;
-    return this.#apply();
+    return this.#applySettings();
   }
 
   #origin(): string {
@@ -85,7 +85,7 @@ export class Connector extends EventEmitter<{ change: [] }> {
   }
 
   async #pair(open: boolean): Promise<ConnectorView> {
-    await this.#apply();
+    await this.#applySettings();
     if (!open) this.#pairing.close();
     else if (this.#listener) this.#pairing.open();
     else {
@@ -97,10 +97,10 @@ export class Connector extends EventEmitter<{ change: [] }> {
 
   #consent(id: string, terms: GrantTerms | null, replace: boolean | undefined): void {
     const client = this.#pairing.find((consent) => consent.id === id)?.client;
-    const earlier = client && this.#grants.earlierOf(client);
-    // Any app can take another's name, so a name alone passes nothing on without the person's word.
-    const succeeds = (replace ?? earlier?.client_id === client?.id) ? earlier?.id : undefined;
-    this.#pairing.answer(id, terms && { terms: parseTerms(terms), succeeds });
+    const earlier = client && this.#grants.previousGrantOf(client);
+    // Any app can claim another's name, so a match by name inherits nothing unless the person says so.
+    const replaces = (replace ?? earlier?.client_id === client?.id) ? earlier?.id : undefined;
+    this.#pairing.answer(id, terms && { terms: parseTerms(terms), replaces });
   }
 
   #setTerms(grant: Grant, terms: GrantTerms): Promise<void> {
@@ -126,9 +126,9 @@ export class Connector extends EventEmitter<{ change: [] }> {
     }
   }
 
-  /** Brings the listener into line with the settings, and tries again if it could not start before. */
-  #apply(): Promise<void> {
-    return this.#turns.run(async () => {
+  /** Starts, stops or restarts the listener to match the settings. Also retries after a failed start. */
+  #applySettings(): Promise<void> {
+    return this.#queue.run(async () => {
       const [listener, problem] = [this.#listener, this.#problem];
       const { enabled, port } = this.#options.settings.current.connector;
       try {

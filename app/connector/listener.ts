@@ -7,18 +7,18 @@ import type { Grant } from './grants-file.ts';
 import type { Grants } from './grants.ts';
 import { checkHostAndOrigin, limitRate } from './guards.ts';
 import { McpSessions } from './mcp-sessions.ts';
-import type { Authority } from './oauth-provider.ts';
+import type { OAuthContext } from './oauth-provider.ts';
 import { oauthRoutes } from './oauth-routes.ts';
 import { refuseRpc } from './responses.ts';
 import { StatelessRequests } from './stateless-requests.ts';
 
 const MAX_CONNECTIONS = 256;
 const MAX_MESSAGE_BYTES = 4 * 1024 * 1024;
-const REQUESTS_A_MINUTE = { grant: 1200, strangers: 120 };
-/** Longer than tunnels keep an idle connection, so that none sends on one that Perch is just closing. */
+const REQUESTS_PER_MINUTE = { grant: 1200, strangers: 120 };
+/** Longer than tunnels keep an idle connection, so that a tunnel never reuses one just as Perch closes it. */
 const KEEP_ALIVE_MS = 130_000;
 
-export interface ListenerOptions extends Authority {
+export interface ListenerOptions extends OAuthContext {
   port: number;
   serve: (grant: Grant) => ToolService;
 }
@@ -30,7 +30,10 @@ export interface Listener {
   close(): Promise<void>;
 }
 
-/** Tunnels deliver from loopback, so no peer and no forwarding header is trusted: everything here is remote. */
+/**
+ * Starts the HTTP server. Tunnels connect from loopback, so every request counts as remote, whatever its address or
+ * headers.
+ */
 export async function listen(options: ListenerOptions): Promise<Listener> {
   const { port, origin, grants, serve } = options;
   const sessions = new McpSessions(serve);
@@ -44,12 +47,12 @@ export async function listen(options: ListenerOptions): Promise<Listener> {
   app.use((_request, response) => {
     response.status(404).json({ error: 'not_found', error_description: `Perch serves MCP at ${origin}/mcp.` });
   });
-  app.use(answerFault);
+  app.use(handleError);
 
   const server = createServer({ keepAliveTimeout: KEEP_ALIVE_MS, requestTimeout: 30_000 }, app);
   server.maxConnections = MAX_CONNECTIONS;
   await once(server.listen(port, '127.0.0.1'), 'listening');
-  // Failing to accept, as when descriptors run out, fails that request and must not end the app.
+  // A failed accept, as when file descriptors run out, must not crash the app.
   server.on('error', () => undefined);
 
   return {
@@ -65,8 +68,8 @@ export async function listen(options: ListenerOptions): Promise<Listener> {
 }
 
 function mcpRoutes(origin: string, grants: Grants, sessions: McpSessions, stateless: StatelessRequests): Router {
-  const grantOf = ({ headers }: express.Request): ReturnType<Grants['admit']> =>
-    grants.admit(/^Bearer +(\S+)$/i.exec(headers.authorization ?? '')?.[1] ?? '');
+  const grantOf = ({ headers }: express.Request): ReturnType<Grants['findByAccessToken']> =>
+    grants.findByAccessToken(/^Bearer +(\S+)$/i.exec(headers.authorization ?? '')?.[1] ?? '');
 
   const challenge = (response: express.Response): void => {
     const metadata = `${origin}/.well-known/oauth-protected-resource/mcp`;
@@ -77,24 +80,24 @@ function mcpRoutes(origin: string, grants: Grants, sessions: McpSessions, statel
 
   return express.Router().all(
     '/mcp',
-    limitRate(REQUESTS_A_MINUTE.grant, REQUESTS_A_MINUTE.strangers, (request) => grantOf(request)?.id),
+    limitRate(REQUESTS_PER_MINUTE.grant, REQUESTS_PER_MINUTE.strangers, (request) => grantOf(request)?.id),
     requireGrant,
     express.json({ limit: MAX_MESSAGE_BYTES, inflate: false }),
     async (request, response) => {
-      // Asked again, because the grant may have been revoked while the body arrived.
+      // Checked again, because the grant may have been revoked while the body was arriving.
       const grant = grantOf(request);
       if (!grant) return challenge(response);
       grants.noteUse(grant);
       if (request.method !== 'POST' && request.method !== 'DELETE') {
         return refuseRpc(response.set('Allow', 'POST, DELETE'), 405, 'Perch sends nothing unasked. Use POST.');
       }
-      await (sessions.takes(grant, request) ? sessions : stateless).handle(grant, request, response);
+      await (sessions.accepts(grant, request) ? sessions : stateless).handle(grant, request, response);
     },
   );
 }
 
-/** Express's own answer would hold a stack trace, with this machine's paths in it. */
-const answerFault: ErrorRequestHandler = ({ status = 500 }: { status?: number }, request, response, _next) => {
+/** Replaces Express's default error page, whose stack trace would reveal this machine's paths. */
+const handleError: ErrorRequestHandler = ({ status = 500 }: { status?: number }, request, response, _next) => {
   if (response.headersSent) return void response.destroy();
   const why =
     status === 413

@@ -25,27 +25,31 @@ function namesNewerRevision(request: Request): boolean {
 }
 
 /**
- * Some clients go on naming the newer revision that they tried first, after a handshake has agreed on an older one.
- * The SDK would refuse each such request.
+ * Some clients keep sending the newer protocol version that they tried first, even after agreeing on an older one. The
+ * SDK would refuse those requests.
  */
 function lowerVersionHeader({ headers, rawHeaders }: Request): void {
-  // The SDK's transport reads the raw ones.
+  // The SDK's transport reads `rawHeaders`.
   const at = rawHeaders.findIndex((name, index) => index % 2 === 0 && name.toLowerCase() === VERSION_HEADER);
   rawHeaders[at + 1] = headers[VERSION_HEADER] = LATEST_PROTOCOL_VERSION;
 }
 
-/** Serves the revisions up to 2025-11-25. Without sessions, their cancellation could not find the call that it names. */
+/**
+ * Serves MCP revisions up to 2025-11-25. These need sessions, so that a cancellation can find the call that it names.
+ */
 export class McpSessions {
   readonly #serve: (grant: Grant) => ToolService;
-  /** The least recently used comes first. */
+  /** Least recently used first. */
   readonly #sessions = new Map<string, McpSession>();
 
   constructor(serve: (grant: Grant) => ToolService) {
     this.#serve = serve;
   }
 
-  /** Whether the request starts a session or belongs to one. Its version header counts only if nothing else tells. */
-  takes(grant: Grant, request: Request): boolean {
+  /**
+   * Whether the request starts a session or belongs to one. The version header is only the last resort for deciding.
+   */
+  accepts(grant: Grant, request: Request): boolean {
     const id = request.get('mcp-session-id');
     if (id && this.#sessions.get(id)?.grantId === grant.id) return true;
     if (isStateless(request.body)) return false;
@@ -63,7 +67,7 @@ export class McpSessions {
     await session.handle(request, response);
   }
 
-  /** Ends one grant's sessions, or all. */
+  /** Ends one grant's sessions, or all sessions if no grant is given. */
   async end(reason: string, grantId?: string): Promise<void> {
     const ending = [...this.#sessions.values()].filter((session) => !grantId || session.grantId === grantId);
     await Promise.all(ending.map((session) => session.end(reason)));
@@ -94,7 +98,7 @@ class McpSession {
   readonly id = randomUUID();
   readonly grantId: string;
   readonly transport = new StreamableHTTPServerTransport({ sessionIdGenerator: () => this.id });
-  /** Each unanswered request, and the HTTP response that waits for it. */
+  /** The HTTP response that is waiting for each unanswered request. */
   readonly #unanswered = new Map<RequestId, Response>();
 
   constructor(grantId: string) {
@@ -114,7 +118,7 @@ class McpSession {
     for (const id of ids) this.#unanswered.set(id, response);
     response.once('close', () => {
       for (const id of ids) {
-        // Streams are not resumed, so nobody could collect the answer.
+        // Streams cannot be resumed, so nobody could receive the answer.
         if (!response.writableEnded) this.#cancel(id);
         this.#unanswered.delete(id);
       }
@@ -129,7 +133,7 @@ class McpSession {
     }
   }
 
-  /** Answers what is still running first: a client whose stream just ends waits out its own timeout. */
+  /** First fails the running requests, since a client whose stream just ends would wait for its own timeout. */
   async end(reason: string): Promise<void> {
     const sent = flushed([...this.#unanswered.values()]);
     await this.#failUnanswered(reason);
@@ -146,13 +150,13 @@ class McpSession {
     this.#release(requestId);
   }
 
-  /** A cancelled request gets no answer, and the SDK would keep its stream and its records for ever. */
+  /** A cancelled request gets no answer, so the SDK would otherwise keep its stream and its state forever. */
   #release(id: RequestId): void {
     this.transport.closeSSEStream(id);
     void this.#fail(id, 'Cancelled.');
   }
 
-  /** The SDK rejects this if the request's stream has gone, having dropped its records all the same. */
+  /** If the request's stream has gone, the SDK rejects this, but still frees the request's state. */
   #fail(id: RequestId, message: string): Promise<void> {
     const error = { code: ErrorCode.ConnectionClosed, message };
     return this.transport.send({ jsonrpc: '2.0', id, error }).catch(() => undefined);

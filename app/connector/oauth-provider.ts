@@ -10,23 +10,28 @@ import type { OAuthServerProvider } from '@modelcontextprotocol/sdk/server/auth/
 import { clip, quote } from '#app/base/text.ts';
 import { sendNotice } from './consent-page.ts';
 import type { Grants } from './grants.ts';
-import type { Allowance, Consent, Pairing } from './pairing.ts';
+import type { Approval, Consent, Pairing } from './pairing.ts';
 import { hashSecret } from './secrets.ts';
 import { MAX_NAME_CHARS, plainName } from './terms.ts';
 
-/** Within this time a spent refresh token is a retry or a race. Later, it means that two parties hold the grant. */
+/**
+ * Reuse of a spent refresh token within this time is a retry or a race. Later, it suggests that the token was stolen.
+ */
 const RETRY_MS = 60_000;
 const MAX_REDIRECTS = 10;
 
-/** The matching code cannot stop someone who sends the person a link of their own. Only this list does. */
+/**
+ * The allowed redirect URIs. Comparing codes does not stop an attacker who sends the person their own link; only this
+ * does.
+ */
 const REDIRECTS = [
   /^https:\/\/claude\.(?:ai|com)\/api\/mcp\/auth_callback$/,
   /^https:\/\/chatgpt\.com\/(?:connector_platform_oauth_redirect|connector\/oauth\/[\w-]+)$/,
   /^https?:\/\/(?:127\.0\.0\.1|localhost|\[::1\])(?::\d+)?(?:\/[^#\s]*)?$/,
 ];
 
-export interface Authority {
-  /** Where callers reach the connector. */
+export interface OAuthContext {
+  /** The connector's public origin. */
   origin: string;
   grants: Grants;
   pairing: Pairing;
@@ -34,16 +39,18 @@ export interface Authority {
   notify: (notice: string) => void;
 }
 
-/** Each answer that goes back to an app names its issuer (RFC 9207), so that no other server's can pass for it. */
-export function fromIssuer(redirect: string, origin: string): string {
+/**
+ * Adds the issuer to a redirect back to an app (RFC 9207), so that another server's response cannot pass for Perch's.
+ */
+export function withIssuer(redirect: string, origin: string): string {
   const back = new URL(redirect);
   back.searchParams.set('iss', new URL(origin).href);
   return back.href;
 }
 
-/** What the SDK's OAuth routes leave to the server: who registers, who consents, and what a token is worth. */
-export function createProvider(authority: Authority): OAuthServerProvider {
-  const { origin, grants, pairing, revoke, notify } = authority;
+/** The parts of OAuth that the SDK leaves to the server: registration, consent, and issuing and checking tokens. */
+export function createProvider(context: OAuthContext): OAuthServerProvider {
+  const { origin, grants, pairing, revoke, notify } = context;
 
   const checkResource = (resource: URL | undefined): void => {
     if (resource && ![origin, `${origin}/mcp`].includes(resource.href.replace(/\/$/, ''))) {
@@ -51,7 +58,7 @@ export function createProvider(authority: Authority): OAuthServerProvider {
     }
   };
 
-  const consentFor = (clientId: string, code: string): { consent: Consent } & Allowance => {
+  const consentFor = (clientId: string, code: string): { consent: Consent } & Approval => {
     const wanted = hashSecret(code);
     const consent = pairing.find(
       ({ client, answer }) =>
@@ -62,7 +69,7 @@ export function createProvider(authority: Authority): OAuthServerProvider {
   };
 
   return {
-    clientsStore: createClientsStore(authority),
+    clientsStore: createClientsStore(context),
 
     async authorize({ client_id }, { redirectUri, codeChallenge, state, resource }, response) {
       checkResource(resource);
@@ -76,53 +83,54 @@ export function createProvider(authority: Authority): OAuthServerProvider {
     challengeForAuthorizationCode: async ({ client_id }, code) => consentFor(client_id, code).consent.codeChallenge,
 
     async exchangeAuthorizationCode({ client_id }, code, _verifier, redirectUri, resource) {
-      const { consent, terms, succeeds } = consentFor(client_id, code);
+      const { consent, terms, replaces } = consentFor(client_id, code);
       pairing.forget(consent);
       checkResource(resource);
       if (redirectUri !== undefined && redirectUri !== consent.redirectUri) {
         throw new InvalidGrantError('The code was issued for another redirect_uri.');
       }
-      const replaced = grants.all.filter((grant) => grant.client_id === client_id || grant.id === succeeds);
+      const replaced = grants.all.filter((grant) => grant.client_id === client_id || grant.id === replaces);
       for (const { id } of replaced) await revoke(id);
-      return grants.createForClient(consent.client, terms, succeeds);
+      return grants.createForClient(consent.client, terms, replaces);
     },
 
     async exchangeRefreshToken({ client_id }, token, _scopes, resource) {
       checkResource(resource);
-      const grant = grants.issuerOf(client_id, token);
+      const grant = grants.findByIssuedToken(client_id, token);
       const issued = grant?.refresh_tokens.find(({ hash }) => hash === hashSecret(token));
-      if (grant && issued && !issued.spent_at) return grants.issueTokens(grant);
-      if (grant && issued?.spent_at && Date.now() - Date.parse(issued.spent_at) > RETRY_MS) {
+      const invalid = new InvalidGrantError('The refresh token is unknown, spent or revoked.');
+      if (!grant || !issued) throw invalid;
+      if (!issued.spent_at) return grants.issueTokens(grant);
+      if (Date.now() - Date.parse(issued.spent_at) > RETRY_MS) {
         await revoke(grant.id);
         notify(
           `${quote(grant.name)} lost its access: an old token of its was used again, as a thief’s would be. Pair it again.`,
         );
-      } else if (
-        grant &&
-        issued &&
-        issued.spent_at === grant.refresh_tokens.findLast((each) => each.spent_at)?.spent_at
-      ) {
-        return grants.issueTokens(grant, true);
+        throw invalid;
       }
-      throw new InvalidGrantError('The refresh token is unknown, spent or revoked.');
+      // Only the latest refresh may be retried.
+      if (issued.spent_at !== grant.refresh_tokens.findLast((each) => each.spent_at)?.spent_at) throw invalid;
+      return grants.issueTokens(grant, true);
     },
 
     async verifyAccessToken(token) {
-      const grant = grants.admit(token);
+      const grant = grants.findByAccessToken(token);
       if (!grant) throw new InvalidTokenError('The token is unknown, expired or revoked.');
       return { token, clientId: grant.client_id ?? grant.id, scopes: [] };
     },
 
     async revokeToken({ client_id }, { token }) {
-      const grant = grants.issuerOf(client_id, token);
+      const grant = grants.findByIssuedToken(client_id, token);
       if (grant) await revoke(grant.id);
     },
   };
 }
 
-function createClientsStore({ grants, pairing }: Authority): OAuthServerProvider['clientsStore'] {
+function createClientsStore({ grants, pairing }: OAuthContext): OAuthServerProvider['clientsStore'] {
   return {
-    /** The secret is given as its hash: the routes hash what a client presents before the SDK compares the two. */
+    /**
+     * Returns the secret's hash as the secret. The routes hash what a client presents before the SDK compares the two.
+     */
     getClient(id) {
       const client = grants.client(id);
       return client && { client_id: id, redirect_uris: client.redirect_uris, client_secret: client.secret_hash };
@@ -130,7 +138,7 @@ function createClientsStore({ grants, pairing }: Authority): OAuthServerProvider
 
     registerClient(metadata) {
       if (!pairing.until) throw new AccessDeniedError('Pairing is closed. Open it in Perch, then connect again.');
-      // Some apps list addresses for all their editions. Those that Perch does not know are left out.
+      // Some apps list URIs for all their editions, so unknown ones are dropped rather than refused.
       const redirect_uris = metadata.redirect_uris
         .filter((uri) => REDIRECTS.some((allowed) => allowed.test(uri)))
         .slice(0, MAX_REDIRECTS);

@@ -4,41 +4,41 @@ import express, { type Request, type RequestHandler, type Router } from 'express
 import { sendNotice } from './consent-page.ts';
 import type { Client } from './grants-file.ts';
 import { limitRate } from './guards.ts';
-import { createProvider, fromIssuer, type Authority } from './oauth-provider.ts';
+import { createProvider, withIssuer, type OAuthContext } from './oauth-provider.ts';
 import { hashSecret } from './secrets.ts';
 
-const BODY = { limit: 16 * 1024, inflate: false };
-const REQUESTS_A_MINUTE = { client: 60, strangers: 60, discovery: 600, registration: 20 };
+const BODY_OPTIONS = { limit: 16 * 1024, inflate: false };
+const REQUESTS_PER_MINUTE = { client: 60, strangers: 60, discovery: 600, registration: 20 };
 const RESOURCE_METADATA = '/.well-known/oauth-protected-resource';
 
-/** The SDK's OAuth routes, behind what they need to work through a tunnel and with today's cloud apps. */
-export function oauthRoutes(authority: Authority): Router {
-  const { origin, grants, pairing } = authority;
+/** The SDK's OAuth routes, with the middleware that they need to work through a tunnel and with current cloud apps. */
+export function oauthRoutes(context: OAuthContext): Router {
+  const { origin, grants, pairing } = context;
   const clientOf = (request: Request): Client | undefined => grants.client(credentials(request).id);
   const router = express.Router();
   const shared = (perMinute: number): RequestHandler => limitRate(perMinute, perMinute, () => undefined);
 
-  router.use('/.well-known', shared(REQUESTS_A_MINUTE.discovery));
+  router.use('/.well-known', shared(REQUESTS_PER_MINUTE.discovery));
   router.get(RESOURCE_METADATA, (request, _response, next) => {
     request.url = `${RESOURCE_METADATA}/mcp`;
     next();
   });
-  // Counted apart while pairing is closed, so that knocking beforehand cannot spoil it.
-  const { registration, client, strangers } = REQUESTS_A_MINUTE;
+  // Requests made while pairing is closed have a separate limit, so that they cannot use up the one for pairing.
+  const { registration, client, strangers } = REQUESTS_PER_MINUTE;
   const whilePairing = limitRate(registration, registration, () => pairing.until && 'pairing');
-  router.use('/register', whilePairing, express.json(BODY));
+  router.use('/register', whilePairing, express.json(BODY_OPTIONS));
   router.use(
     ['/authorize', '/token', '/revoke'],
-    express.urlencoded(BODY),
+    express.urlencoded(BODY_OPTIONS),
     limitRate(client, strangers, (request) => clientOf(request)?.id),
   );
   router.get('/authorize', (request, response, next) =>
     clientOf(request) ? next() : sendNotice(response, 400, 'unknown'),
   );
-  // The SDK sends its own errors back to the app, with no issuer.
+  // The SDK redirects its own errors back to the app without an issuer, so add it.
   router.use('/authorize', (_request, response, next) => {
     const location = response.location.bind(response);
-    response.location = (url) => location(URL.canParse(url) ? fromIssuer(url, origin) : url);
+    response.location = (url) => location(URL.canParse(url) ? withIssuer(url, origin) : url);
     next();
   });
   router.post(['/token', '/revoke'], (request, response, next) => {
@@ -53,7 +53,7 @@ export function oauthRoutes(authority: Authority): Router {
     next();
   });
 
-  const issuer = { provider: createProvider(authority), issuerUrl: new URL(origin) };
+  const issuer = { provider: createProvider(context), issuerUrl: new URL(origin) };
   const metadata = { ...createOAuthMetadata(issuer), authorization_response_iss_parameter_supported: true };
   router.use('/.well-known/oauth-authorization-server', metadataHandler(metadata));
   return router.use(
@@ -69,7 +69,7 @@ export function oauthRoutes(authority: Authority): Router {
   );
 }
 
-/** Whom a request claims to come from: by HTTP Basic, in its form, or in its query. */
+/** The client credentials in a request's Basic header, form or query. They are not yet verified. */
 function credentials(request: Request): { id: string; secret: string } {
   const basic = /^Basic +(\S+)$/i.exec(request.headers.authorization ?? '')?.[1];
   const fields = (request.body ?? request.query) as Record<string, unknown>;

@@ -6,7 +6,7 @@ import { newSecret } from './secrets.ts';
 
 const PAIRING_MS = 10 * 60_000;
 const CONSENT_MS = 10 * 60_000;
-/** From the person's answer until the app has collected its tokens. */
+/** How long the app has to collect its tokens after the person answers. */
 const COLLECT_MS = 5 * 60_000;
 const MAX_WAITING = 5;
 /** No two of these look alike. */
@@ -19,62 +19,64 @@ export interface AuthorizationRequest {
   state?: string;
 }
 
-export interface Allowance {
+export interface Approval {
   terms: GrantTerms;
-  /** The grant that the new one replaces, keeping its downloads and recipes. */
-  succeeds?: string;
+  /** The id of the grant that the new one replaces, and whose downloads and recipes it inherits. */
+  replaces?: string;
 }
 
 export interface Consent extends AuthorizationRequest {
   readonly id: string;
-  /** Known only to the browser that asked. It is what collects the answer. */
+  /** A secret known only to the browser that asked, which uses it to collect the answer. */
   readonly ticket: string;
-  /** What the person compares. It is no secret, and opens nothing. */
+  /** Shown in both the browser and Perch, for the person to compare. It is not a secret, and grants nothing. */
   readonly code: string;
   readonly answered: PromiseWithResolvers<void>;
-  answer?: 'refused' | (Allowance & { authorizationCode: string });
+  answer?: 'refused' | (Approval & { authorizationCode: string });
 }
 
-/** The time in which a cloud app may ask for access, and the requests that it brings. None of it is stored. */
+/** The time window in which cloud apps may ask for access, and their pending requests. Kept in memory only. */
 export class Pairing {
-  readonly #changed: () => void;
+  readonly #onChange: () => void;
   readonly #consents = new Map<Consent, NodeJS.Timeout>();
   #open?: { until: Date; timer: NodeJS.Timeout };
 
-  constructor(changed: () => void) {
-    this.#changed = changed;
+  constructor(onChange: () => void) {
+    this.#onChange = onChange;
   }
 
-  /** Undefined while pairing is closed. The clock decides, since timers stand still while a laptop sleeps. */
+  /**
+   * When pairing closes, or `undefined` if it is closed. Checks the clock, since timers pause while a laptop sleeps.
+   */
   get until(): Date | undefined {
     return this.#open && this.#open.until.getTime() > Date.now() ? this.#open.until : undefined;
   }
 
-  views(earlierOf: (client: Client) => ConsentView['earlier']): ConsentView[] {
+  views(previousGrantOf: (client: Client) => ConsentView['earlier']): ConsentView[] {
     return this.#waiting().map(({ id, client, redirectUri, code }) => ({
       id,
       app: client.name,
       redirect_host: new URL(redirectUri).host,
       code,
-      earlier: earlierOf(client),
+      earlier: previousGrantOf(client),
     }));
   }
 
   open(): void {
     clearTimeout(this.#open?.timer);
-    this.#open = { until: new Date(Date.now() + PAIRING_MS), timer: setTimeout(this.#changed, PAIRING_MS).unref() };
-    this.#changed();
+    this.#open = { until: new Date(Date.now() + PAIRING_MS), timer: setTimeout(this.#onChange, PAIRING_MS).unref() };
+    this.#onChange();
   }
 
-  /** Refuses whatever is still waiting. */
+  /** Also refuses any requests that are still waiting. */
   close(): void {
     clearTimeout(this.#open?.timer);
     this.#open = undefined;
     for (const consent of this.#waiting()) this.#settle(consent, 'refused');
-    this.#changed();
+    this.#onChange();
   }
 
-  /** Undefined if too many are waiting already. A client that asks again replaces its own request. */
+  /** Returns `undefined` if too many are already waiting. A client that asks again replaces its earlier request. */
   ask(request: AuthorizationRequest): Consent | undefined {
     for (const earlier of this.#waiting()) if (earlier.client.id === request.client.id) this.forget(earlier);
     if (this.#waiting().length >= MAX_WAITING) return undefined;
@@ -86,18 +88,18 @@ export class Pairing {
       code: `${half()}-${half()}`,
       answered: Promise.withResolvers(),
     };
-    this.#keep(consent, CONSENT_MS);
-    this.#changed();
+    this.#expireAfter(consent, CONSENT_MS);
+    this.#onChange();
     return consent;
   }
 
-  /** Allowing one app ends pairing, so the door is not left open behind it. */
-  answer(id: string, allowance: Allowance | null): void {
+  /** Approving one app closes pairing, so that it is not left open for others. */
+  answer(id: string, approval: Approval | null): void {
     const consent = this.#waiting().find((each) => each.id === id);
     if (!consent) throw new Failure('not_found', 'That request is no longer waiting. Connect again from the app.');
-    this.#settle(consent, allowance ? { ...allowance, authorizationCode: newSecret() } : 'refused');
-    if (allowance) this.close();
-    else this.#changed();
+    this.#settle(consent, approval ? { ...approval, authorizationCode: newSecret() } : 'refused');
+    if (approval) this.close();
+    else this.#onChange();
   }
 
   find(matches: (consent: Consent) => boolean): Consent | undefined {
@@ -108,7 +110,7 @@ export class Pairing {
     clearTimeout(this.#consents.get(consent));
     this.#consents.delete(consent);
     consent.answered.resolve();
-    this.#changed();
+    this.#onChange();
   }
 
   #waiting(): Consent[] {
@@ -118,10 +120,10 @@ export class Pairing {
   #settle(consent: Consent, answer: Consent['answer']): void {
     consent.answer = answer;
     consent.answered.resolve();
-    this.#keep(consent, COLLECT_MS);
+    this.#expireAfter(consent, COLLECT_MS);
   }
 
-  #keep(consent: Consent, forMs: number): void {
+  #expireAfter(consent: Consent, forMs: number): void {
     clearTimeout(this.#consents.get(consent));
     this.#consents.set(consent, setTimeout(() => this.forget(consent), forMs).unref());
   }

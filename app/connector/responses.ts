@@ -8,18 +8,18 @@ export function refuseRpc(response: Response, status: number, message: string, c
 }
 
 /**
- * A proxy written in Go, such as Caddy, drops a stream whose headers come before it is done with the request's body.
- * Ending the response sends everything at once, so a quick answer is not delayed.
+ * Delays the headers briefly. Proxies written in Go, such as Caddy, drop a stream whose headers arrive before they have
+ * finished sending the request's body. Ending the response flushes everything, so a quick answer is not delayed.
  */
 export function holdHeaders(response: Response): void {
-  // Not response.cork(), after which Node sends the last chunk before the ones that it held.
+  // Not response.cork(), with which Node sends the last chunk before the buffered ones.
   const { socket } = response;
   socket?.cork();
   const timer = setTimeout(() => socket?.uncork(), HOLD_HEADERS_MS);
   response.once('close', () => clearTimeout(timer));
 }
 
-/** Resolves when these have been sent, or after a second: a client that does not read must not hold Perch up. */
+/** Resolves once the responses are sent, or after a second, so that a client that does not read cannot block Perch. */
 export function flushed(responses: Response[]): Promise<unknown> {
   const sent = responses.map((response) => new Promise((resolve) => response.once('close', resolve)));
   return Promise.race([Promise.all(sent), new Promise((resolve) => setTimeout(resolve, FLUSH_MS).unref())]);

@@ -16,8 +16,8 @@ import { flushed, holdHeaders } from './responses.ts';
 const ENDED = -32_000;
 
 /**
- * Serves MCP 2026-07-28, which has no sessions. The caller is the token's grant, whatever name a request gives, so its
- * tabs, refs and waiting jobs last from one request to the next. A client cancels by closing the response.
+ * Serves MCP 2026-07-28, which has no sessions. The caller is identified by the token's grant, not by any name in the
+ * request, so its tabs, refs and waiting jobs persist between requests. A client cancels by closing the response.
  */
 export class StatelessRequests {
   readonly #serve: (grant: Grant) => ToolService;
@@ -31,7 +31,7 @@ export class StatelessRequests {
     const ending = new AbortController();
     this.#running.set(response, { grantId: grant.id, ending });
     response.once('close', () => this.#running.delete(response));
-    // A stream has keep-alives. Without them, a tunnel would give up on a long call that asked for no progress.
+    // An event stream has keep-alives, without which a tunnel would drop a long call that reports no progress.
     const responseMode = request.get('mcp-method') === 'tools/call' ? 'sse' : 'auto';
     const handler = createMcpHandler(() => serverFor(this.#serve(grant), ending.signal), {
       legacy: 'reject',

@@ -7,7 +7,7 @@ import { parseSessionName } from '#app/settings/session-name.ts';
 
 export const MAX_NAME_CHARS = 64;
 
-/** Terms as they were typed, made into terms as they are kept. */
+/** Validates and normalises a grant's terms (its sessions, access and allowlist) as the person entered them. */
 export function parseTerms({ sessions, access, allow_eval, allowlist }: GrantTerms): GrantTerms {
   const names = sessions.filter((name) => name.trim()).map(parseSessionName);
   if (names.length === 0) throw new Failure('invalid_arguments', 'Name at least one session that the app may use.');
@@ -22,7 +22,7 @@ export function parseTerms({ sessions, access, allow_eval, allowlist }: GrantTer
   };
 }
 
-/** One line with nothing invisible in it: no escape for a terminal, and no mark that reorders text. */
+/** Reduces a name to one line with no invisible characters, such as terminal escapes or text-direction marks. */
 export function plainName(name: string): string {
   return name
     .toWellFormed()

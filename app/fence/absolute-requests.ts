@@ -3,27 +3,27 @@ import { Transform } from 'node:stream';
 const END_OF_HEAD = '\r\n\r\n';
 
 /**
- * Turns the browser's `GET /a` into `GET http://host/a`, which is how an HTTP proxy is asked for a plain page.
- * Most company proxies refuse a tunnel to any port but 443. Chromium gives every HTTP/1 body a length.
+ * Rewrites the browser's `GET /a` as `GET http://host/a`, the form that an HTTP proxy expects for plain HTTP. A tunnel
+ * would not do, since most company proxies allow one only to port 443. Chromium gives every HTTP/1 body a length.
  */
 export function absoluteRequests(origin: string): Transform {
-  let held = Buffer.alloc(0);
+  let buffered = Buffer.alloc(0);
   let bodyLeft = 0;
   return new Transform({
     transform(chunk: Buffer, _encoding, done) {
-      held = Buffer.concat([held, chunk]);
-      while (held.length > 0) {
+      buffered = Buffer.concat([buffered, chunk]);
+      while (buffered.length > 0) {
         if (bodyLeft > 0) {
-          const body = held.subarray(0, bodyLeft);
+          const body = buffered.subarray(0, bodyLeft);
           this.push(body);
           bodyLeft -= body.length;
-          held = held.subarray(body.length);
+          buffered = buffered.subarray(body.length);
           continue;
         }
-        const end = held.indexOf(END_OF_HEAD);
+        const end = buffered.indexOf(END_OF_HEAD);
         if (end < 0) break;
-        const head = held.toString('latin1', 0, end);
-        held = held.subarray(end + END_OF_HEAD.length);
+        const head = buffered.toString('latin1', 0, end);
+        buffered = buffered.subarray(end + END_OF_HEAD.length);
         if (!/^\S+ \//.test(head) || /\r\ntransfer-encoding:/i.test(head))
           return done(new Error('not a plain request'));
         bodyLeft = Number(/\r\ncontent-length: *(\d+)/i.exec(head)?.[1] ?? 0);

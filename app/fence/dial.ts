@@ -2,7 +2,7 @@ import { once } from 'node:events';
 import { connect, type Socket } from 'node:net';
 import { abortable, ignore, within } from '#app/base/async.ts';
 
-/** How long one address has before the next is tried beside it (RFC 8305). */
+/** How long to wait for one address before also trying the next (RFC 8305). */
 const HEAD_START_MS = 250;
 const MAX_ADDRESSES = 8;
 
@@ -17,7 +17,7 @@ const NET_ERRORS: Record<string, string> = {
   EAI_AGAIN: 'ERR_NAME_NOT_RESOLVED',
 };
 
-/** Chromium's name for a fault, so that a page fails in the same words with and without the fence. */
+/** Chromium's name for a network error, so that a page fails with the same error with or without the fence. */
 export function netErrorOf(error: unknown): string {
   const { code = '', message = '' } = (error ?? {}) as Partial<NodeJS.ErrnoException>;
   return NET_ERRORS[code] ?? /\bERR_[A-Z_]+/.exec(message)?.[0] ?? 'ERR_CONNECTION_FAILED';
@@ -25,7 +25,7 @@ export function netErrorOf(error: unknown): string {
 
 /** Waits until a new socket is ready, and destroys it if `signal` aborts first. */
 export async function whenReady(socket: Socket, event: string, signal: AbortSignal): Promise<Socket> {
-  // Whoever uses the socket learns of a later fault from `close`.
+  // The socket's user learns of later errors from `close`.
   socket.on('error', () => undefined).setNoDelay();
   try {
     await once(socket, event, { signal });
@@ -42,8 +42,8 @@ export function dial(host: string, port: number, signal: AbortSignal): Promise<S
 }
 
 /**
- * The first connection that any of the addresses gives. Node's own `autoSelectFamily` abandons a slow attempt
- * when it starts the next, which fails on a distant server whose other family cannot be reached.
+ * Races connections to the addresses, and returns the first. Node's `autoSelectFamily` will not do: it abandons a slow
+ * attempt when it starts the next, which fails for a distant server whose other IP family is unreachable.
  */
 export async function firstToConnect(
   addresses: string[],
@@ -66,7 +66,7 @@ export async function firstToConnect(
     await abortable(within(HEAD_START_MS, connecting), stop).catch(ignore);
   }
   return Promise.any(attempts).catch(({ errors }: AggregateError) => {
-    // A refusal says more than a family that has no route.
+    // "Connection refused" is more informative than an IP family with no route.
     const refusal: unknown = errors.find((error) => netErrorOf(error) === 'ERR_CONNECTION_REFUSED');
     throw refusal ?? errors.at(-1) ?? new Error('ERR_NAME_NOT_RESOLVED');
   });

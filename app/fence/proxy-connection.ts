@@ -7,26 +7,26 @@ import { leadsToLocal, needsAddressCheck, refusalByName, type FenceRules, type R
 import { GRANTED, readSocksRequest, REFUSED, type Target } from './socks-request.ts';
 import { parseRoutes, reachProxy, speaksHttp, tunnel, type SystemProxy } from './system-proxy.ts';
 
-/** Under Chromium's 30 s for a SOCKS handshake, so that the reason is known by the time the page fails. */
+/** Less than Chromium's 30 s limit for a SOCKS handshake, so that the reason is known by the time the page fails. */
 const CONNECT_DEADLINE_MS = 28_000;
 
 export interface Refusal extends Target {
   code: RefusalCode | 'unreachable';
-  /** With `unreachable`: Chromium's name for the fault, such as `ERR_CONNECTION_REFUSED`. */
+  /** With `unreachable`: Chromium's name for the error, such as `ERR_CONNECTION_REFUSED`. */
   netError?: string;
 }
 
 export interface FenceOptions {
   rules: () => FenceRules;
-  /** A name's IP addresses. */
+  /** Looks up a host name's IP addresses. */
   resolve: (host: string) => Promise<string[]>;
-  /** The user's proxy for an address, as `session.resolveProxy` answers. */
+  /** The system proxy for a URL, in the format of `session.resolveProxy`. */
   systemProxy: (url: string) => Promise<string>;
-  /** Runs before the browser hears of the refusal. SOCKS cannot carry the reason, so this is the only way to it. */
+  /** Called before the browser learns of the refusal. SOCKS cannot carry the reason, so this is its only source. */
   onRefusal: (refusal: Refusal) => void;
 }
 
-/** `https` stands for all but plain HTTP, WebSockets included. */
+/** `https` stands for everything except plain HTTP, including WebSockets. */
 export type Scheme = 'http' | 'https';
 
 /** One connection through the fence, from the browser's request to its end. */
@@ -36,7 +36,7 @@ export class ProxyConnection {
   readonly #options: FenceOptions;
   readonly #ended = new AbortController();
   #target?: Target;
-  /** The answer of the one look-up. Nothing else is dialled, so a name that changes its answer gains nothing. */
+  /** The result of the only DNS lookup. No other address is dialled, which defeats DNS rebinding. */
   #addresses?: string[];
   #server?: Socket;
   #rewrite?: Transform;
@@ -61,7 +61,7 @@ export class ProxyConnection {
   }
 
   cutIfForbidden(): void {
-    const code = this.#verdict();
+    const code = this.#refusalCode();
     if (code) this.#refuse(code);
   }
 
@@ -75,25 +75,25 @@ export class ProxyConnection {
     const target = (this.#target = await readSocksRequest(this.#client));
     this.#check();
     const url = `${this.#scheme}://${target.host}:${target.port}/`;
-    let fault: unknown = new Error('ERR_NO_SUPPORTED_PROXIES');
+    let lastError: unknown = new Error('ERR_NO_SUPPORTED_PROXIES');
     for (const route of parseRoutes(await this.#options.systemProxy(url))) {
       try {
         this.#server = await this.#connect(route, target);
         break;
       } catch (error) {
-        fault = error;
-        // As in Chromium, only a proxy that cannot be reached gives way to the next: its refusal stands.
+        lastError = error;
+        // As in Chromium, try the next route only if this proxy is unreachable. If it refused, that is final.
         if (route !== 'direct' && netErrorOf(error) !== 'ERR_PROXY_CONNECTION_FAILED') break;
       }
     }
-    if (!this.#server) throw fault;
+    if (!this.#server) throw lastError;
     if (this.#ended.signal.aborted) return this.cut();
-    this.#join(this.#server);
+    this.#pipeTo(this.#server);
   }
 
   async #connect(route: SystemProxy | 'direct', { host, port }: Target): Promise<Socket> {
     const literal = literalAddress(host);
-    // A proxy that looked the name up for itself could be given a local address, so it gets a checked one.
+    // A proxy that resolved the name itself might get a local address, so it is given an address that was checked.
     const byAddress = route === 'direct' || needsAddressCheck(this.#options.rules(), host, port);
     if (!byAddress && this.#scheme === 'http' && speaksHttp(route)) {
       const proxy = await reachProxy(route, this.#ended.signal);
@@ -112,22 +112,22 @@ export class ProxyConnection {
     );
   }
 
-  #join(server: Socket): void {
+  #pipeTo(server: Socket): void {
     const client = this.#client;
     this.#check();
     client.write(GRANTED);
     (this.#rewrite ? client.pipe(this.#rewrite) : client).pipe(server).pipe(client);
-    // A connection that was cut must not look like a response that ended.
+    // Reset on error, so that a broken connection does not look like a complete response.
     server.once('close', (hadError) => (hadError && !client.destroyed ? client.resetAndDestroy() : client.end()));
   }
 
-  /** The rules may change during any wait, so this follows each. */
+  /** Called after every wait, since the rules may have changed meanwhile. */
   #check(): void {
     this.cutIfForbidden();
     this.#ended.signal.throwIfAborted();
   }
 
-  #verdict(): RefusalCode | undefined {
+  #refusalCode(): RefusalCode | undefined {
     if (!this.#target) return undefined;
     const { host, port } = this.#target;
     const rules = this.#options.rules();

@@ -10,7 +10,7 @@ import {
 } from '#app/addresses/local-address.ts';
 
 export interface FenceRules {
-  /** A host must pass every one. */
+  /** A host must be allowed by every one of these. */
   allowlists: Allowlist[];
   refuseLocal: boolean;
   localExceptions: string[];
@@ -18,7 +18,7 @@ export interface FenceRules {
 
 export type RefusalCode = 'domain_blocked' | 'relay_local_address';
 
-/** What the rules say of a host before it is looked up. */
+/** Checks a host by its name alone, before any DNS lookup. */
 export function refusalByName(rules: FenceRules, hostname: string, port: number): RefusalCode | undefined {
   if (needsAddressCheck(rules, hostname, port)) {
     if (isLocalHost(hostname, literalAddress(hostname) ? ownAddresses() : [])) return 'relay_local_address';
@@ -27,12 +27,12 @@ export function refusalByName(rules: FenceRules, hostname: string, port: number)
   return rules.allowlists.every((list) => allows(list, host)) ? undefined : 'domain_blocked';
 }
 
-/** Whether it matters where the host's name leads. */
+/** Whether the addresses that the host resolves to must be checked too. */
 export function needsAddressCheck(rules: FenceRules, hostname: string, port: number): boolean {
   return rules.refuseLocal && !isLocalException(rules.localExceptions, hostname, port);
 }
 
-/** One local address among a name's answers condemns the name, unless the owner opened that address and port. */
+/** Whether any of the addresses is local, apart from those that the user has allowed for this port. */
 export function leadsToLocal(rules: FenceRules, addresses: string[], port: number): boolean {
   const own = ownAddresses();
   return addresses.some(

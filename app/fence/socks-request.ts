@@ -20,9 +20,9 @@ export interface Target {
 
 type Read = (length: number) => Promise<Buffer>;
 
-/** The server's side of a SOCKS5 greeting (RFC 1928). Rejects anything but a request for a TCP connection. */
+/** The server's side of a SOCKS5 handshake (RFC 1928). Rejects anything but a request for a TCP connection. */
 export async function readSocksRequest(client: Socket): Promise<Target> {
-  // One listener throughout: a new one fires at once while part of a field is buffered, which would spin.
+  // Keep one listener throughout: a new one would fire at once while part of a field is buffered, and so spin.
   let more = Promise.withResolvers<void>();
   const wake = (): void => more.resolve();
   client.on('readable', wake).on('close', wake);

@@ -1,3 +1,4 @@
+/** Connects through the proxy that the user's system is set to use. */
 import { addAbortListener } from 'node:events';
 import { isIP, isIPv6, type Socket } from 'node:net';
 import { dial, whenReady } from './dial.ts';
@@ -10,7 +11,7 @@ export interface SystemProxy {
   port: number;
 }
 
-/** Reads an answer such as `PROXY a:3128; DIRECT`. A kind that Perch cannot speak is left out, never made direct. */
+/** Parses a list such as `PROXY a:3128; DIRECT`. An unsupported kind of proxy is dropped, never treated as DIRECT. */
 export function parseRoutes(answer: string): (SystemProxy | 'direct')[] {
   return (answer.trim() || 'DIRECT').split(';').flatMap<SystemProxy | 'direct'>((entry) => {
     const [, word = '', host, port] = /^\s*(\w+)(?:\s+(\[.+\]|[^\s:]+)(?::(\d+))?)?\s*$/.exec(entry) ?? [];
@@ -28,17 +29,17 @@ export function speaksHttp({ kind }: SystemProxy): boolean {
 
 const failAs = (netError: string) => (cause: unknown) => Promise.reject(new Error(netError, { cause }));
 
-/** The proxy is the user's choice, so its own address is not checked. */
+/** The user chose the proxy, so its own address is not checked against the rules. */
 export function reachProxy(proxy: SystemProxy, signal: AbortSignal): Promise<Socket> {
   return reach(proxy, signal).catch(failAs('ERR_PROXY_CONNECTION_FAILED'));
 }
 
-/** `host` is a name or a bare IP address. */
+/** Opens a connection through the proxy. `host` is a name, or an IP address without brackets. */
 export async function tunnel(proxy: SystemProxy, host: string, port: number, signal: AbortSignal): Promise<Socket> {
   const socket = await reachProxy(proxy, signal);
   using _abandon = addAbortListener(signal, () => socket.destroy());
   try {
-    await (speaksHttp(proxy) ? askHttp(socket, host, port) : askSocks(socket, proxy, host, port));
+    await (speaksHttp(proxy) ? httpConnect(socket, host, port) : socksConnect(socket, proxy, host, port));
     return socket;
   } catch (error) {
     socket.destroy();
@@ -49,12 +50,12 @@ export async function tunnel(proxy: SystemProxy, host: string, port: number, sig
 async function reach({ kind, host, port }: SystemProxy, signal: AbortSignal): Promise<Socket> {
   if (kind !== 'HTTPS') return dial(host, port, signal);
   const { connect, getCACertificates } = await import('node:tls');
-  // A company's proxy usually has a certificate that only the system's store knows.
+  // A company proxy's certificate is usually trusted only by the system's store.
   const ca = [...getCACertificates('default'), ...getCACertificates('system')];
   return whenReady(connect({ host, port, ca, servername: isIP(host) ? undefined : host }), 'secureConnect', signal);
 }
 
-async function askHttp(socket: Socket, host: string, port: number): Promise<void> {
+async function httpConnect(socket: Socket, host: string, port: number): Promise<void> {
   const { request } = await import('node:http');
   const authority = `${isIPv6(host) ? `[${host}]` : host}:${port}`;
   return new Promise((resolve, reject) => {
@@ -71,7 +72,7 @@ async function askHttp(socket: Socket, host: string, port: number): Promise<void
   });
 }
 
-async function askSocks(socket: Socket, proxy: SystemProxy, host: string, port: number): Promise<void> {
+async function socksConnect(socket: Socket, proxy: SystemProxy, host: string, port: number): Promise<void> {
   const { SocksClient } = (await import('socks')).default;
   await SocksClient.createConnection({
     command: 'connect',

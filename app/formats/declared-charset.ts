@@ -1,10 +1,12 @@
-/** The charset that a server gave with a download. The file cannot hold it, so a hidden one beside it does. */
+/** Stores the charset that a server declared for a download, in a hidden file beside it. */
 import { createHash } from 'node:crypto';
 import { readFileSync, statSync, writeFileSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 
-/** A file that is edited or replaced leaves its note behind. */
-function notePath(path: string): string {
+/**
+ * The name depends on the file's size and time, so the charset no longer applies once the file is edited or replaced.
+ */
+function sidecarPath(path: string): string {
   const { size, mtimeMs } = statSync(path);
   const key = createHash('sha256')
     .update(`${basename(path).normalize()} ${size} ${mtimeMs}`)
@@ -13,18 +15,18 @@ function notePath(path: string): string {
 }
 
 export function keepCharset(path: string, charset: string): void {
-  // Text that is UTF-8 shows it, and servers say so of much that is not.
+  // Real UTF-8 is detected anyway, and servers often declare it wrongly.
   if (/^utf-?8$/i.test(charset)) return;
   try {
-    writeFileSync(notePath(path), JSON.stringify({ version: 1, charset }), { mode: 0o600 });
+    writeFileSync(sidecarPath(path), JSON.stringify({ version: 1, charset }), { mode: 0o600 });
   } catch {
-    // Without the note, the encoding is guessed and the answer says so.
+    // The encoding will then be guessed, and the answer says so.
   }
 }
 
 export function charsetOf(path: string): string | undefined {
   try {
-    return String((JSON.parse(readFileSync(notePath(path), 'utf8')) as { charset: unknown }).charset);
+    return String((JSON.parse(readFileSync(sidecarPath(path), 'utf8')) as { charset: unknown }).charset);
   } catch {
     return undefined;
   }

@@ -1,17 +1,17 @@
 import { count, quote } from '#app/base/text.ts';
 import { damaged, unreadable, type FileText } from './content.ts';
-import { allowForWorkbook } from './time-limit.ts';
+import { extendForWorkbook } from './time-limit.ts';
 
-/** Sites that fail to export often send their error page under the file's name. */
+/** Formats that are never plain text. When an export fails, sites often send their error page under such a name. */
 const NEVER_TEXT = /\.(xlsx|xlsm|docx|pdf|zip)$/i;
 const SIGNATURES = {
   zip: /^504b(0304|0506)/,
-  /** Excel's old format, and any Office file that has a password. */
+  /** Excel's old format, and any password-protected Office file. */
   compound: /^d0cf11e0/,
   picture: /^(89504e47|ffd8ff|474946383[79]61|52494646.{8}57454250)/,
 };
 
-/** The text of any file but a PDF. What a file is, is told from its bytes. */
+/** The text of any file except a PDF. The format is detected from the bytes, not the name. */
 export async function fileText(bytes: Buffer, name: string, charset?: string): Promise<FileText> {
   const head = bytes.toString('hex', 0, 12);
   if (SIGNATURES.picture.test(head)) throw unreadable('is a picture. web_screenshot with file shows it.');
@@ -42,7 +42,7 @@ export async function fileText(bytes: Buffer, name: string, charset?: string): P
   return { text, gaps };
 }
 
-/** Logs hold a few, such as the escapes that colour them. */
+/** Logs may hold a few control characters, such as colour escapes. */
 function hasManyControls(text: string): boolean {
   // oxlint-disable-next-line no-control-regex
   return text.replace(/[^\x01-\x08\x0e-\x1a\x1c-\x1f]/g, '').length > text.length / 25;
@@ -55,6 +55,6 @@ async function zipText(bytes: Buffer): Promise<FileText> {
   if (!document && !zip.find(/^xl\/workbook\.(xml|bin)$/)) return zip.list();
   await zip.verify();
   if (document) return (await import('./word/text.ts')).wordText(zip, document);
-  allowForWorkbook(zip.unpackedBytes);
+  extendForWorkbook(zip.unpackedBytes);
   return (await import('./workbook.ts')).workbookText(bytes);
 }

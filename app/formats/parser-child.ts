@@ -1,4 +1,4 @@
-/** The inside of a parser's process, whether Node or Electron started it. */
+/** The child's side of a parser process, whether Node or Electron started it. */
 import { once } from 'node:events';
 import { Worker } from 'node:worker_threads';
 import { LIMITS } from '#app/contract/limits.ts';
@@ -8,13 +8,14 @@ import { damaged } from './content.ts';
 import type { Reply } from './parser-process.ts';
 import { timeLimit } from './time-limit.ts';
 
-/** A process that has had less CPU than this was kept waiting by a busy machine, and not by its file. */
+/** A process that has used less CPU time than this was slowed by a busy machine, not by its file. */
 const FAIR_CPU_MS = 2500;
 const START_MS = 200;
 
 /**
- * On a thread of its own, since a parser may never yield. V8's heap limit would not count buffers.
- * The last deadline ends a process whose parent has died.
+ * Kills the process at its time or memory limit. It runs on its own thread, since a parser may never yield, and checks
+ * resident memory, since V8's heap limit does not count buffers. The last condition ends a process whose parent has
+ * died.
  */
 const WATCHDOG = `setInterval(() => {
   const [{ user, system }, ms] = [process.cpuUsage(), process.uptime() * 1000 + ${START_MS}];
@@ -23,7 +24,7 @@ const WATCHDOG = `setInterval(() => {
     process.kill(process.pid, 'SIGKILL');
 }, 10)`;
 
-export function answerWith<Request>(parse: (request: Request) => Promise<unknown>): void {
+export function serveRequests<Request>(parse: (request: Request) => Promise<unknown>): void {
   const watching = once(new Worker(WATCHDOG, { eval: true, workerData: timeLimit }), 'online');
   const reply = async (request: unknown): Promise<Reply<unknown>> => {
     await watching;
@@ -34,14 +35,14 @@ export function answerWith<Request>(parse: (request: Request) => Promise<unknown
       return { code, message };
     }
   };
-  // A library's stray rejection must not end a reading that is going well.
+  // A library's unhandled rejection must not end a parse that is otherwise working.
   process.on('unhandledRejection', () => undefined);
   const port = process.parentPort as typeof process.parentPort | undefined;
   if (port) port.on('message', ({ data }) => void reply(data).then((each) => port.postMessage(each)));
   else process.on('message', (request) => void reply(request).then((each) => process.send?.(each)));
 }
 
-/** A buffer arrives from another process as a plain array of bytes. */
+/** A `Buffer` arrives from another process as a plain `Uint8Array`. */
 export function asBuffer({ buffer, byteOffset, byteLength }: Uint8Array): Buffer {
   return Buffer.from(buffer, byteOffset, byteLength);
 }

@@ -1,4 +1,4 @@
-/** A file's content is a stranger's, so it is parsed in a process of its own, which is ended at its limits. */
+/** Files are untrusted, so each is parsed in its own process, which is killed at its time or memory limit. */
 import { fork } from 'node:child_process';
 import { extname, join } from 'node:path';
 import type { ErrorCode } from '#app/contract/errors.ts';
@@ -10,12 +10,14 @@ export const TOO_HEAVY = new Failure(
   'limit_exceeded',
   'takes more memory or time to read than Perch gives one file. Export a smaller part.',
 );
-const STARVED = new Failure('timeout', 'was not read, as this machine is too busy. Try again.');
+const MACHINE_BUSY = new Failure('timeout', 'was not read, as this machine is too busy. Try again.');
 const NO_READER = new Failure('internal_error', "was not read, as Perch's file reader did not start. Restart Perch.");
 
 export type Reply<Result> = { result: Result } | { code: ErrorCode; message: string };
 
-/** Starts a script and sends it the request. `onEnd` gets its reply, or else its exit code. Returns how to end it. */
+/**
+ * Starts a script and sends it the request. `onEnd` gets its reply or its exit code. Returns a function that kills it.
+ */
 export type Launcher = (script: string, request: object, onEnd: (end: object | number | null) => void) => () => void;
 
 let launch: Launcher = (script, request, onEnd) => {
@@ -25,26 +27,26 @@ let launch: Launcher = (script, request, onEnd) => {
   return () => child.kill('SIGKILL');
 };
 
-/** Electron brings its own way to start one. */
+/** The app replaces `fork` with Electron's own way to start a process. */
 export function setLauncher(launcher: Launcher): void {
   launch = launcher;
 }
 
-/** So many at a time bound the memory, and leave a way past slow files. */
-const lanes = [new Queue(), new Queue(), new Queue()];
+/** At most three files are parsed at once. That bounds the memory, while one slow file cannot block the others. */
+const queues = [new Queue(), new Queue(), new Queue()];
 
-/** Waits for a lane, then gives the work a signal that ends at the time limit, or when the caller has gone. */
-export function inLane<Result>(
+/** Waits for a free queue, then runs the work with a signal that aborts at the time limit or when the caller's does. */
+export function inParserQueue<Result>(
   work: (signal: AbortSignal) => Promise<Result>,
   signal?: AbortSignal,
-  [ms, why] = [LIMITS.parseMs as number, TOO_HEAVY],
+  [ms, timeoutFailure] = [LIMITS.parseMs as number, TOO_HEAVY],
 ): Promise<Result> {
-  const lane = lanes.find(({ busy }) => !busy) ?? (lanes[0] as Queue);
-  lanes.push(...lanes.splice(lanes.indexOf(lane), 1));
-  const turn = lane.run(async () => {
+  const queue = queues.find(({ busy }) => !busy) ?? (queues[0] as Queue);
+  queues.push(...queues.splice(queues.indexOf(queue), 1));
+  const turn = queue.run(async () => {
     signal?.throwIfAborted();
     const limit = new AbortController();
-    const timer = setTimeout(() => limit.abort(why), ms);
+    const timer = setTimeout(() => limit.abort(timeoutFailure), ms);
     try {
       return await work(signal ? AbortSignal.any([signal, limit.signal]) : limit.signal);
     } finally {
@@ -54,10 +56,17 @@ export function inLane<Result>(
   return signal ? abortable(turn, signal) : turn;
 }
 
-/** Has one of this folder's workers answer a request. It ends itself at its limits. The build puts it beside this code. */
-export function parseApart<Result>(worker: 'file' | 'table', request: object, signal?: AbortSignal): Promise<Result> {
+/**
+ * Runs one of this folder's `*.worker` scripts on a request. The script enforces its own limits. The build puts it
+ * beside this code.
+ */
+export function parseInChildProcess<Result>(
+  worker: 'file' | 'table',
+  request: object,
+  signal?: AbortSignal,
+): Promise<Result> {
   const script = join(import.meta.dirname, `${worker}.worker${extname(import.meta.filename)}`);
-  return inLane(
+  return inParserQueue(
     async (limit) => {
       let stop: (() => void) | undefined;
       const ended = new Promise<object | number | null>((resolve) => (stop = launch(script, request, resolve)));
@@ -68,6 +77,6 @@ export function parseApart<Result>(worker: 'file' | 'table', request: object, si
       return reply.result;
     },
     signal,
-    [LIMITS.callMs, STARVED],
+    [LIMITS.callMs, MACHINE_BUSY],
   );
 }

@@ -1,26 +1,27 @@
+/** The entry point of the process that turns a CSV file or a workbook into rows. */
 import { parse, type Options } from 'csv-parse/sync';
 import { LIMITS } from '#app/contract/limits.ts';
 import { unguarded } from '#app/files/csv.ts';
 import { Failure } from '#app/base/failure.ts';
 import { unreadable } from './content.ts';
-import { answerWith, asBuffer } from './parser-child.ts';
+import { serveRequests, asBuffer } from './parser-child.ts';
 import type { Table, TableRow } from './table.ts';
 import { decode } from './text.ts';
 
-/** The first is for a single column, in which a comma is a part of the value. */
+/** NUL stands for no delimiter: a single column, in which a comma is part of the value. */
 const DELIMITERS = ['\0', ',', ';', '\t'];
-/** A row costs its receiver as much as this many cells. */
-const CELLS_A_ROW = 4;
+/** Each row takes as much memory in the parent process as this many cells. */
+const ROW_COST_IN_CELLS = 4;
 const BAD_BYTES = 'a character that its encoding does not have (\ufffd)';
 
-/** What goes back is bounded too: it is unpacked in the process that this one protects. */
-const left = { cells: LIMITS.tableCells as number, chars: LIMITS.fileChars as number };
+/** The reply is limited too, since it is deserialised in the parent process. */
+const budget = { cells: LIMITS.tableCells as number, chars: LIMITS.fileChars as number };
 
-function keep(rows: TableRow[], row: TableRow): void {
+function addRow(rows: TableRow[], row: TableRow): void {
   if (row.cells.every((cell) => cell.trim() === '')) return;
-  left.cells -= row.cells.length + CELLS_A_ROW;
-  for (const cell of row.cells) left.chars -= cell.length;
-  if (left.cells < 0 || left.chars < 0)
+  budget.cells -= row.cells.length + ROW_COST_IN_CELLS;
+  for (const cell of row.cells) budget.chars -= cell.length;
+  if (budget.cells < 0 || budget.chars < 0)
     throw new Failure('limit_exceeded', 'has more rows, cells or text than Perch reads of a list. Split it');
   rows.push(row);
 }
@@ -28,10 +29,10 @@ function keep(rows: TableRow[], row: TableRow): void {
 function rowsOf(text: string, delimiter: string): TableRow[] | Error {
   const rows: TableRow[] = [];
   const onRecord: Options['on_record'] = (record, { lines }) => {
-    // ="007" is how a spreadsheet is told to keep the zeros.
+    // ="007" is the usual way to make a spreadsheet keep leading zeros.
     const cells = record.map((cell) => unguarded(cell.replace(/^="([^"]*)"$/, '$1')));
     const faults = cells.flatMap((cell, at): [number, string][] => (cell.includes('\ufffd') ? [[at, BAD_BYTES]] : []));
-    keep(rows, { line: lines, cells, ...(faults.length > 0 && { faults: new Map(faults) }) });
+    addRow(rows, { line: lines, cells, ...(faults.length > 0 && { faults: new Map(faults) }) });
     return null;
   };
   try {
@@ -53,7 +54,7 @@ async function sheetsOf(bytes: Buffer): Promise<TableRow[][]> {
   try {
     return (await import('./workbook-rows.ts')).sheetRows(bytes).map((sheet) => {
       const rows: TableRow[] = [];
-      for (const row of sheet) keep(rows, row);
+      for (const row of sheet) addRow(rows, row);
       return rows;
     });
   } catch (error) {
@@ -62,7 +63,7 @@ async function sheetsOf(bytes: Buffer): Promise<TableRow[][]> {
   }
 }
 
-answerWith(async (request: { bytes: Uint8Array; declared?: string }): Promise<Table> => {
+serveRequests(async (request: { bytes: Uint8Array; declared?: string }): Promise<Table> => {
   const bytes = asBuffer(request.bytes);
   if (/^(504b0304|d0cf11e0)/.test(bytes.toString('hex', 0, 4)))
     return { isWorkbook: true, readings: await sheetsOf(bytes) };

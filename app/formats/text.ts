@@ -1,14 +1,16 @@
-/** Bytes as text, for downloads and for lists. */
+/** Decodes bytes as text, guessing the encoding if need be. */
 import { isAscii, isUtf8 } from 'node:buffer';
 import { getBOMEncoding, legacyHookDecode, normalizeEncoding } from '@exodus/bytes/encoding.js';
 
-/** What spreadsheets and exporters write, by the detector's names. In the second list, whole words lie outside ASCII. */
+/**
+ * Encodings that spreadsheets and exporters write, by jschardet's names. In the second list, whole words are non-ASCII.
+ */
 const MIXED_WITH_ASCII = 'cp1252 cp1250 iso-8859-2 cp1254 cp1257 macroman cp932 big5'.split(' ');
 const OUTSIDE_ASCII = 'cp1251 cp1253 cp1255 cp1256 cp874 euc-jp gb18030 cp949'.split(' ');
-/** A few accents fit many code pages about as well, so another must fit this much better than the usual one. */
+/** A few accents fit many code pages about equally, so another must score this many times higher than the usual one. */
 const LEAD_OVER_USUAL = 1.5;
 const SAMPLE_BYTES = 200_000;
-/** Names that the Encoding Standard lacks, without their spaces and hyphens. */
+/** Names that the WHATWG Encoding Standard lacks, with spaces and hyphens removed. */
 const ALIASES: Record<string, string> = {
   macroman: 'macintosh',
   macosroman: 'macintosh',
@@ -25,11 +27,11 @@ const ALIASES: Record<string, string> = {
 export interface Decoded {
   /** With `\n` line ends. */
   text: string;
-  /** The encoding that was used, if the text is neither marked, declared nor valid UTF-8. */
+  /** Set if the encoding had to be guessed: there was no byte order mark or declaration, and the text is not UTF-8. */
   guessedEncoding?: string;
 }
 
-/** The standard name of an encoding as people write it, such as `CP 1250` or `Shift-JIS`. */
+/** The standard name for an encoding as a person might write it, such as `CP 1250` or `Shift-JIS`. */
 export function encodingNamed(typed: string): string | undefined {
   const bare = typed.toLowerCase().replace(/[^a-z\d]/g, '');
   const page = bare.replace(/^(windows|win|cp|codepage)(?=\d)/, '');
@@ -40,7 +42,7 @@ export function encodingNamed(typed: string): string | undefined {
   return name && name !== 'replacement' && name !== 'x-user-defined' ? name : undefined;
 }
 
-/** `declared` is a standard name. Servers declare Latin-1 by default, so accents that are valid UTF-8 overrule it. */
+/** `declared` is a standard name. Valid non-ASCII UTF-8 overrides it, since servers declare Latin-1 by default. */
 export async function decode(bytes: Uint8Array, declared?: string): Promise<Decoded> {
   const known = getBOMEncoding(bytes) ?? (isUtf8(bytes) && !(declared && isAscii(bytes)) ? 'utf-8' : declared);
   const encoding = known ?? (await guess(bytes));
@@ -51,11 +53,11 @@ export async function decode(bytes: Uint8Array, declared?: string): Promise<Deco
 }
 
 async function guess(bytes: Uint8Array): Promise<string> {
-  // Lines with no accent tell nothing, and would drown the few that do.
+  // Pure ASCII lines carry no information, and would outweigh the few that do.
   const whole = Buffer.from(bytes).toString('latin1');
   const lines = whole.split(/[\r\n]/).filter((line) => /[\x80-\xff]/.test(line));
   const sample = Buffer.from(`${lines.join('\n')}\n`, 'latin1').subarray(0, SAMPLE_BYTES);
-  // The detector rules UTF-8 out at the first bad byte.
+  // Accept mostly valid UTF-8 here, since the detector rejects it at the first bad byte.
   const accents = sample.toString().replace(/\p{ASCII}/gu, '');
   if (accents.replaceAll('\ufffd', '').length * 2 >= accents.length) return 'utf-8';
   const detectEncodings = MIXED_WITH_ASCII.concat(/[\x80-\xff]{3}/.test(whole) ? OUTSIDE_ASCII : []);

@@ -1,12 +1,12 @@
-/** How long this process may take over its file. It is in shared memory, since the watchdog is another thread. */
+/** This parser process's time limit. It is in shared memory, so that the watchdog thread can read it. */
 import { LIMITS } from '#app/contract/limits.ts';
 
-const WORKBOOK_MS_A_MIB = 500;
+const WORKBOOK_MS_PER_MIB = 500;
 
 export const timeLimit = new Int32Array(new SharedArrayBuffer(4)).fill(LIMITS.parseMs);
 
-/** A workbook cannot be read in turns, so one of a size that is known to fit in memory gets time by that size. */
-export function allowForWorkbook(unpackedBytes: number): void {
-  const ms = (unpackedBytes / 2 ** 20) * WORKBOOK_MS_A_MIB;
+/** A workbook cannot be read in several passes, so a large one gets more time, up to a size known to fit in memory. */
+export function extendForWorkbook(unpackedBytes: number): void {
+  const ms = (unpackedBytes / 2 ** 20) * WORKBOOK_MS_PER_MIB;
   if (ms > LIMITS.parseMs && ms <= LIMITS.workbookMs) Atomics.store(timeLimit, 0, ms);
 }

@@ -1,10 +1,10 @@
-/** A workbook's cells: their values in their formats, and what the library does not tell of them. */
+/** A workbook's cells with their formatted values, plus the details that SheetJS does not report. */
 import { posix } from 'node:path';
 import { read, utils, type CellObject, type WorkBook, type WorkSheet } from '@e965/xlsx';
 import { format, isDateFormat } from 'numfmt';
 import { messageOf } from '#app/base/failure.ts';
-import { LOCKED, scripted } from './content.ts';
-import { attribute, child, children, isOn, keyed, xmlOf, type XmlElement } from './xml.ts';
+import { LOCKED, markScript } from './content.ts';
+import { attribute, child, children, isOn, byAttribute, xmlOf, type XmlElement } from './xml.ts';
 
 const ERRORS: Record<number, string> = {
   0: '#NULL!',
@@ -15,7 +15,7 @@ const ERRORS: Record<number, string> = {
   36: '#NUM!',
   42: '#N/A',
 };
-/** Excel shows this one as the person's region has it, which the file does not say. */
+/** Excel shows this format in the reader's regional style, which the file does not record. */
 const SHORT_DATE = /^m\/d\/yy(?= h:mm$|$)/;
 /** Built-in formats whose pattern depends on the region: East Asian and Thai dates, and Thai percentages. */
 const REGIONAL_DATES = /^(2[7-9]|3[0-6]|5[0-8]|7[1-9]|8[01])$/;
@@ -27,29 +27,32 @@ export type Cell = CellObject & { isStruck?: boolean };
 export interface Sheet {
   name: string;
   isHidden: boolean;
-  /** The arrays have holes, which `forEach` passes over: one cell may stand a million rows down. */
+  /** Sparse arrays, since a lone cell may be a million rows down. `forEach` skips the holes. */
   rows: Cell[][];
   hidesRow: (index: number) => boolean;
   hidesColumn: (index: number) => boolean;
 }
 
-/** Excel keeps 15 digits, and shows as many as its column has room for. */
+/** Excel keeps 15 significant digits. */
 export function plainNumber(value: number): string {
   return String(Number.isInteger(value) ? value : Number(value.toPrecision(15)));
 }
 
 export class Workbook {
   readonly sheets: Sheet[];
-  /** The file asks the program that opens it to work its formulas out, so their saved results may be old. */
+  /**
+   * The file asks to be recalculated when opened, or is set to manual calculation, so saved results may be out of date.
+   */
   readonly mayBeStale: boolean;
   readonly #book: WorkBook & { files?: Record<string, { content?: Uint8Array }> };
   readonly #isCalculated: boolean;
 
   constructor(bytes: Buffer) {
-    // The library tells what is hidden only with `cellStyles`, which can make it ten times as slow. Markup tells it too.
+    // SheetJS reports hidden rows only with `cellStyles`, which can be ten times slower. For xlsx, read the XML
+    // instead.
     const isXml = bytes.toString('latin1', 0, 2) === 'PK' && !bytes.includes('xl/workbook.bin');
     try {
-      // The library's own formatting fails on common patterns, such as dd.mm.yyyy.
+      // SheetJS's own formatting fails on common patterns, such as dd.mm.yyyy.
       const options = { cellText: false, cellNF: true, cellHTML: true, cellStyles: !isXml, bookFiles: true };
       this.#book = read(bytes, { dense: true, sheetStubs: true, ...options });
     } catch (error) {
@@ -57,7 +60,7 @@ export class Workbook {
     }
     this.sheets = this.#book.SheetNames.map((name, index) => {
       const sheet: WorkSheet | undefined = this.#book.Sheets[name];
-      // The library passes over a sheet that it cannot parse.
+      // SheetJS silently skips a sheet that it cannot parse.
       if (!sheet) throw new Error('a sheet cannot be parsed');
       const { '!rows': rows = [], '!cols': columns = [] } = sheet;
       return {
@@ -72,7 +75,7 @@ export class Workbook {
     const settings = /<(?:\w+:)?calcPr\b[^>]*/.exec(this.#part('xl/workbook.xml'))?.[0] ?? '';
     const asksToCalculate = /fullCalcOnLoad=.(1|true)/.test(settings);
     const hasResults = this.sheets.some(({ rows }) => rows.some((row) => row.some(({ f, v }) => f && v)));
-    // Only a program that calculates keeps the order in which it did.
+    // Only a program that calculates formulas writes a calcChain part.
     const isFromCalculator =
       this.#names(/^xl\/workbook\.xml$/).length === 0 ||
       this.#names(/^xl\/calcChain/).length > 0 ||
@@ -81,12 +84,12 @@ export class Workbook {
     this.mayBeStale = hasResults && (asksToCalculate || /calcMode=.manual/.test(settings));
   }
 
-  /** Some programs write a drawing for every sheet, with nothing in it. */
+  /** Some programs write an empty drawing for every sheet, so look for anchored content. */
   get hasDrawings(): boolean {
     return this.#names(/^xl\/drawings\/[^/]*\.xml$/).some((name) => /Anchor\b/.test(this.#part(name)));
   }
 
-  /** Exporters do not calculate: they leave a formula's result out, or put 0 in its place. */
+  /** Exporters do not calculate: they omit a formula's result, or store 0 for it. */
   lacksResult({ f: formula, t: type, v: value }: Cell): boolean {
     return Boolean(formula) && (type === 'z' || value === undefined || (!this.#isCalculated && !value));
   }
@@ -100,7 +103,7 @@ export class Workbook {
     const plain = plainNumber(value);
     if (z === 'General') return plain;
     const own = String(z).replace(SHORT_DATE, 'yyyy-mm-dd');
-    // A currency's region does not choose the separators: 1.234 in one column and 1,234 in the next would be misread.
+    // Drop a currency's locale, which would change the separators: 1.234 beside 1,234 would be misread.
     const pattern =
       own.includes('[$') && !isDateFormat(own)
         ? own.replace(/(\[\$[^\]-]*)-[\w-]+]/g, '$1]').replaceAll('[$]', '')
@@ -111,7 +114,7 @@ export class Workbook {
     if (from1904 && isDateFormat(pattern) && !/\[[hms]+]/i.test(pattern))
       return formatted(value + DAYS_FROM_1900_TO_1904);
     const text = formatted(value);
-    // A format may tell a negative number by its colour alone.
+    // A format may show a negative number by colour alone.
     const lostSign = value < 0 && /[1-9]/.test(text) && (!/[-−–(△▲]/.test(text) || text === formatted(-value));
     return lostSign ? `-${text}` : text;
   }
@@ -126,11 +129,11 @@ export class Workbook {
 
   #xml(name: string): XmlElement | undefined {
     const markup = this.#part(name);
-    // Exporters leave a bare ampersand in a format or a name.
+    // Some exporters leave an unescaped ampersand in a format or a name.
     return markup ? xmlOf(markup.replace(/&(?![#\w]+;)/g, '&amp;')) : undefined;
   }
 
-  /** What is hidden, and the styles that change a cell's meaning, which the library drops. */
+  /** Reads what SheetJS drops: hidden rows and columns, and the styles that change a cell's meaning. */
   #readMarkup(): void {
     const root = this.#xml('xl/styles.xml');
     const fonts = children(child(root, 'fonts'));
@@ -140,7 +143,7 @@ export class Workbook {
     }));
     const isRegional = (id: string): boolean => REGIONAL_DATES.test(id) || REGIONAL_PERCENTAGES.test(id);
     const stylesMatter = styles.some(({ formatId, isStruck }) => isStruck || isRegional(formatId));
-    const links = keyed(children(this.#xml('xl/_rels/workbook.xml.rels')), 'Id');
+    const links = byAttribute(children(this.#xml('xl/_rels/workbook.xml.rels')), 'Id');
     const listed = children(child(this.#xml('xl/workbook.xml'), 'sheets'));
     for (const [at, sheet] of this.sheets.entries()) {
       const { rows } = sheet;
@@ -158,13 +161,13 @@ export class Workbook {
   }
 }
 
-/** The text of a cell of which a part is raised, lowered or struck out. */
+/** The text of a cell that is partly superscript, subscript or struck out. */
 function richText(html: string): string {
   return html
     .replaceAll('<br/>', '\n')
     .replace(/<\/?(b|i|span( style="[^"]*")?)>/g, '')
     .replace(/<s>(.*?)<\/s>(<\/su[pb]>)?/gs, '~~$1$2~~')
-    .replace(/<(sup|sub)>([^<]*)<\/\1>/g, (_, tag, text: string) => scripted(tag === 'sup' ? '^' : '_', text));
+    .replace(/<(sup|sub)>([^<]*)<\/\1>/g, (_, tag, text: string) => markScript(tag === 'sup' ? '^' : '_', text));
 }
 
 function datePattern(days: number): string {
@@ -188,7 +191,10 @@ function hiddenIn(sheet: string): Pick<Sheet, 'hidesRow' | 'hidesColumn'> {
   };
 }
 
-/** A sheet is too large to hold as a tree. A row or a cell with no address follows the last. */
+/**
+ * Scans with a regex, since a sheet is too large for an XML tree. A row or cell with no address follows the previous
+ * one.
+ */
 function* styleIndexes(sheet: string): Generator<[row: number, column: number, style: number]> {
   let [row, column] = [-1, -1];
   for (const [tag, name] of sheet.matchAll(/<(?:\w+:)?(row|c)(?=[\s/>])[^<>]*/g)) {

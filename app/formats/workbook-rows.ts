@@ -1,9 +1,9 @@
-/** A workbook's rows as values to enter: without the separators, signs of money and colours of a format. */
+/** A workbook's rows as values to type into forms: without thousands separators, currency signs or colours. */
 import { isDateFormat } from 'numfmt';
 import type { TableRow } from './table.ts';
 import { Workbook, type Cell, type Sheet } from './workbook-cells.ts';
 
-/** For each sheet that shows. */
+/** The rows of each visible sheet. */
 export function sheetRows(bytes: Buffer): Iterable<TableRow>[] {
   const book = new Workbook(bytes);
   return book.sheets.filter(({ isHidden }) => !isHidden).map((sheet) => rowsOf(book, sheet));
@@ -39,7 +39,7 @@ function faultOf(book: Workbook, cell: Cell): string | undefined {
     : undefined;
 }
 
-/** A percentage stays one however it is decorated: 0.19 where the sheet shows 19% would be another number. */
+/** Simplifies a number format, but keeps a percentage: 0.19 is not what a sheet that shows 19% means. */
 function plainFormat(pattern: string): string {
   if (!/[,;[$€£¥"]/.test(pattern) || isDateFormat(pattern)) return pattern;
   const percentage = /0(\.[0#]+)?(?=\\? ?%)/.exec(pattern.replace(/"[^"]*"/g, ''));

@@ -28,7 +28,7 @@ class Writer {
   readonly #book: Workbook;
   readonly #lines = new Lines();
   readonly #gaps = new Set<string>();
-  /** The first cell of each kind whose format keeps its value from being seen. */
+  /** For each way in which a number format can hide a cell's real value, the first such cell. */
   readonly #examples = new Map<string, string>();
 
   constructor(book: Workbook) {
@@ -54,7 +54,7 @@ class Writer {
     data.forEach((row, index) => {
       const cells: [number, string][] = [];
       row.forEach((cell, column) => {
-        const text = this.#shown(cell, index, column);
+        const text = this.#cellText(cell, index, column);
         if (text === '') return;
         const marksColumn = hidesColumn(column) && !seenColumns.has(column);
         if (marksColumn) seenColumns.add(column);
@@ -76,26 +76,27 @@ class Writer {
     }
   }
 
-  #shown(cell: Cell, row: number, column: number): string {
+  #cellText(cell: Cell, row: number, column: number): string {
     if (this.#book.lacksResult(cell)) {
       this.#gaps.add(NOTES.noResult);
       return `=${cell.f}`;
     }
     const value = this.#book.valueOf(cell);
-    const disguise = disguiseOf(cell, value);
-    if (disguise && !this.#examples.has(disguise))
-      this.#examples.set(disguise, `${utils.encode_cell({ r: row, c: column })} holds ${plainNumber(Number(cell.v))}`);
+    const distortion = distortionOf(cell, value);
+    if (distortion && !this.#examples.has(distortion))
+      this.#examples.set(
+        distortion,
+        `${utils.encode_cell({ r: row, c: column })} holds ${plainNumber(Number(cell.v))}`,
+      );
     const text = cell.isStruck && value ? `~~${value}~~` : value;
-    return cell.c
-      ? `${text} [comment: ${cell.c
-          .map(({ t }) => t)
-          .join(' ')
-          .trim()}]`.trimStart()
-      : text;
+    if (!cell.c) return text;
+    const comment = cell.c.map(({ t }) => t).join(' ');
+    return `${text} [comment: ${comment.trim()}]`.trimStart();
   }
 }
 
-function disguiseOf({ v: value, z: pattern }: Cell, shown: string): string | undefined {
+/** How the cell's number format hides its real value, if it does. */
+function distortionOf({ v: value, z: pattern }: Cell, shown: string): string | undefined {
   if (typeof value !== 'number' || value === 0 || pattern === 'General') return undefined;
   if (pattern === undefined) return "in a region's own format, and may be dates";
   if (shown === '') return 'hidden by their format';

@@ -1,4 +1,4 @@
-/** The XML parts of Office files. Names are matched without their prefix, which each writer may choose. */
+/** Helpers for the XML in Office files. Names are matched without their namespace prefix, which varies by producer. */
 import { parseXml, XmlElement } from '@rgrove/parse-xml';
 
 export type { XmlElement };
@@ -32,12 +32,12 @@ export function attribute(element: XmlElement | undefined, name = 'val'): string
   return undefined;
 }
 
-/** A switch such as `<strike/>` is on unless its value says otherwise. */
+/** A toggle such as `<strike/>` is on unless its value says otherwise. */
 export function isOn(element: XmlElement | undefined): boolean {
   return element !== undefined && !/^(0|false|off)$/.test(attribute(element) ?? '');
 }
 
-/** By each element's value for an attribute. */
-export function keyed(elements: XmlElement[], key: string): Map<string | undefined, XmlElement> {
+/** Indexes elements by the value of one attribute. */
+export function byAttribute(elements: XmlElement[], key: string): Map<string | undefined, XmlElement> {
   return new Map(elements.map((each) => [attribute(each, key) ?? '', each]));
 }

@@ -9,20 +9,20 @@ import { damaged, Lines, LOCKED, type FileText } from './content.ts';
 import { decode } from './text.ts';
 import { xmlOf, type XmlElement } from './xml.ts';
 
-/** macOS writes names in UTF-8 without saying so. */
+/** macOS writes names in UTF-8 without setting the flag for it. */
 function nameOf({ fileNameRaw, generalPurposeBitFlag, extraFields }: Entry): string {
   return isUtf8(fileNameRaw)
     ? fileNameRaw.toString()
     : getFileNameLowLevel(generalPurposeBitFlag, fileNameRaw, extraFields, false);
 }
 
-/** An archive's directory. Nothing in it is ever written to disk. */
+/** A zip archive, read in memory. Nothing in it is ever written to disk. */
 export class Zip {
   readonly #file: ZipFile;
   readonly #entries: Entry[];
 
   static async open(bytes: Buffer): Promise<Zip> {
-    // Decoding names would also refuse an archive for one such as `../a`, which does no harm in a list.
+    // With `decodeStrings`, yauzl would reject an archive for a name such as `../a`, which is harmless here.
     const file = await fromBufferPromise(bytes, { decodeStrings: false });
     return new Zip(file, await Array.fromAsync(file.eachEntry()));
   }
@@ -32,7 +32,7 @@ export class Zip {
     this.#entries = entries;
   }
 
-  /** As its directory claims. */
+  /** As the archive's directory claims. */
   get unpackedBytes(): number {
     return this.#entries.reduce((sum, entry) => sum + entry.uncompressedSize, 0);
   }
@@ -58,7 +58,10 @@ export class Zip {
     };
   }
 
-  /** Unpacks every part and keeps none, so that a parser gets only an archive that is as small as it claims, and whole. */
+  /**
+   * Unpacks and discards every entry, so that a parser only gets an archive that is intact and no larger than it
+   * claims.
+   */
   async verify(): Promise<void> {
     if (this.#entries.some((entry) => entry.isEncrypted())) throw LOCKED;
     if (this.unpackedBytes > LIMITS.unpackedBytes)

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { pdfText } from '#app/formats/pdf/text.ts';
-import { notesOf, readOn } from '#app/formats/reading-on.ts';
+import { notesOf, readNextPass } from '#app/formats/read-in-passes.ts';
 import { FILLED_FORM, pdfWith, put, type PdfPage } from '../support/documents.ts';
 
 const textOf = async (...pages: (string | PdfPage)[]) =>
@@ -88,7 +88,7 @@ test('a long document is read in turns, of at least a page each', async () => {
   const pdf = pdfWith(...['One', 'Two', 'Three'].map((words) => ({ content: put(20, 700, words) })));
   const first = await pdfText(pdf, 1, 0);
   assert.match(notesOf(first).join(), /pages 1 to 1 of 3 .*Read again/);
-  const whole = await readOn({ pdf }, first);
+  const whole = await readNextPass({ pdf }, first);
   assert.deepEqual([whole.text, notesOf(whole)], ['[page 1]\nOne\n[page 2]\nTwo\n[page 3]\nThree', []]);
 });
 

@@ -1,7 +1,7 @@
-/** What lies on top of a PDF's page: a form's fields, typed text, comments and marks. */
+/** The text of a PDF page's annotations: form fields, added text, comments and marks. */
 import { clip } from '#app/base/text.ts';
 
-/** The library's record of one, which it has no type for. */
+/** An annotation as pdf.js returns it. The library has no type for this. */
 export interface Annotation {
   subtype?: string;
   rect: number[];
@@ -20,8 +20,8 @@ export interface Annotation {
   textContent?: string[];
 }
 
-/** The flags Hidden and NoView. */
-const UNSEEN = 2 | 32;
+/** The annotation flags Hidden and NoView. */
+const INVISIBLE_FLAGS = 2 | 32;
 const MARKS: Record<string, string> = {
   StrikeOut: 'struck out here',
   Redact: 'marked for redaction',
@@ -30,10 +30,10 @@ const MARKS: Record<string, string> = {
   FileAttachment: 'attached file',
 };
 
-/** A field reads as a page's control does. */
+/** Form fields are written in the same form as a web page's controls. */
 export function annotationText(annotation: Annotation): string | undefined {
   const { subtype = '', annotationFlags = 0, contentsObj, textContent } = annotation;
-  if (annotationFlags & UNSEEN || subtype === 'Link' || subtype === 'Popup') return undefined;
+  if (annotationFlags & INVISIBLE_FLAGS || subtype === 'Link' || subtype === 'Popup') return undefined;
   if (subtype === 'Widget') return fieldText(annotation);
   const words = oneLine(contentsObj?.str || (textContent?.join(' ') ?? ''));
   const kind = subtype === 'FreeText' ? words && 'added text' : (MARKS[subtype] ?? (words && 'comment'));

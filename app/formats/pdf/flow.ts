@@ -1,12 +1,12 @@
-/** Text that is set in columns, as in a newspaper, is read down each column. A table is read across. */
+/** Finds the reading order: newspaper-style columns are read one after the other, and a table is read across. */
 import { isAmount, linesOf, type Cell, type Line, type Piece } from './lines.ts';
 
 const MIN_LINES = 4;
-/** In points. */
+/** The tolerance for alignment, in points. */
 const ALIGNED = 2;
 
-/** The page's lines, in stretches that are each read from top to bottom. */
-export function stretchesOf(pieces: Piece[]): Line[][] {
+/** The page's lines, in blocks that are each read from top to bottom. */
+export function blocksOf(pieces: Piece[]): Line[][] {
   return split(linesOf(pieces));
 }
 
@@ -16,8 +16,8 @@ function split(lines: Line[]): Line[][] {
       const band = lines.slice(from, to);
       const sides = [band.map((line) => side(line, edge, true)), band.map((line) => side(line, edge, false))] as const;
       if (!(areProse(...sides) || areTwoTables(...sides)) || !areDrawnInTurn(...sides)) continue;
-      // The columns' baselines need not agree, so each column's lines are found afresh.
-      const columns = sides.flatMap((each) => stretchesOf(piecesOf(each)));
+      // The columns' baselines may differ, so each column's pieces are grouped into lines again.
+      const columns = sides.flatMap((each) => blocksOf(piecesOf(each)));
       return [...split(lines.slice(0, from)), ...columns, ...split(lines.slice(to))];
     }
   return lines.length > 0 ? [lines] : [];
@@ -38,7 +38,7 @@ function isWordy({ text, left, right, pieces }: Cell): boolean {
   return right - left > 9 * (pieces[0]?.size ?? 0) && /\p{L} \S+ \S*\p{L}|[\p{sc=Han}\p{sc=Hiragana}]{6}/u.test(text);
 }
 
-/** Just left of where several cells start. */
+/** Possible column boundaries: positions just left of where several cells start. */
 function columnEdges(lines: Line[]): number[] {
   const starts = lines.flatMap(({ cells }) => cells.map(({ left }) => left)).sort((one, other) => one - other);
   const edges: number[] = [];
@@ -49,7 +49,7 @@ function columnEdges(lines: Line[]): number[] {
   return edges;
 }
 
-/** The ranges of lines in which nothing lies across the edge. */
+/** The ranges of lines in which no cell crosses the edge. */
 function* uncrossed(lines: Line[], edge: number): Generator<[from: number, to: number]> {
   let from = 0;
   for (let at = 0; at <= lines.length; at++) {
@@ -66,10 +66,10 @@ function areProse(left: Cell[][], right: Cell[][]): boolean {
     const wordy = filled.filter((cells) => cells.every(isWordy));
     return wordy.length >= MIN_LINES && wordy.length >= filled.length * 0.3;
   };
-  return isProse(left) && isProse(right) && runsOn(left);
+  return isProse(left) && isProse(right) && wrapsLikeProse(left);
 }
 
-/** Each side has columns of its own, and their rows are not level. Amounts are never parted from what they may belong to. */
+/** Whether both sides have columns, with rows that do not line up. A right side full of amounts is never split off. */
 function areTwoTables(left: Cell[][], right: Cell[][]): boolean {
   const hasColumns = (lines: Cell[][]): boolean => lines.filter((cells) => cells.length > 1).length >= MIN_LINES - 1;
   if (!hasColumns(left) || !hasColumns(right)) return false;
@@ -80,7 +80,7 @@ function areTwoTables(left: Cell[][], right: Cell[][]): boolean {
   return level.length < fewest * 0.4 && amounts.length < right.flat().length / 3;
 }
 
-/** One side and then the other, not row by row. */
+/** Whether the PDF draws one side and then the other, rather than row by row. */
 function areDrawnInTurn(left: Cell[][], right: Cell[][]): boolean {
   const onLeft = new Set(piecesOf(left));
   const drawn = piecesOf([...left, ...right]).map((piece) => onLeft.has(piece));
@@ -88,7 +88,7 @@ function areDrawnInTurn(left: Cell[][], right: Cell[][]): boolean {
 }
 
 /** In prose, most lines end in the middle of a sentence and near the margin. A table's cells end anywhere. */
-function runsOn(lines: Cell[][]): boolean {
+function wrapsLikeProse(lines: Cell[][]): boolean {
   const wordy = lines.flat().filter(isWordy);
   const start = Math.min(...wordy.map(({ left }) => left));
   const ends = wordy.map(({ right }) => right - start).sort((one, other) => other - one);

@@ -1,24 +1,24 @@
-/** A PDF has only pieces of text at positions. This puts them into lines, and a line into cells. */
-import { scripted } from '../content.ts';
+/** A PDF holds only positioned pieces of text. This groups them into lines, and each line into cells. */
+import { markScript } from '../content.ts';
 
-/** In points, from the top left corner of the page as its text is read. */
+/** Positions are in points, from the top left corner of the page in its reading orientation. */
 export interface Piece {
   text: string;
   left: number;
   right: number;
   baseline: number;
-  /** Of its font: one em. */
+  /** The font size, which is one em. */
   size: number;
-  /** Its place in the order of drawing. */
+  /** Its position in the drawing order. */
   order: number;
   isMonospaced?: boolean;
-  /** It must not be cut into words. */
+  /** It must not be split into words. */
   isWhole?: boolean;
-  /** A form's field has a box instead of a baseline of its own. */
+  /** Set for a form field, which has a box instead of its own baseline. */
   box?: { top: number; bottom: number };
 }
 
-/** Pieces that no wide gap parts. */
+/** Pieces with no wide gap between them. */
 export interface Cell {
   text: string;
   left: number;
@@ -28,7 +28,7 @@ export interface Cell {
 
 export interface Line {
   baseline: number;
-  /** The first baseline, if it has several. */
+  /** The first baseline, if several lines were merged into this one. */
   top?: number;
   size: number;
   cells: Cell[];
@@ -42,15 +42,15 @@ const GAP_BESIDE_NUMBER = 0.55;
 const RIGHT_TO_LEFT = /[\p{sc=Hebrew}\p{sc=Arabic}]/gu;
 const LIST_MARK = /^([^\p{L}\p{N}]|\(?(\d{1,2}|[a-z]|[ivx]+)[.)])$/u;
 
-/** A number, with its sign, its currency or a short unit. */
+/** Whether the text is a number, perhaps with a sign, a currency or a short unit. */
 export function isAmount(text: string): boolean {
   return text.length < 40 && /^[^\p{L}\d]*(\p{Lu}{1,3}[^\p{L}\d]*)?\d[^\p{L}]*(\p{L}{1,3}\.?)?$/u.test(text);
 }
 
-/** `pieces` come in the order of drawing. */
+/** `pieces` must be in drawing order. */
 export function linesOf(pieces: Piece[]): Line[] {
   const texts = withScripts(pieces.filter(({ box }) => !box));
-  const fields = pieces.filter(({ box }) => box).map((field) => onItsLine(field, texts));
+  const fields = pieces.filter(({ box }) => box).map((field) => onLabelLine(field, texts));
   const groups: Piece[][] = [];
   for (const piece of [...texts, ...fields].sort((one, other) => one.baseline - other.baseline)) {
     const group = groups.at(-1) ?? [];
@@ -64,7 +64,7 @@ export function linesOf(pieces: Piece[]): Line[] {
   });
 }
 
-/** Joins what is raised or lowered to the text that it follows, whose line it would otherwise leave. */
+/** Joins superscripts and subscripts to the text before them, or they would form lines of their own. */
 function withScripts(pieces: Piece[]): Piece[] {
   const joined: Piece[] = [];
   for (let at = 0; at < pieces.length; at++) {
@@ -78,7 +78,7 @@ function withScripts(pieces: Piece[]): Piece[] {
     const script = { ...piece };
     for (let next = pieces[at + 1]; next && continues(script, next); next = pieces[++at + 1])
       Object.assign(script, { text: script.text + next.text, right: next.right });
-    const text = base.text + scripted(rise > 0 ? '^' : '_', script.text);
+    const text = base.text + markScript(rise > 0 ? '^' : '_', script.text);
     joined[joined.length - 1] = { ...base, text, right: script.right };
   }
   return joined;
@@ -94,8 +94,8 @@ function continues(script: Piece, next: Piece): boolean {
   );
 }
 
-/** A field stands on the line of the nearest text beside its box, which is its label. */
-function onItsLine(field: Piece, texts: Piece[]): Piece {
+/** Moves a form field onto the line of the nearest text beside its box, which is its label. */
+function onLabelLine(field: Piece, texts: Piece[]): Piece {
   const { top = 0, bottom = 0 } = field.box ?? {};
   const distance = ({ baseline }: Piece): number => Math.abs(baseline - field.baseline);
   const [label] = texts
@@ -105,7 +105,7 @@ function onItsLine(field: Piece, texts: Piece[]): Piece {
 }
 
 function cellsOf(sorted: Piece[]): Cell[] {
-  // Bold is sometimes made by printing twice.
+  // Some PDFs make bold text by drawing it twice.
   const pieces = sorted.filter((piece, at) => {
     const before = sorted[at - 1];
     return before?.text !== piece.text || piece.left - before.left > piece.size / 10;
@@ -115,8 +115,8 @@ function cellsOf(sorted: Piece[]): Cell[] {
   const groups: Piece[][] = [];
   pieces.forEach((piece, at) => {
     const [before, gap = Infinity] = [pieces[at - 1], gaps[at - 1]];
-    const partsNumbers = before && gap > GAP_BESIDE_NUMBER && isAmount(before.text) && isAmount(piece.text);
-    if (gap > CELL_GAP || partsNumbers) groups.push([piece]);
+    const separatesNumbers = before && gap > GAP_BESIDE_NUMBER && isAmount(before.text) && isAmount(piece.text);
+    if (gap > CELL_GAP || separatesNumbers) groups.push([piece]);
     else groups.at(-1)?.push(piece);
   });
   const cells = groups.map(cellOf);
@@ -125,7 +125,7 @@ function cellsOf(sorted: Piece[]): Cell[] {
   return isListItem && item.left - mark.right < 4 * (pieces[0] as Piece).size ? [cellOf(pieces)] : cells;
 }
 
-/** Prose that is stretched to its margin has wide gaps too, but all alike. */
+/** Justified prose has wide gaps too, but they are all the same width. */
 function isJustified(pieces: Piece[], gaps: number[]): boolean {
   const wide = gaps.filter((gap) => gap > SPACE);
   const [first = 0] = wide;
@@ -138,7 +138,7 @@ function isJustified(pieces: Piece[], gaps: number[]): boolean {
   );
 }
 
-/** `pieces` run from left to right. */
+/** `pieces` must be sorted from left to right. */
 export function cellOf(pieces: Piece[]): Cell {
   const parts = pieces.flatMap((piece, at) => {
     const before = pieces[at - 1];
@@ -154,7 +154,7 @@ export function cellOf(pieces: Piece[]): Cell {
   };
 }
 
-/** In Hebrew and Arabic the pieces read from the right, though a number or a Latin name keeps its own order. */
+/** Hebrew and Arabic pieces are read from the right, but numbers and Latin words keep their own order. */
 function inReadingOrder(parts: string[]): string {
   const text = parts.join('');
   const backwards = text.match(RIGHT_TO_LEFT)?.length ?? 0;

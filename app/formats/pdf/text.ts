@@ -9,13 +9,13 @@ import type { Piece } from './lines.ts';
 
 type Page = Awaited<ReturnType<Awaited<ReturnType<typeof getDocumentProxy>>['getPage']>>;
 
-/** A scanner's stamp or a page number is shorter. */
+/** A page with fewer characters may be a scan that has only a stamp or a page number as text. */
 const LITTLE_TEXT = 200;
 const FIELD_SIZE = 10;
 const MAX_PAGES_NAMED = 10;
-const SEE = 'web_screenshot with file and page shows a page';
+const SCREENSHOT_HINT = 'web_screenshot with file and page shows a page';
 
-/** Without these tables, the characters of a CJK font that only names its encoding would be dropped. */
+/** Loads pdf.js's character maps, without which the text of a CJK font that only names its encoding is lost. */
 class CharacterMaps {
   async fetch({ kind, filename }: { kind: string; filename: string }): Promise<Uint8Array> {
     if (kind !== 'cMapUrl') throw new Error('Text needs no fonts');
@@ -23,7 +23,7 @@ class CharacterMaps {
   }
 }
 
-/** It starts no page after `deadline`, a time of `performance.now()`, but always reads one. */
+/** Reads at least one page, and starts no other after `deadline`, which is a `performance.now()` time. */
 export async function pdfText(bytes: Buffer, firstPage = 1, deadline = Infinity): Promise<FileText> {
   const hasLargePictures = mayHoldScans(bytes);
   const options = { BinaryDataFactory: CharacterMaps, useWorkerFetch: false, cMapPacked: true, verbosity: 0 };
@@ -42,8 +42,10 @@ export async function pdfText(bytes: Buffer, firstPage = 1, deadline = Infinity)
     if ((text.match(/[\0-\x08\x0e-\x1f\ufffd\p{Co}]/gu)?.length ?? 0) > text.length / 10) garbled.push(number);
     lines.add(pdf.numPages > 1 ? `[page ${number}]\n${text}` : text);
   }
-  if (scans.length > 0) gaps.push(`There is little or no text on ${pagesNamed(scans)}, as in a scan. ${SEE}.`);
-  if (garbled.length > 0) gaps.push(`The fonts of ${pagesNamed(garbled)} do not say which letters they draw. ${SEE}.`);
+  if (scans.length > 0)
+    gaps.push(`There is little or no text on ${pagesNamed(scans)}, as in a scan. ${SCREENSHOT_HINT}.`);
+  if (garbled.length > 0)
+    gaps.push(`The fonts of ${pagesNamed(garbled)} do not say which letters they draw. ${SCREENSHOT_HINT}.`);
   const { IsXFAPresent } = (await pdf.getMetadata()).info as { IsXFAPresent?: boolean };
   if (IsXFAPresent) gaps.push('This is an XFA form. Values that only Adobe Reader shows are left out.');
   return {
@@ -53,7 +55,9 @@ export async function pdfText(bytes: Buffer, firstPage = 1, deadline = Infinity)
   };
 }
 
-/** A picture's size is never compressed, and asking the library for it would decode the picture. */
+/**
+ * Looks for a tall image in the raw bytes, where its size is never compressed. Asking pdf.js would decode the image.
+ */
 function mayHoldScans(bytes: Buffer): boolean {
   return /\/Height\s+([5-9]\d\d|\d{4,})\b/.test(bytes.toString('latin1'));
 }
@@ -63,7 +67,10 @@ function pagesNamed(numbers: number[]): string {
   return `${numbers.length > 1 ? 'pages' : 'page'} ${numbers.slice(0, MAX_PAGES_NAMED).join(', ')}${more}`;
 }
 
-/** A list for each direction in which text runs, the fullest first: a margin note or a watermark is no part of a row. */
+/**
+ * The page's pieces grouped by text angle, the largest group first, so that margin notes and watermarks stay out of
+ * rows.
+ */
 async function piecesOf(page: Page): Promise<Piece[][]> {
   const byAngle = new Map<number, Piece[]>();
   const { items, styles } = await page.getTextContent();
@@ -71,9 +78,9 @@ async function piecesOf(page: Page): Promise<Piece[][]> {
     if (!('str' in item) || item.str.trim() === '') continue;
     const [a = 1, b = 0, c = 0, d = 1, x = 0, y = 0] = item.transform as number[];
     const isVertical = item.dir === 'ttb';
-    // A scan's recognised text is seldom quite level.
+    // Rounded to 15°, since OCR text in a scan is seldom exactly level.
     const angle = (Math.round((Math.atan2(b, a) * 180) / Math.PI / 15) * 15 + (isVertical ? 270 : 360)) % 360;
-    const [left, baseline] = turned(x, y, angle);
+    const [left, baseline] = rotated(x, y, angle);
     const size = Math.abs(a * d - b * c) / Math.hypot(a, b) || 1;
     const right = left + Math.abs(isVertical ? item.height : item.width);
     const isMonospaced = styles[item.fontName]?.fontFamily === 'monospace';
@@ -91,14 +98,14 @@ async function piecesOf(page: Page): Promise<Piece[][]> {
   return [main, ...others.map(([, pieces]) => pieces)];
 }
 
-/** Along and down from text that runs at this angle. */
-function turned(x: number, y: number, degrees: number): [along: number, down: number] {
+/** Converts a point to distances along and below text that runs at this angle. */
+function rotated(x: number, y: number, degrees: number): [along: number, down: number] {
   const [cos, sin] = [Math.cos((degrees * Math.PI) / 180), Math.sin((degrees * Math.PI) / 180)];
   return [x * cos + y * sin, x * sin - y * cos];
 }
 
 function boxOf([x1 = 0, y1 = 0, x2 = 0, y2 = 0]: number[], angle: number): Omit<Piece, 'text' | 'order'> {
-  const [one, other] = [turned(x1, y1, angle), turned(x2, y2, angle)];
+  const [one, other] = [rotated(x1, y1, angle), rotated(x2, y2, angle)];
   const [top, bottom] = [Math.min(one[1], other[1]), Math.max(one[1], other[1])];
   return {
     left: Math.min(one[0], other[0]),

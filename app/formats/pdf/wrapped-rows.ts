@@ -1,23 +1,25 @@
-/** In a row whose cells are centred on each other, a cell of one line stands halfway between two lines of its neighbour. */
+/**
+ * In a row with vertically centred cells, a one-line cell sits halfway between the two lines of a wrapped neighbour.
+ */
 import { isAmount, type Cell, type Line, type Piece } from './lines.ts';
 
-/** In ems. Lines that are closer than this cannot be one above the other. */
+/** In ems. Lines closer than this overlap, so they must belong to one row. */
 const OVERLAPPING = 0.8;
 
-/** Makes one line of each such row. */
+/** Merges the lines of each such row into one. */
 export function withRowsUnwrapped(lines: Line[]): Line[] {
   const rows: Line[] = [];
   lines.forEach((line, at) => {
     const overlaps = line.baseline - (lines[at - 1]?.baseline ?? -Infinity) < OVERLAPPING * line.size;
-    const cells = overlaps && joined(rows.at(-1)?.cells ?? [], line.cells);
+    const cells = overlaps && mergeCells(rows.at(-1)?.cells ?? [], line.cells);
     if (cells) rows[rows.length - 1] = { ...line, cells, top: rows.at(-1)?.top ?? rows.at(-1)?.baseline };
     else rows.push(line);
   });
   return rows;
 }
 
-/** Nothing if more than one cell's words would go on, or an amount would: that is the next row of something. */
-function joined(row: Cell[], cells: Cell[]): Cell[] | undefined {
+/** Returns `undefined` if more than one cell would wrap, or an amount would: the line is then a new row. */
+function mergeCells(row: Cell[], cells: Cell[]): Cell[] | undefined {
   const [pair, another] = cells.flatMap((below) =>
     row.filter(({ left, right }) => left < below.right && right > below.left).map((above) => [above, below] as const),
   );

@@ -1,14 +1,14 @@
-/** An equation on one line. Its parts run together would turn a half into 12. */
-import { scripted } from '../content.ts';
+/** Writes an equation on one line. Just joining its text would turn ½ into 12. */
+import { markScript } from '../content.ts';
 import { attribute, child, children, nameOf, type XmlElement } from '../xml.ts';
 
-/** `inner` gives the text of what an element holds. Returns nothing for an element that is no part of an equation. */
+/** `inner` returns the text of an element's children. Returns `undefined` if the element is not part of an equation. */
 export function equationText(element: XmlElement, inner: (element?: XmlElement) => string): string | undefined {
   const kind = nameOf(element);
   const part = (name: string): string => inner(child(element, name));
   const grouped = (name: string): string => part(name).replace(/^(?![\p{L}\p{N}.]*$)[^]*/u, '($&)');
   const sign = (name: string, usual: string): string => attribute(child(element, `${kind}Pr`, name)) ?? usual;
-  const scripts = (): string => scripted('_', part('sub')) + scripted('^', part('sup'));
+  const scripts = (): string => markScript('_', part('sub')) + markScript('^', part('sup'));
   const each = (name: string): string[] => children(element, name).map(inner);
   switch (kind) {
     case 'f':
@@ -29,7 +29,7 @@ export function equationText(element: XmlElement, inner: (element?: XmlElement) 
       return `${part('fName')} ${part('e')}`;
     case 'limLow':
     case 'limUpp':
-      return `${part('e')}${scripted(kind === 'limLow' ? '_' : '^', part('lim'))} `;
+      return `${part('e')}${markScript(kind === 'limLow' ? '_' : '^', part('lim'))} `;
     case 'm':
       return children(element, 'mr')
         .map((row) => children(row, 'e').map(inner).join(', '))

@@ -1,5 +1,5 @@
-/** The numbers of clauses and list items. A document holds only the rules, and whoever shows it counts. */
-import { attribute, child, children, isOn, keyed, type XmlElement } from '../xml.ts';
+/** Computes the numbers of clauses and list items. A document stores only the numbering rules, not the numbers. */
+import { attribute, child, children, isOn, byAttribute, type XmlElement } from '../xml.ts';
 import type { Styles } from './styles.ts';
 
 const LEVELS = 9;
@@ -24,22 +24,22 @@ function roman(number: number): string {
   return value ? letters + roman(number - value) : '';
 }
 
-/** After z come aa, bb and so on. Formats of other scripts are given in digits. */
-function written(number: number, format = ''): string {
+/** After z come aa, bb and so on. Formats in other scripts fall back to digits. */
+function formatNumber(number: number, format = ''): string {
   if (format === 'none') return '';
   if (format === 'decimalZero') return String(number).padStart(2, '0');
-  const [, size, kind] = /^(lower|upper)(Letter|Roman)$/.exec(format) ?? [];
+  const [, letterCase, kind] = /^(lower|upper)(Letter|Roman)$/.exec(format) ?? [];
   if (!kind || !(number >= 1 && number < 4000)) return String(number);
   const text =
     kind === 'Roman' ? roman(number) : String.fromCharCode(97 + ((number - 1) % 26)).repeat(Math.ceil(number / 26));
-  return size === 'upper' ? text.toUpperCase() : text;
+  return letterCase === 'upper' ? text.toUpperCase() : text;
 }
 
 interface List {
   levels: (XmlElement | undefined)[];
-  /** Shared by the lists of one definition, which go on from each other. */
+  /** The current number at each level. Lists with the same definition share it, and so continue each other. */
   counts: (number | undefined)[];
-  /** Where this list starts a level afresh, until it has. */
+  /** The number at which this list restarts each level. Cleared once it has been used. */
   restarts: (string | undefined)[];
 }
 
@@ -49,8 +49,8 @@ export class Numbering {
 
   constructor(root: XmlElement | undefined, styles: Styles) {
     this.#styles = styles;
-    const definitions = keyed(children(root, 'abstractNum'), 'abstractNumId');
-    const lists = keyed(children(root, 'num'), 'numId');
+    const definitions = byAttribute(children(root, 'abstractNum'), 'abstractNumId');
+    const lists = byAttribute(children(root, 'num'), 'numId');
     const definitionOf = (list?: XmlElement): XmlElement | undefined =>
       definitions.get(attribute(child(list, 'abstractNumId')));
     const counts = new Map<XmlElement | undefined, List['counts']>();
@@ -58,8 +58,8 @@ export class Numbering {
       const linked = styles.property(attribute(child(definitionOf(list), 'numStyleLink')), 'pPr', 'numPr', 'numId');
       const definition = definitionOf(lists.get(attribute(linked)) ?? list);
       const [levels, overrides] = [
-        keyed(children(definition, 'lvl'), 'ilvl'),
-        keyed(children(list, 'lvlOverride'), 'ilvl'),
+        byAttribute(children(definition, 'lvl'), 'ilvl'),
+        byAttribute(children(list, 'lvlOverride'), 'ilvl'),
       ];
       const depths = Array.from({ length: LEVELS }, (_, depth) => String(depth));
       if (!counts.has(definition)) counts.set(definition, []);
@@ -71,7 +71,7 @@ export class Numbering {
     }
   }
 
-  /** Counts the paragraph with these properties, and gives its label, such as `2.1` or `(a)`. */
+  /** Advances the count for a paragraph with these properties, and returns its label, such as `2.1` or `(a)`. */
   next(properties: XmlElement | undefined): { label: string; depth: number } | undefined {
     const style = attribute(child(properties, 'pStyle'));
     const setting = (name: string): string | undefined =>
@@ -99,7 +99,7 @@ export class Numbering {
     const label = (value(depth, 'lvlText') ?? '').replace(/%([1-9])/g, (_, digit: string) => {
       const at = Number(digit) - 1;
       const format = value(at, 'numFmt');
-      return written(counts[at] ?? start(at), inDigits && format !== 'decimalZero' ? 'decimal' : format);
+      return formatNumber(counts[at] ?? start(at), inDigits && format !== 'decimalZero' ? 'decimal' : format);
     });
     return { label: label.trim(), depth };
   }

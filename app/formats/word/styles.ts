@@ -1,6 +1,6 @@
-import { attribute, child, children, keyed, type XmlElement } from '../xml.ts';
+import { attribute, child, children, byAttribute, type XmlElement } from '../xml.ts';
 
-/** A style may be based on itself, by a fault. */
+/** In a faulty document, a style may be based on itself. */
 const MAX_DEPTH = 20;
 
 /** What a paragraph or a run inherits from its named style. */
@@ -8,7 +8,7 @@ export class Styles {
   readonly #styles: Map<string | undefined, XmlElement>;
 
   constructor(root: XmlElement | undefined) {
-    this.#styles = keyed(children(root, 'style'), 'styleId');
+    this.#styles = byAttribute(children(root, 'style'), 'styleId');
   }
 
   nameOf(id: string | undefined): string {

@@ -1,8 +1,10 @@
-/** A Word document as Markdown. Converters to HTML drop what gives numbers their meaning, so this reads the markup. */
+/**
+ * A Word document as Markdown. It reads the XML itself, since HTML converters drop clause numbers and tracked changes.
+ */
 import { posix } from 'node:path';
 import { hex as dingbat } from 'dingbat-to-unicode';
-import { Lines, rowLine, scripted, type FileText } from '../content.ts';
-import { attribute, child, children, descendants, isOn, keyed, nameOf, type XmlElement } from '../xml.ts';
+import { Lines, rowLine, markScript, type FileText } from '../content.ts';
+import { attribute, child, children, descendants, isOn, byAttribute, nameOf, type XmlElement } from '../xml.ts';
 import type { Zip } from '../zip.ts';
 import { equationText } from './equation.ts';
 import { Numbering } from './numbering.ts';
@@ -13,8 +15,8 @@ const NOTES = {
   objects: 'Charts, diagrams and embedded documents are not shown.',
 };
 const MAX_SPAN = 64;
-/** Text that is raised or lowered by this many half points reads as a power or an index. */
-const SHIFT = 6;
+/** Text raised or lowered by this many half-points counts as a superscript or subscript. */
+const SCRIPT_SHIFT = 6;
 const CHARACTERS: Record<string, string> = { tab: '\t', ptab: '\t', br: '\n', cr: '\n', noBreakHyphen: '-' };
 const CHANGES: Record<string, string> = {
   ins: 'insertion',
@@ -23,7 +25,7 @@ const CHANGES: Record<string, string> = {
   moveFrom: 'deletion',
 };
 
-/** One XML file of the document, with the addresses that its links name. */
+/** One XML file of the document, with its relationships (link targets) by id. */
 interface Part {
   root?: XmlElement;
   links: Map<string | undefined, XmlElement>;
@@ -32,7 +34,7 @@ interface Part {
 export async function wordText(zip: Zip, path: string): Promise<FileText> {
   const open = async (name: string): Promise<Part> => ({
     root: await zip.xml(name),
-    links: keyed(children(await zip.xml(`word/_rels/${posix.basename(name)}.rels`)), 'Id'),
+    links: byAttribute(children(await zip.xml(`word/_rels/${posix.basename(name)}.rels`)), 'Id'),
   });
   const document = await open(path);
   const parts = new Map<string | undefined, Part>();
@@ -49,13 +51,13 @@ export async function wordText(zip: Zip, path: string): Promise<FileText> {
 }
 
 class Writer {
-  /** Headers and footers by the id of their link, and the rest by their kind. */
+  /** Headers and footers are keyed by relationship id, and the other parts by kind. */
   readonly #parts: Map<string | undefined, Part>;
   readonly #styles: Styles;
   readonly #numbering: Numbering;
   readonly #gaps = new Set<string>();
   readonly #notes = new Map<string, Map<string | undefined, XmlElement>>();
-  /** The one that is being written. */
+  /** The part that is being written now. */
   #part: Part;
   #paragraphStyle?: string;
 
@@ -70,13 +72,14 @@ class Writer {
     const body = child(this.#part.root, 'body');
     if (!body) throw new Error('it has no body');
     const sections = descendants(body, 'sectPr');
-    const margins = (kind: string): Set<string> => {
+    const headersOrFooters = (kind: string): Set<string> => {
       const used = sections.flatMap((section) => children(section, `${kind}Reference`));
       const parts = used.map((reference) => this.#parts.get(attribute(reference, 'id')));
-      return new Set(parts.map((part) => this.#aside(kind, part?.root, part).trim()).filter(Boolean));
+      return new Set(parts.map((part) => this.#bracketed(kind, part?.root, part).trim()).filter(Boolean));
     };
     const lines = new Lines();
-    for (const line of [...margins('header'), ...this.#blocks(body), ...margins('footer')]) lines.add(line);
+    for (const line of [...headersOrFooters('header'), ...this.#blocks(body), ...headersOrFooters('footer')])
+      lines.add(line);
     const text = String(lines);
     return { text, gaps: text === '' ? ['The document has no text.', ...this.#gaps] : [...this.#gaps] };
   }
@@ -96,7 +99,7 @@ class Writer {
   #paragraph(paragraph: XmlElement): string[] {
     const properties = child(paragraph, 'pPr');
     const [outer, style] = [this.#paragraphStyle, attribute(child(properties, 'pStyle'))];
-    // An empty paragraph takes a number too.
+    // An empty paragraph uses up a number too.
     const { label = '', depth = 0 } = this.#numbering.next(properties) ?? {};
     this.#paragraphStyle = style;
     const text = this.#inner(paragraph).trim();
@@ -122,19 +125,20 @@ class Writer {
     return change ? `${line} (proposed ${CHANGES[change]} of this row)` : line;
   }
 
-  /** Word cuts text into runs at will, so neighbours that look alike are marked as one. */
+  /**
+   * The text of an element's children. Word splits text into runs arbitrarily, so neighbours with the same marks are
+   * merged.
+   */
   readonly #inner = (parent?: XmlElement): string => {
-    const stretches: { marks: string[]; text: string }[] = [];
+    const spans: { marks: string[]; text: string }[] = [];
     for (const element of children(parent)) {
-      const [name, text, last] = [nameOf(element), this.#inline(element), stretches.at(-1)];
+      const [name, text, last] = [nameOf(element), this.#inline(element), spans.at(-1)];
       if (text === '') continue;
       const marks = name === 'r' ? this.#marksOf(element) : Object.hasOwn(CHANGES, name) ? [name] : [];
       if (last?.marks.join() === marks.join()) last.text += text;
-      else stretches.push({ marks, text });
+      else spans.push({ marks, text });
     }
-    return stretches
-      .map(({ marks, text }) => marks.reduce((marked, mark) => this.#marked(mark, marked), text))
-      .join('');
+    return spans.map(({ marks, text }) => marks.reduce((marked, mark) => this.#marked(mark, marked), text)).join('');
   };
 
   #marksOf(run: XmlElement): string[] {
@@ -146,8 +150,8 @@ class Writer {
     if (children(run).some((each) => nameOf(each).endsWith('Reference'))) return [];
     const [align, shift] = [attribute(property('vertAlign')), Number(attribute(child(own, 'position')))];
     const marks = {
-      '^': align === 'superscript' || shift >= SHIFT,
-      _: align === 'subscript' || shift <= -SHIFT,
+      '^': align === 'superscript' || shift >= SCRIPT_SHIFT,
+      _: align === 'subscript' || shift <= -SCRIPT_SHIFT,
       struck: isOn(property('strike')) || isOn(property('dstrike')),
       hidden: isOn(property('vanish')),
     };
@@ -155,7 +159,7 @@ class Writer {
   }
 
   #marked(mark: string, text: string): string {
-    if (mark === '^' || mark === '_') return /^\s*\[/.test(text) ? text : scripted(mark, text);
+    if (mark === '^' || mark === '_') return /^\s*\[/.test(text) ? text : markScript(mark, text);
     if (Object.hasOwn(CHANGES, mark)) return this.#proposed(mark, text);
     if (text.trim() === '') return text;
     return mark === 'struck' ? `~~${text}~~` : `[hidden: ${text}]`;
@@ -171,7 +175,7 @@ class Writer {
     switch (name) {
       case 't':
       case 'delText':
-        // A symbol font's characters stand in the private area, at their codes in the font.
+        // A symbol font's characters are stored in the private use area, at U+F000 plus their code in the font.
         return element.text.replace(/[\uf020-\uf0ff]/g, (character) => {
           const font = attribute(child(element.parent as XmlElement, 'rPr', 'rFonts'), 'ascii');
           return symbol(font, character.charCodeAt(0).toString(16));
@@ -212,11 +216,12 @@ class Writer {
   #note(kind: string, id: string | undefined): string {
     const part = this.#parts.get(`${kind}s`);
     if (part === this.#part) return '';
-    if (!this.#notes.has(kind)) this.#notes.set(kind, keyed(children(part?.root), 'id'));
-    return this.#aside(kind === 'comment' ? kind : 'note', this.#notes.get(kind)?.get(id), part);
+    if (!this.#notes.has(kind)) this.#notes.set(kind, byAttribute(children(part?.root), 'id'));
+    return this.#bracketed(kind === 'comment' ? kind : 'note', this.#notes.get(kind)?.get(id), part);
   }
 
-  #aside(label: string, content: XmlElement | undefined, part = this.#part): string {
+  /** Content from outside the main text, such as a footnote or a header, in labelled brackets. */
+  #bracketed(label: string, content: XmlElement | undefined, part = this.#part): string {
     const outer = this.#part;
     this.#part = part;
     const text = this.#blocks(content).join('\n').trim();
@@ -226,7 +231,7 @@ class Writer {
 
   #drawing(drawing: XmlElement): string {
     const boxes = descendants(drawing, 'txbxContent');
-    if (boxes.length > 0) return `${boxes.map((box) => this.#aside('text box', box)).join('')} `;
+    if (boxes.length > 0) return `${boxes.map((box) => this.#bracketed('text box', box)).join('')} `;
     if (/chart|diagram/i.test(attribute(descendants(drawing, 'graphicData')[0], 'uri') ?? '')) return this.#object();
     if (descendants(drawing, 'blip').length + descendants(drawing, 'imagedata').length === 0) return '';
     const words = attribute(descendants(drawing, 'docPr')[0], 'descr');
@@ -244,7 +249,7 @@ function symbol(font = '', code = ''): string {
   return found ? found.string : /^[\da-e][\da-f]{3}$/i.test(code) ? String.fromCharCode(parseInt(code, 16)) : '\ufffd';
 }
 
-/** An old-style form field keeps its tick or its choice here, and not in the text. */
+/** A legacy form field stores its tick or its choice here, not in the text. */
 function fieldValue(field: XmlElement): string {
   const [box, list] = [child(field, 'checkBox'), child(field, 'ddList')];
   if (box) return isOn(child(box, 'checked') ?? child(box, 'default')) ? '[x]' : '[ ]';

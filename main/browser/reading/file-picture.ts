@@ -10,7 +10,7 @@ import { Failure } from '#app/base/failure.ts';
 import { count } from '#app/base/text.ts';
 import { abortable } from '#app/base/async.ts';
 import { isPdf, LOCKED, unreadable } from '#app/formats/content.ts';
-import { inLane, TOO_HEAVY } from '#app/formats/parser-process.ts';
+import { inParserQueue, TOO_HEAVY } from '#app/formats/parser-process.ts';
 import { MAX_BYTES, MAX_SIDE_PX } from './screenshot.ts';
 
 const MEMORY_POLL_MS = 50;
@@ -21,7 +21,7 @@ export async function pictureOf(path: string, page: number, signal: AbortSignal)
   const preload = isPdf(bytes) ? 'pdf-page' : 'picture';
   if (preload === 'picture' && page !== 1) throw new Failure('invalid_arguments', 'is not a PDF, so it has no pages.');
   const request = { bytes, page, sidePx: MAX_SIDE_PX, maxBytes: MAX_BYTES };
-  const picture = await inLane((limit) => draw(preload, request, limit), signal);
+  const picture = await inParserQueue((limit) => draw(preload, request, limit), signal);
   if (picture === 'locked') throw LOCKED;
   if (picture === 'unreadable')
     throw unreadable(

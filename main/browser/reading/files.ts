@@ -6,7 +6,7 @@ import type { Picture } from '#app/interfaces/browser.ts';
 import { Failure } from '#app/base/failure.ts';
 import { quote } from '#app/base/text.ts';
 import { unreadable, type FileText } from '#app/formats/content.ts';
-import { notesOf, readOn } from '#app/formats/reading-on.ts';
+import { notesOf, readNextPass } from '#app/formats/read-in-passes.ts';
 import { pictureOf } from './file-picture.ts';
 
 const CACHE_MS = 120_000;
@@ -43,7 +43,7 @@ async function withLimits<Result>(
 export function readDownload(path: string, callSignal: AbortSignal): Promise<FileText> {
   return withLimits(path, callSignal, async (key, signal) => {
     const cached = cache.get(key);
-    const text = await readOn({ path }, cached, signal);
+    const text = await readNextPass({ path }, cached, signal);
     if (!cached && cache.size >= MAX_CACHED) cache.delete(cache.keys().next().value as string);
     cache.set(key, text);
     if (text !== cached) setTimeout(() => cache.get(key) === text && cache.delete(key), CACHE_MS).unref();

@@ -2,7 +2,7 @@
 import { Failure, messageOf } from '#app/base/failure.ts';
 import { abortable, within } from '#app/base/async.ts';
 import type { FileText } from '#app/formats/content.ts';
-import { notesOf, readOn } from '#app/formats/reading-on.ts';
+import { notesOf, readNextPass } from '#app/formats/read-in-passes.ts';
 import type { Frame } from '../tab/frames.ts';
 import type { PageCall } from '../tab/page-call.ts';
 import { bytesOfPdf } from './pdf-bytes.ts';
@@ -11,7 +11,7 @@ const FRAMED_MS = 10_000;
 
 async function parse(pdf: Uint8Array, known?: FileText): Promise<FileText> {
   try {
-    return await readOn({ pdf }, known);
+    return await readNextPass({ pdf }, known);
   } catch (error) {
     if (!(error instanceof Failure)) throw error;
     if (error.code !== 'file_unreadable') throw new Failure(error.code, `This PDF ${error.message}`);
