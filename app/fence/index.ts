@@ -6,7 +6,7 @@ import { once } from 'node:events';
 import { createServer, type AddressInfo, type Server } from 'node:net';
 import { ProxyConnection, type FenceOptions, type Scheme } from './proxy-connection.ts';
 
-export type { FenceOptions, Refusal } from './proxy-connection.ts';
+export type { Refusal } from './proxy-connection.ts';
 export { refusalByName, type FenceRules } from './rules.ts';
 
 export interface Fence {
