@@ -10,7 +10,7 @@ import { askOrFail, label, locate, whenReady, type Located } from '../reading/ta
 import type { PageCall } from '../tab/page-call.ts';
 import type { Target } from '../tab/refs.ts';
 import { askIfCommitting } from './consent.ts';
-import { requireAsTyped } from './drift.ts';
+import { requireAsTyped } from './changed-values.ts';
 import { PLAIN_CLICK, type Input, type Press } from './input.ts';
 
 const MAX_APPROACHES = 4;

@@ -9,7 +9,7 @@ import { askUnlessLeaving, focusedFrame } from '../reading/frame-calls.ts';
 import { askOrFail, label, locate } from '../reading/targets.ts';
 import type { PageCall } from '../tab/page-call.ts';
 import { act, type ActionContext } from './action.ts';
-import { requireAsTyped } from './drift.ts';
+import { requireAsTyped } from './changed-values.ts';
 import { setValue, stepTo, typeParts, type LocatedField } from './field-values.ts';
 import type { Commit } from './input.ts';
 import { Keyboard } from './keyboard.ts';
