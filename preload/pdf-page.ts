@@ -1,4 +1,4 @@
-/** Draws one page of a downloaded PDF, in a sandboxed process that has no network. */
+/** Renders one page of a downloaded PDF, in a sandboxed process without network access. */
 import { ipcRenderer } from 'electron';
 import { getDocumentProxy, registerImageDecoders } from 'unpdf';
 import { answerWith, jpegOf } from './drawing/answer.ts';
@@ -8,7 +8,8 @@ const SIDE_PX = 1600;
 
 type Loader = (filename: string) => Promise<Uint8Array>;
 
-// Black and white scans and JPEG 2000 need decoders. The library leaves their loader here, and a test pins that.
+// Black-and-white scans and JPEG 2000 need decoders. The library stores their loader on this symbol; a test checks
+// that.
 registerImageDecoders();
 const loadDecoder = Reflect.get(globalThis, Symbol.for('unpdf.loadImageDecoder')) as Loader;
 
@@ -19,7 +20,7 @@ class LibraryFiles {
   }
 }
 
-// The library draws a part at each frame, and a view that is in no window has none.
+// The library renders in steps on animation frames, which a view without a window never gets.
 globalThis.requestAnimationFrame = (draw) => window.setTimeout(draw);
 
 answerWith(async (request) => {

@@ -1,9 +1,9 @@
-/** Draws a downloaded picture. Chromium's decoders run here, in a sandboxed process that has no network. */
+/** Renders a downloaded image. Chromium's decoders run here, in a sandboxed process without network access. */
 import { LIMITS } from '#app/contract/limits.ts';
 import { answerWith, jpegOf } from './drawing/answer.ts';
 
 answerWith(async (request) => {
-  // Every other kind is told from its bytes.
+  // Only SVG needs a declared type. Chromium detects the other formats from their bytes.
   const type = /^\s*</.test(new TextDecoder().decode(request.bytes.subarray(0, 200))) ? 'image/svg+xml' : '';
   const image = new Image();
   const blob = new Blob([request.bytes], { type });
@@ -11,6 +11,6 @@ answerWith(async (request) => {
   await new Promise((onload, onerror) => Object.assign(image, { onload, onerror }));
   const { naturalWidth: width, naturalHeight: height } = image;
   if (width * height > LIMITS.picturePixels) return 'too-large';
-  // Unlike an image, a bitmap is not made of half a file.
+  // Unlike an <img>, `createImageBitmap` rejects a truncated file.
   return jpegOf(type ? image : await createImageBitmap(blob), { width, height }, request);
 });

@@ -9,5 +9,5 @@ const bridge: RecorderBridge = {
   },
 };
 
-// Under the sign-in bar's name, since the pane puts a page's questions with that bar's own component.
+// Exposed as `bar`, because the recorder pane reuses the sign-in bar's component to show a page's dialogs.
 contextBridge.exposeInMainWorld('bar', bridge);

@@ -1,21 +1,21 @@
-/** What an action asks of a frame. */
+/** The calls that the main process makes to a frame while performing an action. */
 import type { Box, ElementId, Point, Refusal } from './page.ts';
 
-/** A press needs an enabled element and a point of its own. To point at one, any part of it will do. */
+/** `press` needs an enabled element and a point that hits it directly. For `point`, any part of it will do. */
 export type Purpose = 'press' | 'point';
 
 export interface Spot {
-  /** The element that is to get the press. */
+  /** The element that should receive the press. */
   id: ElementId;
-  /** If that is a frame, the point in its document. */
+  /** If that element is a frame, the point within its document. */
   inFrame?: Point;
 }
 
 export interface Aim extends Spot {
   point: Point;
-  /** Beside the point, on the same element, for the pointer to come from. */
+  /** A nearby point on the same element, for the pointer to move in from. */
   near: Point;
-  /** The same for as long as the element stands still. */
+  /** A string that stays the same while the element does not move. */
   place: string;
 }
 
@@ -23,23 +23,23 @@ export interface PressReceipt {
   hovered: boolean;
   presses: number;
   clicks: number;
-  /** It needs no click to do its work, as with a menu that opens when the button goes down. */
+  /** The element acted without needing a click, like a menu that opens on button down. */
   actedOnPress: boolean;
   movedFocus?: boolean;
 }
 
-/** How a checkbox, a radio button or a switch stands. */
+/** The state of a checkbox, radio button or switch. */
 export interface Tick {
   id: ElementId;
   isOn: boolean | 'mixed';
   isRadio: boolean;
-  /** It is only in what was named, as in a row, and has to be aimed at itself. */
+  /** It is inside the target, such as a row, and must be aimed at separately. */
   isInside: boolean;
-  /** How many are open. A page may ask before it changes the state. */
+  /** The number of open dialogs. A page may ask for confirmation before it changes the state. */
   dialogs: number;
 }
 
-/** A field that holds another text than when it was typed in. */
+/** A field whose value has changed since it was typed. */
 export interface Drift {
   field: Field;
   ref: string;
@@ -50,53 +50,53 @@ export interface Drift {
 
 export type Trigger = 'click' | 'Enter' | ' ';
 
-/** The names of fields that a site fills for its own protection, and that tell a person nothing. */
+/** Names of security token fields, which mean nothing to the user. */
 export const TOKEN_NAME = /token|csrf|xsrf|nonce|secret|viewstate|signature|sesskey|session_?id|^session$/i;
 
 export interface PageField {
   label: string;
-  /** Its name in a form, and its value there. An unticked box has no value. */
+  /** Its name and value in a form submission. An unchecked box has no value. */
   name: string;
   value?: string;
-  /** As a person would read it. Absent if it is empty and nobody has emptied it. */
+  /** The value as displayed. Absent if the field is empty and was not cleared by an edit. */
   shown?: string;
   hidden: boolean;
   secret: boolean;
 }
 
-/** What a click or a key would set off, as far as the page says beforehand. */
+/** What a click or key would submit or open, as predicted from the markup. */
 export interface Commitment {
   id: ElementId;
   role: string;
   name: string;
-  /** The form that it sends, with the name of the button that does. */
+  /** The form that it submits, with the name of the submit button. */
   form?: { posts: boolean; address: string; button: string };
-  /** Where it leads, if it is a plain link. */
+  /** Its URL, if it is a plain link. */
   link?: string;
-  /** By its markup, it opens a menu or a dialog. */
+  /** Its markup suggests that it opens a menu or dialog. */
   opensMore: boolean;
   row: string;
-  /** The rows that are selected, where it stands in none of its own, as a toolbar's Delete does. */
+  /** The text of the selected rows, for a control outside any row, such as a toolbar's Delete. */
   selected: string;
-  /** Those that it may send. */
+  /** The fields that it may submit. */
   fields: PageField[];
-  /** The same for as long as no field of the document changes. Never shown. */
+  /** A fingerprint of all the document's field values. Never shown. */
   entered: string;
 }
 
 export interface KeyReceipt {
-  /** Grows with each key or text that the element gets. */
+  /** Increases with each key or text that the element receives. */
   taken: number;
-  /** It has the focus, and no key has missed it. */
+  /** It has the focus, and no key has gone elsewhere. */
   focused: boolean;
   gone: boolean;
-  /** The ref of what has the focus instead. */
+  /** The ref of the element that has the focus instead. */
   holder?: string;
 }
 
 /**
- * How text gets into a field. `value` is for the browser's own dates, times, sliders and colours; `steps` for what
- * obeys arrow keys; `parts` for a date typed part by part; `keys` for a terminal, which keeps no text to read back.
+ * How text is entered. `value` is for native date, time, range and colour inputs; `steps` for widgets set with arrow
+ * keys; `parts` for a date typed in segments; `keys` for a terminal, whose text cannot be read back.
  */
 export type FieldKind = 'line' | 'lines' | 'rich' | 'editor' | 'value' | 'steps' | 'parts' | 'keys';
 
@@ -105,9 +105,9 @@ export interface Field {
   kind: FieldKind;
   type: string;
   secret: boolean;
-  /** -1 for none. */
+  /** -1 if there is no limit. */
   maxLength: number;
-  /** In the page's language. */
+  /** The decimal separator of the page's language. */
   decimalMark: string;
 }
 
@@ -122,15 +122,15 @@ export interface Stepper {
 
 export interface Passage {
   count: number;
-  /** What to type over the selection; `null` if nothing is to change. */
+  /** The text to type over the selection, or `null` if nothing needs to change. */
   typed: string | null;
-  /** The text as it should then be. */
+  /** The field's expected text afterwards. */
   whole: string;
 }
 
 /**
- * Where a text has these words, however their accents are composed. Only if it has them nowhere as they are spaced may
- * the gaps between them differ. A gap at either end never grows, since it would take an indent or a line break with it.
+ * Finds `words` in `text`, in any Unicode normalization. If there is no exact match, inner white space may differ.
+ * Leading and trailing white space is never extended, since that would swallow an indent or a line break.
  */
 export function occurrences(text: string, words: string): { start: number; end: number }[] {
   const forms = [...new Set([words, words.normalize('NFC'), words.normalize('NFD')])].map((form) =>
@@ -150,31 +150,31 @@ export interface Choice {
   value: string;
   selected: boolean;
   disabled: boolean;
-  /** By its markup, it does something rather than being chosen. */
+  /** Its markup suggests a command rather than a value. */
   isCommand?: boolean;
 }
 
 export interface Dropdown {
   id: ElementId;
-  /** `gone` once a choice has taken it away; `shows` is then what stands in its place. */
+  /** `gone` if choosing removed it from the page. `shows` is then the text that replaced it. */
   kind: 'menu' | 'list' | 'suggestions' | 'custom' | 'gone';
   multiple: boolean;
-  /** A list box that is part of the page, with nothing to open or close. */
+  /** It is an inline list box, which does not open or close. */
   alwaysOpen?: boolean;
-  /** It says that it is open. */
+  /** It has `aria-expanded="true"`. */
   expanded?: boolean;
-  /** For a custom dropdown, only those that are drawn. */
+  /** For a custom dropdown, only the rendered options. */
   choices: Choice[];
   openerId?: ElementId;
-  /** The field in which a custom dropdown is searched. */
+  /** A custom dropdown's search field. */
   searchId?: ElementId;
-  /** Escape could close the dialog that it is in, since its list is no modal layer of its own. */
+  /** Escape might close the surrounding dialog, because the list is not a modal layer of its own. */
   sharesEscape?: boolean;
   /** The list's OK button. */
   confirmId?: ElementId;
-  /** Each piece of text on it. */
+  /** The pieces of text that it displays. */
   shows: string[];
-  /** What its input holds, which may be a choice or only a search. */
+  /** Its input's value, which may be a choice or just a search. */
   typed: string;
 }
 
@@ -191,93 +191,96 @@ export interface ScrollState {
 export type ScrollDirection = 'up' | 'down' | 'left' | 'right' | 'top' | 'bottom';
 
 export interface ActingApi {
-  /** From now on, only work that starts after this moment counts as busy, and only expected input gets in. */
+  /** From now on, only new work counts as busy, and unexpected input is blocked. Returns the mutation count. */
   beginAction(): number;
   endAction(): void;
-  /** For input that has no one target. */
+  /** Stops blocking input, for actions that have no single target. */
   admitAll(): void;
   formWasRefused(): boolean;
   describeControl(id: ElementId): { role: string; name: string; secret: boolean } | null;
-  /** Without an id, of what has the focus. */
+  /** With a `null` id, describes the focused element. */
   commitment(id: ElementId | null, trigger: Trigger): Commitment | null;
   formSentBy(id: ElementId | null, trigger: Trigger): Commitment['form'] | null;
-  /** Its box, without scrolling. */
+  /** The element's box, without scrolling to it. */
   place(id: ElementId): Box | Refusal;
 
-  /** Scrolls to the element, and finds a point at which the pointer would be on it. */
+  /** Scrolls to the element and finds a point at which the pointer hits it. */
   aim(id: ElementId, purpose: Purpose, steady: boolean): Promise<Aim | Refusal>;
-  /** With `asSeen`, refuses if the last screenshot showed something else there. */
+  /** With `asSeen`, refuses if the last screenshot showed something else at the point. */
   spotAt(point: Point, asSeen: boolean): Spot | Refusal;
   idAt(point: Point): ElementId;
   rememberSight(area: Box | null): void;
-  /** A point of a child frame, in this frame's terms. */
+  /** Converts a point in a child frame to this frame's coordinates. */
   throughFrame(id: ElementId, point: Point, mustBeClear: boolean): Point | Refusal;
   expectPress(id: ElementId): true | Refusal;
   pressReceipt(): PressReceipt;
   withholdPress(): void;
-  /** With the button down on this control, ends once the page has had time to rewrite the field that it left. */
+  /** Called with the button down on this control. Resolves once the page has had time to reformat the blurred field. */
   awaitRewriting(id: ElementId): Promise<void>;
-  /** What may show a hidden element when it is hovered over. */
+  /** The ancestor that may reveal a hidden element when hovered. */
   hoverHost(id: ElementId): ElementId | null;
   tick(id: ElementId, loosely: boolean): Tick | null;
-  /** Of the element or its successor. */
+  /** Like `tick`, but follows the element through a re-render. */
   tickAfter(id: ElementId): Tick | null;
   wasDropped(): boolean;
-  /** After the next frame, whether anything is on its way to another place. */
+  /** Whether any element is still moving after the next frame. */
   isSliding(): Promise<boolean>;
   nextFrame(): Promise<void>;
   box(id: ElementId): Box | Refusal;
-  /** Gives how far to turn the wheel, where that is to do the scrolling. */
+  /** Scrolls, or returns the wheel delta if wheel input is needed instead. */
   scroll(id: ElementId | null, direction: ScrollDirection | null, byWheel: boolean): Point | null | Refusal;
-  /** Of the pane that was last scrolled. */
+  /** The state of the last scrolled pane. */
   scrollState(): ScrollState;
   viewport(): Box & { pageWidth: number; pageHeight: number; pixelRatio: number };
   scrollPageTo(corner: Point): Promise<void>;
 
   field(id: ElementId): Field | Refusal;
   focus(id: ElementId): true | Refusal;
-  /** Focuses the field and expects keys there. What follows is about this field, even if the page draws it anew. */
+  /** Focuses the field and expects keys there. Later calls apply to this field, even if the page re-renders it. */
   enterField(id: ElementId, selectText: boolean): Promise<true | Refusal>;
   expectKeys(id: ElementId): void;
   keyReceipt(): Promise<KeyReceipt>;
-  /** Waits briefly for a field that was drawn anew to get the focus back. */
+  /** Waits briefly for a re-rendered field to regain the focus. */
   regainsFocus(): Promise<boolean>;
   rememberTyped(): void;
-  /** Of the typed fields that this control, or else Enter, would send. `null` if there are none. */
+  /** Changes to the typed fields that this control, or Enter, would submit. `null` if it submits none. */
   driftBefore(id: ElementId | null): Drift[] | null;
   caretToEnd(): Promise<void>;
   selectPassage(find: string, replacement: string): Promise<Passage>;
-  /** `null` if the field has gone, or is an editor that gives its text only when all of it is selected. */
+  /** `null` if the field is gone, or is an editor whose text is available only by selecting all of it. */
   typedText(): string | null;
   stepper(afterFrames: number): Promise<Stepper | null>;
   parts(id: ElementId): Stepper[];
-  /** Stops the field's form from being sent if the page rewrites the field as it is committed. */
+  /** Blocks the form's submission if the page changes the field's value as it is committed. */
   guardSubmit(): void;
   submitWasStopped(): boolean;
 
-  /** What follows is about this dropdown, even if the page draws it anew. */
+  /** Later calls apply to this dropdown, even if the page re-renders it. */
   takeDropdown(id: ElementId): Dropdown | Refusal;
-  /** `isClosed` says that nothing now in view is one of its options. */
+  /** Pass `isClosed` if nothing that is currently visible is one of its options. */
   dropdown(isClosed: boolean): Dropdown | null;
   scrollOptions(to: 'top' | 'down'): Promise<boolean>;
-  /** Takes the focus away, which closes most lists. */
+  /** Removes the focus, which closes most lists. */
   leaveDropdown(): void;
   chipsLike(label: string): Chip[];
   fileInput(id: ElementId): { id: ElementId; multiple: boolean } | null | Refusal;
 }
 
-/** What gives a page input from within. Only an action's `Input` calls these. */
+/** Calls that give a page input from inside it. Only an action's `Input` may use them. */
 export interface PageInputApi {
-  /** Whether the page took it. */
+  /** Returns whether the page handled the paste. */
   paste(text: string): boolean;
   copySelection(): string;
-  /** Puts text over the selection without the page noticing. The next key tells it. The caret ends `shift` past it. */
+  /**
+   * Replaces the selection without firing events; the next key fires them. The caret ends `shift` characters after the
+   * text.
+   */
   presetText(text: string, shift: number): boolean;
-  /** Sets a value without the page noticing, and hides input events until `announce`. Gives the value as stored. */
+  /** Sets a value without firing events, and suppresses input events until `announce`. Returns the value as stored. */
   presetValue(id: ElementId, value: string): string;
-  /** Lets the page see events again; with `synthetic`, also sends it `input` and `change`. */
+  /** Stops suppressing events. With `synthetic`, also fires `input` and `change`. */
   announce(id: ElementId, synthetic: boolean): void;
-  /** Moves a native menu, unnoticed, to this option, or to the one before it so that one key press reaches it. */
+  /** Silently selects this option of a native menu, or the one before it so that one key press reaches it. */
   presetOption(option: ElementId, oneBefore: boolean): void;
   resubmit(): boolean;
 }

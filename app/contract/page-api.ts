@@ -6,5 +6,5 @@ import type { SecretsApi } from './page-secrets.ts';
 import type { SignInApi } from './page-sign-in.ts';
 import type { TransferApi } from './page-transfer.ts';
 
-/** What the main process may ask of Perch's script in each frame of a site, short of giving it input. */
+/** Everything that the main process can call in a frame's page script, except for giving input. */
 export type PageApi = LoadingApi & ReadingApi & ActingApi & SecretsApi & TransferApi & RecipesApi & SignInApi;

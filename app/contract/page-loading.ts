@@ -1,12 +1,12 @@
-/** How far a frame has got with its work. */
+/** The calls that report whether a frame is still loading or busy. */
 
-/** By this, a frame tells the address of a response whose body its page has begun to read. */
+/** A frame calls this binding with the URL of a response whose body the page has started to read. */
 export const BODY_READ_BINDING = 'perchBodyRead';
 
 export interface Activity {
-  /** A timer that the load or the action set, a transition, or DOM changes are still under way. */
+  /** A timer started by the load or action, a transition, or DOM changes are still in progress. */
   busy: boolean;
-  /** The action has followed a download link, which shows as neither a request nor a navigation. */
+  /** The action followed a download link, which appears as neither a request nor a navigation. */
   askedForDownload: boolean;
   /** Counts DOM changes. */
   version: number;
@@ -16,27 +16,27 @@ export interface Probe extends Activity {
   url: string;
   parsed: boolean;
   /**
-   * `loading` is a loading sign and nothing else in sight. `shell` is such a sign, or an empty main part, with only
-   * navigation or headings around it, or with the page dimmed behind it.
+   * `loading`: only a loading indicator is visible. `shell`: an indicator or an empty main area, with only navigation
+   * or headings around it, or with the page dimmed behind it.
    */
   content: 'none' | 'loading' | 'shell' | 'some';
-  /** Beside its content, a part in view says that it is loading. */
+  /** There is a visible loading indicator, possibly next to real content. */
   partlyLoading: boolean;
-  /** The numbers in its loading signs, which change for as long as it gets on. */
+  /** The numbers in its loading indicators, which change while it makes progress. */
   progress: string;
-  /** It has a password field, or only a few words: either may mean that it is not the page that was wanted. */
+  /** A password field, or very little text, may mean that this is not the page that was requested. */
   hasPassword: boolean;
   isSparse: boolean;
-  /** It has frames, and no words of its own. */
+  /** It has frames and no text of its own. */
   isFramed: boolean;
-  /** It has no script, so what it shows will not change. */
+  /** It has no scripts, so its content will not change. */
   inert: boolean;
 }
 
 export interface LoadingApi {
-  /** With `afterFrame`, first lets the page draw once and run what is due. Its cost does not grow with the page. */
+  /** With `afterFrame`, first waits for a frame and the tasks that are due. The cost is independent of page size. */
   activity(afterFrame: boolean): Activity | Promise<Activity>;
-  /** The same, with a look at what the page shows. */
+  /** Like `activity`, but also inspects the page's content. */
   probe(afterFrame: boolean): Probe | Promise<Probe>;
   showsSignIn(): boolean;
   askedForPasskey(): boolean;

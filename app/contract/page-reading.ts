@@ -1,46 +1,48 @@
-/** What a frame shows. */
+/** The calls that read a frame's content. */
 import type { ElementId, Refusal } from './page.ts';
 
 export type ReadMode = 'text' | 'a11y' | 'outline' | 'article' | 'html';
 
 export interface Reading {
   text: string;
-  /** What the text leaves out. */
+  /** Notes on content that the text leaves out. */
   gaps: string[];
 }
 
 export const CLICK_EVENTS = new Set(['click', 'mousedown', 'pointerdown', 'dblclick']);
 
-/** From the first to be told to the last, where not all of them fit. */
+/** Kinds of change, most important first, for when not all of them fit in an answer. */
 export const WEIGHTS = ['dialog', 'message', 'beside the target', 'opened', 'form', 'ordinary', 'routine'] as const;
 
-/** A line that appeared (`+`), went (`-`), showed only for a moment (`~`), or moved (a space). */
+/** A line that was added (`+`), removed (`-`), shown only briefly (`~`), or moved (a space). */
 export interface Change {
   sign: '+' | '-' | '~' | ' ';
   text: string;
   weight: (typeof WEIGHTS)[number];
-  /** Also where it is told with its dialog. */
+  /** Also set for a message whose weight is `dialog`. */
   isMessage?: boolean;
 }
 
 export interface Changes {
   /** In page order. */
   lines: Change[];
-  /** How many more there are, of which none could fit in an answer. */
+  /** The number of further lines left out, by sign. */
   more: Partial<Record<Change['sign'], number>>;
 }
 
 export interface Unrevealed {
-  /** Where to look for new listeners and closed shadow roots; `null` for everywhere. */
+  /** The subtrees to scan for new listeners and closed shadow roots, or `null` for the whole document. */
   roots: ElementId[] | null;
-  /** The addresses of style sheets whose text is needed. */
+  /** The URLs of cross-origin style sheets whose text is needed. */
   sheets: string[];
 }
 
-/** A selector for the main part of any page. Only a read asks for it: a wait for `main` must not end on an empty shell. */
+/**
+ * Selects any page's main content. Only reads use it, since a wait for `main` must not be satisfied by an empty shell.
+ */
 export const MAIN_CONTENT = ':main-content';
 
-/** How many matches a failure offers. */
+/** The number of candidates that an error lists. */
 export const MOST_CANDIDATES = 8;
 
 export interface Match {
@@ -51,20 +53,20 @@ export interface Match {
   name?: string;
   type?: string;
   href?: string;
-  /** Its whole text, if a `text=` selector named only a part of it. */
+  /** Its full text, if a `text=` selector matched only part of it. */
   inPart?: string;
 }
 
-/** An answer about a selector. */
+/** The part that all selector results share. */
 export interface Selected {
-  /** The frames that `A >> B` leads into, with the rest of the selector. */
+  /** The frames that `A >> B` continues into, each with the rest of the selector. */
   onward: { id: ElementId; rest: string }[];
 }
 
 export interface Matches extends Selected {
   count: number;
   matches: Match[];
-  /** Why what was not found may be there all the same. */
+  /** Reasons why something that was not found may still be in the page. */
   gaps?: string[];
 }
 
@@ -75,16 +77,16 @@ export interface Rows extends Selected {
   rows: Row[];
   /** Why rows or cells are empty. */
   gaps?: string[];
-  /** The rows are those of a virtual list, and `gatherMore` has to scroll through it. */
+  /** The source is a virtual list, so the rows must be collected with `gatherMore`. */
   isGathering?: boolean;
 }
 
 export interface Gathered {
   rows: Row[];
-  /** How many rows have been drawn, which may be more than were asked for. */
+  /** The number of rows encountered, which may exceed the limit. */
   seen: number;
   reachedEnd: boolean;
-  /** How many the list says that it has. */
+  /** The number of rows that the list declares. */
   total?: number;
 }
 
@@ -92,20 +94,22 @@ export interface ReadingApi {
   unrevealed(): Unrevealed;
   learnSheet(url: string, text: string): void;
   closedRootCount(root: ElementId | null): number;
-  /** Remembers the page under this serial. Gives a hash of each line, for a later document to leave out. */
+  /**
+   * Takes a snapshot under this serial. Returns a hash of each line, so that a later document can omit repeated lines.
+   */
   snapshot(serial: number): number[];
-  /** Notes what shows now, in case it has gone by the end. */
+  /** Records what is visible now, in case it disappears before the action ends. */
   glimpse(): void;
-  /** Since that snapshot. A document that has none gives the lines whose hashes are not `known`. */
+  /** The changes since that snapshot. A new document returns the lines whose hashes are not in `known`. */
   changes(serial: number, known: number[]): Changes;
-  /** Notes what each ref stands for. With `onlyEarlier`, only if the whole page has been read before. */
+  /** Updates refs for the current page. With `onlyEarlier`, does so only if the whole page has been read before. */
   syncRefs(onlyEarlier: boolean): void;
   /**
-   * Moves the ref to its element's successor if need be, and describes it. Refuses it, with `candidates`, if there is
-   * none. `null` if the page has changed, and has to be revealed first.
+   * Describes a ref's element, following any re-render, or refuses with `candidates` if it is gone. Returns `null` if
+   * the page has changed and must first be scanned for listeners and closed shadow roots.
    */
   checkRef(id: ElementId, isRevealed: boolean): Match | (Refusal & { candidates?: Match[] }) | null;
-  /** What comes closest to a selector that fits nothing. */
+  /** The closest matches for a selector that matches nothing. */
   nearest(selector: string): Match[];
   read(mode: ReadMode, root: ElementId | null): Reading;
   frames(): ElementId[];
@@ -114,9 +118,9 @@ export interface ReadingApi {
   find(query: string, within: ElementId | null, limit: number): Matches | Refusal;
   isWords(selector: string): boolean;
   hasText(text: string, within: ElementId | null): boolean;
-  /** With no selector, `within` itself is the source. */
+  /** With an empty selector, extracts from `within` itself. */
   extract(selector: string, within: ElementId | null, fields: Row | null, limit: number): Rows | Refusal;
-  /** Scrolls one step further. False once there is no more to do. */
+  /** Scrolls one step further. Returns false when finished. */
   gatherMore(): Promise<boolean>;
   endGathering(): Gathered;
 }

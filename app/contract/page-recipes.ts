@@ -1,67 +1,68 @@
-/** What a recipe needs to know of a frame: how to find an element again, and what the page says of a step. */
+/** The calls that recipes use: building stable selectors, and checking what a page shows after a step. */
 import type { ElementId } from './page.ts';
 
-/** A part of a selector that narrows the search to a row or a section. */
+/** A selector step that narrows the search to a row or section. */
 export interface Anchor {
   step: string;
-  /** The words that it goes by, as the page has them. */
+  /** The text that it matches, as it appears in the page. */
   text: string;
-  /** How many elements above the target it is. At -1 it tests the target's own words. */
+  /** How many levels above the target it is. -1 tests the target's own text. */
   height: number;
-  /** The markup calls it a row or an item. */
+  /** It is marked up as a row or list item. */
   isRow: boolean;
-  /** Its words are a field's value. */
+  /** Its text is a field's value. */
   isEntered?: boolean;
   /** The rivals that it does not rule out. */
   rivals: number[];
 }
 
-/** The ways to name an element that do not rest on its position, or on a generated id or class. */
+/** The parts from which to build a selector that does not depend on position, or on generated ids or classes. */
 export interface Lasting {
-  /** The selector's last part. It is empty for an element that is itself the row. */
+  /** The selector's last step. Empty if the element is itself the row. */
   target: string;
-  /** A number for each other element that `target` fits. */
+  /** One number for each rival: another element that `target` matches. */
   rivals: number[];
-  /** The best first. */
+  /** Best first. */
   anchors: Anchor[];
-  /** A selector by its markup that fits it alone, for where no words tell it from its rivals. */
+  /** A unique attribute selector, for when no text distinguishes the element from its rivals. */
   byMarkup?: string;
-  /** The same without the part of its name that changes: a count, or its row's data. */
+  /** An alternative without the variable part of the element's name: a count, or its row's data. */
   loose?: Naming & {
-    /** Set if that part may say which record is meant. A parameter must then say it, at no more than this height. */
+    /** Set if that part may identify the record. An anchor at or below this height must then use a parameter. */
     within?: number;
   };
-  /** Of a box or a switch. */
+  /** The state of a checkbox or switch. */
   checked?: boolean;
   secret: boolean;
 }
 
 export type Naming = Pick<Lasting, 'target' | 'rivals' | 'anchors' | 'byMarkup'>;
 
-/** An alert, a confirmation or a complaint about a field. */
+/** An alert, a confirmation or a field's validation error. */
 export interface Message {
   text: string;
-  /** Its markup says that something is wrong. */
+  /** It is marked up as an error. */
   bad: boolean;
 }
 
-/** What a page shows, as far as a recipe checks it. */
+/** The parts of a page that a recipe checks. */
 export interface PageFacts {
   messages: Message[];
   headings: string[];
-  /** With the values that its fields came with. */
+  /** The page's text, including prefilled field values. */
   text?: string;
   secretHasFocus: boolean;
 }
 
 export interface RecipesApi {
   lasting(id: ElementId, purpose: 'act' | 'look'): Lasting | null;
-  /** Whether each selector fits something that can be seen. */
+  /** Whether each selector matches something visible. */
   fitting(selectors: string[]): boolean[];
-  /** Without `whole`, a large page gives no text. */
+  /** Unless `whole` is set, `text` is omitted for a large page. */
   facts(whole: boolean): PageFacts;
 }
 
+/** Joins a target and its anchors into one selector, outermost step first. */
 export function narrowed(target: string, anchors: Anchor[]): string {
   const steps = [...anchors, { step: target, height: -0.5 }].sort((one, other) => other.height - one.height);
   return steps.flatMap(({ step }) => step || []).join(' >> ');
@@ -71,5 +72,5 @@ export function selectorString(text: string): string {
   return `"${text.replace(/\s+/g, ' ').replace(/["\\]/g, '\\$&')}"`;
 }
 
-/** A selector's step that keeps one of several links that do just the same. */
+/** A selector step that keeps only one of several interchangeable links. */
 export const SAME_LINK = 'same=link';

@@ -1,11 +1,11 @@
-/** What a frame tells of the person's input while a job is being recorded. */
+/** What a frame reports about the user's input while a job is being recorded. */
 import type { Commitment } from './page-acting.ts';
 import type { Lasting, PageFacts } from './page-recipes.ts';
 import type { ElementId } from './page.ts';
 
 export const RECORDING_BINDING = 'perchRecorded';
 
-/** The element that got an input, as it was just before. */
+/** The target of an input, as it was just before the input. */
 export interface Subject {
   id: ElementId;
   lasting: Lasting;
@@ -14,18 +14,18 @@ export interface Subject {
   isField: boolean;
   /** It opens a list of options. */
   isDropdown: boolean;
-  /** Its label, if it is an option of an open dropdown that takes only one. */
+  /** Its label, if it is an option of an open single-choice dropdown. */
   choice?: string;
 }
 
 export type Deed =
   | { did: 'click'; button?: 'right' | 'middle'; modifiers?: string[] }
   | { did: 'hover' }
-  /** With `mayType`, it is no step if the field then turns out to have taken it as text. */
+  /** With `mayType`, the press is dropped if the field turns out to have taken it as text. */
   | { did: 'press'; keys: string; mayType?: boolean }
   /**
-   * `edit` is the same for all typing that began from the same text. A secret field gives no text. With
-   * `followsTaken`, the page has taken the field's earlier text out of it, as for a tag.
+   * `edit` is the same for all typing that started from the same text. `text` is empty for a secret field.
+   * `followsTaken` means that the page removed the field's earlier text, as when it makes a tag.
    */
   | { did: 'type'; text: string; edit: number; append: boolean; keepsOldText: boolean; followsTaken: boolean }
   | { did: 'choose'; values: string[] }
@@ -36,21 +36,21 @@ export type Deed =
 export interface Gesture {
   deed: Deed;
   subject?: Subject;
-  /** Whether it is a step in any case, only if the page then changes, or only if it sends something or leads somewhere. */
+  /** When it becomes a step: always, only if the page then changes, or only if it sends a request or navigates. */
   counts: 'always' | 'if-changed' | 'if-sent';
-  /** Its effects come when the button or the key is let go. */
+  /** Its effects come when the button or key is released. */
   isHeld?: boolean;
   form?: Commitment['form'] | null;
   facts: PageFacts;
-  /** The count of the document's changes. */
+  /** The document's mutation count. */
   version: number;
 }
 
 export type RecordingReport =
   | { is: 'gesture'; gesture: Gesture }
-  /** How the gesture that was held has ended. */
+  /** How the held gesture ended. */
   | { is: 'release'; as: 'click' | 'double-click' | 'drag' | 'nothing' }
-  /** Any press of the pointer, step or not. */
+  /** Any pointer press, whether or not it is a step. */
   | { is: 'pointer' }
   | { is: 'sign-in' }
   | { is: 'marking-cancelled' };
@@ -58,7 +58,7 @@ export type RecordingReport =
 export type Markable = 'table' | 'value';
 
 export interface RecorderApi {
-  /** Makes the next click mark something to be read, and lists what there is. `null` ends that. */
+  /** Makes the next click pick something to read, and lists the candidates. `null` cancels picking. */
   offer(kind: Markable | null): { id: ElementId; words: string }[];
   outline(id: ElementId | null): void;
   mark(id: ElementId): void;

@@ -2,32 +2,32 @@
 import type { ElementId } from './page.ts';
 
 export interface SecretsApi {
-  /** Hides the frame's secrets from a screenshot, and gives the frames that it shows. */
+  /** Masks the frame's secrets for a screenshot, and returns its visible child frames. */
   maskSecrets(): { id: ElementId; inView: boolean }[];
   /** Hides a frame whose own secrets could not be masked. */
   blankFrame(id: ElementId): void;
-  /** Resolves once what was masked or blanked has been drawn so. */
+  /** Resolves once the masking has been rendered. */
   masksDrawn(): Promise<void>;
   unmaskSecrets(): void;
 }
 
-/** Called with a `SecretReport` as JSON, so that answers can be cleared of the secret. */
+/** Called with a `SecretReport` as JSON, so that the secret can be redacted from answers. */
 export const SECRET_FIELD_BINDING = 'perchSecretField';
 
 export interface SecretReport {
   /** The field's name in a form, if it has one. */
   name: string;
   value: string;
-  /** What the field held a key earlier. */
+  /** The field's value before the last keystroke. */
   replaces?: string;
-  /** No ordinary text is likely to hold the value by chance, so it can be cut wherever it stands. */
+  /** The value is unlikely to occur in ordinary text, so it can be redacted wherever it appears. */
   distinctive: boolean;
 }
 
-/** A shorter value says nothing about text that merely holds the same characters. */
+/** A shorter value would match unrelated text too often. */
 export const SHORTEST_SECRET_CHARS = 3;
 
-/** Finds a value as it is, or with any of its characters escaped for an address, for markup or for Markdown. */
+/** A pattern for a value, with any of its characters optionally escaped for a URL, HTML or Markdown. */
 export function spellingsOf(value: string): RegExp {
   if (/^[\d -]+$/.test(value)) return new RegExp(Array.from(value.replace(/\D/g, '')).join('(?:[ +-]|%20)?'), 'g');
   const spellings = Array.from(value.toWellFormed(), (character) => {
@@ -50,5 +50,5 @@ const OTHER_SPELLINGS: Record<string, string[]> = {
   '>': ['&gt;'],
 };
 
-/** Called with a `FormEntry` as JSON. It is there only while the person has the page. */
+/** Called with a `FormEntry` as JSON. The binding exists only while the user is in control of the page. */
 export const SIGN_IN_BINDING = 'perchSignIn';

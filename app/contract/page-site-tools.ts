@@ -1,4 +1,4 @@
-/** Names the symbol of a method on `modelContext` that waits for all that the page gave to `waitForToolsUntil`. */
+/** The symbol key of a `modelContext` method that waits for every promise the page passed to `waitForToolsUntil`. */
 export const TOOLS_READY = 'perch.toolsReady';
-/** How long each of those is waited for, as in Chrome. */
+/** The timeout for each of those promises, as in Chrome. */
 export const TOOLS_READY_MS = 10_000;

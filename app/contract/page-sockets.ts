@@ -1,6 +1,6 @@
-/** The messages that a page sends on its WebSockets, while the person is to be asked before changes. */
+/** Holding a page's outgoing WebSocket messages, while changes need the user's approval. */
 
-/** `now` overtakes the messages that wait, as a heartbeat must; `send` keeps its place among them. */
+/** `now` skips the queue, as a heartbeat must. `send` keeps the message's place in it. */
 export type MessageVerdict = 'now' | 'send' | 'drop';
 
 export interface SocketsApi {
@@ -14,7 +14,7 @@ export const SOCKET_BINDING = 'perchSocketMessage';
 export interface SocketMessage {
   id: number;
   url: string;
-  /** Its start, read as UTF-8. */
+  /** The start of the message, decoded as UTF-8. */
   text: string;
   bytes: number;
 }

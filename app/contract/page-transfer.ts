@@ -1,13 +1,13 @@
-/** What passes in and out of a frame by other ways than its fields: the clipboard, printing, and files. */
+/** The calls that move data in and out of a frame through the clipboard, printing and files. */
 import type { ElementId, Refusal } from './page.ts';
 
-/** Content by its media type. What is not text is held as a data URL. */
+/** Clipboard content by media type. Images are stored as data URLs. */
 export type Clip = Record<string, string>;
 export type ClipboardKey = 'copy' | 'cut' | 'paste';
 
 export const TRANSFER_BINDING = 'perchTransfer';
 
-/** Sent by Perch's own script, so `origin` and `activated` are true. The rest is the page's word. */
+/** `origin` and `activated` come from Perch's own script and can be trusted. The rest comes from the page. */
 export type TransferReport = { origin: string; activated: boolean } & (
   | { did: 'copy'; clip: Clip; secret: boolean }
   | { did: 'ask-for-clipboard' }
@@ -16,18 +16,18 @@ export type TransferReport = { origin: string; activated: boolean } & (
 );
 
 export interface TransferApi {
-  /** The frame element that has the focus, if one has. */
+  /** The frame element that has the focus, if any. */
   focusedFrame(): ElementId | null;
   giveClipboard(clip: Clip | null): void;
-  /** The address of what a link, a picture or a canvas holds. */
+  /** The URL of a link's, image's or canvas's content. */
   contentOf(id: ElementId): { url: string; name: string } | Refusal;
-  /** Starts to watch for a drop, and says how the element is most likely to take a file. */
+  /** Starts watching for a drop, and guesses how the element accepts a file. */
   expectFiles(id: ElementId): 'click' | 'click-or-drop' | 'drop-or-click' | Refusal;
-  /** Whether the page has asked for the files of a drop. */
+  /** Whether the page has read the dropped files. */
   tookDrop(): boolean;
 }
 
 export interface TransferInputApi {
-  /** Does in the page what the key just pressed would do. `insert` leaves it to the caller to put the text in. */
+  /** Performs the default action of the key just pressed. `insert` means that the caller must insert the text. */
   finishClipboardKey(key: ClipboardKey, clip: Clip): 'done' | 'nothing' | 'insert';
 }

@@ -9,7 +9,7 @@ export function answerWith(draw: (request: PictureRequest) => Promise<DrawnPictu
   });
 }
 
-/** On white, and scaled down until it fits a screenshot's bounds. */
+/** Encodes the image as a JPEG on white, scaled down until it fits the size limits of a screenshot. */
 export function jpegOf(
   source: CanvasImageSource,
   { width, height }: { width: number; height: number },

@@ -7,14 +7,14 @@ import { EDITOR, isEditor, wholeEditorText } from './dom/editors.ts';
 import { elementOf, encloses, focusedElement, idOf, queryDeep, selfAndAncestors } from './dom/elements.ts';
 import { onMutations } from './dom/mutations.ts';
 import { describeControl, formSentBy } from './input/commitment.ts';
-import { chipsLike, forgetDropdown, lookAtDropdown, takeDropdown } from './input/dropdowns.ts';
-import { describeField } from './input/fields.ts';
+import { chipsLike, forgetDropdown, readDropdown, takeDropdown } from './input/dropdowns.ts';
+import { describeField, TEXT_FIELD } from './input/fields.ts';
 import { receiverOf } from './input/gate.ts';
 import { controlAround } from './input/ownership.ts';
 import { rememberTyped } from './input/typed.ts';
 import { markAction } from './loading/activity.ts';
 import { recipesApi } from './recipes-api.ts';
-import { namingBy, shownBy } from './select/stable-selector.ts';
+import { namingBy, visibleMatches } from './select/stable-selector.ts';
 import { isSignInForm, showsSignIn } from './structure/sign-in.ts';
 import { columnOf } from './structure/tables.ts';
 import { inReadPass } from './tree/page-tree.ts';
@@ -26,6 +26,7 @@ import { isDisabled, toggleOf } from './tree/states.ts';
 export const recordingKit = {
   ...recipesApi,
   EDITOR,
+  TEXT_FIELD,
   chipsLike,
   columnOf,
   controlAround,
@@ -44,7 +45,7 @@ export const recordingKit = {
   isSeen,
   isSignInForm,
   listen,
-  lookAtDropdown,
+  readDropdown,
   markAction,
   namingBy,
   onMutations,
@@ -55,7 +56,7 @@ export const recordingKit = {
   roleOf,
   selfAndAncestors,
   fieldBoxOf,
-  shownBy,
+  visibleMatches,
   showsSignIn,
   takeDropdown,
   toggleOf,

@@ -1,11 +1,11 @@
-/** Which lines of one tree are which lines of the next. */
+/** Pairs the lines of one snapshot with those of the next. */
 import { hasId, idOf } from '../dom/elements.ts';
 import { maskNumbers } from '../identity/same-row.ts';
 import { spansText } from '../render/lines.ts';
 import { rowsAlong, type Row } from '../structure/rows.ts';
 import { pathTo, type Line, type PageNode, type Span } from '../tree/node.ts';
 
-/** Unchanged lines beside a change may belong to a row that has changed. */
+/** Unchanged lines to keep on each side of a change, since they may belong to a changed row. */
 const MARGIN_LINES = 12;
 const LOOK_AHEAD_LINES = 30;
 
@@ -14,14 +14,14 @@ export interface Snapshot {
   lines: Line[];
 }
 
-/** A line, with its place in its tree. */
+/** A line, with its position in its snapshot. */
 export class Entry {
   readonly line: Line;
   readonly root: PageNode;
   readonly index: number;
-  /** Without refs, and without a list's number, which changes whenever an item comes or goes. */
+  /** The text without refs, and without a list number, which changes whenever an item is added or removed. */
   readonly text: string;
-  /** The same line in the other tree, as it was or edited. */
+  /** The matching line in the other snapshot, whether equal or edited. */
   other: Entry | undefined;
   #path: PageNode[] | undefined;
   #rows: Row[] | undefined;
@@ -60,7 +60,7 @@ function isSameLine(old: Line | undefined, now: Line | undefined): boolean {
   return old?.spans.length === now?.spans.length && !!old?.spans.every(isSame);
 }
 
-/** The lines of both, less most of those that both begin and end with. On a long page that is nearly all of them. */
+/** Pairs the lines of two snapshots, after dropping most of their common start and end: on a long page, nearly all. */
 export function pair(before: Snapshot, after: Snapshot): { old: Entry[]; now: Entry[] } {
   const shorter = Math.min(before.lines.length, after.lines.length);
   let [head, tail] = [0, 0];
@@ -84,21 +84,21 @@ function inSameRow(old: Entry, now: Entry): boolean {
   return !old.row || !now.row || old.row.texts[0] === now.row.texts[0];
 }
 
-/** Heckel's method: a line that each side has once is the same line, and so are equal lines next to it. */
+/** Heckel's diff: lines that occur once on each side are paired, and then the equal lines next to them. */
 function pairEqual(old: Entry[], now: Entry[]): void {
   const joinIfEqual = (one: Entry | undefined, other: Entry | undefined): void => {
     if (one && other && !one.other && !other.other && one.text === other.text && inSameRow(one, other))
       join(one, other);
   };
-  const joinGroups = (onlySole: boolean): void => {
+  const joinGroups = (onlyUnique: boolean): void => {
     const group = (all: Entry[]): Map<string, Entry[]> =>
       Map.groupBy(
         all.filter(({ other }) => !other),
-        ({ text, row }) => (onlySole ? text : `${text}\n${row?.texts[0]}`),
+        ({ text, row }) => (onlyUnique ? text : `${text}\n${row?.texts[0]}`),
       );
     const groups = group(old);
     for (const [key, lines] of group(now))
-      if (!onlySole || (lines.length === 1 && groups.get(key)?.length === 1))
+      if (!onlyUnique || (lines.length === 1 && groups.get(key)?.length === 1))
         lines.forEach((line, at) => joinIfEqual(groups.get(key)?.[at], line));
   };
   joinGroups(true);
@@ -109,7 +109,7 @@ function pairEqual(old: Entry[], now: Entry[]): void {
   joinGroups(false);
 }
 
-/** A line was edited if one that went from its place shares a control or a table's row, or differs only in figures. */
+/** Pairs a new line with a nearby removed one that shares a control or a table row, or differs only in numbers. */
 function pairEdited(old: Entry[], now: Entry[]): void {
   const isEditOf = (one: Entry, other: Entry): boolean =>
     inSameRow(one, other) &&

@@ -2,7 +2,7 @@ import { ask } from '../dom/channel.ts';
 
 const READERS = ['arrayBuffer', 'blob', 'bytes', 'formData', 'json', 'text', 'body'];
 
-/** Tells when the page asks for a `no-store` body: to the debugger, one that is slow looks like one that is unwanted. */
+/** Reports when the page reads a `no-store` body, since the debugger cannot tell a slow body from an unread one. */
 export function watchBodies(): void {
   const noting = <Reader extends () => unknown>(reader: Reader): Reader =>
     new Proxy(reader, {

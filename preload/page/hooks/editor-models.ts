@@ -17,7 +17,7 @@ interface MonacoGlobal {
   monaco?: { editor?: { getEditors?(): (HasValue & { getDomNode(): Element | null })[] } };
 }
 
-/** Code editors draw only the lines in view. Their whole text is in a model that only this world can reach. */
+/** Code editors render only the visible lines. The full text is in a model that only the page's world can reach. */
 export function editorText(root: EditorElement): string | null {
   const content = root.querySelector<EditorElement>('.cm-content');
   const view = (content?.cmTile ?? content?.cmView)?.view;

@@ -1,6 +1,8 @@
-/** In the page's world: the file pickers, whose own dialogs are native, and whether a drop was taken. */
+/**
+ * Replaces the File System Access pickers, which would open native dialogs, and detects whether a drop was accepted.
+ */
 import { answer, listen } from '../dom/channel.ts';
-import { standIn } from './stand-in.ts';
+import { replaceBuiltIn } from './replace-built-in.ts';
 
 interface PickerOptions {
   suggestedName?: string;
@@ -15,11 +17,11 @@ interface Pickers {
 
 type Chunk = BlobPart | { type: 'write' | 'seek' | 'truncate'; data?: BlobPart; position?: number; size?: number };
 
-/** Chromium may still be reading a blob when its download has been announced. */
+/** Chromium may still be reading a blob after its download has been announced. */
 const KEEP_BLOB_MS = 60_000;
 
 function download(file: File): void {
-  // With a type, Chromium would add that type's ending to the name.
+  // With the real type, Chromium would append that type's extension to the name.
   const href = URL.createObjectURL(new Blob([file], { type: 'application/octet-stream' }));
   Object.assign(document.createElement('a'), { href, download: file.name }).click();
   setTimeout(() => URL.revokeObjectURL(href), KEEP_BLOB_MS);
@@ -59,7 +61,7 @@ function writableOver(start: Blob, onClose: (content: Blob) => void): WritableSt
   });
 }
 
-/** Each time that the page has written to it, that is a new download: no file on disk is ever changed. */
+/** An in-memory file handle. Each completed write becomes a new download, so no file on disk is ever changed. */
 function handleOf(first: File): FileSystemFileHandle {
   let file = first;
   const members = {
@@ -81,19 +83,19 @@ function handleOf(first: File): FileSystemFileHandle {
   return handle;
 }
 
-function endingsOf({ types = [] }: PickerOptions): string[] {
+function extensionsOf({ types = [] }: PickerOptions): string[] {
   return types.flatMap(({ accept = {} }) => Object.values(accept).flat());
 }
 
-export function standInForPickers(): void {
+export function hookFilePickers(): void {
   const pickers = window as Pickers;
-  standIn(pickers, 'showSaveFilePicker', async ([options = {}]) => {
+  replaceBuiltIn(pickers, 'showSaveFilePicker', async ([options = {}]) => {
     const name = options.suggestedName || 'download';
-    return handleOf(new File([], name.includes('.') ? name : name + (endingsOf(options)[0] ?? '')));
+    return handleOf(new File([], name.includes('.') ? name : name + (extensionsOf(options)[0] ?? '')));
   });
-  /** Nothing else refers to it while its chooser is open. */
+  /** Kept here so that it is not garbage-collected while its chooser is open. */
   let input: HTMLInputElement;
-  standIn(
+  replaceBuiltIn(
     pickers,
     'showOpenFilePicker',
     ([options = {}]) =>
@@ -101,15 +103,15 @@ export function standInForPickers(): void {
         input = Object.assign(document.createElement('input'), {
           type: 'file',
           multiple: !!options.multiple,
-          accept: endingsOf(options).join(),
+          accept: extensionsOf(options).join(),
         });
         input.onchange = ({ target }) => resolve(Array.from((target as HTMLInputElement).files ?? [], handleOf));
         input.oncancel = () => reject(new DOMException('The user aborted a request.', 'AbortError'));
         input.showPicker();
       }),
   );
-  // A real handle would need a permission, which no page gets.
-  standIn(
+  // A real handle would need a permission, which is never granted.
+  replaceBuiltIn(
     DataTransferItem.prototype as DataTransferItem & { getAsFileSystemHandle?(): unknown },
     'getAsFileSystemHandle',
     async (_none, item) => {
@@ -119,14 +121,17 @@ export function standInForPickers(): void {
   );
 }
 
-/** Many pages cancel every drop, only so that the browser does not open the file. Asking for the files is the proof. */
+/**
+ * A drop counts as accepted if the page reads its files. Many pages cancel every drop just to stop the browser opening
+ * it.
+ */
 export function watchDrops(): void {
   let taken = false;
   let drop: Event | undefined;
   listen('drop', (event) => (drop = event));
   for (const name of ['files', 'items']) {
     const property = Object.getOwnPropertyDescriptor(DataTransfer.prototype, name) as { get(): unknown };
-    standIn(property, 'get', (_none, _self, builtIn) => {
+    replaceBuiltIn(property, 'get', (_none, _self, builtIn) => {
       taken ||= drop !== undefined && drop.eventPhase !== Event.NONE;
       return builtIn();
     });

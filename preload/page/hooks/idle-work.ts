@@ -1,19 +1,21 @@
-/** Work that a page puts off until it has nothing else to do, as long documents do with what is out of sight. */
+/** Tracks `requestIdleCallback` work, which long documents use to render off-screen content. */
 
-/** A frame that is out of sight may get no idle time. */
+/** An off-screen frame may never get idle time. */
 const LONGEST_WAIT_MS = 1000;
-/** A loop that awaits its idle time asks for the next just after the callback has returned. */
+/** A callback requested this soon after the last one returned continues its chain, as in an `await` loop. */
 const SAME_CHAIN_MS = 2;
 
 export interface IdleWork {
-  /** Whether work that began after `since` is about to run, and is its first step or follows one that changed the page. */
+  /**
+   * Whether a chain started after `since` has a pending step that is its first, or that follows a change to the page.
+   */
   isDue: (since: number, lastChangeAt: number) => boolean;
-  /** Whether the last step changed the page, and another is to come. */
+  /** Whether the last step changed the page and another is pending. */
   isBuilding: (lastChangeAt: number) => boolean;
 }
 
 interface Step {
-  /** When the first step of its chain was asked for. */
+  /** When the first step of its chain was requested. */
   causedAt: number;
   askedAt: number;
 }

@@ -1,4 +1,6 @@
-/** In the page's world: WebMCP, where this Chromium lacks it. It is set up only for a page that asks for it. */
+/**
+ * Polyfills WebMCP where Chromium lacks it. The polyfill is installed only when a page reads `document.modelContext`.
+ */
 import { initializeWebMCPPolyfill } from '@mcp-b/webmcp-polyfill';
 import { TOOLS_READY, TOOLS_READY_MS } from '#app/contract/page-site-tools.ts';
 
@@ -9,7 +11,9 @@ interface Tool {
   name: string;
   execute: (input: object, options: Required<Options>) => unknown;
 }
-/** The library checks and lists tools, and makes them of forms. It calls them as an earlier draft did. */
+/**
+ * The polyfill library. It validates and lists tools, and derives them from forms, but calls them as in an older draft.
+ */
 interface Registry extends EventTarget {
   registerTool(tool: Tool, options?: Options): Promise<void>;
   getTools(options?: object): Promise<object[]>;
@@ -25,10 +29,10 @@ export function offerModelContext(): void {
   offer();
 }
 
-/** The library takes the names that a page looks for, so `offer` takes them back. */
+/** The library installs its own `modelContext`, so `offer` is called afterwards to restore the wrapper. */
 function setUp(offer: () => void): ModelContext {
   Reflect.deleteProperty(Document.prototype, 'modelContext');
-  // WebMCP refuses to work without this. It is Chrome's default, but Electron has it false.
+  // WebMCP requires this. It is true by default in Chrome, but false in Electron.
   Object.defineProperty(window, 'originAgentCluster', { configurable: true, value: true });
   initializeWebMCPPolyfill();
   const context = new ModelContext(Reflect.get(document, 'modelContext') as Registry);
@@ -39,7 +43,7 @@ function setUp(offer: () => void): ModelContext {
   return context;
 }
 
-/** `waitForToolsUntil` holds back only the browser's agent, and Chromium's own tells no script when it is over. */
+/** Replaces `waitForToolsUntil`, because the native one gives scripts no way to learn when the wait is over. */
 function trackReadiness({ prototype }: { prototype: object }): void {
   const pending = new Set<Promise<unknown>>();
   Object.assign(prototype, {
@@ -67,7 +71,7 @@ class ModelContext extends EventTarget {
   ontoolactivated = null;
   ontoolcancel = null;
   readonly #registry: Registry;
-  /** The tools that scripts have registered. The rest are forms. */
+  /** The tools that scripts registered. All others are forms. */
   readonly #callbacks = new Map<string, Tool['execute']>();
 
   constructor(registry: Registry) {

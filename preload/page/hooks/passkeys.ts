@@ -1,10 +1,12 @@
 import { ask } from '../dom/channel.ts';
-import { standIn } from './stand-in.ts';
+import { replaceBuiltIn } from './replace-built-in.ts';
 
-/** In the page's world. Many sign-in pages offer passkeys in their autofill and need none, which does not count. */
+/**
+ * Reports passkey requests. Conditional ones are ignored: many sign-in pages offer passkeys in autofill but need none.
+ */
 export function watchPasskeys(): void {
   const credentials = (globalThis as Partial<typeof globalThis>).CredentialsContainer?.prototype;
-  standIn(credentials, 'get', ([options], _self, builtIn) => {
+  replaceBuiltIn(credentials, 'get', ([options], _self, builtIn) => {
     if (options?.publicKey && options.mediation !== 'conditional') ask('passkey');
     return builtIn();
   });

@@ -1,18 +1,18 @@
 /**
- * In the page's world: `print()`. Pages count on it to block, and take down what they printed as soon as it returns.
- * So it takes a copy of the document there and then, and the main process prints the copy.
+ * Replaces `print()`. Pages expect it to block, and remove what they printed as soon as it returns. So the document is
+ * copied synchronously, and the main process prints the copy.
  */
 import { ask } from '../dom/channel.ts';
-import { standIn } from './stand-in.ts';
+import { replaceBuiltIn } from './replace-built-in.ts';
 
 const LEFT_OUT = /^(script|noscript|template|base|meta|source)$/;
-const EMPTY = /^(area|br|col|embed|hr|img|input|link|track|wbr)$/;
+const VOID_TAGS = /^(area|br|col|embed|hr|img|input|link|track|wbr)$/;
 
 function escaped(text: string): string {
   return text.replace(/[&<"]/g, (character) => `&#${character.charCodeAt(0)};`);
 }
 
-/** Scripts add rules that no markup shows. */
+/** Serializes from the CSSOM, since scripts add rules that are not in the markup. */
 function styleOf(sheet: CSSStyleSheet | null): string {
   if (!sheet || sheet.disabled) return '';
   const rules = Array.from(sheet.cssRules, (rule) => rule.cssText).join('\n');
@@ -20,7 +20,7 @@ function styleOf(sheet: CSSStyleSheet | null): string {
 }
 
 function valueOf(field: HTMLInputElement): string {
-  // A window that has only just been opened has nobody to ask yet, so the question is put about a copy in this one.
+  // A newly opened window has no isolated world to ask yet, so a copy of the field is checked in this window instead.
   const verdict = ask('is-secret', '', field) ?? askAboutCopy(field);
   return verdict === 'no' && field.type !== 'password' ? field.value : '•'.repeat(field.value.length);
 }
@@ -33,7 +33,7 @@ function askAboutCopy(field: HTMLInputElement): string | null {
   return verdict;
 }
 
-/** Of a canvas, or of a picture whose `blob:` address may be revoked at once. */
+/** A data URL for a canvas, or for an image whose `blob:` URL may be revoked right away. */
 function pixelsOf(source: HTMLCanvasElement | HTMLImageElement): string | undefined {
   try {
     const { naturalWidth: width = source.width, naturalHeight: height = source.height } =
@@ -46,7 +46,7 @@ function pixelsOf(source: HTMLCanvasElement | HTMLImageElement): string | undefi
   }
 }
 
-/** The attributes that would give a new element the state of this one. */
+/** The attributes that reproduce the element's current state in a copy. */
 function stateOf(element: Element): Record<string, string | undefined> {
   const flag = (on: boolean): string | undefined => (on ? '' : undefined);
   const [field, image] = [element as HTMLInputElement, element as HTMLImageElement];
@@ -54,7 +54,7 @@ function stateOf(element: Element): Record<string, string | undefined> {
     case 'input':
       return { value: valueOf(field), checked: flag(field.checked) };
     case 'iframe': {
-      // Loaded anew, another site's frame could show a secret that nobody here can mask.
+      // A cross-origin frame is left empty: if reloaded, it could show a secret that cannot be masked from here.
       const { contentDocument } = element as HTMLIFrameElement;
       return { src: undefined, srcdoc: contentDocument ? copyOf(contentDocument) : '' };
     }
@@ -86,7 +86,7 @@ function markupOf(node: Node): string {
     value === undefined ? '' : ` ${key}="${escaped(value)}"`,
   );
   const start = `<${name}${attributes.join('')}>`;
-  if (EMPTY.test(name)) return start;
+  if (VOID_TAGS.test(name)) return start;
   const { shadowRoot } = element;
   const shadow = shadowRoot ? `<template shadowrootmode="open">${insideOf(shadowRoot)}</template>` : '';
   const inside =
@@ -110,15 +110,15 @@ function print(view: Window): void {
   view.dispatchEvent(new Event('afterprint'));
 }
 
-export function standInForPrint(): void {
-  standIn(window, 'print', () => print(window));
-  // A popup is often written, printed and closed before Perch's scripts have reached it.
-  standIn(window, 'open', (_args, _self, builtIn) => {
+export function hookPrint(): void {
+  replaceBuiltIn(window, 'print', () => print(window));
+  // A popup is often written, printed and closed before Perch's scripts run in it.
+  replaceBuiltIn(window, 'open', (_args, _self, builtIn) => {
     const popup = builtIn() as Window | null;
     try {
-      if (popup?.location.href === 'about:blank') standIn(popup, 'print', () => print(popup));
+      if (popup?.location.href === 'about:blank') replaceBuiltIn(popup, 'print', () => print(popup));
     } catch {
-      // It is another site's, and has its own.
+      // The popup is cross-origin, and gets its own hook.
     }
     return popup;
   });

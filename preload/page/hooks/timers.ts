@@ -1,25 +1,25 @@
 import { answer } from '../dom/channel.ts';
 import { watchIdleWork } from './idle-work.ts';
 
-/** Longer timers are polls and time-outs rather than steps towards showing something. */
+/** Longer timers are polls and timeouts, not steps in rendering something. */
 const LONGEST_STEP_MS = 1000;
-/** A chain of timers that changes nothing is followed for this long. */
+/** A chain of timers that does not change the page counts as busy for this long. */
 const IDLE_CHAIN_MS = 60;
-/** A page that asks for more frames in a row than this is animating, not waiting to show something. */
+/** A page that requests more consecutive frames than this is animating, not about to show something. */
 const LONGEST_FRAME_CHAIN = 3;
 const FRAME_CHAIN_GAP_MS = 200;
 
 interface Timer {
-  /** When the first timer of its chain was set, so that an old clock is not taken for an action's effect. */
+  /** When the first timer of its chain was set, so that an existing clock is not mistaken for an action's effect. */
   causedAt: number;
   setAt: number;
-  /** How many steps of its chain, itself included, have been of the longest kind. */
+  /** How many timers in its chain, including this one, had a delay of exactly `LONGEST_STEP_MS`. */
   longSteps: number;
 }
 
 type SetTimer = (handler: unknown, delay?: unknown, ...rest: unknown[]) => number;
 
-/** Knowing which timers are due is what lets Perch answer at once when none is, instead of pausing in case. */
+/** Tracks pending timers, so that Perch can answer at once when none is due instead of waiting just in case. */
 export function watchTimers(): void {
   const pending = new Map<number, Timer>();
   let running: Timer | undefined;
@@ -72,7 +72,7 @@ export function watchTimers(): void {
   });
   answer('busy', (lastChangeAt) => {
     for (const { causedAt, setAt, longSteps } of pending.values()) {
-      // A clock's second tick would come after the wait for a load has run out.
+      // During a load, ignore a clock that ticks every second: its second tick would come after the wait has timed out.
       if (actionAt === 0 && longSteps > 1) continue;
       if (causedAt >= actionAt && setAt <= Math.max(causedAt, Number(lastChangeAt)) + IDLE_CHAIN_MS) return 'yes';
     }
@@ -81,7 +81,7 @@ export function watchTimers(): void {
   answer('building', (lastChangeAt) => (idleWork.isBuilding(Number(lastChangeAt)) ? 'yes' : null));
 }
 
-/** Gives a test of whether the page has put work off until the next frame. */
+/** Returns a test of whether the page has deferred work to the next frame. */
 function watchFrames(): () => boolean {
   const last = { askedAt: -Infinity, drawnAt: -Infinity, chain: 0 };
   let awaited = false;
@@ -99,6 +99,6 @@ function watchFrames(): () => boolean {
       return target.apply(self, args);
     },
   });
-  // A frame that is out of sight is never drawn.
+  // An off-screen frame is never rendered, hence the time limit.
   return () => awaited && last.chain <= LONGEST_FRAME_CHAIN && performance.now() - last.askedAt < FRAME_CHAIN_GAP_MS;
 }

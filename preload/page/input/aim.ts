@@ -1,4 +1,4 @@
-/** Where the pointer must be to be on an element, and on nothing else. */
+/** Finds a point at which the pointer hits an element and nothing else. */
 import type { Aim, Purpose, Spot } from '#app/contract/page-acting.ts';
 import type { Box, Point, Refusal } from '#app/contract/page.ts';
 import { elementAt, encloses, idOf, isFrame, queryDeep, refOf, selfAndAncestors } from '../dom/elements.ts';
@@ -8,7 +8,7 @@ import { oneLine, shorten } from '../dom/words.ts';
 import { nextFrame } from '../loading/activity.ts';
 import { isDisabled } from '../tree/states.ts';
 import { roleOf, takesOwnClick } from '../tree/roles.ts';
-import { isUnderWay, restingPlaceOf } from './motion.ts';
+import { isMoving, restingPlaceOf } from './motion.ts';
 import { belongsTo, partsOf } from './ownership.ts';
 
 export const NOT_VISIBLE: Refusal = {
@@ -24,7 +24,7 @@ const MOVING: Refusal = {
   why: 'keeps moving. Wait for the page to come to rest, or click by x and y',
 };
 
-/** The middle first, then towards the edges, in case part of the element is covered. */
+/** Points to try, as fractions of the box: the centre first, then nearer the edges in case part of it is covered. */
 const SPOTS = [
   [0.5, 0.5],
   [0.2, 0.5],
@@ -35,7 +35,9 @@ const SPOTS = [
   [0.92, 0.85],
 ] as const;
 
-const RIM = [0.5, 0.02, 0.98, 0.25, 0.75].flatMap((across) => [0.5, 0.03, 0.97].map((down) => [across, down] as const));
+const EDGE_SPOTS = [0.5, 0.02, 0.98, 0.25, 0.75].flatMap((across) =>
+  [0.5, 0.03, 0.97].map((down) => [across, down] as const),
+);
 const ITEM = '[role=treeitem], [role^=menuitem], [role=tab], [role=option]';
 const MAX_TEXTS = 8;
 const MAX_NAMED = 5;
@@ -45,24 +47,24 @@ type Spots = readonly (readonly [number, number])[];
 
 interface Found {
   point: Point;
-  /** The element aimed at, or the control in it that is all there is to press. */
+  /** The target, or the control inside it that has to be pressed instead. */
   receiver: Element;
 }
 
-/** With `steady`, or after scrolling, it also watches for a frame that the element stands still. */
+/** With `steady`, or after scrolling, also waits a frame to check that the element is not moving. */
 export async function aim(element: Element, purpose: Purpose, steady: boolean): Promise<Aim | Refusal> {
-  const face = visibleElementFor(element);
-  if (!face) return NOT_VISIBLE;
+  const visible = visibleElementFor(element);
+  if (!visible) return NOT_VISIBLE;
   if (purpose === 'press' && isDisabled(element)) return DISABLED;
-  const place = (): string => restingPlaceOf(face);
+  const place = (): string => restingPlaceOf(visible);
   const start = place();
-  let found = findPoint(face, element, purpose);
-  const scrollBack = 'refused' in found && found.refused !== 'not_visible' ? scrollsAround(face) : undefined;
-  // A sticky header or footer may cover one alignment and not another.
+  let found = findPoint(visible, element, purpose);
+  const scrollBack = 'refused' in found && found.refused !== 'not_visible' ? saveScrollPositions(visible) : undefined;
+  // A sticky header or footer may cover the element at one alignment but not another.
   for (const block of ['center', 'end', 'start'] as const) {
     if (!('refused' in found) && window === top) break;
-    face.scrollIntoView({ block, inline: 'center', behavior: 'instant' });
-    found = findPoint(face, element, purpose);
+    visible.scrollIntoView({ block, inline: 'center', behavior: 'instant' });
+    found = findPoint(visible, element, purpose);
     if (!('refused' in found)) break;
   }
   if ('refused' in found) {
@@ -74,25 +76,25 @@ export async function aim(element: Element, purpose: Purpose, steady: boolean): 
   if (steady || scrolled) {
     await nextFrame();
     if (scrolled) await nextFrame();
-    found = findPoint(face, element, purpose);
+    found = findPoint(visible, element, purpose);
   }
   if (before !== place()) return MOVING;
   if ('refused' in found) return found;
   const { point, receiver } = found;
-  if (isUnderWay(face, point)) return MOVING;
+  if (isMoving(visible, point)) return MOVING;
   if (purpose === 'press' && isDisabled(receiver)) return DISABLED;
   const beside = [-2, 2].map((by) => ({ x: point.x + by, y: point.y }));
   const near = beside.find(({ x, y }) => belongsTo(elementAt(x, y), receiver)) ?? point;
   return { ...spotOn(receiver, point), point, near, place: before };
 }
 
-/** Gives a function that puts them back as they are now. */
-function scrollsAround(element: Element): () => void {
+/** Returns a function that restores the current scroll positions of the element and its ancestors. */
+function saveScrollPositions(element: Element): () => void {
   const scrolls = [...selfAndAncestors(element)].map((each) => ({ each, left: each.scrollLeft, top: each.scrollTop }));
   return () => scrolls.forEach(({ each, left, top }) => each.scrollTo({ left, top, behavior: 'instant' }));
 }
 
-/** Where the point is on a frame, the press is for that frame's document. */
+/** If the point is on a frame, returns the frame and the point within its document. */
 export function spotOn(receiver: Element, point: Point): Spot {
   const hit = elementAt(point.x, point.y);
   if (!hit || !isFrame(hit)) return { id: idOf(receiver) };
@@ -100,58 +102,58 @@ export function spotOn(receiver: Element, point: Point): Spot {
   return { id: idOf(hit), inFrame: { x: (point.x - x) / scale, y: (point.y - y) / scale } };
 }
 
-function findPoint(face: Element, control: Element, purpose: Purpose): Found | Refusal {
+/** Looks for a point on `visible`, the element shown for `control`, that avoids covers and other controls inside it. */
+function findPoint(visible: Element, control: Element, purpose: Purpose): Found | Refusal {
   let cover: Element | undefined;
   const search = (receiver: Element, boxes: DOMRect[], spots: Spots = SPOTS): Found | undefined => {
     for (const point of pointsIn(boxes, spots)) {
       const hit = elementAt(point.x, point.y);
       if (belongsTo(hit, receiver)) return { point, receiver };
-      if (hit && !encloses(hit, face) && !encloses(face, hit)) cover ??= hit;
+      if (hit && !encloses(hit, visible) && !encloses(visible, hit)) cover ??= hit;
     }
     return undefined;
   };
   const inner = (each: Element | undefined): Found | undefined => each && search(each, boxesOf(each));
-  const boxes = control instanceof HTMLAreaElement ? [boxOfArea(control, face)] : boxesOf(face);
-  const { controls, texts } = partsOf(face);
+  const boxes = control instanceof HTMLAreaElement ? [boxOfArea(control, visible)] : boxesOf(visible);
+  const { controls, texts } = partsOf(visible);
   const others = controls.filter((each) => each !== control && boxesOf(each).length > 0);
   const sole = others.length === 1 ? others[0] : undefined;
   const words = others.length === 0 ? [] : texts.slice(0, MAX_TEXTS).flatMap(boxesOf);
-  const found =
-    others.length === 0
-      ? search(control, boxes)
-      : (search(control, words) ??
-        // Words that let the pointer through are the label of the shape under them.
-        (face instanceof SVGElement
-          ? others
-              .values()
-              .map((each) => search(each, words))
-              .find(Boolean)
-          : undefined) ??
-        inner(labelOfItem(control, others)) ??
-        (sole && !takesOwnClick(control) ? search(sole, boxes, [SPOTS[0]]) : undefined) ??
-        search(control, boxes, RIM) ??
-        (purpose === 'point' ? anywhereOn(face, boxes) : undefined) ??
-        (roleOf(control) && sole && roleOf(sole) && texts.length > 0 ? undefined : inner(sole)));
+  // In SVG, text that ignores the pointer labels the shape beneath it.
+  const onShape = (): Found | undefined =>
+    others
+      .values()
+      .map((each) => search(each, words))
+      .find(Boolean);
+  const amongOthers = (): Found | undefined =>
+    search(control, words) ??
+    (visible instanceof SVGElement ? onShape() : undefined) ??
+    inner(labelOfItem(control, others)) ??
+    (sole && !takesOwnClick(control) ? search(sole, boxes, [SPOTS[0]]) : undefined) ??
+    search(control, boxes, EDGE_SPOTS) ??
+    (purpose === 'point' ? anywhereOn(visible, boxes) : undefined) ??
+    (roleOf(control) && sole && roleOf(sole) && texts.length > 0 ? undefined : inner(sole));
+  const found = others.length === 0 ? search(control, boxes) : amongOthers();
   if (found) return found;
   if (others.some(inner)) {
     const refs = others.slice(0, MAX_NAMED).map(refOf).join(', ');
     return { refused: 'ambiguous_selector', why: `is filled by other controls (${refs}). Use the ref of one` };
   }
-  if (cover) return coveredBy(cover, face);
-  const isShutOut = getComputedStyle(document.body).pointerEvents === 'none' || face.closest('[inert]');
-  const popup = isShutOut && openPopups().findLast((each) => !encloses(each, face));
-  if (popup) return coveredBy(popup, face);
-  return getComputedStyle(face).pointerEvents === 'none' ? DISABLED : NOT_VISIBLE;
+  if (cover) return coveredBy(cover, visible);
+  const isBlocked = getComputedStyle(document.body).pointerEvents === 'none' || visible.closest('[inert]');
+  const popup = isBlocked && openPopups().findLast((each) => !encloses(each, visible));
+  if (popup) return coveredBy(popup, visible);
+  return getComputedStyle(visible).pointerEvents === 'none' ? DISABLED : NOT_VISIBLE;
 }
 
-/** What still takes the pointer on a page that has shut it out everywhere else. */
+/** The elements that still accept the pointer on a page that has disabled it everywhere else. */
 function openPopups(): Element[] {
   const takesPointer = (each: Element): boolean => getComputedStyle(each).pointerEvents !== 'none' && isSeen(each);
   const stated = queryDeep(`${DIALOG}, [role=menu], [role=listbox], :popover-open`).filter(takesPointer);
   return stated.length > 0 ? stated : queryDeep('body > *, [style*=pointer-events]').filter(takesPointer);
 }
 
-/** What has to be under the pointer for a hidden element to show, if that is how it is hidden: its row, or the like. */
+/** The nearest small visible ancestor, such as a row, which may reveal a hidden element when hovered. */
 export function hoverHostOf(element: Element): Element | undefined {
   const host = selfAndAncestors(element)
     .take(MAX_HOVER_LEVELS)
@@ -160,16 +162,16 @@ export function hoverHostOf(element: Element): Element | undefined {
   return isSmall ? host : undefined;
 }
 
-/** A hover or a drop on something that controls fill is as good on any of them. */
-function anywhereOn(face: Element, boxes: DOMRect[]): Found | undefined {
+/** For a hover or a drop, any control inside the target will do. */
+function anywhereOn(visible: Element, boxes: DOMRect[]): Found | undefined {
   for (const point of pointsIn(boxes, SPOTS)) {
     const hit = elementAt(point.x, point.y);
-    if (hit && encloses(face, hit)) return { point, receiver: hit };
+    if (hit && encloses(visible, hit)) return { point, receiver: hit };
   }
   return undefined;
 }
 
-/** An item whose words are a link or a label is pressed there, and not on the items below it. */
+/** A menu or tree item whose text is a link or label is pressed there, not on its child items. */
 function labelOfItem(item: Element, controls: Element[]): Element | undefined {
   if (!item.matches(ITEM)) return undefined;
   return controls.find((each) => !each.matches(`${ITEM}, [role=group], [role=menu]`) && each.textContent.trim() !== '');
@@ -187,7 +189,7 @@ function* pointsIn(boxes: DOMRect[], spots: Spots): Generator<Point> {
   }
 }
 
-/** An element with no box of its own is wherever its content is. */
+/** An element with no box of its own uses the boxes of its content. */
 function boxesOf(node: Element | Text): DOMRect[] {
   const own = node instanceof Text ? [] : [...node.getClientRects()].filter((box) => box.width >= 1 && box.height >= 1);
   if (own.length > 0) return own;

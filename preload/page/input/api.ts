@@ -1,13 +1,14 @@
+/** The page-side calls with which the main process aims, guards and verifies an action's input. */
 import type { ActingApi, PageInputApi } from '#app/contract/page-acting.ts';
 import type { SignInApi } from '#app/contract/page-sign-in.ts';
 import { listen } from '../dom/channel.ts';
 import { elementAt, elementOf, focusedElement, idOf, withElement, withElementOr } from '../dom/elements.ts';
 import { syncRefs } from '../identity/refs.ts';
-import { markAction, nextFrame } from '../loading/activity.ts';
+import { markAction, nextFrame, runsScripts } from '../loading/activity.ts';
 import { aim, boxOf, DISABLED, hoverHostOf, placeOf, throughFrame } from './aim.ts';
 import { commitmentOf, describeControl, formSentBy } from './commitment.ts';
 import { watchEdits } from '../tree/edits.ts';
-import { chipsLike, forgetDropdown, lookAtDropdown, presetOption, scrollOptions, takeDropdown } from './dropdowns.ts';
+import { chipsLike, forgetDropdown, readDropdown, presetOption, scrollOptions, takeDropdown } from './dropdowns.ts';
 import {
   announce,
   caretToEnd,
@@ -23,21 +24,21 @@ import {
   watchFields,
 } from './fields.ts';
 import { forgetForms, formWasRefused, guardSubmit, resubmit, submitWasStopped, watchForms } from './forms.ts';
-import { setShut } from './gate.ts';
+import { setBlocking } from './gate.ts';
 import { expectKeys, keyReceipt, regainsFocus, typedFields, watchKeys } from './keys.ts';
-import { isGlide } from './motion.ts';
+import { isFiniteMovement } from './motion.ts';
 import { signInApi, watchSignIn } from './sign-in-form.ts';
 import { selectPassage } from './passages.ts';
 import { setActing, watchPickers } from './pickers.ts';
 import { expectPress, pressReceipt, wasDropped, watchPresses, withholdPress } from './presses.ts';
 import { scroll, scrollState } from './scroll.ts';
-import { rememberSight, spotAt } from './sight.ts';
+import { rememberSight, spotAt } from './screenshot-points.ts';
 import { partsIn, stepperOf } from './steppers.ts';
 import { tickIn } from './ticks.ts';
 import { awaitRewriting, driftBefore, rememberTyped, reviewTyped, watchTyped } from './typed.ts';
 
 function admitAll(): void {
-  setShut(false);
+  setBlocking(false);
   expectPress(undefined);
   expectKeys(undefined);
 }
@@ -61,7 +62,7 @@ export const actingApi: ActingApi & PageInputApi & SignInApi = {
     endAction();
     reviewTyped();
     setActing(true);
-    setShut(true);
+    setBlocking(true);
     return markAction();
   },
   endAction,
@@ -92,7 +93,7 @@ export const actingApi: ActingApi & PageInputApi & SignInApi = {
     return withElementOr(id, null, (element) => tickIn(element, true));
   },
   wasDropped,
-  isSliding: () => afterFrames(1, () => document.getAnimations().some(isGlide)),
+  isSliding: () => afterFrames(1, () => document.getAnimations().some(isFiniteMovement)),
   nextFrame: () => afterFrames(1, () => undefined),
   box: (id) => withElement(id, boxOf),
   scroll: (id, direction, byWheel) =>
@@ -122,11 +123,9 @@ export const actingApi: ActingApi & PageInputApi & SignInApi = {
   focus: (id) => withElement(id, focus),
   enterField: async (id, select) => withElement(id, (field) => enterField(field, select)),
   expectKeys: (id) => expectKeys(elementOf(id)),
-  // A page that moves the focus after a key often does so in a timer.
+  // Waits one task, since a page that moves the focus after a key often does so in a timer.
   keyReceipt: () =>
-    new Promise((resolve) =>
-      matchMedia('(scripting: none)').matches ? resolve(keyReceipt()) : setTimeout(() => resolve(keyReceipt())),
-    ),
+    new Promise((resolve) => (runsScripts() ? setTimeout(() => resolve(keyReceipt())) : resolve(keyReceipt()))),
   regainsFocus,
   rememberTyped() {
     const [element] = typedFields();
@@ -150,7 +149,7 @@ export const actingApi: ActingApi & PageInputApi & SignInApi = {
   announce: (id, synthetic) => announce(elementOf(id), synthetic),
 
   takeDropdown: (id) => withElement(id, takeDropdown),
-  dropdown: lookAtDropdown,
+  dropdown: readDropdown,
   async scrollOptions(to) {
     return scrollOptions(to) && afterFrames(2, () => true);
   },
@@ -174,6 +173,6 @@ export function startActing(): void {
   watchTyped();
   watchEdits();
   watchSignIn();
-  // A page that is kept for going back never hears that the action has ended.
+  // A page in the back/forward cache would never receive `endAction`.
   listen('pagehide', endAction);
 }

@@ -1,4 +1,4 @@
-/** The chips that a field for recipients or tags makes of its text, emptying itself. */
+/** Detects chips: the tokens into which a recipient or tag field turns its text, leaving the field empty. */
 import { encloses, queryDeep, selfAndAncestors } from '../dom/elements.ts';
 import { oneLine } from '../dom/words.ts';
 import { isSeen } from '../tree/seen.ts';
@@ -7,7 +7,7 @@ const WIDGET_LEVELS = 3;
 const FIELD = 'input:not([type=hidden], [type=button]), textarea, select';
 const NO_CHIP = 'label, [role=alert], [role=status], [role=tooltip], [role=menu]';
 
-/** Without the commas, brackets and crosses that a chip is drawn with. */
+/** Strips the commas, brackets and remove crosses that surround a chip's text. */
 function bare(text: string): string {
   return oneLine(text)
     .replace(/^[\s,;<"]+|[\s,;>"×✕✖]+$/g, '')
@@ -18,7 +18,7 @@ function ownText(element: Element | null): string {
   return Array.from(element?.childNodes ?? [], (node) => (node instanceof Text ? node.data : '')).join('');
 }
 
-/** The most that is around a field and holds no other. */
+/** The largest nearby ancestor that contains no other field. */
 export function widgetOf(field: Element): Element | undefined {
   let widget: Element | undefined;
   for (const each of selfAndAncestors(field).drop(1).take(WIDGET_LEVELS)) {
@@ -28,7 +28,7 @@ export function widgetOf(field: Element): Element | undefined {
   return widget;
 }
 
-/** A suggestion floats over the page, and a complaint that quotes the value is a sentence. */
+/** Rules out suggestions, which float over the page, and error sentences that quote the value. */
 function mayBeChip(element: Element, field: Element): boolean {
   const own = [...selfAndAncestors(element)].filter((each) => !encloses(each, field));
   const isApart = (each: Element, level: number): boolean =>
@@ -38,7 +38,7 @@ function mayBeChip(element: Element, field: Element): boolean {
   return own.length > 0 && isSeen(element) && !own.some(isApart);
 }
 
-/** For each value in a text such as "ann, bob", how many elements of the field's widget show just that. */
+/** For each value in a text such as "ann, bob", the number of chips in the field's widget that show it. */
 export function chipCounts(field: Element, text: string): number[] {
   const widget = widgetOf(field);
   const inside = widget ? queryDeep('*', widget) : [];

@@ -1,4 +1,4 @@
-/** What a click or a key would set off, as far as the page says beforehand. */
+/** Predicts from the markup what a click or key would submit, so that the user can be asked first. */
 import { TOKEN_NAME, type Commitment, type PageField, type Trigger } from '#app/contract/page-acting.ts';
 import { encloses, focusedElement, idOf, queryDeep, selfAndAncestors } from '../dom/elements.ts';
 import { hadText, wasEdited } from '../tree/edits.ts';
@@ -20,7 +20,7 @@ const OPENS_MORE = /modal|dialog|confirm|popover|commandfor|aria-haspopup/;
 
 type Field = HTMLInputElement | HTMLTextAreaElement | HTMLSelectElement;
 
-/** Such as `button` and `Delete`. Never what has been typed. */
+/** A control's role and name, such as `button` and `Delete`. Never includes typed text. */
 export function describeControl(element: Element): { role: string; name: string; secret: boolean } {
   const around = controlAround(element);
   const control = around && roleOf(around) ? around : element;
@@ -28,7 +28,7 @@ export function describeControl(element: Element): { role: string; name: string;
   const secret = isSecret(control);
   const words = (control as HTMLElement).isContentEditable || secret ? '' : (control as HTMLElement).innerText;
   const shown = control.matches('html, body, select') || control.querySelector(RICH_TEXT) ? '' : words;
-  // What it shows says more than a guess from its icon.
+  // Visible text is a better name than a guess from an icon.
   const name = role ? accessibleName(control) || shown || nameOf(control) : control.ariaLabel || shown;
   return { role, name: shorten(oneLine(name ?? ''), MAX_NAME_CHARS), secret };
 }
@@ -63,7 +63,7 @@ export function commitmentOf(target: Element | null, trigger: Trigger): Commitme
   const isTyped =
     element.matches('textarea, select, input:not([type=button], [type=submit], [type=image])') ||
     (element as HTMLElement).isContentEditable;
-  // The browser will refuse it; should a script send it all the same, the write is held.
+  // The browser will not submit an invalid form. If a script sends it anyway, that request is held for approval.
   const isInvalid = form && !form.hasAttribute('novalidate') && !submitter?.formNoValidate && form.matches(':invalid');
   const { role, name } = describeControl(element);
   const link = selfAndAncestors(element).find((each) => each instanceof HTMLAnchorElement);
@@ -102,7 +102,7 @@ function selectedRows(): string {
   return [...lines, rows.length > MAX_SELECTED && `and ${rows.length - MAX_SELECTED} more`].filter(Boolean).join('\n');
 }
 
-/** A form's own fields. A button with no form may send any that was changed, and those that stand nearest to it. */
+/** The fields that may be sent: a form's own or, without a form, all edited fields plus those nearest the control. */
 function around(
   all: { element: HTMLElement; field: PageField }[],
   form: HTMLFormElement | null,
@@ -138,14 +138,14 @@ function fieldOf(element: HTMLElement): PageField | undefined {
   const { name = '', type, disabled } = element as Partial<Field>;
   const hidden = type === 'hidden';
   const secret = isSecret(element);
-  const held = disabled || (hidden && TOKEN_NAME.test(name)) ? undefined : heldBy(element);
-  if (!held) return undefined;
-  const [value, shown] = [held.value, held.shown].map((text) => text && shorten(text, MAX_VALUE_CHARS));
+  const content = disabled || (hidden && TOKEN_NAME.test(name)) ? undefined : contentOf(element);
+  if (!content) return undefined;
+  const [value, shown] = [content.value, content.shown].map((text) => text && shorten(text, MAX_VALUE_CHARS));
   return { label: '', name, value, shown, hidden, secret };
 }
 
-/** `shown` is absent where it holds nothing and nobody has emptied it. */
-function heldBy(element: HTMLElement): Pick<PageField, 'value' | 'shown'> | undefined {
+/** A field's value. `shown` is absent if the field is empty and was not cleared by an edit. */
+function contentOf(element: HTMLElement): Pick<PageField, 'value' | 'shown'> | undefined {
   const text = (value: string, wasFilled: boolean, shown = value): Pick<PageField, 'value' | 'shown'> => ({
     value,
     shown: shown || (wasFilled || hadText(element) ? '' : undefined),

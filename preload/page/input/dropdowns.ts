@@ -1,4 +1,4 @@
-/** How a dropdown stands: what it offers, and what it shows as chosen. */
+/** Reads the state of the dropdown being operated: its options and what it shows as chosen. */
 import type { Chip, Dropdown } from '#app/contract/page-acting.ts';
 import type { Refusal } from '#app/contract/page.ts';
 import {
@@ -17,62 +17,65 @@ import { oneLine } from '../dom/words.ts';
 import { isDisabled } from '../tree/states.ts';
 import { DISABLED } from './aim.ts';
 import { beforeOpening, choicesOf, confirmButton, optionsOf, scrollList, type Opening } from './options.ts';
-import { isTwin } from './ownership.ts';
+import { mayBeRerender } from './ownership.ts';
 
 const MAX_PIECES = 200;
 const REMOVER =
   '[aria-label*=remove i], [title*=remove i], [class*=remove i], [class*=delete i], [class*=close i], button, svg';
-const MANY = '[aria-multiselectable=true], [role=checkbox], [role=menuitemcheckbox], [multiple], [class*=multiple i]';
+const MULTI_SELECT =
+  '[aria-multiselectable=true], [role=checkbox], [role=menuitemcheckbox], [multiple], [class*=multiple i]';
 
-interface Known {
+interface DropdownState {
   element: HTMLElement;
-  /** Where to look for it, should the page draw it anew. */
+  /** Where to search for it if the page re-renders it. */
   ancestors: Element[];
-  older: WeakSet<Element>;
+  preexisting: WeakSet<Element>;
   opening: Opening;
   options: HTMLElement[];
-  /** Some pages never update `aria-expanded`, so it counts only once it has been true. */
-  tellsExpanded: boolean;
+  /** Some pages never update `aria-expanded`, so it is trusted only once it has been true. */
+  trustsExpanded: boolean;
 }
 
-let known: Known | undefined;
+let current: DropdownState | undefined;
 
 export function forgetDropdown(): void {
-  known = undefined;
+  current = undefined;
 }
 
-/** Makes it the dropdown that the other functions are about. */
+/** Makes this the current dropdown, which the other functions operate on. */
 export function takeDropdown(target: HTMLElement): Dropdown | Refusal {
   const wrapped = target.role ? [] : queryDeep('select, [role=combobox]', target).filter(isSeen);
   const sole = wrapped.length === 1 && wrapped[0] instanceof HTMLSelectElement ? wrapped[0] : target;
   const element = (target instanceof HTMLLabelElement ? target.control : null) ?? sole;
   if (isDisabled(element)) return DISABLED;
-  known = {
+  current = {
     element,
     ancestors: [...selfAndAncestors(element)],
-    older: new WeakSet(queryDeep(element.localName)),
+    preexisting: new WeakSet(queryDeep(element.localName)),
     opening: element instanceof HTMLSelectElement ? { seenBefore: new WeakSet() } : beforeOpening(),
     options: [],
-    tellsExpanded: false,
+    trustsExpanded: false,
   };
-  return dropdownOf(known);
+  return dropdownOf(current);
 }
 
-export function lookAtDropdown(closed: boolean): Dropdown | null {
-  if (known && closed) known.opening = beforeOpening();
-  return known ? dropdownOf(known) : null;
+export function readDropdown(closed: boolean): Dropdown | null {
+  if (current && closed) current.opening = beforeOpening();
+  return current ? dropdownOf(current) : null;
 }
 
 export function scrollOptions(to: 'top' | 'down'): boolean {
-  return scrollList(known?.options[0], to);
+  return scrollList(current?.options[0], to);
 }
 
-function dropdownOf(state: Known): Dropdown {
+function dropdownOf(state: DropdownState): Dropdown {
   const around = state.ancestors.find((each) => each.isConnected) ?? document.body;
   if (!state.element.isConnected) {
     const twins = queryDeep(state.element.localName, around).filter(
       (each) =>
-        !state.older.has(each) && isTwin(each, state.element) && each.classList[0] === state.element.classList[0],
+        !state.preexisting.has(each) &&
+        mayBeRerender(each, state.element) &&
+        each.classList[0] === state.element.classList[0],
     );
     if (twins.length === 1 && twins[0]) state.element = twins[0];
   }
@@ -103,48 +106,48 @@ function dropdownOf(state: Known): Dropdown {
   return customDropdown(state);
 }
 
-function faceOf(element: HTMLElement): Element {
+function boxOfDropdown(element: HTMLElement): Element {
   return element instanceof HTMLInputElement ? fieldBoxOf(element) : element;
 }
 
-function customDropdown(state: Known): Dropdown {
+function customDropdown(state: DropdownState): Dropdown {
   const { element, opening } = state;
-  const shell = faceOf(element);
-  const said = [element, ...queryDeep('[aria-expanded][aria-haspopup], [role=combobox]', element)].find(
+  const fieldBox = boxOfDropdown(element);
+  const withExpanded = [element, ...queryDeep('[aria-expanded][aria-haspopup], [role=combobox]', element)].find(
     (each) => each.ariaExpanded,
   );
   const alwaysOpen = element.matches('[role=listbox]:not([aria-expanded]), [role=tree]');
-  const expanded = !alwaysOpen && said?.ariaExpanded === 'true';
-  state.tellsExpanded ||= expanded;
-  const all = optionsOf(element, shell, opening);
-  const options = (state.options = state.tellsExpanded && !expanded ? [] : all);
+  const expanded = !alwaysOpen && withExpanded?.ariaExpanded === 'true';
+  state.trustsExpanded ||= expanded;
+  const all = optionsOf(element, fieldBox, opening);
+  const options = (state.options = state.trustsExpanded && !expanded ? [] : all);
   const choices = choicesOf(options);
   const focused = focusedElement();
-  // The focus may still be in a field that has nothing to do with the dropdown.
+  // The focus may still be in an unrelated field.
   const searches =
     focused instanceof HTMLInputElement &&
     /^(text|search)$/.test(focused.type) &&
     !focused.readOnly &&
-    (encloses(shell, focused) || !opening.seenBefore.has(focused));
+    (encloses(fieldBox, focused) || !opening.seenBefore.has(focused));
   const confirm = alwaysOpen ? undefined : confirmButton(options, opening);
-  const field = [element, ...queryDeep('input', shell)].find(
+  const field = [element, ...queryDeep('input', fieldBox)].find(
     (each) => each instanceof HTMLInputElement && isSeen(each),
   );
   return {
     id: idOf(element),
     kind: 'custom',
-    openerId: idOf(isSeen(element) ? element : shell),
+    openerId: idOf(isSeen(element) ? element : fieldBox),
     multiple:
-      [element, shell].some((each) => each.matches(MANY)) ||
-      options.some((option) => option.closest(MANY) ?? option.querySelector('[type=checkbox]')) ||
+      [element, fieldBox].some((each) => each.matches(MULTI_SELECT)) ||
+      options.some((option) => option.closest(MULTI_SELECT) ?? option.querySelector('[type=checkbox]')) ||
       choices.filter(({ selected }) => selected).length > 1,
     alwaysOpen,
-    sharesEscape: isInDialog(element) && isUncovered(shell),
+    sharesEscape: isInDialog(element) && isUncovered(fieldBox),
     expanded,
     choices,
     ...(searches && { searchId: idOf(focused) }),
     ...(confirm && { confirmId: idOf(confirm) }),
-    shows: alwaysOpen ? [] : shownIn(shell, all),
+    shows: alwaysOpen ? [] : shownIn(fieldBox, all),
     typed: field && !isSecret(field) ? (field as HTMLInputElement).value : '',
   };
 }
@@ -153,25 +156,25 @@ function isInDialog(element: Element): boolean {
   return selfAndAncestors(element).some((each) => each.matches(DIALOG) || getComputedStyle(each).position === 'fixed');
 }
 
-function isUncovered(shell: Element): boolean {
-  const { x, y, width, height } = shell.getBoundingClientRect();
-  return encloses(shell, elementAt(x + width / 2, y + height / 2));
+function isUncovered(fieldBox: Element): boolean {
+  const { x, y, width, height } = fieldBox.getBoundingClientRect();
+  return encloses(fieldBox, elementAt(x + width / 2, y + height / 2));
 }
 
 function wordsOf(element: Element): string {
   return oneLine(element instanceof HTMLElement ? element.innerText || element.textContent : element.textContent);
 }
 
-/** A choice that is drawn as an icon alone is known by the icon's name. */
-function shownIn(shell: Element, options: Element[]): string[] {
-  const words = piecesIn(shell, options).map(wordsOf);
+/** The dropdown's displayed text or, for an icon-only choice, the icon's name. */
+function shownIn(fieldBox: Element, options: Element[]): string[] {
+  const words = piecesIn(fieldBox, options).map(wordsOf);
   if (words.length > 0) return words;
-  return [shell, ...queryDeep('[title], [alt]', shell)]
+  return [fieldBox, ...queryDeep('[title], [alt]', fieldBox)]
     .filter((each) => isSeen(each) && !options.some((option) => option.contains(each)))
     .flatMap((each) => each.getAttribute('title') ?? each.getAttribute('alt') ?? []);
 }
 
-/** The elements that show text, but for the options. */
+/** The elements that directly contain visible text, excluding the options. */
 function piecesIn(holder: Element, options: Element[]): Element[] {
   const skipped = new Set(options);
   const pieces: Element[] = [];
@@ -186,40 +189,36 @@ function piecesIn(holder: Element, options: Element[]): Element[] {
   return pieces;
 }
 
-/** The values of a multiple choice, as its field shows them: whatever is drawn like the one with this label. */
+/** The chips of a multi-select: all elements with the same tag and class as the one showing `label`. */
 export function chipsLike(label: string): Chip[] {
-  if (!known?.element.isConnected) return [];
-  const shell = faceOf(known.element);
-  const pieces = piecesIn(shell, known.options);
-  const model = pieces.find(
-    (each) =>
-      wordsOf(each)
-        .replace(/^[×✕]|[×✕]$/g, '')
-        .trim() === label,
-  );
+  if (!current?.element.isConnected) return [];
+  const fieldBox = boxOfDropdown(current.element);
+  const pieces = piecesIn(fieldBox, current.options);
+  const model = pieces.find((each) => chipLabelOf(each) === label);
   if (!model) return [];
   const alike = pieces.filter((each) => each.localName === model.localName && each.classList[0] === model.classList[0]);
   return alike.map((piece) => {
     const chip = selfAndAncestors(piece)
       .take(3)
-      .filter((each) => each !== shell && encloses(shell, each) && !each.querySelector('input'))
+      .filter((each) => each !== fieldBox && encloses(fieldBox, each) && !each.querySelector('input'))
       .filter((each) => !alike.some((other) => other !== piece && each.contains(other)))
       .toArray()
       .at(-1);
     const remover = chip && queryDeep(REMOVER, chip).find((each) => isSeen(each) && !each.contains(piece));
-    return {
-      label: wordsOf(piece)
-        .replace(/^[×✕]|[×✕]$/g, '')
-        .trim(),
-      ...(remover && { removerId: idOf(remover) }),
-    };
+    return { label: chipLabelOf(piece), ...(remover && { removerId: idOf(remover) }) };
   });
+}
+
+function chipLabelOf(piece: Element): string {
+  return wordsOf(piece)
+    .replace(/^[×✕]|[×✕]$/g, '')
+    .trim();
 }
 
 export function presetOption(option: HTMLOptionElement, oneBefore: boolean): void {
   const select = option.closest('select');
   if (!select) return;
-  // Leaving the menu ends its type-ahead, which would otherwise join this key to the last.
+  // Blurring resets the menu's type-ahead, which would otherwise append the next key to the last.
   select.blur();
   select.focus();
   select.selectedIndex = oneBefore ? (option.index || select.length) - 1 : option.index;

@@ -1,3 +1,4 @@
+/** Finds, focuses and reads text fields, and sets their values where typing would not work. */
 import type { Field, FieldKind } from '#app/contract/page-acting.ts';
 import type { Refusal } from '#app/contract/page.ts';
 import { listen } from '../dom/channel.ts';
@@ -11,11 +12,11 @@ import { coveredBy, DISABLED, NOT_VISIBLE } from './aim.ts';
 import { expectKeys, keyReceipt, typedFields } from './keys.ts';
 import { partsIn, STEPPER } from './steppers.ts';
 
-const TYPED =
+export const TEXT_FIELD =
   'textarea, input:not([type=hidden], [type=checkbox], [type=radio], [type=button], [type=submit], [type=reset], [type=image], [type=file])';
 const VALUE_TYPES = /^(date|time|datetime-local|month|week|range|color)$/;
 
-const INSTEAD = [
+const ALTERNATIVES = [
   ['select', 'Use web_select'],
   ['[type=file]', 'Use web_upload'],
   ['iframe', 'web_read gives the ref of the field inside it'],
@@ -31,7 +32,7 @@ export function fieldOf(target: HTMLElement): Field | Refusal {
     fieldIn(target);
   const kind = kindOf(element);
   if (!kind) {
-    const instead = INSTEAD.find(([css]) => element.matches(css))?.[1] ?? 'Pick a text field, or use web_click';
+    const instead = ALTERNATIVES.find(([css]) => element.matches(css))?.[1] ?? 'Pick a text field, or use web_click';
     return { refused: 'not_editable', why: `does not take text. ${instead}` };
   }
   if (kind !== 'parts' && !isInReach(element)) return NOT_VISIBLE;
@@ -62,14 +63,15 @@ function decimalMarkOf(element: Element): string {
 }
 
 function fieldIn(target: HTMLElement): HTMLElement {
-  if (target.matches(`${TYPED}, ${STEPPER}`) || target.isContentEditable || partsIn(target).length > 0) return target;
-  const inside = queryDeep(`${TYPED}, ${STEPPER}, [contenteditable], ${EDITOR}`, target)
+  if (target.matches(`${TEXT_FIELD}, ${STEPPER}`) || target.isContentEditable || partsIn(target).length > 0)
+    return target;
+  const inside = queryDeep(`${TEXT_FIELD}, ${STEPPER}, [contenteditable], ${EDITOR}`, target)
     .filter(isInReach)
     .map((each) => each.closest<HTMLElement>(EDITOR) ?? each);
   return (new Set(inside).size === 1 && inside[0]) || target;
 }
 
-/** A terminal takes its keys, and a drawn slider its arrows, through a field that nobody sees. */
+/** Terminals and custom sliders receive keys through a hidden field, which therefore counts as reachable. */
 function isInReach(field: Element): boolean {
   if (isSeen(field)) return true;
   if (!field.matches('textarea, [type=range]') || !field.checkVisibility({ visibilityProperty: true })) return false;
@@ -84,7 +86,7 @@ function isInReach(field: Element): boolean {
   );
 }
 
-/** Keys would reach a field behind a dialog, though no person could type there. Lesser covers are often its own label. */
+/** Finds a modal that covers the field, which keys would still reach. Smaller covers are often just its label. */
 function modalOver(field: Element): Element | undefined {
   field.scrollIntoView({ block: 'nearest', inline: 'nearest', behavior: 'instant' });
   const box = field.getBoundingClientRect();
@@ -101,7 +103,7 @@ function kindOf(element: HTMLElement): FieldKind | undefined {
   if (isEditor(element)) return 'editor';
   if (partsIn(element).length > 0 && !(element.isContentEditable && element.role === 'textbox')) return 'parts';
   if (element.matches(STEPPER)) return 'steps';
-  if (!element.matches(TYPED)) return element.isContentEditable ? 'rich' : undefined;
+  if (!element.matches(TEXT_FIELD)) return element.isContentEditable ? 'rich' : undefined;
   if (element instanceof HTMLInputElement) return VALUE_TYPES.test(element.type) ? 'value' : 'line';
   return isSeen(element) ? 'lines' : 'keys';
 }
@@ -117,7 +119,9 @@ export function focus(element: HTMLElement): true | Refusal {
   };
 }
 
-/** Pages answer a focus or a selection a moment later, by moving either. So each is given a frame to be taken in. */
+/**
+ * Focuses the field and optionally selects its text, waiting a frame after each since pages may react by moving either.
+ */
 export async function enterField(element: HTMLElement, select: boolean): Promise<true | Refusal> {
   expectKeys(element);
   const focused = focus(element);
@@ -150,12 +154,12 @@ export function typedText(): string | null {
     .join('');
 }
 
-/** Chromium takes time that grows with the square of the lines that it is given as input. */
+/** Inserts text directly, because Chromium's text input takes time quadratic in the number of lines. */
 export function presetText(text: string, shift: number): boolean {
   const [field] = typedFields();
   if (!keyReceipt().focused) return false;
   if (!(field instanceof HTMLTextAreaElement)) return !!field?.isContentEditable && presetLines(text, shift);
-  // Even setting nothing would lay out every line anew.
+  // Even inserting an empty string would lay out every line again.
   if (text || field.selectionStart !== field.selectionEnd)
     field.setRangeText(text, field.selectionStart, field.selectionEnd, 'end');
   const caret = field.selectionEnd + shift;
@@ -166,7 +170,7 @@ export function presetText(text: string, shift: number): boolean {
 function presetLines(text: string, shift: number): boolean {
   const range = getSelection()?.getRangeAt(0);
   if (!range || text === '') return false;
-  // Spaces that would collapse are kept as the browser keeps typed ones.
+  // Spaces that would collapse become non-breaking, as they do when typed.
   const lines = text
     .slice(0, text.length + shift)
     .split('\n')

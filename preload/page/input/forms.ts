@@ -1,14 +1,16 @@
-/** What becomes of a form that an action sends. */
+/** Tracks form submissions during an action: validation failures, and submissions that are stopped or repeated. */
 import { listen } from '../dom/channel.ts';
 import { focusedElement } from '../dom/elements.ts';
 import { withhold } from './gate.ts';
 
 export const SUBMITTER = 'button:not([type=button], [type=reset]), [type=submit], [type=image]';
 
-let lastSubmit: { form: HTMLFormElement; submitter: HTMLElement | null; wasHeard: boolean } | undefined;
+let lastSubmit: { form: HTMLFormElement; submitter: HTMLElement | null; handlersRan: boolean } | undefined;
 let skipsHandlers = false;
 let guarded: { field: HTMLInputElement; value: string; stopped: boolean } | undefined;
-/** Since the last click or Enter. A script's own check raises `invalid` too, but moves no focus. */
+/**
+ * State since the last click or Enter. A script's `checkValidity()` also fires `invalid`, but does not move the focus.
+ */
 let attempt: { sends: boolean; from: Element | null; invalid: Element[] } | undefined;
 
 export function forgetForms(): void {
@@ -31,10 +33,12 @@ export function submitWasStopped(): boolean {
   return stopped;
 }
 
-/** Sends a form that was stopped on its way. The page's handlers run once in all, since they may send something too. */
+/**
+ * Repeats a submission that was stopped. The page's handlers run only once in total, since they may send requests too.
+ */
 export function resubmit(): boolean {
   if (!lastSubmit?.form.isConnected) return false;
-  skipsHandlers = lastSubmit.wasHeard;
+  skipsHandlers = lastSubmit.handlersRan;
   HTMLFormElement.prototype.requestSubmit.call(lastSubmit.form, lastSubmit.submitter);
   skipsHandlers = false;
   return true;
@@ -60,6 +64,6 @@ export function watchForms(): void {
       withhold(event);
     }
     const { submitter } = event as SubmitEvent;
-    lastSubmit = { form: event.target as HTMLFormElement, submitter, wasHeard: !guarded?.stopped };
+    lastSubmit = { form: event.target as HTMLFormElement, submitter, handlersRan: !guarded?.stopped };
   });
 }

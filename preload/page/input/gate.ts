@@ -1,15 +1,15 @@
-/** During an action, a frame takes only the input that is meant for it, since a page can change as input is on its way. */
+/** During an action, a frame blocks unexpected input, because the page can change while the input is on its way. */
 import { elementAt, encloses, shadowOf } from '../dom/elements.ts';
 
-let shut = false;
+let blocking = false;
 
-export function setShut(now: boolean): void {
-  shut = now;
+export function setBlocking(now: boolean): void {
+  blocking = now;
 }
 
-/** Whether input that nothing here expects is kept from the page. */
-export function isShut(): boolean {
-  return shut;
+/** Whether unexpected input is being blocked. */
+export function isBlocking(): boolean {
+  return blocking;
 }
 
 export function withhold(event: Event): void {
@@ -17,7 +17,7 @@ export function withhold(event: Event): void {
   event.stopImmediatePropagation();
 }
 
-/** An event's path stops at a closed shadow root, so the point shows the rest. */
+/** The event's real target. Its path stops at a closed shadow root, so hit testing finds the rest. */
 export function receiverOf(event: MouseEvent): Element | null {
   const first = event.composedPath().find((each) => each instanceof Element) ?? null;
   if (!first || first.shadowRoot || !shadowOf(first)) return first;

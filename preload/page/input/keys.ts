@@ -1,22 +1,22 @@
-/** Lets keys reach the element that they are meant for. Once the focus has left it, none gets through. */
+/** Lets keys reach only their intended field. Once the focus leaves it, all keys are blocked. */
 import type { KeyReceipt } from '#app/contract/page-acting.ts';
 import { listen } from '../dom/channel.ts';
 import { encloses, focusedElement, idOf, queryDeep, refOf } from '../dom/elements.ts';
 import { successorOf } from '../identity/refs.ts';
 import { nextFrame } from '../loading/activity.ts';
-import { isShut, withhold } from './gate.ts';
-import { isTwin } from './ownership.ts';
+import { isBlocking, withhold } from './gate.ts';
+import { mayBeRerender } from './ownership.ts';
 
 const NARROW_PX = 80;
 const REFOCUS_MS = 500;
 
 interface Expected {
-  /** The field, and after it the further boxes of a code that is typed one character to a box. */
+  /** The field, followed by any further boxes of a code that is entered one character per box. */
   fields: HTMLElement[];
-  /** Fields that were there from the start, and so are no new drawing of this one. */
-  older: WeakSet<Element>;
+  /** Fields that existed beforehand, and so cannot be a re-render of this one. */
+  preexisting: WeakSet<Element>;
   taken: number;
-  strayed: boolean;
+  lostFocus: boolean;
   wasRedrawn: boolean;
 }
 
@@ -27,22 +27,22 @@ export function expectKeys(field: HTMLElement | undefined): void {
   withholdsKey = false;
   expected = field && {
     fields: [field],
-    older: new WeakSet((field.getRootNode() as ParentNode).querySelectorAll(field.localName)),
+    preexisting: new WeakSet((field.getRootNode() as ParentNode).querySelectorAll(field.localName)),
     taken: 0,
-    strayed: false,
+    lostFocus: false,
     wasRedrawn: false,
   };
-  // Only an element that has an id is followed through a redraw.
+  // Only elements with an id are tracked across re-renders.
   if (field) idOf(field);
 }
 
-/** What was typed into, as it is in the page now. Empty if it has gone. */
+/** The fields being typed into, following any re-render. Empty if one has gone. */
 export function typedFields(): HTMLElement[] {
   if (!expected) return [];
-  const { older } = expected;
+  const { preexisting } = expected;
   const fields = expected.fields.map((field) => {
     if (field.isConnected) return field;
-    const twins = queryDeep(field.localName).filter((each) => !older.has(each) && isTwin(each, field));
+    const twins = queryDeep(field.localName).filter((each) => !preexisting.has(each) && mayBeRerender(each, field));
     if (expected) expected.wasRedrawn = true;
     return twins.length === 1 ? twins[0] : successorOf(field);
   });
@@ -60,7 +60,7 @@ function hasFocus(): boolean {
   const field = typedFields().at(-1);
   const focused = focusedElement();
   if (!field) return false;
-  // In rich text the focus is on the whole editor, whichever part is typed in.
+  // In rich text, the whole editor has the focus, whichever part is being typed in.
   if (
     encloses(field, focused) ||
     (field.isContentEditable && focused && encloses(focused, field) && (focused as HTMLElement).isContentEditable)
@@ -76,32 +76,32 @@ export function keyReceipt(): KeyReceipt {
   const holder = focusedElement();
   return {
     taken: expected?.taken ?? 0,
-    focused: focused && !expected?.strayed,
+    focused: focused && !expected?.lostFocus,
     gone: typedFields().length === 0,
     ...(!focused && holder && holder !== document.body && { holder: refOf(holder) }),
   };
 }
 
-/** A page that draws a field anew after each key may give it the focus back only a moment later. */
+/** A page that re-renders a field after each key may restore its focus only a moment later. */
 export async function regainsFocus(): Promise<boolean> {
   for (const end = performance.now() + REFOCUS_MS; expected && !hasFocus(); await nextFrame())
     if (!expected.wasRedrawn || focusedElement() !== document.body || performance.now() > end) return false;
-  if (expected?.wasRedrawn) expected.strayed = false;
+  if (expected?.wasRedrawn) expected.lostFocus = false;
   return expected?.wasRedrawn ?? false;
 }
 
 export function watchKeys(): void {
-  // A key's own handler may move the focus before its character is put in.
+  // Each event is checked, because a keydown handler may move the focus before the character is inserted.
   for (const type of ['keydown', 'keypress', 'beforeinput']) {
     listen(type, (event) => {
       if (!event.isTrusted) return;
-      if (expected && !hasFocus()) expected.strayed = true;
-      withholdsKey = expected ? expected.strayed : isShut();
+      if (expected && !hasFocus()) expected.lostFocus = true;
+      withholdsKey = expected ? expected.lostFocus : isBlocking();
       if (withholdsKey) withhold(event);
       else if (expected) {
-        // A field that is drawn anew has its caret at the start, unless the page sees to it.
-        const goesOn = expected.wasRedrawn && expected.taken > 0 && (event as KeyboardEvent).key?.length === 1;
-        if (goesOn && type === 'keypress' && focusedElement()?.localName === 'input')
+        // A re-rendered field has its caret at the start, unless the page restores it.
+        const continuesTyping = expected.wasRedrawn && expected.taken > 0 && (event as KeyboardEvent).key?.length === 1;
+        if (continuesTyping && type === 'keypress' && focusedElement()?.localName === 'input')
           getSelection()?.modify('move', 'forward', 'lineboundary');
         expected.taken++;
       }

@@ -1,8 +1,8 @@
-/** What animations do to an element's place. They are asked, since a busy machine may draw no frame between two looks. */
+/** Detects movement from animations directly, since a busy machine may render no frame between two measurements. */
 import type { Point } from '#app/contract/page.ts';
 import { selfAndAncestors } from '../dom/elements.ts';
 
-/** The moments, in milliseconds from now, at which a press may come. */
+/** Delays, in milliseconds, after which the press may land. */
 const SOON = [50, 100, 150, 200, 250, 300];
 
 function moves({ playState, effect }: Animation): boolean {
@@ -13,8 +13,8 @@ function moves({ playState, effect }: Animation): boolean {
 
 const isEndless = ({ effect }: Animation): boolean => effect?.getComputedTiming().endTime === Infinity;
 
-/** A movement whose end can be waited for. */
-export function isGlide(animation: Animation): boolean {
+/** Whether the animation moves its element and will end. */
+export function isFiniteMovement(animation: Animation): boolean {
   return moves(animation) && !isEndless(animation);
 }
 
@@ -22,7 +22,7 @@ function movementsOf(element: Element): Animation[] {
   return [...selfAndAncestors(element)].flatMap((each) => each.getAnimations().filter(moves));
 }
 
-/** The page sees nothing of this: the animations are back where they were before it runs again. */
+/** Measures the element at another animation time. The times are restored before the page's scripts can notice. */
 function boxAt(element: Element, animations: Animation[], timeOf: (now: number) => number): DOMRect {
   const times = animations.map((animation) => ({
     animation,
@@ -38,13 +38,13 @@ function boxAt(element: Element, animations: Animation[], timeOf: (now: number) 
   return box;
 }
 
-/** The same for as long as the element stands still, or only pulses or sways where it is. */
+/** A string that stays the same while the element is still, or only pulses or sways in place. */
 export function restingPlaceOf(element: Element): string {
   return JSON.stringify(boxAt(element, movementsOf(element).filter(isEndless), () => 0));
 }
 
-/** Whether the element is still on its way somewhere, or is about to leave the point. */
-export function isUnderWay(element: Element, { x, y }: Point): boolean {
+/** Whether the element is still moving to another position, or will soon leave the point. */
+export function isMoving(element: Element, { x, y }: Point): boolean {
   const movements = movementsOf(element);
   if (movements.length === 0) return false;
   if (!movements.every(isEndless)) return true;

@@ -1,4 +1,4 @@
-/** Finds a custom dropdown's options: by their roles, or else as what has appeared since it was closed. */
+/** Finds a custom dropdown's options: by role, or else as the elements that appeared when it opened. */
 import type { Choice } from '#app/contract/page-acting.ts';
 import { flatChildren, encloses, idOf, queryDeep, selfAndAncestors } from '../dom/elements.ts';
 import type { PageNode } from '../tree/node.ts';
@@ -9,7 +9,7 @@ import { isDisabled, statesByClass, checkedStateOf } from '../tree/states.ts';
 import { markedTextOf } from '../tree/text.ts';
 
 const OPTION = '[role=option], [role^=menuitem], [role=treeitem]';
-/** From the surest sign of an option to the weakest. */
+/** Selectors for options, from most to least reliable. */
 const OPTION_SIGNS = [
   OPTION,
   '[role=radio], [role=checkbox]',
@@ -23,7 +23,7 @@ const CANCELS = /^(cancel|close|clear|reset)$/i;
 const TICK_MARK = /^[✓✔☑]\ufe0f?\s*|\s*[✓✔☑]\ufe0f?$/u;
 const ROW_LEVELS = 3;
 
-/** What could be seen while the list was closed, and what held the options when they first showed. */
+/** What was visible while the list was closed, and the options' container once it is known. */
 export interface Opening {
   seenBefore: WeakSet<Element>;
   list?: Element;
@@ -39,7 +39,7 @@ export function beforeOpening(): Opening {
   return { seenBefore: new WeakSet(shown()) };
 }
 
-export function optionsOf(dropdown: HTMLElement, shell: Element, opening: Opening): HTMLElement[] {
+export function optionsOf(dropdown: HTMLElement, fieldBox: Element, opening: Opening): HTMLElement[] {
   const owners = [dropdown, ...dropdown.querySelectorAll('[aria-controls], [aria-owns]')];
   const listIds = owners.flatMap((owner) =>
     `${owner.getAttribute('aria-controls') ?? ''} ${owner.getAttribute('aria-owns') ?? ''}`.split(' '),
@@ -47,8 +47,8 @@ export function optionsOf(dropdown: HTMLElement, shell: Element, opening: Openin
   const root = dropdown.getRootNode() as Document | ShadowRoot;
   const named = listIds.flatMap((id) => (id && root.getElementById(id)) || []);
   const stated = (named.length > 0 ? named : [dropdown]).flatMap((list) => queryDeep(OPTION, list)).filter(isSeen);
-  const options = stated.length > 0 ? [...new Set(stated)] : appeared(shell, opening);
-  // A single line is as likely to be "Loading" or "No results", in something other than the list.
+  const options = stated.length > 0 ? [...new Set(stated)] : appeared(fieldBox, opening);
+  // A single line may be "Loading" or "No results", in a different container.
   if (options.length > 1 && !opening.list?.isConnected)
     opening.list = selfAndAncestors(options[0] ?? null).find((each) =>
       options.every((option) => encloses(each, option)),
@@ -56,10 +56,10 @@ export function optionsOf(dropdown: HTMLElement, shell: Element, opening: Openin
   return options;
 }
 
-function appeared(shell: Element, { seenBefore, list }: Opening): HTMLElement[] {
-  // Once the list is known, what appears outside it is the choice being shown, not another option.
+function appeared(fieldBox: Element, { seenBefore, list }: Opening): HTMLElement[] {
+  // Once the list is known, anything that appears outside it is the displayed choice, not an option.
   const mayBeOption = (element: Element): boolean =>
-    !list || (list.isConnected ? element !== list && encloses(list, element) : !encloses(shell, element));
+    !list || (list.isConnected ? element !== list && encloses(list, element) : !encloses(fieldBox, element));
   const fresh = shown().filter(
     (each) =>
       !seenBefore.has(each) &&
@@ -67,28 +67,28 @@ function appeared(shell: Element, { seenBefore, list }: Opening): HTMLElement[] 
       mayBeOption(each) &&
       isSeen(each),
   );
-  // A list that is still unfolding shows its frame before any of its words.
-  const worded = new Set(
+  // A list that is still opening shows its container before any text.
+  const withText = new Set(
     fresh
       .filter((each) => flatChildren(each).some((node) => node instanceof Text && node.data.trim() !== ''))
       .flatMap((each) => [...selfAndAncestors(each)]),
   );
   for (const css of OPTION_SIGNS) {
-    const matching = fresh.filter((each) => each.matches(css) && (css === OPTION || !endsChoosing(each)));
+    const matching = fresh.filter((each) => each.matches(css) && (css === OPTION || !isConfirmOrCancel(each)));
     const holders = new Set(matching.flatMap((each) => [...selfAndAncestors(each).drop(1)]));
-    // A tree's branches are options too.
-    const innermost = css === OPTION ? matching : matching.filter((each) => !holders.has(each) && worded.has(each));
+    // Options with a role may be nested, as a tree's branches are.
+    const innermost = css === OPTION ? matching : matching.filter((each) => !holders.has(each) && withText.has(each));
     if (innermost.length > 0) return innermost;
   }
   return [];
 }
 
-function endsChoosing(element: Element): boolean {
+function isConfirmOrCancel(element: Element): boolean {
   const words = oneLine(element.closest(BUTTON)?.textContent ?? '');
   return CONFIRMS.test(words) || CANCELS.test(words);
 }
 
-/** The button without which a list keeps nothing. It came with the list, in the same popup. */
+/** The popup's OK or Apply button, without which the choice is discarded. */
 export function confirmButton(options: HTMLElement[], { seenBefore }: Opening): HTMLElement | undefined {
   const popup = selfAndAncestors(options[0] ?? null)
     .filter((each) => !seenBefore.has(each) && !each.matches('html, body'))
@@ -101,7 +101,7 @@ export function confirmButton(options: HTMLElement[], { seenBefore }: Opening): 
   );
 }
 
-/** What a person sees of it, without its icons and the options below it. */
+/** An option's visible text, without its icons and nested options. */
 function labelOf(option: HTMLElement): string {
   const node = nodeOf(option);
   const isApart = ({ kind, role }: PageNode): boolean =>
@@ -111,13 +111,15 @@ function labelOf(option: HTMLElement): string {
 }
 
 export function choicesOf(options: HTMLElement[]): Choice[] {
-  const held = new Map<Element, number>();
+  const optionCounts = new Map<Element, number>();
   const rows = options.map((option) => [...selfAndAncestors(option).take(ROW_LEVELS)]);
-  for (const each of rows.flat()) held.set(each, (held.get(each) ?? 0) + 1);
+  for (const each of rows.flat()) optionCounts.set(each, (optionCounts.get(each) ?? 0) + 1);
   return inReadPass(() =>
     options.map((option, index) => {
-      // Without roles, the words are found, while the state is on the row around them.
-      const row = option.matches(OPTION) ? [option] : (rows[index] ?? []).filter((each) => held.get(each) === 1);
+      // Without a role, the match is the text's element, and the state may be on a wrapper around it.
+      const row = option.matches(OPTION)
+        ? [option]
+        : (rows[index] ?? []).filter((each) => optionCounts.get(each) === 1);
       const box = row.flatMap((each) => each.querySelector('[type=checkbox], [type=radio]') ?? []).at(0);
       const stated = row.flatMap((each) => each.ariaChecked ?? each.ariaSelected ?? []).at(0);
       const looks = row.flatMap((each) => statesByClass(each, []));
@@ -137,7 +139,7 @@ export function choicesOf(options: HTMLElement[]): Choice[] {
   );
 }
 
-/** Moves a list that draws only the options in view. False if it could go no further. */
+/** Scrolls a list that renders only its visible options. Returns false if it could not move. */
 export function scrollList(option: Element | undefined, to: 'top' | 'down'): boolean {
   const pane = selfAndAncestors(option ?? null)
     .drop(1)

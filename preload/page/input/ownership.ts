@@ -1,4 +1,4 @@
-/** Which control the pointer is on, where controls hold other controls or are drawn by their neighbours. */
+/** Decides which control a point belongs to, when controls are nested or drawn by neighbouring elements. */
 import { flatChildren, flatParent, encloses, selfAndAncestors, shadowOf } from '../dom/elements.ts';
 import { roleOf, takesOwnClick } from '../tree/roles.ts';
 import { FIELD_BOX_LEVELS, fieldBoxOf } from '../tree/seen.ts';
@@ -9,7 +9,7 @@ export function controlAround(element: Element | null): Element | undefined {
   return selfAndAncestors(element).find(takesOwnClick);
 }
 
-/** Whether a click on this control inside the target would do something other than a click on the target. */
+/** Whether clicking this element inside the target would do something different from clicking the target. */
 function isSeparate(inner: Element, target: Element): boolean {
   if (!takesOwnClick(inner)) return false;
   if ((target as HTMLLabelElement).control === inner) return false;
@@ -18,7 +18,7 @@ function isSeparate(inner: Element, target: Element): boolean {
   return !(role && inner.getRootNode() === shadowOf(target));
 }
 
-/** Whether a press on `hit` is a press on the target, and on no control inside it. */
+/** Whether pressing `hit` presses the target, rather than a control inside it. */
 export function belongsTo(hit: Element | null, target: Element): boolean {
   if (!hit) return false;
   const label = selfAndAncestors(hit).find((each) => (each as HTMLLabelElement).control === target);
@@ -31,12 +31,15 @@ export function belongsTo(hit: Element | null, target: Element): boolean {
   return true;
 }
 
-/** Whether what is hit is how the page draws the target: a label's shape, or the chosen value over a combobox's input. */
+/**
+ * Whether `hit` visually stands in for the target, like the shape under an SVG label or the value over a combobox
+ * input.
+ */
 function standsIn(hit: Element, target: Element): boolean {
   if (target instanceof HTMLInputElement && roleOf(target) === 'combobox') {
-    const shell = fieldBoxOf(target);
+    const fieldBox = fieldBoxOf(target);
     const control = controlAround(hit);
-    return encloses(shell, hit) && (!control || encloses(control, target));
+    return encloses(fieldBox, hit) && (!control || encloses(control, target));
   }
   if (getComputedStyle(target).pointerEvents !== 'none' || roleOf(target)) return false;
   if (target instanceof SVGElement && hit instanceof SVGGraphicsElement && hit.ownerSVGElement)
@@ -54,7 +57,7 @@ function standsIn(hit: Element, target: Element): boolean {
   );
 }
 
-/** The outermost controls inside an element, and the text that is its own. */
+/** The outermost controls inside an element, and the text nodes outside them. */
 export function partsOf(target: Element): { controls: Element[]; texts: Text[] } {
   const parts = { controls: [] as Element[], texts: [] as Text[] };
   let visited = 0;
@@ -63,17 +66,17 @@ export function partsOf(target: Element): { controls: Element[]; texts: Text[] }
       if (visited++ > MAX_VISITED) return;
       if (node instanceof Text && node.data.trim() !== '') parts.texts.push(node);
       if (!(node instanceof Element) || getComputedStyle(node).display === 'none') continue;
-      if (isSeparate(node, target)) parts.controls.push(node);
-      else if (!node.matches('[role=group], [role=menu]') || !roleOf(target)) visit(node);
-      else parts.controls.push(node);
+      if (isSeparate(node, target) || (node.matches('[role=group], [role=menu]') && roleOf(target)))
+        parts.controls.push(node);
+      else visit(node);
     }
   };
   visit(target);
   return parts;
 }
 
-/** Whether a page that draws itself anew could have put one in the other's place. */
-export function isTwin(one: Element, other: Element): boolean {
+/** Whether one element could be a re-render of the other. */
+export function mayBeRerender(one: Element, other: Element): boolean {
   return (
     one.localName === other.localName &&
     ['id', 'name', 'type', 'role', 'aria-label', 'placeholder'].every(

@@ -1,4 +1,4 @@
-/** Selects a few words in rich text, so that typing changes those and keeps the rest with its formatting. */
+/** Selects a passage in rich text, so that typing replaces only it and the rest keeps its formatting. */
 import { occurrences, type Passage } from '#app/contract/page-acting.ts';
 import { selfAndAncestors } from '../dom/elements.ts';
 
@@ -21,8 +21,8 @@ function textOf(editor: HTMLElement): { text: string; pieces: { node: Text; star
   return { text, pieces };
 }
 
-/** The length of the whole words with which both lists begin. */
-function shared(one: string[], other: string[]): number {
+/** The length in characters of the words with which both lists begin. */
+function commonPrefixLength(one: string[], other: string[]): number {
   const end = one.findIndex((word, index) => word !== other[index]);
   return (end < 0 ? one : one.slice(0, end)).join('').length;
 }
@@ -32,11 +32,11 @@ export function selectPassage(editor: HTMLElement, find: string, replacement: st
   const found = occurrences(text, find);
   const [only] = found;
   if (!only || found.length > 1) return { count: found.length, typed: '', whole: '' };
-  // Words that stay are left alone, as each may have a format of its own.
+  // Leave unchanged words at either end unselected, since each may have its own formatting.
   const words = (part: string): string[] => part.replaceAll('\u00a0', ' ').split(/(?<=\s)|(?=\s)/);
   const old = text.slice(only.start, only.end);
-  const head = shared(words(old), words(replacement));
-  const tail = shared(words(old.slice(head)).reverse(), words(replacement.slice(head)).reverse());
+  const head = commonPrefixLength(words(old), words(replacement));
+  const tail = commonPrefixLength(words(old.slice(head)).reverse(), words(replacement.slice(head)).reverse());
   const [start, end] = [only.start + head, only.end - tail];
   const last = pieces.findLast((piece) => piece.start < end) ?? pieces[0];
   const first = start === end ? last : pieces.findLast((piece) => piece.start <= start);

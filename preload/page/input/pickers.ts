@@ -1,11 +1,12 @@
 import { listen } from '../dom/channel.ts';
 import { elementAt, focusedElement } from '../dom/elements.ts';
+import { withhold } from './gate.ts';
 
 const PICKER = 'input:is([type=color], [type=date], [type=time], [type=datetime-local], [type=month], [type=week])';
 
 let acting = false;
 
-/** A select of one row drops a menu down. With `multiple` it has four rows, unless it says otherwise. */
+/** Whether it is a <select> with a drop-down menu. With `multiple`, the default size is four rows. */
 function isMenu(element: Element | null | undefined): element is HTMLSelectElement {
   if (element?.localName !== 'select') return false;
   const { size, multiple } = element as HTMLSelectElement;
@@ -16,7 +17,7 @@ export function setActing(now: boolean): void {
   acting = now;
 }
 
-/** Native menus and pickers open on the person's screen even from a hidden window, so no action may open one. */
+/** Stops actions from opening native menus and pickers, which appear on the user's screen even from a hidden window. */
 export function watchPickers(): void {
   const pointedAt = (event: Event): Element | null =>
     elementAt((event as MouseEvent).clientX, (event as MouseEvent).clientY);
@@ -29,14 +30,8 @@ export function watchPickers(): void {
   listen('click', (event) => {
     if (acting && (event.composedPath()[0] as Element).matches?.(PICKER)) event.preventDefault();
   });
-  // These would use the person's clipboard. The caller's own raises events that are not trusted.
-  for (const type of ['copy', 'cut', 'paste']) {
-    listen(type, (event) => {
-      if (!acting || !event.isTrusted) return;
-      event.preventDefault();
-      event.stopImmediatePropagation();
-    });
-  }
+  // Trusted clipboard events would use the user's clipboard. The caller's private clipboard fires untrusted ones.
+  for (const type of ['copy', 'cut', 'paste']) listen(type, (event) => acting && event.isTrusted && withhold(event));
   listen('keydown', (event) => {
     const { key, altKey } = event as KeyboardEvent;
     const focused = acting ? focusedElement() : null;

@@ -1,11 +1,11 @@
-/** Lets the pointer's presses reach the element that they are meant for, and tells what it got. */
+/** Lets pointer presses reach only their intended element, and records what it received. */
 import type { PressReceipt } from '#app/contract/page-acting.ts';
 import { listen } from '../dom/channel.ts';
 import { elementAt, focusedElement, isFrame, selfAndAncestors } from '../dom/elements.ts';
-import { isShut, receiverOf, withhold } from './gate.ts';
-import { belongsTo, controlAround, isTwin } from './ownership.ts';
+import { isBlocking, receiverOf, withhold } from './gate.ts';
+import { belongsTo, controlAround, mayBeRerender } from './ownership.ts';
 
-/** These do their work as the button goes down, and may be gone or covered when it comes up. */
+/** These act on button down, and may be gone or covered by button up. */
 const ACTS_ON_PRESS =
   'canvas, textarea, select, [contenteditable], [role=combobox], [role=slider], [role=option], [aria-haspopup]:not([aria-haspopup=false]), input:is(:read-write, [readonly], [type=range])';
 
@@ -14,12 +14,12 @@ interface Expected extends PressReceipt {
   ancestors: Set<Element>;
   states: string;
   focused: Element | null;
-  /** Where the button came up on the element, and how that looked. */
+  /** Where the button was released on the element, and the element's markup at that moment. */
   release?: { x: number; y: number; markup: string };
 }
 
 let expected: Expected | undefined;
-/** `sent` lasts until the click; what comes after that, such as a label's click on its field, is the page's doing. */
+/** `sent` lasts until the click. Later events, such as a label's click on its field, come from the page. */
 let press: 'none' | 'sent' | 'captured' | 'withheld' = 'none';
 let dropped = false;
 
@@ -48,27 +48,31 @@ function statesAround(elements: Element[]): string {
 export function pressReceipt(): PressReceipt {
   if (!expected) return { hovered: false, presses: 0, clicks: 0, actedOnPress: false };
   const { element, ancestors, states, hovered, presses, clicks } = expected;
-  // A frame that runs no script of Perch's shows that it was pressed only by taking the focus.
+  // In a frame without Perch's script, taking the focus is the only evidence of a press.
   if (isFrame(element)) {
     const focused = focusedElement() === element;
     return { hovered: true, presses: Number(focused), clicks: 0, actedOnPress: focused };
   }
   const nearest = [...ancestors].slice(0, 3);
   const actedOnPress =
-    nearest.some((each) => each.matches(ACTS_ON_PRESS)) || states !== statesAround(nearest) || wentOnRelease(expected);
-  // The browser moves the focus even for a press whose events are withheld.
+    nearest.some((each) => each.matches(ACTS_ON_PRESS)) ||
+    states !== statesAround(nearest) ||
+    vanishedOnRelease(expected);
+  // The browser moves the focus even if the press's events are blocked.
   const movedFocus = focusedElement() !== expected.focused && focusedElement() !== document.body;
   return { hovered, presses, clicks, actedOnPress, movedFocus };
 }
 
-/** Menus and tabs act as the button comes up, and are gone before the click. One that is only drawn anew has lost it. */
-function wentOnRelease({ element, release }: Expected): boolean {
+/**
+ * Menus and tabs may act on button up and vanish before the click. One that was merely re-rendered missed the click.
+ */
+function vanishedOnRelease({ element, release }: Expected): boolean {
   if (!release) return false;
   const there = selfAndAncestors(elementAt(release.x, release.y));
-  return !there.some((each) => each === element || (isTwin(each, element) && each.outerHTML === release.markup));
+  return !there.some((each) => each === element || (mayBeRerender(each, element) && each.outerHTML === release.markup));
 }
 
-/** Keeps the rest of a press that has begun from the page, so that it makes no click. */
+/** Blocks the remaining events of a press in progress, so that it produces no click. */
 export function withholdPress(): void {
   press = 'withheld';
 }
@@ -77,19 +81,21 @@ export function wasDropped(): boolean {
   return dropped;
 }
 
-/** Whether no control but those around the target would hear of it. */
+/** Whether the event would reach no control other than the target's ancestors. */
 function isBystander(receiver: Element | null, { ancestors }: Expected): boolean {
   const control = controlAround(receiver);
   return !control || ancestors.has(control);
 }
 
-function isMeant(receiver: Element | null, wanted: Expected): boolean {
+function isIntended(receiver: Element | null, wanted: Expected): boolean {
   const { element, ancestors, clicks } = wanted;
   if (belongsTo(receiver, element)) return true;
   if (clicks === 0 || !receiver) return false;
-  // The first click of two may draw the target anew, or lay a mark of selection over it.
+  // The first click of a double click may re-render the target, or cover it with a selection marker.
   if (element.isConnected) return isBystander(receiver, wanted) && !ancestors.has(receiver);
-  return selfAndAncestors(receiver).some((each) => isTwin(each, element) && each.textContent === element.textContent);
+  return selfAndAncestors(receiver).some(
+    (each) => mayBeRerender(each, element) && each.textContent === element.textContent,
+  );
 }
 
 function onTrusted(types: string[], listener: (event: MouseEvent) => void): void {
@@ -101,8 +107,8 @@ export function watchPresses(): void {
     if (expected && !expected.hovered) expected.hovered = belongsTo(receiverOf(event), expected.element);
   });
   onTrusted(['pointerdown'], (event) => {
-    if (!expected) press = isShut() ? 'withheld' : 'none';
-    else if (press !== 'withheld') press = isMeant(receiverOf(event), expected) ? 'sent' : 'withheld';
+    if (!expected) press = isBlocking() ? 'withheld' : 'none';
+    else if (press !== 'withheld') press = isIntended(receiverOf(event), expected) ? 'sent' : 'withheld';
     if (press === 'withheld') withhold(event);
     else if (expected) expected.presses++;
   });
@@ -111,7 +117,7 @@ export function watchPresses(): void {
   });
   onTrusted(['mousedown', 'pointerup', 'mouseup', 'contextmenu', 'dblclick'], (event) => {
     const receiver = receiverOf(event);
-    const strays = press === 'sent' && expected && !isMeant(receiver, expected) && !isBystander(receiver, expected);
+    const strays = press === 'sent' && expected && !isIntended(receiver, expected) && !isBystander(receiver, expected);
     if (press === 'withheld' || strays) withhold(event);
     else if (event.type === 'pointerup' && expected && belongsTo(receiver, expected.element))
       expected.release = { x: event.clientX, y: event.clientY, markup: expected.element.outerHTML };
@@ -120,8 +126,8 @@ export function watchPresses(): void {
     if (press === 'withheld') return withhold(event);
     if (press === 'none' || !expected) return;
     const receiver = receiverOf(event);
-    if (press === 'captured' || isMeant(receiver, expected)) expected.clicks++;
-    // The browser gives the click to what holds both ends of the press, such as a button's row.
+    if (press === 'captured' || isIntended(receiver, expected)) expected.clicks++;
+    // The browser sends the click to the common ancestor of the down and up targets, such as a button's row.
     else if (controlAround(receiver)) withhold(event);
     press = 'none';
   });

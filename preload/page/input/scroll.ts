@@ -2,13 +2,13 @@ import type { ScrollDirection, ScrollState } from '#app/contract/page-acting.ts'
 import type { Point } from '#app/contract/page.ts';
 import { elementAt, selfAndAncestors } from '../dom/elements.ts';
 
-/** Leaves a little of the last view in the next. */
+/** A fraction of the viewport, so that consecutive views overlap a little. */
 const STEP = 0.85;
 const FAR_PX = 1e7;
 
 let last: { pane: Element; sideways: boolean; hasMoved(): boolean } | undefined;
 
-/** Where only the wheel will do, it leaves the scrolling to that, and gives how far to turn it. */
+/** Scrolls the element's pane. If wheel input is needed instead, does nothing and returns the wheel delta. */
 export function scroll(
   element: Element | undefined,
   direction: ScrollDirection | null,
@@ -37,7 +37,7 @@ export function scrollState(): ScrollState {
   return { moved: last.hasMoved(), position: `${at} of ${most} px${at >= most - 1 ? ', the end' : ''}` };
 }
 
-/** What scrolls: the element's own pane, else the page, else (in an app that fills the window) its largest pane. */
+/** The pane to scroll: the element's scroll container, else the page, else the central or largest pane. */
 function paneFor(element: Element | undefined, sideways: boolean): Element {
   const page = document.scrollingElement ?? document.documentElement;
   const overflows = (each: Element): boolean =>

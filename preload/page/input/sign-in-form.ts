@@ -1,4 +1,4 @@
-/** Tells what the person enters in a sign-in form, and enters it again. */
+/** Records what the user enters in a sign-in form, and replays it later. */
 import { SIGN_IN_BINDING } from '#app/contract/page-secrets.ts';
 import type { FormEntry, SignInApi, SignInForm } from '#app/contract/page-sign-in.ts';
 import { listen, report } from '../dom/channel.ts';
@@ -14,7 +14,7 @@ type Kind = SignInForm['fields'][number]['kind'];
 const BUTTONS = 'button, a, [role=button], input[type=submit], input[type=button], input[type=image]';
 const CAPTCHA = /captcha|turnstile|challenge|not a robot/i;
 
-/** "Show password" changes a field's type. */
+/** Remembered because "Show password" changes a field's type. */
 const passwords = new WeakSet<Element>();
 
 function kindOf(field: Field): Kind {
@@ -24,7 +24,7 @@ function kindOf(field: Field): Kind {
   if (CAPTCHA.test(words) || field.autocomplete.includes('one-time-code')) return 'check';
   if (field.type === 'password' || field.autocomplete.includes('current-password')) passwords.add(field);
   if (passwords.has(field)) return /\b([th]?otp|[2m]fa|one.time)\b/i.test(words) ? 'check' : 'password';
-  // "User name or pass card" is near a secret's words, and still a name.
+  // A label such as "User name or pass card" looks secret, but the field is still a user name.
   return isSecret(field) && !/user|login|mail|account/i.test(`${field.name} ${field.autocomplete}`) ? 'check' : 'text';
 }
 
@@ -32,7 +32,7 @@ function isText(field: Field): field is HTMLInputElement {
   return /^(text|email|tel|number|password)$/.test(field.type);
 }
 
-/** The fields around the password, or else around the first text field. */
+/** Finds the form and fields that go with the password field, or else with the first text field. */
 function locate(): { form: HTMLFormElement | null; fields: Field[] } {
   const all = (queryDeep('input, select') as Field[]).filter(
     (field) =>
@@ -46,7 +46,7 @@ function locate(): { form: HTMLFormElement | null; fields: Field[] } {
   return { form, fields: first ? all.filter((field) => field.form === form && (form || isText(field))) : [] };
 }
 
-/** Attributes, since a field named `action` or `method` hides the form's own property. */
+/** Reads attributes, because a field named `action` or `method` shadows the form's property. */
 function describe({ form, fields }: ReturnType<typeof locate>, sender?: Element): SignInForm {
   const attribute = (name: string): string | null | undefined =>
     sender?.getAttribute(`form${name}`) ?? form?.getAttribute(name);
@@ -69,7 +69,7 @@ function wordsOf(button: Element): string {
 function buttons(): HTMLElement[] {
   const { form } = locate();
   const all = queryDeep(BUTTONS).filter((button) => isSeen(button) && wordsOf(button));
-  // A page's header often has a link of the same name.
+  // Prefer the form's own buttons, since the page header often has a link with the same text.
   const rank = (button: HTMLElement): number => 2 * Number(form?.contains(button) ?? 0) + Number(!button.matches('a'));
   return all.sort((one, other) => rank(other) - rank(one));
 }
@@ -79,7 +79,7 @@ function valueOf(field: Field): string {
   return kindOf(field) === 'tick' ? String((field as HTMLInputElement).checked) : field.value;
 }
 
-function tell(event: Event): void {
+function reportEntry(event: Event): void {
   if (!(SIGN_IN_BINDING in globalThis) || !event.isTrusted || window !== top) return;
   if (event instanceof KeyboardEvent && event.key !== 'Enter') return;
   const button = event.composedPath().find((each): each is Element => each instanceof Element && each.matches(BUTTONS));
@@ -94,20 +94,20 @@ function tell(event: Event): void {
   if (isTyped || entry.button) report(SIGN_IN_BINDING, JSON.stringify(entry));
 }
 
-function isStill(wanted: SignInForm, sender?: Element): boolean {
+function isSameForm(wanted: SignInForm, sender?: Element): boolean {
   const facts = ({ origin, action, method, fields }: SignInForm): string =>
     JSON.stringify([origin, action, method, fields.map(({ name, kind }) => [name, kind])]);
   return facts(describe(locate(), sender)) === facts(wanted);
 }
 
-/** Typed from within the document, so that no navigation can come between the check of its origin and the text. */
+/** Types from inside the document, so that no navigation can happen between the origin check and the input. */
 function enter(field: Field, value: string): void {
   if (valueOf(field) === value && !isText(field)) return;
   if (kindOf(field) === 'tick') return field.click();
   if (isText(field)) {
     field.focus();
     field.select();
-    // The page may have moved the focus, and the text would go where that is.
+    // If the page has moved the focus, the text would go to the wrong element.
     if (field.matches(':focus')) document.execCommand(value ? 'insertText' : 'delete', false, value);
     field.dispatchEvent(new KeyboardEvent('keyup', { bubbles: true, composed: true }));
   } else field.value = value;
@@ -124,29 +124,29 @@ export const signInApi: SignInApi = {
     return {
       ...describe(found),
       buttons: buttons().map(wordsOf),
-      // An invisible one shows only a badge, and asks nothing of the person.
+      // An invisible CAPTCHA shows only a badge, and needs nothing from the user.
       hasCaptcha: widgets.some((each) => isCaptcha(each) && !each.matches('button, [src*="size=invisible"]')),
     };
   },
   async fillSignIn(form, values) {
     for (const [index, value] of values.entries()) {
-      if (!isStill(form)) return false;
+      if (!isSameForm(form)) return false;
       enter(locate().fields[index] as Field, value);
-      // A page may draw its form anew after each entry.
+      // A page may re-render its form after each entry.
       await new Promise(requestAnimationFrame);
     }
     const { fields } = locate();
     (fields.find((field) => kindOf(field) === 'password') ?? fields.findLast(isText))?.focus();
-    return isStill(form) && fields.every((field, index) => valueOf(field) === values[index]);
+    return isSameForm(form) && fields.every((field, index) => valueOf(field) === values[index]);
   },
   pressSignIn(form, words) {
     const button = buttons().find((each) => wordsOf(each) === words);
-    if (!button || button.matches(':disabled') || !isStill(form, button)) return false;
+    if (!button || button.matches(':disabled') || !isSameForm(form, button)) return false;
     button.click();
     return true;
   },
 };
 
 export function watchSignIn(): void {
-  for (const type of ['input', 'click', 'keydown']) listen(type, tell);
+  for (const type of ['input', 'click', 'keydown']) listen(type, reportEntry);
 }

@@ -1,4 +1,4 @@
-/** Sliders and spinbuttons that are set by arrow keys, and dates that are typed part by part. */
+/** Sliders and spinbuttons that are set with arrow keys, and dates that are typed in segments. */
 import type { Stepper } from '#app/contract/page-acting.ts';
 import { flatParent, idOf, queryDeep, selfAndAncestors } from '../dom/elements.ts';
 import { isSeen } from '../tree/seen.ts';
@@ -21,7 +21,7 @@ export function stepperOf(element: HTMLElement): Stepper {
   };
 }
 
-/** The parts of a date or time: those in the element, or beside the hidden input that holds their value. */
+/** The segments of a date or time: those inside the element, or next to the hidden input that stores the value. */
 export function partsIn(element: HTMLElement): HTMLElement[] {
   if (element.matches(PART)) return element.isContentEditable ? [element] : [];
   const isStandIn = element instanceof HTMLInputElement && (element.ariaHidden === 'true' || !isSeen(element));

@@ -1,4 +1,4 @@
-/** The state that a click is to change. */
+/** Reads the state of the checkbox, radio button or switch that a click should change. */
 import type { Tick } from '#app/contract/page-acting.ts';
 import { idOf, queryDeep } from '../dom/elements.ts';
 import { DIALOG } from '../tree/dialogs.ts';
@@ -6,7 +6,10 @@ import { visibleElementFor, isSeen } from '../tree/seen.ts';
 import { checkedStateOf, TOGGLE, toggleOf } from '../tree/states.ts';
 import { controlAround } from './ownership.ts';
 
-/** Unless `loosely`, only of a box that states whether it is checked, which a click is sure to be meant to change. */
+/**
+ * Unless `loosely`, only elements with an explicit checked state count, since a click on one is surely meant to change
+ * it.
+ */
 export function tickIn(target: Element, loosely: boolean): Tick | null {
   const own = toggleOf(target);
   if (!loosely && !own?.matches('input, [aria-checked]:is([role=checkbox], [role=radio], [role=switch])')) return null;

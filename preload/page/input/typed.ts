@@ -1,4 +1,4 @@
-/** What the caller has typed, kept so that a value which the page has changed since is not sent unnoticed. */
+/** Remembers what the caller typed, so that a value that the page later changes is not submitted unnoticed. */
 import type { Drift, Field } from '#app/contract/page-acting.ts';
 import { listen } from '../dom/channel.ts';
 import { encloses, focusedElement, refOf, selfAndAncestors } from '../dom/elements.ts';
@@ -13,16 +13,16 @@ import { SUBMITTER } from './forms.ts';
 import { controlAround } from './ownership.ts';
 
 const REWRITING_MS = 300;
-const SENDS = /^(save|submit|send|ok|apply|update|add|create|pay|order|buy|next|continue|confirm|done)\b/i;
-const GIVES_UP = /^(cancel|close|clear|reset|back|discard)\b/i;
+const SUBMIT_WORDS = /^(save|submit|send|ok|apply|update|add|create|pay|order|buy|next|continue|confirm|done)\b/i;
+const CANCEL_WORDS = /^(cancel|close|clear|reset|back|discard)\b/i;
 
 interface Typed {
   element: HTMLInputElement;
   field: Field;
   value: string;
-  /** How often its widget showed the value while the field still held it. */
+  /** The chip counts while the field still contained the text. */
   chips: number[];
-  /** Its value when the caller last clicked or pressed Enter. A change after that is what the caller asked for. */
+  /** Its value at the caller's last click or Enter. A change after that is an intended result. */
   atGesture?: string;
 }
 
@@ -36,22 +36,22 @@ export function rememberTyped(element: HTMLElement, field: Field): void {
   typed = [...typed.filter((each) => each.element !== input), { element: input, field, value, chips }];
 }
 
-/** Follows the fields through any redrawing. */
-function follow(): void {
+/** Points each entry at its field's current element, after any re-render. */
+function followRerenders(): void {
   typed = typed.flatMap((each) => {
     const element = each.element.isConnected ? each.element : successorOf(each.element);
     return element ? Object.assign(each, { element }) : [];
   });
 }
 
-/** Forgets the fields that the caller's last action has changed. */
+/** Forgets the fields that the caller's last action changed. */
 export function reviewTyped(): void {
-  follow();
+  followRerenders();
   typed = typed.filter(({ element, atGesture = element.value }) => atGesture === element.value);
   for (const each of typed) each.atGesture = undefined;
 }
 
-/** The widgets that now show as chips what was typed. */
+/** The widgets that have turned typed text into chips. */
 export function widgetsWithChips(): Element[] {
   return typed.flatMap(({ element, value, chips }) => (becameChips(element, value, chips) && widgetOf(element)) || []);
 }
@@ -59,11 +59,13 @@ export function widgetsWithChips(): Element[] {
 function surelySends(control: Element): boolean {
   return (
     (!!(control as HTMLButtonElement).form && control.matches(SUBMITTER)) ||
-    (!toggleOf(control) && SENDS.test(nameOf(control)))
+    (!toggleOf(control) && SUBMIT_WORDS.test(nameOf(control)))
   );
 }
 
-/** Lets a page finish rewriting a field that has lost the focus. A list of suggestions would close meanwhile. */
+/**
+ * Waits for the page to finish reformatting a blurred field. Only for submit controls: a suggestion list would close.
+ */
 export async function awaitRewriting(target: Element): Promise<void> {
   const end = performance.now() + REWRITING_MS;
   if (!surelySends(controlAround(target) ?? target)) return;
@@ -75,7 +77,7 @@ function isSentBy(control: Element, { element }: Typed): boolean {
   if (!isSeen(element) || (form && element.form && form !== element.form)) return false;
   if (control.matches('input:read-write')) return control === element || (!!form && form === element.form);
   if (surelySends(control)) return true;
-  // A popup of the field's own, such as its calendar, is there to change it.
+  // A button in a popup, such as a date picker, changes the field rather than submitting it.
   const isPopup = (each: Element): boolean =>
     getComputedStyle(each).position === 'absolute' && !encloses(each, element);
   const isButton =
@@ -83,14 +85,14 @@ function isSentBy(control: Element, { element }: Typed): boolean {
     control.matches('a:is([href="#"], [href^=javascript])') ||
     (!roleOf(control) && !toggleOf(control) && control.localName !== 'label');
   return (
-    isButton && !control.ariaHasPopup && !GIVES_UP.test(nameOf(control)) && !selfAndAncestors(control).some(isPopup)
+    isButton && !control.ariaHasPopup && !CANCEL_WORDS.test(nameOf(control)) && !selfAndAncestors(control).some(isPopup)
   );
 }
 
-/** `null` if the target would send nothing that was typed. Each change is given once. */
+/** The typed fields that changed, or `null` if the target submits no typed field. Each change is returned only once. */
 export function driftBefore(target: Element | null): Drift[] | null {
   if (typed.length === 0) return null;
-  follow();
+  followRerenders();
   const control = controlAround(target ?? focusedElement());
   const sent = control ? typed.filter((each) => isSentBy(control, each)) : [];
   const drifts = sent.flatMap((each) => {

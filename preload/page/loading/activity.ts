@@ -28,7 +28,7 @@ export function markAction(): number {
 }
 
 /** With scripting disabled, timers and observers never fire. */
-function runsScripts(): boolean {
+export function runsScripts(): boolean {
   return !matchMedia('(scripting: none)').matches;
 }
 

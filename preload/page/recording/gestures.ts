@@ -1,24 +1,24 @@
-/** Tells the main process of the person's input. A page can make none of it: only events that the browser vouches for count. */
+/** Reports the user's input to the main process. Only trusted events count, so a page cannot forge any. */
 import { RECORDING_BINDING, type Deed, type Gesture, type RecordingReport } from '#app/contract/page-recording.ts';
 import { kit } from './kit.ts';
 import { subjectOf } from './subjects.ts';
 
-/** An element and its page, before an input changes them. */
-export type Scene = Pick<Gesture, 'subject' | 'facts'> | 'sign-in';
+/** The target element and page facts, captured before the input changes them. */
+export type InputContext = Pick<Gesture, 'subject' | 'facts'> | 'sign-in';
 
-export function tell(report: RecordingReport): void {
-  kit.report(RECORDING_BINDING, JSON.stringify(report));
+export function sendReport(message: RecordingReport): void {
+  kit.report(RECORDING_BINDING, JSON.stringify(message));
 }
 
-export function onInput<Type extends keyof WindowEventMap>(
+export function onTrusted<Type extends keyof WindowEventMap>(
   types: Type[],
   listener: (event: WindowEventMap[Type]) => void,
 ): void {
   for (const type of types) kit.listen(type, (event) => event.isTrusted && listener(event as WindowEventMap[Type]));
 }
 
-/** Nothing is taken of a sign-in, not even the user's name. */
-export function sceneOf(element: Element | undefined): Scene {
+/** Nothing is captured on a sign-in form, not even the user name. */
+export function captureContext(element: Element | undefined): InputContext {
   return kit.inReadPass(() => {
     const form = element?.closest('form, dialog, [role=dialog]');
     if (kit.showsSignIn() || (form && kit.isSignInForm(form))) return 'sign-in';
@@ -26,9 +26,9 @@ export function sceneOf(element: Element | undefined): Scene {
   });
 }
 
-export function tellGesture(scene: Scene, deed: Deed, more: Partial<Gesture> = {}): void {
-  if (scene === 'sign-in') return tell({ is: 'sign-in' });
-  tell({ is: 'gesture', gesture: { ...scene, deed, counts: 'always', version: kit.markAction(), ...more } });
+export function reportGesture(context: InputContext, deed: Deed, more: Partial<Gesture> = {}): void {
+  if (context === 'sign-in') return sendReport({ is: 'sign-in' });
+  sendReport({ is: 'gesture', gesture: { ...context, deed, counts: 'always', version: kit.markAction(), ...more } });
 }
 
 export function modifiersOf({ ctrlKey, metaKey, altKey, shiftKey }: MouseEvent | KeyboardEvent): string[] {

@@ -1,12 +1,12 @@
-/** A menu that a script opens under the pointer. Pointing is a step only if something in such a menu is then clicked. */
-import { onInput, sceneOf, tellGesture } from './gestures.ts';
+/** Detects menus that a script opens on hover. A hover is recorded only if something in its menu is then clicked. */
+import { onTrusted, captureContext, reportGesture } from './gestures.ts';
 import { kit } from './kit.ts';
 
 const OPENS_WITHIN_MS = 700;
 const MAX_RECORDS = 200;
 
 let pointed: { element: Element; at: number } | undefined;
-/** What has come or changed just after the pointer came to something else, with that something. */
+/** Maps nodes that appeared or changed just after a hover to the hovered element. */
 let openers = new WeakMap<Node, Element>();
 
 function note(records: MutationRecord[]): void {
@@ -16,7 +16,7 @@ function note(records: MutationRecord[]): void {
       if (!openers.has(node) || !node.contains(pointed.element)) openers.set(node, pointed.element);
 }
 
-/** The menu floats over the page, and what opened it stands outside it. */
+/** The hovered element that opened the floating menu around `target`. It must be outside the menu and next to it. */
 function openerOf(target: Element): Element | undefined {
   const around = kit.selfAndAncestors(target).toArray();
   const depth = around.findIndex((each) => /absolute|fixed/.test(getComputedStyle(each).position));
@@ -33,27 +33,27 @@ function openerOf(target: Element): Element | undefined {
     .find((each) => each?.isConnected && !kit.encloses(menu, each) && isBeside(each));
 }
 
-/** Tells of the pointing that brought the target into view, the outermost menu's first. */
-export function tellHovers(target: Element): void {
+/** Reports the hovers that revealed the target, outermost menu first. */
+export function reportHovers(target: Element): void {
   const chain: Element[] = [];
   for (let at = openerOf(target); at && !chain.includes(at); at = openerOf(at)) chain.unshift(at);
-  for (const opener of chain) tellGesture(sceneOf(opener), { did: 'hover' });
+  for (const opener of chain) reportGesture(captureContext(opener), { did: 'hover' });
 }
 
 export function watchHovers(): void {
   let pressedAt = -Infinity;
   kit.onMutations(note);
-  onInput(['pointerover'], (event) => {
+  onTrusted(['pointerover'], (event) => {
     const hit = kit.receiverOf(event);
     const element = kit.controlAround(hit) ?? (hit?.childElementCount === 0 ? hit : undefined);
-    // What comes just after a press is that press's doing.
+    // Changes just after a press are caused by the press.
     const isCalm = performance.now() > pressedAt + OPENS_WITHIN_MS;
     if (element !== pointed?.element) pointed = element && isCalm ? { element, at: performance.now() } : undefined;
   });
-  onInput(['pointerup', 'keydown'], () => {
+  onTrusted(['pointerup', 'keydown'], () => {
     pressedAt = performance.now();
     pointed = undefined;
     openers = new WeakMap();
   });
-  onInput(['pointerdown'], () => (pointed = undefined));
+  onTrusted(['pointerdown'], () => (pointed = undefined));
 }

@@ -1,10 +1,10 @@
-/** Keys that do something other than type or move the focus. */
-import { modifiersOf, onInput, sceneOf, tell, tellGesture } from './gestures.ts';
+/** Records keys that do something other than type text or move the focus. */
+import { modifiersOf, onTrusted, captureContext, sendReport, reportGesture } from './gestures.ts';
 import { fieldAround, kit } from './kit.ts';
-import { tellClick } from './pointer.ts';
+import { reportClick } from './pointer.ts';
 import { expectTyping, forgetEdits, syncTyping } from './typing.ts';
 
-const SILENT = /^(Shift|Control|Alt|AltGraph|Meta|CapsLock|Dead|Process|Unidentified|F6|ContextMenu)$/;
+const IGNORED_KEYS = /^(Shift|Control|Alt|AltGraph|Meta|CapsLock|Dead|Process|Unidentified|F6|ContextMenu)$/;
 const SCROLLS = /^(Arrow\w+|Page\w+|Home|End| )$/;
 const CLICKED_BY = {
   Enter: /^(button|link|tab|option|treeitem|menuitem\w*|combobox|file)$/,
@@ -17,39 +17,43 @@ let movesRadio = false;
 
 function keysOf(event: KeyboardEvent): string {
   const key = event.key === ' ' ? 'Space' : event.key;
-  // Shift is in the character already.
+  // Shift is already reflected in the character.
   const modifiers = modifiersOf(event);
   return key.length === 1 && modifiers.join() === 'Shift' ? key : [...modifiers, key].join('+');
 }
 
-function tellPress(event: KeyboardEvent, on: Element | undefined, counts: 'always' | 'if-changed' | 'if-sent'): void {
+function reportPress(event: KeyboardEvent, on: Element | undefined, counts: 'always' | 'if-changed' | 'if-sent'): void {
   const form = on && event.key === 'Enter' ? kit.formSentBy(on, 'Enter') : null;
   if (counts === 'always') forgetEdits();
-  tellGesture(sceneOf(on), { did: 'press', keys: keysOf(event) }, { counts, form });
+  reportGesture(captureContext(on), { did: 'press', keys: keysOf(event) }, { counts, form });
 }
 
-function inField(event: KeyboardEvent, field: HTMLElement): void {
+function onKeyInField(event: KeyboardEvent, field: HTMLElement): void {
   const { key, ctrlKey, metaKey, altKey } = event;
   const isLine = field instanceof HTMLInputElement;
-  if (key === 'Enter' && isLine) return tellPress(event, field, 'always');
+  if (key === 'Enter' && isLine) return reportPress(event, field, 'always');
   if (key === 'Enter') {
-    // It may make a new line, or send what is there.
+    // Enter may insert a line break or submit the text.
     expectTyping(field, 'longer');
-    return tellGesture(sceneOf(field), { did: 'press', keys: keysOf(event), mayType: true }, { counts: 'if-changed' });
+    return reportGesture(
+      captureContext(field),
+      { did: 'press', keys: keysOf(event), mayType: true },
+      { counts: 'if-changed' },
+    );
   }
-  if (key === 'Tab' && !kit.isEditor(field)) return tellPress(event, field, 'if-sent');
+  if (key === 'Tab' && !kit.isEditor(field)) return reportPress(event, field, 'if-sent');
   const browses = isLine && /^Arrow(Up|Down)$/.test(key) && /^(text|search|email|tel|url)$/.test(field.type);
-  if (browses || key === 'Escape') return tellPress(event, field, 'if-changed');
-  // With Alt too, it is how some keyboards type a character.
+  if (browses || key === 'Escape') return reportPress(event, field, 'if-changed');
+  // Ctrl+Alt types a character on some keyboards.
   const isShortcut = ((ctrlKey || metaKey) && !altKey && !EDITING_SHORTCUT.test(key)) || /^F\d+$/.test(key);
-  if (isShortcut) return tellPress(event, field, 'if-changed');
+  if (isShortcut) return reportPress(event, field, 'if-changed');
   expectTyping(field, 'any', key.length === 1 && !ctrlKey && !metaKey ? key : undefined);
 }
 
 function onKey(event: KeyboardEvent): void {
   const { key } = event;
   movesRadio = false;
-  if (SILENT.test(key) || event.isComposing) return;
+  if (IGNORED_KEYS.test(key) || event.isComposing) return;
   syncTyping();
   const focused = kit.focusedElement();
   if (focused?.localName === 'select') return;
@@ -57,8 +61,8 @@ function onKey(event: KeyboardEvent): void {
   const active = focused?.ariaActiveDescendantElement;
   const picks = key === 'Enter' || (key === ' ' && !field);
   if (picks && active && kit.roleOf(active) && kit.inReadPass(() => kit.isSeen(active)))
-    return tellClick(active, { did: 'click' }, true, false);
-  if (field) return inField(event, field);
+    return reportClick(active, { did: 'click' }, true, false);
+  if (field) return onKeyInField(event, field);
 
   const control = focused && !focused.matches('html, body') ? focused : undefined;
   const role = (control && kit.roleOf(control)) ?? '';
@@ -66,25 +70,25 @@ function onKey(event: KeyboardEvent): void {
   if (control && isPlain && CLICKED_BY[key as keyof typeof CLICKED_BY]?.test(role)) {
     if (event.repeat) return;
     isSpaceHeld = key === ' ';
-    return tellClick(control, { did: 'click' }, true, isSpaceHeld);
+    return reportClick(control, { did: 'click' }, true, isSpaceHeld);
   }
   movesRadio = key.startsWith('Arrow') && control?.matches('input[type=radio]') === true;
   const movesOnly = SCROLLS.test(key) && (!control || /^(link|option|menuitem\w*|checkbox)$/.test(role));
   const copies = /^Mod\+[ac]$/.test(keysOf(event));
-  if (key !== 'Tab' && !movesRadio && !movesOnly && !copies) tellPress(event, control, 'if-changed');
+  if (key !== 'Tab' && !movesRadio && !movesOnly && !copies) reportPress(event, control, 'if-changed');
 }
 
 export function watchKeys(): void {
-  onInput(['keydown'], onKey);
-  onInput(['keyup'], ({ key }) => {
-    if (key === ' ' && isSpaceHeld) tell({ is: 'release', as: 'click' });
+  onTrusted(['keydown'], onKey);
+  onTrusted(['keyup'], ({ key }) => {
+    if (key === ' ' && isSpaceHeld) sendReport({ is: 'release', as: 'click' });
     isSpaceHeld = movesRadio = false;
   });
-  // An arrow key chooses the next of a group of options by clicking it.
-  onInput(['click'], (event) => {
+  // An arrow key in a radio group fires a click on the next button.
+  onTrusted(['click'], (event) => {
     const [radio] = event.composedPath();
     if (movesRadio && radio instanceof HTMLInputElement && radio.type === 'radio')
-      tellClick(radio, { did: 'click' }, true, false);
+      reportClick(radio, { did: 'click' }, true, false);
     movesRadio = false;
   });
 }

@@ -1,13 +1,13 @@
-/** While the person picks something to be read, their clicks go to that and not to the page. */
+/** Lets the user pick a table or value to read. While they do, their clicks are kept from the page. */
 import type { Markable, RecorderApi } from '#app/contract/page-recording.ts';
-import { onInput, tell, tellGesture } from './gestures.ts';
+import { onTrusted, sendReport, reportGesture } from './gestures.ts';
 import { kit } from './kit.ts';
-import { labelOf, lastingToRead, readableAt, readables, textOf, wordsFor } from './readables.ts';
+import { labelOf, selectorToRead, readableAt, readables, textOf, wordsFor } from './readables.ts';
 
 let kind: Markable | null = null;
 let outlined: Animation | undefined;
 
-/** An animation leaves the page's markup as it is. */
+/** Highlights with an animation, which leaves the page's markup unchanged. */
 function outline(element: Element | undefined): void {
   outlined?.cancel();
   const look = { outline: '3px solid #12a594', outlineOffset: '-2px', backgroundColor: '#12a59426' };
@@ -17,12 +17,12 @@ function outline(element: Element | undefined): void {
 function mark(element: Element | undefined): void {
   if (!element || !kind) return;
   const as = kind;
-  const lasting = kit.inReadPass(() => lastingToRead(element, as));
+  const lasting = kit.inReadPass(() => selectorToRead(element, as));
   if (!lasting) return;
   const value = as === 'value' ? { name: labelOf(element) || 'value', text: textOf(element) } : undefined;
   const roles = { role: as, isField: false, isDropdown: false };
   const subject = { id: kit.idOf(element), lasting, name: wordsFor(element, as), ...roles };
-  tellGesture({ subject, facts: kit.facts(false) }, { did: 'read', value });
+  reportGesture({ subject, facts: kit.facts(false) }, { did: 'read', value });
 }
 
 export const markingApi: RecorderApi = {
@@ -43,18 +43,18 @@ export const markingApi: RecorderApi = {
 };
 
 export function watchMarking(): void {
-  onInput(['pointerover'], (event) => kind && outline(readableAt(kit.receiverOf(event), kind)));
-  onInput(['pointerdown', 'mousedown', 'pointerup', 'mouseup', 'click', 'dblclick', 'auxclick'], (event) => {
+  onTrusted(['pointerover'], (event) => kind && outline(readableAt(kit.receiverOf(event), kind)));
+  onTrusted(['pointerdown', 'mousedown', 'pointerup', 'mouseup', 'click', 'dblclick', 'auxclick'], (event) => {
     if (!kind) return;
     event.preventDefault();
     event.stopImmediatePropagation();
-    if (event.type === 'pointerdown') tell({ is: 'pointer' });
+    if (event.type === 'pointerdown') sendReport({ is: 'pointer' });
     if (event.type === 'click') mark(readableAt(kit.receiverOf(event), kind));
   });
-  onInput(['keydown'], (event) => {
+  onTrusted(['keydown'], (event) => {
     if (!kind) return;
     event.stopImmediatePropagation();
     if (!/^(Arrow|Page|Home|End)/.test(event.key) || !document.activeElement?.matches('body')) event.preventDefault();
-    if (event.key === 'Escape') tell({ is: 'marking-cancelled' });
+    if (event.key === 'Escape') sendReport({ is: 'marking-cancelled' });
   });
 }

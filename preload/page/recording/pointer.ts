@@ -1,32 +1,32 @@
-/** Clicks. Each is told as the button goes down, while the page is still as the person saw it. */
+/** Records clicks. Each is reported on button down, while the page is still as the user saw it. */
 import type { Deed } from '#app/contract/page-recording.ts';
-import { modifiersOf, onInput, sceneOf, tell, tellGesture } from './gestures.ts';
+import { modifiersOf, onTrusted, captureContext, sendReport, reportGesture } from './gestures.ts';
 import { fieldAround, kit } from './kit.ts';
-import { tellHovers } from './hovers.ts';
-import { tellOpening } from './selects.ts';
+import { reportHovers } from './hovers.ts';
+import { reportOpening } from './selects.ts';
 import { forgetEdits, syncTyping } from './typing.ts';
 
 const DRAG_PX = 12;
-/** Of the view. Anything larger that is no control is the page's background. */
+/** A fraction of the viewport. A larger element that is not a control counts as background. */
 const LARGEST_TARGET = 0.2;
-const SHELL_LEVELS = 4;
+const FIELD_BOX_LEVELS = 4;
 
 let held: { target: Element; x: number; y: number; isSecond: boolean } | undefined;
 
-/** What a press on `hit` is meant for, if that is a control. */
+/** The control that a press on `hit` is aimed at, if any. */
 function controlAt(hit: Element): Element | undefined {
   const control = fieldAround(hit) ?? kit.toggleOf(hit) ?? kit.controlAround(hit);
   if (control instanceof HTMLLabelElement)
     return control.control?.matches('[type=file]') ? control : (control.control ?? control);
   if (control && kit.roleOf(control)) return control;
-  // A dropdown's own input may be a sliver in the box that is drawn for it.
+  // A dropdown's input may be only a sliver inside the box that is drawn for it.
   const input = kit
     .selfAndAncestors(hit)
-    .take(SHELL_LEVELS)
+    .take(FIELD_BOX_LEVELS)
     .map((each) => each.querySelector('input[role=combobox]'))
     .find((each) => each !== null);
-  const isFace = input && kit.encloses(kit.fieldBoxOf(input), hit) && (!control || kit.encloses(control, input));
-  return isFace ? input : control;
+  const isOnFieldBox = input && kit.encloses(kit.fieldBoxOf(input), hit) && (!control || kit.encloses(control, input));
+  return isOnFieldBox ? input : control;
 }
 
 function isBackground(element: Element): boolean {
@@ -46,24 +46,24 @@ function isOnScrollBar({ offsetX, offsetY }: PointerEvent, hit: Element): boolea
   );
 }
 
-export function tellClick(target: Element, deed: Deed & { did: 'click' }, isSure: boolean, isHeld: boolean): void {
-  tellOpening(target);
+export function reportClick(target: Element, deed: Deed & { did: 'click' }, isSure: boolean, isHeld: boolean): void {
+  reportOpening(target);
   if (isSure) forgetEdits();
   const form = kit.formSentBy(target, 'click');
-  tellGesture(sceneOf(target), deed, { counts: isSure ? 'always' : 'if-changed', isHeld, form });
+  reportGesture(captureContext(target), deed, { counts: isSure ? 'always' : 'if-changed', isHeld, form });
 }
 
 function onPress(event: PointerEvent): void {
-  tell({ is: 'pointer' });
+  sendReport({ is: 'pointer' });
   syncTyping();
   held = undefined;
   const hit = kit.receiverOf(event);
   if (!hit || event.button > 2 || hit.closest('select') || isOnScrollBar(event, hit)) return;
   const control = kit.inReadPass(() => controlAt(hit));
   if (hit.localName === 'canvas' && !(control && kit.roleOf(control)))
-    return tellGesture(sceneOf(undefined), { did: 'cannot', what: 'canvas' });
+    return reportGesture(captureContext(undefined), { did: 'cannot', what: 'canvas' });
   if (control?.matches('[role=slider]:not(input)'))
-    return tellGesture(sceneOf(undefined), { did: 'cannot', what: 'slider' });
+    return reportGesture(captureContext(undefined), { did: 'cannot', what: 'slider' });
   if (control && (control.localName === 'select' || kit.isDisabled(control))) return;
 
   const target = control ?? hit;
@@ -72,15 +72,15 @@ function onPress(event: PointerEvent): void {
   if (button && isField) return;
   held = { target, x: event.clientX, y: event.clientY, isSecond: false };
   if (!control && isBackground(hit)) {
-    const left = fieldAround(kit.focusedElement());
-    // A field that saves itself when it is left does so for Tab too.
-    const deed: Deed = left ? { did: 'press', keys: 'Tab' } : { did: 'cannot', what: 'empty-space' };
-    return tellGesture(sceneOf(left), deed, { counts: 'if-sent', isHeld: true });
+    const blurred = fieldAround(kit.focusedElement());
+    // Clicking away from a field is recorded as Tab, which triggers the same save on blur.
+    const deed: Deed = blurred ? { did: 'press', keys: 'Tab' } : { did: 'cannot', what: 'empty-space' };
+    return reportGesture(captureContext(blurred), deed, { counts: 'if-sent', isHeld: true });
   }
-  tellHovers(target);
+  reportHovers(target);
   const modifiers = modifiersOf(event);
   const isSure = control !== undefined && !isField && button !== 'right';
-  tellClick(target, { did: 'click', button, ...(modifiers.length > 0 && { modifiers }) }, isSure, button !== 'right');
+  reportClick(target, { did: 'click', button, ...(modifiers.length > 0 && { modifiers }) }, isSure, button !== 'right');
 }
 
 function onRelease(event: PointerEvent): void {
@@ -88,26 +88,26 @@ function onRelease(event: PointerEvent): void {
   const { target, x, y, isSecond } = held;
   held = undefined;
   const hasMoved = Math.hypot(event.clientX - x, event.clientY - y) > DRAG_PX;
-  if (!hasMoved || fieldAround(target)) return tell({ is: 'release', as: isSecond ? 'double-click' : 'click' });
+  if (!hasMoved || fieldAround(target)) return sendReport({ is: 'release', as: isSecond ? 'double-click' : 'click' });
   const isControl = kit.roleOf(target) !== undefined;
   const stayed = isControl && kit.encloses(target, kit.receiverOf(event));
   const selectedText = !isControl && getSelection()?.toString().trim();
-  tell({ is: 'release', as: stayed ? 'click' : selectedText ? 'nothing' : 'drag' });
+  sendReport({ is: 'release', as: stayed ? 'click' : selectedText ? 'nothing' : 'drag' });
 }
 
 export function watchPointer(): void {
-  onInput(['pointerdown'], onPress);
-  onInput(['mousedown'], ({ detail }) => held && (held.isSecond = detail === 2 && !kit.toggleOf(held.target)));
-  onInput(['pointerup'], onRelease);
-  onInput(['dragstart'], () => {
-    if (held && !fieldAround(held.target)) tell({ is: 'release', as: 'drag' });
+  onTrusted(['pointerdown'], onPress);
+  onTrusted(['mousedown'], ({ detail }) => held && (held.isSecond = detail === 2 && !kit.toggleOf(held.target)));
+  onTrusted(['pointerup'], onRelease);
+  onTrusted(['dragstart'], () => {
+    if (held && !fieldAround(held.target)) sendReport({ is: 'release', as: 'drag' });
     held = undefined;
   });
-  onInput(['drop'], ({ dataTransfer }) => {
-    if (dataTransfer?.files.length) tellGesture(sceneOf(undefined), { did: 'cannot', what: 'drop' });
+  onTrusted(['drop'], ({ dataTransfer }) => {
+    if (dataTransfer?.files.length) reportGesture(captureContext(undefined), { did: 'cannot', what: 'drop' });
   });
-  onInput(['paste'], ({ clipboardData }) => {
+  onTrusted(['paste'], ({ clipboardData }) => {
     if (clipboardData?.files.length && !clipboardData.getData('text/plain'))
-      tellGesture(sceneOf(undefined), { did: 'cannot', what: 'drop' });
+      reportGesture(captureContext(undefined), { did: 'cannot', what: 'drop' });
   });
 }

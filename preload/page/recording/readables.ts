@@ -1,4 +1,6 @@
-/** The tables and values that a recipe can read, and how each is found again when its words are another record's. */
+/**
+ * Lists the tables and values that a recipe can read, and builds selectors for them that work for other records too.
+ */
 import { selectorString, type Lasting, type Naming } from '#app/contract/page-recipes.ts';
 import type { Markable } from '#app/contract/page-recording.ts';
 import { oneLine, shorten } from '../dom/words.ts';
@@ -9,7 +11,7 @@ const CELL = 'td, th, [role=cell], [role=gridcell]';
 const HEADER = 'th, [role=columnheader]';
 const FIELD = 'input:not([type=hidden], [type=submit], [type=button], [type=file]), select, textarea';
 const NO_VALUE = 'button, label, option, script, style, nav *, thead *, dt, [role=button]';
-const MOST_OFFERED = 500;
+const MAX_OFFERED = 500;
 
 export function textOf(element: Element): string {
   if (element instanceof HTMLSelectElement) return [...element.selectedOptions].map(({ label }) => label).join(', ');
@@ -28,11 +30,11 @@ export function readableAt(hit: Element | null, kind: Markable): Element | undef
   return hit && (isValue(hit) || hit.matches(CELL)) ? hit : undefined;
 }
 
-function isAct(element: Element): boolean {
+function isInLinkOrButton(element: Element): boolean {
   return element.closest('a, button, [role=button]') !== null;
 }
 
-/** The words of links and buttons come last. */
+/** The visible tables or values, with the text of links and buttons last. */
 export function readables(kind: Markable): Element[] {
   const all =
     kind === 'table'
@@ -41,9 +43,9 @@ export function readables(kind: Markable): Element[] {
   return all
     .values()
     .filter((each) => kit.isSeen(each) && textOf(each) !== '')
-    .take(MOST_OFFERED)
+    .take(MAX_OFFERED)
     .toArray()
-    .sort((one, other) => Number(isAct(one)) - Number(isAct(other)));
+    .sort((one, other) => Number(isInLinkOrButton(one)) - Number(isInLinkOrButton(other)));
 }
 
 function headersOf(table: Element): string[] {
@@ -51,7 +53,7 @@ function headersOf(table: Element): string[] {
   return [...(row?.children ?? [])].map(textOf).filter(Boolean);
 }
 
-/** What the page calls a value: its field's name, its column, or the words just before it. */
+/** A value's label: its field's name, its column header, or the text just before it. */
 export function labelOf(element: Element): string {
   const cell = element.closest(CELL);
   const before = (element.previousElementSibling ?? element.parentElement?.previousElementSibling) || undefined;
@@ -66,7 +68,7 @@ export function wordsFor(element: Element, kind: Markable): string {
   return shorten(words, 100);
 }
 
-function* waysTo(element: Element, kind: Markable): Generator<string> {
+function* candidateSelectors(element: Element, kind: Markable): Generator<string> {
   const tag = element.localName;
   if (kind === 'table') {
     const own = tag === 'table' ? tag : `[role=${element.role}]`;
@@ -80,7 +82,7 @@ function* waysTo(element: Element, kind: Markable): Generator<string> {
     yield `${label.localName}:has-text(${selectorString(oneLine(label.textContent))}) + ${tag}`;
   for (const each of kit.selfAndAncestors(element).take(3)) {
     const below = each === element ? '' : ` ${tag}`;
-    // A class may be a state that changes with the value, as in "paid".
+    // Skip a class that repeats the value, such as "paid", since it changes with the value.
     const words = textOf(element).toLowerCase().split(/\W+/);
     const lasts = (name: string): boolean =>
       /^[a-z][a-z_-]+$/.test(name) && !name.split(/[-_]/).some((part) => words.includes(part));
@@ -91,17 +93,20 @@ function* waysTo(element: Element, kind: Markable): Generator<string> {
   yield tag;
 }
 
-/** By its markup and the words around it, never by its own. */
-export function lastingToRead(element: Element, kind: Markable): Lasting | null {
+/** Builds a selector from the element's markup and surrounding text, never from its own text. */
+export function selectorToRead(element: Element, kind: Markable): Lasting | null {
   const usual = kit.lasting(kit.idOf(element), 'look');
   if (!usual || element.matches(FIELD)) return usual;
   const { byMarkup, secret } = usual;
   const byOwnName = byMarkup?.includes('[title=') ? undefined : byMarkup;
-  const namings = [...(byOwnName && !element.closest('tr, li') ? [byOwnName] : []), ...waysTo(element, kind)]
-    .filter((way) => kit.shownBy(way).includes(element))
-    .map((way) => kit.namingBy(way, element, []));
-  const isTold = ({ rivals, anchors }: Naming): boolean =>
+  const namings = [
+    ...(byOwnName && !element.closest('tr, li') ? [byOwnName] : []),
+    ...candidateSelectors(element, kind),
+  ]
+    .filter((selector) => kit.visibleMatches(selector).includes(element))
+    .map((selector) => kit.namingBy(selector, element, []));
+  const isUnambiguous = ({ rivals, anchors }: Naming): boolean =>
     rivals.every((rival) => anchors.some((anchor) => !anchor.rivals.includes(rival)));
-  const best = namings.find(({ rivals }) => rivals.length === 0) ?? namings.find(isTold) ?? namings[0];
+  const best = namings.find(({ rivals }) => rivals.length === 0) ?? namings.find(isUnambiguous) ?? namings[0];
   return best ? { ...best, byMarkup: byOwnName, secret } : null;
 }

@@ -1,13 +1,13 @@
-/** Choices in a `<select>`. */
+/** Records choices in a `<select>`. */
 import { oneLine } from '../dom/words.ts';
-import { onInput, sceneOf, tellGesture, type Scene } from './gestures.ts';
+import { onTrusted, captureContext, reportGesture, type InputContext } from './gestures.ts';
 import { kit } from './kit.ts';
 
-/** The one that the person last went to, as it was then: a list with no name is known by what it showed. */
-let used: { select: HTMLSelectElement; scene: Scene } | undefined;
+/** The last <select> used, as it was before the choice: an unnamed one is identified by the value that it showed. */
+let used: { select: HTMLSelectElement; context: InputContext } | undefined;
 
-/** Opening a `<select>` is a step only where the page draws a list of its own for it, in which the target then lies. */
-export function tellOpening(target: Element): void {
+/** Records opening a <select> as a step, but only if the page draws its own list and `target` is an option in it. */
+export function reportOpening(target: Element): void {
   const last = used;
   used = undefined;
   if (!last?.select.isConnected) return;
@@ -15,18 +15,18 @@ export function tellOpening(target: Element): void {
   const floats = (each: Element): boolean =>
     /absolute|fixed/.test(getComputedStyle(each).position) && !kit.encloses(each, last.select);
   const isOption = label !== '' && [...last.select.options].some((option) => oneLine(option.label) === label);
-  if (isOption && kit.selfAndAncestors(target).some(floats)) tellGesture(last.scene, { did: 'click' });
+  if (isOption && kit.selfAndAncestors(target).some(floats)) reportGesture(last.context, { did: 'click' });
 }
 
 export function watchSelects(): void {
-  onInput(['pointerdown', 'keydown'], (event) => {
+  onTrusted(['pointerdown', 'keydown'], (event) => {
     const select = (event.composedPath()[0] as Partial<Element>).closest?.('select');
-    if (select && select !== used?.select) used = { select, scene: sceneOf(select) };
+    if (select && select !== used?.select) used = { select, context: captureContext(select) };
   });
-  onInput(['input'], (event) => {
+  onTrusted(['input'], (event) => {
     const [select] = event.composedPath();
     if (!(select instanceof HTMLSelectElement)) return;
     const values = [...select.selectedOptions].map(({ label, value }) => oneLine(label) || value);
-    tellGesture(used?.select === select ? used.scene : sceneOf(select), { did: 'choose', values });
+    reportGesture(used?.select === select ? used.context : captureContext(select), { did: 'choose', values });
   });
 }

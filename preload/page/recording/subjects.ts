@@ -1,12 +1,12 @@
-/** What an input was aimed at, in the terms by which a run will find it. */
+/** Describes an input's target so that a later run can find it. */
 import type { Subject } from '#app/contract/page-recording.ts';
 import { fieldAround, kit } from './kit.ts';
 
-const MOST_WRAPPERS = 4;
+const MAX_WRAPPERS = 4;
 
-/** The label of the option that the element is or lies in, if the dropdown that was last opened takes only one. */
+/** The label of the option at the element, if the last opened dropdown is single-choice. */
 function choiceAt(element: Element): string | undefined {
-  const dropdown = kit.lookAtDropdown(false);
+  const dropdown = kit.readDropdown(false);
   if (dropdown?.kind !== 'custom' || dropdown.multiple || dropdown.confirmId !== undefined) return undefined;
   if (dropdown.shows.some((label) => kit.chipsLike(label).some(({ removerId }) => removerId !== undefined)))
     return undefined;
@@ -18,7 +18,7 @@ function choiceAt(element: Element): string | undefined {
 }
 
 function isFoundBy(target: string, element: Element): boolean {
-  return kit.shownBy(target || element.localName).includes(element);
+  return kit.visibleMatches(target || element.localName).includes(element);
 }
 
 export function subjectOf(aimedAt: Element): Subject | undefined {
@@ -27,15 +27,15 @@ export function subjectOf(aimedAt: Element): Subject | undefined {
     const lasting = kit.lasting(id, 'act');
     return lasting ? { id, lasting } : undefined;
   };
-  // A widget's own control may be hidden in what is drawn for it.
-  const around = kit.selfAndAncestors(aimedAt).take(MOST_WRAPPERS);
+  // A widget's real control may be hidden inside its visible wrapper.
+  const around = kit.selfAndAncestors(aimedAt).take(MAX_WRAPPERS);
   const found = around
     .filter((each) => each === aimedAt || kit.controlAround(each) === each)
     .map((element) => ({ element, naming: named(element) }))
     .find(({ element, naming }) => naming && isFoundBy(naming.lasting.target, element));
   const naming = found?.naming ?? named(aimedAt);
   if (!naming) return undefined;
-  // Nothing tells it from a rival, so the step says at once that it cannot be repeated.
+  // No selector matches it. A fake rival makes the step report at once that it cannot be replayed.
   if (!found)
     naming.lasting = { target: naming.lasting.target, rivals: [0], anchors: [], secret: naming.lasting.secret };
 

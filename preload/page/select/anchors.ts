@@ -1,4 +1,4 @@
-/** The words around an element by which it can be told from its like. */
+/** Finds anchors: the text and regions around an element that distinguish it from other matches of its selector. */
 import { selectorString, type Anchor } from '#app/contract/page-recipes.ts';
 import { ROW } from '../structure/rows.ts';
 import { columnOf } from '../structure/tables.ts';
@@ -7,8 +7,8 @@ import { isSeen } from '../tree/seen.ts';
 import { folded, oneLine } from '../dom/words.ts';
 import { allText, childrenOf, partsOf, rowTest, shownText, type RowTerms } from './by-row.ts';
 
-const MOST = { anchors: 40, elements: 400, chars: 200, height: 14 };
-/** Around an element with no rival, anything larger is the page and no longer its row. */
+const MAX = { anchors: 40, elements: 400, chars: 200, height: 14 };
+/** For an element with no rivals, an ancestor with more text than this is the page rather than its row. */
 const LARGEST_ROW_CHARS = 600;
 const TITLE = 'h1, h2, h3, h4, h5, h6, legend, caption, th, dt, summary, [role=heading], [role=rowheader]';
 const WORDLESS = 'button, select, textarea, script, style, time, [role=button], [contenteditable]';
@@ -16,6 +16,10 @@ const FIELD =
   'textarea, select, input:not([type=checkbox], [type=radio], [type=hidden]), [contenteditable], [role=combobox]';
 const REGION_TAGS = /^(dialog|nav|main|header|footer|aside|form)$/;
 const REGION_ROLES = /^((alert)?dialog|menu|listbox|navigation|search|toolbar|tabpanel)$/;
+/** Numbers, counts, dates and relative times, which are likely to change. */
+const VOLATILE_TEXT = /^\P{L}*$|\d.*\d|\(\d\)|\bago\b/u;
+/** Anchors with a lower rank are preferred. */
+const RANK = { dialog: 0, title: 1, text: 2, region: 3, volatile: 4, combined: 5, entered: 6 };
 
 interface Words {
   terms: RowTerms;
@@ -24,7 +28,7 @@ interface Words {
   isEntered: boolean;
 }
 
-/** From the element's parent upwards, through shadow hosts. */
+/** Yields ancestors from the parent upwards, crossing shadow roots. */
 export function* ancestorsOf(element: Element): Generator<Element> {
   const parent = element.parentElement ?? (element.parentNode as ShadowRoot | null)?.host;
   if (!parent) return;
@@ -32,7 +36,10 @@ export function* ancestorsOf(element: Element): Generator<Element> {
   yield* ancestorsOf(parent);
 }
 
-/** With `isOwnRow`, the words are those inside the element. `echoes` only repeat what the job has typed. */
+/**
+ * `rivals` are the selector's other matches. With `isOwnRow`, the element's own text is searched. `echoes` are elements
+ * that only repeat typed text, and are ignored.
+ */
 export function anchorsOf(element: Element, rivals: Element[], isOwnRow: boolean, echoes: Element[]): Anchor[] {
   const around = (each: Element): Element[] => (isOwnRow ? [each] : [...ancestorsOf(each)]);
   const rivalsIn = new Map<Element, number[]>();
@@ -43,7 +50,7 @@ export function anchorsOf(element: Element, rivals: Element[], isOwnRow: boolean
     }
   });
   const texts = new Map<Element, string>();
-  /** Much quicker than the test of a row, which few rows then need. */
+  /** A fast pre-filter, so that few rows need the full row test. */
   const mayHold = (row: Element, words: string): boolean => {
     if (!texts.has(row)) texts.set(row, folded(allText(row) + row.textContent).replaceAll(' ', ''));
     return texts.get(row)?.includes(words) ?? false;
@@ -52,9 +59,9 @@ export function anchorsOf(element: Element, rivals: Element[], isOwnRow: boolean
     ...new Set([...rivalsIn].flatMap(([row, numbers]) => (fits(row) ? numbers : []))),
   ];
 
-  const rows = around(element).slice(0, MOST.height);
-  const passed = new Set([element, ...rows, ...rivalsIn.keys(), ...rivals, ...echoes]);
-  const budget = { elements: MOST.elements };
+  const rows = around(element).slice(0, MAX.height);
+  const skipped = new Set([element, ...rows, ...rivalsIn.keys(), ...rivals, ...echoes]);
+  const budget = { elements: MAX.elements };
   const anchors: (Anchor & { rank: number })[] = [];
   const ownRow = rows.findIndex((row) => row.matches(ROW));
   for (const [height, row] of rows.entries()) {
@@ -64,11 +71,11 @@ export function anchorsOf(element: Element, rivals: Element[], isOwnRow: boolean
     const place = { height, isRow: height <= ownRow };
     const region = isOwnRow ? undefined : regionOf(row);
     if (region) anchors.push({ ...region, ...place, rivals: rivalsWhere((each) => each.matches(region.step)) });
-    for (const { terms, ...said } of wordsIn(row, passed, budget).take(Math.max(0, MOST.anchors - anchors.length))) {
+    for (const { terms, ...said } of wordsIn(row, skipped, budget).take(Math.max(0, MAX.anchors - anchors.length))) {
       const [fits, words] = [rowTest(terms), folded(said.text).replaceAll(' ', '')];
       if (!fits(row)) continue;
-      const left = rivalsWhere((each) => each.localName === row.localName && mayHold(each, words) && fits(each));
-      anchors.push({ step: stepOf(row, terms), ...said, ...place, rivals: left });
+      const remaining = rivalsWhere((each) => each.localName === row.localName && mayHold(each, words) && fits(each));
+      anchors.push({ step: stepOf(row, terms), ...said, ...place, rivals: remaining });
     }
   }
   return anchors.sort((one, other) => one.rank - other.rank).map(({ rank: _, ...anchor }) => anchor);
@@ -77,9 +84,9 @@ export function anchorsOf(element: Element, rivals: Element[], isOwnRow: boolean
 function regionOf(row: Element): { step: string; text: string; rank: number } | undefined {
   const [role, label] = [row.getAttribute('role') ?? '', row.getAttribute('aria-label')];
   if (label && label === oneLine(label))
-    return { step: `${row.localName}[aria-label=${selectorString(label)}]`, text: label, rank: 1 };
+    return { step: `${row.localName}[aria-label=${selectorString(label)}]`, text: label, rank: RANK.title };
   const step = REGION_ROLES.test(role) ? `[role=${role}]` : REGION_TAGS.exec(row.localName)?.[0];
-  return step ? { step, text: '', rank: step.includes('dialog') ? 0 : 3 } : undefined;
+  return step ? { step, text: '', rank: step.includes('dialog') ? RANK.dialog : RANK.region } : undefined;
 }
 
 function stepOf(row: Element, { text, part, column, cell, at = [] }: RowTerms): string {
@@ -88,37 +95,31 @@ function stepOf(row: Element, { text, part, column, cell, at = [] }: RowTerms): 
   return `row=${row.localName}${written.join('')}`;
 }
 
-/** What a row says, leaving out its parts that are in `passed`. */
-function* wordsIn(row: Element, passed: Set<Element>, budget: { elements: number }): Generator<Words> {
+/** Yields a row's candidate texts, leaving out the elements in `skipped`. */
+function* wordsIn(row: Element, skipped: Set<Element>, budget: { elements: number }): Generator<Words> {
   function* visit(element: Element, place: RowTerms, above: string, inTitle: boolean): Generator<Words> {
     const isTitle = inTitle || element.matches(TITLE);
-    // In a table, a field may hold the record's own name.
+    // In a table cell, a field may contain the record's name, and so counts as ordinary text.
     const holdsField = !element.closest('td, th') && (element.matches(FIELD) || element.querySelector(FIELD) !== null);
-    const words = (key: 'text' | 'part', text: string): Words[] =>
-      /[\p{L}\p{N}]/u.test(text) && text.length <= MOST.chars
-        ? [
-            {
-              terms: { ...place, [key]: text },
-              text,
-              isEntered: holdsField && key === 'text',
-              rank:
-                holdsField && key === 'text' ? 6 : /^\P{L}*$|\d.*\d|\(\d\)|\bago\b/u.test(text) ? 4 : isTitle ? 1 : 2,
-            },
-          ]
-        : [];
-    // What the job has typed is no part of the page, and is something else in the next run.
+    const words = (key: 'text' | 'part', text: string): Words[] => {
+      if (!/[\p{L}\p{N}]/u.test(text) || text.length > MAX.chars) return [];
+      const isEntered = holdsField && key === 'text';
+      const textRank = VOLATILE_TEXT.test(text) ? RANK.volatile : isTitle ? RANK.title : RANK.text;
+      return [{ terms: { ...place, [key]: text }, text, isEntered, rank: isEntered ? RANK.entered : textRank }];
+    };
+    // Typed text will be different in the next run.
     const isTyped = [element, ...element.querySelectorAll('input, textarea')].slice(0, 20).some(wasEdited);
-    const isLarge = element === row || isTyped || element.textContent.length > 10 * MOST.chars;
+    const isLarge = element === row || isTyped || element.textContent.length > 10 * MAX.chars;
     const whole = isLarge ? '' : oneLine(shownText(element));
     const children = childrenOf(element);
     const parts = partsOf(element)
       .map(oneLine)
       .filter((part) => part && part !== whole);
     const found = [...(whole === above ? [] : words('text', whole)), ...parts.flatMap((part) => words('part', part))];
-    // The words of several elements together change with any of them.
+    // The combined text of several children comes last, since it changes with any of them.
     if (children.length <= 1) yield* found;
     for (const child of children) {
-      if (passed.has(child) || child.matches(WORDLESS) || budget.elements-- <= 0 || !isSeen(child)) continue;
+      if (skipped.has(child) || child.matches(WORDLESS) || budget.elements-- <= 0 || !isSeen(child)) continue;
       const column = element === row ? columnOf(child) : undefined;
       const isCell = element === row && child.matches('td, th, [role$=cell]');
       const cell = isCell ? String([...row.children].indexOf(child) + 1) : undefined;
@@ -130,7 +131,7 @@ function* wordsIn(row: Element, passed: Set<Element>, budget: { elements: number
       yield* visit(child, below, whole, isTitle);
     }
     if (children.length > 1)
-      yield* found.map((each) => (each.terms.text ? { ...each, rank: Math.max(5, each.rank) } : each));
+      yield* found.map((each) => (each.terms.text ? { ...each, rank: Math.max(RANK.combined, each.rank) } : each));
   }
   yield* visit(row, { at: [] }, '', false);
 }

@@ -1,4 +1,4 @@
-/** `role=button[name="Save"]` */
+/** Matches `role=` selectors, such as `role=button[name="Save"]`. */
 import { getRole } from 'dom-accessibility-api';
 import { isEditor } from '../dom/editors.ts';
 import { queryDeep } from '../dom/elements.ts';
@@ -17,7 +17,7 @@ const CONDITION = new RegExp(
   'giy',
 );
 const STATES = new Set(['checked', 'disabled', 'expanded', 'pressed', 'selected', 'required', 'readonly']);
-/** The elements that can have a common role without stating it. */
+/** For common roles, the elements that can have the role implicitly. */
 const TAGS = new Map(
   Object.entries({
     button: 'button, summary, input',
@@ -31,7 +31,7 @@ const TAGS = new Map(
   }),
 );
 
-/** `undefined` unless it is valid. */
+/** Returns `undefined` if the selector is invalid. */
 export function compileRole(source: string): { all(root: Document | Element): Element[] } | undefined {
   const [, named, conditions = ''] = /^([a-z-]+)([^]*)$/i.exec(source) ?? [];
   const found = [...conditions.matchAll(CONDITION)];
@@ -48,7 +48,7 @@ export function compileRole(source: string): { all(root: Document | Element): El
   };
 }
 
-/** By the role that a read shows, or by ARIA's. */
+/** Accepts either the role that a read shows or the ARIA role. */
 function hasRole(element: Element, role: string): boolean {
   const shown = roleOf(element);
   if (role === 'editor') return isEditor(element);

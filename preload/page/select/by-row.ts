@@ -1,4 +1,7 @@
-/** `row=tr[text="Ann"][column="Name"]` and `whole="Ann"`, which match whole values only: Ann is not Anna, nor Müller Muller. */
+/**
+ * Matches `row=tr[text="Ann"][column="Name"]` and `whole="Ann"`. Only whole values match: Ann is not Anna, and Müller
+ * is not Muller.
+ */
 import { queryDeep, shadowOf } from '../dom/elements.ts';
 import { columnName, columnOf } from '../structure/tables.ts';
 import { isSecret } from '../tree/secrets.ts';
@@ -13,10 +16,10 @@ interface Compiled {
 }
 
 export interface RowTerms {
-  /** The tags from the row down to the element with the words. Without it, any element in the row will do. */
+  /** The tag path from the row to the element with the text. If absent, any element in the row can match. */
   at?: string[];
   column?: string;
-  /** The place of its cell in the row, from 1, where columns have no names. */
+  /** The cell's 1-based position, for tables without column names. */
   cell?: string;
   text?: string;
   part?: string;
@@ -30,7 +33,7 @@ function unescaped(text = ''): string {
   return text.replace(/\\(.)/g, '$1');
 }
 
-/** `undefined` unless it is valid. */
+/** Returns `undefined` if the selector is invalid. */
 export function compileRow(source: string): Compiled | undefined {
   const [, tag, rest = ''] = /^([a-z][a-z\d-]*)([^]*)$/.exec(source) ?? [];
   const found = [...rest.matchAll(TERM)];
@@ -43,7 +46,7 @@ export function compileRow(source: string): Compiled | undefined {
   };
 }
 
-/** Keeps what the selector has found so far only if it, or an element in it, says just these words. */
+/** A filter step: keeps an earlier step's match only if it, or an element inside it, has exactly this text. */
 export function compileWhole(source: string): Compiled {
   const words = unescaped(new RegExp(`^${STRING}$`).exec(source)?.[1] ?? source);
   const inElement = rowTest({ text: words });
@@ -63,9 +66,9 @@ export function rowTest({ at, column, cell: place, text, part }: RowTerms): (row
   const words = foldedWithAccents(text ?? part ?? '');
   const asPart = new RegExp(`(?:^|${SEPARATOR})\\s*${RegExp.escape(words)}\\s*(?:$|${SEPARATOR})`);
   const asWord = new RegExp(`(?<![\\p{L}\\p{N}])${RegExp.escape(words)}(?![\\p{L}\\p{N}])`, 'u');
-  const says = (element: Element): boolean =>
+  const hasText = (element: Element): boolean =>
     text === undefined
-      ? ownTexts(element).some((own) => asPart.test(foldedWithAccents(own))) && !runsOn(element, asWord)
+      ? ownTexts(element).some((own) => asPart.test(foldedWithAccents(own))) && !isPartOfLongerWord(element, asWord)
       : foldedWithAccents(shownText(element)) === words;
   return (row) => {
     const isWholeRow = column === undefined && place === undefined;
@@ -76,17 +79,17 @@ export function rowTest({ at, column, cell: place, text, part }: RowTerms): (row
         : [...row.children].slice(Number(place) - 1, Number(place));
     const below = at
       ? at.reduce((level, tag) => level.flatMap(childrenOf).filter((each) => each.localName === tag), cells)
-      : cells.flatMap((cell) => [cell, ...(isWholeRow ? queryDeep('*', cell).filter(isOutermost) : [])]);
-    return below.some(says);
+      : cells.flatMap((cell) => [cell, ...(isWholeRow ? queryDeep('*', cell).filter(isWholeWord) : [])]);
+    return below.some(hasText);
   };
 }
 
-/** A search may mark "Ann" in "Anna", which makes an element of it but no value. */
-function isOutermost(element: Element): boolean {
+/** Excludes fragments of a word, such as "Ann" highlighted in "Anna" by a search. */
+function isWholeWord(element: Element): boolean {
   return !element.matches('mark') && !/[\p{L}\p{N}]/u.test(element.nextSibling?.nodeValue?.[0] ?? '');
 }
 
-function runsOn(element: Element, asWord: RegExp): boolean {
+function isPartOfLongerWord(element: Element, asWord: RegExp): boolean {
   return element.querySelector('mark, b, em, strong') !== null && !asWord.test(foldedWithAccents(visibleText(element)));
 }
 
@@ -94,19 +97,19 @@ export function childrenOf(element: Element): Element[] {
   return [...(shadowOf(element)?.children ?? []), ...element.children];
 }
 
-/** In a table, a field's value is its cell's text. */
+/** Visible text, where the value of a text field in a table cell counts too. */
 export function shownText(element: Element): string {
   const isCell = element instanceof HTMLInputElement && element.type === 'text' && element.closest('td, th');
   return isCell && !isSecret(element) ? element.value : visibleText(element);
 }
 
-/** Also of a field. */
+/** Visible text, including any field's value. */
 export function allText(element: Element): string {
   const part = nodeOf(element);
   return part ? textOf(part) : '';
 }
 
-/** The runs of text that stand directly in an element. */
+/** The runs of text that are direct children of the element. */
 function ownTexts(element: Element): string[] {
   return Array.from(element.childNodes, (node) =>
     node instanceof Text ? node.data : node instanceof Element ? '\0' : '',
@@ -119,7 +122,7 @@ export function partsOf(element: Element): string[] {
   return ownTexts(element).flatMap((own) => own.replace(/\s+/g, ' ').split(new RegExp(SEPARATOR)));
 }
 
-/** A heading may gain or lose a number that tells how the table is sorted. Q1 is still not Q2. */
+/** The row's cells in a named column. A header may gain or lose a sort-order number, but Q1 never matches Q2. */
 function cellsUnder(row: Element, column: string): Element[] {
   const wanted = foldedWithAccents(columnName(column));
   const named = [...row.children].map((cell) => ({ cell, name: foldedWithAccents(columnOf(cell) ?? '') }));

@@ -1,4 +1,4 @@
-/** Finds words in the tree. */
+/** Finds elements by their visible text or name. */
 import { encloses, queryDeep, selfAndAncestors } from '../dom/elements.ts';
 import { visibleElementFor } from '../tree/seen.ts';
 import { folded, foldedWithAccents } from '../dom/words.ts';
@@ -11,20 +11,20 @@ import { isButton } from '../tree/states.ts';
 
 type Root = Document | Element;
 
-/** Words that an element shows or, if `isName`, goes by. Both are folded. */
+/** An element whose text or, if `isName`, whose name contains the query. `text` is folded. */
 interface Hit {
   element: Element;
   text: string;
   isName: boolean;
-  /** They are what a field holds. */
+  /** The text is a field's value. */
   isValue?: boolean;
-  /** They are the tooltip of something that goes by other words, as a file's name on its Delete button. */
-  isAside?: boolean;
-  /** They are only a guess at a nameless field's label. */
+  /** The text is a tooltip on a control with a different name, such as a file name on its Delete button. */
+  isTooltipOnly?: boolean;
+  /** The text is only a guess at an unnamed field's label. */
   isHint?: boolean;
 }
 
-/** The smallest nodes that show the words, and the controls that a read names by them. */
+/** The innermost nodes that show the words, and the controls whose names contain them. */
 function hitsOf(words: string, root: Root): Hit[] {
   const hits: Hit[] = [];
   const top = words === '' ? undefined : nodeOf(root);
@@ -48,26 +48,26 @@ function hitsOf(words: string, root: Root): Hit[] {
   return hits;
 }
 
-/** Adds the tooltips and labels that a read has no need to show. */
+/** Also searches tooltips, placeholders and ARIA labels, which a read may not show. */
 function hitsWithTooltips(words: string, root: Root): Hit[] {
   const tipped = queryDeep('[aria-label], [title], [placeholder]', root).flatMap((element) =>
     ['aria-label', 'title', 'placeholder'].flatMap((name) => {
       const text = folded(element.getAttribute(name) ?? '');
       return text.includes(words) && visibleElementFor(element)
-        ? { element, text, isName: true, isAside: goesByOthers(element, words) }
+        ? { element, text, isName: true, isTooltipOnly: hasOtherName(element, words) }
         : [];
     }),
   );
   return words === '' ? [] : [...hitsOf(words, root), ...tipped];
 }
 
-function goesByOthers(element: Element, words: string): boolean {
-  const named = owner(element);
+function hasOtherName(element: Element, words: string): boolean {
+  const named = ownerOf(element);
   const names = namesOf(named).filter(Boolean);
   return !isField(named) && names.length > 0 && !names.some((name) => name.includes(words));
 }
 
-/** "subscribe" is not in "Unsubscribe", and a name that is not shown fits only by whole words. */
+/** Text must match at a word start, so "subscribe" misses "Unsubscribe". A name must match whole words. */
 function byWords(hits: Hit[], words: string): Hit[] {
   const start = new RegExp(`^${SPACED_LETTER}`, 'u').test(words) ? `(?<!${SPACED_LETTER})` : '';
   const atWordStart = new RegExp(start + RegExp.escape(words), 'u');
@@ -75,7 +75,7 @@ function byWords(hits: Hit[], words: string): Hit[] {
   return hits.filter(({ text, isName }) => (isName ? whole : atWordStart).test(text));
 }
 
-/** Whether a read would have the words. */
+/** Whether a read would contain the words. */
 export function showsWords(words: string, root: Root): boolean {
   return byWords(hitsOf(words, root), words).length > 0;
 }
@@ -85,29 +85,29 @@ export function holdsText(element: Element, words: string): boolean {
   return node !== undefined && foldedTextOf(node).includes(words);
 }
 
-function bare(text: string): string {
+function withoutLabelSuffix(text: string): string {
   return text.replace(/ ?[:*]$/, '');
 }
 
-/** What it goes by, folded: its accessible name, the name that a read gives it, and the words that it shows. */
+/** The element's folded names: its accessible name, its name in a read, and its visible text. */
 export function namesOf(element: Element): string[] {
   const node = nodeOf(element);
   if (node?.names) return node.names;
   const given = new Set([nameOf(element), node?.control?.name ?? '', visibleText(element)]);
-  const names = [...given].map(folded).flatMap((name) => [name, bare(name)]);
-  // Only a control's node is made again when its name changes.
+  const names = [...given].map(folded).flatMap((name) => [name, withoutLabelSuffix(name)]);
+  // Cached only for controls, since other nodes are not rebuilt when their name changes.
   if (node?.control?.element === element) node.names = names;
   return names;
 }
 
-/** The words that it shows, unless they are a field's value. */
+/** The element's visible text. Empty for a field. */
 export function visibleText(element: Element): string {
   const node = nodeOf(element);
   return node && node.kind !== 'field' ? textOf(node) : '';
 }
 
 /** The control that a piece of text belongs to, or else its own element. */
-function owner(element: Element): Element {
+function ownerOf(element: Element): Element {
   for (const each of selfAndAncestors(element).take(6)) {
     if (each instanceof HTMLLabelElement && each.control && visibleElementFor(each.control)) return each.control;
     if (roleOf(each)) return each;
@@ -117,38 +117,41 @@ function owner(element: Element): Element {
 
 export function isExact(element: Element, words: string): boolean {
   const names = [visibleText(element), accessibleName(element)];
-  return names.some((name) => bare(folded(name)) === bare(words)) || namesOf(element).includes(words);
+  return (
+    names.some((name) => withoutLabelSuffix(folded(name)) === withoutLabelSuffix(words)) ||
+    namesOf(element).includes(words)
+  );
 }
 
-/** What `text=` names. What was typed into a field is not what the field is called. */
+/** The best matches for `text=`. Field values never match. */
 export function bestByText(asked: string, root: Root): Element[] {
   const words = folded(asked);
   const all = byWords(hitsWithTooltips(words, root), words).filter(({ isValue }) => !isValue);
-  const exact = all.filter(({ text }) => text === words || bare(text) === words);
-  const isDirect = ({ isAside }: Hit): boolean => !isAside;
+  const exact = all.filter(({ text }) => text === words || withoutLabelSuffix(text) === words);
+  const isDirect = ({ isTooltipOnly }: Hit): boolean => !isTooltipOnly;
   if (exact.some(isDirect)) return bestByAccents(exact.filter(isDirect), foldedWithAccents(asked));
-  // Neither a whole tooltip nor a part of what is shown is surely the one that was meant.
+  // An exact tooltip match and a partial text match are equally plausible, so both are returned.
   const either = new Set([...bestOf(all.filter(isDirect)), ...bestOf(exact)]);
   return either.size > 0 ? [...either] : bestOf(all);
 }
 
-/** Accents that were written tell "rené" from "rene". Words without any may stand for either, as people leave them out. */
+/** A query with accents prefers the same accents. One without matches either way, since people often omit them. */
 function bestByAccents(hits: Hit[], asked: string): Element[] {
   const best = bestOf(hits);
   if (asked === folded(asked)) return best;
   const isSpelledSo = ({ element }: Hit): boolean =>
     [visibleText(element), accessibleName(element), nodeOf(element)?.control?.name ?? ''].some(
-      (name) => bare(foldedWithAccents(name)) === bare(asked),
+      (name) => withoutLabelSuffix(foldedWithAccents(name)) === withoutLabelSuffix(asked),
     );
   const same = bestOf(hits.filter(isSpelledSo));
-  // A control with other accents, beside plain text with these, leaves it open which was meant.
+  // A control with different accents, next to plain text with these accents, is ambiguous.
   return same.some((each) => best.includes(each)) ? same : [...new Set([...best, ...same])];
 }
 
 function bestOf(hits: Hit[]): Element[] {
-  const ownersOf = (some: Hit[]): Element[] => [...new Set(some.map(({ element }) => owner(element)))];
+  const ownersOf = (some: Hit[]): Element[] => [...new Set(some.map(({ element }) => ownerOf(element)))];
   const shown = ownersOf(hits.filter(({ isHint }) => !isHint));
-  // A box that ticks a row is not called by the words in the row's next cell.
+  // Text in one cell does not name a checkbox in another.
   const isBeside = (field: Element): boolean =>
     !field.matches('[type=checkbox], [type=radio]') ||
     shown.every((each) => each.closest(CELL) === field.closest(CELL));
@@ -156,7 +159,7 @@ function bestOf(hits: Hit[]): Element[] {
     selfAndAncestors(element)
       .take(3)
       .some((each) => takesOwnClick(each) && !nodeOf(each)?.hasControl);
-  // "Sign in" means the button, not the heading over it.
+  // Prefer controls: "Sign in" means the button, not the heading above it.
   const tiers = [
     () => shown.filter((element) => roleOf(element)),
     () => shown.filter(isClickable),
@@ -170,10 +173,10 @@ function bestOf(hits: Hit[]): Element[] {
   return best.length === 2 && encloses(best[1] as Element, best[0] as Element) ? best.slice(0, 1) : best;
 }
 
-/** Headings and terms come first: on a long page, they are where a thing is explained. */
+/** All matches, with headings and terms first, since on a long page they lead to the explanation. */
 export function rankByText(words: string, root: Root): Element[] {
   const found = hitsWithTooltips(words, root).map(({ element, isName }) => {
-    const control = owner(element);
+    const control = ownerOf(element);
     if (roleOf(control) || nodeOf(control)?.control) return control;
     return element.closest('h1, h2, h3, h4, h5, h6, dt') ?? (isName ? element : blockOf(element));
   });
@@ -181,7 +184,7 @@ export function rankByText(words: string, root: Root): Element[] {
   return [...new Set(found)].sort((a, b) => defines(b) - defines(a));
 }
 
-/** The sentence that it is part of. A block of like items stands for none of them: a click on it would hit another. */
+/** Widens a match to its paragraph. A block of similar items is not used, since clicking it could hit another item. */
 function blockOf(element: Element): Element {
   const block = selfAndAncestors(element).find((each) => getComputedStyle(each).display !== 'inline');
   const isProse = [...(block?.childNodes ?? [])].some((each) => each instanceof Text && /\p{L}/u.test(each.data));

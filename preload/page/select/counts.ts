@@ -1,9 +1,9 @@
-/** The count at the end of a control's name, as in "Inbox (3)". A number among its words, as in "Invoice 13", is none. */
+/** Strips a trailing count from a control's name, as in "Inbox (3)". The number in "Invoice 13" is not a count. */
 import { queryDeep } from '../dom/elements.ts';
 import { oneLine } from '../dom/words.ts';
 import { nameOf } from '../tree/names.ts';
 
-/** A longer run of digits is more often a year or a record's number. */
+/** A longer run of digits is more likely a year or a record number. */
 const NUMBER = String.raw`~? ?\d{1,3}(?:[,. ]\d{3})*\+?`;
 const IN_BRACKETS = new RegExp(String.raw` ?(?:\(${NUMBER}\)|\[${NUMBER}\])$`);
 const ALONE = new RegExp(`^${NUMBER}$`);

@@ -1,4 +1,4 @@
-/** A caller's CSS, which has `:has-text()` and `:visible` too, and cannot see secrets. */
+/** Matches a caller's CSS selector. Adds `:has-text()` and `:visible`, and never matches on a secret attribute. */
 import { isTraversal, parse, SelectorType, stringify, type Selector } from 'css-what';
 import { queryDeep } from '../dom/elements.ts';
 import { visibleElementFor } from '../tree/seen.ts';
@@ -13,13 +13,13 @@ export interface Css {
 }
 
 const HAS_TEXT = /:(?:has-text|contains)\(\s*(?:"((?:\\.|[^"\\])*)"|'((?:\\.|[^'\\])*)'|([^"'()]+))\s*\)/gi;
-const OWN_PSEUDOS = new Set(['has-text', 'visible']);
+const CUSTOM_PSEUDOS = new Set(['has-text', 'visible']);
 const SCOPE: Selector = { type: SelectorType.Pseudo, name: 'scope', data: null };
 
-/** `undefined` unless it is valid. */
+/** Returns `undefined` if the selector is invalid. */
 export function compileCss(source: string, holdsText: (element: Element, words: string) => boolean): Css | undefined {
   const texts: string[] = [];
-  // The parser does not know that a bracket may stand inside quotes.
+  // Texts are replaced by indexes, because the parser mishandles brackets inside quotes.
   const numbered = source.replace(HAS_TEXT, (_all, double?: string, single?: string, bare?: string) => {
     return `:has-text(${texts.push(folded((double ?? single ?? bare ?? '').replace(/\\(.)/g, '$1'))) - 1})`;
   });
@@ -27,8 +27,8 @@ export function compileCss(source: string, holdsText: (element: Element, words: 
     const list = parse(numbered).map(anchored);
     if (list.some((selector) => isTraversal(selector.at(-1) ?? SCOPE))) return undefined;
     const matcher = new Matcher((element, index) => holdsText(element, texts[index] ?? ''));
-    const isPlain = !list.flat().some((token) => matcher.isOwn(token));
-    // The browser is only ever given what was parsed here, so that no other spelling gets past.
+    const isPlain = !list.flat().some((token) => matcher.isCustom(token));
+    // The browser gets only the re-serialized parse, so that no alternative spelling can bypass the secret check.
     const native = list.map((selector) => matcher.nativePart(selector)).join();
     const exact = matcher.anyOf(list);
     document.createElement('p').matches(native);
@@ -60,20 +60,20 @@ class Matcher {
     this.#holdsText = holdsText;
   }
 
-  /** Whether the browser cannot be left to match it. */
-  isOwn(token: Selector): boolean {
+  /** Whether the token must be matched here rather than by the browser. */
+  isCustom(token: Selector): boolean {
     if (token.type === SelectorType.Attribute) return token.ignoreCase !== 'quirks' && !!this.#isSecretAttribute;
     if (token.type !== SelectorType.Pseudo) return false;
-    if (Array.isArray(token.data)) return token.data.flat().some((each) => this.isOwn(each));
+    if (Array.isArray(token.data)) return token.data.flat().some((each) => this.isCustom(each));
     if (token.data?.includes('[')) throw new SyntaxError('An attribute test in a place where it is not checked');
-    return OWN_PSEUDOS.has(token.name);
+    return CUSTOM_PSEUDOS.has(token.name);
   }
 
-  /** A selector for the browser that fits all that this one does, and maybe more. */
+  /** A native selector that matches a superset of this one. */
   nativePart(selector: Selector[]): string {
     const loose = selector.flatMap((token, index): Selector[] => {
       const previous = selector[index - 1];
-      if (!this.isOwn(token)) return [token];
+      if (!this.isCustom(token)) return [token];
       return !previous || isTraversal(previous) ? [{ type: SelectorType.Universal, namespace: null }] : [];
     });
     return stringify([loose]);
@@ -103,10 +103,10 @@ class Matcher {
 
   #simple(token: Selector): Test {
     if (token.type === SelectorType.Pseudo && token.name === 'scope') return (element) => element === this.scope;
-    if (token.type !== SelectorType.Pseudo || !this.isOwn(token)) {
+    if (token.type !== SelectorType.Pseudo || !this.isCustom(token)) {
       const css = stringify([[token]]);
       document.createElement('p').matches(css);
-      const guarded = token.type === SelectorType.Attribute && this.isOwn(token) ? token.name : undefined;
+      const guarded = token.type === SelectorType.Attribute && this.isCustom(token) ? token.name : undefined;
       return (element) => element.matches(css) && !(guarded && this.#isSecretAttribute?.(element, guarded));
     }
     if (token.name === 'visible') return (element) => visibleElementFor(element) !== undefined;

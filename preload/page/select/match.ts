@@ -19,7 +19,7 @@ export const INVALID_SELECTOR: Refusal = {
   why: 'is not a ref, valid CSS, text=Words or role=button[name="Words"]',
 };
 
-/** What a selector names: those that can be seen, or else those that cannot. */
+/** Describes a selector's visible matches or, if there are none, its hidden ones. */
 export function match(selector: string, root: Document | Element, limit: number): Matches | Refusal {
   const selection = select(selector, root);
   if (!selection) return INVALID_SELECTOR;
@@ -37,7 +37,7 @@ export function match(selector: string, root: Document | Element, limit: number)
   return { count: best.length, matches, onward: onwardOf(selection) };
 }
 
-/** What a query fits as a selector, or else as text anywhere in a word. */
+/** Matches a query as a selector, falling back to a substring search of the text. */
 export function find(query: string, root: Document | Element, limit: number): Matches {
   if (query === '' && root instanceof Element) return { count: 1, matches: [describe(root)], onward: [] };
   const selection = select(query, root);
@@ -57,7 +57,7 @@ export function find(query: string, root: Document | Element, limit: number): Ma
   return { count: found.length, matches, onward: onwardOf(selection) };
 }
 
-/** Whether a selector is only words that no element could have for its tag, as when `text=` is left out. */
+/** Whether a selector looks like plain text rather than tag names, as when `text=` was forgotten. */
 export function isWords(selector: string): boolean {
   if (!/^[\p{L}\p{N} '’!?…]+[.…]*$/u.test(selector)) return false;
   const isTag = (word: string): boolean =>
@@ -74,7 +74,7 @@ export function onwardOf(selection: Selection | undefined): Matches['onward'] {
   );
 }
 
-/** Context takes a tree of the whole page, so it is left out of what no caller will read. */
+/** Describes an element for an answer. Context needs the whole-page tree, so pass `false` if nobody will read it. */
 export function describe(element: Element, words?: string, withContext = true): Match {
   const role = roleOf(element);
   const node = nodeOf(element);
@@ -90,7 +90,7 @@ export function describe(element: Element, words?: string, withContext = true): 
   };
   const isBare = own.length < 30 && (role || (words && own.length < words.length + 5));
   if (withContext && (isBare || (own.length < CONTEXT_CHARS && element.closest(CELL)))) {
-    // A "Delete" button means nothing without the row that it is in.
+    // A "Delete" button means nothing without its row.
     const around = contextOf(element, own, role);
     if (around) result.text = `${own} (in: ${around})`.trim();
   }
@@ -103,7 +103,7 @@ export function describe(element: Element, words?: string, withContext = true): 
   return result;
 }
 
-/** Its row's words or, outside any row, the nearest words around it. */
+/** The text of the element's row or, outside rows, the nearest surrounding text. */
 function contextOf(element: Element, own: string, role: string | undefined): string | undefined {
   const [page, node] = [nodeOf(document), nodeOf(element)];
   const path = page && node ? pathTo(page, node) : [];

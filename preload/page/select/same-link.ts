@@ -1,6 +1,6 @@
-/** Whether following either link does just the same, as where a page repeats its bar of actions at its foot. */
+/** Whether two links are interchangeable, as when a page repeats its action bar at the bottom. */
 export function isSameLink(one: Element, other: Element): boolean {
   if (!(one instanceof HTMLAnchorElement) || one.outerHTML !== other.outerHTML) return false;
-  // A link that leads nowhere is worked by a script, which may go by where it stands.
+  // A link with no real destination is handled by a script, whose behaviour may depend on the link's position.
   return one.protocol.startsWith('http') && one.href.split('#')[0] !== location.href.split('#')[0];
 }

@@ -18,24 +18,24 @@ type Root = Document | Element;
 interface Step {
   source: string;
   all(root: Root): Element[];
-  /** What a `text=` step asks for, folded. */
+  /** The folded text of a `text=` step. */
   words?: string;
 }
 
 export interface Selection {
   elements: Element[];
-  /** What the last step asked for, if it is `text=`. */
+  /** The folded text of the last step, if it is `text=`. */
   words?: string;
-  /** Frames that a step came upon, with the steps that are left for their documents. */
+  /** Frames that a step matched, each with the remaining steps to run in its document. */
   onward: { frame: Element; rest: string }[];
 }
 
-/** A quote counts only where a value begins, so that an apostrophe in `text=` is none. */
+/** A quote counts only at the start of a value, so that an apostrophe in `text=` does not open a string. */
 const QUOTED_OR_ARROWS = /(?<=[=(]\s*)(?:"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*')|>>/g;
 
-/** `undefined` unless the selector is valid. */
+/** Returns `undefined` if the selector is invalid. */
 export function select(selector: string, root: Root = document): Selection | undefined {
-  const steps = sourcesOf(selector).map(compileStep);
+  const steps = splitSteps(selector).map(compileStep);
   if (!steps.every((step) => step !== undefined)) return undefined;
   const onward: Selection['onward'] = [];
   let roots = [root];
@@ -49,10 +49,10 @@ export function select(selector: string, root: Root = document): Selection | und
   return { elements: roots as Element[], words: steps.at(-1)?.words, onward };
 }
 
-export function sourcesOf(selector: string): string[] {
+export function splitSteps(selector: string): string[] {
   const cuts = [...selector.matchAll(QUOTED_OR_ARROWS)].filter(([found]) => found === '>>').map(({ index }) => index);
   const sources = [-2, ...cuts].map((cut, index) => selector.slice(cut + 2, cuts[index]).trim());
-  // As in `text=Next >>`, where the arrows are among the words.
+  // An empty step means that the arrows are part of the text, as in `text=Next >>`.
   return sources.includes('') ? [selector] : sources;
 }
 
@@ -75,14 +75,11 @@ function compileStep(source: string): Step | undefined {
   return compiled && { source, all: (root) => compiled.all(root) };
 }
 
-/** Also those that only look like one. */
+/** Finds dialogs or main content, including elements that only look like them. */
 function regionsIn(root: Root, kind: string): Element[] {
   const stated = kind === 'dialog' ? queryDeep('dialog', root) : [];
   const top = stated.some(isSeen) ? undefined : nodeOf(root);
-  const found = !top
-    ? []
-    : kind === 'dialog'
-      ? outermost(top, (node) => node.kind === kind && node.shown)
-      : mainsIn(top);
+  if (!top) return stated;
+  const found = kind === 'dialog' ? outermost(top, (node) => node.kind === kind && node.shown) : mainsIn(top);
   return found.length > 0 ? found.map(({ element }) => element) : stated;
 }

@@ -1,4 +1,6 @@
-/** Names an element as a person would, and checks which other elements each name fits. */
+/**
+ * Generates selectors that will still work in a later run, and finds the other elements ("rivals") that each matches.
+ */
 import { getRole } from 'dom-accessibility-api';
 import { SAME_LINK, selectorString, type Anchor, type Lasting, type Naming } from '#app/contract/page-recipes.ts';
 import { isEditor } from '../dom/editors.ts';
@@ -17,27 +19,27 @@ import { nameWithoutCount } from './counts.ts';
 import { ROW } from '../structure/rows.ts';
 
 const MAX_RIVALS = 5000;
-/** Words that a person would write, with no counter or hash among them. */
+/** An identifier that looks hand-written, with no counter or hash in it. */
 const HAND_WRITTEN = /^(?!.*[^aeiouy\W_]{6})(?!.*[A-Z]{2})[a-zA-Z_][a-zA-Z_.[\]-]+$/;
 
-export function shownBy(selector: string): Element[] {
+export function visibleMatches(selector: string): Element[] {
   return select(selector)?.elements.filter(visibleElementFor) ?? [];
 }
 
 export function lasting(element: Element, purpose: 'act' | 'look', echoes: Element[]): Lasting {
   const isControl = roleOf(element) !== undefined;
-  const ways = purpose === 'look' && !isControl ? waysToLookAt(element) : waysToActOn(element);
-  let [target, fitted] = [element.localName, [element]];
-  for (const way of [...ways, element.localName]) {
-    [target, fitted] = [way, shownBy(way || element.localName)];
-    if (fitted.includes(element)) break;
+  const candidates = purpose === 'look' && !isControl ? readingSelectors(element) : actionSelectors(element);
+  let [target, matches] = [element.localName, [element]];
+  for (const candidate of [...candidates, element.localName]) {
+    [target, matches] = [candidate, visibleMatches(candidate || element.localName)];
+    if (matches.includes(element)) break;
   }
   return {
-    ...namingBy(target, element, echoes, fitted),
+    ...namingBy(target, element, echoes, matches),
     byMarkup: byMarkup(element),
-    loose: purpose === 'act' || isControl ? looseNaming(element, target, fitted, echoes) : undefined,
+    loose: purpose === 'act' || isControl ? looseNaming(element, target, matches, echoes) : undefined,
     secret: isSecret(element),
-    checked: tickOf(element),
+    checked: isCheckedBox(element),
   };
 }
 
@@ -45,24 +47,21 @@ export function namingBy(
   target: string,
   element: Element,
   echoes: Element[],
-  fitted = shownBy(target || element.localName),
+  matches = visibleMatches(target || element.localName),
 ): Naming {
-  const rivals = fitted.filter((each) => each !== element);
-  return {
-    target,
-    rivals: [...rivals.slice(0, MAX_RIVALS).keys()],
-    anchors:
-      rivals.length > MAX_RIVALS
-        ? []
-        : [
-            ...anchorsOf(element, rivals, target === '', echoes),
-            ...byChoice(element, rivals),
-            ...byDestination(element, rivals),
-          ],
-  };
+  const rivals = matches.filter((each) => each !== element);
+  const anchors =
+    rivals.length > MAX_RIVALS
+      ? []
+      : [
+          ...anchorsOf(element, rivals, target === '', echoes),
+          ...byChoice(element, rivals),
+          ...byDestination(element, rivals),
+        ];
+  return { target, rivals: [...rivals.slice(0, MAX_RIVALS).keys()], anchors };
 }
 
-function looseNaming(element: Element, target: string, fitted: Element[], echoes: Element[]): Lasting['loose'] {
+function looseNaming(element: Element, target: string, matches: Element[], echoes: Element[]): Lasting['loose'] {
   const role = /^role=([\w-]+)\[name=/.exec(target)?.[1];
   if (!role) return undefined;
   const around = [...ancestorsOf(element)];
@@ -70,24 +69,27 @@ function looseNaming(element: Element, target: string, fitted: Element[], echoes
   const [row, name, base] = [around[height], nameOf(element), nameWithoutCount(element)];
   if (base && base !== name) {
     const counted = `role=${role}[basename=${selectorString(base)}]`;
-    const alike = shownBy(counted);
-    // Beside "Invoice (14)", the number in "Invoice (13)" is what tells them apart.
+    const alike = visibleMatches(counted);
+    // Next to "Invoice (14)", the number in "Invoice (13)" identifies the record.
     const differs = (each: Element): boolean => nameOf(each) !== name && (row !== undefined || nameOf(each) !== base);
     const within = alike.some(differs) ? height : undefined;
     return alike.includes(element) ? { ...namingBy(counted, element, echoes, alike), within } : undefined;
   }
-  if (row && isNamedByData(element, row, fitted.length > 1)) {
+  if (row && isNamedByData(element, row, matches.length > 1)) {
     const field = element.getAttribute('name') ?? '';
     const byField = HAND_WRITTEN.test(field) ? [`${element.localName}[name=${selectorString(field)}]`] : [];
-    const way = [`role=${role}`, ...byField].find(
+    const candidate = [`role=${role}`, ...byField].find(
       (each) => select(each, row)?.elements.filter(visibleElementFor).length === 1,
     );
-    if (way) return { ...namingBy(way, element, echoes), within: height };
+    if (candidate) return { ...namingBy(candidate, element, echoes), within: height };
   }
   return textsIn(element).length > 1 ? { ...namingBy('', element, echoes), within: 0 } : undefined;
 }
 
-/** A button's words say what it does, so they stay even where they quote the row. */
+/**
+ * Whether the name comes from the row's data. A button's text is kept even if it quotes the row, since it names the
+ * action.
+ */
 function isNamedByData(element: Element, row: Element, isShared: boolean): boolean {
   const name = nameOf(element);
   if (!isField(element) && !/^(checkbox|radio|switch)$/.test(roleOf(element) ?? ''))
@@ -98,13 +100,13 @@ function isNamedByData(element: Element, row: Element, isShared: boolean): boole
   return !isShared && data.some((text) => text && new RegExp(`(?<!\\w)${RegExp.escape(text)}(?!\\w)`).test(name));
 }
 
-function tickOf(element: Element): boolean | undefined {
+function isCheckedBox(element: Element): boolean | undefined {
   const box = element instanceof HTMLLabelElement ? element.control : element;
   if (!box || !/checkbox$|^switch$/.test(roleOf(box) ?? '')) return undefined;
   return statesOf(box).includes('checked');
 }
 
-/** A dropdown with no name is known by what it shows before it is used. */
+/** An unnamed dropdown is identified by the value that it shows before use. */
 function byChoice(element: Element, rivals: Element[]): Anchor[] {
   const text =
     /^(combobox|select)$/.test(roleOf(element) ?? '') && !element.matches(':read-write') ? allText(element) : '';
@@ -125,12 +127,12 @@ function named(role: string, name: string): string[] {
   return isWhole ? [`role=${role}[name=${selectorString(name)}]`] : [];
 }
 
-function* waysToActOn(element: Element): Generator<string> {
-  // Its words are what the job replaces.
+function* actionSelectors(element: Element): Generator<string> {
+  // An editor's text is what the recipe replaces, so it cannot identify the editor.
   if (isEditor(element)) return yield 'role=editor';
   const role = roleOf(element) ?? (takesOwnClick(element) ? 'clickable' : getRole(element));
   const text = isField(element) ? '' : oneLine(visibleText(element));
-  // A card or a row is known by one of the things that it says; the others differ from item to item.
+  // An empty target identifies a card or row by one of its texts, since the others vary between items.
   if (text && !/^(button|combobox)$/.test(role ?? '') && !element.ariaLabel && hasSeveralTexts(element)) yield '';
   if (role && role !== 'generic') {
     yield* named(role, nameOf(element));
@@ -142,16 +144,17 @@ function* waysToActOn(element: Element): Generator<string> {
   if (role && role !== 'generic') yield `role=${role}`;
 }
 
-/** What is read differs from item to item, so it is not known by its own words if anything else will do. */
-function* waysToLookAt(element: Element): Generator<string> {
+/** Selectors for an element that is read. Its text varies between items, so that is used only as a last resort. */
+function* readingSelectors(element: Element): Generator<string> {
   const role = getRole(element);
   if (role) yield* named(role, oneLine(explicitName(element)));
-  if (!/^(div|span)$/.test(element.localName) && shownBy(element.localName).length === 1) yield element.localName;
+  if (!/^(div|span)$/.test(element.localName) && visibleMatches(element.localName).length === 1)
+    yield element.localName;
   if (role === 'heading') yield* named(role, oneLine(visibleText(element)));
   if (element.hasAttribute('role')) yield `role=${role}`;
 }
 
-/** A number after its words, as in "Invoice 13" or "Inbox (3)", is a part of one name. */
+/** A trailing number, as in "Invoice 13" or "Inbox (3)", does not count as a separate text. */
 function hasSeveralTexts(element: Element): boolean {
   const [, second, third] = textsIn(element);
   if (!second || third) return second !== undefined;
@@ -160,7 +163,7 @@ function hasSeveralTexts(element: Element): boolean {
   return !(isNumber && isInLine) && nameWithoutCount(element) === nameOf(element);
 }
 
-/** The first few elements in it that have words of their own. */
+/** The first three elements inside it that directly contain text. */
 function textsIn(element: Element): Element[] {
   const texts = document.createTreeWalker(element, NodeFilter.SHOW_TEXT);
   const parents = new Set<Element>();
@@ -179,7 +182,7 @@ function byMarkup(element: Element): string | undefined {
     .filter(({ name, value }) => (name === 'title' ? value !== '' : value.length < 60 && HAND_WRITTEN.test(value)))
     .map(({ name, value }) => `${element.localName}[${name}=${selectorString(value)}]`)
     .find((selector) => {
-      const [only, ...others] = shownBy(selector);
+      const [only, ...others] = visibleMatches(selector);
       return only === element && others.length === 0;
     });
 }

@@ -1,4 +1,4 @@
-/** An IndexedDB database as a flat list of items, so that it can be compared and merged as localStorage is. */
+/** Reads and writes an IndexedDB database as a flat list of items, so that it can be merged like localStorage. */
 import { MAX_DATABASE, SCHEMA_KEY, type Item, type ItemChange } from '#app/contract/page-storage.ts';
 import { Packer, unpack, type Packed } from './values.ts';
 
@@ -13,22 +13,22 @@ interface Schema {
 interface Write {
   store: string;
   key: IDBValidKey;
-  /** Absent for a record that goes. */
+  /** Absent for a deletion. */
   record?: { value: unknown };
 }
 
-/** A request waits for as long as a page of the site holds up an upgrade. */
-const PATIENCE_MS = 2000;
+/** Without a timeout, a request would wait for as long as one of the site's pages blocks an upgrade. */
+const REQUEST_TIMEOUT_MS = 2000;
 
-function answerTo<Result>(request: IDBRequest<Result>): Promise<Result> {
+function resultOf<Result>(request: IDBRequest<Result>): Promise<Result> {
   return new Promise((resolve, reject) => {
     request.onsuccess = () => resolve(request.result);
     request.onerror = () => reject(request.error ?? new Error('The database refused.'));
-    setTimeout(() => reject(new Error('A page holds the database.')), PATIENCE_MS);
+    setTimeout(() => reject(new Error('A page holds the database.')), REQUEST_TIMEOUT_MS);
   });
 }
 
-function endOf(transaction: IDBTransaction): Promise<unknown> {
+function completionOf(transaction: IDBTransaction): Promise<unknown> {
   return new Promise((resolve, reject) => {
     transaction.oncomplete = resolve;
     transaction.onabort = () => reject(transaction.error ?? new Error('The transaction was undone.'));
@@ -37,9 +37,9 @@ function endOf(transaction: IDBTransaction): Promise<unknown> {
 
 async function withDatabase<Result>(name: string, use: (database: IDBDatabase) => Promise<Result>): Promise<Result> {
   const request = indexedDB.open(name);
-  // It has been deleted meanwhile, and must not be made again, empty.
+  // An upgrade means that the database was deleted meanwhile. It must not be recreated empty.
   request.onupgradeneeded = () => request.transaction?.abort();
-  const database = await answerTo(request);
+  const database = await resultOf(request);
   return use(database).finally(() => database.close());
 }
 
@@ -56,14 +56,14 @@ export function readDatabase(name: string): Promise<Item[]> {
     const transaction = names.length > 0 ? database.transaction(names) : undefined;
     const stores = names.flatMap((each) => transaction?.objectStore(each) ?? []);
     const schema: Schema = { version: database.version, stores: stores.map(describe) };
-    const counts = await Promise.all(stores.map((store) => answerTo(store.count())));
+    const counts = await Promise.all(stores.map((store) => resultOf(store.count())));
     if (counts.reduce((sum, count) => sum + count, 0) > MAX_DATABASE.records) throw new RangeError('It is too large.');
 
     const packer = new Packer(MAX_DATABASE.chars);
     const records: [Packed, Packed][] = [];
     for (const store of stores) {
       const request = store.openCursor();
-      for (let cursor; (cursor = await answerTo(request)); cursor.continue())
+      for (let cursor; (cursor = await resultOf(request)); cursor.continue())
         records.push([[store.name, packer.pack(cursor.key)], packer.pack(cursor.value)]);
     }
     await packer.finish();
@@ -74,16 +74,16 @@ export function readDatabase(name: string): Promise<Item[]> {
   });
 }
 
-/** With a change of its schema, the changes must hold every record that the database is to have. */
+/** If the changes include the schema, the database is rebuilt, so they must also include every record. */
 export async function changeDatabase(name: string, changes: ItemChange[]): Promise<void> {
   const schema = changes.find(([key]) => key === SCHEMA_KEY)?.[1];
-  if (schema === null) return answerTo(indexedDB.deleteDatabase(name)).then(() => undefined);
+  if (schema === null) return resultOf(indexedDB.deleteDatabase(name)).then(() => undefined);
   const writes = await Promise.all(changes.filter(([key]) => key !== SCHEMA_KEY).map(asWrite));
   if (schema) return rebuild(name, JSON.parse(schema) as Schema, writes);
   await withDatabase(name, (database) => {
     const transaction = database.transaction([...database.objectStoreNames], 'readwrite', { durability: 'strict' });
     write(transaction, writes);
-    return endOf(transaction);
+    return completionOf(transaction);
   });
 }
 
@@ -95,7 +95,7 @@ async function asWrite([place, value]: ItemChange): Promise<Write> {
 
 function write(transaction: IDBTransaction, writes: Write[]): void {
   try {
-    // All go first, or one record could meet another's old value in a unique index.
+    // Delete first, or a new record could collide with another's old value in a unique index.
     for (const { store, key } of writes) transaction.objectStore(store).delete(key);
     for (const { store: name, key, record } of writes) {
       const store = transaction.objectStore(name);
@@ -107,8 +107,8 @@ function write(transaction: IDBTransaction, writes: Write[]): void {
 }
 
 async function rebuild(name: string, { version, stores }: Schema, writes: Write[]): Promise<void> {
-  const held = (await indexedDB.databases()).find((each) => each.name === name)?.version ?? 0;
-  if (held >= version) await answerTo(indexedDB.deleteDatabase(name));
+  const currentVersion = (await indexedDB.databases()).find((each) => each.name === name)?.version ?? 0;
+  if (currentVersion >= version) await resultOf(indexedDB.deleteDatabase(name));
   const request = indexedDB.open(name, version);
   request.onupgradeneeded = () => {
     const { result: database, transaction } = request;
@@ -120,5 +120,5 @@ async function rebuild(name: string, { version, stores }: Schema, writes: Write[
     const kept = writes.filter(({ record }) => record);
     if (transaction) write(transaction, kept);
   };
-  (await answerTo(request)).close();
+  (await resultOf(request)).close();
 }

@@ -1,4 +1,7 @@
-/** What IndexedDB can hold, as JSON. Whatever JSON lacks is a list that starts with its kind. */
+/**
+ * A JSON encoding of IndexedDB values. A value that is not a JSON primitive is an array that starts with its type. This
+ * format is stored on disk, and must not change.
+ */
 
 export type Packed = null | boolean | number | string | Packed[];
 
@@ -8,7 +11,7 @@ type KeyFacts = [JsonWebKey, KeyAlgorithm, KeyUsage[]];
 const toText = (buffer: ArrayBufferLike): string => new Uint8Array(buffer).toBase64();
 const toBytes = (text: unknown): ArrayBuffer => Uint8Array.fromBase64(String(text)).buffer;
 
-/** Packs at once, so that a transaction stays open. The bytes of files and keys are there after `finish`. */
+/** Packs synchronously, so that the transaction stays open. The bytes of blobs and keys are filled in by `finish`. */
 export class Packer {
   readonly #unfinished: (() => Promise<unknown>)[] = [];
   #charsLeft: number;
@@ -17,7 +20,7 @@ export class Packer {
     this.#charsLeft = maxChars;
   }
 
-  /** Throws at what is too large, or cannot leave this browser. */
+  /** Throws if the value is too large or cannot be exported. */
   pack(value: unknown, seen = new Map<object, number>()): Packed {
     this.#spend(typeof value === 'string' ? value.length + 4 : 8);
     if (value === null || typeof value === 'string' || typeof value === 'boolean') return value;
@@ -53,17 +56,17 @@ export class Packer {
     if (value instanceof Blob) {
       this.#spend((value.size * 4) / 3);
       const facts = value instanceof File ? ['File', value.type, value.name, value.lastModified] : ['Blob', value.type];
-      return this.#endingIn(facts, async () => toText(await value.arrayBuffer()));
+      return this.#appendLater(facts, async () => toText(await value.arrayBuffer()));
     }
     if (value instanceof CryptoKey) {
-      return this.#endingIn(['CryptoKey'], async () =>
+      return this.#appendLater(['CryptoKey'], async () =>
         JSON.stringify([await crypto.subtle.exportKey('jwk', value), value.algorithm, value.usages]),
       );
     }
     throw new TypeError(`A ${value.constructor.name} cannot be packed.`);
   }
 
-  #endingIn(packed: Packed[], last: () => Promise<string>): Packed {
+  #appendLater(packed: Packed[], last: () => Promise<string>): Packed {
     this.#unfinished.push(async () => packed.push(await last()));
     return packed;
   }
@@ -82,49 +85,49 @@ export async function unpack(packed: Packed | undefined, seen: unknown[] = []): 
   if (kind === 'bigint') return BigInt(first ?? 0);
   if (kind === 'again') return seen[Number(first)];
 
-  // An object is known before its parts are, since they may lead back to it.
+  // Register the object before unpacking its parts, which may refer back to it.
   const place = seen.push(undefined) - 1;
-  const made = <Value>(value: Value): Value => (seen[place] = value);
+  const register = <Value>(value: Value): Value => (seen[place] = value);
   const inPairs = async (flat: Packed[], add: (key: unknown, value: unknown) => void): Promise<void> => {
     for (let at = 0; at < flat.length; at += 2) add(await unpack(flat[at], seen), await unpack(flat[at + 1], seen));
   };
   switch (kind) {
     case 'Array':
     case 'Object': {
-      const object = made(kind === 'Array' ? Object.assign([], { length: first }) : {});
-      // Assigning would not make a property of the name `__proto__`.
+      const object = register(kind === 'Array' ? Object.assign([], { length: first }) : {});
+      // Plain assignment would not create a property named `__proto__`.
       await inPairs(parts.slice(kind === 'Array' ? 1 : 0), (key, value) =>
         Object.defineProperty(object, key as string, { value, enumerable: true, writable: true, configurable: true }),
       );
       return object;
     }
     case 'Map': {
-      const map = made(new Map());
+      const map = register(new Map());
       await inPairs(parts, (key, value) => map.set(key, value));
       return map;
     }
     case 'Set': {
-      const set = made(new Set());
+      const set = register(new Set());
       for (const part of parts) set.add(await unpack(part, seen));
       return set;
     }
     case 'Date':
-      return made(new Date(Number(first)));
+      return register(new Date(Number(first)));
     case 'RegExp':
-      return made(new RegExp(first ?? '', second));
+      return register(new RegExp(first ?? '', second));
     case 'ArrayBuffer':
-      return made(toBytes(first));
+      return register(toBytes(first));
     case 'view': {
       const View = Reflect.get(globalThis, first ?? '') as ViewClass;
-      return made(new View((await unpack(second, seen)) as ArrayBuffer, Number(third), Number(parts[3])));
+      return register(new View((await unpack(second, seen)) as ArrayBuffer, Number(third), Number(parts[3])));
     }
     case 'Blob':
-      return made(new Blob([toBytes(second)], { type: first }));
+      return register(new Blob([toBytes(second)], { type: first }));
     case 'File':
-      return made(new File([toBytes(parts[3])], second ?? '', { type: first, lastModified: Number(third) }));
+      return register(new File([toBytes(parts[3])], second ?? '', { type: first, lastModified: Number(third) }));
     default: {
       const [key, algorithm, usages] = JSON.parse(first ?? '') as KeyFacts;
-      return made(await crypto.subtle.importKey('jwk', key, algorithm, true, usages));
+      return register(await crypto.subtle.importKey('jwk', key, algorithm, true, usages));
     }
   }
 }

@@ -1,3 +1,4 @@
+/** The page-side calls for the clipboard, printing, saving an element's content, and file drops. */
 import { LIMITS } from '#app/contract/limits.ts';
 import type { Clip, TransferApi, TransferInputApi } from '#app/contract/page-transfer.ts';
 import type { Refusal } from '#app/contract/page.ts';
@@ -5,7 +6,7 @@ import { answer, ask } from '../dom/channel.ts';
 import { focusedElement, idOf, isFrame, withElement, queryDeep, selfAndAncestors } from '../dom/elements.ts';
 import { isSecret } from '../tree/secrets.ts';
 import { copy, copySelection, finishClipboardKey, watchClipboardKeys } from './clipboard.ts';
-import { tell } from './tell.ts';
+import { reportTransfer } from './report.ts';
 
 const HOLDERS = 'a[href], area[href], img, canvas, svg, video, audio, embed, object, iframe';
 
@@ -58,7 +59,7 @@ function contentOf(element: HTMLElement): { url: string; name: string } | Refusa
   };
 }
 
-/** What the stand-ins in the page's world ask for. The page can ask for the same itself, so none of it is trusted. */
+/** Handles requests from the hooks in the page's world. The page can send the same requests, so none is trusted. */
 export function startTransfers(): void {
   watchClipboardKeys();
   const onRequest = (topic: 'copy' | 'print', use: (sent: Clip) => void): void =>
@@ -69,7 +70,7 @@ export function startTransfers(): void {
     });
   onRequest('copy', copy);
   onRequest('print', ({ title = '', html = '' }) =>
-    tell(
+    reportTransfer(
       document.contentType === 'application/pdf'
         ? { did: 'print-pdf', url: location.href }
         : { did: 'print', title, html },
@@ -78,7 +79,7 @@ export function startTransfers(): void {
   answer('copy-selection', (type) => (copySelection(type === 'cut' ? 'cut' : 'copy') ? 'yes' : null));
   answer('is-secret', (_detail, target) => (isSecret(target as Element) ? 'yes' : 'no'));
   answer('ask-for-clipboard', () => {
-    tell({ did: 'ask-for-clipboard' });
+    reportTransfer({ did: 'ask-for-clipboard' });
     return null;
   });
 }

@@ -1,10 +1,10 @@
-/** Copying and pasting as Chromium would do them, but with no system clipboard behind. */
+/** Emulates Chromium's copy, cut and paste without touching the system clipboard. */
 import type { Clip, TransferInputApi } from '#app/contract/page-transfer.ts';
 import { listen } from '../dom/channel.ts';
 import { focusedElement, selfAndAncestors } from '../dom/elements.ts';
 import { isSecret, secretFields } from '../tree/secrets.ts';
 import { blobOf, isText } from './clip.ts';
-import { tell } from './tell.ts';
+import { reportTransfer } from './report.ts';
 
 const FORMATTING = 'b, strong, i, em, u, s, a, span, code, pre, h1, h2, h3, ul, ol, tr, thead, tbody, table';
 
@@ -14,7 +14,7 @@ export function watchClipboardKeys(): void {
   listen('keydown', (event) => (lastKey = event.isTrusted ? event : lastKey));
 }
 
-/** True if the page has left the event to the browser. */
+/** Fires a clipboard event. Returns false if the page prevented the default. */
 function dispatch(type: string, clipboardData: DataTransfer): boolean {
   const focused = focusedElement();
   const selected = getSelection()?.anchorNode;
@@ -32,7 +32,7 @@ function focusIsEditable(): boolean {
 
 export function copy(clip: Clip): void {
   const text = clip['text/plain']?.trim();
-  tell({ did: 'copy', clip, secret: !!text && secretFields().some(({ value }) => value.trim() === text) });
+  reportTransfer({ did: 'copy', clip, secret: !!text && secretFields().some(({ value }) => value.trim() === text) });
 }
 
 function selection(): Clip {
@@ -40,7 +40,7 @@ function selection(): Clip {
   const text = selected?.toString();
   if (!selected || !text) return {};
   if (focusedElement()?.matches('input, textarea')) return { 'text/plain': text };
-  // A document with no window loads no picture.
+  // A document without a window does not load images.
   const holder = document.implementation.createHTMLDocument().body;
   const range = selected.getRangeAt(0);
   holder.append(range.cloneContents());
@@ -55,11 +55,11 @@ function selection(): Clip {
   return { 'text/plain': text, 'text/html': holder.innerHTML };
 }
 
-/** False if there was nothing to copy. */
+/** Returns false if there was nothing to copy. */
 export function copySelection(type: 'copy' | 'cut'): boolean {
   const focused = focusedElement();
   if (focused && isSecret(focused)) {
-    tell({ did: 'copy', clip: selection(), secret: true });
+    reportTransfer({ did: 'copy', clip: selection(), secret: true });
     return true;
   }
   const data = new DataTransfer();

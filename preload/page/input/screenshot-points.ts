@@ -1,4 +1,6 @@
-/** What the last screenshot showed, so that a point in it is never taken to mean something else. */
+/**
+ * Remembers the layout at the last screenshot, so that a point picked from it is refused if the page has changed there.
+ */
 import type { Spot } from '#app/contract/page-acting.ts';
 import type { Box, Point, Refusal } from '#app/contract/page.ts';
 import { elementAt, queryDeep } from '../dom/elements.ts';
@@ -13,21 +15,21 @@ const OUT_OF_DATE: Refusal = {
 
 let seen: Map<Element, Box & { words: string }> | undefined;
 
-/** The top document is measured in the page's terms, as its screenshots are; a frame as it is scrolled. */
-function placed<Place extends Point>(place: Place): Place {
+/** Converts to page coordinates in the top document, as screenshots use. Frames keep viewport coordinates. */
+function toScreenshotSpace<Place extends Point>(place: Place): Place {
   return window === top ? { ...place, x: place.x + scrollX, y: place.y + scrollY } : place;
 }
 
 function boxOf(element: Element): Box {
   const { x, y, width, height } = element.getBoundingClientRect();
-  return placed({ x, y, width, height });
+  return toScreenshotSpace({ x, y, width, height });
 }
 
 function wordsOf(element: Element): string {
   return element.firstElementChild ? '' : element.textContent;
 }
 
-function holds(box: Box, { x, y }: Point): boolean {
+function containsPoint(box: Box, { x, y }: Point): boolean {
   return x >= box.x && x < box.x + box.width && y >= box.y && y < box.y + box.height;
 }
 
@@ -52,15 +54,15 @@ function isAsSeen(hit: Element, point: Point): boolean {
     [0, 0.5].every((share) => Math.abs(then[axis] + share * then[side] - now[axis] - share * now[side]) > LEEWAY_PX);
   if (hit !== document.documentElement && (moved('x', 'width') || moved('y', 'height') || then?.words !== wordsOf(hit)))
     return false;
-  // What lay over the point may have gone since.
+  // Something that covered the point in the screenshot may have gone since.
   return !seen
     ?.entries()
-    .some(([each, box]) => holds(box, point) && !(takesPointer(each) && holds(boxOf(each), point)));
+    .some(([each, box]) => containsPoint(box, point) && !(takesPointer(each) && containsPoint(boxOf(each), point)));
 }
 
-/** What a press at the point is for: a control, or else the page at large. */
+/** The target of a press at the point: a control, or else the whole page. */
 export function spotAt(point: Point, asSeen: boolean): Spot | Refusal {
   const hit = elementAt(point.x, point.y) ?? document.documentElement;
-  if (asSeen && !isAsSeen(hit, placed(point))) return OUT_OF_DATE;
+  if (asSeen && !isAsSeen(hit, toScreenshotSpace(point))) return OUT_OF_DATE;
   return spotOn(controlAround(hit) ?? document.documentElement, point);
 }

@@ -1,4 +1,4 @@
-/** How a changed line is told: only as much of it as differs, and with the words of its row. */
+/** Formats changed lines: only the parts that differ, plus the name of their row. */
 import { hasId } from '../dom/elements.ts';
 import { shorten } from '../dom/words.ts';
 import { reusedElements } from '../identity/refs.ts';
@@ -27,11 +27,13 @@ export function spansOnlyIn(entry: Entry): Span[] {
   });
 }
 
-/** Of an old line, what has gone for good. A control or a figure that has only changed is told once, as it is now. */
+/**
+ * The spans of an old line that were removed. A control or number that merely changed is reported with the new line.
+ */
 export function lostSpans(old: Entry): Span[] {
-  const come = old.other ? spansOnlyIn(old.other) : [];
+  const added = old.other ? spansOnlyIn(old.other) : [];
   const isReplaced = (span: Span): boolean =>
-    come.some((each) =>
+    added.some((each) =>
       span.ref
         ? isSameElement(span.ref, each.ref) || maskNumbers(span.text) === maskNumbers(each.text)
         : maskNumbers(wordsOf(span)) === maskNumbers(wordsOf(each)),
@@ -39,7 +41,7 @@ export function lostSpans(old: Entry): Span[] {
   return spansOnlyIn(old).filter((span) => !isReplaced(span));
 }
 
-/** The controls that read as they did, but have a new ref in place of one that the caller may hold. */
+/** Controls that look unchanged, but have a new ref in place of one that the caller may still hold. */
 export function renewedTags({ tags, other }: Entry): Span[] {
   const old = other?.tags ?? [];
   const isLost = (was: Element | undefined): boolean =>
@@ -51,15 +53,15 @@ export function renewedTags({ tags, other }: Entry): Span[] {
   );
 }
 
-function rowNote({ row }: Entry, told: string): string {
+function rowNote({ row }: Entry, printed: string): string {
   const texts = row?.texts ?? [];
   const [first] = texts;
-  if (!first || told.includes(first)) return '';
+  if (!first || printed.includes(first)) return '';
   return ` (in: ${shorten(texts.slice(0, /\p{L}/u.test(first) && first.length > 3 ? 1 : 2).join(' '), MAX_ROW_CHARS)})`;
 }
 
-/** One or more lines. A long line is cut between its controls, and only its prose is shortened. */
-export function tellNew(entry: Entry, differing: Span[], namesRow: boolean): string[] {
+/** Formats an added or edited line. A long one is split between its controls, and only its prose is truncated. */
+export function formatAdded(entry: Entry, differing: Span[], namesRow: boolean): string[] {
   const { line, other, row } = entry;
   let spans = line.spans;
   if (other) {
@@ -78,16 +80,17 @@ export function tellNew(entry: Entry, differing: Span[], namesRow: boolean): str
     if ((pieces.at(-1) as string).length + text.length > MAX_LINE_CHARS + 20) pieces.push('');
     pieces[pieces.length - 1] += span.ref ? shortenValue(span) : text;
   }
-  const lines = pieces.map((text) =>
-    other
-      ? text
-          .replace(/(?<=\S) {2,}/g, ' ')
-          .replace(/( \|)+$/, ' |')
-          .trim()
-      : text,
-  );
-  const told = lines.filter((text) => /\S/.test(text));
-  return told.map((text, at) => (at === 0 && namesRow ? text + rowNote(entry, told.join()) : text));
+  const lines = other ? pieces.map(tidyEdited) : pieces;
+  const printed = lines.filter((text) => /\S/.test(text));
+  return printed.map((text, at) => (at === 0 && namesRow ? text + rowNote(entry, printed.join()) : text));
+}
+
+/** Closes the gaps that omitting a line's unchanged parts leaves. */
+function tidyEdited(text: string): string {
+  return text
+    .replace(/(?<=\S) {2,}/g, ' ')
+    .replace(/( \|)+$/, ' |')
+    .trim();
 }
 
 function shortenValue(span: Span): string {
@@ -107,7 +110,7 @@ function mergeProse(spans: Span[]): Span[] {
   return merged;
 }
 
-/** In a long text, the part that differs from what it was. */
+/** Truncates a long text around its first difference from the old text. */
 function aroundChange(text: string, old: string): string {
   if (text.length <= MAX_LINE_CHARS) return text;
   let same = 0;
@@ -116,15 +119,15 @@ function aroundChange(text: string, old: string): string {
   return (start > 0 ? '…' : '') + shorten(text.slice(start), MAX_LINE_CHARS);
 }
 
-/** Without refs, which are of no more use. A dialog goes by its first words. */
-export function tellGone(old: Entry, lost: Span[], namesRow: boolean): string {
+/** Formats a removed line, without its refs, which are now useless. A dialog is named by its heading or first words. */
+export function formatRemoved(old: Entry, lost: Span[], namesRow: boolean): string {
   const { node } = old.line.spans[0] as Span;
   if (node.kind === 'frame') return '[frame]';
   if (isDialogTag(old.line)) {
     const [heading] = outermost(node, ({ kind }) => kind === 'heading');
     return `[dialog "${shorten(textOf(heading ?? node), MAX_ROW_CHARS)}"]`;
   }
-  // A row that went is known by its words.
+  // A removed row is identified by its text, so its buttons are left out.
   const prose = old.line.spans.filter((span) => !span.ref || span.node.control?.role !== 'button');
   const whole = spansText(old.row && prose.some(hasWords) ? prose : old.line.spans, false);
   const text = old.other ? lost.map(wordsOf).join(' ') : whole.replace(/(\s+\|)+$/, ' |').trim();

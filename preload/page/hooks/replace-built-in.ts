@@ -1,5 +1,5 @@
-/** Replaces a built-in function. Through a proxy it keeps its name and its looks, which some sites check. */
-export function standIn<Owner extends object, Name extends keyof Owner>(
+/** Replaces a built-in function. A proxy keeps its name and native `toString()`, which some sites check. */
+export function replaceBuiltIn<Owner extends object, Name extends keyof Owner>(
   owner: Owner | undefined,
   name: Name,
   run: (

@@ -1,8 +1,8 @@
-/** Runs beside the page's scripts, and notes what they do that leaves no trace in the markup. */
+/** Records script activity that causes no DOM mutation: style sheet edits, new click listeners and new shadow roots. */
 import { CLICK_EVENTS } from '#app/contract/page-reading.ts';
 import { answer } from '../dom/channel.ts';
 
-/** Has `note` called before each use of a method, getter or setter. */
+/** Calls `note` before each use of a method, getter or setter. */
 function watch(
   owner: object,
   name: string,
@@ -20,6 +20,7 @@ function watch(
   Object.defineProperty(owner, name, { [way]: watched });
 }
 
+/** Records which style sheets scripts have accessed, and so may have edited. */
 export function watchSheets(): void {
   const handled = new WeakSet<object>();
   const note = (sheet: unknown): unknown => sheet instanceof Object && handled.add(sheet);
@@ -31,8 +32,8 @@ export function watchSheets(): void {
   );
 }
 
-/** Counts click listeners and shadow roots that come to elements which are in the page already. */
-export function watchWiring(): void {
+/** Counts the click listeners and shadow roots added to elements that are already in the page. */
+export function watchListeners(): void {
   let count = 0;
   let shadows = 0;
   const note = (target: unknown): void => {
