@@ -1,16 +1,22 @@
+/** The bar above a page that has been handed to the person, to sign in or to take over. */
 import { render, type JSX } from 'preact';
 import type { BarState } from '#app/contract/hand-over.ts';
-import { Icon, IconButton } from '../icon.tsx';
 import '../theme.css';
+import '../page-controls/page-controls.css';
 import './bar.css';
-import { bar } from './bridge.ts';
-import { QuestionRow } from './question.tsx';
-import { Connecting, TakeFromBrowser } from './running-browser.tsx';
-import { AskBeforeChanges, BlockedHosts, Progress, SiteChoice } from './steps.tsx';
+import { AddressRow, BlockedHostRow } from '../page-controls/address.tsx';
+import { bar } from '../page-controls/bridge.ts';
+import { QuestionRow } from '../page-controls/question.tsx';
+import { Connecting, TakeFromBrowser } from './everyday-browser.tsx';
+import { AskBeforeChanges, BlockedHosts, Progress, SiteChoice } from './sign-in-steps.tsx';
 
+/** These come after the hand-over has ended, and take the whole window. */
+const FINAL_QUESTIONS = new Set(['keep-to-sites', 'failed', 'saved']);
+
+/** Who needs the person and why, with the buttons that end the hand-over. */
 function Request({ kind, asker, site, session, confirmsChanges, step }: BarState): JSX.Element {
-  const wants = kind === 'login' ? `asks you to sign in to ${site}` : 'needs you on this page';
-  const own = kind === 'login' ? `Sign in to ${site}` : 'You have this page, and AI apps wait';
+  const appRequest = kind === 'login' ? `asks you to sign in to ${site}` : 'needs you on this page';
+  const ownTitle = kind === 'login' ? `Sign in to ${site}` : 'You have this page, and AI apps wait';
   return (
     <div class="request">
       <div class="words">
@@ -18,10 +24,10 @@ function Request({ kind, asker, site, session, confirmsChanges, step }: BarState
           {asker ? (
             <>
               <bdi>{asker.name}</bdi>
-              {asker.remote && ' (cloud app)'} {wants}
+              {asker.remote && ' (cloud app)'} {appRequest}
             </>
           ) : (
-            own
+            ownTitle
           )}
         </h1>
         {asker?.reason && (
@@ -61,11 +67,11 @@ function UseBrowser({ name, urged }: NonNullable<BarState['otherBrowser']>): JSX
   );
 }
 
-/** It joins the address's row, so that the page does not move while the person types. */
-function Remember({ ticked, origin }: NonNullable<BarState['remember']>): JSX.Element {
+/** Appears while the person types. It shares the address row so that the page does not shift. */
+function RememberPassword({ ticked, origin }: NonNullable<BarState['remember']>): JSX.Element {
   return (
     <label
-      class="asks remember"
+      class="option remember"
       title={`Perch keeps your name and password, encrypted. When the login ends, it types them once, only at ${origin}. AI apps never see them.`}
     >
       <input
@@ -78,37 +84,20 @@ function Remember({ ticked, origin }: NonNullable<BarState['remember']>): JSX.El
   );
 }
 
-function Address({
-  origin,
-  secure,
-  canGoBack,
-  otherBrowser,
-  isPopup,
-  remember,
-  everydayBrowsers,
-}: BarState): JSX.Element {
+function Address(state: BarState): JSX.Element {
+  const { otherBrowser, isPopup, remember, everydayBrowsers } = state;
   return (
-    <div class="address">
-      <IconButton icon="back" label="Back" disabled={!canGoBack} onClick={() => bar.send({ do: 'back' })} />
-      <IconButton icon="reload" label="Reload" onClick={() => bar.send({ do: 'reload' })} />
-      <p class={secure ? 'origin' : 'origin insecure'}>
-        <Icon name={secure ? 'lock' : 'insecure'} />
-        <span class="security">{secure ? 'Secure' : 'Not secure'}</span>
-        <span class="host">
-          <bdi>{origin}</bdi>
-        </span>
-      </p>
-      {remember && !isPopup && <Remember {...remember} />}
-      {!remember && !isPopup && <TakeFromBrowser names={everydayBrowsers} />}
-      {otherBrowser && !otherBrowser.urged && !isPopup && <UseBrowser {...otherBrowser} />}
-    </div>
+    <AddressRow {...state}>
+      {!isPopup && (remember ? <RememberPassword {...remember} /> : <TakeFromBrowser names={everydayBrowsers} />)}
+      {!isPopup && otherBrowser && !otherBrowser.urged && <UseBrowser {...otherBrowser} />}
+    </AddressRow>
   );
 }
 
 function Bar(state: BarState): JSX.Element {
   const { question, warning, step, otherBrowser } = state;
   const blockedHosts = step ? [] : state.blockedHosts;
-  if (question && /^(keep-to-sites|failed|saved)$/.test(question.kind))
+  if (question && FINAL_QUESTIONS.has(question.kind))
     return (
       <main>
         <QuestionRow question={question} state={state} />
@@ -139,14 +128,7 @@ function Bar(state: BarState): JSX.Element {
         </div>
       )}
       {blockedHosts.slice(0, 3).map((host) => (
-        <div class="row warning" key={host}>
-          <p class="words">
-            The allowlist kept this page from reaching <b>{host}</b>.
-          </p>
-          <button aria-label={`Allow ${host}`} onClick={() => bar.send({ do: 'allow', host })}>
-            Allow
-          </button>
-        </div>
+        <BlockedHostRow key={host} host={host} lead="The allowlist kept this page from reaching" />
       ))}
       {step?.at === 'elsewhere' && state.blockedHosts.length > 0 && <BlockedHosts hosts={state.blockedHosts} />}
       {question && <QuestionRow key={JSON.stringify(question)} question={question} state={state} />}
@@ -155,6 +137,7 @@ function Bar(state: BarState): JSX.Element {
 }
 
 bar.follow((state) => render(<Bar {...state} />, document.body));
+// The main process lays out the window from the bar's height.
 new ResizeObserver(
   () => document.body.offsetHeight > 0 && bar.send({ do: 'resize', heightPx: document.body.offsetHeight }),
 ).observe(document.body);

@@ -9,11 +9,11 @@ import './apps/apps.css';
 import './settings/settings.css';
 import { Shell } from './shell.tsx';
 import { VIEWS } from './sidebar.tsx';
-import { follow, go } from './store.ts';
+import { go, subscribe } from './store.ts';
 
 // The Mac's window has no title bar, so the page leaves room for its buttons.
 document.documentElement.classList.toggle('mac', navigator.userAgent.includes('Macintosh'));
-follow(() => render(<Shell />, document.body));
+subscribe(() => render(<Shell />, document.body));
 addEventListener('keydown', (event) => {
   const view = (event.metaKey || event.ctrlKey) && (event.key === ',' ? 'settings' : VIEWS[Number(event.key) - 1]);
   if (view) go({ view });

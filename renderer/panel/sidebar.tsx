@@ -43,7 +43,7 @@ export function Sidebar({ current }: { current: ViewName }): VNode {
           </button>
         ))}
       </nav>
-      <div class="standing">
+      <div class="sidebar-status">
         <div>
           <strong>
             <span class={paused ? 'dot warning' : 'dot'} />

@@ -1,17 +1,19 @@
+/** The panel's state, and its commands to the main process. */
 import type { CommandResult } from '#app/contract/commands.ts';
 import type { PanelBridge, PanelCommand, PanelInput, PanelState, Route } from '#app/contract/panel.ts';
 
 const TOAST_MS = 5000;
 const bridge = (window as unknown as { perch: PanelBridge }).perch;
 
-// A window has one panel, and each change to these three draws it anew. Nothing is drawn before the first state.
+// Any change to these three re-renders the whole panel. Nothing is rendered until the first state arrives.
 export let state: PanelState;
 export let route: Route = { view: 'sessions' };
 /** A short message at the foot of the window. */
 export let toast: { text: string; failed: boolean } | undefined;
 let draw: (() => void) | undefined;
 
-export function follow(drawPanel: () => void): void {
+/** Subscribes to the main process's state, and calls `drawPanel` whenever there is something new to show. */
+export function subscribe(drawPanel: () => void): void {
   bridge.follow((update) => {
     state = update.state;
     draw = drawPanel;
@@ -34,12 +36,12 @@ export function showToast(shown: typeof toast): void {
 export const say = (text: string): void => showToast({ text, failed: false });
 
 export function fail(error: unknown): void {
-  if (error instanceof Refusal && error.code === 'cancelled_by_person') return;
+  if (error instanceof CommandError && error.code === 'cancelled_by_person') return;
   showToast({ text: reasonOf(error), failed: true });
 }
 
-/** The app's refusal of a command. Its message is written for the person. */
-export class Refusal extends Error {
+/** A command that failed in the main process. Its message can be shown as it is. */
+export class CommandError extends Error {
   readonly code: string;
 
   constructor(code: string, message: string) {
@@ -53,11 +55,11 @@ export async function send<Name extends PanelCommand>(
   input: PanelInput<Name>,
 ): Promise<CommandResult<Name>> {
   const reply = await bridge.send(command, input);
-  if (!reply.ok) throw new Refusal(reply.error, reply.message);
+  if (!reply.ok) throw new CommandError(reply.error, reply.message);
   return reply.result;
 }
 
-/** Sends a command whose effect shows in the state, and tells the person if it fails. */
+/** Sends a command without waiting for its result. A failure appears as a toast. */
 export function run<Name extends PanelCommand>(command: Name, input: PanelInput<Name>): void {
   send(command, input).catch(fail);
 }

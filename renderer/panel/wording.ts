@@ -1,3 +1,4 @@
+/** Formats times, sizes, counts and outcomes for display. */
 const MINUTE_MS = 60_000;
 const UNITS = [
   ['year', 365 * 24 * 60 * MINUTE_MS],
@@ -34,7 +35,7 @@ export function when(time: string): string {
   return (date.toDateString() === now.toDateString() ? clock : dayAndClock).format(date);
 }
 
-/** With its weekday, by which people remember a chore. */
+/** Includes the weekday, which is how people remember a scheduled run. */
 export function dayAndTime(time: string): string {
   return new Date(time).toLocaleString(undefined, {
     weekday: 'short',

@@ -1,20 +1,21 @@
+/** The pane beside the page while the person records a recipe. */
 import { render, type InputHTMLAttributes, type JSX } from 'preact';
 import { useLayoutEffect, useRef, useState } from 'preact/hooks';
 import type { RecorderState } from '#app/contract/recording.ts';
 import '../theme.css';
-import '../hand-over/bar.css';
+import '../page-controls/page-controls.css';
 import './recorder.css';
 import { recorder } from './bridge.ts';
 import { MarkButtons, MarkChoices } from './marking.tsx';
 import { PageRows } from './page-rows.tsx';
 import { Steps } from './steps.tsx';
 
-function Confirm({ words, verb, onYes }: { words: string; verb: string; onYes: () => void }): JSX.Element {
+function Confirm({ text, verb, onYes }: { text: string; verb: string; onYes: () => void }): JSX.Element {
   const no = useRef<HTMLButtonElement>(null);
   useLayoutEffect(() => no.current?.focus(), []);
   return (
-    <div class="row warning confirm" role="alertdialog" aria-label={words}>
-      <p class="words">{words}</p>
+    <div class="row warning confirm" role="alertdialog" aria-label={text}>
+      <p class="words">{text}</p>
       <button ref={no} onClick={() => recorder.send({ do: 'go-on' })}>
         Keep It
       </button>
@@ -28,27 +29,28 @@ function Confirm({ words, verb, onYes }: { words: string; verb: string; onYes: (
 function Pane(state: RecorderState): JSX.Element {
   const { page, hasStopped, marking, notice, problem, asks } = state;
   const [isFinishing, setFinishing] = useState(false);
-  const [about, setAbout] = useState({ name: state.name, description: '' });
+  const [details, setDetails] = useState({ name: state.name, description: '' });
   const heading = useRef<HTMLHeadingElement>(null);
-  const names = isFinishing || hasStopped;
-  // The control that had the keyboard may have gone.
+  // The second stage, in which the person picks the parameters and names the recipe.
+  const isNaming = isFinishing || hasStopped;
+  // If the focused control was removed, the heading takes the focus.
   useLayoutEffect(() => {
     if (document.activeElement === document.body) heading.current?.focus();
   });
-  const save = (replace: boolean): void => recorder.send({ do: 'save', ...about, replace });
-  const field = (key: keyof typeof about): InputHTMLAttributes<HTMLInputElement> => ({
-    value: about[key],
-    onInput: ({ currentTarget: { value } }) => setAbout((old) => ({ ...old, [key]: value })),
+  const save = (replace: boolean): void => recorder.send({ do: 'save', ...details, replace });
+  const field = (key: keyof typeof details): InputHTMLAttributes<HTMLInputElement> => ({
+    value: details[key],
+    onInput: ({ currentTarget: { value } }) => setDetails((old) => ({ ...old, [key]: value })),
   });
 
   return (
     <main>
       <header>
-        <h1 ref={heading} tabIndex={-1} class={names ? undefined : 'live'}>
-          {names ? 'What varies?' : 'Recording'}
+        <h1 ref={heading} tabIndex={-1} class={isNaming ? undefined : 'live'}>
+          {isNaming ? 'What varies?' : 'Recording'}
         </h1>
         <p>
-          {names ? (
+          {isNaming ? (
             'Tick each value that will differ next time. Its name is the column that a list fills it from.'
           ) : (
             <>
@@ -63,7 +65,7 @@ function Pane(state: RecorderState): JSX.Element {
       ) : (
         <PageRows {...state} />
       )}
-      {marking ? <MarkChoices {...marking} /> : <Steps steps={state.steps} names={names} />}
+      {marking ? <MarkChoices {...marking} /> : <Steps steps={state.steps} isNaming={isNaming} />}
       <div role="status">
         {notice && (
           <div class="row note">
@@ -73,14 +75,14 @@ function Pane(state: RecorderState): JSX.Element {
           </div>
         )}
       </div>
-      <div role="alert">{problem && <p class="row fault">{problem}</p>}</div>
+      <div role="alert">{problem && <p class="row error">{problem}</p>}</div>
       {asks === 'discard' && (
-        <Confirm words="Discard this recording?" verb="Discard" onYes={() => recorder.send({ do: 'discard' })} />
+        <Confirm text="Discard this recording?" verb="Discard" onYes={() => recorder.send({ do: 'discard' })} />
       )}
       {asks === 'replace' && (
-        <Confirm words={`There is a recipe “${about.name.trim()}” already.`} verb="Replace" onYes={() => save(true)} />
+        <Confirm text={`There is a recipe “${details.name.trim()}” already.`} verb="Replace" onYes={() => save(true)} />
       )}
-      {names ? (
+      {isNaming ? (
         <form
           key="save"
           class="foot"

@@ -1,3 +1,4 @@
+/** "Marking" is choosing a table or a value that the recipe should read. */
 import type { JSX } from 'preact';
 import { useLayoutEffect, useRef, useState } from 'preact/hooks';
 import type { RecorderState } from '#app/contract/recording.ts';
@@ -12,14 +13,14 @@ export function MarkButtons(): JSX.Element {
   );
 }
 
-/** What the page has to be read, for whoever does not point at it there. */
+/** Lists the page's tables or values, as an alternative to clicking one in the page. */
 export function MarkChoices({ kind, choices }: NonNullable<RecorderState['marking']>): JSX.Element {
   const [query, setQuery] = useState('');
   const box = useRef<HTMLElement>(null);
   useLayoutEffect(() => box.current?.querySelector<HTMLElement>('input, button')?.focus(), []);
   const stop = (): void => recorder.send({ do: 'start-marking', kind: null });
-  const fitting = [...choices.entries()].filter(([, words]) =>
-    words.toLowerCase().includes(query.trim().toLowerCase()),
+  const matches = [...choices.entries()].filter(([, label]) =>
+    label.toLowerCase().includes(query.trim().toLowerCase()),
   );
   return (
     <section ref={box} class="marking" aria-labelledby="marking" onKeyDown={({ key }) => key === 'Escape' && stop()}>
@@ -30,12 +31,12 @@ export function MarkChoices({ kind, choices }: NonNullable<RecorderState['markin
         <input aria-label="Find" placeholder="Find" onInput={(event) => setQuery(event.currentTarget.value)} />
       )}
       <ul>
-        {fitting.map(([choice, words]) => {
+        {matches.map(([choice, label]) => {
           const outline = (): void => recorder.send({ do: 'outline', choice });
           return (
             <li key={choice}>
               <button onFocus={outline} onMouseEnter={outline} onClick={() => recorder.send({ do: 'mark', choice })}>
-                <bdi>{words}</bdi>
+                <bdi>{label}</bdi>
               </button>
             </li>
           );

@@ -2,13 +2,15 @@ import type { JSX } from 'preact';
 import { useLayoutEffect, useRef, useState } from 'preact/hooks';
 import type { StepView, ValueView } from '#app/contract/recording.ts';
 import { IconButton } from '../icon.tsx';
+import { StepText } from '../step-text.tsx';
 import { recorder } from './bridge.ts';
 
+/** A value that a step used. Ticking it makes it a named parameter. */
 function Value({ value }: { value: ValueView }): JSX.Element {
   const { key, text, column, isToday } = value;
-  // Kept here, so that what the person types is not overtaken by a state that was sent before it.
+  // Local state, so that a late update from the main process cannot overwrite what the person types.
   const [name, setName] = useState(value.varies ? value.name : null);
-  const vary = (to: string | null): void => {
+  const setParameter = (to: string | null): void => {
     setName(to);
     recorder.send({ do: 'vary', key, name: to });
   };
@@ -20,7 +22,7 @@ function Value({ value }: { value: ValueView }): JSX.Element {
           type="checkbox"
           checked={name !== null}
           disabled={text === undefined}
-          onChange={(event) => vary(event.currentTarget.checked ? value.name : null)}
+          onChange={(event) => setParameter(event.currentTarget.checked ? value.name : null)}
         />
         <bdi title={shown}>{shown}</bdi>
       </label>
@@ -30,20 +32,20 @@ function Value({ value }: { value: ValueView }): JSX.Element {
           aria-label={`Name for ${text ?? 'the secret'}`}
           value={name}
           maxLength={40}
-          onInput={(event) => vary(event.currentTarget.value)}
+          onInput={(event) => setParameter(event.currentTarget.value)}
         />
       )}
     </div>
   );
 }
 
-function Step({ step, number, names }: { step: StepView; number: number; names: boolean }): JSX.Element {
+function Step({ step, number, isNaming }: { step: StepView; number: number; isNaming: boolean }): JSX.Element {
   const { id, words, problem, remark, folder, canDelete, values } = step;
   return (
     <li class={problem ? 'broken' : undefined}>
       <div class="words">
         <p class="deed">
-          {words.split(/‹([^›]*)›/).map((part, index) => (index % 2 ? <var key={index}>{part}</var> : part))}
+          <StepText text={words} />
         </p>
         {problem && <p class="problem">{problem}</p>}
         {remark && <p class="remark">{remark}</p>}
@@ -53,7 +55,7 @@ function Step({ step, number, names }: { step: StepView; number: number; names: 
             <button onClick={() => recorder.send({ do: 'allow-folder', step: id })}>Allow Folder</button>
           </p>
         )}
-        {names && values.map((value) => <Value key={value.key} value={value} />)}
+        {isNaming && values.map((value) => <Value key={value.key} value={value} />)}
       </div>
       {canDelete && (
         <IconButton
@@ -66,21 +68,21 @@ function Step({ step, number, names }: { step: StepView; number: number; names: 
   );
 }
 
-export function Steps({ steps, names }: { steps: StepView[]; names: boolean }): JSX.Element {
+export function Steps({ steps, isNaming }: { steps: StepView[]; isNaming: boolean }): JSX.Element {
   const list = useRef<HTMLOListElement>(null);
-  const newest = Math.max(...steps.map(({ id }) => id));
-  const seen = useRef(0);
+  const newestId = Math.max(...steps.map(({ id }) => id));
+  const newestShownId = useRef(0);
   useLayoutEffect(() => {
-    if (newest > seen.current) list.current?.lastElementChild?.scrollIntoView({ block: 'nearest' });
-    seen.current = Math.max(seen.current, newest);
-  }, [newest]);
+    if (newestId > newestShownId.current) list.current?.lastElementChild?.scrollIntoView({ block: 'nearest' });
+    newestShownId.current = Math.max(newestShownId.current, newestId);
+  }, [newestId]);
   useLayoutEffect(() => {
-    if (names) list.current?.scrollTo(0, 0);
-  }, [names]);
+    if (isNaming) list.current?.scrollTo(0, 0);
+  }, [isNaming]);
   return (
-    <ol ref={list} class="steps" aria-label="Steps" aria-live={names ? 'off' : 'polite'}>
+    <ol ref={list} class="steps" aria-label="Steps" aria-live={isNaming ? 'off' : 'polite'}>
       {steps.map((step, index) => (
-        <Step key={step.id} step={step} number={index + 1} names={names} />
+        <Step key={step.id} step={step} number={index + 1} isNaming={isNaming} />
       ))}
     </ol>
   );

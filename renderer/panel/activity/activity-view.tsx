@@ -12,7 +12,7 @@ import { FilmStrip } from './film-strip.tsx';
 import { applyFilter, NO_FILTER, type Filter } from './filter.ts';
 import { useRows } from './use-rows.ts';
 
-/** Callers choose these names, so there may be any number of them. Search finds the rest. */
+/** Apps choose app and session names, so there is no limit to how many there are. Search finds the rest. */
 const MAX_CHOICES = 100;
 
 type Choice = [value: string, label: string];
@@ -30,7 +30,7 @@ function choices(names: (string | undefined)[], keyOf: (name: string) => string)
 
 function Filters(props: { rows: CallRow[]; filter: Filter; onChange: (filter: Filter) => void }): VNode {
   const { rows, filter, onChange } = props;
-  const menus = useMemo((): [keyof Filter, string, string, Choice[]][] => {
+  const menus = useMemo((): [field: keyof Filter, label: string, all: string, options: Choice[]][] => {
     const apps = rows.map(({ app }) => app);
     const sessions = rows.map(({ session }) => session);
     return [

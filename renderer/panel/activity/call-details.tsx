@@ -1,28 +1,24 @@
 import type { ComponentChildren, VNode } from 'preact';
-import { useEffect, useState } from 'preact/hooks';
 import type { CallRow } from '#app/contract/activity.ts';
 import { IconButton } from '#renderer/icon.tsx';
-import { fail, run, send, state } from '../store.ts';
+import { useQuery } from '../parts/use-query.ts';
+import { run, state } from '../store.ts';
 import { duration } from '../wording.ts';
 
 function BlockedHosts({ row, hosts }: { row: CallRow; hosts: string[] }): VNode {
   const { session = 'default', local_network_sites } = row;
-  const [keptOut, setKeptOut] = useState<string[]>();
-  useEffect(
-    () => void send('hosts.keptOut', { session, hosts }).then(setKeptOut, fail),
-    [JSON.stringify(state.settings)],
-  );
+  const stillBlocked = useQuery('hosts.keptOut', { session, hosts }, state.settings);
   return (
     <ul>
       {hosts.map((host) => (
         <li key={host}>
           {host}
-          {keptOut?.includes(host) && (
+          {stillBlocked?.includes(host) && (
             <button aria-label={`Allow ${host}`} onClick={() => run('settings.allowHost', { session, host })}>
               Allow
             </button>
           )}
-          {keptOut?.includes(host) === false && !local_network_sites && (
+          {stillBlocked?.includes(host) === false && !local_network_sites && (
             <span class="tag good">Your site lists allow it</span>
           )}
         </li>
@@ -63,7 +59,7 @@ export function CallDetails({
   onClose: () => void;
   children?: ComponentChildren;
 }): VNode {
-  const sent = Object.entries(row.arguments);
+  const args = Object.entries(row.arguments);
   const facts: [string, VNode | string | undefined][] = [
     [
       'App',
@@ -79,10 +75,10 @@ export function CallDetails({
     ['Network', row.local_network_sites && <LocalNetworkSites sites={row.local_network_sites} />],
     [
       'Arguments',
-      sent.length === 0 ? (
+      args.length === 0 ? (
         'None'
       ) : (
-        <code>{sent.map(([name, value]) => `${name}: ${[value].flat().join(', ')}`).join('\n')}</code>
+        <code>{args.map(([name, value]) => `${name}: ${[value].flat().join(', ')}`).join('\n')}</code>
       ),
     ],
   ];
@@ -95,7 +91,7 @@ export function CallDetails({
         </small>
         <IconButton icon="close" label="Close the details" onClick={onClose} />
       </div>
-      <div class="told">
+      <div class="details-body">
         <dl class="selectable">
           {facts.map(
             ([name, fact]) =>

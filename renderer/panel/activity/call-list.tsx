@@ -5,9 +5,9 @@ import { Icon } from '#renderer/icon.tsx';
 import { duration, outcomeInWords, when } from '../wording.ts';
 import { verdictOf } from './filter.ts';
 
-/** Every row, and the header, has this height, so a row's place follows from its number. */
+/** Every row, and the header, has this height, so a row's position can be computed from its index. */
 const ROW_PX = 30;
-const SPARE_ROWS = 10;
+const OVERSCAN_ROWS = 10;
 const COLUMNS = ['When', 'App', 'What', 'Session', 'Site', 'Outcome', 'Took'];
 
 interface Props {
@@ -38,21 +38,21 @@ function cellsOf(row: CallRow): ComponentChildren[] {
 /** Draws only the rows in view, so that its cost does not grow with the log. */
 export function CallList({ rows, selected, onSelect }: Props): VNode {
   const list = useRef<HTMLDivElement>(null);
-  const drawnRows = useRef(rows);
+  const previousRows = useRef(rows);
   const [topRow, setTopRow] = useState(0);
   const index = useMemo(() => rows.findIndex(({ id }) => id === selected?.id), [rows, selected]);
 
-  // Someone who has scrolled down keeps their place when rows arrive above it.
+  // Keep the scroll position when new rows arrive above it.
   useLayoutEffect(() => {
-    const topId = drawnRows.current[topRow]?.id;
+    const topId = previousRows.current[topRow]?.id;
     const added = rows.findIndex(({ id }) => id === topId) - topRow;
-    drawnRows.current = rows;
+    previousRows.current = rows;
     if (!list.current || list.current.scrollTop === 0 || added <= 0) return;
     list.current.scrollTop += added * ROW_PX;
     setTopRow(Math.floor(list.current.scrollTop / ROW_PX));
   }, [rows]);
 
-  // Opening the details makes the list shorter, so this waits for them.
+  // Scroll the selected row into view. This runs after layout, because opening the details shortens the list.
   useLayoutEffect(() => {
     if (!list.current || index < 0) return;
     const { scrollTop, clientHeight } = list.current;
@@ -77,8 +77,8 @@ export function CallList({ rows, selected, onSelect }: Props): VNode {
     onSelect(rows[Math.max(0, Math.min(rows.length - 1, target))]);
   }
 
-  const first = Math.max(0, topRow - SPARE_ROWS);
-  const drawn = rows.slice(first, topRow + Math.ceil(screen.height / ROW_PX) + SPARE_ROWS);
+  const first = Math.max(0, topRow - OVERSCAN_ROWS);
+  const drawn = rows.slice(first, topRow + Math.ceil(screen.height / ROW_PX) + OVERSCAN_ROWS);
   return (
     <div
       ref={list}

@@ -2,10 +2,10 @@ import type { VNode } from 'preact';
 import { useEffect, useState } from 'preact/hooks';
 import type { CallRow } from '#app/contract/activity.ts';
 import type { Snapshot } from '#app/contract/confirmations.ts';
-import { RingedPicture } from '../parts/snapshot.tsx';
+import { RingedPicture } from '../parts/ringed-picture.tsx';
 import { fail, send } from '../store.ts';
 
-/** Of the small pictures, so many are drawn on each side of the current one. */
+/** How many thumbnails appear on each side of the current one. */
 const NEIGHBOURS = 2;
 
 function Frame({ id }: CallRow): VNode {

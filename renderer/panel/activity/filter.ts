@@ -14,7 +14,7 @@ export interface Filter {
 
 export const NO_FILTER: Filter = { search: '', app: '', session: '', verdict: '' };
 
-/** Perch or the person stopped these. Nothing went wrong. */
+/** Outcomes in which Perch or the person stopped the call on purpose. */
 const HELD = new Set([
   'paused',
   'not_permitted',
@@ -32,33 +32,33 @@ export function verdictOf({ outcome }: CallRow): Verdict {
   return HELD.has(outcome) ? 'held' : 'failed';
 }
 
-function fold(text: string): string {
+function foldCaseAndAccents(text: string): string {
   return text.normalize('NFKD').replace(/\p{M}/gu, '').toLowerCase();
 }
 
-/** Made once for each row, at the first search, so that the next letter typed costs little. */
-const searchable = new WeakMap<CallRow, string>();
+/** Each row's search text, cached at the first search so that later keystrokes are fast. */
+const searchTexts = new WeakMap<CallRow, string>();
 
-function textOf(row: CallRow): string {
-  let text = searchable.get(row);
+function searchTextOf(row: CallRow): string {
+  let text = searchTexts.get(row);
   if (text === undefined) {
     const { app, tool, session, site, outcome, message, blocked_hosts } = row;
     const kind = row.remote ? 'remote cloud' : 'local';
     const fields = [app, kind, tool, session, site, outcome, outcomeInWords(outcome), message, blocked_hosts, row.did];
-    text = fold([...fields, ...Object.values(row.arguments)].join(' '));
-    searchable.set(row, text);
+    text = foldCaseAndAccents([...fields, ...Object.values(row.arguments)].join(' '));
+    searchTexts.set(row, text);
   }
   return text;
 }
 
 export function applyFilter(rows: CallRow[], { search, app, session, verdict }: Filter): CallRow[] {
-  const words = fold(search).split(/\s+/).filter(Boolean);
+  const words = foldCaseAndAccents(search).split(/\s+/).filter(Boolean);
   const wantedSession = sessionKey(session);
   return rows.filter(
     (row) =>
       (!app || row.app === app) &&
       (!verdict || verdictOf(row) === verdict) &&
       (!session || sessionKey(row.session ?? '') === wantedSession) &&
-      words.every((word) => textOf(row).includes(word)),
+      words.every((word) => searchTextOf(row).includes(word)),
   );
 }

@@ -5,14 +5,14 @@ import { fail, send, state } from '../store.ts';
 
 /** Enough to fill the window while the rest is read. */
 const FIRST_ROWS = 100;
-/** More than the files hold, so it bounds only a panel that is left open for very long. */
+/** More than the log's files hold. It only limits memory in a panel that stays open for a very long time. */
 const MAX_ROWS = 200_000;
 
 function newestFirst(rows: CallRow[]): CallRow[] {
   return rows.sort((one, other) => byStart(other, one));
 }
 
-/** The whole log, newest first, kept up with the app's. `undefined` until the first rows are there. */
+/** The whole call log, newest first and kept up to date. `undefined` until the first rows arrive. */
 export function useRows(): CallRow[] | undefined {
   const { lastId, clears } = state.log;
   const [rows, setRows] = useState<CallRow[]>();
@@ -20,14 +20,14 @@ export function useRows(): CallRow[] | undefined {
 
   useEffect(() => {
     let stopped = false;
-    let held: CallRow[] = [];
+    let loaded: CallRow[] = [];
     let afterId: number | undefined;
     const fetchNewer = async (): Promise<void> => {
       if (stopped) return;
       const newer = await send('log.rows', { afterId, limit: MAX_ROWS });
       afterId = newer.at(-1)?.id ?? afterId;
-      held = newestFirst(newer.concat(held)).slice(0, MAX_ROWS);
-      if (!stopped) setRows(held);
+      loaded = newestFirst(newer.concat(loaded)).slice(0, MAX_ROWS);
+      if (!stopped) setRows(loaded);
     };
     let queue = send('log.rows', { limit: FIRST_ROWS }).then((first) => {
       if (!stopped) setRows(newestFirst(first));

@@ -10,11 +10,11 @@ import { TermsForm } from './terms-form.tsx';
 
 function Grant({ grant, onEdit }: { grant: GrantView; onEdit: () => void }): VNode {
   const { id, name, kind, access, allow_eval, allowlist, sessions, last_used } = grant;
-  const may = access === 'read' ? 'Reads' : allow_eval ? 'Reads, acts and runs scripts' : 'Reads and acts';
-  const where = allowlist === null ? 'any site' : allowlist.join(', ') || 'no site';
+  const abilities = access === 'read' ? 'Reads' : allow_eval ? 'Reads, acts and runs scripts' : 'Reads and acts';
+  const sites = allowlist === null ? 'any site' : allowlist.join(', ') || 'no site';
   const tag = kind === 'token' && <span class="tag">Token</span>;
   return (
-    <NamedRow name={name} tag={tag} note={`${may} in ${sessions.join(', ')}, on ${where}.`}>
+    <NamedRow name={name} tag={tag} note={`${abilities} in ${sessions.join(', ')}, on ${sites}.`}>
       <small class="aside">{last_used ? `Used ${ago(last_used)}` : 'Never used'}</small>
       <button aria-label={`Edit ${name}`} onClick={onEdit}>
         Edit…
@@ -83,7 +83,7 @@ export function CloudApps(): VNode {
           key={edited.id}
           label={`Terms of ${edited.name}`}
           initial={edited}
-          verbs={['Cancel', 'Save']}
+          buttonLabels={['Cancel', 'Save']}
           onCancel={() => setEditedId(undefined)}
           onSubmit={(terms) => send('connector.terms', { name: edited.id, terms }).then(() => setEditedId(undefined))}
         >

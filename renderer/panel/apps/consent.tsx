@@ -4,14 +4,14 @@ import type { ConsentView } from '#app/contract/connector.ts';
 import { run, say, send } from '../store.ts';
 import { TermsForm } from './terms-form.tsx';
 
-/** A cloud app's request. It starts at the least that is of use: no session, reading only, no scripts. */
+/** A cloud app's request to connect. The form starts with the least access: no session, reading only, no scripts. */
 export function Consent({ consent: { id, app, code, redirect_host, earlier } }: { consent: ConsentView }): VNode {
   const [replace, setReplace] = useState(true);
   return (
     <TermsForm
       label={`${app} asks to connect, with the code ${code}`}
       initial={{ sessions: [], access: 'read', allow_eval: false, allowlist: null }}
-      verbs={['Refuse', 'Allow']}
+      buttonLabels={['Refuse', 'Allow']}
       onCancel={() => run('connector.consent', { id, terms: null })}
       onSubmit={(terms) =>
         send('connector.consent', { id, terms, replace }).then(() => say('Allowed. Go back to your browser to finish.'))

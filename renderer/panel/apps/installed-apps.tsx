@@ -5,22 +5,22 @@ import { NamedRow, Row } from '../parts/layout.tsx';
 import { fail, say, send } from '../store.ts';
 import { OtherApp } from './other-app.tsx';
 
-/** The AI apps on this machine, each a click away from having Perch in its configuration. */
+/** The AI apps on this machine, each with a button that adds Perch to its configuration or removes it. */
 export function InstalledApps(): VNode | null {
   const [apps, setApps] = useState<AiAppView[]>();
-  const look = (): void => void send('aiApps.list', {}).then(setApps, fail);
+  const load = (): void => void send('aiApps.list', {}).then(setApps, fail);
 
-  // The person may leave to install an app or mend its file.
+  // Reload on focus: the person may have left to install an app or fix its configuration.
   useEffect(() => {
-    look();
-    addEventListener('focus', look);
-    return () => removeEventListener('focus', look);
+    load();
+    addEventListener('focus', load);
+    return () => removeEventListener('focus', load);
   }, []);
 
   function change({ id, name }: AiAppView, connect: boolean): void {
     void send(connect ? 'aiApps.connect' : 'aiApps.disconnect', { id })
       .then(() => say(connect ? `Restart ${name} to start using Perch.` : `Perch was taken out of ${name}.`), fail)
-      .then(look);
+      .then(load);
   }
 
   if (!apps) return null;

@@ -1,7 +1,7 @@
 import type { VNode } from 'preact';
 import type { AppRule, Level } from '#app/contract/permissions.ts';
 import { NamedRow, Row, Section } from '../parts/layout.tsx';
-import { sessionsWith } from '../sessions/by-name.ts';
+import { sessionsIncluding } from '../sessions/by-name.ts';
 import { run, state } from '../store.ts';
 import { KeepToSessions, localAppRules } from './keep-to-sessions.tsx';
 
@@ -10,7 +10,7 @@ const LEVELS: Record<Level, string> = { none: 'Nothing', read: 'Read only', act:
 function LevelMenu(props: {
   label: string;
   level: Level | undefined;
-  /** What holds while there is no level of its own. */
+  /** The level that applies when `level` is not set. */
   inherited?: Level;
   onChange: (level: Level | null) => void;
 }): VNode {
@@ -52,7 +52,7 @@ function LocalApp({ rule }: { rule: AppRule }): VNode {
         />
       </NamedRow>
       <KeepToSessions rule={rule} />
-      {sessionsWith(levels.keys(), state.sessions).map(([key, session]) => (
+      {sessionsIncluding(levels.keys(), state.sessions).map(([key, session]) => (
         <div key={key} class="row within">
           <span class="line grow">
             <span class="soft">In</span> <bdi>{session}</bdi>

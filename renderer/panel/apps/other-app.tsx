@@ -2,9 +2,10 @@ import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
 import { CopyButton } from '../parts/copyable.tsx';
 import { Problem } from '../parts/problem.tsx';
+import { scrollIntoView } from '../parts/scroll-into-view.ts';
 import { reasonOf, send } from '../store.ts';
 
-/** The entry for an AI app whose settings Perch cannot edit. */
+/** Shows the MCP configuration to paste into an AI app whose settings Perch cannot edit. */
 export function OtherApp(): VNode {
   const [text, setText] = useState('');
   const [problem, setProblem] = useState('');
@@ -26,7 +27,7 @@ export function OtherApp(): VNode {
       <div class="other-app">
         <Problem>{problem}</Problem>
         {text && (
-          <div ref={bringIntoView}>
+          <div ref={scrollIntoView}>
             <div class="section-head">
               <small class="grow">Add this to the app’s MCP settings, then restart the app.</small>
               <CopyButton text={text} name="Copy the entry" />
@@ -37,8 +38,4 @@ export function OtherApp(): VNode {
       </div>
     </details>
   );
-}
-
-function bringIntoView(entry: HTMLElement | null): void {
-  entry?.scrollIntoView({ block: 'nearest' });
 }

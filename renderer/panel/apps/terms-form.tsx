@@ -4,37 +4,34 @@ import type { GrantTerms } from '#app/contract/connector.ts';
 import { splitHosts } from '#app/contract/host-list.ts';
 import { sessionKey } from '#app/contract/session-key.ts';
 import { Problem } from '../parts/problem.tsx';
-import { useCheck } from '../parts/use-check.ts';
-import { sessionsWith } from '../sessions/by-name.ts';
+import { scrollIntoView } from '../parts/scroll-into-view.ts';
+import { useValidation } from '../parts/use-validation.ts';
+import { sessionsIncluding } from '../sessions/by-name.ts';
 import { reasonOf, state } from '../store.ts';
 
 interface Props {
   label: string;
   initial: GrantTerms;
-  /** The labels of the buttons that go back and ahead. */
-  verbs: [string, string];
+  buttonLabels: [cancel: string, submit: string];
   onCancel: () => void;
   /** If it rejects, the form says why. */
   onSubmit: (terms: GrantTerms) => Promise<unknown>;
-  /** What stands above the terms. */
+  /** The form's heading. */
   children: ComponentChildren;
 }
 
-function bringIntoView(form: HTMLFormElement | null): void {
-  form?.scrollIntoView({ block: 'nearest' });
-}
-
-export function TermsForm({ label, initial, verbs, onCancel, onSubmit, children }: Props): VNode {
+/** Edits what a cloud app is granted: its sessions, its level of access and its sites. */
+export function TermsForm({ label, initial, buttonLabels, onCancel, onSubmit, children }: Props): VNode {
   const granted = initial.sessions.map(sessionKey);
-  const offered = sessionsWith(['default', ...granted], state.sessions).map(([, name]) => name);
+  const offered = sessionsIncluding(['default', ...granted], state.sessions).map(([, name]) => name);
   const [sessions, setSessions] = useState(offered.filter((name) => granted.includes(sessionKey(name))));
   const [access, setAccess] = useState(initial.access);
   const [scripts, setScripts] = useState(initial.allow_eval);
   const [sites, setSites] = useState(initial.allowlist?.join('\n') ?? '');
-  // A list of no sites shows as empty too, and must not become no list.
-  const none = initial.allowlist?.length === 0 ? [] : null;
-  const allowlist = sites.trim() === '' ? none : splitHosts(sites);
-  const [problem, setProblem] = useCheck('allowlist', allowlist ?? undefined);
+  // An empty field normally means `null` (any site), but an allowlist that was `[]` (no site) must stay so.
+  const whenEmpty = initial.allowlist?.length === 0 ? [] : null;
+  const allowlist = sites.trim() === '' ? whenEmpty : splitHosts(sites);
+  const [problem, setProblem] = useValidation('allowlist', allowlist ?? undefined);
   const allow_eval = access === 'act' && scripts;
 
   function submit(event: Event): void {
@@ -43,7 +40,7 @@ export function TermsForm({ label, initial, verbs, onCancel, onSubmit, children 
   }
 
   return (
-    <form ref={bringIntoView} class="card consent" aria-label={label} onSubmit={submit}>
+    <form ref={scrollIntoView} class="card consent" aria-label={label} onSubmit={submit}>
       {children}
       <div class="row terms">
         <fieldset>
@@ -85,7 +82,7 @@ export function TermsForm({ label, initial, verbs, onCancel, onSubmit, children 
           <strong>Only these sites</strong>
           <textarea
             rows={3}
-            placeholder={`Empty for ${none ? 'no' : 'any'} site, or:\n*.example.com`}
+            placeholder={`Empty for ${whenEmpty ? 'no' : 'any'} site, or:\n*.example.com`}
             value={sites}
             aria-invalid={problem !== ''}
             onInput={(event) => setSites(event.currentTarget.value)}
@@ -98,10 +95,10 @@ export function TermsForm({ label, initial, verbs, onCancel, onSubmit, children 
           {!problem && sessions.length === 0 && <small>Choose a session.</small>}
         </span>
         <button type="button" onClick={onCancel}>
-          {verbs[0]}
+          {buttonLabels[0]}
         </button>
         <button class="primary" disabled={sessions.length === 0}>
-          {verbs[1]}
+          {buttonLabels[1]}
         </button>
       </div>
     </form>

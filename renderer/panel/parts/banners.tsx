@@ -46,6 +46,7 @@ function HandOver({ id, kind, app, site, session }: HandOverView): VNode {
 
 function ChoreAlert(alert: Alert): VNode | null {
   const { id, at, session, text, detail, sign_in } = alert;
+  // The run's own page already shows this.
   if (route.recipe?.page === 'run' && route.recipe.run === alert.run && !sign_in) return null;
   const words = (
     <>
@@ -71,7 +72,7 @@ function ChoreAlert(alert: Alert): VNode | null {
   );
 }
 
-/** The panel's storage is in memory, so a dismissal lasts as the notice does: until Perch quits. */
+/** The panel's `localStorage` is in memory, so a dismissal lasts until Perch quits, like the notice itself. */
 function Notice({ text }: { text: string }): VNode | null {
   const [dismissed, setDismissed] = useState(localStorage.getItem(text) !== null);
   const dismiss = (): void => {
@@ -86,7 +87,7 @@ function Notice({ text }: { text: string }): VNode | null {
   );
 }
 
-/** Whatever waits for the person, above every view. */
+/** Everything that needs the person's attention, shown above every view. */
 export function Banners({ withConsents }: { withConsents: boolean }): VNode {
   return (
     <div class="banners" aria-live="polite">

@@ -4,20 +4,20 @@ import type { Fact, Sending, Snapshot } from '#app/contract/confirmations.ts';
 import type { Choice, Question } from '#app/contract/questions.ts';
 import { run } from '../store.ts';
 import './change-question.css';
-import { RingedPicture } from './snapshot.tsx';
+import { RingedPicture } from './ringed-picture.tsx';
 
-/** A click that was meant for the question before must not answer this one. */
-const SETTLING_MS = 500;
-/** A value this long may scroll, and so must be within the keyboard's reach. */
+/** Approval is disabled for this long, so that a click meant for the previous question cannot approve this one. */
+const APPROVAL_DELAY_MS = 500;
+/** A longer value may scroll, so it must be focusable. */
 const LONG_CHARS = 100;
 
-function plain(text: string): string {
+function stripBidi(text: string): string {
   return text.replace(/\p{Bidi_Control}/gu, '');
 }
 
-/** Whatever comes from a page or an app stands in a box of its own, so that it cannot pass for Perch's words. */
+/** Text from a page or an app is boxed, so that it cannot be mistaken for Perch's own. */
 function Quoted({ children }: { children: string }): VNode {
-  return <bdi class="quoted">{plain(children)}</bdi>;
+  return <bdi class="quoted">{stripBidi(children)}</bdi>;
 }
 
 function Facts({ facts }: { facts: Fact[] }): VNode {
@@ -35,7 +35,7 @@ function Facts({ facts }: { facts: Fact[] }): VNode {
   );
 }
 
-/** A page names its own fields, so the whole table stands in a box. */
+/** The field names come from the page too, so the whole table is boxed. */
 function Fields({ fields }: { fields: Fact[] }): VNode | null {
   if (fields.length === 0) return null;
   return (
@@ -43,10 +43,10 @@ function Fields({ fields }: { fields: Fact[] }): VNode | null {
       {fields.map(({ name, value }) => (
         <div>
           <dt>
-            <bdi>{plain(name)}</bdi>
+            <bdi>{stripBidi(name)}</bdi>
           </dt>
           <dd tabIndex={value.length > LONG_CHARS || value.includes('\n') ? 0 : undefined}>
-            {value ? <bdi>{plain(value)}</bdi> : <i class="soft">empty</i>}
+            {value ? <bdi>{stripBidi(value)}</bdi> : <i class="soft">empty</i>}
           </dd>
         </div>
       ))}
@@ -54,7 +54,7 @@ function Fields({ fields }: { fields: Fact[] }): VNode | null {
   );
 }
 
-function Sent({ request, times, fields, hidden, isOpen }: Sending & { isOpen: boolean }): VNode {
+function OutgoingRequest({ request, times, fields, hidden, isOpen }: Sending & { isOpen: boolean }): VNode {
   return (
     <div class="sending">
       <Fields fields={fields} />
@@ -87,22 +87,23 @@ function Enlarged({ picture, onClose }: { picture: Snapshot; onClose: () => void
   );
 }
 
-export function ChangeCard({ question, others }: { question: Question; others: number }): VNode {
+/** Asks the person to approve a change or an app's call. `others` counts the questions queued behind it. */
+export function QuestionCard({ question, others }: { question: Question; others: number }): VNode {
   const { app, remote, session, site, deed, control, picture, facts, sends, choices, narrows } = question;
   const [isNew, setIsNew] = useState(true);
   const [isEnlarged, setIsEnlarged] = useState(false);
-  useEffect(() => void setTimeout(() => setIsNew(false), SETTLING_MS), []);
+  useEffect(() => void setTimeout(() => setIsNew(false), APPROVAL_DELAY_MS), []);
   const button = ({ label, quoted, hint, kind, command, input }: Choice): VNode => (
     <button
       class={kind === 'yes' ? 'primary' : quoted && 'line'}
       disabled={isNew && kind !== 'no'}
-      title={quoted ? `${plain(quoted)}\n${hint}` : hint}
+      title={quoted ? `${stripBidi(quoted)}\n${hint}` : hint}
       onClick={() => run(command, input as never)}
     >
-      {label} {quoted && <bdi class="rule">{plain(quoted)}</bdi>}
+      {label} {quoted && <bdi class="rule">{stripBidi(quoted)}</bdi>}
     </button>
   );
-  // Where neither a control nor a value says what a request does, its address must.
+  // Show a request's address from the start when no control or field explains what the request does.
   const needsAddress = ({ request = '', fields }: Sending): boolean =>
     !control && (sends.length > 1 || fields.length === 0 || request.startsWith('DELETE'));
   return (
@@ -143,7 +144,7 @@ export function ChangeCard({ question, others }: { question: Question; others: n
           <div class="values selectable" tabIndex={0} role="group" aria-label="What it holds">
             {facts.length > 0 && <Facts facts={facts} />}
             {sends.map((sending) => (
-              <Sent {...sending} isOpen={needsAddress(sending)} />
+              <OutgoingRequest {...sending} isOpen={needsAddress(sending)} />
             ))}
           </div>
           {narrows && (

@@ -5,10 +5,10 @@ import { Problem } from './problem.tsx';
 
 interface Props {
   title: string;
-  /** The label of the button that goes ahead. */
+  /** The submit button's label. */
   verb: string;
   destructive?: boolean;
-  /** If it rejects, the dialog stays open and says why. */
+  /** `typed` gives a named field's value. If this rejects, the dialog stays open and says why. */
   onSubmit: (typed: (field: string) => string) => Promise<unknown>;
   onClose: () => void;
   children: ComponentChildren;
@@ -59,7 +59,7 @@ export function Dialog({ title, verb, destructive, onSubmit, onClose, children }
   );
 }
 
-/** A button for what cannot be undone: it asks first. */
+/** A button for an irreversible action, which asks for confirmation first. */
 export function ConfirmButton(props: {
   label: string;
   /** Its name for a screen reader, where several buttons share the label. */

@@ -2,7 +2,7 @@ import type { ComponentChildren, VNode } from 'preact';
 import { questionsOf } from '#app/contract/questions.ts';
 import { state } from '../store.ts';
 import { Banners } from './banners.tsx';
-import { ChangeCard } from './change-question.tsx';
+import { QuestionCard } from './change-question.tsx';
 import { Icon, type IconName } from '#renderer/icon.tsx';
 
 interface Titled {
@@ -31,7 +31,7 @@ export function View({
         </h1>
         {actions}
       </div>
-      {question && <ChangeCard key={question.id} question={question} others={others.length} />}
+      {question && <QuestionCard key={question.id} question={question} others={others.length} />}
       <Banners withConsents={!showsConsents} />
       <div class={fills ? 'view-body fills' : 'view-body'}>{children}</div>
     </>
@@ -87,7 +87,7 @@ export function Empty({ icon, title, actions, children }: Titled & { icon: IconN
   );
 }
 
-/** A row that leads with the name's first letter on a colour of its own. A site's real icon would have to be fetched. */
+/** A row that starts with a coloured initial. A site's real icon would need a network request. */
 export function NamedRow({
   name,
   tag,
@@ -105,7 +105,7 @@ export function NamedRow({
 export function SwitchRow(props: {
   title: string;
   note: ComponentChildren;
-  /** Told to a screen reader, where each session has such a switch. */
+  /** Added to the accessible name, when each session has such a switch. */
   session?: string;
   on: boolean;
   disabled?: boolean;

@@ -2,8 +2,8 @@ import type { VNode } from 'preact';
 import { useLayoutEffect, useRef } from 'preact/hooks';
 
 /**
- * Why what the person just did has failed. It scrolls into view when it appears. Keep it mounted, with no text, while
- * all is well: screen readers announce a change to an alert more reliably than a new one.
+ * An inline error message, which scrolls into view when it appears. Keep it mounted with no text when there is no
+ * error: screen readers announce a change to an alert more reliably than a new one.
  */
 export function Problem({ id, children: text }: { id?: string; children?: string | false }): VNode {
   const element = useRef<HTMLSpanElement>(null);

@@ -1,16 +1,15 @@
-import { useEffect, useState } from 'preact/hooks';
-import { fail, send, state } from '../store.ts';
+import { state } from '../store.ts';
+import { useQuery } from './use-query.ts';
 
-export interface BrowserChoice {
-  /** As `sign_in_browser` holds it. */
+interface BrowserChoice {
+  /** The value for the `sign_in_browser` setting. */
   value: string;
   name: string;
 }
 
-/** The installed browsers that the person can sign in with, and the one in the settings if it is another. */
+/** The installed browsers that the person can sign in with, plus the configured one if it is not among them. */
 export function useBrowsers(): BrowserChoice[] {
-  const [names, setNames] = useState<string[]>([]);
-  useEffect(() => void send('browsers.installed', {}).then(setNames, fail), []);
+  const names = useQuery('browsers.installed', {}) ?? [];
   const installed = names.map((name) => ({ value: name.toLowerCase(), name }));
   const chosen = state.settings.sign_in_browser;
   if (chosen === null || installed.some(({ value }) => value === chosen)) return installed;

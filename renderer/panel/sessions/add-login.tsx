@@ -3,39 +3,35 @@ import { useEffect, useState } from 'preact/hooks';
 import { GOOGLE_ADVICE, isGoogle } from '#app/contract/browser-advice.ts';
 import { Dialog } from '../parts/dialog.tsx';
 import { useBrowsers } from '../parts/use-browsers.ts';
+import { useQuery } from '../parts/use-query.ts';
 import { Icon } from '#renderer/icon.tsx';
-import { fail, Refusal, say, send, state } from '../store.ts';
+import { CommandError, fail, say, send, state } from '../store.ts';
 
-/** These come at once, before any window opens, and are mended by typing something else. */
-const TYPING_FAULTS = ['invalid_url', 'invalid_arguments'];
-/** Marks the choice of a browser from which the login is taken. */
-const FROM = 'from ';
+/** These errors come before any window opens, and are shown in the dialog so that the person can correct the input. */
+const INPUT_ERRORS = ['invalid_url', 'invalid_arguments'];
+/** Prefixes a browser's name when its existing login is to be imported. */
+const IMPORT_PREFIX = 'from ';
 
-export async function signIn(session: string, url: string, way?: string): Promise<void> {
-  const from = way?.startsWith(FROM) ? { from_browser: way.slice(FROM.length) } : { browser: way };
+/** `method` is `perch`, a browser to sign in with, or `IMPORT_PREFIX` and a browser's name. */
+export async function signIn(session: string, url: string, method?: string): Promise<void> {
+  const from = method?.startsWith(IMPORT_PREFIX)
+    ? { from_browser: method.slice(IMPORT_PREFIX.length) }
+    : { browser: method };
   await send('sessions.login', { session, url, ...from });
   say('The login is saved.');
 }
 
-function BrowserField({
-  picked,
-  setPicked,
-  site,
-}: {
-  site: string;
-  picked: string;
-  setPicked: (way: string) => void;
-}): VNode {
+function BrowserField(props: { site: string; method: string; onChange: (method: string) => void }): VNode {
+  const { site, method, onChange } = props;
   const browsers = useBrowsers();
-  const [everyday, setEveryday] = useState<string[]>([]);
-  useEffect(() => void send('browsers.everyday', {}).then(setEveryday, fail), []);
+  const everyday = useQuery('browsers.everyday', {}) ?? [];
   return (
     <label>
       Browser
-      <select name="browser" value={picked} onChange={(event) => setPicked(event.currentTarget.value)}>
+      <select name="browser" value={method} onChange={(event) => onChange(event.currentTarget.value)}>
         <option value="perch">Use Perch’s window</option>
         {everyday.map((name) => (
-          <option key={FROM + name} value={FROM + name}>
+          <option key={IMPORT_PREFIX + name} value={IMPORT_PREFIX + name}>
             Take the login that {name} has
           </option>
         ))}
@@ -45,28 +41,28 @@ function BrowserField({
           </option>
         ))}
       </select>
-      {picked !== 'perch' && isGoogle(site) && <small role="status">{GOOGLE_ADVICE}</small>}
+      {method !== 'perch' && isGoogle(site) && <small role="status">{GOOGLE_ADVICE}</small>}
     </label>
   );
 }
 
 export function AddLogin({ primary }: { primary?: boolean }): VNode {
   const { sessions, handOvers } = state;
-  const [asking, setAsking] = useState(false);
-  const [way, setWay] = useState('perch');
+  const [isOpen, setIsOpen] = useState(false);
+  const [method, setMethod] = useState('perch');
   const [site, setSite] = useState('');
-  const takes = way.startsWith(FROM);
+  const isImport = method.startsWith(IMPORT_PREFIX);
   const begin = (): void => {
-    setWay(state.settings.sign_in_browser ?? 'perch');
+    setMethod(state.settings.sign_in_browser ?? 'perch');
     setSite('');
-    setAsking(true);
+    setIsOpen(true);
   };
-  // The command answers only when the person has finished, so the dialog goes once the sign-in window is there.
-  useEffect(() => setAsking(false), [handOvers.filter(({ app }) => !app).length]);
+  // The command answers only when the person has finished, so close the dialog when the sign-in window opens.
+  useEffect(() => setIsOpen(false), [handOvers.filter(({ app }) => !app).length]);
 
   const submit = (typed: (field: string) => string): Promise<void> =>
     signIn(typed('session').trim() || 'default', typed('url'), typed('browser')).catch((error: unknown) => {
-      if (error instanceof Refusal && TYPING_FAULTS.includes(error.code)) throw error;
+      if (error instanceof CommandError && INPUT_ERRORS.includes(error.code)) throw error;
       fail(error);
     });
 
@@ -75,16 +71,16 @@ export function AddLogin({ primary }: { primary?: boolean }): VNode {
       <button class={primary ? 'primary' : undefined} onClick={begin}>
         <Icon name="add" /> Add Login…
       </button>
-      {asking && (
+      {isOpen && (
         <Dialog
           title="Add a Login"
-          verb={takes ? 'Continue' : 'Open Site'}
+          verb={isImport ? 'Continue' : 'Open Site'}
           onSubmit={submit}
-          onClose={() => setAsking(false)}
+          onClose={() => setIsOpen(false)}
         >
           <p>
-            {takes
-              ? `Perch shows you how to let it connect to ${way.slice(FROM.length)} once. You pick the sites that it keeps.`
+            {isImport
+              ? `Perch shows you how to let it connect to ${method.slice(IMPORT_PREFIX.length)} once. You pick the sites that it keeps.`
               : 'Perch opens the site in a window. Sign in there as you usually do.'}
           </p>
           <label>
@@ -100,7 +96,7 @@ export function AddLogin({ primary }: { primary?: boolean }): VNode {
             Session
             <input name="session" placeholder="default" list="session-names" />
           </label>
-          <BrowserField picked={way} setPicked={setWay} site={site} />
+          <BrowserField method={method} onChange={setMethod} site={site} />
           <datalist id="session-names">
             {sessions.map(({ name }) => (
               <option key={name} value={name} />

@@ -3,7 +3,7 @@ import { loginName } from '#app/contract/login-name.ts';
 import type { LoginView, SessionView } from '#app/contract/sessions.ts';
 import { ConfirmButton } from '../parts/dialog.tsx';
 import { Empty, NamedRow, Section, View } from '../parts/layout.tsx';
-import { SessionAsksSwitch } from '../settings/change-settings.tsx';
+import { AskBeforeChangesSwitch } from '../settings/change-settings.tsx';
 import { fail, send, state } from '../store.ts';
 import { ago } from '../wording.ts';
 import { AddLogin, signIn } from './add-login.tsx';
@@ -16,20 +16,20 @@ function Login({ session, login, all }: { session: string; login: LoginView; all
   const { site, origin, saved_at, expired } = login;
   const name = loginName(login);
   const others = all.filter((other) => other !== login && other.site === site).map(loginName);
-  const spoken = others.length > 0 ? name : site;
+  const accessibleName = others.length > 0 ? name : site;
   const tag = expired && <span class="tag warning">Seems to have expired</span>;
   return (
     <NamedRow name={name} tag={tag} note={`Saved ${ago(saved_at)}`}>
       <button
         class={expired ? 'primary' : undefined}
-        aria-label={`Sign In Again to ${spoken}`}
+        aria-label={`Sign In Again to ${accessibleName}`}
         onClick={() => void signIn(session, origin ?? site).catch(fail)}
       >
         Sign In Again
       </button>
       <ConfirmButton
         label="Sign Out…"
-        name={`Sign Out of ${spoken}`}
+        name={`Sign Out of ${accessibleName}`}
         title={`Sign out of ${others.length > 0 ? `all of ${site}` : site}?`}
         verb="Sign Out"
         onConfirm={() => send('sessions.signOut', { session, site })}
@@ -50,7 +50,7 @@ function SessionLogins({ session: { name, logins, remembered = [] } }: { session
           <Login key={login.origin ?? login.site} session={name} login={login} all={logins} />
         ))}
         {logins.length === 0 && <p class="row soft">No saved logins in this session.</p>}
-        <SessionAsksSwitch session={name} />
+        <AskBeforeChangesSwitch session={name} />
       </div>
       {remembered.length > 0 && (
         <div class="card">

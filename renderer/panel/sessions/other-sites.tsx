@@ -4,7 +4,7 @@ import { ConfirmButton } from '../parts/dialog.tsx';
 import { NamedRow } from '../parts/layout.tsx';
 import { fail, send } from '../store.ts';
 
-/** Perch cannot tell a login that came by a link from any other cookie, so it lists every site. */
+/** Lists every other site with stored data, since Perch cannot tell which cookies are logins (from a sign-in link, say). */
 export function OtherSites({ session }: { session: string }): VNode {
   const [sites, setSites] = useState<string[]>();
   const load = (): Promise<void> => send('sessions.otherSites', { session }).then(setSites, fail);

@@ -1,13 +1,13 @@
 import type { VNode } from 'preact';
-import { useEffect, useState } from 'preact/hooks';
 import { loginName } from '#app/contract/login-name.ts';
 import type { RememberedView, SignInStop } from '#app/contract/sessions.ts';
 import { ConfirmButton } from '../parts/dialog.tsx';
 import { Row } from '../parts/layout.tsx';
-import { fail, send } from '../store.ts';
+import { useQuery } from '../parts/use-query.ts';
+import { send } from '../store.ts';
 import { ago } from '../wording.ts';
 
-const STOPS: Record<SignInStop, string> = {
+const STOP_REASONS: Record<SignInStop, string> = {
   refused: 'The site did not let Perch in.',
   check: 'The site asked for a code or a CAPTCHA.',
   changed: 'The sign-in form has changed.',
@@ -16,16 +16,15 @@ const STOPS: Record<SignInStop, string> = {
 
 export function RememberedPassword({ session, remembered }: { session: string; remembered: RememberedView }): VNode {
   const { origin, typed_at, used_at, stopped } = remembered;
-  const [user, setUser] = useState('');
-  useEffect(() => void send('sessions.rememberedName', { session, origin }).then(setUser, fail), []);
+  const user = useQuery('sessions.rememberedName', { session, origin });
   const [host, typedAt] = [origin, typed_at].map((each) => loginName({ site: each, origin: each }));
-  const use = stopped
-    ? `${STOPS[stopped]} Sign in again to resume.`
+  const status = stopped
+    ? `${STOP_REASONS[stopped]} Sign in again to resume.`
     : `Perch signs in again for you${used_at ? `, and last did ${ago(used_at)}` : ''}.`;
   return (
     <Row
       title={[<bdi class="line">Password for {host}</bdi>, stopped && <span class="tag warning">Stopped</span>]}
-      note={[user && <bdi>{user} · </bdi>, typedAt !== host && `Typed at ${typedAt} · `, use]}
+      note={[user && <bdi>{user} · </bdi>, typedAt !== host && `Typed at ${typedAt} · `, status]}
     >
       <ConfirmButton
         label="Forget…"

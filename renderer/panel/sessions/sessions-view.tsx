@@ -5,7 +5,7 @@ import type { SessionView } from '#app/contract/sessions.ts';
 import { Dialog } from '../parts/dialog.tsx';
 import { Icon } from '#renderer/icon.tsx';
 import { Empty, NamedRow, Section, View } from '../parts/layout.tsx';
-import { SessionAsksSwitch } from '../settings/change-settings.tsx';
+import { AskBeforeChangesSwitch } from '../settings/change-settings.tsx';
 import { run, send, state } from '../store.ts';
 import { ago, amount } from '../wording.ts';
 import { byName } from './by-name.ts';
@@ -14,7 +14,7 @@ import { SessionFiles } from './session-files.tsx';
 import { TabCard, WatchedTab } from './tab-card.tsx';
 import { Welcome } from './welcome.tsx';
 
-function summary({ logins }: SessionView): string {
+function loginSummary({ logins }: SessionView): string {
   const sites = logins.map(loginName);
   if (sites.length === 0) return 'No saved logins';
   const more = sites.length > 3 ? ` and ${sites.length - 3} more` : '';
@@ -32,14 +32,14 @@ function OpenSession({ session }: { session: SessionView }): VNode {
     </>
   );
   return (
-    <Section title={name} note={`${amount(tabs.length, 'tab')} · ${summary(session)}`} actions={actions}>
+    <Section title={name} note={`${amount(tabs.length, 'tab')} · ${loginSummary(session)}`} actions={actions}>
       <ul class="tabs">
         {tabs.map((tab) => (
           <TabCard key={tab.id} tab={tab} />
         ))}
       </ul>
       <div class="card">
-        <SessionAsksSwitch session={name} />
+        <AskBeforeChangesSwitch session={name} />
       </div>
     </Section>
   );
@@ -52,7 +52,7 @@ export function SessionsView({ watchedTab }: { watchedTab?: string }): VNode {
 
   const sessions = byName(state.sessions);
   const open = sessions.filter(({ tabs }) => tabs.length > 0);
-  const resting = sessions.filter(({ tabs }) => tabs.length === 0);
+  const unused = sessions.filter(({ tabs }) => tabs.length === 0);
   const create = (
     <button onClick={() => setNaming(true)}>
       <Icon name="add" /> New Session…
@@ -69,14 +69,14 @@ export function SessionsView({ watchedTab }: { watchedTab?: string }): VNode {
           When an AI app opens a page, it appears here. You can watch it, take over or close it.
         </Empty>
       )}
-      {resting.length > 0 && (
+      {unused.length > 0 && (
         <Section title="Not in use">
-          {resting.map((session) => (
+          {unused.map((session) => (
             <div key={session.name} class="card">
-              <NamedRow name={session.name} note={`${summary(session)} · Used ${ago(session.last_used)}`}>
+              <NamedRow name={session.name} note={`${loginSummary(session)} · Used ${ago(session.last_used)}`}>
                 <DeleteSession session={session.name} />
               </NamedRow>
-              <SessionAsksSwitch session={session.name} />
+              <AskBeforeChangesSwitch session={session.name} />
             </div>
           ))}
         </Section>

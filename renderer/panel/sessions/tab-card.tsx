@@ -6,16 +6,17 @@ import { go, run } from '../store.ts';
 import { shortAddress } from '../wording.ts';
 import { TabPicture } from './tab-picture.tsx';
 
-const THUMBNAIL_REST_MS = 2000;
-const LIVE_REST_MS = 150;
+const THUMBNAIL_INTERVAL_MS = 2000;
+const LIVE_INTERVAL_MS = 150;
 
 const titleOf = (tab: TabView): string => tab.title || 'Untitled page';
 
-function User({ tab }: { tab: TabView }): VNode {
-  const doing = tab.busy ? 'Working' : tab.attended ? 'Connected' : 'Disconnected';
+/** The app that is using the tab, and its status. */
+function TabOwner({ tab }: { tab: TabView }): VNode {
+  const status = tab.busy ? 'Working' : tab.attended ? 'Connected' : 'Disconnected';
   return (
-    <span class="tab-user" title={`${tab.app}: ${doing.toLowerCase()}`}>
-      <span class={tab.busy ? 'dot busy' : tab.attended ? 'dot' : 'dot off'} role="img" aria-label={doing} />
+    <span class="tab-user" title={`${tab.app}: ${status.toLowerCase()}`}>
+      <span class={tab.busy ? 'dot busy' : tab.attended ? 'dot' : 'dot off'} role="img" aria-label={status} />
       <bdi class="line">{tab.app}</bdi>
       {tab.remote && (
         <span class="cloud" role="img" aria-label="in the cloud">
@@ -31,7 +32,7 @@ export function TabCard({ tab }: { tab: TabView }): VNode {
   return (
     <li class="card tab">
       <button class="thumbnail" aria-label={`Watch ${title}`} onClick={() => go({ view: 'sessions', tab: tab.id })}>
-        <TabPicture tab={tab} restMs={THUMBNAIL_REST_MS} alt="" />
+        <TabPicture tab={tab} intervalMs={THUMBNAIL_INTERVAL_MS} alt="" />
       </button>
       <div class="tab-text">
         <h3 class="line" title={title}>
@@ -42,7 +43,7 @@ export function TabCard({ tab }: { tab: TabView }): VNode {
         </small>
       </div>
       <div class="tab-foot">
-        <User tab={tab} />
+        <TabOwner tab={tab} />
         <button aria-label={`Take Over ${title}`} onClick={() => run('tabs.takeOver', { tab: tab.id })}>
           Take Over
         </button>
@@ -63,7 +64,7 @@ export function WatchedTab({ tab }: { tab: TabView }): VNode {
     <button
       class="quiet"
       aria-label="Back to all sessions"
-      ref={focusOnce}
+      ref={focusOnMount}
       onClick={() => go({ view: 'sessions' })}
       onKeyDown={(event) => event.key === 'Escape' && go({ view: 'sessions' })}
     >
@@ -84,15 +85,15 @@ export function WatchedTab({ tab }: { tab: TabView }): VNode {
         <div class="row">
           <span class="tag good">Live</span>
           <small class="line grow selectable">{shortAddress(tab.url)}</small>
-          <User tab={tab} />
+          <TabOwner tab={tab} />
         </div>
-        <TabPicture key={tab.id} tab={tab} restMs={LIVE_REST_MS} alt={`Live picture of ${titleOf(tab)}`} />
+        <TabPicture key={tab.id} tab={tab} intervalMs={LIVE_INTERVAL_MS} alt={`Live picture of ${titleOf(tab)}`} />
       </div>
     </View>
   );
 }
 
-/** The thumbnail that had the focus is gone. */
-function focusOnce(button: HTMLButtonElement | null): void {
+/** Takes over the focus from the thumbnail that was clicked, which is no longer there. */
+function focusOnMount(button: HTMLButtonElement | null): void {
   button?.focus();
 }

@@ -6,20 +6,20 @@ import { send } from '../store.ts';
 
 interface Props {
   tab: TabView;
-  /** The rest between one picture's arrival and the request for the next. */
-  restMs: number;
+  /** The pause between one picture's arrival and the request for the next. */
+  intervalMs: number;
   alt: string;
 }
 
-/** A picture that keeps itself current, but only while the person can see it. */
-export function TabPicture({ tab, restMs, alt }: Props): VNode {
+/** A screenshot of the tab that refreshes while it is visible. */
+export function TabPicture({ tab, intervalMs, alt }: Props): VNode {
   const frame = useRef<HTMLSpanElement>(null);
-  const [seen, setSeen] = useState(false);
+  const [isVisible, setIsVisible] = useState(false);
   const [picture, setPicture] = useState<string>();
 
   useEffect(() => {
     let inView = false;
-    const update = (): void => setSeen(inView && !document.hidden);
+    const update = (): void => setIsVisible(inView && !document.hidden);
     const observer = new IntersectionObserver((entries) => {
       inView = entries.at(-1)?.isIntersecting ?? false;
       update();
@@ -33,23 +33,23 @@ export function TabPicture({ tab, restMs, alt }: Props): VNode {
   }, []);
 
   useEffect(() => {
-    if (!seen) return undefined;
+    if (!isVisible) return undefined;
     let stopped = false;
     let timer: ReturnType<typeof setTimeout> | undefined;
     const take = async (): Promise<void> => {
       const widthPx = Math.round(Math.min(1600, Math.max(160, (frame.current?.clientWidth ?? 0) * devicePixelRatio)));
-      // A page between two documents has no picture. The last one stays until there is another.
+      // A screenshot can fail during a navigation. The previous one then stays.
       const taken = await send('tabs.picture', { tab: tab.id, widthPx }).catch(() => undefined);
       if (stopped) return;
       if (taken) setPicture(taken);
-      timer = setTimeout(() => void take(), restMs);
+      timer = setTimeout(() => void take(), intervalMs);
     };
     void take();
     return () => {
       stopped = true;
       clearTimeout(timer);
     };
-  }, [seen, tab.id, tab.url, restMs]);
+  }, [isVisible, tab.id, tab.url, intervalMs]);
 
   return (
     <span class="picture" ref={frame}>

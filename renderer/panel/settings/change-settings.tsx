@@ -4,7 +4,7 @@ import { Row, Section, SwitchRow } from '../parts/layout.tsx';
 import { run, state } from '../store.ts';
 import { ValueField } from './value-field.tsx';
 
-export function SessionAsksSwitch({ session }: { session: string }): VNode {
+export function AskBeforeChangesSwitch({ session }: { session: string }): VNode {
   const { confirm_changes: everywhere, sessions } = state.settings;
   const key = sessionKey(session);
   return (

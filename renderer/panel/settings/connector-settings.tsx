@@ -9,7 +9,7 @@ import { ValueField } from './value-field.tsx';
 export function ConnectorSettings(): VNode {
   const { enabled, port, public_url, local_exceptions } = state.settings.connector;
   const { listening, problem } = state.connector;
-  const standing = listening
+  const status = listening
     ? `Listening on 127.0.0.1:${port}. No app gets in until you allow it.`
     : 'For claude.ai, ChatGPT and API clients, through a tunnel of your own.';
   return (
@@ -17,7 +17,7 @@ export function ConnectorSettings(): VNode {
       <div class="card" id="connector">
         <SwitchRow
           title="Let cloud apps connect"
-          note={problem ? <span class="problem">{problem}</span> : standing}
+          note={problem ? <span class="problem">{problem}</span> : status}
           on={enabled}
           onChange={(value) => run('settings.set', { key: 'connector.enabled', value })}
         />

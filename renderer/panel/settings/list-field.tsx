@@ -2,7 +2,7 @@ import type { ComponentChildren, VNode } from 'preact';
 import { useId, useRef, useState } from 'preact/hooks';
 import { IconButton } from '#renderer/icon.tsx';
 import { Problem } from '../parts/problem.tsx';
-import { useCheck } from '../parts/use-check.ts';
+import { useValidation } from '../parts/use-validation.ts';
 import { fail, reasonOf, send } from '../store.ts';
 
 interface Props {
@@ -12,19 +12,20 @@ interface Props {
   label: string;
   placeholder: string;
   split: (typed: string) => string[];
-  /** Takes the entries in place of the setting. */
+  /** If given, receives the new list, and the setting is not written. */
   save?: (entries: string[]) => Promise<unknown>;
   /** Further ways to add an entry. */
   children?: ComponentChildren;
 }
 
+/** Edits a setting that is a list of strings. */
 export function ListField({ setting, entries, label, placeholder, split, save, children }: Props): VNode {
   const store = save ?? ((list: string[]) => send('settings.set', { key: setting, value: list }));
   const problemId = useId();
   const input = useRef<HTMLInputElement>(null);
   const [draft, setDraft] = useState('');
   const value = draft.trim() === '' ? undefined : [...entries, ...split(draft)];
-  const [problem, setProblem] = useCheck(setting, value);
+  const [problem, setProblem] = useValidation(setting, value);
 
   function add(event?: Event): void {
     event?.preventDefault();
@@ -62,7 +63,7 @@ export function ListField({ setting, entries, label, placeholder, split, save, c
           placeholder={placeholder}
           value={draft}
           onInput={(event) => setDraft(event.currentTarget.value)}
-          // The field stays the active one while the person looks something up in another window.
+          // Add on leaving the field, but not on switching windows, when the field stays the active element.
           onBlur={({ currentTarget }) => document.activeElement !== currentTarget && add()}
         />
         <button disabled={!value}>Add</button>

@@ -10,7 +10,7 @@ import { fail, run, send, state } from '../store.ts';
 import { amount } from '../wording.ts';
 import { ChangeSettings } from './change-settings.tsx';
 import { ConnectorSettings } from './connector-settings.tsx';
-import { KeptLimits } from './kept-limits.tsx';
+import { AbsentSessionLimits } from './session-limits.tsx';
 import { ListField } from './list-field.tsx';
 import { SiteList } from './site-list.tsx';
 import { ValueField } from './value-field.tsx';
@@ -84,7 +84,7 @@ function General(): VNode {
 }
 
 function Limits(): VNode {
-  const own = new Map(Object.entries(state.settings.sessions));
+  const sessionSettings = new Map(Object.entries(state.settings.sessions));
 
   return (
     <Section title="Sites and scripts" note="A site must pass both this list and its session’s.">
@@ -93,7 +93,7 @@ function Limits(): VNode {
       </div>
       {byName(state.sessions).map(({ name }) => {
         const key = sessionKey(name);
-        const { allowlist = null, allow_eval = true } = own.get(key) ?? {};
+        const { allowlist = null, allow_eval = true } = sessionSettings.get(key) ?? {};
         return (
           <details key={key} class="card">
             <summary class="row">
@@ -117,7 +117,7 @@ function Limits(): VNode {
           </details>
         );
       })}
-      <KeptLimits />
+      <AbsentSessionLimits />
       <div class="card">
         <Row
           title="Sites that may reach this computer and its network"
@@ -137,11 +137,11 @@ function Limits(): VNode {
 
 function Tools(): VNode {
   const { disabled_tools, upload_folders } = state.settings;
-  const turn = (tool: string, on: boolean): void => {
+  const setEnabled = (tool: string, on: boolean): void => {
     const others = disabled_tools.filter((other) => other !== tool);
     run('settings.set', { key: 'disabled_tools', value: on ? others : [...others, tool] });
   };
-  const choose = async (): Promise<void> => {
+  const chooseFolder = async (): Promise<void> => {
     const folder = await send('folder.choose', {});
     if (folder) await send('settings.set', { key: 'upload_folders', value: [...upload_folders, folder] });
   };
@@ -156,7 +156,7 @@ function Tools(): VNode {
           placeholder="~/Documents/Invoices"
           split={(typed) => [typed.trim()]}
         >
-          <button type="button" onClick={() => void choose().catch(fail)}>
+          <button type="button" onClick={() => void chooseFolder().catch(fail)}>
             Choose…
           </button>
         </ListField>
@@ -172,7 +172,7 @@ function Tools(): VNode {
               <input
                 type="checkbox"
                 checked={!disabled_tools.includes(tool)}
-                onChange={(event) => turn(tool, event.currentTarget.checked)}
+                onChange={(event) => setEnabled(tool, event.currentTarget.checked)}
               />
               {tool}
             </label>

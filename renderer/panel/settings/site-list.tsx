@@ -7,7 +7,7 @@ import { Row, SwitchRow } from '../parts/layout.tsx';
 import { fail, send, state } from '../store.ts';
 import { ListField } from './list-field.tsx';
 
-/** By setting. They outlast a change of view. */
+/** Lists that are not applied yet, by setting. They are kept here so that they survive a change of view. */
 const drafts = new Map<string, string[] | undefined>();
 
 function openHosts(session: string | undefined): string[] {
@@ -19,7 +19,7 @@ function openHosts(session: string | undefined): string[] {
 
 /** The global allowlist or, with `session`, that session's. */
 export function SiteList({ setting, list, session }: { setting: string; list: Allowlist; session?: string }): VNode {
-  // A list closes the tabs that it leaves out, so the sites are chosen before it holds.
+  // Applying a list closes the tabs at other sites, so a new list starts as a draft.
   const [draft, showDraft] = useState(drafts.get(setting));
   const setDraft = (sites: string[] | undefined): void => {
     drafts.set(setting, sites);
@@ -27,15 +27,16 @@ export function SiteList({ setting, list, session }: { setting: string; list: Al
   };
   const apply = (value: Allowlist): Promise<void> =>
     send('settings.set', { key: setting, value }).then(() => setDraft(undefined));
-  const revise = async (value: string[]): Promise<void> =>
+  const updateDraft = async (value: string[]): Promise<void> =>
     setDraft((await send('settings.check', { key: setting, value })) as string[]);
 
+  /** Restores the previous list if it covers every open tab. Otherwise starts a draft that includes their hosts. */
   async function turnOn(): Promise<void> {
-    const earlier = await send('settings.liftedList', { key: setting });
+    const previous = await send('settings.liftedList', { key: setting });
     const isListed = (host: string): boolean =>
-      earlier.some((entry) => entry === host || (entry.startsWith('*.') && `.${host}`.endsWith(entry.slice(1))));
+      previous.some((entry) => entry === host || (entry.startsWith('*.') && `.${host}`.endsWith(entry.slice(1))));
     const unlisted = openHosts(session).filter((host) => !isListed(host));
-    await (earlier.length > 0 && unlisted.length === 0 ? apply(earlier) : revise([...earlier, ...unlisted]));
+    await (previous.length > 0 && unlisted.length === 0 ? apply(previous) : updateDraft([...previous, ...unlisted]));
   }
 
   const entries = list ?? draft;
@@ -65,7 +66,7 @@ export function SiteList({ setting, list, session }: { setting: string; list: Al
           label={`Site to allow${scope}`}
           placeholder="example.com"
           split={splitHosts}
-          save={list ? undefined : revise}
+          save={list ? undefined : updateDraft}
         />
       )}
       {!list && draft && (

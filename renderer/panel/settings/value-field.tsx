@@ -2,7 +2,7 @@ import type { VNode } from 'preact';
 import { useId, useState } from 'preact/hooks';
 import { Row } from '../parts/layout.tsx';
 import { Problem } from '../parts/problem.tsx';
-import { useCheck } from '../parts/use-check.ts';
+import { useValidation } from '../parts/use-validation.ts';
 import { reasonOf, send } from '../store.ts';
 
 interface Props {
@@ -10,14 +10,14 @@ interface Props {
   label: string;
   note?: string;
   value: string | number | null;
-  /** Given for a number. */
+  /** Makes the field numeric, even if it is `''`. */
   unit?: string;
   placeholder?: string;
   /** What a number must be, in plainer words than its schema's. */
   rule?: string;
 }
 
-/** Anything but a plain number goes to the app as it was typed, which then says what is wrong with it. */
+/** Text that is not a plain number is sent unchanged, so that the main process can say what is wrong with it. */
 function valueOf(typed: string, numeric: boolean): unknown {
   const text = typed.normalize('NFKC').trim();
   if (!numeric) return text || null;
@@ -29,7 +29,7 @@ export function ValueField({ setting, label, note, value, unit, placeholder, rul
   const id = useId();
   const [draft, setDraft] = useState<string>();
   const typed = draft === undefined ? undefined : valueOf(draft, unit !== undefined);
-  const [problem, setProblem] = useCheck(setting, typed);
+  const [problem, setProblem] = useValidation(setting, typed);
 
   function save(): void {
     if (draft === undefined) return;

@@ -3,14 +3,15 @@ import { useLayoutEffect, useRef } from 'preact/hooks';
 import type { BarState, Question } from '#app/contract/hand-over.ts';
 import { bar } from './bridge.ts';
 
-interface Wording {
-  words: JSX.Element;
+interface Content {
+  text: JSX.Element;
   fields?: JSX.Element;
+  /** The labels of the two buttons. */
   yes: string;
   no?: string;
 }
 
-function wordingOf(question: Question, { origin, session, site, advice = [] }: BarState): Wording {
+function contentOf(question: Question, { origin, session, site, advice = [] }: BarState): Content {
   const adviceLines = advice.map((line) => (
     <p class="notice" key={line}>
       {line}
@@ -19,7 +20,7 @@ function wordingOf(question: Question, { origin, session, site, advice = [] }: B
   switch (question.kind) {
     case 'still-signed-out':
       return {
-        words: (
+        text: (
           <p>
             <b>It looks as if you are not signed in yet.</b> Finish signing in, then press Done.
           </p>
@@ -29,7 +30,7 @@ function wordingOf(question: Question, { origin, session, site, advice = [] }: B
       };
     case 'failed':
       return {
-        words: (
+        text: (
           <>
             <h1>Your login for {site} is not saved</h1>
             {question.message && <p>{question.message}</p>}
@@ -40,7 +41,7 @@ function wordingOf(question: Question, { origin, session, site, advice = [] }: B
       };
     case 'saved':
       return {
-        words: (
+        text: (
           <>
             <h1>Your login for {site} is saved</h1>
             {adviceLines}
@@ -50,7 +51,7 @@ function wordingOf(question: Question, { origin, session, site, advice = [] }: B
       };
     case 'basic-auth':
       return {
-        words: (
+        text: (
           <p>
             {question.again && <b>That was not accepted. </b>}
             {question.host} asks for a user name and password.
@@ -67,7 +68,7 @@ function wordingOf(question: Question, { origin, session, site, advice = [] }: B
       };
     case 'keep-to-sites':
       return {
-        words: (
+        text: (
           <>
             <h1>Your login for {site} is saved</h1>
             {adviceLines}
@@ -84,7 +85,7 @@ function wordingOf(question: Question, { origin, session, site, advice = [] }: B
     case 'dialog':
       if (question.type === 'beforeunload')
         return {
-          words: (
+          text: (
             <p>
               <b>Leave this page?</b> {question.message}
             </p>
@@ -93,8 +94,8 @@ function wordingOf(question: Question, { origin, session, site, advice = [] }: B
           no: 'Stay',
         };
       return {
-        words: (
-          <p class="said">
+        text: (
+          <p class="page-message">
             {origin} says:{' '}
             <q>
               <bdi>{question.message}</bdi>
@@ -111,8 +112,9 @@ function wordingOf(question: Question, { origin, session, site, advice = [] }: B
   }
 }
 
+/** A question from Perch or from the page, as a form that takes the keyboard focus. */
 export function QuestionRow({ question, state }: { question: Question; state: BarState }): JSX.Element {
-  const { words, fields, yes, no } = wordingOf(question, state);
+  const { text, fields, yes, no } = contentOf(question, state);
   const form = useRef<HTMLFormElement>(null);
   useLayoutEffect(() => form.current?.querySelector<HTMLElement>('input, button')?.focus(), []);
   const accept = (event: Event): void => {
@@ -122,7 +124,7 @@ export function QuestionRow({ question, state }: { question: Question; state: Ba
   };
   return (
     <form ref={form} class={`row question ${question.kind}`} aria-live="polite" onSubmit={accept}>
-      <div class="words">{words}</div>
+      <div class="words">{text}</div>
       {fields}
       {no && (
         <button type="button" onClick={() => bar.send({ do: 'answer', accept: false })}>

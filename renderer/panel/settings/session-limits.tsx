@@ -21,8 +21,8 @@ export async function forgetSettingsOf(session: string): Promise<void> {
   if (own) await send('settings.set', { key: 'sessions', value: others });
 }
 
-/** Limits outlast a session that an app deleted, or it could shed them by making the session anew. */
-export function KeptLimits(): VNode | null {
+/** Limits stay when an app deletes a session; otherwise the app could escape them by creating it again. */
+export function AbsentSessionLimits(): VNode | null {
   const existing = new Set(state.sessions.map(({ name }) => sessionKey(name)));
   const absent = Object.keys(state.settings.sessions).filter((key) => !existing.has(key) && limitsOf(key).length > 0);
   if (absent.length === 0) return null;

@@ -1,8 +1,8 @@
-/** Taking a login from the browser that the person uses every day. */
+/** Controls for importing a login from the person's everyday browser. */
 import type { JSX } from 'preact';
 import { INSPECT_PAGE, SWITCH_LABEL } from '#app/contract/browser-advice.ts';
 import type { SignInStep } from '#app/contract/hand-over.ts';
-import { bar } from './bridge.ts';
+import { bar } from '../page-controls/bridge.ts';
 
 export function TakeFromBrowser({ names = [] }: { names?: string[] }): JSX.Element | null {
   const [first, second] = names;
@@ -29,6 +29,7 @@ export function TakeFromBrowser({ names = [] }: { names?: string[] }): JSX.Eleme
   );
 }
 
+/** Tells the person how to let Perch connect to that browser. */
 export function Connecting({ browser, waitsFor }: Extract<SignInStep, { at: 'connecting' }>): JSX.Element {
   return (
     <div class="row progress connecting">

@@ -1,11 +1,11 @@
 import { useEffect, useState } from 'preact/hooks';
 import { reasonOf, send } from '../store.ts';
 
-/** Long enough that a word half typed is not called wrong. */
+/** Long enough that a half-typed word is not reported as invalid. */
 const TYPING_PAUSE_MS = 250;
 
-/** Why the app would refuse this value for a setting, or `''`. `undefined` stands for nothing typed. */
-export function useCheck(key: string, value: unknown): [problem: string, setProblem: (problem: string) => void] {
+/** Validates a setting's value as it is typed. The problem is `''` if the value is valid or `undefined`. */
+export function useValidation(key: string, value: unknown): [problem: string, setProblem: (problem: string) => void] {
   const [problem, setProblem] = useState('');
   useEffect(() => {
     if (value === undefined) {

@@ -1,20 +1,21 @@
+/** The bar's contents once a sign-in has left the page: its progress, and the choice of sites to keep. */
 import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
 import { boundLoginAdvice, sharedLoginAdvice, switchOffAdvice } from '#app/contract/browser-advice.ts';
 import type { BarState, SignInStep } from '#app/contract/hand-over.ts';
-import { bar } from './bridge.ts';
+import { bar } from '../page-controls/bridge.ts';
 
 type Choosing = Extract<SignInStep, { at: 'choosing' }>;
-type UnderWay = Extract<SignInStep, { at: 'elsewhere' | 'working' }>;
+type InProgress = Extract<SignInStep, { at: 'elsewhere' | 'working' }>;
 
-/** An everyday browser has cookies of hundreds of sites. */
-const SITES_IN_SIGHT = 7;
+/** A longer list gets a search field: an everyday browser has cookies from hundreds of sites. */
+const MAX_SITES_WITHOUT_SEARCH = 7;
 
 export function AskBeforeChanges({ confirmsChanges }: Pick<BarState, 'confirmsChanges'>): JSX.Element | null {
   if (confirmsChanges === undefined) return null;
   return (
     <label
-      class="asks"
+      class="option"
       title="AI apps can browse freely in this session, and you are asked before they send, pay or delete"
     >
       <input
@@ -27,25 +28,25 @@ export function AskBeforeChanges({ confirmsChanges }: Pick<BarState, 'confirmsCh
   );
 }
 
-function wordsOf(step: UnderWay): string {
+function progressText(step: InProgress): string {
   if (step.at === 'working') return step.doing;
   return step.quitting
     ? `Closing ${step.browser}… If it asks whether to leave a page, answer it there.`
     : `Sign in in the new ${step.browser} window, then press Done or quit it. It has none of your own tabs or passwords.`;
 }
 
-export function Progress({ step, state }: { step: UnderWay; state: BarState }): JSX.Element {
+export function Progress({ step, state }: { step: InProgress; state: BarState }): JSX.Element {
   return (
     <div class="row progress">
       <p class="words" role="status">
-        {wordsOf(step)}
+        {progressText(step)}
       </p>
       <AskBeforeChanges confirmsChanges={state.confirmsChanges} />
     </div>
   );
 }
 
-/** Most are the browser's own calls to its maker, which Perch cannot tell from a page's. So none is urged. */
+/** A menu rather than warnings: most are the external browser's own requests, which look the same as a page's. */
 export function BlockedHosts({ hosts }: { hosts: string[] }): JSX.Element {
   const [picked, setPicked] = useState('');
   const host = hosts.includes(picked) ? picked : '';
@@ -71,9 +72,9 @@ export function SiteChoice({ step, state: { session, site } }: { step: Choosing;
   const [ticked, setTicked] = useState(step.ticked);
   const [search, setSearch] = useState('');
   const { browser = '', shared } = step;
-  const lapsing = shared?.bound.filter((each) => ticked.includes(each)) ?? [];
+  const expiringSites = shared?.bound.filter((each) => ticked.includes(each)) ?? [];
   const listed = step.sites.filter((each) => ticked.includes(each) || each.includes(search.trim().toLowerCase()));
-  // In Perch's own window, that login is there already.
+  // After a sign-in in Perch's own window, the requested site's login is already saved and cannot be unticked.
   const isFixed = (each: string): boolean => each === site && !step.browser;
   const submit = (event: Event): void => {
     event.preventDefault();
@@ -93,7 +94,7 @@ export function SiteChoice({ step, state: { session, site } }: { step: Choosing;
           AI apps in session <bdi class="session">{session}</bdi> can use each site that you tick, as you. Perch forgets
           the others.
         </p>
-        {step.sites.length > SITES_IN_SIGHT && (
+        {step.sites.length > MAX_SITES_WITHOUT_SEARCH && (
           <input
             type="search"
             aria-label="Find a site"
@@ -122,9 +123,9 @@ export function SiteChoice({ step, state: { session, site } }: { step: Choosing;
             </label>
           ))}
         </div>
-        {lapsing.length > 0 && (
+        {expiringSites.length > 0 && (
           <p class="notice" role="alert">
-            {boundLoginAdvice(browser, lapsing)}
+            {boundLoginAdvice(browser, expiringSites)}
           </p>
         )}
         {shared && (

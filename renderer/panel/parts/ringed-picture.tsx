@@ -3,6 +3,7 @@ import type { Snapshot } from '#app/contract/confirmations.ts';
 
 const percent = (share: number): string => `${share * 100}%`;
 
+/** A screenshot, with a ring around the action's target. */
 export function RingedPicture({ jpeg, ring }: Snapshot): VNode {
   return (
     <div class="snapshot">
