@@ -5,12 +5,12 @@ import { quote } from '#app/base/text.ts';
 
 const HOST = /^(?:[a-z0-9_-]+(?:\.[a-z0-9_-]+)*|\[[0-9a-f:]+\])$/;
 
-/** A host as lists hold it: `URL.hostname` without a trailing dot. */
+/** A hostname as allowlists store it: in lower case, without a trailing dot. */
 export function plainHost(hostname: string): string {
   return hostname.toLowerCase().replace(/\.$/, '');
 }
 
-/** Takes an entry as people type it (an address, capitals, a port, accents) and gives `host` or `*.host`. */
+/** Normalises a typed entry, which may be a URL or have capitals, a port or accents, to `host` or `*.host`. */
 export function parseAllowlistEntry(typed: string): string {
   const refuse = (why: string): Failure => new Failure('invalid_arguments', `${quote(typed)} ${why}`);
   const bare = typed.trim().replace(/^(?:https?|wss?|\*):\/\//i, '');

@@ -1,3 +1,4 @@
+/** Decides whether a host is this machine or is on its local network. */
 import ipaddr from 'ipaddr.js';
 import { plainHost } from './allowlist.ts';
 
@@ -21,12 +22,12 @@ const LOCAL_RANGES = new Set([
   'deprecatedSiteLocal',
 ]);
 
-/** A network's own NAT64 prefix. Where the IPv4 address stands in it is that network's choice, so none is trusted. */
+/** The local-use NAT64 prefix. Each network chooses where the IPv4 address sits in it, so all of it counts as local. */
 const LOCAL_TRANSLATION = '64:ff9b:1::/48';
 const IPV4_COMPATIBLE = '::/96';
 const LOCAL_NAME = /(?:^|\.)(?:localhost|local)\.*$/;
 
-/** A host as a browser spells it: `0x7f.1` becomes `127.0.0.1`, and IPv6 gets its brackets. Undefined if it is none. */
+/** Normalises a host as a browser does: `0x7f.1` becomes `127.0.0.1`, and IPv6 gets brackets. Undefined if invalid. */
 export function canonicalHost(host: string): string | undefined {
   if (/[/\\?#@\s]/.test(host)) return undefined;
   const bracketed = host.includes(':') && !host.startsWith('[') ? `[${host.replace(/%.*/, '')}]` : host;
@@ -34,13 +35,13 @@ export function canonicalHost(host: string): string | undefined {
   return hostname && plainHost(hostname);
 }
 
-/** The IP address that a host spells, without brackets. Undefined for a name. */
+/** The host as an IP address without brackets, or undefined if it is a name. */
 export function literalAddress(host: string): string | undefined {
   const bare = canonicalHost(host)?.replace(/^\[|\]$/g, '');
   return bare && (bare.includes(':') || /^\d+\.\d+\.\d+\.\d+$/.test(bare)) ? bare : undefined;
 }
 
-/** Whether a host is local by its spelling alone. What cannot be read as a host counts as local. */
+/** Whether a host is local, without a DNS lookup. An invalid host counts as local. */
 export function isLocalHost(host: string, interfaces: readonly InterfaceAddress[]): boolean {
   const canonical = canonicalHost(host);
   if (!canonical) return true;
@@ -57,7 +58,7 @@ export function isLocalHost(host: string, interfaces: readonly InterfaceAddress[
   );
 }
 
-/** Whether the owner has opened exactly this host and port. */
+/** Whether the user has listed exactly this host and port as reachable. */
 export function isLocalException(exceptions: readonly string[], host: string, port: number): boolean {
   const canonical = canonicalHost(host);
   return canonical !== undefined && exceptions.includes(`${canonical}:${port}`);
@@ -68,7 +69,7 @@ function within(address: Address, cidr: string): boolean {
   return network.kind() === address.kind() && address.match(network, bits);
 }
 
-/** The IPv4 addresses that packets for an IPv6 address may end up at. */
+/** The IPv4 addresses embedded in an IPv6 address by a tunnel or translation scheme. */
 function carriedIPv4(address: Address): Address[] {
   if (address.kind() === 'ipv4') return [];
   const bytes = address.toByteArray();

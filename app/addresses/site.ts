@@ -3,7 +3,7 @@ import { splitHosts } from '#app/contract/host-list.ts';
 import { parseAllowlistEntry } from './allowlist.ts';
 import { Failure } from '#app/base/failure.ts';
 
-/** What a login belongs to: `example.co.uk` for `mail.example.co.uk`, and the host itself where it has no such domain. */
+/** The registrable domain (`example.co.uk` for `mail.example.co.uk`), or the host itself if it has none. */
 export function siteOfHost(host: string): string {
   const name = host.replace(/^\./, '');
   return getDomain(name, { allowPrivateDomains: true }) ?? name;
@@ -13,7 +13,7 @@ export function siteOf(url: string): string {
   return siteOfHost(URL.parse(url)?.hostname ?? '');
 }
 
-/** Sites as people type them: hosts or addresses, parted by commas or spaces. */
+/** Parses a typed list of hosts or URLs, separated by commas or spaces, into distinct sites. */
 export function parseSites(typed: string[]): string[] {
   const entries = typed.flatMap(splitHosts);
   if (entries.length === 0 || entries.includes('*'))
@@ -21,7 +21,7 @@ export function parseSites(typed: string[]): string[] {
   return [...new Set(entries.map((entry) => siteOfHost(parseAllowlistEntry(entry).replace(/^\*\./, ''))))];
 }
 
-/** The entry that allows all of an address's site. */
+/** The allowlist entry that covers a URL's whole site. */
 export function allowlistEntryFor(url: string): string {
   const site = siteOf(url);
   return getDomain(site, { allowPrivateDomains: true }) ? `*.${site}` : site;

@@ -6,7 +6,7 @@ const MAX_URL_CHARS = 32_000;
 /** `localhost:3000` is a host and a port, not a scheme and a path. */
 const SCHEME = /^[a-z][a-z\d+.-]*:(?!\d+(?:[/?#]|$))/i;
 
-/** Takes an address as a person would type it. */
+/** Parses a web address as a user would type it, adding the scheme if it is missing. */
 export function parseAddress(typed: string): URL {
   const text = typed.replace(/^[\s\u200b]+|[\s\u200b]+$/g, '');
   const refuse = (why: string): Failure => new Failure('invalid_url', `${quote(text)} ${why}`);
@@ -24,7 +24,7 @@ export function isWeb(url: URL | null): url is URL {
   return url?.protocol === 'http:' || url?.protocol === 'https:';
 }
 
-/** Names and numbers that cannot have a public certificate. */
+/** Hosts that cannot have a public certificate default to `http:`. */
 function usuallyPlainHttp({ hostname, port }: URL): boolean {
   if (port === '443') return false;
   return (
@@ -40,7 +40,7 @@ export function withoutHash(url: string): string {
   return url.replace(/#.*/s, '');
 }
 
-/** Whether two addresses are the same place, but for the scheme, `www.`, the query, or a closing slash. */
+/** Whether two URLs name the same page, ignoring the scheme, `www.`, the query and a trailing slash. */
 export function samePlace(one: string, other: string): boolean {
   const place = (address: string): string => {
     const url = URL.parse(address);

@@ -1,4 +1,4 @@
-/** Ends with the work, or with the signal's reason, whichever comes first. */
+/** Settles as `work` does, or rejects with the signal's reason if that aborts first. */
 export function abortable<Result>(work: Promise<Result>, signal: AbortSignal): Promise<Result> {
   return new Promise((resolve, reject) => {
     const stop = (): void => reject(signal.reason as Error);
@@ -8,7 +8,7 @@ export function abortable<Result>(work: Promise<Result>, signal: AbortSignal): P
   });
 }
 
-/** The work's result, or `undefined` if it takes longer. */
+/** Resolves to the result of `work`, or to `undefined` after `ms`. */
 export function within<Result>(ms: number, work: Promise<Result>): Promise<Result | undefined> {
   return new Promise((resolve, reject) => {
     const timer = setTimeout(() => resolve(undefined), ms);
@@ -16,7 +16,7 @@ export function within<Result>(ms: number, work: Promise<Result>): Promise<Resul
   });
 }
 
-/** Runs work one piece at a time, in the order it came. */
+/** Runs tasks one at a time, in order. */
 export class Queue {
   #last: Promise<unknown> = Promise.resolve();
   #length = 0;
@@ -33,7 +33,7 @@ export class Queue {
   }
 }
 
-/** For a promise whose failure changes nothing, such as a command to a page that has since gone. */
+/** Use as `.catch(ignore)` where a failure does not matter, such as a command to a page that has closed. */
 export function ignore(): undefined {
   return undefined;
 }

@@ -1,9 +1,9 @@
 import type { ErrorCode } from '#app/contract/errors.ts';
 
-/** Something that went wrong in a way the caller can act on: a stable code, and a message with the next step. */
+/** An error that the caller can act on: it has a stable code, and a message that says what to do next. */
 export class Failure extends Error {
   readonly code: ErrorCode;
-  /** Further fields for the answer. */
+  /** Extra fields to include in the answer. */
   readonly details: Record<string, unknown>;
 
   constructor(code: ErrorCode, message: string, details: Record<string, unknown> = {}) {

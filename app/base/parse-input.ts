@@ -12,7 +12,7 @@ const KINDS: Record<string, string> = {
   record: 'an object',
 };
 
-/** People read these too, and zod's own wording names JavaScript's types, as in "expected string, received null". */
+/** Replaces zod's wording ("expected string, received null"), because users read these messages too. */
 function inWords(issue: z.core.$ZodRawIssue): string | undefined {
   if (issue.code === 'too_small' && issue.input === '') return 'must not be empty';
   if (issue.code !== 'invalid_type') return undefined;
@@ -20,7 +20,7 @@ function inWords(issue: z.core.$ZodRawIssue): string | undefined {
   return issue.input === undefined || issue.input === null ? `is missing, and must be ${kind}` : `must be ${kind}`;
 }
 
-/** Parses, or fails with `invalid_arguments` and each fault by its field's name. */
+/** Parses the input, or throws `invalid_arguments` with the name and fault of each bad field. */
 export function parseInput<Schema extends z.ZodType>(schema: Schema, input: unknown, advice = ''): z.output<Schema> {
   const parsed = schema.safeParse(input, { error: inWords });
   if (parsed.success) return parsed.data;

@@ -1,4 +1,4 @@
-/** The last steps of every answer: what the call met along the way is added, and secrets are taken out. */
+/** Finishes every answer: adds the writes and notes that the call collected, and redacts secrets. */
 import type { CallScope } from '#app/interfaces/browser.ts';
 import type { Treatment } from '#app/secrets/call-secrets.ts';
 import { writeNotes, writesField, type Write } from '#app/writes/receipt.ts';
@@ -6,7 +6,7 @@ import { pageWordsOf, type Tool } from '#app/tools/tool.ts';
 
 type Fields = Record<string, unknown>;
 
-/** `late` are the writes of earlier actions that no answer has told yet. */
+/** `late` has the writes of earlier actions that no answer has reported yet. */
 export function finished(tool: Tool | undefined, answer: Fields, scope: CallScope, late: Write[]): Fields {
   const own = scope.receipt?.writes ?? [];
   const writes = writesField(own);
@@ -14,11 +14,11 @@ export function finished(tool: Tool | undefined, answer: Fields, scope: CallScop
   return cleared(tool, withNotes({ ...answer, ...(writes.length > 0 && { writes }), notes }, scope), scope);
 }
 
-/** The one place that every answer passes, on its way to the caller and to the log. If it fails, nothing is told. */
+/** Every answer passes through here before it reaches the caller or the log. If redaction fails, it is withheld. */
 function cleared(tool: Tool | undefined, answer: Fields, { secrets }: CallScope): Fields {
   const treatments = new Map<string, Treatment>([['changes', 'verbatim']]);
   for (const [key, { verbatim }] of pageWordsOf(tool)) if (verbatim) treatments.set(key, 'verbatim');
-  // A step's answer has been through here already.
+  // Each step's answer has already been redacted.
   if (tool?.runsSteps && !treatments.has('results')) treatments.set('results', 'untouched');
   if (tool?.output === 'image') treatments.set('jpeg', 'untouched');
   try {

@@ -25,7 +25,7 @@ import { personFor } from './person.ts';
 
 type Fields = Record<string, unknown>;
 
-/** Time beyond a tool's own wait, to open a tab and to tell what happened. */
+/** Time allowed beyond a tool's own wait, to open a tab and to report the result. */
 const GRACE_MS = 5000;
 
 export interface CallServices {
@@ -37,7 +37,7 @@ export interface CallServices {
   settings: SettingsSource;
 }
 
-/** Every call passes through here: its checks, its deadline, its shape and its line in the log. */
+/** Runs every tool call: validates it, checks permission, enforces its deadline, redacts its answer and logs it. */
 export class Calls extends EventEmitter<{ change: [] }> implements CallsOverview {
   readonly #services: CallServices;
   readonly #connected = new Set<Caller>();
@@ -77,7 +77,7 @@ export class Calls extends EventEmitter<{ change: [] }> implements CallsOverview
     return tools.filter(({ name }) => !this.#services.settings.current.disabled_tools.includes(name));
   }
 
-  /** Never rejects. */
+  /** Runs a client's call, or rejoins the same call if it is still waiting for the user. Never rejects. */
   async run(
     caller: Caller,
     name: string,
@@ -98,7 +98,7 @@ export class Calls extends EventEmitter<{ change: [] }> implements CallsOverview
     return { ok: false, error: 'waiting_for_person', message: STILL_ASKING, ...job.soFar?.() };
   }
 
-  /** The job's own call, or one of its steps. */
+  /** Runs and logs one call: the job's own, or one of its steps. */
   async #perform(
     job: Job,
     name: string,
@@ -144,7 +144,7 @@ export class Calls extends EventEmitter<{ change: [] }> implements CallsOverview
       answer = { error: code, message, ...details };
     }
     this.#running.delete(running);
-    // Whatever the call left waiting ends with it.
+    // Cancel anything that the call left waiting.
     running.abort(ENDED);
 
     const { receipt, untoldWrites, past, replay } = scope;
@@ -241,7 +241,7 @@ export class Calls extends EventEmitter<{ change: [] }> implements CallsOverview
         ),
       );
     }, budgetMs);
-    // The time that the person takes is not the call's.
+    // Time spent waiting for the user does not count against the deadline.
     const restart = (): unknown => timer.refresh();
     job.on('change', restart);
     signal.addEventListener('abort', () => {
@@ -269,7 +269,7 @@ export class Calls extends EventEmitter<{ change: [] }> implements CallsOverview
           sameness([tool.name, { ...input, session: undefined }]),
         ),
       });
-    // Its steps end with the signal, and it then says how far it got.
+    // A multi-step tool is not cut off: its steps abort with the signal, and it then reports how far it got.
     return tool.runsSteps ? work() : abortable(work(), signal);
   }
 }
@@ -278,14 +278,16 @@ const STILL_ASKING =
   'The person is being asked to allow this, and has not answered. Tell them to look at Perch, in the menu bar. Then make the very same call again: it goes on waiting, and never acts twice.';
 const ENDED = new Failure('cancelled', 'The call has ended.');
 
-/** For the log. A navigation that ends in a download has one code, whether or not the file is arriving. */
+/**
+ * The outcome to log. Answers use `nav_download` whether or not the download failed, but the log distinguishes them.
+ */
 function outcomeOf({ ok, error, download }: { ok?: boolean; error?: string; download?: Download }): string {
   const isLost = download?.state !== 'completed' && download?.state !== 'progressing';
   if (error === 'nav_download' && isLost) return 'download_failed';
   return error ?? (ok === false ? 'http_error' : 'ok');
 }
 
-/** The call as a recipe would keep it, without the inputs that have their default. */
+/** The call as a recipe step, without the inputs that were left to their defaults. */
 function stepOf(tool: Tool, input: Fields, given: Fields): ToolCall | undefined {
   const kind = stepKindOf(tool, input);
   if (kind === 'never') return undefined;
@@ -293,7 +295,7 @@ function stepOf(tool: Tool, input: Fields, given: Fields): ToolCall | undefined 
   return { tool: tool.name, input: own, kind, ...tool.asStep?.(input) };
 }
 
-/** A step's arguments, with its batch's session and tab where it names none. A tab means nothing in another session. */
+/** Fills in a step's session and tab from its batch. The tab is inherited only within the same session. */
 function inheriting(
   name: string,
   { session: ownSession, tab: ownTab, ...step }: Fields,

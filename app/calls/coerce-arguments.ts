@@ -1,4 +1,4 @@
-/** The one rule by which every tool takes an argument that has the wrong type, but only one meaning. */
+/** Converts arguments that have the wrong type but only one possible meaning, such as "5" for a number. */
 import * as z from 'zod';
 
 type Fields = Record<string, unknown>;
@@ -8,7 +8,7 @@ const NUMBER = /^[+-]?(?:\d+\.?\d*|\.\d+)$/;
 
 const listed = new WeakMap<z.ZodObject, Schema>();
 
-/** What cannot be taken is left as it is, for the schema to refuse by name. */
+/** A value that cannot be converted is left as it is, for the schema to reject. */
 export function asMeant(schema: z.ZodObject, sent: Fields): Fields {
   if (!listed.has(schema)) listed.set(schema, z.toJSONSchema(schema, { io: 'input' }));
   const isUnused = ([name, value]: [string, unknown]): boolean => {
@@ -28,7 +28,7 @@ function taken(schema: unknown, value: unknown): unknown {
   const word = typeof value === 'string' ? value.trim().toLowerCase() : '';
   switch (type) {
     case 'string':
-      // A number with more digits than JSON keeps is no longer the one that was meant.
+      // A number beyond the safe range has already lost digits, so it is not converted.
       return typeof value === 'boolean' ||
         (typeof value === 'number' && Math.abs(value) <= Number.MAX_SAFE_INTEGER && NUMBER.test(String(value)))
         ? String(value)

@@ -1,4 +1,4 @@
-/** A call as the person sees it, when its app must ask before each one. */
+/** Describes a call for the user to approve, when its app is set to ask before each call. */
 import type { Fact } from '#app/contract/confirmations.ts';
 import type { CallerSession, CallScope, Preview } from '#app/interfaces/browser.ts';
 import type { CallRequest } from '#app/interfaces/oversight.ts';
@@ -38,7 +38,8 @@ export async function describeCall(
     ];
   });
   return {
-    // The same selector may find another control a moment later, and a yes covers only the one that it showed.
+    // The key includes the control, because the same selector may match a different one by the time the call is
+    // repeated.
     exact: sameness([input, tab, site, control, facts, sends]),
     change: { site, deed: tool.deed, control, facts: [...given, ...facts], sends, picture, rules: [] },
   };

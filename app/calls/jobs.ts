@@ -1,4 +1,4 @@
-/** Calls that outlast a client's patience because they wait for the person. The same call, made again, rejoins one. */
+/** Keeps calls alive that wait for the user longer than a client will wait. Repeating such a call rejoins it. */
 import { EventEmitter } from 'node:events';
 import { LIMITS } from '#app/contract/limits.ts';
 import { sessionKey } from '#app/contract/sessions.ts';
@@ -12,7 +12,9 @@ const MAX_KEPT = 200;
 const KEPT_MS = 60 * 60_000;
 const CANCELLED = new Failure('cancelled', 'The caller cancelled the call, or went away.');
 
-/** A client's call, with all its steps. It emits `change` when it starts or stops waiting for the person, or gets on. */
+/**
+ * A client's call with all its steps. Emits `change` when it starts or stops waiting for the user, or makes progress.
+ */
 export class Job extends EventEmitter<{ change: [] }> implements JobState {
   readonly caller: Caller;
   readonly answer: Promise<Answer>;
@@ -49,7 +51,7 @@ export class Job extends EventEmitter<{ change: [] }> implements JobState {
     }
   }
 
-  /** Its answer, or `undefined` if the person has yet to give theirs when the client's time is up. */
+  /** Waits for the answer. Returns `undefined` if the user is still being asked when the client's time is up. */
   async attend(cancel: AbortSignal): Promise<Answer | undefined> {
     const { promise: patienceEnds, resolve } = Promise.withResolvers<undefined>();
     let isLate = false;
@@ -72,14 +74,14 @@ export class Job extends EventEmitter<{ change: [] }> implements JobState {
 interface Kept {
   caller: Caller;
   call: string;
-  /** A job that is still waiting, or has ended with nobody to hear its answer. */
+  /** A job that is still waiting, or that ended while no client was waiting for its answer. */
   job?: Job;
-  /** How far a job had got when it stopped for the person, and the session in which it did. */
+  /** The progress of a job that stopped for the user, and its session. */
   progress?: { session: string; value: unknown };
   since: number;
 }
 
-/** The work that waits for the person. The same call, made again, rejoins it or goes on from where it stopped. */
+/** The jobs and saved progress that a repeated call can rejoin or resume. */
 export class JobTable {
   readonly #isConnected: (caller: Caller) => boolean;
   #kept: Kept[] = [];
@@ -92,7 +94,10 @@ export class JobTable {
     this.#keep({ caller: job.caller, call, job });
   }
 
-  /** Once the caller `movesOn` from a job that has ended, the same call is a new one. */
+  /**
+   * Finds the parked job for this call. If there is none and the call `movesOn` to other work, the caller's finished
+   * jobs are dropped, so that repeating one of them starts afresh.
+   */
   rejoin(caller: Caller, call: () => string, movesOn: boolean): Job | undefined {
     const [same] = this.#take(caller, (each) => each.job !== undefined && each.call === call());
     if (!same && movesOn) this.#take(caller, ({ job }) => job?.endedAt !== undefined);
@@ -108,7 +113,7 @@ export class JobTable {
     };
   }
 
-  /** The caller has gone elsewhere, so the same steps would now be a new job. */
+  /** Called when the caller opens another page, after which the same steps are a new job. */
   forgetProgress(caller: Caller, session: string): void {
     this.#take(caller, (each) => isIn(each, session));
   }
@@ -126,7 +131,9 @@ export class JobTable {
     return taken;
   }
 
-  /** `perch call` connects anew for each call. */
+  /**
+   * A local caller inherits from a disconnected one of the same name, because `perch call` reconnects for each call.
+   */
   #isOrSucceeds(caller: Caller, owner: Caller): boolean {
     return (
       owner.id === caller.id ||
@@ -139,7 +146,7 @@ function isIn({ progress }: Kept, session: string): boolean {
   return progress !== undefined && sessionKey(progress.session) === sessionKey(session);
 }
 
-/** A model does not always write the same keys in the same order. */
+/** JSON with sorted keys and no null fields, since a model may not repeat a call exactly as it first wrote it. */
 export function sameness(call: unknown): string {
   return JSON.stringify(call, inOrder);
 }

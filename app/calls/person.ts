@@ -15,7 +15,9 @@ const WHY_NOT = {
   person: { no: 'You did not allow this.', silence: 'The question about this was not answered.' },
 };
 
-/** `onRefusal` hears, in words for the log, of each change that they do not allow. */
+/**
+ * Builds the `Person` through which one call asks for approval. `onRefusal` gets a sentence to log for each refusal.
+ */
 export function personFor(
   { caller, session, signal: callSignal, replay }: CallScope,
   job: Job,

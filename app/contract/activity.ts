@@ -1,6 +1,6 @@
 import * as z from 'zod';
 
-/** One row of the call log. It holds no typed text or secrets, and of a page only the names of the controls used. */
+/** One row of the call log. It holds no typed text or secrets, and no page text but the names of the controls used. */
 export const callRowSchema = z.object({
   id: z.int(),
   time: z.string(),
@@ -18,7 +18,7 @@ export const callRowSchema = z.object({
   has_picture: z.literal(true).optional(),
   message: z.string().optional(),
   blocked_hosts: z.array(z.string()).optional(),
-  /** Public sites that were kept from this computer and its network. */
+  /** Public sites that were blocked from reaching this computer and its network. */
   local_network_sites: z.array(z.string()).optional(),
 });
 

@@ -11,7 +11,9 @@ export interface AiAppView {
   problem?: string;
 }
 
-/** How an AI app starts Perch's bridge. Every path is absolute, so that it works with a bare PATH. */
+/**
+ * The command with which an AI app starts Perch's bridge. Every path is absolute, so that it works with a minimal PATH.
+ */
 export interface BridgeEntry {
   command: string;
   args: string[];

@@ -1,6 +1,6 @@
-/** What the person is told about a login that comes from another browser, in the bar, the panel and the command. */
+/** Advice about logins imported from another browser, shared by the sign-in bar, the panel and the command line. */
 
-/** A site, a host or an address. Chrome binds a Google login to the device. */
+/** Takes a site, a host or a URL. Google is special because Chrome binds its logins to the device. */
 export function isGoogle(typed: string): boolean {
   const host = typed.trim().replace(/^\w+:\/\/|[:/?#].*/g, '');
   return /(^|\.)(google(\.com?)?(\.[a-z]{2})?|gmail\.com|youtube\.com)$/i.test(host);
@@ -9,7 +9,7 @@ export function isGoogle(typed: string): boolean {
 export const GOOGLE_ADVICE =
   'For Google, try Perch’s own window first: a Google login from another browser may lapse within minutes.';
 
-/** The page with the switch. Edge and Brave take this address too. */
+/** The page where remote debugging is switched on. Edge and Brave accept this address too. */
 export const INSPECT_PAGE = 'chrome://inspect/#remote-debugging';
 export const SWITCH_LABEL = 'Allow remote debugging for this browser instance';
 

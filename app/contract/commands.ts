@@ -11,7 +11,7 @@ import { recordingCommands, type RecordingResults } from './recording.ts';
 import { sessionCommands, type SessionResults } from './sessions.ts';
 import { appCommands, type AppResults } from './status.ts';
 
-/** What the person can ask of the app, from the command line or from the panel. No tool reaches these. */
+/** The commands that the user can send from the command line or the panel. No tool can reach them. */
 export const commands = {
   ...appCommands,
   ...sessionCommands,
@@ -38,7 +38,7 @@ export type CommandName = keyof typeof commands;
 export type CommandInput<Name extends CommandName> = z.input<(typeof commands)[Name]>;
 export type CommandResult<Name> = Name extends keyof Results ? Results[Name] : void;
 
-/** One function for each command of a group. `signal` aborts when whoever asked has gone. */
+/** One handler for each command of a group. `signal` aborts when the sender disconnects. */
 export type Handlers<Group extends Record<string, z.ZodType>> = {
   [Name in keyof Group]: (
     input: z.output<Group[Name]>,

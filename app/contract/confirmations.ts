@@ -1,45 +1,48 @@
-/** Asking the person before a change is made in their name. */
+/** The questions that ask the user before a change is made on their behalf. */
 import * as z from 'zod';
 import type { Box } from './page.ts';
 
-/** A small picture of a page with its secrets masked. `ring` is the target, in shares of the picture's sides. */
+/**
+ * A small picture of a page with its secrets masked. `ring` is the target's box, in fractions of the picture's size.
+ */
 export interface Snapshot {
   jpeg: string;
   ring?: Box;
 }
 
+/** A labelled value to show in a question. */
 export interface Fact {
   name: string;
   value: string;
 }
 
-/** One request, or the form that will become one. A page chose all of its words. */
+/** A request, or the form that will become one, as a question shows it. All its text comes from the page. */
 export interface Sending {
-  /** Its method and address. Absent where only the page's script knows them. */
+  /** Its method and URL. Absent if only the page's script knows them. */
   request?: string;
-  /** How many alike are held, if that is more than one. */
+  /** The number of identical requests held, if more than one. */
   times?: number;
   /** Its values, under the page's own labels where it has them. */
   fields: Fact[];
-  /** What the page adds to them unseen. */
+  /** The values that the page adds without showing them. */
   hidden: Fact[];
 }
 
-/** What Always Allow would store for a site: one operation, or one control that then needs no question of its own. */
+/** What Always Allow would store for a site: one operation, or one control. */
 export interface Rule {
-  /** Empty for what can never be allowed for good. */
+  /** Empty if the change cannot be allowed permanently. */
   text: string;
-  /** The rule of version 1 that covered this, and maybe much else. */
+  /** The text that version 1 stored for this change. Such a rule may cover much more. */
   former?: string;
-  /** Set where a write is asked about, rather than the input before it. */
+  /** Set if the question is about a write, rather than about the input before it. */
   operation?: string;
 }
 
-/** What is about to happen. `control` and the facts' values are a page's or an app's words. */
+/** A change that is about to be made. `control` and the facts' values are text from a page or an app. */
 export interface Change {
   /** Empty for a change to Perch's own data. */
   site: string;
-  /** In Perch's words, after "asks to". */
+  /** Perch's own description, worded to follow "asks to". */
   deed: string;
   control?: string;
   facts: Fact[];
@@ -50,13 +53,13 @@ export interface Change {
 
 export interface ChangeQuestion extends Change {
   id: string;
-  /** Absent when the person has started the job themselves. */
+  /** Absent when the user started the job themselves. */
   app?: string;
   remote: boolean;
   session: string;
-  /** It is one item of a recipe's list. */
+  /** The change belongs to one item of a recipe's list. */
   inList: boolean;
-  /** A yes narrows a rule that an earlier version stored. */
+  /** Allowing it replaces a version 1 rule with a narrower one. */
   narrows?: boolean;
 }
 
@@ -64,7 +67,7 @@ export const allowedChangeSchema = z.strictObject({
   session: z.string(),
   site: z.string(),
   rule: z.string(),
-  /** Version 1 stored it, so it may be wider than one operation. */
+  /** Stored by version 1, so it may cover more than one operation. */
   outdated: z.literal(true).optional(),
 });
 
@@ -76,7 +79,7 @@ export type ChangeAnswer = z.infer<typeof changeAnswerSchema>;
 
 /** Only Perch's own tray and window may send these. */
 export const confirmationCommands = {
-  /** `rule` is the place, among the question's rules, of the one to allow always. */
+  /** `rule` is the index, in the question's `rules`, of the one to allow always. */
   'changes.answer': z.object({ id: z.string(), answer: changeAnswerSchema, rule: z.int().optional() }),
   'changes.revoke': allowedChangeSchema,
   'log.picture': z.object({ id: z.int() }),

@@ -1,6 +1,6 @@
 import * as z from 'zod';
 
-/** What the person lets one remote app do. */
+/** What the user allows one remote app to do. */
 export const grantTermsSchema = z.object({
   sessions: z.array(z.string()).min(1),
   access: z.enum(['read', 'act']),
@@ -18,13 +18,13 @@ export interface GrantView extends GrantTerms {
   last_used?: string;
 }
 
-/** A cloud app waiting for the person's consent. Its page in the browser shows the same code. */
+/** A cloud app waiting for the user's consent. Its page in the browser shows the same code. */
 export interface ConsentView {
   id: string;
   app: string;
   redirect_host: string;
   code: string;
-  /** A grant that the same app seems to have had. */
+  /** An earlier grant that seems to belong to the same app. */
   earlier?: { name: string; has_access: boolean };
 }
 
@@ -49,7 +49,7 @@ export const connectorCommands = {
 
 /** Only Perch's own window may send these. */
 export const consentCommands = {
-  /** `terms: null` refuses. With `replace`, the app takes the place of its `earlier` grant. */
+  /** `terms: null` refuses. With `replace`, the new grant replaces the app's `earlier` one. */
   'connector.consent': z.object({
     id: z.string(),
     terms: grantTermsSchema.nullable(),

@@ -6,14 +6,14 @@ import { saveRunCommand } from './lists.ts';
 const file = z.object({ session: z.string(), id: z.string() });
 const aiApp = z.object({ id: z.string() });
 
-/** What only the panel asks for. */
+/** Commands that only the panel sends. */
 export const desktopCommands = {
   'aiApps.list': z.object({}),
   'aiApps.entry': z.object({}),
   'aiApps.connect': aiApp,
   'aiApps.disconnect': aiApp,
   'log.export': z.object({ ids: z.array(z.int()) }),
-  /** Which of these hosts the global list or the session's list keeps out now. */
+  /** Which of these hosts the global allowlist or the session's now blocks. */
   'hosts.keptOut': z.object({ session: z.string(), hosts: z.array(z.string()) }),
   'files.list': z.object({ session: z.string() }),
   'files.show': file,
@@ -21,7 +21,7 @@ export const desktopCommands = {
   'recipes.showFile': z.object({ session: z.string(), name: z.string(), grant: z.string().optional() }),
   'runs.save': saveRunCommand,
   'folder.choose': z.object({}),
-  /** Asks where a file is to be written later. */
+  /** Opens a save dialog and returns the path, without writing the file. */
   'file.choosePath': z.object({ name: z.string() }),
   'clipboard.write': z.object({ text: z.string().max(10_000) }),
   'openAtLogin.set': z.object({ open: z.boolean() }),
@@ -30,7 +30,7 @@ export const desktopCommands = {
 export interface DesktopResults {
   'aiApps.list': AiAppView[];
   'aiApps.entry': BridgeEntry;
-  /** The file, unless the person cancelled. */
+  /** The saved file's path, unless the user cancelled. */
   'log.export': string | undefined;
   'hosts.keptOut': string[];
   'files.list': FileView[];

@@ -17,6 +17,6 @@ export type ErrorCode =
     )
   | ('waiting_for_person' | 'cancelled_by_person' | 'browser_failed' | 'person_has_control' | 'paused')
   | ('domain_blocked' | 'relay_local_address' | 'limit_exceeded' | 'storage_failed' | 'internal_error')
-  // Only the command and the panel meet these.
+  // Only the command line and the panel get these.
   | ('app_stopped' | 'start_failed' | 'setup_failed' | 'protocol_error' | 'config_unusable' | 'connector_off')
   | 'unreachable';

@@ -1,6 +1,6 @@
-/** A file in a session's folder, as the person sees it. */
+/** A file in a session's downloads folder. */
 export interface FileView {
-  /** Its path from the session's folder: a cloud app's files are in a folder of their own. */
+  /** Its path relative to that folder. A cloud app's files are in a subfolder. */
   id: string;
   name: string;
   bytes: number;
@@ -9,13 +9,13 @@ export interface FileView {
 
 export interface PictureRequest {
   bytes: Uint8Array<ArrayBuffer>;
-  /** Of a PDF, from 1. */
+  /** The page of a PDF, counted from 1. */
   page: number;
   sidePx: number;
   maxBytes: number;
 }
 
-/** `pages` alone says that a PDF has too few. */
+/** `{ pages }` alone means that the PDF has no such page. */
 export type DrawnPicture =
   | { jpeg: string; width: number; height: number; scale: number; pages?: number }
   | { pages: number }

@@ -1,4 +1,4 @@
-/** Between the main process and the bar over a page that the person has. */
+/** Messages between the main process and the bar shown above a page that the user has taken over. */
 import * as z from 'zod';
 
 export type Question =
@@ -9,12 +9,12 @@ export type Question =
   | { kind: 'saved' }
   | { kind: 'keep-to-sites'; sites: string[] };
 
-/** Where a sign-in stands once the person has left its page. */
+/** The stage of a sign-in that has moved on from the page in Perch's window. */
 export type SignInStep =
   | { at: 'elsewhere'; browser: string; quitting: boolean }
   | { at: 'connecting'; browser: string; waitsFor: 'switch' | 'consent' }
   | { at: 'working'; doing: string }
-  /** With no `browser`, the sign-in was in Perch's window. `again` follows a login that did not carry. */
+  /** Without `browser`, the sign-in was in Perch's window. `again` is set after an imported login failed to work. */
   | {
       at: 'choosing';
       sites: string[];
@@ -22,7 +22,9 @@ export type SignInStep =
       browser?: string;
       again?: boolean;
       replaces?: boolean;
-      /** The login stays in use in that browser. Those of the `bound` sites will lapse in Perch. */
+      /**
+       * The login stays in use in that browser. Logins to the `bound` sites are tied to it, and will expire in Perch.
+       */
       shared?: { bound: string[] };
     };
 
@@ -38,17 +40,17 @@ export interface BarState {
   canGoBack: boolean;
   /** Why the page did not load, or why this way of signing in will not work. */
   warning?: string;
-  /** The browser to offer, if one is installed. With `urged`, this page will not do in Perch's window. */
+  /** The browser to offer, if one is installed. `urged` means that this page will not work in Perch's window. */
   otherBrowser?: { name: string; urged: boolean };
-  /** The person's own browsers, from which a login can be taken. */
+  /** The user's own browsers, from which a login can be imported. */
   everydayBrowsers?: string[];
   step?: SignInStep;
-  /** Goes with the last question. */
+  /** Shown with the final question. */
   advice?: string[];
-  /** Once the person has typed a name and a password that Perch could keep. */
+  /** Set once the user has typed a name and a password that Perch could remember. */
   remember?: { ticked: boolean; origin: string };
   blockedHosts: string[];
-  /** Absent where the choice is not this window's to offer. */
+  /** Absent if this window should not offer the setting. */
   confirmsChanges?: boolean;
   question?: Question;
 }

@@ -1,6 +1,8 @@
 const LOOKS_LIKE_A_HOST = /[.:]|^localhost$/i;
 
-/** Hosts as people list them. Plain words stay together, so that a sentence is refused and not taken for hosts. */
+/**
+ * Splits a typed list of hosts. Plain words stay together, so that a sentence is rejected rather than read as hosts.
+ */
 export function splitHosts(typed: string): string[] {
   return typed
     .split(/[,;\r\n，、；]/)

@@ -10,10 +10,10 @@ export const LIMITS = {
   scriptMs: 10_000,
   /** How long a frozen frame may hold up work on the page around it. */
   sideFrameMs: 500,
-  /** How long a call waits for the person's answer, and how long the question does. */
+  /** How long a call waits for the user's answer, and how long the question stays open. */
   personWaitMs: 45_000,
   questionMs: 600_000,
-  /** For so long after its answer, a write still counts as an action's. */
+  /** How long after an action's answer a write is still attributed to that action. */
   lateWritesMs: 10_000,
   pictureBytes: 120_000,
   keptPictures: 2000,
@@ -22,12 +22,12 @@ export const LIMITS = {
   /** The MCP SDKs' own limit. */
   messageMiB: 10,
   typedChars: 1_000_000,
-  /** The most that one answer holds of a page, unless more is asked for. */
+  /** The most page text in one answer, unless the caller asks for more. */
   answerChars: 16_000,
   longestAnswerChars: 100_000,
-  /** Of rows, or of a recipe's results. With one more item, it is within what AI apps pass on whole. */
+  /** The most rows or recipe results in one answer. Even with one item more, AI apps pass it on untruncated. */
   listChars: 30_000,
-  /** Of an address in an answer. */
+  /** The longest URL in an answer. */
   addressChars: 2000,
   readChars: 10_000_000,
   notesAnAnswer: 5,
@@ -37,17 +37,17 @@ export const LIMITS = {
   downloadBytes: 2 * 2 ** 30,
   documentBytes: 64 * 2 ** 20,
   pdfBytes: 50 * 2 ** 20,
-  /** Of a download that is read or shown. */
+  /** The largest download that can be read or shown. */
   fileBytes: 50 * 2 ** 20,
   unpackedBytes: 128 * 2 ** 20,
   fileChars: 60_000_000,
-  /** A call's wait for a file, its turn included; and what one parser gets of time and of resident memory. */
+  /** How long a call waits for a file, including queueing; then one parser's limits on time and resident memory. */
   fileMs: 45_000,
   parseMs: 9000,
   fileMemoryMiB: 1024,
-  /** Of a table that is used as a list. */
+  /** The largest table that can be used as a list. */
   tableCells: 2_000_000,
-  /** The most that a large workbook gets instead. */
+  /** The parser's time limit for a large workbook. */
   workbookMs: 24_000,
   picturePixels: 100_000_000,
   sessions: 200,
@@ -56,10 +56,10 @@ export const LIMITS = {
   earlierRecipes: 20,
   recipeSteps: 100,
   recipeBytes: 2 ** 20,
-  /** Of a list in one call, and of one from a file or from another recipe. */
+  /** The longest list passed in a call, and the longest from a file or another recipe. */
   recipeItems: 200,
   listItems: 10_000,
-  /** What a schedule approves, unless the person sets another number. */
+  /** How many items a schedule is approved for, unless the user sets another number. */
   scheduledItems: 100,
   listBytes: 8 * 2 ** 20,
   /** Many clients give up on a call after 60 s. */

@@ -1,6 +1,6 @@
 import type { LoginView } from './sessions.ts';
 
-/** Its host and port, as lists show it. */
+/** A login's display name: its host and port. */
 export function loginName({ site, origin }: Pick<LoginView, 'site' | 'origin'>): string {
   return origin?.replace(/^https?:\/\//, '') ?? site;
 }

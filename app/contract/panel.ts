@@ -24,7 +24,7 @@ export interface Route {
   recipe?: RecipePage;
 }
 
-/** All that the panel shows, apart from pictures and the log's rows. */
+/** Everything that the panel shows, apart from pictures and the log's rows. */
 export interface PanelState {
   status: Status;
   settings: Settings;
@@ -32,7 +32,7 @@ export interface PanelState {
   handOvers: HandOverView[];
   /** The names of the local apps that are connected. */
   connected: string[];
-  /** The local apps that have called since Perch started, so that one that came and went can be limited too. */
+  /** The local apps that have called since Perch started, so that one that has disconnected can be restricted too. */
   recentApps: string[];
   permissions: PermissionsView;
   connector: ConnectorView;
@@ -64,7 +64,7 @@ export const panelCommands = {
 export type PanelCommand = keyof typeof panelCommands;
 export type PanelInput<Name extends PanelCommand> = z.input<(typeof panelCommands)[Name]>;
 
-/** The state, and where to go if the tray sent the person somewhere. */
+/** The state, and the route to open if the user chose one in the tray. */
 export interface PanelUpdate {
   state: PanelState;
   route?: Route;
@@ -75,6 +75,6 @@ export interface PanelBridge {
   send<Name extends PanelCommand>(command: Name, input: PanelInput<Name>): Promise<CommandReply<CommandResult<Name>>>;
   /** Calls back at once, and then after each change. */
   follow(listener: (update: PanelUpdate) => void): void;
-  /** Of a `File` that was chosen or dropped. Empty if it is not on a disk. */
+  /** The path of a `File` that was chosen or dropped. Empty if it is not on disk. */
   pathOf(file: object): string;
 }

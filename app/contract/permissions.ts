@@ -8,7 +8,7 @@ export type Level = z.infer<typeof levelSchema>;
 
 export const appRuleSchema = z.strictObject({
   name: z.string(),
-  /** For sessions that have no level of their own. Absent, the level for all apps holds. */
+  /** Applies to sessions that have no level of their own. If absent, `default_level` applies. */
   level: levelSchema.optional(),
   /** Keyed by `sessionKey(name)`. */
   sessions: z.record(z.string(), levelSchema),
@@ -16,7 +16,7 @@ export const appRuleSchema = z.strictObject({
 
 export type AppRule = z.infer<typeof appRuleSchema>;
 
-/** A call that waits for the person, because its app is set to "ask me". */
+/** A call that waits for the user's approval, because its app is set to "ask me". */
 export interface ApprovalView extends Change {
   id: string;
   app: string;
@@ -27,7 +27,7 @@ export interface ApprovalView extends Change {
 export interface PermissionsView {
   /** For apps that have no level of their own. */
   default_level: Level;
-  /** Apps that have a level of their own somewhere. */
+  /** Apps that have their own level, overall or for a session. */
   apps: AppRule[];
   approvals: ApprovalView[];
   changes: ChangeQuestion[];
@@ -39,7 +39,7 @@ export const permissionCommands = {
   ...confirmationCommands,
   'pause.set': z.object({ paused: z.boolean() }),
   'permissions.setDefault': z.object({ level: levelSchema }),
-  /** Without `session`, for all of the app's sessions. `level: null` takes the rule away. */
+  /** Without `session`, applies to all of the app's sessions. `level: null` removes the rule. */
   'permissions.set': z.object({ app: z.string(), session: z.string().optional(), level: levelSchema.nullable() }),
   'approvals.answer': z.object({ id: z.string(), answer: z.enum(['once', 'always', 'no']) }),
 };

@@ -1,10 +1,10 @@
-/** A question as the panel and the menu both put it: its words, and the answers that it offers. */
+/** Turns waiting approvals into questions with their buttons, for both the panel and the tray menu. */
 import type { Change, ChangeQuestion } from './confirmations.ts';
 import type { ApprovalView } from './permissions.ts';
 
 export interface Choice {
   label: string;
-  /** A page's words, which follow the label. */
+  /** Text from a page, shown after the label. */
   quoted?: string;
   hint?: string;
   kind: 'no' | 'more' | 'yes';

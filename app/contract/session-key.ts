@@ -1,14 +1,14 @@
-/** Names are compared by this key: trimmed, without case, and however their accents were typed. */
+/** The key by which names are compared. It ignores case, surrounding spaces and Unicode composition. */
 export function sessionKey(name: string): string {
   return name.trim().toUpperCase().toLowerCase().normalize('NFC');
 }
 
-/** Of a recipe's parameter: "First name", "first_name" and "FIRST-NAME" are one. */
+/** The key for a recipe's parameter: "First name", "first_name" and "FIRST-NAME" are the same. */
 export function parameterKey(name: string): string {
   return sessionKey(name).replace(/[\s_-]+/g, ' ');
 }
 
-/** `grant` is the cloud app that alone sees it. */
+/** Identifies a recipe. `grant` is set if the recipe is private to one cloud app. */
 export type RecipeRef = { session: string; name: string; grant?: string };
 
 export function isSameRecipe(one: RecipeRef, other: RecipeRef): boolean {

@@ -4,18 +4,21 @@ export { sessionKey } from './session-key.ts';
 
 export interface LoginView {
   site: string;
-  /** Where it was made, which tells it from the site's other logins. */
+  /** The origin where the user signed in, which distinguishes it from the site's other logins. */
   origin?: string;
   saved_at: string;
-  /** A sign-in wall has been met at the site since the login was saved. */
+  /** The site has asked for a sign-in since the login was saved. */
   expired: boolean;
 }
 
-/** Why a remembered password is tried no more. `unfinished` is on disk from before an attempt until its outcome is known. */
+/**
+ * Why Perch has stopped trying a remembered password. `unfinished` is saved before each attempt, until its outcome is
+ * known.
+ */
 export const SIGN_IN_STOPS = ['unfinished', 'refused', 'check', 'changed'] as const;
 export type SignInStop = (typeof SIGN_IN_STOPS)[number];
 
-/** A sign-in that Perch makes again by itself. */
+/** A sign-in that Perch can repeat by itself, with a remembered password. */
 export interface RememberedView {
   origin: string;
   /** The only origin that gets the password. */
@@ -43,10 +46,10 @@ export interface SessionView {
   url?: string;
   last_used: string;
   logins: LoginView[];
-  /** For the person alone. */
+  /** Shown only to the user, never to callers. */
   remembered?: RememberedView[];
   tabs: TabView[];
-  /** How many have ended since the app started, so that the panel knows when to list its files again. */
+  /** How many downloads have ended since the app started, so that the panel knows when to refresh its file list. */
   downloads?: number;
 }
 
@@ -56,12 +59,12 @@ export interface Belongings {
   recipes: string[];
 }
 
-/** A page that the person has, or has been asked to take. */
+/** A page that the user has taken over, or has been asked to. */
 export interface HandOverView {
   id: string;
   session: string;
   kind: 'login' | 'show' | 'take-over';
-  /** Absent when the person started it. */
+  /** Absent when the user started it. */
   app?: string;
   site: string;
 }
@@ -79,13 +82,13 @@ export const sessionCommands = {
   'sessions.forgetPassword': z.object({ session, origin: z.string() }),
   'sessions.otherSites': z.object({ session }),
   'sessions.belongings': z.object({ session }),
-  /** Answers once the person has finished or cancelled. */
+  /** Answers once the user has finished or cancelled. */
   'sessions.login': z.object({
     session,
     url: z.string(),
     /** A name, a path, or `perch`. Without it, the setting decides. */
     browser: z.string().optional(),
-    /** Takes the login from a running browser instead: a name, a profile's folder, or empty for the likeliest. */
+    /** Imports the login from a running browser instead: a name, a profile folder, or empty for the likeliest. */
     from_browser: z.string().optional(),
     keep: z.array(z.string()).optional(),
   }),
@@ -100,13 +103,13 @@ export const sessionCommands = {
 
 export interface SessionResults {
   'sessions.list': SessionView[];
-  /** Those that may keep data in the session, although its list of logins lacks them. */
+  /** Sites that may have data in the session, but are not among its logins. */
   'sessions.otherSites': string[];
-  /** Empty while the keyring does not give its key. */
+  /** Empty while the keyring is unavailable. */
   'sessions.rememberedName': string;
   'sessions.belongings': Belongings;
   'sessions.login': { session: string; url: string; title: string; advice?: string[] };
-  /** Their names. */
+  /** The browsers' names. */
   'browsers.installed': string[];
   'browsers.everyday': string[];
   /** A current JPEG, as a data URL. */

@@ -33,7 +33,7 @@ export const settingsSchema = z.strictObject({
       port: z.int().min(1).max(65_535).default(47_600),
       /** An origin, with no path and no trailing slash. */
       public_url: z.string().nullable().default(null),
-      /** `host:port`, the host spelled as `URL.hostname` spells it. */
+      /** Entries are `host:port`, with the host normalised as in `URL.hostname`. */
       local_exceptions: z.array(z.string()).default([]),
     })
     .prefault({}),

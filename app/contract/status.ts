@@ -14,7 +14,7 @@ export interface Status {
   open_tabs: number;
   logins_encrypted: boolean;
   cookie_store_encrypted: boolean;
-  /** Things the person should know, such as a damaged file that was set aside. */
+  /** Things the user should know, such as a damaged file that was set aside. */
   notices: string[];
 }
 
@@ -38,13 +38,13 @@ export const appCommands = {
   'settings.check': setting,
   /** What an allowlist held when it was last switched off. */
   'settings.liftedList': z.object({ key: z.string() }),
-  /** Adds a host to whichever of the global list and the session's list keeps it out. */
+  /** Adds a host to whichever of the global allowlist and the session's blocks it. */
   'settings.allowHost': z.object({ session: z.string(), host: z.string() }),
 };
 
 export interface AppResults {
   'app.status': Status;
-  /** The private parts that this Electron no longer has, each with what goes wrong without it. */
+  /** The private APIs that this Electron version lacks, each with what breaks without it. */
   'app.electronLacks': string[];
   'app.selfTest': SelfTestResult[];
   /** Every setting when no key is given. */

@@ -1,9 +1,9 @@
-/** A spreadsheet would run a cell that starts like a formula. A number with a sign is none. */
+/** Quotes a cell. Text that a spreadsheet would run as a formula gets a leading `'`; a signed number does not. */
 function cell(text: string): string {
   return `"${text.replace(/^(?='*\s*[=+\-@])(?![+-][\d.,]+$)/, "'").replaceAll('"', '""')}"`;
 }
 
-/** Takes off the mark that keeps a cell from being run, so that a file of Perch's reads back as it was meant. */
+/** Removes the `'` that guards against formulas, so that a CSV file written by Perch reads back unchanged. */
 export function unguarded(text: string): string {
   return text.replace(/^'(?='*\s*[=+\-@])/, '');
 }

@@ -13,7 +13,10 @@ export interface Home {
   controlSocket: string;
 }
 
-/** Reads no variable but `PERCH_HOME`: AI apps start the bridge with most of the environment removed. */
+/**
+ * Locates Perch's data folder and sockets. Only `PERCH_HOME` is read, because AI apps start the bridge with most of the
+ * environment removed.
+ */
 export function findHome(chosen: string | undefined = process.env.PERCH_HOME): Home {
   const usual = process.platform === 'darwin' ? 'Library/Application Support/Perch' : '.config/perch';
   const root = chosen ? resolve(chosen.replace(/^~(?=$|\/)/, homedir())) : join(homedir(), usual);

@@ -6,7 +6,7 @@ import { quote } from '#app/base/text.ts';
 
 const MAX_STEM_BYTES = 150;
 
-/** A name that a site suggested, made safe to create and to show, and not yet taken. */
+/** Sanitises a file name that a site suggested, and numbers it if it is taken. */
 export function unusedFileName(suggested: string, isTaken: (name: string) => boolean): string {
   const name =
     suggested
@@ -26,7 +26,7 @@ export function expandHome(path: string): string {
   return path.replace(/^~(?=$|\/)/, homedir());
 }
 
-/** The file's real path, if it lies in one of the folders. A relative path starts from the first. */
+/** The file's real path. Throws unless it is inside one of `folders`. A relative path starts from the first folder. */
 export async function uploadablePath(typed: string, folders: [string, ...string[]]): Promise<string> {
   const real = (path: string): Promise<string | undefined> => realpath(path).catch(() => undefined);
   const asked = resolve(folders[0], expandHome(typed.trim()));

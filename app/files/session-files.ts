@@ -1,4 +1,4 @@
-/** The files in a session's downloads folder, and who may name which. */
+/** Lists the files in a session's downloads folder, and resolves the names that callers give for them. */
 import { readdir, stat } from 'node:fs/promises';
 import { isAbsolute, join, relative } from 'node:path';
 import type { FileView } from '#app/contract/files.ts';
@@ -9,12 +9,12 @@ import { ignore } from '#app/base/async.ts';
 const GRANT_FOLDER = 'remote-';
 const MAX_NAMES_TOLD = 10;
 
-/** What a grant downloads lies apart, so that it can neither reach another's file nor learn its name. */
+/** Each remote app downloads into its own subfolder, so that it cannot read or list anyone else's files. */
 export function grantFolder(sessionFolder: string, grantId: string): string {
   return join(sessionFolder, GRANT_FOLDER + grantId);
 }
 
-/** The finished files of a folder and of its grants' folders, the latest first. Links are left out. */
+/** The finished downloads in a folder and its remote apps' subfolders, newest first. Symbolic links are skipped. */
 export async function filesIn(folder: string): Promise<FileView[]> {
   const entries = await readdir(folder, { withFileTypes: true }).catch(() => []);
   const found = entries.map(async (entry): Promise<FileView[]> => {
@@ -31,7 +31,7 @@ export function isBareName(typed: string): boolean {
   return !/[/\\\0]|^\s*\.\.?\s*$/.test(typed);
 }
 
-/** The path of the download that a caller means. Only a local caller may give the path in place of the name. */
+/** Resolves a download's name to its path. A local caller may give the path instead. */
 export async function findDownload(folder: string, typed: string, remote: boolean): Promise<string> {
   const asked = !remote && isAbsolute(typed.trim()) ? relative(folder, typed.trim()) : typed.trim();
   const loosely = (name: string): string => name.normalize().toLowerCase();

@@ -1,4 +1,4 @@
-/** Which option a value names, and whether a dropdown shows it as chosen. */
+/** Matches a caller's value to a dropdown's options, and checks that the dropdown then shows it. */
 import type { Choice } from '#app/contract/page-acting.ts';
 import { Failure } from '#app/base/failure.ts';
 import { quote } from '#app/base/text.ts';
@@ -6,7 +6,7 @@ import { fold } from './typed-value.ts';
 
 const MAX_LISTED = 30;
 
-/** The options that a value names: by its exact label or value first, then loosely. */
+/** The options that match a value. An exact label or value wins over a looser match. */
 export function choicesNamed(wanted: string, choices: Choice[], loosely: boolean): Choice[] {
   const words = fold(wanted);
   const tests: ((choice: Choice) => boolean)[] = [
@@ -19,7 +19,7 @@ export function choicesNamed(wanted: string, choices: Choice[], loosely: boolean
   return tests.map((test) => choices.filter(test)).find((found) => found.length > 0) ?? [];
 }
 
-/** The one option that the value names, in the dropdown of this name. */
+/** The single enabled option that matches `value`, or throws. `name` names the dropdown in the message. */
 export function pick(name: string, value: string, choices: Choice[], loosely: boolean): Choice {
   const named = choicesNamed(value, choices, loosely);
   const choice = named.find(({ disabled }) => !disabled);
@@ -42,7 +42,10 @@ export function pick(name: string, value: string, choices: Choice[], loosely: bo
   throw new Failure('no_such_option', `${name} has no option ${quote(value)}. ${has}`);
 }
 
-/** Whether a piece of text is the label, alone, after a caption or without its description, and is no other option's. */
+/**
+ * Whether one of a dropdown's texts shows `label` as selected: alone, after a caption ("Size: Large") or without its
+ * description. A text that could be another of the `offered` options does not count.
+ */
 export function showsLabel(pieces: string[], label: string, offered: Iterable<string>): boolean {
   const words = fold(label);
   const others = [...offered].map(fold).filter((other) => other !== words);

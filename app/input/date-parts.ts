@@ -2,7 +2,10 @@ import type { Stepper } from '#app/contract/page-acting.ts';
 
 type Part = Pick<Stepper, 'max'>;
 
-/** What to type in each part of a date or time. YYYY-MM-DD is put in the field's own order; all else is taken in order. */
+/**
+ * Splits a date or time into the text for each segment of a segmented field. YYYY-MM-DD is rearranged into the field's
+ * order; anything else keeps its own. Undefined if the text does not fit the segments.
+ */
 export function piecesForParts(text: string, parts: Part[]): string[] | undefined {
   if (text.trim() === '') return parts.map(() => '');
   const pieces: string[] = text.replace(/(?<=\d)T(?=\d)/, ' ').match(/\d+|\p{L}[\p{L}.]*/gu) ?? [];
@@ -14,7 +17,7 @@ export function piecesForParts(text: string, parts: Part[]): string[] | undefine
   const isIso = /^\s*\d{4}-\d\d?-\d\d?(?!\d)/.test(text);
   if (isIso && places.includes(-1)) return undefined;
   const date = isIso ? pieces.splice(0, 3) : [];
-  // A time on the 24-hour clock, for a field that has AM and PM.
+  // Convert a 24-hour time for a field that has an AM/PM segment.
   const hourAt = pieces.length - (text.match(/:/g)?.length ?? -1) - 1;
   if (text.includes(':') && date.length + pieces.length === parts.length - 1 && /^\d+$/.test(pieces.at(-1) ?? '')) {
     const hour = Number(pieces[hourAt]);

@@ -1,3 +1,4 @@
+/** Parses key names such as `Mod+a` into the key events that Chromium expects. */
 import type { ClipboardKey } from '#app/contract/page-transfer.ts';
 import { Failure } from '#app/base/failure.ts';
 import { quote } from '#app/base/text.ts';
@@ -8,12 +9,14 @@ export interface KeyPress {
   key: string;
   code: string;
   keyCode: number;
-  /** What it types. */
+  /** The text that the key types, if any. */
   text?: string;
   modifiers: Modifier[];
-  /** On macOS, editing keys act through the menu, which a key sent to a page does not reach. */
+  /**
+   * The editing command to send with it. On macOS, shortcuts work through the menu, which synthetic keys do not reach.
+   */
   command?: string;
-  /** What Perch does after it, with the caller's own clipboard. */
+  /** Set for copy, cut and paste, which Perch performs itself on the caller's private clipboard. */
   clipboard?: ClipboardKey;
 }
 
@@ -77,7 +80,7 @@ const SYMBOLS: [string, string, number][] = [
 ];
 const MAC_COMMANDS: Record<string, string> = {
   'Meta+a': 'selectAll',
-  // Models write Control where they mean the platform's own key.
+  // Models often write Control when they mean Command.
   'Control+a': 'selectAll',
   'Control+z': 'undo',
   'Control+Shift+Z': 'redo',
@@ -124,7 +127,7 @@ export function pressFor(character: string, modifiers: Modifier[] = []): KeyPres
   return { key: character, code, keyCode, modifiers, ...(types && { text: character }) };
 }
 
-/** `Mod+a`, or several presses with spaces between. */
+/** Parses one chord, such as `Mod+a`, or several separated by spaces. */
 export function parseKeys(typed: string, platform: string = process.platform): KeyPress[] {
   const chords =
     typed === ' '
@@ -155,7 +158,7 @@ function parseChord(chord: string, platform: string): KeyPress {
   const keyCode = NAMED[key];
   const press = keyCode === undefined ? pressFor(key, modifiers) : { key, code: key, keyCode, modifiers };
   const [clipboard] = CLIPBOARD_KEYS.find(([, chords]) => chords.test(name)) ?? [];
-  // Chromium knows these keys by their key code, and would use the person's clipboard.
+  // Clear the key code, or Chromium would handle the shortcut itself and use the system clipboard.
   if (clipboard) return { ...press, keyCode: 0, clipboard };
   const entersLine = key === 'Enter' && modifiers.every((modifier) => modifier === 'Shift');
   const command = platform === 'darwin' ? MAC_COMMANDS[name] : undefined;

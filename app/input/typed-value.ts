@@ -1,3 +1,4 @@
+/** Checks that a field holds the text that was typed into it, allowing for harmless reformatting. */
 import type { FieldKind } from '#app/contract/page-acting.ts';
 
 export function withUnixLineEnds(text: string): string {
@@ -7,7 +8,10 @@ export function withUnixLineEnds(text: string): string {
 /** An amount: its sign, its digits, and the symbols or unit around them. */
 const AMOUNT = /^([^\d\p{L}]*?(?:\p{L}{1,3}\s?)?[^\d\p{L}.,]*)([.,]?\d[\d.,'’\s]*?)\s*(%|\p{Sc}|\p{L}{1,3}|\))?$/u;
 
-/** `formatted` means that the page only dressed the text: a phone number's brackets, capitals, a price's decimals. */
+/**
+ * `formatted` means that the page changed only the presentation: a phone number's brackets, capitals, a price's
+ * decimals.
+ */
 export function compareTyped(
   kind: FieldKind,
   wanted: string,
@@ -22,7 +26,7 @@ export function compareTyped(
 }
 
 function meansTheSame(typed: string, found: string, decimalMark: string): boolean {
-  // In a link, even a capital may lead elsewhere.
+  // URL paths are case-sensitive.
   if (/^\S+\/\S*\p{L}/u.test(typed) && !/^\d/.test(typed)) return typed === found;
   if (typed.toLowerCase() === found.toLowerCase()) return true;
   if (/@|\p{L}\.\p{L}/u.test(typed)) return false;
@@ -33,7 +37,7 @@ function meansTheSame(typed: string, found: string, decimalMark: string): boolea
   }
   if ((amount && !/^\+?[\d\s]+$/.test(typed)) || /^[-−]/.test(typed) !== /^[-−]/.test(found)) return false;
   const [groups, foundGroups] = [groupsIn(typed), groupsIn(found)];
-  // A date may gain or lose a leading zero, but a separator that moves makes another date or address.
+  // A date may gain or lose a leading zero, but moving a separator makes a different date or IP address.
   const bare = (all: string[]): string => all.map((group) => group.replace(/^0(?=\d$)/, '')).join();
   if (
     (/^\d{1,4}([./:-]\d{1,4}){1,3}$/.test(typed) && groups.some((group) => group.length < 3)) ||
@@ -41,7 +45,7 @@ function meansTheSame(typed: string, found: string, decimalMark: string): boolea
   )
     return bare(groups) === bare(foundGroups);
   const onlyAdded = isSubsequence(typed.replace(/[\s()./-]/g, '').toLowerCase(), found.toLowerCase());
-  // Codes and phone numbers may be grouped anew. Words and house numbers may not, nor a number too short for a code.
+  // Codes and phone numbers may be regrouped. Words, house numbers and very short numbers may not.
   const mayRegroup =
     /\d/.test(typed) && !/\p{Ll}{3}/u.test(groups.length > 1 ? typed : '') && groups.join('').length > 2;
   if (!mayRegroup) return onlyAdded && groups.length > 0 && groups.join() === foundGroups.join();
@@ -56,7 +60,8 @@ function keepsZeros(typed: string, found: string): boolean {
 function amountIn(text: string, decimalMark: string): { value: number; unit: string } | undefined {
   const [, before = '', digits, after = ''] = (text.length <= 60 && AMOUNT.exec(text)) || [];
   if (digits === undefined || before.includes('+') || (before.includes('(') && after !== ')')) return undefined;
-  // A last mark before three digits is a decimal point only if it is the page's own, or another kind came first.
+  // A final `.` or `,` before three digits separates thousands, unless it is the page's decimal mark or follows a
+  // different separator.
   const [, whole = digits, mark = '', decimals = ''] = /^(.*)([.,])(\d*)$/.exec(digits) ?? [];
   const groupsOnly =
     whole.includes(mark) || (decimals.length === 3 && mark !== decimalMark && /^[1-9]\d{0,2}$/.test(whole));
@@ -68,7 +73,7 @@ function amountIn(text: string, decimalMark: string): { value: number; unit: str
   return { value: sign * Number(`${integer.replace(/\D/g, '') || 0}.${fraction || 0}`), unit };
 }
 
-/** The number that a text such as `25`, `12,5` or `40 %` means. */
+/** Parses a number such as `25`, `12,5` or `40 %`. */
 export function numberIn(text: string, decimalMark: string): number | undefined {
   return amountIn(text.trim(), decimalMark)?.value;
 }
@@ -77,7 +82,7 @@ function groupsIn(text: string): string[] {
   return text.toLowerCase().match(/[\p{L}\p{N}]+/gu) ?? [];
 }
 
-/** Rich text keeps words and lines, but has its own ideas of blank lines and spaces. */
+/** Normalises whitespace, because rich-text editors keep words and lines but change spaces and blank lines. */
 function spaced(text: string): string {
   return text
     .replace(/[\u200b\ufeff]/g, '')
@@ -91,6 +96,7 @@ function isSubsequence(part: string, whole: string): boolean {
   return Array.from(part).every((character) => (from = whole.indexOf(character, from) + 1) > 0);
 }
 
+/** Normalises text for comparison: no accents, no capitals, single spaces. */
 export function fold(text: string): string {
   return text
     .normalize('NFKD')

@@ -27,6 +27,7 @@ export interface Problem {
 
 export type Preview = Pick<Change, 'site' | 'control' | 'facts' | 'sends' | 'picture'> & { secret?: boolean };
 
+/** A file to upload, whose content the caller supplies. */
 export interface GivenFile {
   name: string;
   text: string;
@@ -34,7 +35,7 @@ export interface GivenFile {
 
 export interface Upload {
   selector: string;
-  /** Names of downloads, or paths. */
+  /** Download names or file paths. */
   paths: string[];
   given: GivenFile[];
 }
@@ -47,11 +48,11 @@ export interface Page extends PageReader, PageActor {
 
   screenshot(selector: string | undefined, fullPage: boolean): Promise<Picture>;
   problems(): Problem[];
-  /** The ways to name an element that outlast its page. */
+  /** Selectors for an element that will still find it after the page is reloaded. */
   lasting(selector: string, purpose: 'act' | 'look'): Promise<Lasting | undefined>;
   /** Adds a file to the caller's downloads. */
   saveText(name: string, text: string): Promise<Download>;
-  /** What a call would work on, for the person to see. */
+  /** Describes what a call would act on, for an approval question. */
   preview(selector: string | undefined): Promise<Preview>;
 
   upload(request: Upload): Promise<Effects>;
@@ -67,11 +68,12 @@ export interface TabSummary extends Located {
   current: boolean;
 }
 
+/** A request to give a page to the user, for example to sign in. */
 export interface HandOverRequest {
-  /** Without one, the person gets the current page. */
+  /** If absent, the user gets the current page. */
   url?: URL;
   reason?: string;
-  /** Only the person gives these two. A `browser` of `null` is Perch's window, and none is the setting's. */
+  /** Only the user sets `browser` and `keep`. `null` is Perch's own window; if absent, the setting decides. */
   browser?: string | null;
   keep?: string[];
   waitMs: number;
@@ -79,63 +81,69 @@ export interface HandOverRequest {
 
 /** One caller's tabs in one session, for the length of one call. */
 export interface CallerSession {
-  /** Waits its turn on the named tab, or the current one. With `open`, makes the session and a tab if need be. */
+  /** Queues for the named tab, or the current one. With `open`, creates the session and a tab if they are missing. */
   withPage<Result>(choice: { tab?: string; open?: boolean }, use: (page: Page) => Promise<Result>): Promise<Result>;
-  /** Keeps the tab's page from being read as if it were the one just asked for. */
+  /** Marks the tab's page as stale after a failed navigation, so that it is not mistaken for the requested page. */
   disown(tab: string | undefined, reason: string): void;
   /** The text of one of the caller's downloads. */
   readFile(name: string): Promise<{ text: string; notes: string[] }>;
   showFile(name: string, page?: number): Promise<Picture>;
-  /** `undefined` if the caller has no tab. */
+  /** The calls made so far in a tab, or `undefined` if the caller has no tab. */
   trail(tab: string | undefined): CallHistory | undefined;
   tabs(): TabSummary[];
   newTab(): Promise<void>;
   switchTo(tab: string | undefined): void;
   closeTab(tab: string | undefined): Promise<void>;
-  /** Gives the number of tabs closed. */
+  /** Returns the number of tabs closed. */
   close(): Promise<number>;
   handOver(request: HandOverRequest, tab: string | undefined): Promise<Located>;
 }
 
-/** The command line, the panel and schedules follow a run as it goes, with none of a client's limits on time and size. */
+/**
+ * How the command line, the panel and schedules follow and control a recipe run. A watched run has none of an MCP
+ * client's limits on time and size.
+ */
 export interface RunWatcher {
   hear(this: void, event: RunEvent): void;
-  /** The items that an earlier report has as done or in doubt, by their number. */
+  /** Items that an earlier report marks as done or in doubt, keyed by item number. */
   known?: Record<string, { status: 'done' | 'in_doubt'; says: string }>;
-  /** The id of a run to take up again, with its own list. */
+  /** The id of a run to resume, with that run's own list. */
   continues?: string;
-  /** The list as the person gave it, with all its columns, for a later report. */
+  /** The list as the user gave it, with all its columns, for the report. */
   table?: { headers: string[]; rows: string[][] };
-  /** When its schedule was due, if it is late. */
+  /** When the scheduled run was due, if it is late. */
   due?: string;
-  /** An item that another run has done before this time is sent again. */
+  /** Items that another run completed before this time are sent again. */
   resendsBefore?: string;
-  /** An item that any run has done is not sent, even if that run's list is finished. */
+  /** Skip items that any earlier run completed, even a run that finished its list. */
   sendsOnlyNew?: boolean;
-  /** Ends the run after the item in hand. */
+  /** Stops the run after the current item. */
   stop: AbortSignal;
-  /** Nobody is left to hear the answer. */
+  /** Aborts when nobody is waiting for the answer any more. */
   gone: AbortSignal;
 }
 
-/** What the maker of a call can set, and a client cannot. */
+/** Options for calls that Perch makes itself. An MCP client cannot set them. */
 export interface StepOptions {
-  /** An action's `changes` hold only its alerts. */
+  /** Report only alerts in an action's `changes`. */
   onlyAlerts?: boolean;
   replay?: Replay;
-  /** It is one of the calls that make up another, and no step of its own. */
+  /** The call is internal to another, as in `web_collect`, and is not recorded as a recipe step. */
   isPart?: boolean;
   watcher?: RunWatcher;
-  /** Stands for the person's yes to a run. It throws unless they have approved this recipe, for so many items. */
+  /** Throws unless the user has approved this recipe in advance, for this many items. */
   requireApproved?(this: void, name: string, recipe: Recipe, items: number): void;
-  /** The grant whose own recipe the person runs. */
+  /** Set when the user runs a recipe that belongs to a remote app: the id of that app's grant. */
   recipesOf?: string;
   onProgress?(this: void, message: string): void;
 }
 
-/** What a call has come to know along the way, for its answer and for the log. */
+/** The state of one call, collected as it runs for its answer and its log row. */
 export interface CallScope extends StepOptions {
-  /** By tab. Each hears the answer that the client gets, which for a step is its batch's. */
+  /**
+   * Callbacks, one for each tab, that get the answer sent to the client. For a batch's step, that is the batch's
+   * answer.
+   */
   onAnswer?: Map<object, (json: string) => void>;
   caller: Caller;
   session: string;
@@ -143,20 +151,20 @@ export interface CallScope extends StepOptions {
   maySee: (session: string) => boolean;
   notes: string[];
   blockedHosts: Set<string>;
-  /** Public sites that were kept from the local network. */
+  /** Public sites that were blocked from reaching the local network. */
   localNetworkSites?: string[];
   secrets: CallSecrets;
-  /** Absent where the call is the person's own, such as signing in. */
+  /** Absent when the user makes the call themselves, such as to sign in. */
   person?: Person;
-  /** What the person has seen of this call and allowed, if its app must ask before each. */
+  /** What the user was shown and approved, if the app must ask before each call. */
   allowedOnce?: Change;
   keepsPictures?: boolean;
-  /** Of its input or navigation, once that has begun. */
+  /** The record of the call's input or navigation, once that has begun. */
   receipt?: Receipt;
   untoldWrites?: UntoldWrites;
-  /** The call, if a recipe could keep it. */
+  /** The call as a recipe step, if it can be one. */
   step?: ToolCall;
-  /** The same, once it has reached its tab. */
+  /** The call's entry in its tab's history, once it has reached the tab. */
   past?: PastCall;
   url?: string;
 }
@@ -181,6 +189,6 @@ export interface Browser {
   describe(scope: CallScope): SessionView;
   belongings(session: string): Promise<Belongings>;
   delete(session: string): Promise<Deletion>;
-  /** A local caller has disconnected. */
+  /** Called when a local caller disconnects. */
   release(caller: Caller): void;
 }

@@ -1,11 +1,11 @@
 import type { GrantTerms } from '#app/contract/connector.ts';
 
-/** The listener that a call came through makes its caller; nothing that the client sends changes the kind. */
+/** Who made a call. The listener that received it sets `kind`; nothing that the client sends can change it. */
 export type Caller =
   /**
-   * One connection to the socket. Its name is self-reported. With `isPerson`, it is Perch's own panel or a schedule
-   * instead. Nobody watches one that `isUnattended`, so it must ask before any change that was not approved.
+   * One connection to the socket; its name is self-reported. `isPerson` marks Perch's own panel or a schedule instead.
+   * An `isUnattended` caller must ask before any change that was not approved in advance.
    */
   | { kind: 'local'; id: string; name: string; isPerson?: true; isUnattended?: true }
-  /** One grant, across connections. `id` is safe in a file name, and `terms` are those in force just now. */
+  /** One grant, across connections. `id` is safe in a file name, and `terms` are the grant's current terms. */
   | { kind: 'remote'; id: string; name: string; terms: GrantTerms };

@@ -10,33 +10,39 @@ import type {
 import type { Caller } from './caller.ts';
 import type { Failure } from '#app/base/failure.ts';
 
-/** What a tool needs leave for. `read` includes navigating; `eval` is `act` and the right to run scripts. */
+/** The permission that a tool needs. `read` includes navigating; `eval` is `act` plus running scripts. */
 export type Access = 'read' | 'act' | 'eval';
 
 export interface CallRequest {
   caller: Caller;
   tool: string;
   access: Access;
-  /** Its steps come as calls of their own, so the person is asked about those. */
+  /** The tool only runs other calls, so the user is asked about those instead. */
   runsSteps?: boolean;
-  /** Absent for a tool that works on no one session. */
+  /** Absent for a tool that is not tied to one session. */
   session?: string;
-  /** `exact` tells one call from another, and `change` is how the person sees it. */
+  /** `exact` is a key that identifies this call, and `change` is what the user is shown. */
   describe(this: void): Promise<{ exact: string; change: Change }>;
 }
 
-/** The person's say over calls: Pause, each app's permissions, and a remote caller's grant. */
+/** Decides whether a call may run, from Pause, each app's permissions and a remote caller's grant. */
 export interface Gate {
-  /** Rejects with `paused`, `not_permitted` or `waiting_for_person`. Gives the change, if the person has allowed just that. */
+  /**
+   * Rejects with `paused`, `not_permitted` or `waiting_for_person`. Returns the change if the user approved this one
+   * call.
+   */
   admit(request: CallRequest, signal: AbortSignal): Promise<Change | undefined>;
   /** Whether the caller may learn that the session exists. */
   maySee(caller: Caller, session: string): boolean;
   readonly paused: boolean;
-  /** Aborts, with a `paused` failure, when the person next pauses. */
+  /** Aborts with a `paused` failure when the user next pauses. */
   readonly pauseSignal: AbortSignal;
 }
 
-/** Puts changes to the person, and keeps what they always allow. `silence` is a question that lapsed or was withdrawn. */
+/**
+ * Asks the user about changes and stores their Always Allow rules. `silence` means a question timed out or was
+ * withdrawn.
+ */
 export interface Confirmer {
   allows(session: string, site: string, rule: Rule): boolean;
   remember(change: AllowedChange): void;
@@ -44,35 +50,40 @@ export interface Confirmer {
 }
 
 export interface Reply {
-  /** `rule`: they have allowed one of several operations for good, and have yet to answer for the others. */
+  /**
+   * `rule` means that the user chose Always Allow for one of several operations, and has not answered for the others.
+   */
   verdict: 'yes' | 'rule' | 'no' | 'silence';
-  /** Set if they allowed a control beyond this once. It takes in the operation that the control turns out to send. */
+  /**
+   * Set if the user allowed a control for more than this once. Call it to also allow the operation that the control
+   * sends.
+   */
   extend?(this: void, site: string, rule: string): void;
 }
 
-/** The person, as one call asks them. A write may need them long after the call has ended. */
+/** How one call asks the user for approval. It outlives the call, because a page may send a write much later. */
 export interface Person {
-  /** Whether they want to be asked before changes in this session. */
+  /** Whether the user wants to be asked before changes in this session. */
   readonly confirms: boolean;
-  /** Whether they have allowed this beforehand. */
+  /** Whether an existing rule or approval already covers this. */
   allows(site: string, rule: Rule): boolean;
   ask(change: Change, signal: AbortSignal): Promise<Reply>;
-  /** Asks, if they want that, about a change to Perch's own data. Fails unless they allow it. */
+  /** Asks about a change to Perch's own data, if the user wants to be asked. Throws unless they allow it. */
   require(deed: string, facts: Fact[]): Promise<void>;
-  /** The failure for the caller. The log is told of the change that they refused, if one is given. */
+  /** Builds the failure for a refusal. If `change` is given, the refusal is also logged. */
   refusal(verdict: 'no' | 'silence', change?: Pick<Change, 'deed' | 'control'>): Failure;
 }
 
 export const NOT_KEPT = '(not kept)';
 
-/** Gives what the log may keep of an argument, which comes unchecked; or `undefined`. */
+/** Returns what the call log may store of an unvalidated argument, or `undefined` for nothing. */
 export type Keep = (value: unknown) => unknown;
 
-/** A call as it ended. Nothing in it has been made safe to keep: that is the log's job. */
+/** A finished call, not yet redacted. The log redacts it before storing it. */
 export interface FinishedCall {
   caller: Caller;
   tool: string;
-  /** As they were sent, so possibly invalid or huge. */
+  /** As the caller sent them, so possibly invalid or huge. */
   arguments: unknown;
   keep: ReadonlyMap<string, Keep>;
   session?: string;
@@ -80,11 +91,11 @@ export interface FinishedCall {
   url?: string;
   /** `ok`, or the failure's code. */
   outcome: string;
-  /** Whatever it quotes from a page or from the caller stands between “ and ”. */
+  /** Any text from a page or from the caller is between “ and ”. */
   message?: string;
   blockedHosts: string[];
   localNetworkSites?: string[];
-  /** What it did, and what it was not allowed to do, in words. */
+  /** Sentences that say what the call did, and what it was not allowed to do. */
   deeds?: string[];
   picture?: Snapshot;
   startedAt: Date;
@@ -96,17 +107,17 @@ export interface CallRecorder {
   record(call: FinishedCall): void;
 }
 
-/** What a call of several steps tells of itself, for when one of them waits for the person. */
+/** What a multi-step call reports about itself, for use when a step has to wait for the user. */
 export interface JobState {
-  /** Set if it runs through a list, for all of which the person may allow an operation at once. */
+  /** Set while running through a list. Holds the operations that the user has allowed for the whole run. */
   list?: { allowed: Set<string> };
-  /** The fields of its answer that say how far it is. */
+  /** Returns the fields that report progress in an interim answer. */
   soFar?: () => object;
-  /** It has done another item or page, so its time starts afresh. */
+  /** Call after each item or page, to restart the call's timeout. */
   progressed(): void;
 }
 
-/** Lets a call of several steps that stopped for the person go on where it was, when it is made again. */
+/** Saves the progress of a multi-step call that stopped for the user, so that repeating the call resumes it. */
 export interface Bookmark {
   take<Progress>(): Progress | undefined;
   keep(progress: unknown): void;

@@ -4,6 +4,7 @@ import type { KeyPress, Modifier } from '#app/input/keys.ts';
 import type { Located } from './page-reader.ts';
 import type { Dialog, Download, Navigation } from '#app/navigation/verdict.ts';
 
+/** What happened as a result of an action. */
 export interface Effects {
   changes?: string;
   navigation?: Navigation;
@@ -11,7 +12,7 @@ export interface Effects {
   download?: Download;
   copied?: string;
   new_tab?: { tab: string } & Located;
-  /** The browser's own validation kept a form from being sent. */
+  /** The browser's own validation stopped a form from being submitted. */
   refused_form?: true;
   notes?: string[];
 }
@@ -24,7 +25,7 @@ export interface Typing {
   text: string;
   append: boolean;
   submit: boolean;
-  /** Only this is replaced. */
+  /** Replace only this text within the field. */
   find?: string;
 }
 
@@ -33,7 +34,7 @@ export interface Click {
   button: 'left' | 'right' | 'middle';
   count: number;
   modifiers: Modifier[];
-  /** The state to end in. There is no click if it is in that state already. */
+  /** The wanted state. The click is skipped if the control is already in it. */
   checked?: boolean;
   holdMs?: number;
 }

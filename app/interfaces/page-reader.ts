@@ -24,7 +24,7 @@ export interface Wait {
 }
 
 export interface PageReader {
-  /** With `continuing`, gives the text that the last such read gave, so that its parts fit together. */
+  /** With `continuing`, returns the cached text of the previous read, so that offsets into it stay valid. */
   read(mode: ReadMode, selector: string | undefined, continuing: boolean): Promise<Located & { text: string }>;
   find(query: string, limit: number): Promise<{ count: number; matches: FoundElement[]; notes: string[] }>;
   extract(

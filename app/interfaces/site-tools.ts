@@ -1,4 +1,4 @@
-/** What a page says through WebMCP, checked and cut to size. */
+/** Validates and truncates what a page supplies through WebMCP: its tool list and its tools' results. */
 import * as z from 'zod';
 import { LIMITS } from '#app/contract/limits.ts';
 import { Failure } from '#app/base/failure.ts';
@@ -32,7 +32,7 @@ export function toolsIn(json: string): SiteTool[] {
   return [parsed(json)].flat().flatMap((each) => offered.safeParse(each).data ?? []);
 }
 
-/** As many as fit an answer in full, and the rest by name. */
+/** Keeps full descriptions for as many tools as fit in an answer, and only the names of the rest. */
 export function shortened(tools: SiteTool[]): SiteTool[] {
   let left: number = LIMITS.answerChars;
   return tools.slice(0, LIMITS.siteTools).map(({ name, description, input }) => {
@@ -47,7 +47,10 @@ export function namesOf(tools: SiteTool[]): string {
   return `${quote(names.join(', '), MOST.nameCharsInNote)}${tools.length > names.length ? ' and more' : ''}`;
 }
 
-/** Browsers pass arguments on unchecked. A page's patterns are not run here, since one could take for ever. */
+/**
+ * Checks required arguments and simple types, since the browser does not. The schema's patterns are not run, because a
+ * page's regular expression could hang.
+ */
 export function checkArguments({ input }: SiteTool, given: Record<string, unknown>): void {
   const { required = [], properties = {} } = inputSchema.safeParse(parsed(input)).data ?? {};
   const fits = (value: unknown, type = ''): boolean =>
@@ -61,7 +64,7 @@ export function checkArguments({ input }: SiteTool, given: Record<string, unknow
   if (fault) throw new Failure('invalid_arguments', `${fault}, so it was not called. It takes ${quote(input, 600)}.`);
 }
 
-/** A tool answers with text, with JSON, or as an MCP tool does. */
+/** Parses a tool's result, which may be plain text, JSON or an MCP result. */
 export function resultIn(answer: string): { text: string; failed: boolean } {
   const { data } = mcpResult.safeParse(parsed(answer));
   if (!data) return { text: answer, failed: false };

@@ -28,7 +28,7 @@ const CAUSES: [RegExp, string][] = [
   [/ABORTED/, 'the load was called off before a page arrived. Try again'],
 ];
 
-/** Chromium's name for a network error, in plain words with a next step. */
+/** Explains a Chromium network error in plain words, with a next step. */
 export function explainNetError(netError: string): string {
   const name = netError.replace(/^net::/, '');
   return `${CAUSES.find(([pattern]) => pattern.test(name))?.[1] ?? 'the network failed. Try again'} (${name})`;

@@ -1,14 +1,15 @@
+/** Decides when a loading page is ready to be used. */
 import type { Probe } from '#app/contract/page-loading.ts';
 
-/** Once there is content, the longest that unending work may hold an answer back. */
+/** The longest to wait for a page that has content but never stops working. */
 export const PATIENCE_MS = 1900;
 
 export interface SettleFacts {
   probe: Pick<Probe, 'parsed' | 'content' | 'partlyLoading' | 'inert' | 'busy'>;
   pendingRequests: number;
-  /** Since the page first had content, or 0. */
+  /** Time since the page first had content, or 0 if it has none. */
   contentAgeMs: number;
-  /** Since the document was parsed, a request ended or a loading sign counted on, whichever is latest. */
+  /** Time since the latest of: the document was parsed, a request ended, or a progress indicator advanced. */
   quietMs: number;
 }
 
@@ -26,12 +27,12 @@ export interface DeadlineFacts {
   awaitingResponse: boolean;
   /** Where the document was loaded from. */
   documentUrl: string;
-  /** The request, and each redirect that the server gave it. */
+  /** The requested URL and each server redirect from it. */
   namedUrls: string[];
   parsed: boolean;
 }
 
-/** Why the document that is there at the deadline cannot be taken for the page, if it cannot. */
+/** Why the document present at the deadline cannot be accepted as the requested page, or undefined if it can. */
 export function rejectAtDeadline({
   awaitingResponse,
   documentUrl,

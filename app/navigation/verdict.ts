@@ -1,3 +1,4 @@
+/** Turns what was observed during a navigation into the result, and the message, that the caller gets. */
 import type { ErrorCode } from '#app/contract/errors.ts';
 import type { Probe } from '#app/contract/page-loading.ts';
 import { samePlace } from '#app/addresses/url.ts';

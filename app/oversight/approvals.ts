@@ -3,7 +3,7 @@ import type { ApprovalView } from '#app/contract/permissions.ts';
 import { sessionKey } from '#app/contract/sessions.ts';
 import { Failure } from '#app/base/failure.ts';
 
-/** A "once" that was not used by then lapses, and after a "no" the app cannot ask again until then. */
+/** How long an unused Allow Once lasts, and how long an app cannot ask again after a refusal. */
 const ANSWER_LASTS_MS = 5 * 60_000;
 const MAX_WAITING = 20;
 
@@ -19,7 +19,7 @@ function samePlace(one: Question, other: Question): boolean {
   return one.app === other.app && sessionKey(one.session) === sessionKey(other.session);
 }
 
-/** The questions that "ask me" has put to the person, and the answers that still hold. */
+/** For apps set to "ask me": the calls that wait for approval, and the answers that still apply. */
 export class Approvals {
   readonly #onChange: () => void;
   #waiting: Waiting[] = [];
@@ -34,7 +34,7 @@ export class Approvals {
     return this.#waiting.map(({ exact: _, ...view }) => view);
   }
 
-  /** Uses up a "once" for this very call, or puts the question to the person. */
+  /** Uses up an Allow Once for this exact call, or else queues a question for the user. */
   ask(question: Question): 'allowed' | 'refused' | 'waiting' {
     this.#answered = this.#answered.filter(({ until }) => until > Date.now());
     const isSame = (other: Question): boolean =>
@@ -52,7 +52,7 @@ export class Approvals {
     return 'waiting';
   }
 
-  /** The question that is being answered. A second click on the same answer gets nothing, and is no fault. */
+  /** Finds the question being answered. A double click on an answer returns `undefined` instead of throwing. */
   take(id: string): Waiting | undefined {
     const approval = this.#waiting.find((waiting) => waiting.id === id);
     if (!approval && id !== this.#lastTaken) throw new Failure('not_found', 'That request is no longer waiting.');

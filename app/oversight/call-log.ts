@@ -7,9 +7,9 @@ import type { Storage } from '#app/store/stored-file.ts';
 import { LogFiles } from './log-files.ts';
 import { safeRow } from './safe-row.ts';
 
-/** One full file holds over 50,000 usual rows. */
+/** One full file holds over 50,000 typical rows. */
 const MAX_FILE_BYTES = 16 * 1024 * 1024;
-/** Followers are served from these, and they are all that is left while the disk is full. */
+/** Rows kept in memory. They serve readers that follow the log, and are all there is while the disk is full. */
 const RECENT_ROWS = 200;
 
 export interface RowQuery {
@@ -18,7 +18,7 @@ export interface RowQuery {
   wait?: boolean;
 }
 
-/** Touches the disk only once a call is recorded or a row is asked for. */
+/** The log of calls. It does not touch the disk until a call is recorded or a row is requested. */
 export class CallLog
   extends EventEmitter<{ row: [CallRow]; picture: [CallRow, Snapshot]; clear: [] }>
   implements CallRecorder

@@ -22,7 +22,7 @@ function isSame(one: AllowedChange, other: AllowedChange): boolean {
   return sessionKey(one.session) === sessionKey(other.session) && one.site === other.site && one.rule === other.rule;
 }
 
-/** The changes that wait for the person, and those that they have allowed for good. */
+/** The open questions about changes, and the stored Always Allow rules. */
 export class ChangeQuestions implements Confirmer {
   readonly #file: StoredFile<Stored>;
   readonly #onChange: () => void;
@@ -51,7 +51,7 @@ export class ChangeQuestions implements Confirmer {
   }
 
   allows(session: string, site: string, { text, former = '' }: Rule): boolean {
-    // A rule of version 1 still holds where it names just this operation.
+    // A rule stored by version 1 still applies if it names exactly this operation.
     const fits = ({ rule, outdated }: AllowedChange): boolean =>
       outdated ? rule === former && withoutIds(former) === text : rule === text;
     return text !== '' && this.allowed.some((each) => isSame(each, { ...each, session, site }) && fits(each));
@@ -82,7 +82,7 @@ export class ChangeQuestions implements Confirmer {
     });
   }
 
-  /** A second click on the same answer is no fault. */
+  /** A double click on an answer is ignored. `chosen` is the index of the rule that Always Allow applies to. */
   answer(id: string, answer: ChangeAnswer, chosen = 0): void {
     const question = this.waiting.find((each) => each.id === id);
     if (!question && id === this.#lastAnswered) return;

@@ -55,7 +55,7 @@ export class PersonGate implements Gate {
     return this.#pause.signal;
   }
 
-  /** In force before it is saved, so that a full disk cannot keep the person from stopping an app. */
+  /** Takes effect before it is saved, so that a full disk cannot keep the user from stopping an app. */
   setPaused(paused: boolean): void {
     this.#paused = paused;
     if (paused) {

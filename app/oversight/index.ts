@@ -17,7 +17,7 @@ interface Parts {
   settings: SettingsSource;
 }
 
-/** What lets the person see, limit and stop calls. It emits `change` for Pause, permissions and approvals. */
+/** Everything that lets the user see, limit and stop calls. Emits `change` for Pause, permissions and approvals. */
 export class Oversight extends EventEmitter<{ change: [] }> {
   readonly gate: PersonGate;
   readonly log: CallLog;
@@ -35,7 +35,7 @@ export class Oversight extends EventEmitter<{ change: [] }> {
     },
   };
 
-  /** For the tray and the panel alone. */
+  /** Commands that only the tray and the panel may send. */
   readonly personHandlers: Handlers<typeof permissionCommands> = {
     'pause.set': ({ paused }) => this.#change(() => this.gate.setPaused(paused)),
     'permissions.setDefault': ({ level }) => this.#change(() => this.#permissions.setDefault(level)),
@@ -81,18 +81,18 @@ export class Oversight extends EventEmitter<{ change: [] }> {
     };
   }
 
-  /** Only the questions about it go. Its permissions stay, for a session that is made under the same name. */
+  /** Drops the session's approvals. Its permissions stay, and apply to a new session of the same name. */
   forgetSession(name: string): void {
     this.#change(() => this.#approvals.drop(({ session }) => sessionKey(session) === sessionKey(name)));
   }
 
-  /** A deleted session's pictures, and the changes that were always allowed in it. */
+  /** Removes a deleted session's pictures and Always Allow rules. */
   async forgetActions(name: string): Promise<void> {
     await this.#pictures.forgetSession(name);
     this.#change(() => this.changes.revoke(({ session }) => sessionKey(session) === sessionKey(name)));
   }
 
-  /** Ends every wait for rows. Nothing needs saving: each row and decision is written as it is made. */
+  /** Ends every wait for log rows. Nothing needs saving: each row and decision is written as it is made. */
   close(): void {
     this.#closing.abort();
     this.#pictures.close();

@@ -5,13 +5,13 @@ import { setImmediate } from 'node:timers/promises';
 import { callRowSchema, type CallRow } from '#app/contract/activity.ts';
 
 const VERSION = 1;
-/** Far more than the longest row, so that the tail holds a whole one. */
+/** Far more than the longest row, so that the file's tail always contains a whole one. */
 const TAIL_BYTES = 64 * 1024;
-/** Reading lets calls through after this many rows. */
+/** A read yields to the event loop after this many rows, so that calls are not held up. */
 const ROWS_PER_TURN = 500;
 const NEWLINE = 0x0a;
 
-/** A line that was torn by a crash, or is of another version, is no row. */
+/** Returns `undefined` for a line that a crash left incomplete, or that has another version. */
 function parseLine(line: string): CallRow | undefined {
   try {
     const content = JSON.parse(line) as { version?: unknown };
@@ -54,7 +54,7 @@ export class LogFiles {
   readonly #current: string;
   readonly #previous: string;
   readonly #maxFileBytes: number;
-  /** Unknown until the first row, and again after a write that failed halfway. */
+  /** The current file's size. Unknown until the first append, and again after a failed write. */
   #size: number | undefined;
 
   constructor(folder: string, maxFileBytes: number) {

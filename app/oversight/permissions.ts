@@ -11,7 +11,7 @@ const storedSchema = z.strictObject({
 
 type Stored = z.infer<typeof storedSchema>;
 
-/** What the person has decided, kept across restarts: Pause, and each local app's level in each session. */
+/** The user's stored decisions: Pause, and each local app's permission level in each session. */
 export class Permissions {
   readonly #file: StoredFile<Stored>;
 

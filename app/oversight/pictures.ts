@@ -16,7 +16,7 @@ function tagOf(session: string): string {
   return createHash('sha256').update(sessionKey(session)).digest('hex').slice(0, 16);
 }
 
-/** A picture for each action in the call log, as `ROW-SESSION.json`. A call never waits for one, or fails by it. */
+/** Stores a picture for each action in the call log, as `ROW-SESSION.json`. Saving one never delays or fails a call. */
 export class Pictures {
   readonly #folder: string;
   readonly #settings: SettingsSource;
@@ -41,7 +41,7 @@ export class Pictures {
     if (++this.#kept % KEPT_BETWEEN_SWEEPS === 0) void this.sweep();
   }
 
-  /** `undefined` once it has gone. */
+  /** `undefined` if the picture has been deleted. */
   of(row: number): Promise<Snapshot | undefined> {
     const read = async (): Promise<Snapshot | undefined> => {
       const name = (await this.#names()).find((each) => each.startsWith(`${row}-`)) ?? '';

@@ -32,7 +32,7 @@ function siteOf(url: string): string | undefined {
   return host && !safe.startsWith('/') && !safe.startsWith('…') ? tidy(host, 253) : undefined;
 }
 
-/** What the log may keep of a call. Anything that is not known to be safe is left out. */
+/** Redacts a call into a log row. Anything that is not known to be safe is left out. */
 export function safeRow(id: number, call: FinishedCall): CallRow {
   return {
     id,

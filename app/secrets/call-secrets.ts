@@ -1,4 +1,6 @@
-/** What is cut out of answers. docs/security.md has the rules, and why a short secret is known by place alone. */
+/**
+ * Redacts secrets from answers. docs/security.md has the rules, and why a short secret is redacted only by position.
+ */
 import { LIMITS } from '#app/contract/limits.ts';
 import { SHORTEST_SECRET_CHARS, spellingsOf } from '#app/contract/page-secrets.ts';
 import { clip } from '#app/base/text.ts';
@@ -6,13 +8,16 @@ import { clip } from '#app/base/text.ts';
 const GONE = '…';
 const ALWAYS_SECRET = /^(pass(word|wd|code)?|pwd|t?otp|cvv|cvc|card_?number)$/i;
 const MAX_NAMES = 500;
-/** Of a message or a note. Its end has the next step, so it is the middle that goes. */
+/** The longest message or note. A longer one loses its middle, because its end says what to do next. */
 const MAX_SENTENCE_CHARS = 8000;
 
-/** `?name=`, also in markup; and the same in an address that is itself the value of a parameter. */
+/** Matches `?name=` or `&name=`, also in HTML, and percent-encoded in a URL that is nested in another's parameter. */
 const PARAMETER =
   /([?&#;]|%(?:25){0,2}(?:3F|26|23))((?:(?!%(?:25)*(?:3[DF]|2[36]))[^\s=&?#;]){1,200})(=|%(?:25){0,2}3D)/gi;
-/** By how the `=` before it is spelled. An `&` that is escaped once more than that is a part of the value. */
+/**
+ * Matches a parameter's value, keyed by how its `=` is encoded. An `&` encoded more deeply than that is part of the
+ * value.
+ */
 const VALUES: Record<string, RegExp> = {
   '=': /[^\s&#"”]+/y,
   '%3D': /(?:(?!%2[36])[^\s&#"”])+/y,
@@ -35,7 +40,7 @@ function* parametersIn(text: string): Generator<{ name: string; start: number; e
   }
 }
 
-/** A path segment, by the one before it and by its shape. */
+/** A key for a position in a URL path: the previous segment, and this segment's length and kind. */
 function placeOf(before = '', segment = ''): string {
   return `${before} ${segment.length} ${/^\d+$/.test(segment) ? 'digits' : 'characters'}`;
 }
@@ -54,25 +59,26 @@ function exactly(secret: string): RegExp {
   return new RegExp(`^(?:${spellingsOf(secret).source})$`, 'u');
 }
 
+/** Adds a name to a bounded set, evicting the least recently added. */
 function remember(names: Set<string>, name: string): void {
   names.delete(name);
   names.add(name);
   if (names.size > MAX_NAMES) names.delete(names.values().next().value as string);
 }
 
-/** Where a session's addresses hold secrets. It keeps no secret itself. */
+/** Remembers which URL parameters and path positions hold secrets in a session. It stores no secret values. */
 export class SecretPlaces {
   readonly #fields = new Set<string>();
-  /** Parameters that have been seen to carry a secret. */
+  /** Names of parameters that have been seen to carry a secret. */
   readonly #carriers = new Set<string>();
-  /** Places in a path that have held one. */
+  /** Path positions that have been seen to hold a secret. */
   readonly #paths = new Set<string>();
 
   noteField(name: string): void {
     if (name) remember(this.#fields, name.slice(0, 200));
   }
 
-  /** Learns from an address that a page has used while its fields held these values. */
+  /** Learns from a URL that a page requested. `values` maps each secret in its fields to whether it is distinctive. */
   noteAddress(url: string, values: ReadonlyMap<string, boolean>): void {
     if (!/^(http|ws)/.test(url)) return;
     const address = url.slice(0, 16 * LIMITS.addressChars);
@@ -84,7 +90,7 @@ export class SecretPlaces {
     for (const { name } of named) remember(this.#carriers, name);
     for (const [secret, distinctive] of values) {
       const spelled = exactly(secret);
-      // Beside the password "admin" there may be the user "admin".
+      // Do not mark a user name's parameter as secret just because the password is also "admin".
       if (secret.length < SHORTEST_SECRET_CHARS || (!distinctive && named.some(({ value }) => spelled.test(value))))
         continue;
       for (const { name, value } of parameters) if (spelled.test(value)) remember(this.#carriers, name);
@@ -95,7 +101,10 @@ export class SecretPlaces {
     }
   }
 
-  /** With `provenOnly`, an example such as `?password=x` in a page's text is left as the page has it. */
+  /**
+   * With `provenOnly`, redacts only where a secret has been seen, so an example such as `?password=x` in a page
+   * survives.
+   */
   cut(text: string, provenOnly: boolean): string {
     if (provenOnly && this.#carriers.size + this.#paths.size === 0) return text;
     const kept = withoutParameters(
@@ -104,7 +113,7 @@ export class SecretPlaces {
     );
     if (this.#paths.size === 0) return kept;
     return kept.replace(/(?<=([^\s/?#"]{0,200})[/?#])[^\s/?#"”]+/g, (segment, before: string) => {
-      // A sentence or a link's markup may go on straight after an address.
+      // Punctuation from a sentence or from markup may directly follow a URL.
       const secret = [segment, segment.replace(/(?<![.,;:)\]'>])[.,;:)\]'>]+$/, '')].find((each) =>
         this.#paths.has(placeOf(before, each)),
       );
@@ -117,13 +126,16 @@ export class SecretPlaces {
   }
 }
 
-/** The secrets that one call has come near. */
+/** The secrets in the tabs that one call has used, and their redaction from its answer. */
 export class CallSecrets {
   places = new SecretPlaces();
   readonly #values = new Set<string>();
   #short: RegExp[] = [];
 
-  /** Takes what a tab's fields hold, each with whether it is distinctive. The others count only in their own document. */
+  /**
+   * Adds a tab's secret values, each mapped to whether it is distinctive enough to redact anywhere. The others apply
+   * only to their own document, so each call to this replaces them.
+   */
   add(values: ReadonlyMap<string, boolean>): void {
     this.#short = [];
     for (const [value, distinctive] of values) {
@@ -132,17 +144,20 @@ export class CallSecrets {
     }
   }
 
-  /** For a page's own text, which is otherwise left as it is. */
+  /** Redacts only known secrets. Use it for a page's text, which must otherwise stay as it is. */
   cutFromText(text: string): string {
     return this.places.cut(this.#withoutValues(text), true);
   }
 
-  /** For addresses, and for whatever may quote one. */
+  /** Also redacts URL credentials and parameters with secret names. Use it for URLs and messages. */
   cut(text: string): string {
     return this.places.cut(this.#withoutValues(text), false).replace(/(https?:\/\/)[^\s/@"]{1,200}@/g, '$1');
   }
 
-  /** Makes every string of an answer safe, bounded and well-formed. `treatments` has the fields that are exceptions. */
+  /**
+   * Redacts, truncates and makes well-formed every string in an answer. `treatments` lists exceptions by top-level
+   * field.
+   */
   clear<Answer extends object>(answer: Answer, treatments: ReadonlyMap<string, Treatment>): Answer {
     const treat = (text: string, key: string, treatment: Treatment | undefined): string => {
       if (treatment === 'untouched') return text;
@@ -158,7 +173,7 @@ export class CallSecrets {
         Object.entries(value)
           .filter(([, each]) => each !== undefined)
           .map(([name, each]) => [
-            // A table's headers are the keys of its rows.
+            // Keys can be page text too: a table's headers are the keys of its rows.
             (treatment === 'verbatim' ? this.cutFromText(name) : name).toWellFormed(),
             walk(each, name, value === answer ? treatments.get(name) : treatment),
           ]),
@@ -176,7 +191,7 @@ export class CallSecrets {
   }
 }
 
-/** `verbatim` is a page's text. `untouched` is a picture, or what has been cleared already. */
+/** `verbatim` is for a page's text. `untouched` is for images and for what has already been redacted. */
 export type Treatment = 'verbatim' | 'untouched';
 
 function shortened(text: string): string {

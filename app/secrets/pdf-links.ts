@@ -1,4 +1,4 @@
-/** As Chromium writes them: outside any stream, between parentheses or as UTF-16 in hexadecimal. */
+/** Link targets and titles as Chromium writes them: uncompressed, in parentheses or as hexadecimal UTF-16. */
 const LINK_OR_TITLE = /(?<=\/(?:URI|Title) )(?:\([^\\)]*(?:\\.[^\\)]*)*\)|<[\dA-F]*>)/g;
 
 function textOf(written: string): string {
@@ -8,8 +8,8 @@ function textOf(written: string): string {
 }
 
 /**
- * A printed page keeps its links' addresses and its title, which is its own address if it has none. Those that `cut`
- * would change are emptied. Each keeps its length, because a PDF finds its parts by their offsets.
+ * Blanks each link and title in a printed PDF that `redact` would change. (An untitled page's title is its URL.) The
+ * length is preserved, because a PDF locates its objects by byte offset.
  */
 export function withoutSecretLinks(pdf: Buffer, cut: (text: string) => string): Buffer {
   const cleared = pdf.toString('latin1').replace(LINK_OR_TITLE, (written) => {

@@ -1,11 +1,11 @@
 const GONE = '…';
 const MAX_URL_CHARS = 500;
 
-/** What follows one of these in a path is a secret however short it is: `/verify/481516`. */
+/** A path segment after one of these words is a secret, however short it is: `/verify/481516`. */
 const NAMES_A_SECRET =
   /(?:^|[-_])(?:tokens?|codes?|otp|pin|keys?|secrets?|passwords?|reset|verify|verification|confirm|confirmation|activate|invite|invitations?|magic|magic-link|unsubscribe|sessions?|tickets?|auth|share|webhooks?)$/i;
 
-/** Words, small numbers and short mixes such as `v2` or `utf8`, joined by punctuation, are names. The rest may be keys. */
+/** Whether text may be a key or token. Words, small numbers and short mixes such as `v2` or `utf8` are not. */
 export function looksRandom(text: string): boolean {
   const pieces = text.split(/[^\p{L}\p{M}\p{N}]+/u);
   const isMixed = (piece: string): boolean => /\d/.test(piece) && /[a-z]/i.test(piece);
@@ -34,7 +34,7 @@ function redactPath(path: string): string {
     .join('/');
 }
 
-/** No value is kept: a form sent by GET puts whatever was typed there. */
+/** Drops every value, because a form sent by GET puts whatever was typed in the query. */
 function redactQuery(query: string): string {
   return query
     .split('&')
@@ -52,7 +52,7 @@ function redactFragment(fragment: string): string {
   return redactPath(route) + (query ? `?${redactQuery(query)}` : '');
 }
 
-/** An address that is safe to keep or show: no user info, no query values, nothing in the path that may be a key. */
+/** Makes a URL safe to store or show: no credentials, no query values, and no path segment that may be a key. */
 export function redactUrl(url: string): string {
   const typed = url.trim().slice(0, 8 * MAX_URL_CHARS);
   if (typed === '' || typed === 'about:blank') return typed;

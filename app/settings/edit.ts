@@ -1,3 +1,4 @@
+/** Reads, changes and validates settings by their dotted keys, such as `connector.port`. */
 import { isAbsolute, resolve } from 'node:path';
 import { splitHosts } from '#app/contract/host-list.ts';
 import { sessionKey } from '#app/contract/sessions.ts';
@@ -20,7 +21,9 @@ function invalid(message: string): Failure {
   return new Failure('invalid_arguments', message);
 }
 
-/** A session's name may hold dots, so its keys are taken apart from both ends. */
+/**
+ * Splits a key into its path. A session's name may contain dots, so `sessions.NAME.field` is matched from both ends.
+ */
 function pathOf(typed: string): string[] {
   const key = typed.trim();
   if (KEYS.includes(key.toLowerCase())) return key.toLowerCase().split('.');
@@ -67,7 +70,7 @@ export function withSetting(settings: Settings, key: string, value: unknown, too
   return changed;
 }
 
-/** Checks settings, and spells each value the one way in which it is compared. */
+/** Validates settings, and normalises each value so that it can be compared directly. */
 export function parseSettings(content: unknown): Settings {
   const settings = parseInput(settingsSchema, content);
   const { connector } = settings;

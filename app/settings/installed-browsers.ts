@@ -1,4 +1,4 @@
-/** The browsers in which the person can sign in instead of Perch's own window. */
+/** Finds the other browsers on this machine: to sign in with, or to import a login from. */
 import { accessSync, constants, existsSync, lstatSync, readdirSync, statSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { basename, delimiter, dirname, isAbsolute, join, resolve } from 'node:path';
@@ -7,7 +7,7 @@ import { expandHome } from '#app/files/paths.ts';
 import { quote } from '#app/base/text.ts';
 
 export interface OtherBrowser {
-  /** What the person, and a caller, are told. */
+  /** The name shown to the user and to callers. */
   name: string;
   program: string;
 }
@@ -18,7 +18,6 @@ const KNOWN = [
   { name: 'Brave', app: 'Brave Browser', commands: ['brave-browser', 'brave'] },
   { name: 'Chromium', app: 'Chromium', commands: ['chromium', 'chromium-browser'] },
 ];
-/** Each one's folder of profiles, among the user's settings: on macOS, and on Linux. */
 const FOLDERS: Record<string, [string, string]> = {
   Chrome: ['Google/Chrome', 'google-chrome'],
   Edge: ['Microsoft Edge', 'microsoft-edge'],
@@ -36,7 +35,10 @@ export function isBrowserName(words: string): boolean {
   return knownAs(words) !== undefined;
 }
 
-/** A name in lower case, a full path, or `null` for Perch's own window. It need not be installed. */
+/**
+ * Normalises a browser choice to a lower-case name, a full path, or `null` for Perch's window. It need not be
+ * installed.
+ */
 export function parseBrowser(typed: string | null): string | null {
   const words = (typed ?? '').trim().replace(/^(["'])(.*)\1$/, '$2');
   if (/^(perch)?$/i.test(words)) return null;
@@ -59,7 +61,7 @@ function isProgram(path: string): boolean {
 }
 
 function programOf({ app, commands }: Known): string | undefined {
-  // An app that Finder or an AI app has started has a bare PATH.
+  // An app started by Finder or by an AI app has a minimal PATH.
   const folders = [...(process.env.PATH ?? '').split(delimiter).filter(isAbsolute), '/usr/local/bin', '/usr/bin'];
   const places =
     process.platform === 'darwin'
@@ -93,7 +95,7 @@ function lookFor(choice: string): { name: string; program?: string } {
   return { name, program: isAbsolute(choice) ? programAt(choice) : known && programOf(known) };
 }
 
-/** `choice` is what `parseBrowser` gave. The failure holds no path, since a remote caller may get it. */
+/** `choice` comes from `parseBrowser`. The error message omits the path, since a remote caller may see it. */
 export function requireBrowser(choice: string): OtherBrowser {
   const { name, program } = lookFor(choice);
   if (program) return { name, program };
@@ -104,16 +106,16 @@ export function requireBrowser(choice: string): OtherBrowser {
   );
 }
 
-/** The one that a button offers: the chosen one, or else the first that is installed. */
+/** The browser to suggest for signing in: the chosen one, or else the first that is installed. */
 export function offeredBrowser(choice: string | null): OtherBrowser | undefined {
   const { name = '', program } = choice === null ? {} : lookFor(choice);
   return program ? { name, program } : installedBrowsers()[0];
 }
 
-/** The browser that the person uses every day. */
+/** A browser that the user uses every day, from which a login can be imported. */
 export interface RunningBrowser {
   name: string;
-  /** Where it writes `PORT_FILE`, once the person has switched remote debugging on. */
+  /** Its user data folder. It writes `PORT_FILE` there once the user switches remote debugging on. */
   folder: string;
 }
 
@@ -126,7 +128,7 @@ function folderOf({ name }: Known): string {
     : join(process.env.XDG_CONFIG_HOME || join(homedir(), '.config'), linux);
 }
 
-/** Those that have been used on this account, the ones that run first. */
+/** The browsers that have a profile on this account, running ones first. */
 export function everydayBrowsers(): RunningBrowser[] {
   const runs = ({ folder }: RunningBrowser): number =>
     lstatSync(join(folder, 'SingletonLock'), { throwIfNoEntry: false })
@@ -137,12 +139,12 @@ export function everydayBrowsers(): RunningBrowser[] {
     .sort((one, other) => runs(other) - runs(one));
 }
 
-/** A name, the full path of a profile's folder, or nothing for the likeliest. */
+/** Resolves a browser's name or the full path of a profile folder. An empty string picks the likeliest browser. */
 export function requireRunningBrowser(typed: string): RunningBrowser {
   const words = typed.trim().replace(/^(["'])(.*)\1$/, '$2');
   if (isAbsolute(expandHome(words))) {
     const path = resolve(expandHome(words));
-    // chrome://version shows the path of one profile, which lies inside that folder.
+    // chrome://version shows the path of one profile, which is one level below the user data folder.
     const folder = [path, dirname(path)].find((each) =>
       [PORT_FILE, 'Local State', 'First Run'].some((file) => existsSync(join(each, file))),
     );

@@ -1,4 +1,4 @@
-/** What is in force when the settings file is damaged. Whatever cannot be read takes its strictest value. */
+/** Recovers settings from a damaged file. Whatever cannot be read takes its strictest value. */
 import { sessionKey } from '#app/contract/sessions.ts';
 import { settingsSchema, type Settings } from '#app/contract/settings.ts';
 import { parseSettings } from './edit.ts';
@@ -30,7 +30,7 @@ export function salvageSettings({ content, text, before, toolNames }: DamagedSet
   const lost = new Set(content ? [] : ['unknown']);
   for (const [key, value] of Object.entries(content ?? {})) {
     const next = readable({ ...kept, [key]: value });
-    // An unknown key may be any of the limits, misspelt.
+    // An unknown key may be a misspelling of any restriction.
     if (!next) lost.add(Object.hasOwn(settingsSchema.shape, key) ? key : 'unknown');
     kept = next ?? kept;
   }

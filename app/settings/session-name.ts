@@ -5,7 +5,7 @@ export const DEFAULT_SESSION = 'default';
 
 const NAME = /^[\p{L}\p{N}][\p{L}\p{M}\p{N} ._@-]{0,63}$/u;
 
-/** The name as it is shown. Compare names with `sessionKey`. */
+/** Validates a name and returns it as it is displayed. To compare names, use `sessionKey`. */
 export function parseSessionName(typed: string): string {
   return parseName(typed, 'session');
 }

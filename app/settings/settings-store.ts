@@ -12,9 +12,9 @@ const liftedSchema = z.object({ lists: z.record(z.string(), z.array(z.string()))
 
 export class SettingsStore implements SettingsSource {
   readonly #file: StoredFile<Settings>;
-  /** What was last in force, for the limits that a damaged file no longer shows. */
+  /** A backup of the last valid settings, to recover restrictions from if the file is damaged. */
   readonly #copy: StoredFile<{ settings?: Settings }>;
-  /** Allowlists that are switched off, by their setting, for when they are switched on again. */
+  /** The last entries of each allowlist that was switched off, by setting key, to restore when it is switched on. */
   readonly #lifted: StoredFile<z.infer<typeof liftedSchema>>;
   readonly #toolNames: string[];
   readonly #followers: ((settings: Settings) => void | Promise<void>)[] = [];
@@ -87,7 +87,7 @@ export class SettingsStore implements SettingsSource {
     try {
       this.#copy.save({ settings: this.current });
     } catch {
-      // Without it, damage still blocks every site.
+      // The backup is optional: without it, a damaged file still blocks every site.
     }
   }
 

@@ -5,12 +5,15 @@ import { StoredFile, type Storage } from './stored-file.ts';
 const storedSchema = z.object({ reserved: z.int().min(0).optional() });
 
 const LEAST_RESERVED = 1000;
-/** Up to six digits are two tokens. A start of the app that finds more has left the first numbers far behind. */
+/**
+ * Numbering restarts at launch above this, because up to six digits cost two tokens. By then the first refs are long
+ * gone.
+ */
 const START_AGAIN_ABOVE = 900_000;
-/** For a folder that was in use, but does not say how far its numbers got. */
+/** Where to start if Perch has run before but its last number is unknown. */
 const PAST_UNKNOWN = 100_000;
 
-/** Numbers for refs, which no two elements share: not in two sessions, and not across a restart. */
+/** Allocates the numbers in element refs (`@e12`). They are unique across sessions and restarts. */
 export class RefNumbers {
   readonly #file: StoredFile<z.infer<typeof storedSchema>>;
   readonly #before: number;
@@ -37,7 +40,8 @@ export class RefNumbers {
 
   next(): number {
     if (++this.#last > this.#reserved) {
-      // Saved ahead of use, so that a crash loses none; in growing steps, so that a huge page costs few writes.
+      // Numbers are reserved on disk before use, so that none is reused after a crash. The blocks grow, so that a huge
+      // page costs few writes.
       this.#reserved = this.#last + Math.max(LEAST_RESERVED, Math.ceil((this.#last - this.#first) / 4));
       try {
         this.#file.save({ reserved: this.#reserved });

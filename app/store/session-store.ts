@@ -7,7 +7,9 @@ import { parseInput } from '#app/base/parse-input.ts';
 import { StoredFile, type Storage } from './stored-file.ts';
 
 const recordSchema = z.object({
-  /** Names its folders. A session that is deleted and made again gets a new one, and so nothing of the old. */
+  /**
+   * Names the session's folders. A session that is deleted and recreated gets a new id, and so none of the old data.
+   */
   id: z.string().regex(/^[0-9a-f]{12}$/),
   name: z.string(),
   last_used: z.string(),
@@ -17,15 +19,16 @@ const recordSchema = z.object({
 });
 const listSchema = z.object({
   sessions: z.array(recordSchema).default([]),
-  /** Ids whose folders Chromium may write to again before it ends; they are removed at the next start. */
+  /** Deleted sessions. Their folders are removed at the next start, since Chromium may write to them until it exits. */
   deleted: z.array(recordSchema.shape.id).default([]),
 });
 
 export type SessionRecord = z.infer<typeof recordSchema>;
 
-/** In each session's folder, so that the session can be found again if the list is ever damaged. */
+/** A file in each session's folder that holds its name, so that a damaged session list can be rebuilt. */
 export const NAME_FILE = 'name';
 
+/** The saved list of sessions and their logins. */
 export class SessionStore {
   readonly folder: string;
   readonly #file: StoredFile<z.infer<typeof listSchema>>;

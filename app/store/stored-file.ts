@@ -14,25 +14,25 @@ export interface Storage {
   /** Perch's home folder. */
   readonly folder: string;
   open(name: string): JsonFile;
-  /** Tells the person, in `perch status` and in the panel. */
+  /** Shows a notice to the user, in `perch status` and in the panel. */
   notify(notice: string): void;
 }
 
 export interface Format<Value> {
   version: number;
-  /** Brings the content of an earlier version up to this one. It is written back only at the next save. */
+  /** Upgrades content from an earlier version. The file itself changes only at the next save. */
   migrate?(content: Record<string, unknown>, from: number): Record<string, unknown>;
   /** Throws if the content is not valid. It gets `{}` when there is no file yet. */
   parse(content: Record<string, unknown>): Value;
   /** What to use when the file is damaged. It must allow nothing that the lost content might have forbidden. */
   recover(content: Record<string, unknown> | undefined, text: string): Value;
-  /** Whether other files show that this one must have existed. */
+  /** Whether other files show that this one should exist, in which case a missing file counts as damaged. */
   isExpected?(): boolean;
-  /** Ends the notice about a damaged file: what holds now, and what to do. */
+  /** The end of the notice about a damaged file: what now applies, and what the user should do. */
   advice: string;
 }
 
-/** One versioned file. A damaged one is kept under another name and reported, never lost. */
+/** A versioned JSON file. If it is damaged, a copy is kept under another name and the user is notified. */
 export class StoredFile<Value extends object> {
   readonly #file: JsonFile;
   readonly #version: number;
@@ -63,7 +63,7 @@ export class StoredFile<Value extends object> {
     return this.#value;
   }
 
-  /** If the disk refuses, this throws and the old value stays in force. */
+  /** If the write fails, this throws and the old value stays in force. */
   save(value: Value): void {
     this.#file.write({ version: this.#version, ...value });
     this.#value = value;
@@ -90,7 +90,7 @@ function readText(path: string): string | undefined {
   }
 }
 
-/** People edit these files by hand, so comments and trailing commas are no damage. */
+/** Accepts comments and trailing commas, because users edit these files by hand. */
 export function parseObject(text: string): Record<string, unknown> {
   const errors: ParseError[] = [];
   const content: unknown = parse(text, errors, { allowTrailingComma: true });

@@ -1,4 +1,4 @@
-/** One line a tool. */
+/** Every tool, one to a line. */
 export { default as webNavigate } from './web-navigate.ts';
 export { default as browserNavigate } from './browser-navigate.ts';
 export { default as webRead } from './web-read.ts';

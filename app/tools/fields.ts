@@ -8,7 +8,7 @@ export const selector = z.string().trim().min(1).max(2000);
 /** A download, by its name or its path. */
 export const file = z.string().trim().min(1).max(4000);
 
-/** What to call a new file. */
+/** The name for a new file. */
 export const fileName = z
   .string()
   .trim()
@@ -16,7 +16,7 @@ export const fileName = z
   .refine((name) => isBareName(name) && !/\p{Cc}/u.test(name), 'must be a file name, with no folder')
   .refine((name) => Buffer.byteLength(name) <= 255, 'must be at most 255 bytes');
 
-/** One of some words, in any case. */
+/** A case-insensitive enum. */
 export function oneOf<const Words extends readonly [string, ...string[]]>(words: Words): z.ZodType<Words[number]> {
   return z.preprocess((word) => (typeof word === 'string' ? word.trim().toLowerCase() : word), z.enum(words));
 }
@@ -103,7 +103,7 @@ export const asItIs = { verbatim: true, lines: (text: string): string[] => [text
 
 const copied = { verbatim: true, lines: (text: string): string[] => [`copied: ${text}`] };
 
-/** What every tool that acts on a page has in common. */
+/** Defaults for tools that act on a page. */
 export const action = {
   access: 'act',
   step: 'commits',
@@ -114,7 +114,7 @@ export const action = {
   pageWords: { changes: asItIs, copied },
 } as const;
 
-/** What every tool that is made of other calls has in common. Each of those is permitted by itself. */
+/** Defaults for tools that run other calls. They need only `read`, because each step is checked by itself. */
 export const several = {
   runsSteps: true,
   access: 'read',
@@ -124,7 +124,7 @@ export const several = {
   waitMs: (): number => LIMITS.longestCallMs,
 } as const;
 
-/** What every tool that only looks at a page has in common. */
+/** Defaults for tools that only read a page. */
 export const look = { access: 'read', target: 'page', step: 'looks', effect: 'reads', openWorld: true } as const;
 
 export function tableOf(rows: Record<string, string>[]): string[] {

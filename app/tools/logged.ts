@@ -1,4 +1,4 @@
-/** What the call log may keep of inputs that hold free text. */
+/** Filters that decide what the call log may store of free-text inputs. */
 import { NOT_KEPT, type Keep } from '#app/interfaces/oversight.ts';
 import { redactUrl } from '#app/secrets/redact-url.ts';
 import { clip } from '#app/base/text.ts';
@@ -7,7 +7,7 @@ export const MODIFIER = 'Mod|Control|Ctrl|Meta|Cmd|Command|Alt|Option|Shift';
 
 export const redacted: Keep = (url) => typeof url === 'string' && redactUrl(url);
 
-/** A selector can quote the page (`text=…`) or a field's value (`[value="…"]`), so it ends where a quotation starts. */
+/** Cuts a selector where a quotation starts, since it may quote the page (`text=…`) or a field (`[value="…"]`). */
 export const unquoted: Keep = (selector) =>
   typeof selector === 'string' && clip(selector.slice(0, 400).replace(/([="'“(]).*/s, '$1…'), 160).toWellFormed();
 

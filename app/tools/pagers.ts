@@ -1,4 +1,4 @@
-/** The controls by which a list is paged, as far as their markup and words tell. */
+/** Recognises a list's "next" and "previous" controls by their markup and labels. */
 import type { FoundElement, PageReader } from '#app/interfaces/page-reader.ts';
 
 const USABLE = ':not(:disabled, [aria-disabled=true], [class*=disabled], [class*=disabled] *)';
@@ -14,7 +14,7 @@ export function labelOf({ name, text }: FoundElement): string {
   return name ?? text.split(' (in:')[0] ?? '';
 }
 
-/** The ref of a control that leads to earlier pages. There is none where `next` itself goes back in time, as on a blog. */
+/** The ref of a "previous page" control. Undefined if `next` itself looks like one, as it may on a blog. */
 export async function wayBack(page: Pick<PageReader, 'find'>, next: string): Promise<string | undefined> {
   if (/prev|newer|[‹«←]/i.test(next)) return undefined;
   const queries = [ANY_BACK, ...BACK_WORDS.map((word) => `${CONTROL}${USABLE}:has-text("${word}")`)];

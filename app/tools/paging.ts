@@ -4,7 +4,7 @@ export interface Part {
   next_offset?: number;
 }
 
-/** A part of a long text. It ends at a line's end where one is near, and never inside a character or a ref. */
+/** One chunk of a long text. It ends at a line break or space if one is near, and never inside a character or a ref. */
 export function partOf(text: string, offset: number, maxChars: number): Part {
   let end = offset + maxChars;
   if (end >= text.length) return { content: text.slice(offset), total_chars: text.length };
@@ -15,7 +15,7 @@ export function partOf(text: string, offset: number, maxChars: number): Part {
   return { content: text.slice(offset, end), total_chars: text.length, next_offset: end };
 }
 
-/** As many of the items as fit in an answer, and always one. */
+/** As many of the items as fit in `maxChars` of JSON, and at least one. */
 export function takeFitting<Item>(items: Item[], maxChars: number): Item[] {
   let left = maxChars;
   return items.filter((item, index) => (left -= JSON.stringify(item).length) >= 0 || index === 0);

@@ -6,7 +6,7 @@ import type { RecipeBook, RecipeContext } from '#app/interfaces/recipes.ts';
 import type { StepKind, ToolCall } from '#app/steps/call-history.ts';
 import { clip } from '#app/base/text.ts';
 
-/** Schemas are open to further fields, which no interface would fit. */
+/** Removes a loose schema's index signature, which no interface would satisfy. */
 type Named<Value> = Value extends object
   ? { [Key in keyof Value as string extends Key ? never : Key]: Value[Key] }
   : Value;
@@ -24,11 +24,11 @@ type Answer<Output> = (Output extends z.ZodRawShape ? Fields<Output> : Picture) 
   notes?: string[];
 };
 
-/** An output that holds a page's words. */
+/** Describes an output field that holds text from a page. */
 export interface PageWords<Value = never> {
-  /** How it reads in the answer's text. */
+  /** Formats the field for the answer's text. */
   lines(value: Value): string[];
-  /** Given as the page has it, even where that looks like an address with a secret. */
+  /** Redact only known secrets, and keep text that merely looks like a URL with a secret. */
   verbatim?: boolean;
 }
 
@@ -42,9 +42,9 @@ export interface ToolContext extends RecipeContext {
   /** The tab that the call names, if it names one. */
   tab: string | undefined;
   navigationTimeoutMs: number;
-  /** Waits its turn on the call's tab. */
+  /** Queues for the call's tab, then runs `use` on it. */
   onPage<Result>(this: void, use: (page: Page) => Promise<Result>): Promise<Result>;
-  /** Makes another call as the same caller, checked and logged like any. */
+  /** Makes another call as the same caller. It is checked and logged like any other. */
   call(
     this: void,
     tool: string,
@@ -59,31 +59,34 @@ export interface Tool<Shape extends z.ZodRawShape = z.ZodRawShape, Output = z.Zo
   name: string;
   title: string;
   description: string;
-  /** How a call reads to the person, after "asks to". */
+  /** What a call does, worded to follow "asks to" in a question to the user. */
   deed: string;
   access: Access;
   /** A `page` tool takes `session` and `tab`; a `default-session` tool takes neither. */
   target: 'page' | 'session' | 'default-session' | 'all-sessions';
-  /** `reads` changes nothing, `changes` loses nothing, and `destroys` may do either. */
+  /** `reads` changes nothing, `changes` may change things but loses no data, and `destroys` may lose data. */
   effect: 'reads' | 'changes' | 'destroys';
   /** Whether it deals with sites, rather than with Perch alone. */
   openWorld: boolean;
-  /** It does nothing itself: each of its steps is checked as a call, and answered in `results`. It must end once a step has been cut short. */
+  /**
+   * The tool only runs other calls, each checked by itself and answered in `results`. It must return once one is
+   * aborted.
+   */
   runsSteps?: true;
-  /** What it is as a recipe's step. One that `opens` a page starts a job afresh. */
+  /** What kind of recipe step it is. A step that `opens` a page starts a new job. */
   step: StepKind | 'never' | ((input: z.output<z.ZodObject<Shape>>) => StepKind | 'never');
-  /** The call that a recipe keeps in its place. */
+  /** The call to record in a recipe instead of this one. */
   asStep?(input: z.output<z.ZodObject<Shape>>): Pick<ToolCall, 'tool' | 'input'>;
   localOnly?: { error: ErrorCode; message: string };
   input: Shape;
-  /** The inputs that the call log may keep: as they are if they are valid, or as a function leaves them. */
+  /** The inputs that the call log may store: `true` keeps a valid value as it is, and a function filters it. */
   logged: { [Name in keyof NoInfer<Shape>]?: true | Keep };
   output: Output;
   pageWords?: { [Name in keyof NoInfer<Output>]?: PageWords<z.output<Output[Name]>> };
-  /** How long it may wait, if that is not the usual. */
+  /** How long the call may take, if not `LIMITS.callMs`. */
   waitMs?(input: z.output<z.ZodObject<Shape>>, navigationTimeoutMs: number): number;
   run(input: z.output<z.ZodObject<Shape>>, context: ToolContext): NoInfer<Answer<Output> | Promise<Answer<Output>>>;
-  /** Gives a failure, whatever it came from, the tool's own form. */
+  /** Reshapes any failure of the call into the tool's own format. */
   failure?(answer: { error: string; message: string }, input: unknown): object;
 }
 

@@ -7,7 +7,7 @@ import { several, step } from './fields.ts';
 import { each, matching } from './logged.ts';
 import { defineTool, type StepAnswer, type Tool } from './tool.ts';
 
-/** These can end a step after its input has gone out. */
+/** Errors that can end a step after its input was sent. */
 const CUT_SHORT = new Set<unknown>([
   'paused',
   'timeout',
@@ -17,7 +17,7 @@ const CUT_SHORT = new Set<unknown>([
   'internal_error',
 ]);
 
-/** Many clients give up at 60 s. They cancel the call, and never see its answer. */
+/** Many clients time out at 60 s. They cancel the call, and never see its answer. */
 const GIVEN_UP_MS = 55_000;
 
 interface Stop {
@@ -44,7 +44,7 @@ function stopAfter(answer: StepAnswer): Stop | undefined {
   return undefined;
 }
 
-/** A picture has no place among the steps' results, nor have results of its own. */
+/** A tool that returns an image, or `results` of its own, cannot be a step. */
 function isUnfit(tool: Tool | undefined): boolean {
   return tool !== undefined && (tool.output === 'image' || 'results' in tool.output);
 }
@@ -76,7 +76,7 @@ export default defineTool({
 
     const startedAt = Date.now();
     const results = bookmark.take<StepAnswer[]>() ?? [];
-    // Sent again, a batch that was given up gets the answer that its client missed.
+    // If the client timed out and resends the batch, report the failed step that it missed instead of running it again.
     const missed = results.at(-1)?.ok === false ? results.pop() : undefined;
     job.soFar = () => ({ completed: results.length, results: [...results] });
     if (results.length > 0) scope.notes.push(`${whichRan(results.length)} in an earlier call, and not again.`);

@@ -20,7 +20,7 @@ type Answer = Effects & { ok: boolean; error?: ErrorCode; message?: string; rows
 const SHOWN_ROWS = 5;
 const MAX_ROWS = 100_000;
 
-/** A ref ends with its page, so the next page needs a selector in its place. */
+/** Replaces a leading ref with a selector, because a ref is not valid on the next page. */
 async function lasting(given: string, purpose: 'act' | 'look', { onPage }: ToolContext): Promise<string> {
   const ref = LEADING_REF.exec(given)?.[0];
   const found = ref && (await onPage((page) => page.lasting(ref, purpose)));
@@ -34,7 +34,7 @@ async function lasting(given: string, purpose: 'act' | 'look', { onPage }: ToolC
   return stable + given.slice(ref.length);
 }
 
-/** A list that grows shows its old rows again, and a scrolled one some of them. */
+/** Counts the new rows. A list that grows repeats all its old rows, and one that scrolls repeats some. */
 function freshRows(last: string[], now: string[], scrolls: boolean): number {
   const overlaps = (size: number): boolean => last.slice(last.length - size).every((row, index) => row === now[index]);
   let size = last.length;
@@ -69,7 +69,7 @@ export default defineTool({
     const { scope, job, onPage } = context;
     const list = await lasting(given.selector, 'look', context);
     const next = given.next && (await lasting(given.next, 'act', context));
-    // In place, since looking up a ref has put this input on the tab's trail already.
+    // Modified in place, because resolving a ref has already added this input to the tab's history.
     if (scope.step) Object.assign(scope.step.input, { selector: list }, next && { next });
     await onPage(async () => undefined);
     const call = (tool: string, input: object): Promise<Answer> =>
@@ -91,7 +91,7 @@ export default defineTool({
       return rows;
     }
 
-    /** False if there is nothing that brings more. */
+    /** Clicks `next`, or scrolls. Returns false if there is no way to get more. */
     async function turn(): Promise<boolean> {
       if (!next)
         return checked(
@@ -110,7 +110,7 @@ export default defineTool({
       return answer.error === 'disabled' || answer.error === 'not_visible' ? false : checked(answer).ok;
     }
 
-    /** A site may open a list where it was last left. A recipe goes back to the start; a caller is told. */
+    /** A site may reopen a list at a later page. A recipe goes back to the first page; other callers get a note. */
     async function readFirst(): Promise<Row[]> {
       let rows = await read();
       if (!next || scope.replay?.expect.midway) return rows;
@@ -159,7 +159,7 @@ export default defineTool({
       fault = error;
     }
 
-    // A control that has been renamed must not pass for the end of the list.
+    // If `next` matched nothing but another control looks like it, the site changed: that is not the end of the list.
     const isSingle = complete && next !== undefined && pages === 1;
     if (isSingle && !hasTurned && (await onPage((page) => page.find(ANY_NEXT, 1))).count > 0)
       fault = new Failure(

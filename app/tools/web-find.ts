@@ -4,7 +4,7 @@ import { takeFitting } from './paging.ts';
 import { look, selector } from './fields.ts';
 import { defineTool } from './tool.ts';
 
-/** Keeps a search for a common word cheap, unless more matches are asked for. */
+/** Limits the answer's size at the default `limit`, so that a search for a common word stays cheap. */
 const CHARS_A_MATCH = 110;
 const USUAL_LIMIT = 30;
 

@@ -5,7 +5,7 @@ import { matching, MODIFIER, unquoted } from './logged.ts';
 import { defineTool } from './tool.ts';
 
 const NAMED_KEY = 'Enter|Tab|Escape|Backspace|Delete|Home|End|Page(?:Up|Down)|Arrow(?:Up|Down|Left|Right)|F\\d\\d?';
-/** A key that types nothing, or a shortcut. With only Shift or Alt held, a letter still types. */
+/** Keys that are safe to log because they type no text. A letter with only Shift or Alt still types. */
 const SILENT_KEYS = new RegExp(
   `^(?:(?:(?:${MODIFIER})\\+){0,4}(?:${NAMED_KEY})|(?:Mod|Control|Ctrl|Meta|Cmd|Command)\\+(?:Shift\\+)?[a-z])$`,
   'i',

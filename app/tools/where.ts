@@ -1,4 +1,4 @@
-/** A selector or a point, as the pointer's tools take either. */
+/** The target of the pointer tools: a selector or a point. */
 import * as z from 'zod';
 import { Failure } from '#app/base/failure.ts';
 import type { Where } from '#app/interfaces/page-actor.ts';

@@ -1,4 +1,3 @@
-/** One input or navigation, with the writes that follow from it and the person's say over them. */
 import { EventEmitter } from 'node:events';
 import type { Change, Fact, Snapshot } from '#app/contract/confirmations.ts';
 import { LIMITS } from '#app/contract/limits.ts';
@@ -12,10 +11,12 @@ import { squeezed, valuesIn, type Secrets } from './showing.ts';
 
 const MAX_WRITES = 200;
 const MAX_ENTERED = 100;
-/** For so long after the last input, further writes join the question. After that it stays as it is, so that it can be read. */
+/**
+ * New writes join an open question for this long after the last input. Then it stops changing, so that it can be read.
+ */
 const GATHERING_MS = 1000;
 
-/** A tab, as the ledger knows it. */
+/** What the ledger needs to know about a tab. */
 export interface Source {
   readonly url: string;
   readonly closed: boolean;
@@ -24,11 +25,11 @@ export interface Source {
   wake(): void;
 }
 
-/** The person's yes to a control, until a write has used it. */
+/** The user's approval of a control, given before the input. The first write that follows uses it up. */
 export interface Yes {
-  /** All the words of the question. */
+  /** All the text that the question showed. */
   shown: string;
-  /** The operation that it named, for a form. */
+  /** The operation that the question named, if the control submits a form. */
   operation?: string;
   reply: Reply;
 }
@@ -40,7 +41,10 @@ export interface ActionTerms {
   untold: UntoldWrites;
 }
 
-/** It emits `change` when a write starts or stops waiting for the person. */
+/**
+ * One input or navigation, and the writes that follow from it. It decides whether each write is sent, refused or held
+ * for the user's approval, and emits `change` when a write starts or stops being held.
+ */
 export class Action extends EventEmitter<{ change: [] }> implements Receipt {
   readonly tab: Source;
   readonly isInput: boolean;
@@ -49,28 +53,30 @@ export class Action extends EventEmitter<{ change: [] }> implements Receipt {
   readonly writes: Write[] = [];
   did?: string;
   picture?: Snapshot;
-  /** Tells this input from another: its control, and that control's row. */
+  /** Identifies the input by its control and that control's row, to recognise when it is repeated. */
   gesture = '';
-  /** The fields around its target, before the input. */
+  /** The fields around the target, as they were before the input. */
   fields: PageField[] = [];
-  /** The form that it submits. */
+  /** The form that the input submits. */
   form?: { address: string; button: string };
-  /** Its target's row, or the rows that are selected. */
+  /** The target's row, or the selected rows, to show in a question. */
   facts: Fact[] = [];
-  /** The rule that names its control. An operation that is allowed through that rule is allowed for that control alone. */
+  /**
+   * The rule text for the target control. An operation allowed through this rule is allowed only after that control.
+   */
   controlRule?: string;
   yes?: Yes;
-  /** The files that have been given to this page. */
+  /** The files that have been uploaded to this page. */
   files: { page: string; name: string }[];
-  /** What the caller has typed or chosen in the tab, and no write has carried yet. */
+  /** Values that the caller has typed or chosen in the tab, and that no write has contained yet. */
   entered: PageField[];
-  /** When the person last answered. The action's time starts afresh from there. */
+  /** When the user last answered a question. The action's time limits restart from then. */
   answeredAt = 0;
-  /** The question before the input is open. */
+  /** The user is being asked about the input itself, before it is sent. */
   isAsking = false;
-  /** That question ended without a yes. */
+  /** The user did not approve the input. */
   wasStopped = false;
-  /** After a no, the rest of the action is refused unasked. */
+  /** Set once the user refuses a write or does not answer. The action's further writes are refused without asking. */
   verdict?: 'no' | 'silence';
   endedAt = Infinity;
   readonly #untold: UntoldWrites;
@@ -94,12 +100,12 @@ export class Action extends EventEmitter<{ change: [] }> implements Receipt {
     return this.endedAt === Infinity;
   }
 
-  /** What a page sends just now may well follow from this action. */
+  /** Whether a write sent now may still be caused by this action. */
   get isRecent(): boolean {
     return performance.now() < Math.max(this.endedAt, this.answeredAt) + LIMITS.lateWritesMs;
   }
 
-  /** The same, not counting the time since the person has answered about something later. */
+  /** Like `isRecent`, but not extended by the user's answering a later question. */
   get isPrompt(): boolean {
     return performance.now() < this.endedAt + LIMITS.lateWritesMs;
   }
@@ -108,12 +114,12 @@ export class Action extends EventEmitter<{ change: [] }> implements Receipt {
     return this.#held.length > 0;
   }
 
-  /** Aborts when the person takes the page over. */
+  /** Aborts when the user takes over the page. */
   get withdrawn(): AbortSignal {
     return this.#withdrawn.signal;
   }
 
-  /** Sends the write, refuses it, or holds it for the person. */
+  /** Sends the write, refuses it, or holds it for the user's approval. */
   take(pending: Pending): void {
     const { write, site, identity } = pending;
     const { person } = this;
@@ -121,7 +127,7 @@ export class Action extends EventEmitter<{ change: [] }> implements Receipt {
     write.carriesInput = this.#enteredIn(pending.request).length > 0;
     if (!person?.confirms || pending.hasLeft) return this.#settle(pending);
     const refused = this.#refusals.of(identity);
-    // A no is put again only after the same input, or when the person may be sending it themselves.
+    // Ask again about a refused write only if the same input was repeated, or if the user may be sending it by hand.
     const reopens = pending.isPerson || (this.isRunning && (refused?.gesture ?? this.gesture) === this.gesture);
     if (refused && (!reopens || (this.verdict && this.isRecent))) return this.#settle(pending, 'retry');
 
@@ -142,7 +148,7 @@ export class Action extends EventEmitter<{ change: [] }> implements Receipt {
     this.emit('change');
   }
 
-  /** The page no longer wants it sent. */
+  /** Called when the page cancels a held request. */
   giveUp(write: Write): void {
     const pending = this.#held.find((each) => each.write === write);
     if (!pending) return;
@@ -150,26 +156,30 @@ export class Action extends EventEmitter<{ change: [] }> implements Receipt {
     this.#ask();
   }
 
-  /** Nothing that waits is sent: the call was cut short, or the person has taken the page or closed it. */
+  /** Refuses every held write, because the call was cut short or the user took over or closed the page. */
   withdraw(why?: Error): void {
     if (why) this.#withdrawn.abort(why);
     this.yes = undefined;
     if (this.holds) this.#answer(this.#held, { verdict: 'silence' });
   }
 
-  /** Has the caller's next answer speak of the write, if this action's own answer cannot. */
+  /** Queues the write for the caller's next answer, if this action has already answered. */
   tell(write: Write): void {
     const isNews = this.isRecent || write.state !== 'sent';
     if (!this.isRunning && isNews && this.#untold.size < MAX_WRITES) this.#untold.add(write);
     this.tab.wake();
   }
 
-  /** A yes is spent on the first write, and covers that only if the question left out nothing that the app put in it. */
+  /**
+   * Uses up the approval of the control, if it applies. It covers the write only if the question showed every value of
+   * the caller's that the write contains.
+   */
   #usesYes(pending: Pending): boolean {
     const { write, request, isOwn, site } = pending;
     const { yes } = this;
     if (!yes || !isOwn || !this.isRecent) return false;
-    // What the page sends anyway, or has had refused, is not what the control set off, unless it shows itself to be.
+    // A routine or previously refused operation is probably not caused by the control, unless the question named it or
+    // it contains a value that the question showed.
     if (
       (write.isRoutine || this.#refusals.hasLike(write)) &&
       yes.operation !== write.operation &&
@@ -187,11 +197,12 @@ export class Action extends EventEmitter<{ change: [] }> implements Receipt {
     return text && this.controlRule ? `${text}, after ${this.controlRule}` : '';
   }
 
-  /** Whether the write holds something newly typed that the question showed, which no retry could. */
+  /** Whether the request contains a newly typed value that the question showed, which a retry could not. */
   #carries(request: Outgoing, { shown }: Yes): boolean {
     return this.#enteredIn(request).some(({ value = '' }) => squeezed(shown).includes(squeezed(value)));
   }
 
+  /** The caller's entered values that appear in the request. */
   #enteredIn(request: Outgoing): PageField[] {
     const carried = valuesIn(request).map(({ value }) => squeezed(value));
     return this.entered.filter(({ value = '' }) => {
@@ -200,6 +211,7 @@ export class Action extends EventEmitter<{ change: [] }> implements Receipt {
     });
   }
 
+  /** Sends the write, or blocks it if `refusal` is given. */
   #settle(pending: Pending, refusal?: Write['refusal']): void {
     const { write, request } = pending;
     this.#held = this.#held.filter((each) => each !== pending);
@@ -214,6 +226,7 @@ export class Action extends EventEmitter<{ change: [] }> implements Receipt {
     this.emit('change');
   }
 
+  /** Opens, replaces or closes the question, so that it matches the writes now held. */
   #ask(): void {
     const open = this.#question;
     const input = JSON.stringify(this.input);

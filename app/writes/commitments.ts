@@ -1,4 +1,4 @@
-/** Which clicks and keys may change something, by what can be told beforehand. */
+/** Predicts, from a control's label, form and link, whether activating it will change something. */
 import type { Commitment } from '#app/contract/page-acting.ts';
 import { fold } from '#app/input/typed-value.ts';
 
@@ -26,7 +26,7 @@ export function commits({ name, form, link, opensMore }: Commitment): boolean {
   const words = fold(name);
   if (opensMore || !(COMMITS.test(words) || (!form && /^submit\b/.test(words)))) return false;
   if (link === undefined) return true;
-  // Most links lead to a page that asks first, or only share a word with a deed. One that acts says on what.
+  // Most such links only lead to a confirmation page. One that acts directly has an id, a token or a verb in its URL.
   const { pathname, search } = new URL(link);
   const names = new RegExp(`/(${VERBS})/?\\d`, 'i');
   return (

@@ -1,4 +1,4 @@
-/** What a request or a socket's message carries, as names and values. */
+/** Parses the body of a request or a WebSocket message into names and values. */
 import type { Fact } from '#app/contract/confirmations.ts';
 import { ignore } from '#app/base/async.ts';
 
@@ -6,7 +6,7 @@ const MAX_PARSED_BYTES = 16 * 2 ** 20;
 const MAX_FIELDS = 2000;
 const UNREAD = /^perch-unread-bytes:(\d*)$/;
 
-/** A piece of a body. A file that the browser streams from disk is known by its size alone, if by that. */
+/** A piece of a body. For a file that the browser streams from disk, at most the size is known. */
 export type BodyPart = Uint8Array | { bytes?: number };
 
 export interface Content {
@@ -27,7 +27,7 @@ function flatten(value: unknown, name: string, fields: Fact[]): Fact[] {
   return fields;
 }
 
-/** Pages often send JSON as plain text, to spare themselves a preflight, so its type is not asked. */
+/** Ignores the content type, because pages often send JSON as plain text to avoid a CORS preflight. */
 function jsonContent(text: string): Content | undefined {
   try {
     const json: unknown = /^\s*[[{]/.test(text) ? JSON.parse(text) : undefined;
@@ -42,7 +42,7 @@ function opaqueContent(type: string, bytes: number | undefined, text: string): C
   return { fields: text ? [...fields, { name: 'Text', value: text }] : fields };
 }
 
-/** Some protocols put a number ahead of their JSON, and binary ones often hold pieces of it. */
+/** Some protocols put a number before their JSON, and binary messages often contain fragments of JSON. */
 export function messageContent(text: string, bytes: number): Content {
   const whole = jsonContent(text.replace(/^\d+/, ''));
   const pairs = whole ? [] : [...text.matchAll(/"([\w-]{1,40})":("(?:\\.|[^"\\])+")/g)].slice(0, MAX_FIELDS);

@@ -1,4 +1,3 @@
-/** Every write of one partition passes through here. A partition owns it, since workers and other tabs send too. */
 import { EventEmitter } from 'node:events';
 import { LIMITS } from '#app/contract/limits.ts';
 import { siteOf } from '#app/addresses/site.ts';
@@ -12,9 +11,9 @@ const MAX_PATH_CHARS = 200;
 const MAX_ROUTINE = 500;
 
 export interface Sender {
-  /** Absent for a worker that belongs to no tab, and for a tab that has closed. */
+  /** Absent for a worker that has no tab, and for a tab that has closed. */
   tab?: Source;
-  /** The person has the page. */
+  /** The user has control of the page. */
   isPerson: boolean;
   hasLeft?: boolean;
   release(this: void, allowed: boolean): void;
@@ -22,26 +21,29 @@ export interface Sender {
 
 const MAX_RECENT = 50;
 
-/** A write in the ledger, for whoever sees what becomes of it. */
+/** A handle for reporting how a write ended. */
 export interface Entry {
-  /** With the site's status, or 0 if it ended without one. */
+  /** Takes the HTTP status, or 0 if there was no response. */
   ended(status: number): void;
 }
 
-/** It emits `watch` when `isWatching` may have changed. */
+/**
+ * Attributes each write of a partition to the action that caused it. There is one ledger for each partition, because
+ * workers and other tabs send writes too. Emits `watch` when `isWatching` may have changed.
+ */
 export class Ledger extends EventEmitter<{ watch: [] }> {
   readonly #refusals: Refusals;
-  /** Each tab's latest action, the latest of all last. */
+  /** Each tab's latest action, oldest first. */
   readonly #latest = new Map<Source, Action>();
-  /** Those that run, are recent or hold a write. */
+  /** Actions that are running, are recent or hold a write. */
   #open: Action[] = [];
-  /** Of a tab that has closed, for the writes that its page sends as it goes. */
+  /** The last action of a closed tab, for the writes that its page sends while unloading. */
   #orphan?: Action;
-  /** The person's latest input while they record a job. It only takes note of writes that would pass anyway. */
+  /** The user's latest input while they record a recipe. It only notes writes that would be let through anyway. */
   #recorded?: Action;
-  /** The latest writes, since Chromium may yet stop one that was let go. */
+  /** The latest writes, kept because Chromium may still block one that Perch let through. */
   #recent: { url: string; write: Write; action: Action }[] = [];
-  /** The operations that pages have sent with no input behind them. */
+  /** Operations that pages have sent without any input. */
   readonly #routine = new Set<string>();
 
   constructor(refusals: Refusals) {
@@ -49,7 +51,10 @@ export class Ledger extends EventEmitter<{ watch: [] }> {
     this.#refusals = refusals;
   }
 
-  /** Watching slows every request a little, so without questions it lasts only as long as an input's effects may. */
+  /**
+   * Whether requests must be intercepted. That slows each a little, so it lasts only while an action may still cause
+   * writes.
+   */
   get isWatching(): boolean {
     if (this.#recorded) return true;
     return [...this.#latest.values()].some((action) => (action.isInput || action.person?.confirms) && action.isRecent);
@@ -82,18 +87,20 @@ export class Ledger extends EventEmitter<{ watch: [] }> {
       setTimeout(() => this.emit('watch'), LIMITS.lateWritesMs + 100).unref();
   }
 
-  /** Whether a call on the tab waits for the person's answer. */
+  /** Whether a call on the tab is waiting for the user's answer. */
   waitsForPerson(tab: Source): boolean {
     const action = this.#latest.get(tab);
     return action !== undefined && action.isRunning && (action.isAsking || action.holds);
   }
 
-  /** Nothing that the tab's actions have waiting is sent. */
+  /** Refuses every write that the tab's actions hold. */
   withdraw(tab: Source, why?: Error): void {
     for (const action of new Set([...this.#open, this.#latest.get(tab)])) if (action?.tab === tab) action.withdraw(why);
   }
 
-  /** What the tab sends from now on follows from no app's action: it has closed, or the person is to sign in there. */
+  /**
+   * Stops attributing the tab's writes to its last action, because it has closed or the user is about to sign in there.
+   */
   forget(tab: Source): void {
     this.withdraw(tab);
     if (tab.closed) this.#orphan = this.#latest.get(tab) ?? this.#orphan;
@@ -101,24 +108,25 @@ export class Ledger extends EventEmitter<{ watch: [] }> {
     this.emit('watch');
   }
 
-  /** Chromium's own check has stopped a request to that address before any of it left. */
+  /** Records that Chromium's local network check blocked a request to this URL before it was sent. */
   keptFromLocalNetwork(url: string): void {
     const kept = this.#recent.find((each) => each.url === url && each.write.state === 'sent' && !each.write.status);
     kept?.action.tell(Object.assign(kept.write, { state: 'refused', refusal: 'local network' }));
   }
 
+  /** Hands a write to the action responsible for it. If there is none, lets it through and returns `undefined`. */
   take(request: Outgoing, { tab, isPerson, hasLeft, release }: Sender): Entry | undefined {
     const { method, url, headers = {} } = request;
     const page = tab?.url ?? headers.origin ?? url.href;
     const identity = identityOf(request);
     const own = this.#actionOn(tab);
     const input = this.#inputBehind(tab, own, page);
-    // A no holds in the person's own window too: the retry is the app's doing, not theirs.
+    // A refusal applies even while the user has the page, since the retry results from the app's action.
     const wasRefused = this.#refusals.of(identity) !== undefined;
     const last = [...this.#latest.values()].at(-1) ?? this.#orphan;
     const callers = input ?? own ?? (!tab || wasRefused ? last : undefined);
     const sameSite = siteOf(url.href) === siteOf(page) || headers.authorization !== undefined;
-    // With no input behind it, a socket's chatter or a nameless report to another site is not done in the person's name.
+    // Socket messages and cookieless requests to other sites, with no input behind them, are background traffic.
     const isIdle = !input && (method === SOCKET || (!sameSite && !headers.cookie));
     const passes = !callers || (!wasRefused && (isIdle || (isPerson && (tab || !input))));
     const recorded = isPerson && this.#recorded?.isRecent ? this.#recorded : undefined;
@@ -176,7 +184,7 @@ export class Ledger extends EventEmitter<{ watch: [] }> {
     return tab && (this.#latest.get(tab) ?? this.#actionOn(tab.opener));
   }
 
-  /** A click's write may leave through a worker, or through another tab of the same site. */
+  /** The input that probably caused a write, which may be sent by a worker or by another tab of the same site. */
   #inputBehind(tab: Source | undefined, own: Action | undefined, page: string): Action | undefined {
     if (own?.isRunning || (own?.isInput && own.isRecent && !own.tab.closed)) return own.isInput ? own : undefined;
     const recent = [...this.#latest.values()].filter((each) => each.isInput && each.isRecent);

@@ -1,4 +1,6 @@
-/** Which requests are writes, and which operation each one is. Rules and recipes know a write by its operation. */
+/**
+ * Decides which requests are writes, and names the operation of each. Rules and recipes identify a write by that name.
+ */
 import { createHash } from 'node:crypto';
 import type { Fact } from '#app/contract/confirmations.ts';
 import { TOKEN_NAME } from '#app/contract/page-acting.ts';
@@ -8,21 +10,21 @@ import type { Content } from './content.ts';
 export interface Outgoing extends Content {
   method: string;
   url: URL;
-  /** With their names in lower case. */
+  /** Header names are in lower case. */
   headers?: Record<string, string>;
-  /** Of a socket's message. */
+  /** The text of a WebSocket message. */
   text?: string;
 }
 
 const ACT_FIELD =
   /^_{0,2}(action|act|do|op|operation|operationName|cmd|command|task|intent|call|route|rest_route|controller|sha256Hash|doc_?id|queryId|eventTarget)$|^_method$/i;
-/** In a form these are as often a record's own values, such as a way to pay. */
+/** These select the operation only in JSON. In a form they are often plain data, such as a payment method. */
 const RPC_FIELD = /^(\d+\.)?(params\.)?(method|model)$/;
 const ACT_HEADERS = ['x-http-method-override', 'next-action', 'soapaction', 'x-amz-target'];
 const MESSAGE_ACT = /"(msg_type|type|event|action|method|op|cmd|command)"\s*:\s*"?([\w.:/-]{1,60})/g;
 const HEARTBEAT = /^\W*(ping|pong|hb|heart_?beat|keep[-_]?alive)\W*$/i;
 const MAX_ACTS = 6;
-/** A number this near to the present time is taken to be it. */
+/** A number this close to the current time is treated as a timestamp. */
 const CLOCK_MS = 60_000;
 
 export function mayWrite(method: string, resourceType: string): boolean {
@@ -34,7 +36,7 @@ export function isGraphqlQuery({ method, json }: Pick<Outgoing, 'method' | 'json
   return method === 'POST' && operations.length > 0 && operations.every((each) => onlyQueries(each ?? {}));
 }
 
-/** A page cannot reload itself at another fragment, so some ask their server for a redirect. That is a link, and no write. */
+/** A POST that only asks the server for a redirect is not a write. Pages use one to reload at another fragment. */
 export function isRedirectRequest({ method, url, fields }: Outgoing): boolean {
   const [only, other] = fields.filter(({ name }) => !TOKEN_NAME.test(name));
   const leadsHere =
@@ -49,7 +51,7 @@ function onlyQueries({ query, ...rest }: Record<string, unknown>): boolean {
   return /^\s*(\{|(query|fragment)\b[^]*\{)/.test(code) && !/\bmutation\b/.test(query);
 }
 
-/** A mutation's name is the page's to choose, or to leave out. The fields at its top are what it does. */
+/** The top-level fields of a GraphQL mutation. They say what it does, whereas its name is arbitrary and optional. */
 function mutatedFields(query: string): string[] {
   let code = query.slice(0, 100_000).replace(/"(?:\\.|[^"\\])*"|#.*/g, '');
   for (let depth = 0; depth < 10; depth++) code = code.replace(/\([^()]*\)/g, ' ');
@@ -63,13 +65,13 @@ function mutatedFields(query: string): string[] {
   return names;
 }
 
-/** Whether a field says what is to be done, rather than with what. */
+/** Whether a field selects the operation, like `action`, rather than supplying its data. */
 export function namesTheAct(name: string): boolean {
   const inner = /^(\d+\.)?(extensions\.persistedQuery\.)?([^.[]*)(\[\w+\])?$/.exec(name)?.[3] ?? '';
   return ACT_FIELD.test(inner);
 }
 
-/** A message that is a list names its act first, or fourth of five where it has a channel's numbers ahead of that. */
+/** The type of a socket message. In an array it is the first item, or the fourth of five after a channel's numbers. */
 function messageActs(text: string, json: unknown): Fact[] {
   const named = [...text.matchAll(MESSAGE_ACT)].map(([, name = '', value = '']) => ({ name, value }));
   const event: unknown = Array.isArray(json)
@@ -80,11 +82,12 @@ function messageActs(text: string, json: unknown): Fact[] {
     : named;
 }
 
+/** The parameters, fields and headers that select the request's operation. */
 function actsOf({ method, url, fields, json, headers = {}, text = '' }: Outgoing): Fact[] {
   if (method === SOCKET) return messageActs(text, json);
   const inQuery = [...url.searchParams].map(([name, value]) => ({ name, value }));
   return [
-    // A query such as `?delete` is an act with no value.
+    // A bare query such as `?delete` selects an operation too.
     ...inQuery.filter(
       ({ name, value }) => namesTheAct(name) || name === 'method' || (!value && /\?[a-z_-]+$/i.test(url.href)),
     ),
@@ -106,7 +109,7 @@ export function withoutIds(path: string): string {
   );
 }
 
-/** Such as `POST https://shop.example/orders/:id action=refund`. `button` is the one that submitted its form. */
+/** For example `POST https://shop.example/orders/:id action=refund`. `button` is the button that submitted the form. */
 export function operationOf(request: Outgoing, button?: string): string {
   const acts = actsOf(request).map(({ name, value }) => {
     const act = /^[\w.:/ -]{0,64}$/.test(value) ? withoutIds(value) : digestOf(value);
@@ -122,12 +125,12 @@ export function operationOf(request: Outgoing, button?: string): string {
   ].join(' ');
 }
 
-/** Leaves out the origin where it is the page's own. */
+/** Removes the origin from a URL in `text` if it is the page's own. */
 export function seenFrom(site: string, text: string): string {
   return site ? text.replace(`${site}/`, '/').replace(`${site.replace(/^http/, 'ws')}/`, '/') : text;
 }
 
-/** The same for a write and its retry, which may have a new token, time or number of attempt. */
+/** A hash that is the same for a write and its retries: it ignores tokens, timestamps and attempt counters. */
 export function identityOf({ method, url, fields, text }: Outgoing): string {
   const passing = /token|csrf|nonce|attempt|retr(y|ies)|^_$|(^|[._-])(ts?|time(stamp)?|(request|msg)_?id)$/i;
   const all = [...url.searchParams, ...fields.map(({ name, value }) => [name, value])];

@@ -1,4 +1,4 @@
-/** The question about writes that are held. */
+/** Builds the question that asks the user about held writes. */
 import type { Change, Fact, Rule, Sending } from '#app/contract/confirmations.ts';
 import type { PageField } from '#app/contract/page-acting.ts';
 import { SOCKET, type Write } from './receipt.ts';
@@ -8,7 +8,7 @@ import { requestSending, type Secrets } from './showing.ts';
 const MAX_SENDINGS = 10;
 const DELETES = /^DELETE |[/=_.-](delete|remove|purge|expunge|destroy|trash)\b/i;
 
-/** A write on its way out. */
+/** A write that has not yet been sent or refused. */
 export interface Pending {
   write: Write;
   request: Outgoing;
@@ -16,19 +16,19 @@ export interface Pending {
   /** The origin of the page that sends it. */
   site: string;
   secrets: Secrets;
-  /** It is known to come from the action's tab, or from a popup of that. */
+  /** It is known to come from the action's tab, or from a popup of that tab. */
   isOwn: boolean;
-  /** The person has the page. */
+  /** The user has control of the page. */
   isPerson: boolean;
-  /** It could not be held, and is only recorded. */
+  /** It was already sent when Perch saw it, so it can only be recorded. */
   hasLeft?: boolean;
-  /** It came while its action was recent. */
+  /** It came soon after the action ended; see `Action.isPrompt`. */
   isPrompt: boolean;
   release(allowed: boolean): void;
 }
 
 export function ruleOf({ write, site }: Pending): Rule {
-  // A socket's message that names no act could be any, so no rule may stand for it.
+  // A socket message with no recognisable type could do anything, so it cannot be allowed by a rule.
   const isOpen = write.method === SOCKET && !write.act;
   return {
     text: isOpen ? '' : seenFrom(site, write.operation),
@@ -37,7 +37,7 @@ export function ruleOf({ write, site }: Pending): Rule {
   };
 }
 
-/** As many as one question can show. A group is a request with its doubles, or messages of one kind in a row. */
+/** Groups identical requests, and consecutive keystroke messages. Returns as many groups as one question can show. */
 export function groupsOf(held: Pending[]): Pending[][] {
   const groups: Pending[][] = [];
   for (const pending of held) {
@@ -72,7 +72,7 @@ function sendingOf([first, ...others]: Pending[], onPage: PageField[]): Sending 
   );
 }
 
-/** `cause` tells of the input that they follow, and `onPage` has the fields by which their values get their labels. */
+/** `cause` describes the input that led to the writes. `onPage` has the page's fields, which supply the labels. */
 export function questionAbout(groups: Pending[][], cause: Fact[], onPage: PageField[]): Change {
   const weight = ([first]: Pending[]): number => Number(first?.write.carriesInput) * 2 - Number(first?.write.isRoutine);
   const sorted = groups.toSorted((one, other) => weight(other) - weight(one));

@@ -1,34 +1,34 @@
-/** What a call did to a site, as the ledger has it, and the words for that. Answers, the log and recipes all read this. */
+/** The record of what a call sent to a site, and its wording for answers, the call log and recipes. */
 import type { Fact, Snapshot } from '#app/contract/confirmations.ts';
 import { redactUrl } from '#app/secrets/redact-url.ts';
 import { clip, count, quote } from '#app/base/text.ts';
 
 const MAX_TOLD = 5;
 
-/** The method of a message on a WebSocket. */
+/** The `method` given to WebSocket messages. */
 export const SOCKET = 'WS';
 
-/** A request that may change something, or a socket's message. Its texts are free of secrets. */
+/** A request that may change something, or a WebSocket message. Its strings are already redacted. */
 export interface Write {
   method: string;
   /** Its origin and path. */
   address: string;
   /** Its path, with its origin if that is not the page's. */
   path: string;
-  /** Its method, origin and path without ids, and what names the act. */
+  /** What kind of change it is: its method, origin, path without ids, and `act`. See `operationOf`. */
   operation: string;
-  /** That last part alone, such as `action=refund`. It may be empty. */
+  /** The parameters that select the operation, such as `action=refund`. May be empty. */
   act: string;
-  /** The page has also sent this operation with no input behind it, as when it saves its layout. */
+  /** The page has also sent this operation without any input, as when it saves its layout. */
   isRoutine: boolean;
-  /** It was the person's to allow. */
+  /** It needed the user's approval, whether by a question or by a rule. */
   wasJudged?: boolean;
   /** It goes to the page's own site, or to an API that the page is signed in to. */
   sameSite: boolean;
-  /** It holds something that the caller has typed or chosen. */
+  /** It contains something that the caller typed or chose. */
   carriesInput?: boolean;
   state: 'held' | 'refused' | 'sent';
-  /** The site's answer, or 0 if none came. Absent while it is awaited, and for a message, which has none. */
+  /** The HTTP status, or 0 if no response came. Absent while the response is awaited, and for WebSocket messages. */
   status?: number;
   refusal?: keyof typeof REFUSALS;
 }
@@ -46,13 +46,13 @@ export type InputKind = 'click' | 'drag' | 'key' | 'character' | 'choice' | 'fil
 export interface Receipt {
   /** Such as `Clicked button "Save"`. */
   did?: string;
-  /** What the page has got. */
+  /** How many inputs of each kind the page received. */
   input: Partial<Record<InputKind, number>>;
   writes: Write[];
   picture?: Snapshot;
 }
 
-/** A write that came or was decided after its action's answer. The caller's next answer takes it from here. */
+/** Writes that were sent or decided after their action had answered. The caller's next answer reports them. */
 export type UntoldWrites = Set<Write>;
 
 function nameOf({ method, path, act }: Write): string {
@@ -73,19 +73,19 @@ export function gaveInput({ input }: Receipt): boolean {
   return Object.values(input).some(Boolean);
 }
 
-/** How a failed action's message ends. */
+/** The last sentence of a failed action's message. */
 export function whatWasSent({ input, writes }: Receipt): string {
   const given = Object.entries(input).flatMap(([kind, times]) => (times > 0 ? count(times, kind) : []));
   const all = [...given, listOf(writes.filter(wasSent))].filter(Boolean).join(', ');
   return all ? `Sent: ${all}.` : 'Nothing was sent.';
 }
 
-/** A live page chatters on its sockets, so its messages are told only where the person has a say in them. */
+/** Live pages send socket messages constantly, so those are reported only if they needed approval or were not sent. */
 function isTold(write: Write): boolean {
   return write.method !== SOCKET || write.wasJudged === true || !wasSent(write);
 }
 
-/** The answer's `writes`. */
+/** The `writes` field of an answer. */
 export function writesField(writes: Write[]): Pick<Write, 'method' | 'path' | 'state' | 'status'>[] {
   return writes
     .filter(isTold)
@@ -93,7 +93,9 @@ export function writesField(writes: Write[]): Pick<Write, 'method' | 'path' | 's
     .map(({ method, path, state, status }) => ({ method, path, state, ...(status ? { status } : {}) }));
 }
 
-/** What an answer must say in words: of the action's own writes, all that went wrong; of late ones, everything. */
+/**
+ * Notes for an answer: the problems with the call's `own` writes, and what became of `late` ones from earlier calls.
+ */
 export function writeNotes(own: Write[], late: Write[]): string[] {
   const sentenceOf = (write: Write): string | undefined => {
     const { state, status, refusal = 'silence', sameSite } = write;
@@ -108,7 +110,7 @@ export function writeNotes(own: Write[], late: Write[]): string[] {
     .slice(0, MAX_TOLD);
 }
 
-/** For the log, which keeps less of an address than an answer does. */
+/** Sentences for the call log, which redacts URLs more strictly than answers do. */
 export function writeDeeds(writes: Write[]): string[] {
   const verbs = { sent: 'Sent', refused: 'Did not send', held: 'Had not yet sent' };
   const deeds = writes.map(({ state, method, path, status = 0 }) => {
@@ -118,7 +120,7 @@ export function writeDeeds(writes: Write[]): string[] {
   return [...new Set(deeds)].slice(0, 2 * MAX_TOLD);
 }
 
-/** For a dry run: what a step would send, after "would". */
+/** For a dry run: what a step would send, worded to follow "would". */
 export function sendingInWords(site: string, request: string | undefined, fields: Fact[]): string | undefined {
   const values = fields.map(({ name, value }) => `${name}: ${value}`).join(', ');
   return request && `send ${request.replace(`${site}/`, '/')}${values && `, with ${quote(values, 250)}`}`;

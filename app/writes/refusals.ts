@@ -4,13 +4,13 @@ const MAX_KEPT = 500;
 
 interface Refusal {
   operation: string;
-  /** Set if the person saw this very write and said no. */
+  /** The request's fingerprint. Set only if the user saw this exact write and said no. */
   identity?: string;
-  /** The input that set it off. Absent if a page sent it unprompted. */
+  /** The `gesture` of the action that caused it. Absent if the page sent it without any input. */
   gesture?: string;
 }
 
-/** The writes of a session that were kept from leaving. A page may try one again much later, and from any tab. */
+/** The writes that were blocked in a session. They are remembered because a page may retry much later, from any tab. */
 export class Refusals {
   #all: Refusal[] = [];
 
@@ -20,17 +20,17 @@ export class Refusals {
     this.#all = [...this.#all.filter((each) => !isSame(each)), refusal].slice(-MAX_KEPT);
   }
 
-  /** The no that this very write got. */
+  /** The user's refusal of the write with this fingerprint, if there is one. */
   of(identity: string): Refusal | undefined {
     return this.#all.find((each) => each.identity === identity);
   }
 
-  /** Whether it may be a retry that differs a little. */
+  /** Whether a write with the same operation was blocked, so that this one may be a slightly different retry. */
   hasLike({ operation }: Pick<Write, 'operation'>): boolean {
     return this.#all.some((each) => each.operation === operation);
   }
 
-  /** The person has now seen this write and allowed it. */
+  /** Forgets the refusals of a write that the user has now seen and allowed. */
   lift({ operation }: Write, identity: string): void {
     this.#all = this.#all.filter((each) => (each.identity ? each.identity !== identity : each.operation !== operation));
   }

@@ -1,4 +1,4 @@
-/** Lays out for the person what is about to be sent: first what they would recognise, under the page's own labels. */
+/** Formats a request or form for an approval question: secrets masked, and fields under the page's own labels. */
 import type { Fact, Sending } from '#app/contract/confirmations.ts';
 import { LIMITS } from '#app/contract/limits.ts';
 import { TOKEN_NAME, type PageField } from '#app/contract/page-acting.ts';
@@ -15,7 +15,7 @@ const ENVELOPE_FIELD = /(^|\.)(msg_id|date|version|username|channel)$/;
 
 export interface Secrets {
   cut(text: string): string;
-  /** Whether a secret field holds just this. */
+  /** Whether this is exactly the value of a secret field. */
   holds(value: string): boolean;
 }
 
@@ -36,7 +36,7 @@ function safeSending(request: string | undefined, fields: Fact[], hidden: Fact[]
   };
 }
 
-/** A form, or the fields around a button, before anything has been sent. */
+/** Formats a form, or the fields around a button, before any request exists. */
 export function formSending(request: string | undefined, fields: PageField[], secrets: Secrets): Sending {
   const facts = (hidden: boolean): Fact[] =>
     fields
@@ -45,16 +45,17 @@ export function formSending(request: string | undefined, fields: PageField[], se
   return safeSending(request, facts(false), facts(true), secrets);
 }
 
+/** Normalises a value for comparison: no HTML tags, whitespace or capitals. */
 export function squeezed(text: string): string {
   return text.replace(/<[^<>]*>|\s+/g, '').toLowerCase();
 }
 
-/** The address's parameters count too, since some pages put everything there. */
+/** A request's body fields and query parameters, since some pages put everything in the query. */
 export function valuesIn({ url, fields }: Outgoing): Fact[] {
   return [...fields, ...[...url.searchParams].map(([name, value]) => ({ name, value }))];
 }
 
-/** A request that is held. `onPage` are the fields as they were before the action, and what the app has typed. */
+/** Formats a held request. `onPage` has the page's fields from before the action, and what the caller has typed. */
 export function requestSending(request: Outgoing, onPage: PageField[], secrets: Secrets): Sending {
   const [fields, hidden]: [Fact[], Fact[]] = [[], []];
   const masked = new Set<string>();
@@ -80,7 +81,7 @@ export function requestSending(request: Outgoing, onPage: PageField[], secrets: 
       value: shown,
     });
   }
-  // What the person would know by its label comes first.
+  // Fields that the user will recognise by their label come first.
   const isLabelled = ({ name }: Fact): number => Number(onPage.some(({ label }) => label === name));
   fields.sort((one, other) => isLabelled(other) - isLabelled(one));
   const url = new URL(request.url);
