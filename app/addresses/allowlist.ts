@@ -14,8 +14,8 @@ export function plainHost(hostname: string): string {
 export function parseAllowlistEntry(typed: string): string {
   const refuse = (why: string): Failure => new Failure('invalid_arguments', `${quote(typed)} ${why}`);
   const bare = typed.trim().replace(/^(?:https?|wss?|\*):\/\//i, '');
-  const below = bare.startsWith('*.');
-  const rest = below ? bare.slice(2) : bare;
+  const hasWildcard = bare.startsWith('*.');
+  const rest = hasWildcard ? bare.slice(2) : bare;
   const authority = rest.split(/[/?#\\]/)[0] ?? '';
   if (authority.includes('*')) {
     throw refuse(
@@ -28,8 +28,8 @@ export function parseAllowlistEntry(typed: string): string {
   if (rest.includes('://') && authority.endsWith(':')) throw refuse('is not a web address.');
   const host = plainHost(URL.parse(`http://${isIP(authority) === 6 ? `[${authority}]` : authority}`)?.hostname ?? '');
   if (!HOST.test(host)) throw refuse('is not a host. Write example.com, or *.example.com for all below it too.');
-  if (below && (isIP(host) || host.startsWith('['))) throw refuse('puts *. before an IP address. Leave it out.');
-  return below ? `*.${host}` : host;
+  if (hasWildcard && (isIP(host) || host.startsWith('['))) throw refuse('puts *. before an IP address. Leave it out.');
+  return hasWildcard ? `*.${host}` : host;
 }
 
 export function allows(list: Allowlist, hostname: string): boolean {

@@ -48,12 +48,12 @@ export function isLocalHost(host: string, interfaces: readonly InterfaceAddress[
   const literal = literalAddress(canonical);
   if (!literal) return LOCAL_NAME.test(canonical);
   const address = ipaddr.parse(literal);
-  return [address, ...carriedIPv4(address)].some(
+  return [address, ...embeddedIPv4(address)].some(
     (each) =>
       LOCAL_RANGES.has(each.range()) ||
-      within(each, LOCAL_TRANSLATION) ||
+      inSubnet(each, LOCAL_TRANSLATION) ||
       interfaces.some(({ address: own, cidr }) =>
-        cidr ? within(each, cidr) : literalAddress(own) === each.toString(),
+        cidr ? inSubnet(each, cidr) : literalAddress(own) === each.toString(),
       ),
   );
 }
@@ -64,13 +64,13 @@ export function isLocalException(exceptions: readonly string[], host: string, po
   return canonical !== undefined && exceptions.includes(`${canonical}:${port}`);
 }
 
-function within(address: Address, cidr: string): boolean {
+function inSubnet(address: Address, cidr: string): boolean {
   const [network, bits] = ipaddr.parseCIDR(cidr);
   return network.kind() === address.kind() && address.match(network, bits);
 }
 
 /** The IPv4 addresses embedded in an IPv6 address by a tunnel or translation scheme. */
-function carriedIPv4(address: Address): Address[] {
+function embeddedIPv4(address: Address): Address[] {
   if (address.kind() === 'ipv4') return [];
   const bytes = address.toByteArray();
   const at = (start: number, mask = 0): Address =>
@@ -79,6 +79,6 @@ function carriedIPv4(address: Address): Address[] {
   if (range === '6to4') return [at(2)];
   if (range === 'teredo') return [at(4), at(12, 0xff)];
   const isatap = /^0[02]005efe$/.test(Buffer.from(bytes.slice(8, 12)).toString('hex'));
-  const atEnd = isatap || ['ipv4Mapped', 'rfc6145', 'rfc6052'].includes(range) || within(address, IPV4_COMPATIBLE);
+  const atEnd = isatap || ['ipv4Mapped', 'rfc6145', 'rfc6052'].includes(range) || inSubnet(address, IPV4_COMPATIBLE);
   return atEnd ? [at(12)] : [];
 }

@@ -2,7 +2,7 @@ import type * as z from 'zod';
 import { Failure } from './failure.ts';
 import { clip } from './text.ts';
 
-const KINDS: Record<string, string> = {
+const TYPE_NAMES: Record<string, string> = {
   string: 'text',
   number: 'a number',
   int: 'a whole number',
@@ -13,16 +13,16 @@ const KINDS: Record<string, string> = {
 };
 
 /** Replaces zod's wording ("expected string, received null"), because users read these messages too. */
-function inWords(issue: z.core.$ZodRawIssue): string | undefined {
+function plainMessage(issue: z.core.$ZodRawIssue): string | undefined {
   if (issue.code === 'too_small' && issue.input === '') return 'must not be empty';
   if (issue.code !== 'invalid_type') return undefined;
-  const kind = KINDS[issue.expected] ?? issue.expected;
+  const kind = TYPE_NAMES[issue.expected] ?? issue.expected;
   return issue.input === undefined || issue.input === null ? `is missing, and must be ${kind}` : `must be ${kind}`;
 }
 
 /** Parses the input, or throws `invalid_arguments` with the name and fault of each bad field. */
 export function parseInput<Schema extends z.ZodType>(schema: Schema, input: unknown, advice = ''): z.output<Schema> {
-  const parsed = schema.safeParse(input, { error: inWords });
+  const parsed = schema.safeParse(input, { error: plainMessage });
   if (parsed.success) return parsed.data;
   const faults = parsed.error.issues
     .slice(0, 5)

@@ -5,22 +5,21 @@ import { sessionKey } from '#app/contract/sessions.ts';
 import { newScope, type Browser, type CallScope, type StepOptions } from '#app/interfaces/browser.ts';
 import type { Caller } from '#app/interfaces/caller.ts';
 import { asFailure, Failure } from '#app/base/failure.ts';
-import type { CallRecorder, Confirmer, Gate } from '#app/interfaces/oversight.ts';
+import type { CallLogger, Confirmer, Gate } from '#app/interfaces/oversight.ts';
 import { parseInput } from '#app/base/parse-input.ts';
 import type { RecipeBook } from '#app/interfaces/recipes.ts';
 import type { CallsOverview, SettingsSource } from '#app/interfaces/services.ts';
 import { DEFAULT_SESSION, parseSessionName } from '#app/settings/session-name.ts';
 import { quote } from '#app/base/text.ts';
 import { resultOf, type ToolCall } from '#app/steps/call-history.ts';
-import type { Download } from '#app/navigation/verdict.ts';
 import { abortable } from '#app/base/async.ts';
-import { gaveInput, writeDeeds } from '#app/writes/receipt.ts';
 import { toolNamed, tools } from '#app/tools/index.ts';
-import { inputSchemaOf, logRulesOf, stepKindOf, type Tool } from '#app/tools/tool.ts';
-import { finished } from './answer.ts';
-import { asMeant } from './coerce-arguments.ts';
-import { describeCall } from './describing.ts';
-import { Job, JobTable, sameness } from './jobs.ts';
+import { inputSchemaOf, stepKindOf, type Tool } from '#app/tools/tool.ts';
+import { finishAnswer } from './answer.ts';
+import { coerceArguments } from './coerce-arguments.ts';
+import { describeCall } from './describe-call.ts';
+import { Job, JobTable, canonicalJson } from './jobs.ts';
+import { logEntryOf } from './log-entry.ts';
 import { personFor } from './person.ts';
 
 type Fields = Record<string, unknown>;
@@ -28,12 +27,12 @@ type Fields = Record<string, unknown>;
 /** Time allowed beyond a tool's own wait, to open a tab and to report the result. */
 const GRACE_MS = 5000;
 
-export interface CallServices {
+interface CallServices {
   browser: Browser;
   recipes: RecipeBook;
   gate: Gate;
   confirmer: Confirmer;
-  log: CallRecorder;
+  log: CallLogger;
   settings: SettingsSource;
 }
 
@@ -43,7 +42,7 @@ export class Calls extends EventEmitter<{ change: [] }> implements CallsOverview
   readonly #connected = new Set<Caller>();
   readonly #running = new Map<AbortController, Caller>();
   readonly #schemas = new Map<Tool, z.ZodObject>();
-  readonly #waiting = new JobTable((caller) => this.#connected.has(caller));
+  readonly #jobs = new JobTable((caller) => this.#connected.has(caller));
 
   constructor(services: CallServices) {
     super();
@@ -86,15 +85,15 @@ export class Calls extends EventEmitter<{ change: [] }> implements CallsOverview
     options: StepOptions = {},
   ): Promise<Fields & { ok: boolean }> {
     const tool = toolNamed(name);
-    const call = (): string => sameness([name, sent]);
-    const rejoined = this.#waiting.rejoin(caller, call, tool?.effect !== 'reads');
+    const call = (): string => canonicalJson([name, sent]);
+    const rejoined = this.#jobs.rejoin(caller, call, tool?.effect !== 'reads');
     const job = rejoined ?? new Job(caller, (own, signal) => this.#perform(own, name, sent, signal, options));
-    const answer = await job.attend(cancel);
+    const answer = await job.waitForAnswer(cancel);
     if (answer) {
-      for (const hear of job.onAnswer.values()) hear(JSON.stringify(answer));
+      for (const listener of job.onAnswer.values()) listener(JSON.stringify(answer));
       return answer;
     }
-    this.#waiting.park(job, call());
+    this.#jobs.park(job, call());
     return { ok: false, error: 'waiting_for_person', message: STILL_ASKING, ...job.soFar?.() };
   }
 
@@ -128,17 +127,14 @@ export class Calls extends EventEmitter<{ change: [] }> implements CallsOverview
     let given = sent;
     let answer: Fields;
     try {
-      if (!tool)
-        throw new Failure(
-          'unknown_tool',
-          `There is no tool ${quote(name)}. The tools are ${this.enabledTools()
-            .map((each) => each.name)
-            .join(', ')}.`,
-        );
-      given = asMeant(this.#schemaOf(tool), sent);
+      if (!tool) {
+        const names = this.enabledTools().map((each) => each.name);
+        throw new Failure('unknown_tool', `There is no tool ${quote(name)}. The tools are ${names.join(', ')}.`);
+      }
+      given = coerceArguments(this.#schemaOf(tool), sent);
       answer = { ...(await this.#attempt(job, tool, given, scope, running, refused)) };
       if (scope.onlyAlerts && !answer.changes) delete answer.changes;
-      if (tool.step === 'opens') this.#waiting.forgetProgress(caller, scope.session);
+      if (tool.step === 'opens') this.#jobs.forgetProgress(caller, scope.session);
     } catch (error) {
       const { code, message, details } = asFailure(error);
       answer = { error: code, message, ...details };
@@ -153,28 +149,10 @@ export class Calls extends EventEmitter<{ change: [] }> implements CallsOverview
     if (replay) replay.receipt = receipt;
     const late = [...(untoldWrites ?? [])].filter((write) => !receipt?.writes.includes(write));
     untoldWrites?.clear();
-    answer = finished(tool, answer, scope, late);
-    const { error, message } = answer as { error?: string; message?: string };
-    const didAct = receipt?.did !== undefined && (error === undefined || gaveInput(receipt));
-    if (error === 'not_permitted' && tool && !tool.runsSteps && !receipt && refused.length === 0)
-      refused.push(`Was not allowed to ${tool.deed}`);
-    log.record({
-      caller,
-      tool: name,
-      arguments: given,
-      keep: new Map(tool && logRulesOf(tool)),
-      ...(tool?.target !== 'all-sessions' && { session: scope.session }),
-      url: scope.url && scope.secrets.cut(scope.url),
-      outcome: outcomeOf(answer),
-      message,
-      blockedHosts: [...scope.blockedHosts],
-      localNetworkSites: scope.localNetworkSites,
-      deeds: [...(didAct ? [receipt.did ?? ''] : []), ...refused, ...writeDeeds([...(receipt?.writes ?? []), ...late])],
-      picture: didAct && scope.keepsPictures ? receipt.picture : undefined,
-      startedAt,
-      durationMs: Date.now() - startedAt.getTime(),
-    });
+    answer = finishAnswer(tool, answer, scope, late);
+    log.record(logEntryOf({ name, given, scope, answer, late, refused, startedAt }));
     this.emit('change');
+    const { error, message } = answer as { error?: string; message?: string };
     if (error === undefined) return { ok: true, ...answer };
     return { ok: false, ...(tool?.failure?.({ ...answer, error, message: message ?? '' }, sent) ?? answer) };
   }
@@ -187,14 +165,15 @@ export class Calls extends EventEmitter<{ change: [] }> implements CallsOverview
 
   #checkStep(name: string, sent: Fields): ToolCall {
     const tool = toolNamed(name);
-    const unfit = new Failure('invalid_arguments', `${quote(name)} cannot be a recipe's step.`);
-    if (tool?.target !== 'page' || tool.step === 'never') throw unfit;
-    const given = asMeant(this.#schemaOf(tool), sent);
+    const notAStep = new Failure('invalid_arguments', `${quote(name)} cannot be a recipe's step.`);
+    if (tool?.target !== 'page' || tool.step === 'never') throw notAStep;
+    const given = coerceArguments(this.#schemaOf(tool), sent);
     const step = stepOf(tool, parseInput(this.#schemaOf(tool), given), given);
-    if (!step) throw unfit;
+    if (!step) throw notAStep;
     return step;
   }
 
+  /** Validates the arguments, checks permission, starts the deadline and runs the tool. */
   async #attempt(
     job: Job,
     tool: Tool,
@@ -214,13 +193,7 @@ export class Calls extends EventEmitter<{ change: [] }> implements CallsOverview
     if (disabled_tools.includes(tool.name))
       throw new Failure('not_permitted', `The user has turned ${tool.name} off. Only they can turn it on, in Perch.`);
     if (tool.localOnly && caller.kind === 'remote') throw new Failure(tool.localOnly.error, tool.localOnly.message);
-    if (
-      this.#running
-        .values()
-        .filter((each) => each.id === caller.id)
-        .drop(LIMITS.callsACaller)
-        .some(() => true)
-    ) {
+    if ([...this.#running.values()].filter(({ id }) => id === caller.id).length > LIMITS.callsACaller) {
       throw new Failure('limit_exceeded', `You have ${LIMITS.callsACaller} calls waiting already. Let them end first.`);
     }
     const session = tool.target === 'all-sessions' ? undefined : scope.session;
@@ -230,24 +203,7 @@ export class Calls extends EventEmitter<{ change: [] }> implements CallsOverview
     scope.allowedOnce = await abortable(gate.admit(request, signal), signal);
 
     const budgetMs = (tool.waitMs?.(input, navigation_timeout_ms) ?? LIMITS.callMs) + GRACE_MS;
-    const timer = setTimeout(() => {
-      if (job.isAsking) return;
-      running.abort(
-        new Failure(
-          'timeout',
-          tool.runsSteps
-            ? `${tool.name} has used up its ${Math.round(budgetMs / 1000)} s.`
-            : `${tool.name} did not finish in ${Math.round(budgetMs / 1000)} s: the page is not responding, or earlier calls still hold the tab. Check with web_read, or navigate again.`,
-        ),
-      );
-    }, budgetMs);
-    // Time spent waiting for the user does not count against the deadline.
-    const restart = (): unknown => timer.refresh();
-    job.on('change', restart);
-    signal.addEventListener('abort', () => {
-      clearTimeout(timer);
-      job.off('change', restart);
-    });
+    abortAfter(budgetMs, tool, job, running, signal);
     scope.person = personFor(scope, job, this.#services, (deed) => refused.push(deed));
     if (!scope.isPart) scope.step = stepOf(tool, input, given);
 
@@ -262,11 +218,11 @@ export class Calls extends EventEmitter<{ change: [] }> implements CallsOverview
         navigationTimeoutMs: navigation_timeout_ms,
         onPage: (use) => callerSession.withPage({ tab }, use),
         call: (name, step, options) =>
-          this.#perform(job, name, inheriting(name, step, scope.session, tab), signal, options),
+          this.#perform(job, name, withInheritedTarget(name, step, scope.session, tab), signal, options),
         job,
         toolNamed,
-        bookmark: this.#waiting.bookmarkOf(caller, scope.session, () =>
-          sameness([tool.name, { ...input, session: undefined }]),
+        savedProgress: this.#jobs.savedProgressOf(caller, scope.session, () =>
+          canonicalJson([tool.name, { ...input, session: undefined }]),
         ),
       });
     // A multi-step tool is not cut off: its steps abort with the signal, and it then reports how far it got.
@@ -278,13 +234,22 @@ const STILL_ASKING =
   'The person is being asked to allow this, and has not answered. Tell them to look at Perch, in the menu bar. Then make the very same call again: it goes on waiting, and never acts twice.';
 const ENDED = new Failure('cancelled', 'The call has ended.');
 
-/**
- * The outcome to log. Answers use `nav_download` whether or not the download failed, but the log distinguishes them.
- */
-function outcomeOf({ ok, error, download }: { ok?: boolean; error?: string; download?: Download }): string {
-  const isLost = download?.state !== 'completed' && download?.state !== 'progressing';
-  if (error === 'nav_download' && isLost) return 'download_failed';
-  return error ?? (ok === false ? 'http_error' : 'ok');
+/** Aborts a call that takes longer than `ms`. Time spent waiting for the user does not count, and progress restarts it. */
+function abortAfter(ms: number, tool: Tool, job: Job, running: AbortController, ended: AbortSignal): void {
+  const timer = setTimeout(() => {
+    if (job.isAsking) return;
+    const seconds = Math.round(ms / 1000);
+    const message = tool.runsSteps
+      ? `${tool.name} has used up its ${seconds} s.`
+      : `${tool.name} did not finish in ${seconds} s: the page is not responding, or earlier calls still hold the tab. Check with web_read, or navigate again.`;
+    running.abort(new Failure('timeout', message));
+  }, ms);
+  const restart = (): unknown => timer.refresh();
+  job.on('change', restart);
+  ended.addEventListener('abort', () => {
+    clearTimeout(timer);
+    job.off('change', restart);
+  });
 }
 
 /** The call as a recipe step, without the inputs that were left to their defaults. */
@@ -296,7 +261,7 @@ function stepOf(tool: Tool, input: Fields, given: Fields): ToolCall | undefined 
 }
 
 /** Fills in a step's session and tab from its batch. The tab is inherited only within the same session. */
-function inheriting(
+function withInheritedTarget(
   name: string,
   { session: ownSession, tab: ownTab, ...step }: Fields,
   session: string,

@@ -4,12 +4,13 @@ import { LIMITS } from '#app/contract/limits.ts';
 import { sessionKey } from '#app/contract/sessions.ts';
 import type { Caller } from '#app/interfaces/caller.ts';
 import { Failure } from '#app/base/failure.ts';
-import type { Bookmark, JobState } from '#app/interfaces/oversight.ts';
+import { isRecord } from '#app/base/json.ts';
+import type { SavedProgress, JobState } from '#app/interfaces/oversight.ts';
 
 type Answer = Record<string, unknown> & { ok: boolean };
 
-const MAX_KEPT = 200;
-const KEPT_MS = 60 * 60_000;
+const MAX_ENTRIES = 200;
+const EXPIRY_MS = 60 * 60_000;
 const CANCELLED = new Failure('cancelled', 'The caller cancelled the call, or went away.');
 
 /**
@@ -52,17 +53,20 @@ export class Job extends EventEmitter<{ change: [] }> implements JobState {
   }
 
   /** Waits for the answer. Returns `undefined` if the user is still being asked when the client's time is up. */
-  async attend(cancel: AbortSignal): Promise<Answer | undefined> {
-    const { promise: patienceEnds, resolve } = Promise.withResolvers<undefined>();
+  async waitForAnswer(cancel: AbortSignal): Promise<Answer | undefined> {
+    const { promise: clientTimeout, resolve } = Promise.withResolvers<undefined>();
     let isLate = false;
     const check = (): void => (isLate && this.isAsking ? resolve(undefined) : undefined);
-    const timer = setTimeout(() => ((isLate = true), check()), LIMITS.personWaitMs);
+    const timer = setTimeout(() => {
+      isLate = true;
+      check();
+    }, LIMITS.personWaitMs);
     const onCancel = (): void => this.#stop.abort(cancel.reason instanceof Failure ? cancel.reason : CANCELLED);
     if (cancel.aborted) onCancel();
     cancel.addEventListener('abort', onCancel);
     this.on('change', check);
     try {
-      return await Promise.race([this.answer, patienceEnds]);
+      return await Promise.race([this.answer, clientTimeout]);
     } finally {
       clearTimeout(timer);
       cancel.removeEventListener('abort', onCancel);
@@ -71,7 +75,7 @@ export class Job extends EventEmitter<{ change: [] }> implements JobState {
   }
 }
 
-interface Kept {
+interface Entry {
   caller: Caller;
   call: string;
   /** A job that is still waiting, or that ended while no client was waiting for its answer. */
@@ -84,14 +88,14 @@ interface Kept {
 /** The jobs and saved progress that a repeated call can rejoin or resume. */
 export class JobTable {
   readonly #isConnected: (caller: Caller) => boolean;
-  #kept: Kept[] = [];
+  #entries: Entry[] = [];
 
   constructor(isConnected: (caller: Caller) => boolean) {
     this.#isConnected = isConnected;
   }
 
   park(job: Job, call: string): void {
-    this.#keep({ caller: job.caller, call, job });
+    this.#add({ caller: job.caller, call, job });
   }
 
   /**
@@ -104,12 +108,12 @@ export class JobTable {
     return same?.job;
   }
 
-  bookmarkOf(caller: Caller, session: string, call: () => string): Bookmark {
+  savedProgressOf(caller: Caller, session: string, call: () => string): SavedProgress {
     return {
       take: <Progress>() =>
         this.#take(caller, (each) => isIn(each, session) && each.call === call())[0]?.progress?.value as
           Progress | undefined,
-      keep: (value) => this.#keep({ caller, call: call(), progress: { session, value } }),
+      keep: (value) => this.#add({ caller, call: call(), progress: { session, value } }),
     };
   }
 
@@ -118,23 +122,23 @@ export class JobTable {
     this.#take(caller, (each) => isIn(each, session));
   }
 
-  #keep(kept: Omit<Kept, 'since'>): void {
-    this.#kept = [...this.#kept, { ...kept, since: Date.now() }].slice(-MAX_KEPT);
+  #add(entry: Omit<Entry, 'since'>): void {
+    this.#entries = [...this.#entries, { ...entry, since: Date.now() }].slice(-MAX_ENTRIES);
   }
 
-  #take(caller: Caller, fits: (kept: Kept) => boolean): Kept[] {
-    const fresh = this.#kept.filter(
-      ({ job, since }) => Date.now() - (job ? (job.endedAt ?? Infinity) : since) <= KEPT_MS,
+  #take(caller: Caller, fits: (entry: Entry) => boolean): Entry[] {
+    const fresh = this.#entries.filter(
+      ({ job, since }) => Date.now() - (job ? (job.endedAt ?? Infinity) : since) <= EXPIRY_MS,
     );
-    const taken = fresh.filter((each) => this.#isOrSucceeds(caller, each.caller) && fits(each));
-    this.#kept = fresh.filter((each) => !taken.includes(each));
+    const taken = fresh.filter((each) => this.#isSameCaller(caller, each.caller) && fits(each));
+    this.#entries = fresh.filter((each) => !taken.includes(each));
     return taken;
   }
 
   /**
    * A local caller inherits from a disconnected one of the same name, because `perch call` reconnects for each call.
    */
-  #isOrSucceeds(caller: Caller, owner: Caller): boolean {
+  #isSameCaller(caller: Caller, owner: Caller): boolean {
     return (
       owner.id === caller.id ||
       (caller.kind === 'local' && owner.kind === 'local' && owner.name === caller.name && !this.#isConnected(owner))
@@ -142,16 +146,16 @@ export class JobTable {
   }
 }
 
-function isIn({ progress }: Kept, session: string): boolean {
+function isIn({ progress }: Entry, session: string): boolean {
   return progress !== undefined && sessionKey(progress.session) === sessionKey(session);
 }
 
 /** JSON with sorted keys and no null fields, since a model may not repeat a call exactly as it first wrote it. */
-export function sameness(call: unknown): string {
-  return JSON.stringify(call, inOrder);
+export function canonicalJson(call: unknown): string {
+  return JSON.stringify(call, sortKeys);
 }
 
-function inOrder(_key: string, value: unknown): unknown {
-  if (typeof value !== 'object' || value === null || Array.isArray(value)) return value ?? undefined;
+function sortKeys(_key: string, value: unknown): unknown {
+  if (!isRecord(value)) return value ?? undefined;
   return Object.fromEntries(Object.entries(value).sort(([one], [other]) => (one < other ? -1 : 1)));
 }

@@ -7,7 +7,7 @@ import { confirmsChanges } from '#app/settings/edit.ts';
 import { sendingInWords } from '#app/writes/receipt.ts';
 import type { Job } from './jobs.ts';
 
-const WHY_NOT = {
+const REFUSAL_MESSAGES = {
   app: {
     no: 'The person did not allow this. Do not try it another way; ask them what they would like.',
     silence: 'The person was asked and gave no answer. Ask them before you try again.',
@@ -68,7 +68,7 @@ export function personFor(
     },
     refusal(verdict, change) {
       if (change) onRefusal(`Was not allowed to ${[change.deed, change.control].filter(Boolean).join(' ')}`);
-      return new Failure('not_permitted', WHY_NOT[isOwnJob ? 'person' : 'app'][verdict]);
+      return new Failure('not_permitted', REFUSAL_MESSAGES[isOwnJob ? 'person' : 'app'][verdict]);
     },
   };
   return person;

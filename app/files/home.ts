@@ -1,6 +1,7 @@
 import { createHash } from 'node:crypto';
 import { homedir, userInfo } from 'node:os';
 import { join, resolve } from 'node:path';
+import { expandHome } from './paths.ts';
 
 /** macOS allows 103 bytes in a socket's path. */
 const MAX_SOCKET_PATH_BYTES = 103;
@@ -19,7 +20,7 @@ export interface Home {
  */
 export function findHome(chosen: string | undefined = process.env.PERCH_HOME): Home {
   const usual = process.platform === 'darwin' ? 'Library/Application Support/Perch' : '.config/perch';
-  const root = chosen ? resolve(chosen.replace(/^~(?=$|\/)/, homedir())) : join(homedir(), usual);
+  const root = chosen ? resolve(expandHome(chosen)) : join(homedir(), usual);
   const fits = Buffer.byteLength(join(root, 'control.sock')) <= MAX_SOCKET_PATH_BYTES;
   const digest = createHash('sha256').update(root).digest('hex').slice(0, 16);
   const socketFolder = fits ? root : `/tmp/perch-${userInfo().uid}-${digest}`;

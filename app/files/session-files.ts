@@ -7,7 +7,7 @@ import { quote } from '#app/base/text.ts';
 import { ignore } from '#app/base/async.ts';
 
 const GRANT_FOLDER = 'remote-';
-const MAX_NAMES_TOLD = 10;
+const MAX_NAMES_LISTED = 10;
 
 /** Each remote app downloads into its own subfolder, so that it cannot read or list anyone else's files. */
 export function grantFolder(sessionFolder: string, grantId: string): string {
@@ -21,8 +21,8 @@ export async function filesIn(folder: string): Promise<FileView[]> {
     const { name } = entry;
     if (entry.isDirectory() && name.startsWith(GRANT_FOLDER))
       return (await filesIn(join(folder, name))).map((file) => ({ ...file, id: join(name, file.id) }));
-    const facts = entry.isFile() && !name.startsWith('.') && (await stat(join(folder, name)).catch(ignore));
-    return facts ? [{ id: name, name, bytes: facts.size, saved_at: facts.mtime.toISOString() }] : [];
+    const stats = entry.isFile() && !name.startsWith('.') && (await stat(join(folder, name)).catch(ignore));
+    return stats ? [{ id: name, name, bytes: stats.size, saved_at: stats.mtime.toISOString() }] : [];
   });
   return (await Promise.all(found)).flat().sort((one, other) => other.saved_at.localeCompare(one.saved_at));
 }
@@ -47,7 +47,7 @@ export async function findDownload(folder: string, typed: string, remote: boolea
       "That path does not lead to one of your downloads in this session. Give a download's name, with no folder.",
     );
   }
-  const latest = files.slice(0, MAX_NAMES_TOLD).map(({ name }) => quote(name, 200));
+  const latest = files.slice(0, MAX_NAMES_LISTED).map(({ name }) => quote(name, 200));
   throw new Failure(
     'not_found',
     `You have no finished download ${quote(typed, 300)} in this session. ${latest.length > 0 ? `The latest are ${latest.join(', ')}.` : 'There are none yet.'}`,

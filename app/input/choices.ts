@@ -5,6 +5,8 @@ import { quote } from '#app/base/text.ts';
 import { fold } from './typed-value.ts';
 
 const MAX_LISTED = 30;
+/** The icons, ticks and arrows that a dropdown draws around its value. */
+const DECORATION = /^[^\p{L}\p{N}]+\s|^[✓✔☑]\ufe0f?|(\s*[▾▼⌄×✕✓✔]\ufe0f?)+$/gu;
 
 /** The options that match a value. An exact label or value wins over a looser match. */
 export function choicesNamed(wanted: string, choices: Choice[], loosely: boolean): Choice[] {
@@ -50,15 +52,10 @@ export function showsLabel(pieces: string[], label: string, offered: Iterable<st
   const words = fold(label);
   const others = [...offered].map(fold).filter((other) => other !== words);
   const begins = (whole: string, start: string): boolean => whole.startsWith(`${start} `);
-  return (
-    pieces
-      .map((piece) => fold(piece).replace(/^[^\p{L}\p{N}]+\s|^[✓✔☑]\ufe0f?|(\s*[▾▼⌄×✕✓✔]\ufe0f?)+$/gu, ''))
-      .some(
-        (piece) =>
-          piece === words ||
-          (piece !== '' &&
-            !others.includes(piece) &&
-            (piece.endsWith(`: ${words}`) || (begins(words, piece) && !others.some((other) => begins(other, piece))))),
-      ) || pieces.some((piece) => fold(piece) === words)
-  );
+  const isLabel = (piece: string): boolean => {
+    if (piece === words) return true;
+    if (piece === '' || others.includes(piece)) return false;
+    return piece.endsWith(`: ${words}`) || (begins(words, piece) && !others.some((other) => begins(other, piece)));
+  };
+  return pieces.map(fold).some((piece) => piece === words || isLabel(piece.replace(DECORATION, '')));
 }

@@ -9,13 +9,13 @@ type Part = Pick<Stepper, 'max'>;
 export function piecesForParts(text: string, parts: Part[]): string[] | undefined {
   if (text.trim() === '') return parts.map(() => '');
   const pieces: string[] = text.replace(/(?<=\d)T(?=\d)/, ' ').match(/\d+|\p{L}[\p{L}.]*/gu) ?? [];
-  const places = [
+  const dateIndexes = [
     parts.findIndex(({ max }) => max !== null && max > 1000),
     parts.findIndex(({ max }) => max === 12),
     parts.findIndex(({ max }) => max !== null && max >= 28 && max <= 31),
   ];
   const isIso = /^\s*\d{4}-\d\d?-\d\d?(?!\d)/.test(text);
-  if (isIso && places.includes(-1)) return undefined;
+  if (isIso && dateIndexes.includes(-1)) return undefined;
   const date = isIso ? pieces.splice(0, 3) : [];
   // Convert a 24-hour time for a field that has an AM/PM segment.
   const hourAt = pieces.length - (text.match(/:/g)?.length ?? -1) - 1;
@@ -26,6 +26,6 @@ export function piecesForParts(text: string, parts: Part[]): string[] | undefine
   }
   if (date.length + pieces.length !== parts.length) return undefined;
   return parts.map(
-    (_, index) => (isIso && places.includes(index) ? date[places.indexOf(index)] : pieces.shift()) ?? '',
+    (_, index) => (isIso && dateIndexes.includes(index) ? date[dateIndexes.indexOf(index)] : pieces.shift()) ?? '',
   );
 }

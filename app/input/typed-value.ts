@@ -15,12 +15,12 @@ const AMOUNT = /^([^\d\p{L}]*?(?:\p{L}{1,3}\s?)?[^\d\p{L}.,]*)([.,]?\d[\d.,'’\
 export function compareTyped(
   kind: FieldKind,
   wanted: string,
-  held: string,
+  actual: string,
   decimalMark = '.',
 ): 'exact' | 'formatted' | 'different' {
-  const [typed, found] = [withUnixLineEnds(wanted), withUnixLineEnds(held)];
+  const [typed, found] = [withUnixLineEnds(wanted), withUnixLineEnds(actual)];
   if (typed === found) return 'exact';
-  if (kind === 'rich') return spaced(typed) === spaced(found) ? 'exact' : 'different';
+  if (kind === 'rich') return normalizeSpaces(typed) === normalizeSpaces(found) ? 'exact' : 'different';
   if (kind === 'value') return typed.toLowerCase() === found.toLowerCase() ? 'exact' : 'different';
   return kind === 'line' && meansTheSame(typed.trim(), found.trim(), decimalMark) ? 'formatted' : 'different';
 }
@@ -83,7 +83,7 @@ function groupsIn(text: string): string[] {
 }
 
 /** Normalises whitespace, because rich-text editors keep words and lines but change spaces and blank lines. */
-function spaced(text: string): string {
+function normalizeSpaces(text: string): string {
   return text
     .replace(/[\u200b\ufeff]/g, '')
     .replace(/[^\S\n]+/g, ' ')

@@ -77,7 +77,7 @@ export interface Person {
 export const NOT_KEPT = '(not kept)';
 
 /** Returns what the call log may store of an unvalidated argument, or `undefined` for nothing. */
-export type Keep = (value: unknown) => unknown;
+export type LogFilter = (value: unknown) => unknown;
 
 /** A finished call, not yet redacted. The log redacts it before storing it. */
 export interface FinishedCall {
@@ -85,7 +85,7 @@ export interface FinishedCall {
   tool: string;
   /** As the caller sent them, so possibly invalid or huge. */
   arguments: unknown;
-  keep: ReadonlyMap<string, Keep>;
+  keep: ReadonlyMap<string, LogFilter>;
   session?: string;
   /** The page that the call ended on or asked for. */
   url?: string;
@@ -102,7 +102,7 @@ export interface FinishedCall {
   durationMs: number;
 }
 
-export interface CallRecorder {
+export interface CallLogger {
   /** Never throws: a call does not fail because it could not be logged. */
   record(call: FinishedCall): void;
 }
@@ -118,7 +118,7 @@ export interface JobState {
 }
 
 /** Saves the progress of a multi-step call that stopped for the user, so that repeating the call resumes it. */
-export interface Bookmark {
+export interface SavedProgress {
   take<Progress>(): Progress | undefined;
   keep(progress: unknown): void;
 }

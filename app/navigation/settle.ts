@@ -4,7 +4,7 @@ import type { Probe } from '#app/contract/page-loading.ts';
 /** The longest to wait for a page that has content but never stops working. */
 export const PATIENCE_MS = 1900;
 
-export interface SettleFacts {
+interface SettleFacts {
   probe: Pick<Probe, 'parsed' | 'content' | 'partlyLoading' | 'inert' | 'busy'>;
   pendingRequests: number;
   /** Time since the page first had content, or 0 if it has none. */
@@ -23,7 +23,7 @@ export function isSettled({ probe, pendingRequests, contentAgeMs, quietMs }: Set
 
 export type SettleRejection = 'navigation_started' | 'other_url' | 'not_complete';
 
-export interface DeadlineFacts {
+interface DeadlineFacts {
   awaitingResponse: boolean;
   /** Where the document was loaded from. */
   documentUrl: string;

@@ -42,7 +42,7 @@ export type Ending =
   | { kind: 'dialog'; dialog: Dialog }
   | { kind: 'timeout'; afterMs: number; rejectedBy?: SettleRejection; frozen: boolean };
 
-export interface NavigationFacts {
+interface NavigationFacts {
   requestedUrl: string;
   url: string;
   title: string;
@@ -121,7 +121,7 @@ function judgeDocument(
 ): Navigation {
   const { status = 0, content, pendingRequests, scriptError } = ending;
   const loaded = content === 'some' || content === 'shell';
-  const isWall = status === 401 || (ending.signIn && (status === 403 || !samePlace(requestedUrl, url)));
+  const needsSignIn = status === 401 || (ending.signIn && (status === 403 || !samePlace(requestedUrl, url)));
   const notes = [
     pendingRequests > 0 && `${count(pendingRequests, 'request')} still pending.`,
     content === 'shell' && 'The main part of the page is empty, or still loading. web_wait_for waits longer.',
@@ -130,7 +130,7 @@ function judgeDocument(
       ending.isSparse &&
       scriptError &&
       `The page shows little, and its script threw ${quote(scriptError, 200)}.`,
-    ending.signIn && !isWall && 'The page is a sign-in form. For the user to sign in, call web_login.',
+    ending.signIn && !needsSignIn && 'The page is a sign-in form. For the user to sign in, call web_login.',
   ].filter((note) => typeof note === 'string');
   const page = {
     loaded,
@@ -142,7 +142,7 @@ function judgeDocument(
   };
   const fail = (error: ErrorCode, message: string): Navigation => ({ ok: false, ...page, error, message });
 
-  if (isWall) {
+  if (needsSignIn) {
     return fail(
       'login_required',
       `The site asks for a sign-in${status === 401 ? ' (status 401)' : ` at ${url}`}. Call web_login with the address that you want, and the user signs in by hand.`,

@@ -15,7 +15,7 @@ interface Answered extends Question {
   until: number;
 }
 
-function samePlace(one: Question, other: Question): boolean {
+function sameAppAndSession(one: Question, other: Question): boolean {
   return one.app === other.app && sessionKey(one.session) === sessionKey(other.session);
 }
 
@@ -38,13 +38,13 @@ export class Approvals {
   ask(question: Question): 'allowed' | 'refused' | 'waiting' {
     this.#answered = this.#answered.filter(({ until }) => until > Date.now());
     const isSame = (other: Question): boolean =>
-      samePlace(other, question) && other.tool === question.tool && other.exact === question.exact;
+      sameAppAndSession(other, question) && other.tool === question.tool && other.exact === question.exact;
     const once = this.#answered.find((answer) => answer.allowed && isSame(answer));
     if (once) {
       this.#answered = this.#answered.filter((answer) => answer !== once);
       return 'allowed';
     }
-    if (this.#answered.some((answer) => !answer.allowed && samePlace(answer, question))) return 'refused';
+    if (this.#answered.some((answer) => !answer.allowed && sameAppAndSession(answer, question))) return 'refused';
     if (!this.#waiting.some(isSame)) {
       this.#waiting = [...this.#waiting, { id: randomUUID(), ...question }].slice(-MAX_WAITING);
       this.#onChange();
@@ -62,12 +62,12 @@ export class Approvals {
 
   answer(approval: Waiting, allowed: boolean): void {
     if (allowed) this.#waiting = this.#waiting.filter((waiting) => waiting !== approval);
-    else this.drop((question) => samePlace(question, approval));
+    else this.drop((question) => sameAppAndSession(question, approval));
     this.#answered.push({ ...approval, allowed, until: Date.now() + ANSWER_LASTS_MS });
   }
 
-  drop(isOver: (question: Question) => boolean): void {
-    this.#waiting = this.#waiting.filter((question) => !isOver(question));
-    this.#answered = this.#answered.filter((question) => !isOver(question));
+  drop(matches: (question: Question) => boolean): void {
+    this.#waiting = this.#waiting.filter((question) => !matches(question));
+    this.#answered = this.#answered.filter((question) => !matches(question));
   }
 }

@@ -2,7 +2,7 @@ import { EventEmitter, once } from 'node:events';
 import type { CallRow } from '#app/contract/activity.ts';
 import type { Snapshot } from '#app/contract/confirmations.ts';
 import { asFailure } from '#app/base/failure.ts';
-import type { CallRecorder, FinishedCall } from '#app/interfaces/oversight.ts';
+import type { CallLogger, FinishedCall } from '#app/interfaces/oversight.ts';
 import type { Storage } from '#app/store/stored-file.ts';
 import { LogFiles } from './log-files.ts';
 import { safeRow } from './safe-row.ts';
@@ -12,7 +12,7 @@ const MAX_FILE_BYTES = 16 * 1024 * 1024;
 /** Rows kept in memory. They serve readers that follow the log, and are all there is while the disk is full. */
 const RECENT_ROWS = 200;
 
-export interface RowQuery {
+interface RowQuery {
   afterId?: number;
   limit?: number;
   wait?: boolean;
@@ -21,7 +21,7 @@ export interface RowQuery {
 /** The log of calls. It does not touch the disk until a call is recorded or a row is requested. */
 export class CallLog
   extends EventEmitter<{ row: [CallRow]; picture: [CallRow, Snapshot]; clear: [] }>
-  implements CallRecorder
+  implements CallLogger
 {
   readonly #storage: Storage;
   readonly #files: LogFiles;

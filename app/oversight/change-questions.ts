@@ -69,14 +69,14 @@ export class ChangeQuestions implements Confirmer {
     return new Promise((resolve) => {
       const end = (answer: ChangeAnswer | 'silence'): void => {
         clearTimeout(timer);
-        signal.removeEventListener('abort', lapse);
+        signal.removeEventListener('abort', expire);
         this.#waiting.delete(question);
         resolve(answer);
         this.#onChange();
       };
-      const lapse = (): void => end('silence');
-      const timer = setTimeout(lapse, LIMITS.questionMs);
-      signal.addEventListener('abort', lapse);
+      const expire = (): void => end('silence');
+      const timer = setTimeout(expire, LIMITS.questionMs);
+      signal.addEventListener('abort', expire);
       this.#waiting.set(question, end);
       this.#onChange();
     });
@@ -105,8 +105,8 @@ export class ChangeQuestions implements Confirmer {
     return this.allowed.find((each) => each.outdated && isSame(each, { session, site, rule }));
   }
 
-  revoke(isOver: (change: AllowedChange) => boolean): void {
-    if (this.allowed.some(isOver)) this.#file.save({ allowed: this.allowed.filter((each) => !isOver(each)) });
+  revoke(matches: (change: AllowedChange) => boolean): void {
+    if (this.allowed.some(matches)) this.#file.save({ allowed: this.allowed.filter((each) => !matches(each)) });
   }
 
   revokeOne(change: AllowedChange): void {

@@ -8,18 +8,18 @@ import type { Storage } from '#app/store/stored-file.ts';
 import { Approvals } from './approvals.ts';
 import { CallLog } from './call-log.ts';
 import { ChangeQuestions } from './change-questions.ts';
-import { PersonGate } from './gate.ts';
+import { PermissionGate } from './gate.ts';
 import { Permissions } from './permissions.ts';
 import { Pictures } from './pictures.ts';
 
-interface Parts {
+interface Dependencies {
   storage: Storage;
   settings: SettingsSource;
 }
 
 /** Everything that lets the user see, limit and stop calls. Emits `change` for Pause, permissions and approvals. */
 export class Oversight extends EventEmitter<{ change: [] }> {
-  readonly gate: PersonGate;
+  readonly gate: PermissionGate;
   readonly log: CallLog;
   readonly changes: ChangeQuestions;
   readonly #pictures: Pictures;
@@ -52,10 +52,10 @@ export class Oversight extends EventEmitter<{ change: [] }> {
       }),
   };
 
-  constructor({ storage, settings }: Parts) {
+  constructor({ storage, settings }: Dependencies) {
     super();
     this.#permissions = new Permissions(storage);
-    this.gate = new PersonGate(this.#permissions, this.#approvals, settings);
+    this.gate = new PermissionGate(this.#permissions, this.#approvals, settings);
     this.log = new CallLog(storage);
     this.changes = new ChangeQuestions(storage, () => this.emit('change'));
     this.#pictures = new Pictures(storage.folder, settings);
@@ -108,6 +108,6 @@ export class Oversight extends EventEmitter<{ change: [] }> {
   }
 }
 
-export function createOversight(parts: Parts): Oversight {
+export function createOversight(parts: Dependencies): Oversight {
   return new Oversight(parts);
 }

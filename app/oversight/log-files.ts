@@ -3,6 +3,7 @@ import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { setImmediate } from 'node:timers/promises';
 import { callRowSchema, type CallRow } from '#app/contract/activity.ts';
+import { isRecord, tryParseJson } from '#app/base/json.ts';
 
 const VERSION = 1;
 /** Far more than the longest row, so that the file's tail always contains a whole one. */
@@ -13,12 +14,8 @@ const NEWLINE = 0x0a;
 
 /** Returns `undefined` for a line that a crash left incomplete, or that has another version. */
 function parseLine(line: string): CallRow | undefined {
-  try {
-    const content = JSON.parse(line) as { version?: unknown };
-    return content.version === VERSION ? callRowSchema.parse(content) : undefined;
-  } catch {
-    return undefined;
-  }
+  const content = tryParseJson(line);
+  return isRecord(content) && content.version === VERSION ? callRowSchema.safeParse(content).data : undefined;
 }
 
 function* linesBackwards(bytes: Buffer): Generator<string> {

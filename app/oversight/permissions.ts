@@ -47,16 +47,14 @@ export class Permissions {
     const old = this.#ruleOf(app);
     const rule =
       session === undefined ? { ...old, level: level ?? undefined } : withSession(old, sessionKey(session), level);
-    this.#saveRules([...this.stored.apps.filter(({ name }) => name !== app), rule]);
+    const apps = [...this.stored.apps.filter(({ name }) => name !== app), rule].filter(
+      (each) => each.level !== undefined || Object.keys(each.sessions).length > 0,
+    );
+    this.#file.save({ ...this.stored, apps });
   }
 
   #ruleOf(app: string): AppRule {
     return this.stored.apps.find(({ name }) => name === app) ?? { name: app, sessions: {} };
-  }
-
-  #saveRules(rules: AppRule[]): void {
-    const apps = rules.filter((rule) => rule.level !== undefined || Object.keys(rule.sessions).length > 0);
-    this.#file.save({ ...this.stored, apps });
   }
 }
 

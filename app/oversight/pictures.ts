@@ -12,7 +12,7 @@ const DAY_MS = 24 * 60 * 60_000;
 const SWEEP_MS = 60 * 60_000;
 const KEPT_BETWEEN_SWEEPS = 100;
 
-function tagOf(session: string): string {
+function sessionHash(session: string): string {
   return createHash('sha256').update(sessionKey(session)).digest('hex').slice(0, 16);
 }
 
@@ -20,7 +20,7 @@ function tagOf(session: string): string {
 export class Pictures {
   readonly #folder: string;
   readonly #settings: SettingsSource;
-  readonly #work = new Queue();
+  readonly #queue = new Queue();
   readonly #timer = setInterval(() => void this.sweep(), SWEEP_MS).unref();
   #kept = 0;
 
@@ -34,10 +34,10 @@ export class Pictures {
   keep(row: number, session: string, picture: Snapshot): void {
     const write = async (): Promise<void> => {
       await mkdir(this.#folder, { recursive: true, mode: 0o700 });
-      const file = join(this.#folder, `${row}-${tagOf(session)}.json`);
+      const file = join(this.#folder, `${row}-${sessionHash(session)}.json`);
       await writeFile(file, JSON.stringify({ version: VERSION, ...picture }), { mode: 0o600 });
     };
-    this.#work.run(write).catch(ignore);
+    this.#queue.run(write).catch(ignore);
     if (++this.#kept % KEPT_BETWEEN_SWEEPS === 0) void this.sweep();
   }
 
@@ -48,7 +48,7 @@ export class Pictures {
       const stored = JSON.parse(await readFile(join(this.#folder, name), 'utf8')) as Snapshot & { version: number };
       return stored.version === VERSION ? { jpeg: stored.jpeg, ring: stored.ring } : undefined;
     };
-    return this.#work.run(read).catch(ignore);
+    return this.#queue.run(read).catch(ignore);
   }
 
   clear(): Promise<void> {
@@ -56,7 +56,7 @@ export class Pictures {
   }
 
   forgetSession(session: string): Promise<void> {
-    return this.#remove((name) => name.endsWith(`-${tagOf(session)}.json`));
+    return this.#remove((name) => name.endsWith(`-${sessionHash(session)}.json`));
   }
 
   sweep(): Promise<void> {
@@ -77,10 +77,10 @@ export class Pictures {
     return names.sort((one, other) => parseInt(other) - parseInt(one));
   }
 
-  #remove(goes: (name: string, newer: number) => boolean | Promise<boolean>): Promise<void> {
-    return this.#work.run(async () => {
+  #remove(shouldRemove: (name: string, newer: number) => boolean | Promise<boolean>): Promise<void> {
+    return this.#queue.run(async () => {
       for (const [newer, name] of (await this.#names()).entries())
-        if (await goes(name, newer)) await rm(join(this.#folder, name), { force: true });
+        if (await shouldRemove(name, newer)) await rm(join(this.#folder, name), { force: true });
     });
   }
 }

@@ -5,11 +5,11 @@ import { LIMITS } from '#app/contract/limits.ts';
 import { SHORTEST_SECRET_CHARS, spellingsOf } from '#app/contract/page-secrets.ts';
 import { clip } from '#app/base/text.ts';
 
-const GONE = '…';
+const REDACTED = '…';
 const ALWAYS_SECRET = /^(pass(word|wd|code)?|pwd|t?otp|cvv|cvc|card_?number)$/i;
 const MAX_NAMES = 500;
 /** The longest message or note. A longer one loses its middle, because its end says what to do next. */
-const MAX_SENTENCE_CHARS = 8000;
+const MAX_MESSAGE_CHARS = 8000;
 
 /** Matches `?name=` or `&name=`, also in HTML, and percent-encoded in a URL that is nested in another's parameter. */
 const PARAMETER =
@@ -18,7 +18,7 @@ const PARAMETER =
  * Matches a parameter's value, keyed by how its `=` is encoded. An `&` encoded more deeply than that is part of the
  * value.
  */
-const VALUES: Record<string, RegExp> = {
+const VALUE_PATTERNS: Record<string, RegExp> = {
   '=': /[^\s&#"”]+/y,
   '%3D': /(?:(?!%2[36])[^\s&#"”])+/y,
   '%253D': /(?:(?!%(?:25)?2[36])[^\s&#"”])+/y,
@@ -34,14 +34,14 @@ function decoded(text: string): string {
 
 function* parametersIn(text: string): Generator<{ name: string; start: number; end: number }> {
   for (const { 0: whole, 2: name = '', 3: equals = '', index } of text.matchAll(PARAMETER)) {
-    const value = VALUES[equals.toUpperCase()] as RegExp;
+    const value = VALUE_PATTERNS[equals.toUpperCase()] as RegExp;
     const start = (value.lastIndex = index + whole.length);
     if (value.test(text)) yield { name: decoded(name), start, end: value.lastIndex };
   }
 }
 
 /** A key for a position in a URL path: the previous segment, and this segment's length and kind. */
-function placeOf(before = '', segment = ''): string {
+function positionKey(before = '', segment = ''): string {
   return `${before} ${segment.length} ${/^\d+$/.test(segment) ? 'digits' : 'characters'}`;
 }
 
@@ -49,13 +49,13 @@ function withoutParameters(text: string, isSecret: (name: string, value: string)
   let [kept, from] = ['', 0];
   for (const { name, start, end } of parametersIn(text)) {
     if (start < from || !isSecret(name, text.slice(start, end))) continue;
-    kept += text.slice(from, start) + GONE;
+    kept += text.slice(from, start) + REDACTED;
     from = end;
   }
   return kept + text.slice(from);
 }
 
-function exactly(secret: string): RegExp {
+function exactPattern(secret: string): RegExp {
   return new RegExp(`^(?:${spellingsOf(secret).source})$`, 'u');
 }
 
@@ -68,14 +68,14 @@ function remember(names: Set<string>, name: string): void {
 
 /** Remembers which URL parameters and path positions hold secrets in a session. It stores no secret values. */
 export class SecretPlaces {
-  readonly #fields = new Set<string>();
+  readonly #secretFieldNames = new Set<string>();
   /** Names of parameters that have been seen to carry a secret. */
-  readonly #carriers = new Set<string>();
+  readonly #secretParameters = new Set<string>();
   /** Path positions that have been seen to hold a secret. */
-  readonly #paths = new Set<string>();
+  readonly #secretPositions = new Set<string>();
 
   noteField(name: string): void {
-    if (name) remember(this.#fields, name.slice(0, 200));
+    if (name) remember(this.#secretFieldNames, name.slice(0, 200));
   }
 
   /** Learns from a URL that a page requested. `values` maps each secret in its fields to whether it is distinctive. */
@@ -87,17 +87,17 @@ export class SecretPlaces {
       value: address.slice(start, end),
     }));
     const named = parameters.filter(({ name }) => this.#isSecretName(name));
-    for (const { name } of named) remember(this.#carriers, name);
+    for (const { name } of named) remember(this.#secretParameters, name);
     for (const [secret, distinctive] of values) {
-      const spelled = exactly(secret);
+      const pattern = exactPattern(secret);
       // Do not mark a user name's parameter as secret just because the password is also "admin".
-      if (secret.length < SHORTEST_SECRET_CHARS || (!distinctive && named.some(({ value }) => spelled.test(value))))
+      if (secret.length < SHORTEST_SECRET_CHARS || (!distinctive && named.some(({ value }) => pattern.test(value))))
         continue;
-      for (const { name, value } of parameters) if (spelled.test(value)) remember(this.#carriers, name);
+      for (const { name, value } of parameters) if (pattern.test(value)) remember(this.#secretParameters, name);
       if (!distinctive && !/^\d{4,}$/.test(secret)) continue;
       const segments = address.replace(/^\w+:\/\//, '').split(/[/?#]/);
-      const at = segments.findIndex((segment) => spelled.test(segment));
-      if (at > 0) remember(this.#paths, placeOf(segments[at - 1], segments[at]));
+      const at = segments.findIndex((segment) => pattern.test(segment));
+      if (at > 0) remember(this.#secretPositions, positionKey(segments[at - 1], segments[at]));
     }
   }
 
@@ -106,23 +106,23 @@ export class SecretPlaces {
    * survives.
    */
   cut(text: string, provenOnly: boolean): string {
-    if (provenOnly && this.#carriers.size + this.#paths.size === 0) return text;
+    if (provenOnly && this.#secretParameters.size + this.#secretPositions.size === 0) return text;
     const kept = withoutParameters(
       text,
-      (name) => this.#carriers.has(name) || (!provenOnly && this.#isSecretName(name)),
+      (name) => this.#secretParameters.has(name) || (!provenOnly && this.#isSecretName(name)),
     );
-    if (this.#paths.size === 0) return kept;
+    if (this.#secretPositions.size === 0) return kept;
     return kept.replace(/(?<=([^\s/?#"]{0,200})[/?#])[^\s/?#"”]+/g, (segment, before: string) => {
       // Punctuation from a sentence or from markup may directly follow a URL.
       const secret = [segment, segment.replace(/(?<![.,;:)\]'>])[.,;:)\]'>]+$/, '')].find((each) =>
-        this.#paths.has(placeOf(before, each)),
+        this.#secretPositions.has(positionKey(before, each)),
       );
-      return secret === undefined ? segment : GONE + segment.slice(secret.length);
+      return secret === undefined ? segment : REDACTED + segment.slice(secret.length);
     });
   }
 
   #isSecretName(name: string): boolean {
-    return ALWAYS_SECRET.test(name) || this.#fields.has(name);
+    return ALWAYS_SECRET.test(name) || this.#secretFieldNames.has(name);
   }
 }
 
@@ -130,17 +130,17 @@ export class SecretPlaces {
 export class CallSecrets {
   places = new SecretPlaces();
   readonly #values = new Set<string>();
-  #short: RegExp[] = [];
+  #shortSecrets: RegExp[] = [];
 
   /**
    * Adds a tab's secret values, each mapped to whether it is distinctive enough to redact anywhere. The others apply
    * only to their own document, so each call to this replaces them.
    */
   add(values: ReadonlyMap<string, boolean>): void {
-    this.#short = [];
+    this.#shortSecrets = [];
     for (const [value, distinctive] of values) {
       if (distinctive) this.#values.add(value);
-      else if (value.length >= SHORTEST_SECRET_CHARS) this.#short.push(exactly(value));
+      else if (value.length >= SHORTEST_SECRET_CHARS) this.#shortSecrets.push(exactPattern(value));
     }
   }
 
@@ -155,27 +155,27 @@ export class CallSecrets {
   }
 
   /**
-   * Redacts, truncates and makes well-formed every string in an answer. `treatments` lists exceptions by top-level
+   * Redacts, truncates and makes well-formed every string in an answer. `modes` lists exceptions by top-level
    * field.
    */
-  clear<Answer extends object>(answer: Answer, treatments: ReadonlyMap<string, Treatment>): Answer {
-    const treat = (text: string, key: string, treatment: Treatment | undefined): string => {
-      if (treatment === 'untouched') return text;
-      const safe = treatment === 'verbatim' ? this.cutFromText(text) : this.cut(text);
+  clear<Answer extends object>(answer: Answer, modes: ReadonlyMap<string, RedactionMode>): Answer {
+    const redact = (text: string, key: string, mode: RedactionMode | undefined): string => {
+      if (mode === 'untouched') return text;
+      const safe = mode === 'verbatim' ? this.cutFromText(text) : this.cut(text);
       if (/^(url|href|redirects)$/.test(key)) return clip(safe, LIMITS.addressChars);
-      return treatment === 'verbatim' ? safe : shortened(safe);
+      return mode === 'verbatim' ? safe : truncateMessage(safe);
     };
-    const walk = (value: unknown, key: string, treatment: Treatment | undefined): unknown => {
-      if (typeof value === 'string') return treat(value, key, treatment).toWellFormed();
-      if (Array.isArray(value)) return value.map((each: unknown) => walk(each, key, treatment));
+    const walk = (value: unknown, key: string, mode: RedactionMode | undefined): unknown => {
+      if (typeof value === 'string') return redact(value, key, mode).toWellFormed();
+      if (Array.isArray(value)) return value.map((each: unknown) => walk(each, key, mode));
       if (typeof value !== 'object' || value === null) return value;
       return Object.fromEntries(
         Object.entries(value)
           .filter(([, each]) => each !== undefined)
           .map(([name, each]) => [
             // Keys can be page text too: a table's headers are the keys of its rows.
-            (treatment === 'verbatim' ? this.cutFromText(name) : name).toWellFormed(),
-            walk(each, name, value === answer ? treatments.get(name) : treatment),
+            (mode === 'verbatim' ? this.cutFromText(name) : name).toWellFormed(),
+            walk(each, name, value === answer ? modes.get(name) : mode),
           ]),
       );
     };
@@ -185,16 +185,16 @@ export class CallSecrets {
   #withoutValues(text: string): string {
     const rest = [...this.#values]
       .sort((one, other) => other.length - one.length)
-      .reduce((left, value) => left.replace(spellingsOf(value), GONE), text);
-    if (this.#short.length === 0) return rest;
-    return withoutParameters(rest, (_name, value) => this.#short.some((spelled) => spelled.test(value)));
+      .reduce((left, value) => left.replace(spellingsOf(value), REDACTED), text);
+    if (this.#shortSecrets.length === 0) return rest;
+    return withoutParameters(rest, (_name, value) => this.#shortSecrets.some((pattern) => pattern.test(value)));
   }
 }
 
 /** `verbatim` is for a page's text. `untouched` is for images and for what has already been redacted. */
-export type Treatment = 'verbatim' | 'untouched';
+export type RedactionMode = 'verbatim' | 'untouched';
 
-function shortened(text: string): string {
+function truncateMessage(text: string): string {
   const short = text.replace(/[^\s”]+/g, (word) => clip(word, LIMITS.addressChars));
-  return short.length > MAX_SENTENCE_CHARS ? clip(short, MAX_SENTENCE_CHARS - 500) + short.slice(-500) : short;
+  return short.length > MAX_MESSAGE_CHARS ? clip(short, MAX_MESSAGE_CHARS - 500) + short.slice(-500) : short;
 }

@@ -1,4 +1,4 @@
-const GONE = '…';
+const REDACTED = '…';
 const MAX_URL_CHARS = 500;
 
 /** A path segment after one of these words is a secret, however short it is: `/verify/481516`. */
@@ -28,8 +28,8 @@ function redactPath(path: string): string {
       const readable = new URLSearchParams(`s=${name.replaceAll('&', '%26')}`).get('s') ?? '';
       const afterSecretWord = NAMES_A_SECRET.test(segments[index - 1] ?? '') && name !== '';
       const isRoute = NAMES_A_SECRET.test(name) || /^(?:new|edit|log-?in|sign-?in|callback|email)$/.test(name);
-      if (looksRandom(readable) || /[=@?]/.test(readable) || (afterSecretWord && !isRoute)) return GONE;
-      return parameters.length > 0 ? `${name};${GONE}` : name;
+      if (looksRandom(readable) || /[=@?]/.test(readable) || (afterSecretWord && !isRoute)) return REDACTED;
+      return parameters.length > 0 ? `${name};${REDACTED}` : name;
     })
     .join('/');
 }
@@ -40,7 +40,7 @@ function redactQuery(query: string): string {
     .split('&')
     .map((pair) => {
       const name = /^([\w.-]{1,40})=/.exec(pair)?.[1];
-      return name && !looksRandom(name) ? `${name}=${GONE}` : GONE;
+      return name && !looksRandom(name) ? `${name}=${REDACTED}` : REDACTED;
     })
     .join('&');
 }
@@ -57,11 +57,11 @@ export function redactUrl(url: string): string {
   const typed = url.trim().slice(0, 8 * MAX_URL_CHARS);
   if (typed === '' || typed === 'about:blank') return typed;
   const opaque = /^(?:data|javascript|blob|file|mailto|tel|about|view-source):/i.exec(typed)?.[0];
-  if (opaque) return `${opaque.toLowerCase()}${GONE}`;
+  if (opaque) return `${opaque.toLowerCase()}${REDACTED}`;
   const hasScheme = /^[a-z][a-z\d+.-]*:\/\//i.test(typed);
   const isPath = /^\/(?!\/)/.test(typed);
   const parsed = URL.parse(hasScheme ? typed : `http://${isPath ? 'host' : ''}${typed}`);
-  if (!parsed) return GONE;
+  if (!parsed) return REDACTED;
   const safe = [
     hasScheme ? `${parsed.protocol}//` : '',
     isPath ? '' : parsed.host,
@@ -69,5 +69,5 @@ export function redactUrl(url: string): string {
     parsed.search && `?${redactQuery(parsed.search.slice(1))}`,
     parsed.hash && `#${redactFragment(parsed.hash.slice(1))}`,
   ].join('');
-  return safe.length > MAX_URL_CHARS ? safe.slice(0, MAX_URL_CHARS - 1) + GONE : safe;
+  return safe.length > MAX_URL_CHARS ? safe.slice(0, MAX_URL_CHARS - 1) + REDACTED : safe;
 }

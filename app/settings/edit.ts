@@ -85,18 +85,18 @@ export function parseSettings(content: unknown): Settings {
     allowlist: parseAllowlist(settings.allowlist),
     sessions: Object.fromEntries(sessions),
     local_network_sites: parseHosts(settings.local_network_sites),
-    disabled_tools: tidy(settings.disabled_tools, (name) => name.toLowerCase()),
-    upload_folders: tidy(settings.upload_folders, parseFolder),
+    disabled_tools: parseDistinct(settings.disabled_tools, (name) => name.toLowerCase()),
+    upload_folders: parseDistinct(settings.upload_folders, parseFolder),
     sign_in_browser: parseBrowser(settings.sign_in_browser),
     connector: {
       ...connector,
       public_url: connector.public_url?.trim() ? parsePublicUrl(connector.public_url) : null,
-      local_exceptions: tidy(connector.local_exceptions, parseHostAndPort),
+      local_exceptions: parseDistinct(connector.local_exceptions, parseHostAndPort),
     },
   };
 }
 
-function tidy(entries: string[], parse: (entry: string) => string): string[] {
+function parseDistinct(entries: string[], parse: (entry: string) => string): string[] {
   return [...new Set(entries.map((entry) => parse(entry.trim())))];
 }
 
@@ -105,7 +105,7 @@ function parseAllowlist(list: Allowlist): Allowlist {
 }
 
 function parseHosts(typed: string[]): string[] {
-  return tidy(
+  return parseDistinct(
     typed.flatMap((entry) => (entry.trim() ? splitHosts(entry) : entry)),
     parseAllowlistEntry,
   );

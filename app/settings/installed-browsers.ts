@@ -18,6 +18,7 @@ const KNOWN = [
   { name: 'Brave', app: 'Brave Browser', commands: ['brave-browser', 'brave'] },
   { name: 'Chromium', app: 'Chromium', commands: ['chromium', 'chromium-browser'] },
 ];
+/** Each browser's user data folder on macOS and on Linux, relative to the platform's folder for app settings. */
 const FOLDERS: Record<string, [string, string]> = {
   Chrome: ['Google/Chrome', 'google-chrome'],
   Edge: ['Microsoft Edge', 'microsoft-edge'],
@@ -26,13 +27,17 @@ const FOLDERS: Record<string, [string, string]> = {
 };
 type Known = (typeof KNOWN)[number];
 
-function knownAs(words: string): Known | undefined {
+function findKnown(words: string): Known | undefined {
   const plain = (text: string): string => text.toLowerCase().replace(/\.app$|[\s_-]+/g, '');
   return KNOWN.find(({ name, app, commands }) => [name, app, ...commands].map(plain).includes(plain(words)));
 }
 
+function withoutQuotes(typed: string): string {
+  return typed.trim().replace(/^(["'])(.*)\1$/, '$2');
+}
+
 export function isBrowserName(words: string): boolean {
-  return knownAs(words) !== undefined;
+  return findKnown(words) !== undefined;
 }
 
 /**
@@ -40,10 +45,10 @@ export function isBrowserName(words: string): boolean {
  * installed.
  */
 export function parseBrowser(typed: string | null): string | null {
-  const words = (typed ?? '').trim().replace(/^(["'])(.*)\1$/, '$2');
+  const words = withoutQuotes(typed ?? '');
   if (/^(perch)?$/i.test(words)) return null;
   if (isAbsolute(expandHome(words))) return resolve(expandHome(words));
-  const known = knownAs(words);
+  const known = findKnown(words);
   if (known) return known.name.toLowerCase();
   throw new Failure(
     'invalid_arguments',
@@ -89,15 +94,15 @@ export function installedBrowsers(): OtherBrowser[] {
   });
 }
 
-function lookFor(choice: string): { name: string; program?: string } {
-  const known = knownAs(basename(choice));
+function locate(choice: string): { name: string; program?: string } {
+  const known = findKnown(basename(choice));
   const name = known?.name ?? basename(choice, '.app');
   return { name, program: isAbsolute(choice) ? programAt(choice) : known && programOf(known) };
 }
 
 /** `choice` comes from `parseBrowser`. The error message omits the path, since a remote caller may see it. */
 export function requireBrowser(choice: string): OtherBrowser {
-  const { name, program } = lookFor(choice);
+  const { name, program } = locate(choice);
   if (program) return { name, program };
   const installed = installedBrowsers().map((browser) => browser.name);
   throw new Failure(
@@ -108,7 +113,7 @@ export function requireBrowser(choice: string): OtherBrowser {
 
 /** The browser to suggest for signing in: the chosen one, or else the first that is installed. */
 export function offeredBrowser(choice: string | null): OtherBrowser | undefined {
-  const { name = '', program } = choice === null ? {} : lookFor(choice);
+  const { name = '', program } = choice === null ? {} : locate(choice);
   return program ? { name, program } : installedBrowsers()[0];
 }
 
@@ -130,18 +135,18 @@ function folderOf({ name }: Known): string {
 
 /** The browsers that have a profile on this account, running ones first. */
 export function everydayBrowsers(): RunningBrowser[] {
-  const runs = ({ folder }: RunningBrowser): number =>
+  const rank = ({ folder }: RunningBrowser): number =>
     lstatSync(join(folder, 'SingletonLock'), { throwIfNoEntry: false })
       ? 1 + Number(existsSync(join(folder, PORT_FILE)))
       : 0;
   return KNOWN.map((known) => ({ name: known.name, folder: folderOf(known) }))
     .filter(({ folder }) => existsSync(folder))
-    .sort((one, other) => runs(other) - runs(one));
+    .sort((one, other) => rank(other) - rank(one));
 }
 
 /** Resolves a browser's name or the full path of a profile folder. An empty string picks the likeliest browser. */
 export function requireRunningBrowser(typed: string): RunningBrowser {
-  const words = typed.trim().replace(/^(["'])(.*)\1$/, '$2');
+  const words = withoutQuotes(typed);
   if (isAbsolute(expandHome(words))) {
     const path = resolve(expandHome(words));
     // chrome://version shows the path of one profile, which is one level below the user data folder.
@@ -155,13 +160,13 @@ export function requireRunningBrowser(typed: string): RunningBrowser {
       );
     return { name: KNOWN.find((known) => folderOf(known) === folder)?.name ?? 'your browser', folder };
   }
-  const known = knownAs(words);
+  const known = findKnown(words);
   if (words && !known)
     throw new Failure(
       'invalid_arguments',
       `${quote(words)} is not a browser that Perch can take a login from. Give chrome, edge, brave, chromium, or the path of a profile folder.`,
     );
-  const found = everydayBrowsers().find(({ name }) => name === (known?.name ?? name));
+  const found = everydayBrowsers().find(({ name }) => !known || name === known.name);
   if (found) return found;
   throw new Failure(
     'browser_failed',

@@ -13,15 +13,15 @@ const liftedSchema = z.object({ lists: z.record(z.string(), z.array(z.string()))
 export class SettingsStore implements SettingsSource {
   readonly #file: StoredFile<Settings>;
   /** A backup of the last valid settings, to recover restrictions from if the file is damaged. */
-  readonly #copy: StoredFile<{ settings?: Settings }>;
+  readonly #backup: StoredFile<{ settings?: Settings }>;
   /** The last entries of each allowlist that was switched off, by setting key, to restore when it is switched on. */
   readonly #lifted: StoredFile<z.infer<typeof liftedSchema>>;
   readonly #toolNames: string[];
-  readonly #followers: ((settings: Settings) => void | Promise<void>)[] = [];
+  readonly #listeners: ((settings: Settings) => void | Promise<void>)[] = [];
 
   constructor(storage: Storage, toolNames: string[]) {
     this.#toolNames = toolNames;
-    this.#copy = new StoredFile<{ settings?: Settings }>(storage, 'settings-in-force', {
+    this.#backup = new StoredFile<{ settings?: Settings }>(storage, 'settings-in-force', {
       version: 1,
       parse: ({ settings }) => (settings ? { settings: parseSettings(settings) } : {}),
       recover: () => ({}),
@@ -30,7 +30,7 @@ export class SettingsStore implements SettingsSource {
     this.#file = new StoredFile(storage, 'settings', {
       version: 1,
       parse: parseSettings,
-      recover: (content, text) => salvageSettings({ content, text, before: this.#copy.value.settings, toolNames }),
+      recover: (content, text) => salvageSettings({ content, text, before: this.#backup.value.settings, toolNames }),
       advice:
         'If its limits could not all be read, every site is now blocked and tools may be turned off: check the tools and the list of sites, in Settings or with "perch config".',
     });
@@ -40,7 +40,7 @@ export class SettingsStore implements SettingsSource {
       recover: () => ({ lists: {} }),
       advice: 'An allowlist that is off starts empty when you switch it on.',
     });
-    this.#keepCopy();
+    this.#saveBackup();
   }
 
   get current(): Settings {
@@ -48,7 +48,7 @@ export class SettingsStore implements SettingsSource {
   }
 
   follow(apply: (settings: Settings) => void | Promise<void>): void {
-    this.#followers.push(apply);
+    this.#listeners.push(apply);
   }
 
   get(key: string | undefined): unknown {
@@ -64,8 +64,8 @@ export class SettingsStore implements SettingsSource {
     if (value === null && Array.isArray(before) && before.length > 0)
       this.#lifted.save({ lists: { ...this.#lifted.value.lists, [canonicalKey(key)]: before as string[] } });
     this.#file.save(changed);
-    this.#keepCopy();
-    await Promise.all(this.#followers.map(async (apply) => apply(this.current)));
+    this.#saveBackup();
+    await Promise.all(this.#listeners.map(async (apply) => apply(this.current)));
     return this.get(key);
   }
 
@@ -74,24 +74,24 @@ export class SettingsStore implements SettingsSource {
   }
 
   keepsOut(session: string, host: string): boolean {
-    return this.#listsKeepingOut(session, host).length > 0;
+    return this.#listsBlocking(session, host).length > 0;
   }
 
   async allowHost(session: string, typed: string): Promise<void> {
     const host = parseAllowlistEntry(typed);
-    for (const [key, list] of this.#listsKeepingOut(session, host)) await this.set(key, [...(list ?? []), host]);
+    for (const [key, list] of this.#listsBlocking(session, host)) await this.set(key, [...(list ?? []), host]);
   }
 
-  #keepCopy(): void {
-    if (isDeepStrictEqual(this.#copy.value.settings ?? parseSettings({}), this.current)) return;
+  #saveBackup(): void {
+    if (isDeepStrictEqual(this.#backup.value.settings ?? parseSettings({}), this.current)) return;
     try {
-      this.#copy.save({ settings: this.current });
+      this.#backup.save({ settings: this.current });
     } catch {
       // The backup is optional: without it, a damaged file still blocks every site.
     }
   }
 
-  #listsKeepingOut(session: string, host: string): [string, Allowlist][] {
+  #listsBlocking(session: string, host: string): [string, Allowlist][] {
     const lists = {
       allowlist: this.current.allowlist,
       [`sessions.${sessionKey(session)}.allowlist`]: sessionSettings(this.current, session).allowlist,

@@ -4,19 +4,19 @@ import { StoredFile, type Storage } from './stored-file.ts';
 
 const storedSchema = z.object({ reserved: z.int().min(0).optional() });
 
-const LEAST_RESERVED = 1000;
+const MIN_BLOCK = 1000;
 /**
  * Numbering restarts at launch above this, because up to six digits cost two tokens. By then the first refs are long
  * gone.
  */
-const START_AGAIN_ABOVE = 900_000;
+const RESTART_ABOVE = 900_000;
 /** Where to start if Perch has run before but its last number is unknown. */
-const PAST_UNKNOWN = 100_000;
+const START_IF_UNKNOWN = 100_000;
 
 /** Allocates the numbers in element refs (`@e12`). They are unique across sessions and restarts. */
 export class RefNumbers {
   readonly #file: StoredFile<z.infer<typeof storedSchema>>;
-  readonly #before: number;
+  readonly #reservedAtLaunch: number;
   readonly #first: number;
   #last: number;
   #reserved: number;
@@ -25,24 +25,24 @@ export class RefNumbers {
     this.#file = new StoredFile(storage, 'refs', {
       version: 1,
       parse: (content) => parseInput(storedSchema, content),
-      recover: () => ({ reserved: PAST_UNKNOWN }),
+      recover: () => ({ reserved: START_IF_UNKNOWN }),
       advice: 'Nothing needs to be done.',
     });
-    const { reserved = wasInUse ? PAST_UNKNOWN : 0 } = this.#file.value;
-    this.#before = reserved;
-    this.#first = this.#last = this.#reserved = reserved > START_AGAIN_ABOVE ? 0 : reserved;
+    const { reserved = wasInUse ? START_IF_UNKNOWN : 0 } = this.#file.value;
+    this.#reservedAtLaunch = reserved;
+    this.#first = this.#last = this.#reserved = reserved > RESTART_ABOVE ? 0 : reserved;
   }
 
   /** No ref has had a higher number. */
   get highest(): number {
-    return Math.max(this.#last, this.#before);
+    return Math.max(this.#last, this.#reservedAtLaunch);
   }
 
   next(): number {
     if (++this.#last > this.#reserved) {
       // Numbers are reserved on disk before use, so that none is reused after a crash. The blocks grow, so that a huge
       // page costs few writes.
-      this.#reserved = this.#last + Math.max(LEAST_RESERVED, Math.ceil((this.#last - this.#first) / 4));
+      this.#reserved = this.#last + Math.max(MIN_BLOCK, Math.ceil((this.#last - this.#first) / 4));
       try {
         this.#file.save({ reserved: this.#reserved });
       } catch {

@@ -2,6 +2,7 @@ import { copyFileSync, readFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { parse, printParseErrorCode, type ParseError } from 'jsonc-parser';
 import { messageOf } from '#app/base/failure.ts';
+import { isRecord } from '#app/base/json.ts';
 
 /** A JSON file that is replaced whole and atomically, and that only the user can read. */
 export interface JsonFile {
@@ -18,7 +19,7 @@ export interface Storage {
   notify(notice: string): void;
 }
 
-export interface Format<Value> {
+interface Format<Value> {
   version: number;
   /** Upgrades content from an earlier version. The file itself changes only at the next save. */
   migrate?(content: Record<string, unknown>, from: number): Record<string, unknown>;
@@ -97,6 +98,6 @@ export function parseObject(text: string): Record<string, unknown> {
   const [first] = errors;
   if (first)
     throw new Error(`${printParseErrorCode(first.error)} in line ${text.slice(0, first.offset).split('\n').length}`);
-  if (typeof content !== 'object' || content === null || Array.isArray(content)) throw new Error('it is not an object');
-  return content as Record<string, unknown>;
+  if (!isRecord(content)) throw new Error('it is not an object');
+  return content;
 }

@@ -2,7 +2,7 @@ import * as z from 'zod';
 import { LIMITS } from '#app/contract/limits.ts';
 import { parseAddress } from '#app/addresses/url.ts';
 import { located, oneOf, writes } from './fields.ts';
-import { redacted } from './logged.ts';
+import { logUrl } from './logged.ts';
 import { defineTool } from './tool.ts';
 
 const CODES: Record<string, string> = {
@@ -32,7 +32,7 @@ export default defineTool({
   output: { ...located, status_code: z.number(), reason: z.string(), writes },
   step: 'opens',
   asStep: ({ url }) => ({ tool: 'web_navigate', input: { url } }),
-  logged: { url: redacted, wait_until: true, timeout_ms: true },
+  logged: { url: logUrl, wait_until: true, timeout_ms: true },
   waitMs: (input, navigationTimeoutMs) => input.timeout_ms ?? navigationTimeoutMs,
   async run(input, { callerSession, navigationTimeoutMs }) {
     const address = parseAddress(input.url);

@@ -21,23 +21,23 @@ export function oneOf<const Words extends readonly [string, ...string[]]>(words:
   return z.preprocess((word) => (typeof word === 'string' ? word.trim().toLowerCase() : word), z.enum(words));
 }
 
-export function strings(most: number): z.ZodType<string[]> {
-  return z.array(z.string().max(4000)).min(1).max(most);
+export function strings(maxItems: number): z.ZodType<string[]> {
+  return z.array(z.string().max(4000)).min(1).max(maxItems);
 }
 
-export function seconds(usual: number): z.ZodDefault<z.ZodNumber> {
+export function seconds(defaultSeconds: number): z.ZodDefault<z.ZodNumber> {
   return z
     .number()
     .positive()
     .max(LIMITS.longestCallMs / 1000)
-    .default(usual);
+    .default(defaultSeconds);
 }
 
-const misshapen = { error: 'a step is {"tool":"web_click","arguments":{"selector":"@e1"}}, with no other key' };
+const stepShapeError = { error: 'a step is {"tool":"web_click","arguments":{"selector":"@e1"}}, with no other key' };
 
 export const step = z.strictObject(
-  { tool: z.string(misshapen).trim(), arguments: z.looseObject({}, misshapen).optional() },
-  misshapen,
+  { tool: z.string(stepShapeError).trim(), arguments: z.looseObject({}, stepShapeError).optional() },
+  stepShapeError,
 );
 
 export const recipeSteps = z.array(
@@ -99,19 +99,19 @@ export const effects = {
   new_tab: z.looseObject({ tab: z.string(), ...located }),
 };
 
-export const asItIs = { verbatim: true, lines: (text: string): string[] => [text] };
+export const verbatimText = { verbatim: true, lines: (text: string): string[] => [text] };
 
 const copied = { verbatim: true, lines: (text: string): string[] => [`copied: ${text}`] };
 
 /** Defaults for tools that act on a page. */
-export const action = {
+export const actionDefaults = {
   access: 'act',
   step: 'commits',
   target: 'page',
   effect: 'destroys',
   openWorld: true,
   output: effects,
-  pageWords: { changes: asItIs, copied },
+  pageWords: { changes: verbatimText, copied },
 } as const;
 
 /** Defaults for tools that run other calls. They need only `read`, because each step is checked by itself. */
@@ -125,10 +125,21 @@ export const several = {
 } as const;
 
 /** Defaults for tools that only read a page. */
-export const look = { access: 'read', target: 'page', step: 'looks', effect: 'reads', openWorld: true } as const;
+export const readDefaults = {
+  access: 'read',
+  target: 'page',
+  step: 'looks',
+  effect: 'reads',
+  openWorld: true,
+} as const;
+
+/** A header row of every key, then each row's cells. */
+export function gridOf(rows: Record<string, string>[]): string[][] {
+  const columns = [...new Set(rows.flatMap((row) => Object.keys(row)))];
+  return [columns, ...rows.map((row) => columns.map((column) => row[column] ?? ''))];
+}
 
 export function tableOf(rows: Record<string, string>[]): string[] {
-  const columns = [...new Set(rows.flatMap((row) => Object.keys(row)))];
   const line = (cells: string[]): string => cells.map((cell) => cell.replaceAll('|', '\\|')).join(' | ');
-  return rows.length > 0 ? [line(columns), ...rows.map((row) => line(columns.map((column) => row[column] ?? '')))] : [];
+  return rows.length > 0 ? gridOf(rows).map(line) : [];
 }

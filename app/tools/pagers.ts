@@ -15,7 +15,7 @@ export function labelOf({ name, text }: FoundElement): string {
 }
 
 /** The ref of a "previous page" control. Undefined if `next` itself looks like one, as it may on a blog. */
-export async function wayBack(page: Pick<PageReader, 'find'>, next: string): Promise<string | undefined> {
+export async function findPreviousControl(page: Pick<PageReader, 'find'>, next: string): Promise<string | undefined> {
   if (/prev|newer|[‹«←]/i.test(next)) return undefined;
   const queries = [ANY_BACK, ...BACK_WORDS.map((word) => `${CONTROL}${USABLE}:has-text("${word}")`)];
   const found = await Promise.all(queries.map((query) => page.find(query, 20)));

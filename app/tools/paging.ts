@@ -1,11 +1,11 @@
-export interface Part {
+interface TextChunk {
   content: string;
   total_chars: number;
   next_offset?: number;
 }
 
 /** One chunk of a long text. It ends at a line break or space if one is near, and never inside a character or a ref. */
-export function partOf(text: string, offset: number, maxChars: number): Part {
+export function partOf(text: string, offset: number, maxChars: number): TextChunk {
   let end = offset + maxChars;
   if (end >= text.length) return { content: text.slice(offset), total_chars: text.length };
   const window = text.slice(offset, end);

@@ -1,19 +1,19 @@
 import * as z from 'zod';
 import type { ErrorCode } from '#app/contract/errors.ts';
 import type { Browser, CallScope, CallerSession, Page, Picture, StepOptions } from '#app/interfaces/browser.ts';
-import type { Access, Bookmark, Keep } from '#app/interfaces/oversight.ts';
+import type { Access, SavedProgress, LogFilter } from '#app/interfaces/oversight.ts';
 import type { RecipeBook, RecipeContext } from '#app/interfaces/recipes.ts';
 import type { StepKind, ToolCall } from '#app/steps/call-history.ts';
 import { clip } from '#app/base/text.ts';
 
 /** Removes a loose schema's index signature, which no interface would satisfy. */
-type Named<Value> = Value extends object
+type KnownKeys<Value> = Value extends object
   ? { [Key in keyof Value as string extends Key ? never : Key]: Value[Key] }
   : Value;
 type Fields<Output extends z.ZodRawShape> = {
   [Key in keyof Output]?: z.output<Output[Key]> extends unknown[]
     ? z.output<Output[Key]>
-    : Named<z.output<Output[Key]>>;
+    : KnownKeys<z.output<Output[Key]>>;
 };
 
 /** An answer that has no `ok` is a success. */
@@ -25,7 +25,7 @@ type Answer<Output> = (Output extends z.ZodRawShape ? Fields<Output> : Picture) 
 };
 
 /** Describes an output field that holds text from a page. */
-export interface PageWords<Value = never> {
+interface PageWords<Value = never> {
   /** Formats the field for the answer's text. */
   lines(value: Value): string[];
   /** Redact only known secrets, and keep text that merely looks like a URL with a secret. */
@@ -52,7 +52,7 @@ export interface ToolContext extends RecipeContext {
     options?: StepOptions,
   ): Promise<Record<string, unknown> & { ok: boolean }>;
   toolNamed(this: void, name: string): Tool | undefined;
-  bookmark: Bookmark;
+  savedProgress: SavedProgress;
 }
 
 export interface Tool<Shape extends z.ZodRawShape = z.ZodRawShape, Output = z.ZodRawShape | 'image'> {
@@ -80,7 +80,7 @@ export interface Tool<Shape extends z.ZodRawShape = z.ZodRawShape, Output = z.Zo
   localOnly?: { error: ErrorCode; message: string };
   input: Shape;
   /** The inputs that the call log may store: `true` keeps a valid value as it is, and a function filters it. */
-  logged: { [Name in keyof NoInfer<Shape>]?: true | Keep };
+  logged: { [Name in keyof NoInfer<Shape>]?: true | LogFilter };
   output: Output;
   pageWords?: { [Name in keyof NoInfer<Output>]?: PageWords<z.output<Output[Name]>> };
   /** How long the call may take, if not `LIMITS.callMs`. */
@@ -111,7 +111,7 @@ export function pageWordsOf(tool: Tool | undefined): [string, PageWords<unknown>
   return Object.entries((tool?.pageWords ?? {}) as Record<string, PageWords<unknown>>);
 }
 
-export function logRulesOf({ logged, input }: Tool): [string, Keep][] {
+export function logRulesOf({ logged, input }: Tool): [string, LogFilter][] {
   const rules: Tool['logged'] = {
     session: (name) => typeof name === 'string' && clip(name, 100).toWellFormed(),
     tab: (name) => typeof name === 'string' && /^[\w-]{1,40}$/.test(name) && name,

@@ -4,11 +4,11 @@ import { LIMITS } from '#app/contract/limits.ts';
 import { Failure } from '#app/base/failure.ts';
 import type { Effects } from '#app/interfaces/page-actor.ts';
 import { several, step } from './fields.ts';
-import { each, matching } from './logged.ts';
+import { logEach, matching } from './logged.ts';
 import { defineTool, type StepAnswer, type Tool } from './tool.ts';
 
 /** Errors that can end a step after its input was sent. */
-const CUT_SHORT = new Set<unknown>([
+const INTERRUPTIONS = new Set<unknown>([
   'paused',
   'timeout',
   'cancelled',
@@ -18,7 +18,7 @@ const CUT_SHORT = new Set<unknown>([
 ]);
 
 /** Many clients time out at 60 s. They cancel the call, and never see its answer. */
-const GIVEN_UP_MS = 55_000;
+const CLIENT_TIMEOUT_MS = 55_000;
 
 interface Stop {
   error: ErrorCode;
@@ -45,7 +45,7 @@ function stopAfter(answer: StepAnswer): Stop | undefined {
 }
 
 /** A tool that returns an image, or `results` of its own, cannot be a step. */
-function isUnfit(tool: Tool | undefined): boolean {
+function cannotBeStep(tool: Tool | undefined): boolean {
   return tool !== undefined && (tool.output === 'image' || 'results' in tool.output);
 }
 
@@ -66,13 +66,16 @@ export default defineTool({
   },
   output: { completed: z.number(), results: z.array(z.looseObject({ tool: z.string(), ok: z.boolean() })) },
   step: 'never',
-  logged: { steps: each((sent) => matching(/^[a-z_]{1,40}$/)((sent as { tool?: unknown } | null)?.tool)), brief: true },
-  async run({ steps, brief }, { call, bookmark, job, scope, toolNamed }) {
-    const onlyLooks = (tool: string): boolean => toolNamed(tool)?.effect === 'reads';
+  logged: {
+    steps: logEach((sent) => matching(/^[a-z_]{1,40}$/)((sent as { tool?: unknown } | null)?.tool)),
+    brief: true,
+  },
+  async run({ steps, brief }, { call, savedProgress: bookmark, job, scope, toolNamed }) {
+    const onlyReads = (tool: string): boolean => toolNamed(tool)?.effect === 'reads';
     if (steps.length > LIMITS.batchSteps)
       throw new Failure('limit_exceeded', `A batch has at most ${LIMITS.batchSteps} steps. Split it.`);
-    const unfit = steps.find(({ tool }) => isUnfit(toolNamed(tool)));
-    if (unfit) throw new Failure('invalid_arguments', `${unfit.tool} cannot be a step. Call it by itself.`);
+    const invalid = steps.find(({ tool }) => cannotBeStep(toolNamed(tool)));
+    if (invalid) throw new Failure('invalid_arguments', `${invalid.tool} cannot be a step. Call it by itself.`);
 
     const startedAt = Date.now();
     const results = bookmark.take<StepAnswer[]>() ?? [];
@@ -91,15 +94,15 @@ export default defineTool({
         : { error: 'limit_exceeded', why: 'was not run, as the answer is full.' };
       if (answer) results.push(answer);
       if (!stop) continue;
-      if (stop.error === 'cancelled' && Date.now() - startedAt > GIVEN_UP_MS) bookmark.keep([...results]);
+      if (stop.error === 'cancelled' && Date.now() - startedAt > CLIENT_TIMEOUT_MS) bookmark.keep([...results]);
 
       const completed = answer?.ok ? number : number - 1;
       let next =
         completed < steps.length && completed > 0 ? `To go on, send only the steps from ${completed + 1}.` : '';
-      if (stop.error === 'waiting_for_person' || (stop.error === 'paused' && onlyLooks(tool))) {
+      if (stop.error === 'waiting_for_person' || (stop.error === 'paused' && onlyReads(tool))) {
         bookmark.keep(results.slice(0, completed));
         next = `The same batch, sent again, goes on from step ${number}.`;
-      } else if (!answer?.ok && CUT_SHORT.has(stop.error) && !onlyLooks(tool))
+      } else if (!answer?.ok && INTERRUPTIONS.has(stop.error) && !onlyReads(tool))
         next = `Step ${number} may have taken effect: check with web_read, then send only the steps that are still to do.`;
       const ran = completed > 0 ? `${whichRan(completed)}; no later step was run.` : 'No later step was run.';
       const message = `Step ${number} (${tool}) ${stop.why} ${ran} ${next}`.trim();

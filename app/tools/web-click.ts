@@ -1,15 +1,15 @@
 import * as z from 'zod';
 import { Failure } from '#app/base/failure.ts';
 import { parseModifier } from '#app/input/keys.ts';
-import { action, oneOf } from './fields.ts';
-import { each, matching, MODIFIER } from './logged.ts';
+import { actionDefaults, oneOf } from './fields.ts';
+import { logEach, matching, MODIFIER } from './logged.ts';
 import { defineTool } from './tool.ts';
 import { loggedWhere, where, whereOf } from './where.ts';
 
 const MAX_HOLD_MS = 10_000;
 
 export default defineTool({
-  ...action,
+  ...actionDefaults,
   name: 'web_click',
   title: 'Click',
   deed: 'click',
@@ -29,7 +29,7 @@ export default defineTool({
     count: true,
     checked: true,
     hold_ms: true,
-    modifiers: each(matching(new RegExp(`^(?:${MODIFIER})$`, 'i'))),
+    modifiers: logEach(matching(new RegExp(`^(?:${MODIFIER})$`, 'i'))),
   },
   run({ button = 'left', count = 1, modifiers = [], checked, hold_ms, ...given }, { onPage }) {
     if (checked !== undefined && (button !== 'left' || count > 1))

@@ -1,9 +1,9 @@
 import * as z from 'zod';
-import { look } from './fields.ts';
+import { readDefaults } from './fields.ts';
 import { defineTool } from './tool.ts';
 
 export default defineTool({
-  ...look,
+  ...readDefaults,
   name: 'web_diagnose',
   title: 'List recent errors',
   deed: 'see a page’s errors',

@@ -1,9 +1,9 @@
 import * as z from 'zod';
-import { action } from './fields.ts';
+import { actionDefaults } from './fields.ts';
 import { defineTool } from './tool.ts';
 
 export default defineTool({
-  ...action,
+  ...actionDefaults,
   name: 'web_dialog',
   title: 'Answer a dialog',
   deed: 'answer a page’s question',

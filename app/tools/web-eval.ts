@@ -1,10 +1,10 @@
 import * as z from 'zod';
 import { LIMITS } from '#app/contract/limits.ts';
-import { action, effects } from './fields.ts';
+import { actionDefaults, effects } from './fields.ts';
 import { defineTool } from './tool.ts';
 
 export default defineTool({
-  ...action,
+  ...actionDefaults,
   name: 'web_eval',
   title: 'Run JavaScript',
   deed: 'run a script',
@@ -24,7 +24,7 @@ export default defineTool({
       verbatim: true,
       lines: (value) => [`value: ${typeof value === 'string' ? value : JSON.stringify(value)}`],
     },
-    ...action.pageWords,
+    ...actionDefaults.pageWords,
   },
   run: ({ js }, { onPage }) => onPage((page) => page.evaluate(js)),
 });

@@ -1,12 +1,12 @@
 import * as z from 'zod';
 import { LIMITS } from '#app/contract/limits.ts';
 import { takeFitting } from './paging.ts';
-import { look, selector, tableOf } from './fields.ts';
-import { unquoted } from './logged.ts';
+import { readDefaults, selector, tableOf } from './fields.ts';
+import { logSelector } from './logged.ts';
 import { defineTool } from './tool.ts';
 
 export default defineTool({
-  ...look,
+  ...readDefaults,
   name: 'web_extract',
   title: 'Extract rows',
   deed: 'copy data from a page',
@@ -19,7 +19,7 @@ export default defineTool({
     offset: z.int().min(0).optional(),
   },
   output: { count: z.number(), rows: z.array(z.record(z.string(), z.string())), next_offset: z.number() },
-  logged: { selector: unquoted, limit: true, offset: true },
+  logged: { selector: logSelector, limit: true, offset: true },
   pageWords: { rows: { verbatim: true, lines: tableOf } },
   async run({ selector, fields, limit, offset = 0 }, { onPage }) {
     const named = fields && Object.keys(fields).length > 0 ? fields : undefined;

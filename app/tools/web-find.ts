@@ -1,25 +1,25 @@
 import * as z from 'zod';
 import type { FoundElement } from '#app/interfaces/page-reader.ts';
 import { takeFitting } from './paging.ts';
-import { look, selector } from './fields.ts';
+import { readDefaults, selector } from './fields.ts';
 import { defineTool } from './tool.ts';
 
 /** Limits the answer's size at the default `limit`, so that a search for a common word stays cheap. */
-const CHARS_A_MATCH = 110;
-const USUAL_LIMIT = 30;
+const CHARS_PER_MATCH = 110;
+const DEFAULT_LIMIT = 30;
 
 function lineOf({ ref, tag, text, ...more }: FoundElement): string {
   return [ref, tag, text, ...Object.entries(more).map(([key, each]) => `${key}=${each}`)].filter(Boolean).join(' ');
 }
 
 export default defineTool({
-  ...look,
+  ...readDefaults,
   name: 'web_find',
   title: 'Find on the page',
   deed: 'search a page',
   description:
     'Find elements by visible text or CSS; gives refs with context. On a long page, find, then web_read that ref.',
-  input: { query: selector, limit: z.int().min(1).max(200).default(USUAL_LIMIT) },
+  input: { query: selector, limit: z.int().min(1).max(200).default(DEFAULT_LIMIT) },
   output: {
     query: z.string(),
     count: z.number(),
@@ -39,7 +39,7 @@ export default defineTool({
   pageWords: { matches: { lines: (matches) => matches.map(lineOf) } },
   async run({ query, limit }, { onPage }) {
     const found = await onPage((page) => page.find(query, limit));
-    const matches = takeFitting(found.matches, limit === USUAL_LIMIT ? USUAL_LIMIT * CHARS_A_MATCH : 40_000);
+    const matches = takeFitting(found.matches, limit === DEFAULT_LIMIT ? DEFAULT_LIMIT * CHARS_PER_MATCH : 40_000);
     const notes =
       matches.length < found.count
         ? [`Only the first ${matches.length} are given. Narrow the query, or raise limit.`]

@@ -1,9 +1,9 @@
-import { action } from './fields.ts';
+import { actionDefaults } from './fields.ts';
 import { defineTool } from './tool.ts';
 import { loggedWhere, where, whereOf } from './where.ts';
 
 export default defineTool({
-  ...action,
+  ...actionDefaults,
   name: 'web_hover',
   title: 'Hover',
   deed: 'point at something',

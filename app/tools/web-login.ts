@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import { parseAddress } from '#app/addresses/url.ts';
 import { located, seconds } from './fields.ts';
-import { redacted } from './logged.ts';
+import { logUrl } from './logged.ts';
 import { defineTool } from './tool.ts';
 
 export default defineTool({
@@ -17,7 +17,7 @@ export default defineTool({
   input: { url: z.string(), reason: z.string().max(2000).optional(), timeout_seconds: seconds(45) },
   output: located,
   step: 'never',
-  logged: { url: redacted, timeout_seconds: true },
+  logged: { url: logUrl, timeout_seconds: true },
   waitMs: (input) => input.timeout_seconds * 1000,
   run: ({ url, reason, timeout_seconds }, { callerSession, tab }) =>
     callerSession.handOver({ url: parseAddress(url), reason, waitMs: timeout_seconds * 1000 }, tab),

@@ -3,8 +3,8 @@ import { LIMITS } from '#app/contract/limits.ts';
 import { parseAddress } from '#app/addresses/url.ts';
 import { Failure, messageOf } from '#app/base/failure.ts';
 import { partOf } from './paging.ts';
-import { asItIs, navigation, reading, readMode, seconds, writes } from './fields.ts';
-import { redacted } from './logged.ts';
+import { verbatimText, navigation, reading, readMode, seconds, writes } from './fields.ts';
+import { logUrl } from './logged.ts';
 import { defineTool } from './tool.ts';
 
 export default defineTool({
@@ -20,8 +20,8 @@ export default defineTool({
   step: 'opens',
   input: { url: z.string(), read: readMode.optional(), timeout_seconds: seconds(LIMITS.callMs / 1000) },
   output: { ...navigation, ...reading, writes },
-  pageWords: { content: asItIs },
-  logged: { url: redacted, read: true, timeout_seconds: true },
+  pageWords: { content: verbatimText },
+  logged: { url: logUrl, read: true, timeout_seconds: true },
   waitMs: (input) => input.timeout_seconds * 1000,
   run(input, { callerSession, tab }) {
     let url: URL;

@@ -2,12 +2,12 @@ import * as z from 'zod';
 import { LIMITS } from '#app/contract/limits.ts';
 import { Failure } from '#app/base/failure.ts';
 import { partOf } from './paging.ts';
-import { asItIs, file, located, look, reading, readMode, selector } from './fields.ts';
-import { unquoted } from './logged.ts';
+import { verbatimText, file, located, readDefaults, reading, readMode, selector } from './fields.ts';
+import { logSelector } from './logged.ts';
 import { defineTool } from './tool.ts';
 
 export default defineTool({
-  ...look,
+  ...readDefaults,
   name: 'web_read',
   title: 'Read the page',
   deed: 'read a page',
@@ -21,8 +21,8 @@ export default defineTool({
     max_chars: z.int().min(1).max(LIMITS.longestAnswerChars).default(LIMITS.answerChars),
   },
   output: { ...located, mode: z.string(), ...reading },
-  logged: { mode: true, selector: unquoted, offset: true, max_chars: true },
-  pageWords: { content: asItIs },
+  logged: { mode: true, selector: logSelector, offset: true, max_chars: true },
+  pageWords: { content: verbatimText },
   waitMs: ({ file }) => (file === undefined ? LIMITS.callMs : LIMITS.fileMs),
   async run({ mode, selector, file, offset, max_chars }, { onPage, callerSession }) {
     if (file !== undefined && selector !== undefined)

@@ -2,12 +2,12 @@ import * as z from 'zod';
 import { LIMITS } from '#app/contract/limits.ts';
 import { Failure } from '#app/base/failure.ts';
 import { partOf } from './paging.ts';
-import { asItIs, effects, fileName, look, reading, selector } from './fields.ts';
-import { unquoted } from './logged.ts';
+import { verbatimText, effects, fileName, readDefaults, reading, selector } from './fields.ts';
+import { logSelector } from './logged.ts';
 import { defineTool } from './tool.ts';
 
 export default defineTool({
-  ...look,
+  ...readDefaults,
   name: 'web_save',
   title: 'Save as a file',
   deed: 'save a page or a file',
@@ -15,10 +15,10 @@ export default defineTool({
   effect: 'changes',
   input: { selector: selector.optional(), name: fileName.optional(), read: z.boolean().optional() },
   output: { download: effects.download, ...reading },
-  pageWords: { content: asItIs },
+  pageWords: { content: verbatimText },
   waitMs: ({ read }) => LIMITS.callMs + (read ? LIMITS.parseMs : 0),
   step: 'commits',
-  logged: { selector: unquoted, read: true },
+  logged: { selector: logSelector, read: true },
   async run({ selector, name, read }, { onPage, callerSession }) {
     const download = await onPage((page) => page.save(selector, name));
     if (!read) return { download };

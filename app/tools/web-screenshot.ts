@@ -1,11 +1,11 @@
 import * as z from 'zod';
 import { Failure } from '#app/base/failure.ts';
-import { file, look, selector } from './fields.ts';
-import { unquoted } from './logged.ts';
+import { file, readDefaults, selector } from './fields.ts';
+import { logSelector } from './logged.ts';
 import { defineTool } from './tool.ts';
 
 export default defineTool({
-  ...look,
+  ...readDefaults,
   name: 'web_screenshot',
   title: 'Take a screenshot',
   deed: 'take a screenshot',
@@ -19,7 +19,7 @@ export default defineTool({
   },
   output: 'image',
   step: 'never',
-  logged: { selector: unquoted, full_page: true, page: true },
+  logged: { selector: logSelector, full_page: true, page: true },
   run({ selector, full_page = false, file, page: number }, { onPage, callerSession }) {
     if (file === undefined && number !== undefined)
       throw new Failure(

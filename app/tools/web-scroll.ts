@@ -1,9 +1,9 @@
-import { action, oneOf } from './fields.ts';
+import { actionDefaults, oneOf } from './fields.ts';
 import { defineTool } from './tool.ts';
 import { loggedWhere, where, whereOf } from './where.ts';
 
 export default defineTool({
-  ...action,
+  ...actionDefaults,
   name: 'web_scroll',
   title: 'Scroll',
   deed: 'scroll',

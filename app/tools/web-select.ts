@@ -1,9 +1,9 @@
-import { action, selector, strings } from './fields.ts';
-import { unquoted } from './logged.ts';
+import { actionDefaults, selector, strings } from './fields.ts';
+import { logSelector } from './logged.ts';
 import { defineTool } from './tool.ts';
 
 export default defineTool({
-  ...action,
+  ...actionDefaults,
   name: 'web_select',
   title: 'Choose options',
   deed: 'choose from a list',
@@ -11,6 +11,6 @@ export default defineTool({
     'Choose exactly these options, by label or value in a native or custom dropdown; it opens the dropdown itself.',
   input: { selector, values: strings(100) },
   step: 'prepares',
-  logged: { selector: unquoted },
+  logged: { selector: logSelector },
   run: ({ selector, values }, { onPage }) => onPage((page) => page.select(selector, values)),
 });

@@ -32,11 +32,12 @@ export default defineTool({
   async run({ confirm }, { browser, scope }) {
     const { name, logins, open } = browser.describe(scope);
     const { downloads, recipes } = await browser.belongings(name);
+    const sites = [...new Set(logins.map(({ site }) => site))];
     const unnamed = downloads.length - MAX_NAMES;
     if (confirm) {
       const files = [...downloads.slice(0, MAX_NAMES), ...(unnamed > 0 ? [`and ${unnamed} more`] : [])];
-      const goes = { Logins: [...new Set(logins.map(({ site }) => site))], Recipes: recipes, Downloads: files };
-      const facts = Object.entries(goes).flatMap(([name, all]) =>
+      const toDelete = { Logins: sites, Recipes: recipes, Downloads: files };
+      const facts = Object.entries(toDelete).flatMap(([name, all]) =>
         all.length > 0 ? { name, value: all.join(', ') } : [],
       );
       await scope.person?.require('delete this session, with its logins and files', facts);
@@ -45,7 +46,7 @@ export default defineTool({
     return {
       would_delete: {
         session: name,
-        logins: [...new Set(logins.map(({ site }) => site))],
+        logins: sites,
         open,
         ...(recipes.length > 0 && { recipes }),
         ...(downloads.length > 0 && { downloads: downloads.slice(0, MAX_NAMES) }),

@@ -1,11 +1,11 @@
 import * as z from 'zod';
 import { LIMITS } from '#app/contract/limits.ts';
-import { shortened, siteTool } from '#app/interfaces/site-tools.ts';
-import { action, effects } from './fields.ts';
+import { fitToAnswer, siteTool } from '#app/interfaces/site-tools.ts';
+import { actionDefaults, effects } from './fields.ts';
 import { defineTool } from './tool.ts';
 
 export default defineTool({
-  ...action,
+  ...actionDefaults,
   name: 'web_site_tool',
   title: "Use a site's tool",
   deed: "use a site's tool",
@@ -20,7 +20,7 @@ export default defineTool({
         tools.map(({ name, description, input }) => `${name} ${input} ${description}`.replace(/\s+/g, ' ')),
     },
     result: { verbatim: true, lines: (result) => [`result: ${result}`] },
-    ...action.pageWords,
+    ...actionDefaults.pageWords,
   },
   async run({ name, arguments: input = {} }, { onPage }) {
     if (name !== undefined) return onPage((page) => page.callSiteTool(name, input));
@@ -29,6 +29,6 @@ export default defineTool({
       ...(tools.length === 0 ? ['The page offers no tools.'] : []),
       ...(tools.length > LIMITS.siteTools ? [`These are the first ${LIMITS.siteTools} of ${tools.length}.`] : []),
     ];
-    return { tools: shortened(tools), notes };
+    return { tools: fitToAnswer(tools), notes };
   },
 });

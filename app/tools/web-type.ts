@@ -1,12 +1,12 @@
 import * as z from 'zod';
 import { LIMITS } from '#app/contract/limits.ts';
 import { Failure } from '#app/base/failure.ts';
-import { action, selector } from './fields.ts';
-import { unquoted } from './logged.ts';
+import { actionDefaults, selector } from './fields.ts';
+import { logSelector } from './logged.ts';
 import { defineTool } from './tool.ts';
 
 export default defineTool({
-  ...action,
+  ...actionDefaults,
   name: 'web_type',
   title: 'Type',
   deed: 'type',
@@ -20,7 +20,7 @@ export default defineTool({
     submit: z.boolean().default(false),
   },
   step: ({ submit }) => (submit ? 'commits' : 'prepares'),
-  logged: { selector: unquoted, append: true, submit: true },
+  logged: { selector: logSelector, append: true, submit: true },
   run({ selector, text, append, find, submit }, { onPage }) {
     if (append && find !== undefined) throw new Failure('invalid_arguments', 'Give append or find, not both.');
     return onPage((page) => page.type({ selector, text: text.toWellFormed(), append, find, submit }));

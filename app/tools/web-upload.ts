@@ -1,14 +1,14 @@
 import * as z from 'zod';
 import { LIMITS } from '#app/contract/limits.ts';
 import { Failure } from '#app/base/failure.ts';
-import { action, fileName, selector } from './fields.ts';
-import { unquoted } from './logged.ts';
+import { actionDefaults, fileName, selector } from './fields.ts';
+import { logSelector } from './logged.ts';
 import { defineTool } from './tool.ts';
 
 const MAX_FILES = 50;
 
 export default defineTool({
-  ...action,
+  ...actionDefaults,
   name: 'web_upload',
   title: 'Upload files',
   deed: 'upload a file',
@@ -22,7 +22,7 @@ export default defineTool({
       .max(MAX_FILES)
       .optional(),
   },
-  logged: { selector: unquoted },
+  logged: { selector: logSelector },
   run({ selector, paths = [], files: given = [] }, { onPage }) {
     if (paths.length + given.length === 0)
       throw new Failure(

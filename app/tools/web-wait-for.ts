@@ -1,11 +1,11 @@
 import * as z from 'zod';
 import { Failure } from '#app/base/failure.ts';
-import { look, oneOf, seconds, selector } from './fields.ts';
-import { redacted, unquoted } from './logged.ts';
+import { readDefaults, oneOf, seconds, selector } from './fields.ts';
+import { logUrl, logSelector } from './logged.ts';
 import { defineTool } from './tool.ts';
 
 export default defineTool({
-  ...look,
+  ...readDefaults,
   name: 'web_wait_for',
   title: 'Wait for something',
   deed: 'wait for a page',
@@ -19,7 +19,7 @@ export default defineTool({
     timeout_seconds: seconds(15),
   },
   output: { url: z.string(), waited_ms: z.number() },
-  logged: { selector: unquoted, url: redacted, state: true, timeout_seconds: true },
+  logged: { selector: logSelector, url: logUrl, state: true, timeout_seconds: true },
   waitMs: (input) => input.timeout_seconds * 1000,
   run({ selector, text, url, state, timeout_seconds }, { onPage }) {
     if (!(selector ?? text ?? url))

@@ -3,11 +3,11 @@ import * as z from 'zod';
 import { Failure } from '#app/base/failure.ts';
 import type { Where } from '#app/interfaces/page-actor.ts';
 import { selector } from './fields.ts';
-import { unquoted } from './logged.ts';
+import { logSelector } from './logged.ts';
 
 export const coordinate = z.number().min(0).optional();
 export const where = { selector: selector.optional(), x: coordinate, y: coordinate };
-export const loggedWhere = { selector: unquoted, x: true, y: true } as const;
+export const loggedWhere = { selector: logSelector, x: true, y: true } as const;
 
 export function whereOf(
   given: { selector?: string; x?: number; y?: number },

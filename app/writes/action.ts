@@ -4,10 +4,10 @@ import { LIMITS } from '#app/contract/limits.ts';
 import type { PageField } from '#app/contract/page-acting.ts';
 import type { Person, Reply } from '#app/interfaces/oversight.ts';
 import type { Receipt, UntoldWrites, Write } from './receipt.ts';
-import type { Outgoing } from './operation.ts';
-import { groupsOf, questionAbout, ruleOf, type Pending } from './question.ts';
+import type { OutgoingRequest } from './operation.ts';
+import { groupsOf, questionAbout, ruleOf, type PendingWrite } from './question.ts';
 import type { Refusals } from './refusals.ts';
-import { squeezed, valuesIn, type Secrets } from './showing.ts';
+import { comparable, valuesIn, type Redactor } from './showing.ts';
 
 const MAX_WRITES = 200;
 const MAX_ENTERED = 100;
@@ -17,11 +17,11 @@ const MAX_ENTERED = 100;
 const GATHERING_MS = 1000;
 
 /** What the ledger needs to know about a tab. */
-export interface Source {
+export interface LedgerTab {
   readonly url: string;
   readonly closed: boolean;
-  readonly opener?: Source;
-  readonly secrets: Secrets;
+  readonly opener?: LedgerTab;
+  readonly secrets: Redactor;
   wake(): void;
 }
 
@@ -34,8 +34,8 @@ export interface Yes {
   reply: Reply;
 }
 
-export interface ActionTerms {
-  tab: Source;
+export interface ActionOptions {
+  tab: LedgerTab;
   isInput: boolean;
   person: Person | undefined;
   untold: UntoldWrites;
@@ -46,7 +46,7 @@ export interface ActionTerms {
  * for the user's approval, and emits `change` when a write starts or stops being held.
  */
 export class Action extends EventEmitter<{ change: [] }> implements Receipt {
-  readonly tab: Source;
+  readonly tab: LedgerTab;
   readonly isInput: boolean;
   readonly person: Person | undefined;
   readonly input: Receipt['input'] = {};
@@ -79,20 +79,20 @@ export class Action extends EventEmitter<{ change: [] }> implements Receipt {
   /** Set once the user refuses a write or does not answer. The action's further writes are refused without asking. */
   verdict?: 'no' | 'silence';
   endedAt = Infinity;
-  readonly #untold: UntoldWrites;
+  readonly #unreported: UntoldWrites;
   readonly #refusals: Refusals;
   readonly #withdrawn = new AbortController();
-  #held: Pending[] = [];
-  #question?: { about: Pending[]; since: number; input: string; end: AbortController };
+  #held: PendingWrite[] = [];
+  #question?: { about: PendingWrite[]; since: number; input: string; end: AbortController };
 
-  constructor({ tab, isInput, person, untold }: ActionTerms, refusals: Refusals, last: Action | undefined) {
+  constructor({ tab, isInput, person, untold }: ActionOptions, refusals: Refusals, last: Action | undefined) {
     super();
     this.tab = tab;
     this.isInput = isInput;
     this.person = person;
     this.entered = last?.entered.slice(-MAX_ENTERED) ?? [];
     this.files = last?.files.filter(({ page }) => isInput && page === tab.url) ?? [];
-    this.#untold = untold;
+    this.#unreported = untold;
     this.#refusals = refusals;
   }
 
@@ -106,7 +106,7 @@ export class Action extends EventEmitter<{ change: [] }> implements Receipt {
   }
 
   /** Like `isRecent`, but not extended by the user's answering a later question. */
-  get isPrompt(): boolean {
+  get endedRecently(): boolean {
     return performance.now() < this.endedAt + LIMITS.lateWritesMs;
   }
 
@@ -120,53 +120,50 @@ export class Action extends EventEmitter<{ change: [] }> implements Receipt {
   }
 
   /** Sends the write, refuses it, or holds it for the user's approval. */
-  take(pending: Pending): void {
-    const { write, site, identity } = pending;
+  take(pending: PendingWrite): void {
+    const { write, site, fingerprint } = pending;
     const { person } = this;
     if (this.writes.length < MAX_WRITES) this.writes.push(write);
     write.carriesInput = this.#enteredIn(pending.request).length > 0;
     if (!person?.confirms || pending.hasLeft) return this.#settle(pending);
-    const refused = this.#refusals.of(identity);
+    const refused = this.#refusals.of(fingerprint);
     // Ask again about a refused write only if the same input was repeated, or if the user may be sending it by hand.
-    const reopens = pending.isPerson || (this.isRunning && (refused?.gesture ?? this.gesture) === this.gesture);
-    if (refused && (!reopens || (this.verdict && this.isRecent))) return this.#settle(pending, 'retry');
+    const mayAskAgain = pending.isPerson || (this.isRunning && (refused?.gesture ?? this.gesture) === this.gesture);
+    if (refused && (!mayAskAgain || (this.verdict && this.isRecent))) return this.#settle(pending, 'retry');
 
     write.wasJudged = true;
-    const rules = [
-      ruleOf(pending),
-      ...(pending.isOwn && pending.isPrompt
-        ? [{ text: this.#ruleByControl(pending), operation: write.operation }]
-        : []),
-    ];
+    const rules = [ruleOf(pending)];
+    if (pending.isOwn && pending.isSoonAfter)
+      rules.push({ text: this.#ruleByControl(pending), operation: write.operation });
     const hasRule = !refused && rules.some((rule) => person.allows(site, rule));
     if (hasRule && !write.sameSite) return this.#settle(pending);
-    if (this.#usesYes(pending) || hasRule) return this.#settle(pending);
+    if (this.#consumeApproval(pending) || hasRule) return this.#settle(pending);
     if (this.verdict && this.isRecent) return this.#settle(pending, this.verdict);
     this.#held.push(pending);
-    this.tell(write);
-    this.#ask();
+    this.reportLater(write);
+    this.#updateQuestion();
     this.emit('change');
   }
 
   /** Called when the page cancels a held request. */
-  giveUp(write: Write): void {
+  onCancelled(write: Write): void {
     const pending = this.#held.find((each) => each.write === write);
     if (!pending) return;
     this.#settle(pending, 'given up');
-    this.#ask();
+    this.#updateQuestion();
   }
 
   /** Refuses every held write, because the call was cut short or the user took over or closed the page. */
   withdraw(why?: Error): void {
     if (why) this.#withdrawn.abort(why);
     this.yes = undefined;
-    if (this.holds) this.#answer(this.#held, { verdict: 'silence' });
+    if (this.holds) this.#applyReply(this.#held, { verdict: 'silence' });
   }
 
   /** Queues the write for the caller's next answer, if this action has already answered. */
-  tell(write: Write): void {
-    const isNews = this.isRecent || write.state !== 'sent';
-    if (!this.isRunning && isNews && this.#untold.size < MAX_WRITES) this.#untold.add(write);
+  reportLater(write: Write): void {
+    const isWorthReporting = this.isRecent || write.state !== 'sent';
+    if (!this.isRunning && isWorthReporting && this.#unreported.size < MAX_WRITES) this.#unreported.add(write);
     this.tab.wake();
   }
 
@@ -174,60 +171,53 @@ export class Action extends EventEmitter<{ change: [] }> implements Receipt {
    * Uses up the approval of the control, if it applies. It covers the write only if the question showed every value of
    * the caller's that the write contains.
    */
-  #usesYes(pending: Pending): boolean {
+  #consumeApproval(pending: PendingWrite): boolean {
     const { write, request, isOwn, site } = pending;
     const { yes } = this;
     if (!yes || !isOwn || !this.isRecent) return false;
     // A routine or previously refused operation is probably not caused by the control, unless the question named it or
-    // it contains a value that the question showed.
-    if (
-      (write.isRoutine || this.#refusals.hasLike(write)) &&
-      yes.operation !== write.operation &&
-      !this.#carries(request, yes)
-    )
-      return false;
+    // it contains a value that the question showed, which a retry could not.
+    const isSuspect = write.isRoutine || this.#refusals.hasOperation(write);
+    const entered = this.#enteredIn(request);
+    const wasShown = ({ value = '' }: PageField): boolean => comparable(yes.shown).includes(comparable(value));
+    if (isSuspect && yes.operation !== write.operation && !entered.some(wasShown)) return false;
     this.yes = undefined;
-    if (this.#enteredIn(request).some(({ value = '' }) => !squeezed(yes.shown).includes(squeezed(value)))) return false;
+    if (!entered.every(wasShown)) return false;
     if (yes.operation !== write.operation) yes.reply.extend?.(site, this.#ruleByControl(pending));
     return true;
   }
 
-  #ruleByControl(pending: Pending): string {
+  #ruleByControl(pending: PendingWrite): string {
     const { text } = ruleOf(pending);
     return text && this.controlRule ? `${text}, after ${this.controlRule}` : '';
   }
 
-  /** Whether the request contains a newly typed value that the question showed, which a retry could not. */
-  #carries(request: Outgoing, { shown }: Yes): boolean {
-    return this.#enteredIn(request).some(({ value = '' }) => squeezed(shown).includes(squeezed(value)));
-  }
-
   /** The caller's entered values that appear in the request. */
-  #enteredIn(request: Outgoing): PageField[] {
-    const carried = valuesIn(request).map(({ value }) => squeezed(value));
+  #enteredIn(request: OutgoingRequest): PageField[] {
+    const carried = valuesIn(request).map(({ value }) => comparable(value));
     return this.entered.filter(({ value = '' }) => {
-      const typed = squeezed(value);
+      const typed = comparable(value);
       return typed && carried.some((each) => each === typed || (typed.length > 3 && each.includes(typed)));
     });
   }
 
   /** Sends the write, or blocks it if `refusal` is given. */
-  #settle(pending: Pending, refusal?: Write['refusal']): void {
+  #settle(pending: PendingWrite, refusal?: Write['refusal']): void {
     const { write, request } = pending;
     this.#held = this.#held.filter((each) => each !== pending);
     Object.assign(write, { state: refusal ? 'refused' : 'sent', refusal });
     if (refusal) this.#refusals.add({ operation: write.operation });
     if (refusal || this.person?.confirms) {
-      const gone = this.#enteredIn(request);
-      this.entered = this.entered.filter((field) => !gone.includes(field));
+      const carried = this.#enteredIn(request);
+      this.entered = this.entered.filter((field) => !carried.includes(field));
     }
     pending.release(!refusal);
-    this.tell(write);
+    this.reportLater(write);
     this.emit('change');
   }
 
   /** Opens, replaces or closes the question, so that it matches the writes now held. */
-  #ask(): void {
+  #updateQuestion(): void {
     const open = this.#question;
     const input = JSON.stringify(this.input);
     const since = open?.input === input ? open.since : performance.now();
@@ -241,45 +231,48 @@ export class Action extends EventEmitter<{ change: [] }> implements Receipt {
     if (this.#question)
       void this.person
         ?.ask(this.#changeOf(groups), end.signal)
-        .then((reply) => end.signal.aborted || this.#answer(about, reply));
+        .then((reply) => end.signal.aborted || this.#applyReply(about, reply));
     open?.end.abort();
-    if (!this.#question && this.holds) this.#ask();
+    if (!this.#question && this.holds) this.#updateQuestion();
   }
 
-  #changeOf(groups: Pending[][]): Change {
+  #changeOf(groups: PendingWrite[][]): Change {
     const all = groups.flat();
     const typed = this.entered.filter(({ value }) => !this.fields.some((its) => its.value === value));
-    const follows = all.some(({ isOwn, isPrompt }) => isOwn && isPrompt);
+    const followsInput = all.some(({ isOwn, isSoonAfter: isPrompt }) => isOwn && isPrompt);
     const facts = [
-      follows
+      followsInput
         ? { name: 'After', value: this.did ?? 'Opened a page' }
         : { name: 'Sent by', value: 'The site’s own script' },
-      ...(follows ? this.facts : []),
-      ...(all.some(({ identity }) => this.#refusals.of(identity))
+      ...(followsInput ? this.facts : []),
+      ...(all.some(({ fingerprint }) => this.#refusals.of(fingerprint))
         ? [{ name: 'Note', value: 'You refused this earlier' }]
         : []),
     ];
-    return { ...questionAbout(groups, facts, [...this.fields, ...typed]), ...(follows && { picture: this.picture }) };
+    return {
+      ...questionAbout(groups, facts, [...this.fields, ...typed]),
+      ...(followsInput && { picture: this.picture }),
+    };
   }
 
-  #answer(about: Pending[], { verdict }: Reply): void {
+  #applyReply(about: PendingWrite[], { verdict }: Reply): void {
     const open = this.#question;
     this.#question = undefined;
     open?.end.abort();
     this.answeredAt = performance.now();
     if (!this.isRunning) this.yes = undefined;
     if (verdict === 'yes' || verdict === 'rule') {
-      const allowed = (each: Pending): boolean => this.person?.allows(each.site, ruleOf(each)) ?? false;
+      const allowed = (each: PendingWrite): boolean => this.person?.allows(each.site, ruleOf(each)) ?? false;
       for (const pending of this.#held.filter((each) => (verdict === 'yes' && about.includes(each)) || allowed(each))) {
-        this.#refusals.lift(pending.write, pending.identity);
+        this.#refusals.lift(pending.write, pending.fingerprint);
         this.#settle(pending);
       }
-      return this.#ask();
+      return this.#updateQuestion();
     }
     this.verdict = verdict;
     const gesture = this.isInput ? this.gesture : undefined;
-    for (const { write, identity } of verdict === 'no' ? about : [])
-      this.#refusals.add({ operation: write.operation, identity, gesture });
+    for (const { write, fingerprint } of verdict === 'no' ? about : [])
+      this.#refusals.add({ operation: write.operation, fingerprint, gesture });
     for (const pending of this.#held) this.#settle(pending, verdict);
   }
 }

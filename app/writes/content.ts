@@ -4,6 +4,7 @@ import { ignore } from '#app/base/async.ts';
 
 const MAX_PARSED_BYTES = 16 * 2 ** 20;
 const MAX_FIELDS = 2000;
+/** The placeholder put in a body for a part that was not read, so that the multipart form around it still parses. */
 const UNREAD = /^perch-unread-bytes:(\d*)$/;
 
 /** A piece of a body. For a file that the browser streams from disk, at most the size is known. */
@@ -45,14 +46,11 @@ function opaqueContent(type: string, bytes: number | undefined, text: string): C
 /** Some protocols put a number before their JSON, and binary messages often contain fragments of JSON. */
 export function messageContent(text: string, bytes: number): Content {
   const whole = jsonContent(text.replace(/^\d+/, ''));
-  const pairs = whole ? [] : [...text.matchAll(/"([\w-]{1,40})":("(?:\\.|[^"\\])+")/g)].slice(0, MAX_FIELDS);
+  if (whole) return whole;
+  const pairs = [...text.matchAll(/"([\w-]{1,40})":("(?:\\.|[^"\\])+")/g)].slice(0, MAX_FIELDS);
   const fields = pairs.flatMap(([, name = '', value]) => jsonContent(`{"${name}":${value}}`)?.fields ?? []);
-  return (
-    whole ??
-    (fields.length > 0
-      ? { fields }
-      : opaqueContent('a message', bytes, text.replace(/(?![\n\r])[\p{Cc}\ufffd]+/gu, ' ')))
-  );
+  if (fields.length > 0) return { fields };
+  return opaqueContent('a message', bytes, text.replace(/(?![\n\r])[\p{Cc}\ufffd]+/gu, ' '));
 }
 
 async function fieldOf([name, value]: [string, FormDataEntryValue]): Promise<Fact> {

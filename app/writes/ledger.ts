@@ -3,23 +3,22 @@ import { LIMITS } from '#app/contract/limits.ts';
 import { siteOf } from '#app/addresses/site.ts';
 import { clip } from '#app/base/text.ts';
 import { SOCKET, type Write } from './receipt.ts';
-import { Action, type ActionTerms, type Source } from './action.ts';
-import { identityOf, operationOf, seenFrom, type Outgoing } from './operation.ts';
+import { Action, type ActionOptions, type LedgerTab } from './action.ts';
+import { fingerprintOf, operationOf, seenFrom, type OutgoingRequest } from './operation.ts';
 import type { Refusals } from './refusals.ts';
 
 const MAX_PATH_CHARS = 200;
 const MAX_ROUTINE = 500;
+const MAX_RECENT = 50;
 
-export interface Sender {
+interface Sender {
   /** Absent for a worker that has no tab, and for a tab that has closed. */
-  tab?: Source;
+  tab?: LedgerTab;
   /** The user has control of the page. */
   isPerson: boolean;
   hasLeft?: boolean;
   release(this: void, allowed: boolean): void;
 }
-
-const MAX_RECENT = 50;
 
 /** A handle for reporting how a write ended. */
 export interface Entry {
@@ -34,11 +33,11 @@ export interface Entry {
 export class Ledger extends EventEmitter<{ watch: [] }> {
   readonly #refusals: Refusals;
   /** Each tab's latest action, oldest first. */
-  readonly #latest = new Map<Source, Action>();
+  readonly #latest = new Map<LedgerTab, Action>();
   /** Actions that are running, are recent or hold a write. */
   #open: Action[] = [];
   /** The last action of a closed tab, for the writes that its page sends while unloading. */
-  #orphan?: Action;
+  #ofClosedTab?: Action;
   /** The user's latest input while they record a recipe. It only notes writes that would be let through anyway. */
   #recorded?: Action;
   /** The latest writes, kept because Chromium may still block one that Perch let through. */
@@ -60,7 +59,7 @@ export class Ledger extends EventEmitter<{ watch: [] }> {
     return [...this.#latest.values()].some((action) => (action.isInput || action.person?.confirms) && action.isRecent);
   }
 
-  begin(terms: ActionTerms): Action {
+  begin(terms: ActionOptions): Action {
     const action = new Action(terms, this.#refusals, this.#latest.get(terms.tab));
     this.#latest.delete(terms.tab);
     this.#latest.set(terms.tab, action);
@@ -69,7 +68,7 @@ export class Ledger extends EventEmitter<{ watch: [] }> {
     return action;
   }
 
-  beginRecorded(tab: Source): Action {
+  beginRecorded(tab: LedgerTab): Action {
     const terms = { tab, isInput: true, person: undefined, untold: new Set<Write>() };
     this.#recorded = new Action(terms, this.#refusals, this.#recorded);
     this.emit('watch');
@@ -88,49 +87,49 @@ export class Ledger extends EventEmitter<{ watch: [] }> {
   }
 
   /** Whether a call on the tab is waiting for the user's answer. */
-  waitsForPerson(tab: Source): boolean {
+  waitsForPerson(tab: LedgerTab): boolean {
     const action = this.#latest.get(tab);
     return action !== undefined && action.isRunning && (action.isAsking || action.holds);
   }
 
   /** Refuses every write that the tab's actions hold. */
-  withdraw(tab: Source, why?: Error): void {
+  withdraw(tab: LedgerTab, why?: Error): void {
     for (const action of new Set([...this.#open, this.#latest.get(tab)])) if (action?.tab === tab) action.withdraw(why);
   }
 
   /**
    * Stops attributing the tab's writes to its last action, because it has closed or the user is about to sign in there.
    */
-  forget(tab: Source): void {
+  forget(tab: LedgerTab): void {
     this.withdraw(tab);
-    if (tab.closed) this.#orphan = this.#latest.get(tab) ?? this.#orphan;
+    if (tab.closed) this.#ofClosedTab = this.#latest.get(tab) ?? this.#ofClosedTab;
     this.#latest.delete(tab);
     this.emit('watch');
   }
 
   /** Records that Chromium's local network check blocked a request to this URL before it was sent. */
   keptFromLocalNetwork(url: string): void {
-    const kept = this.#recent.find((each) => each.url === url && each.write.state === 'sent' && !each.write.status);
-    kept?.action.tell(Object.assign(kept.write, { state: 'refused', refusal: 'local network' }));
+    const blocked = this.#recent.find((each) => each.url === url && each.write.state === 'sent' && !each.write.status);
+    blocked?.action.reportLater(Object.assign(blocked.write, { state: 'refused', refusal: 'local network' }));
   }
 
   /** Hands a write to the action responsible for it. If there is none, lets it through and returns `undefined`. */
-  take(request: Outgoing, { tab, isPerson, hasLeft, release }: Sender): Entry | undefined {
+  take(request: OutgoingRequest, { tab, isPerson, hasLeft, release }: Sender): Entry | undefined {
     const { method, url, headers = {} } = request;
     const page = tab?.url ?? headers.origin ?? url.href;
-    const identity = identityOf(request);
+    const fingerprint = fingerprintOf(request);
     const own = this.#actionOn(tab);
-    const input = this.#inputBehind(tab, own, page);
+    const input = this.#causingInput(tab, own, page);
     // A refusal applies even while the user has the page, since the retry results from the app's action.
-    const wasRefused = this.#refusals.of(identity) !== undefined;
-    const last = [...this.#latest.values()].at(-1) ?? this.#orphan;
-    const callers = input ?? own ?? (!tab || wasRefused ? last : undefined);
+    const wasRefused = this.#refusals.of(fingerprint) !== undefined;
+    const last = [...this.#latest.values()].at(-1) ?? this.#ofClosedTab;
+    const callerAction = input ?? own ?? (!tab || wasRefused ? last : undefined);
     const sameSite = siteOf(url.href) === siteOf(page) || headers.authorization !== undefined;
     // Socket messages and cookieless requests to other sites, with no input behind them, are background traffic.
-    const isIdle = !input && (method === SOCKET || (!sameSite && !headers.cookie));
-    const passes = !callers || (!wasRefused && (isIdle || (isPerson && (tab || !input))));
+    const isBackground = !input && (method === SOCKET || (!sameSite && !headers.cookie));
+    const passes = !callerAction || (!wasRefused && (isBackground || (isPerson && (tab || !input))));
     const recorded = isPerson && this.#recorded?.isRecent ? this.#recorded : undefined;
-    const action = passes ? recorded : callers;
+    const action = passes ? recorded : callerAction;
     if (!action) {
       release(true);
       return undefined;
@@ -143,7 +142,7 @@ export class Ledger extends EventEmitter<{ watch: [] }> {
     const button = isOwn && action.form?.address === address ? action.form.button : undefined;
     const operation = secrets.cut(operationOf(request, button));
     const isRoutine = this.#routine.has(operation);
-    if (!input && !passes && this.#routine.size < MAX_ROUTINE && !this.#refusals.hasLike({ operation }))
+    if (!input && !passes && this.#routine.size < MAX_ROUTINE && !this.#refusals.hasOperation({ operation }))
       this.#routine.add(operation);
     const write: Write = {
       method,
@@ -158,11 +157,11 @@ export class Ledger extends EventEmitter<{ watch: [] }> {
     action.take({
       write,
       request,
-      identity,
+      fingerprint,
       site,
       secrets,
       isOwn,
-      isPrompt: action.isPrompt,
+      isSoonAfter: action.endedRecently,
       isPerson,
       hasLeft,
       release,
@@ -171,21 +170,21 @@ export class Ledger extends EventEmitter<{ watch: [] }> {
     if (action.holds && !this.#open.includes(action)) this.#open.push(action);
     return {
       ended(status) {
-        if (write.state === 'held') return action.giveUp(write);
+        if (write.state === 'held') return action.onCancelled(write);
         if (write.state !== 'sent' || write.status !== undefined) return;
         write.status = status;
-        if (status === 0 || status >= 400) action.tell(write);
+        if (status === 0 || status >= 400) action.reportLater(write);
         else action.tab.wake();
       },
     };
   }
 
-  #actionOn(tab: Source | undefined): Action | undefined {
+  #actionOn(tab: LedgerTab | undefined): Action | undefined {
     return tab && (this.#latest.get(tab) ?? this.#actionOn(tab.opener));
   }
 
   /** The input that probably caused a write, which may be sent by a worker or by another tab of the same site. */
-  #inputBehind(tab: Source | undefined, own: Action | undefined, page: string): Action | undefined {
+  #causingInput(tab: LedgerTab | undefined, own: Action | undefined, page: string): Action | undefined {
     if (own?.isRunning || (own?.isInput && own.isRecent && !own.tab.closed)) return own.isInput ? own : undefined;
     const recent = [...this.#latest.values()].filter((each) => each.isInput && each.isRecent);
     return recent.findLast((each) => siteOf(each.tab.url) === siteOf(page)) ?? (tab ? undefined : recent.at(-1));

@@ -7,7 +7,7 @@ import { TOKEN_NAME } from '#app/contract/page-acting.ts';
 import { SOCKET } from './receipt.ts';
 import type { Content } from './content.ts';
 
-export interface Outgoing extends Content {
+export interface OutgoingRequest extends Content {
   method: string;
   url: URL;
   /** Header names are in lower case. */
@@ -16,28 +16,32 @@ export interface Outgoing extends Content {
   text?: string;
 }
 
-const ACT_FIELD =
+const OPERATION_FIELD =
   /^_{0,2}(action|act|do|op|operation|operationName|cmd|command|task|intent|call|route|rest_route|controller|sha256Hash|doc_?id|queryId|eventTarget)$|^_method$/i;
 /** These select the operation only in JSON. In a form they are often plain data, such as a payment method. */
 const RPC_FIELD = /^(\d+\.)?(params\.)?(method|model)$/;
-const ACT_HEADERS = ['x-http-method-override', 'next-action', 'soapaction', 'x-amz-target'];
-const MESSAGE_ACT = /"(msg_type|type|event|action|method|op|cmd|command)"\s*:\s*"?([\w.:/-]{1,60})/g;
+const OPERATION_HEADERS = ['x-http-method-override', 'next-action', 'soapaction', 'x-amz-target'];
+const MESSAGE_TYPE = /"(msg_type|type|event|action|method|op|cmd|command)"\s*:\s*"?([\w.:/-]{1,60})/g;
 const HEARTBEAT = /^\W*(ping|pong|hb|heart_?beat|keep[-_]?alive)\W*$/i;
-const MAX_ACTS = 6;
+const MAX_OPERATION_FIELDS = 6;
 /** A number this close to the current time is treated as a timestamp. */
 const CLOCK_MS = 60_000;
+
+export function queryFields(url: URL): Fact[] {
+  return [...url.searchParams].map(([name, value]) => ({ name, value }));
+}
 
 export function mayWrite(method: string, resourceType: string): boolean {
   return !/^(GET|HEAD|OPTIONS)$/i.test(method) && resourceType !== 'ping' && resourceType !== 'cspReport';
 }
 
-export function isGraphqlQuery({ method, json }: Pick<Outgoing, 'method' | 'json'>): boolean {
+export function isGraphqlQuery({ method, json }: Pick<OutgoingRequest, 'method' | 'json'>): boolean {
   const operations = json === undefined ? [] : ([json].flat() as Record<string, unknown>[]);
   return method === 'POST' && operations.length > 0 && operations.every((each) => onlyQueries(each ?? {}));
 }
 
 /** A POST that only asks the server for a redirect is not a write. Pages use one to reload at another fragment. */
-export function isRedirectRequest({ method, url, fields }: Outgoing): boolean {
+export function isRedirectRequest({ method, url, fields }: OutgoingRequest): boolean {
   const [only, other] = fields.filter(({ name }) => !TOKEN_NAME.test(name));
   const leadsHere =
     only !== undefined && URL.parse(only.value, url)?.origin === url.origin && /^(\/|http)/.test(only.value);
@@ -66,14 +70,14 @@ function mutatedFields(query: string): string[] {
 }
 
 /** Whether a field selects the operation, like `action`, rather than supplying its data. */
-export function namesTheAct(name: string): boolean {
+export function selectsOperation(name: string): boolean {
   const inner = /^(\d+\.)?(extensions\.persistedQuery\.)?([^.[]*)(\[\w+\])?$/.exec(name)?.[3] ?? '';
-  return ACT_FIELD.test(inner);
+  return OPERATION_FIELD.test(inner);
 }
 
 /** The type of a socket message. In an array it is the first item, or the fourth of five after a channel's numbers. */
-function messageActs(text: string, json: unknown): Fact[] {
-  const named = [...text.matchAll(MESSAGE_ACT)].map(([, name = '', value = '']) => ({ name, value }));
+function messageTypeOf(text: string, json: unknown): Fact[] {
+  const named = [...text.matchAll(MESSAGE_TYPE)].map(([, name = '', value = '']) => ({ name, value }));
   const event: unknown = Array.isArray(json)
     ? json[json.length === 5 && !/^[a-z]/i.test(String(json[0])) ? 3 : 0]
     : undefined;
@@ -83,19 +87,18 @@ function messageActs(text: string, json: unknown): Fact[] {
 }
 
 /** The parameters, fields and headers that select the request's operation. */
-function actsOf({ method, url, fields, json, headers = {}, text = '' }: Outgoing): Fact[] {
-  if (method === SOCKET) return messageActs(text, json);
-  const inQuery = [...url.searchParams].map(([name, value]) => ({ name, value }));
+function operationFieldsOf({ method, url, fields, json, headers = {}, text = '' }: OutgoingRequest): Fact[] {
+  if (method === SOCKET) return messageTypeOf(text, json);
   return [
     // A bare query such as `?delete` selects an operation too.
-    ...inQuery.filter(
-      ({ name, value }) => namesTheAct(name) || name === 'method' || (!value && /\?[a-z_-]+$/i.test(url.href)),
+    ...queryFields(url).filter(
+      ({ name, value }) => selectsOperation(name) || name === 'method' || (!value && /\?[a-z_-]+$/i.test(url.href)),
     ),
-    ...fields.filter(({ name }) => namesTheAct(name) || (json !== undefined && RPC_FIELD.test(name))),
+    ...fields.filter(({ name }) => selectsOperation(name) || (json !== undefined && RPC_FIELD.test(name))),
     ...fields
       .filter(({ name }) => /^(\d+\.)?query$/.test(name) && json !== undefined)
       .flatMap(({ value }) => mutatedFields(value).map((field) => ({ name: 'mutation', value: field }))),
-    ...ACT_HEADERS.flatMap((name) => (headers[name] ? { name, value: headers[name] } : [])),
+    ...OPERATION_HEADERS.flatMap((name) => (headers[name] ? { name, value: headers[name] } : [])),
   ];
 }
 
@@ -110,8 +113,8 @@ export function withoutIds(path: string): string {
 }
 
 /** For example `POST https://shop.example/orders/:id action=refund`. `button` is the button that submitted the form. */
-export function operationOf(request: Outgoing, button?: string): string {
-  const acts = actsOf(request).map(({ name, value }) => {
+export function operationOf(request: OutgoingRequest, button?: string): string {
+  const acts = operationFieldsOf(request).map(({ name, value }) => {
     const act = /^[\w.:/ -]{0,64}$/.test(value) ? withoutIds(value) : digestOf(value);
     return `${name.replace(/^\d+\.|extensions\.persistedQuery\./g, '')}=${act}`;
   });
@@ -119,8 +122,8 @@ export function operationOf(request: Outgoing, button?: string): string {
   return [
     request.method,
     request.url.origin + withoutIds(request.url.pathname),
-    ...distinct.slice(0, MAX_ACTS),
-    ...(distinct.length > MAX_ACTS ? [digestOf(distinct.join())] : []),
+    ...distinct.slice(0, MAX_OPERATION_FIELDS),
+    ...(distinct.length > MAX_OPERATION_FIELDS ? [digestOf(distinct.join())] : []),
     ...(button ? [`by "${button.replace(/\d+/g, '#')}"`] : []),
   ].join(' ');
 }
@@ -131,19 +134,19 @@ export function seenFrom(site: string, text: string): string {
 }
 
 /** A hash that is the same for a write and its retries: it ignores tokens, timestamps and attempt counters. */
-export function identityOf({ method, url, fields, text }: Outgoing): string {
-  const passing = /token|csrf|nonce|attempt|retr(y|ies)|^_$|(^|[._-])(ts?|time(stamp)?|(request|msg)_?id)$/i;
+export function fingerprintOf({ method, url, fields, text }: OutgoingRequest): string {
+  const volatile = /token|csrf|nonce|attempt|retr(y|ies)|^_$|(^|[._-])(ts?|time(stamp)?|(request|msg)_?id)$/i;
   const all = [...url.searchParams, ...fields.map(({ name, value }) => [name, value])];
-  const kept = all.filter(([name = '']) => !passing.test(name));
+  const kept = all.filter(([name = '']) => !volatile.test(name));
   const isNow = (digits: string): boolean => Math.abs(Number(digits.padEnd(13, '0')) - Date.now()) < CLOCK_MS;
   const whole = JSON.stringify([method, url.origin, url.pathname, kept, fields.length === 0 && text]);
   return digestOf(whole.replace(/(?<!\d)\d{10}(\d{3})?(?!\d)/g, (digits) => (isNow(digits) ? '' : digits)));
 }
 
-export function isHeartbeat(request: Outgoing, bytes: number): boolean {
+export function isHeartbeat(request: OutgoingRequest, bytes: number): boolean {
   const { text = '', fields } = request;
   const isSignal = bytes === 0 || /^\d(probe)?$|^\{\}$/.test(text) || (bytes <= 2 && !/[\w\r]/.test(text));
-  const words = [text, ...actsOf(request).map(({ value }) => value)];
+  const words = [text, ...operationFieldsOf(request).map(({ value }) => value)];
   const isBare = fields.length <= 5 && fields.every(({ value }) => value.length < 40);
   const inFields = fields.flatMap(({ name, value }) => (/^\d+$/.test(name) ? value : name));
   return isSignal || (isBare && [...words, ...inFields].some((word) => HEARTBEAT.test(word)));

@@ -3,7 +3,7 @@ import type { Fact, Snapshot } from '#app/contract/confirmations.ts';
 import { redactUrl } from '#app/secrets/redact-url.ts';
 import { clip, count, quote } from '#app/base/text.ts';
 
-const MAX_TOLD = 5;
+const MAX_LISTED = 5;
 
 /** The `method` given to WebSocket messages. */
 export const SOCKET = 'WS';
@@ -60,9 +60,11 @@ function nameOf({ method, path, act }: Write): string {
 }
 
 /** "POST /a, DELETE /b and 3 more" */
-export function listOf(writes: Write[]): string {
+function listOf(writes: Write[]): string {
   const names = [...new Set(writes.map(nameOf))];
-  return names.slice(0, MAX_TOLD).join(', ') + (names.length > MAX_TOLD ? ` and ${names.length - MAX_TOLD} more` : '');
+  return (
+    names.slice(0, MAX_LISTED).join(', ') + (names.length > MAX_LISTED ? ` and ${names.length - MAX_LISTED} more` : '')
+  );
 }
 
 export function wasSent({ state }: Write): boolean {
@@ -81,15 +83,15 @@ export function whatWasSent({ input, writes }: Receipt): string {
 }
 
 /** Live pages send socket messages constantly, so those are reported only if they needed approval or were not sent. */
-function isTold(write: Write): boolean {
+function isReported(write: Write): boolean {
   return write.method !== SOCKET || write.wasJudged === true || !wasSent(write);
 }
 
 /** The `writes` field of an answer. */
 export function writesField(writes: Write[]): Pick<Write, 'method' | 'path' | 'state' | 'status'>[] {
   return writes
-    .filter(isTold)
-    .slice(0, MAX_TOLD)
+    .filter(isReported)
+    .slice(0, MAX_LISTED)
     .map(({ method, path, state, status }) => ({ method, path, state, ...(status ? { status } : {}) }));
 }
 
@@ -105,19 +107,19 @@ export function writeNotes(own: Write[], late: Write[]): string[] {
     if (status === 0 && sameSite) return 'No answer came to *, which may or may not have arrived.';
     return late.includes(write) && sameSite ? 'After an earlier answer, the page sent *.' : undefined;
   };
-  return [...Map.groupBy([...own, ...late].filter(isTold), sentenceOf)]
+  return [...Map.groupBy([...own, ...late].filter(isReported), sentenceOf)]
     .flatMap(([sentence, writes]) => sentence?.replace('*', () => listOf(writes)) ?? [])
-    .slice(0, MAX_TOLD);
+    .slice(0, MAX_LISTED);
 }
 
 /** Sentences for the call log, which redacts URLs more strictly than answers do. */
-export function writeDeeds(writes: Write[]): string[] {
+export function writeLogLines(writes: Write[]): string[] {
   const verbs = { sent: 'Sent', refused: 'Did not send', held: 'Had not yet sent' };
-  const deeds = writes.map(({ state, method, path, status = 0 }) => {
+  const sentences = writes.map(({ state, method, path, status = 0 }) => {
     const refused = status >= 400 ? `, which the site answered with ${status}` : '';
     return `${verbs[state]} ${method} ${redactUrl(path)}${refused}`;
   });
-  return [...new Set(deeds)].slice(0, 2 * MAX_TOLD);
+  return [...new Set(sentences)].slice(0, 2 * MAX_LISTED);
 }
 
 /** For a dry run: what a step would send, worded to follow "would". */

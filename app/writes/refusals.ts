@@ -5,7 +5,7 @@ const MAX_KEPT = 500;
 interface Refusal {
   operation: string;
   /** The request's fingerprint. Set only if the user saw this exact write and said no. */
-  identity?: string;
+  fingerprint?: string;
   /** The `gesture` of the action that caused it. Absent if the page sent it without any input. */
   gesture?: string;
 }
@@ -15,23 +15,25 @@ export class Refusals {
   #all: Refusal[] = [];
 
   add(refusal: Refusal): void {
-    const isSame = ({ operation, identity }: Refusal): boolean =>
-      operation === refusal.operation && identity === refusal.identity;
+    const isSame = ({ operation, fingerprint }: Refusal): boolean =>
+      operation === refusal.operation && fingerprint === refusal.fingerprint;
     this.#all = [...this.#all.filter((each) => !isSame(each)), refusal].slice(-MAX_KEPT);
   }
 
   /** The user's refusal of the write with this fingerprint, if there is one. */
-  of(identity: string): Refusal | undefined {
-    return this.#all.find((each) => each.identity === identity);
+  of(fingerprint: string): Refusal | undefined {
+    return this.#all.find((each) => each.fingerprint === fingerprint);
   }
 
   /** Whether a write with the same operation was blocked, so that this one may be a slightly different retry. */
-  hasLike({ operation }: Pick<Write, 'operation'>): boolean {
+  hasOperation({ operation }: Pick<Write, 'operation'>): boolean {
     return this.#all.some((each) => each.operation === operation);
   }
 
   /** Forgets the refusals of a write that the user has now seen and allowed. */
-  lift({ operation }: Write, identity: string): void {
-    this.#all = this.#all.filter((each) => (each.identity ? each.identity !== identity : each.operation !== operation));
+  lift({ operation }: Write, fingerprint: string): void {
+    this.#all = this.#all.filter((each) =>
+      each.fingerprint ? each.fingerprint !== fingerprint : each.operation !== operation,
+    );
   }
 }

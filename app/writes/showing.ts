@@ -3,23 +3,23 @@ import type { Fact, Sending } from '#app/contract/confirmations.ts';
 import { LIMITS } from '#app/contract/limits.ts';
 import { TOKEN_NAME, type PageField } from '#app/contract/page-acting.ts';
 import { clip } from '#app/base/text.ts';
-import { namesTheAct, type Outgoing } from './operation.ts';
+import { selectsOperation, queryFields, type OutgoingRequest } from './operation.ts';
 
 export const MASK = '••••••';
 const MAX_FIELDS = 200;
-const MAX_VALUE_CHARS = 20_000;
+export const MAX_VALUE_CHARS = 20_000;
 const SECRET_NAME = /pass(word|wd|code|phrase)|(^|[^a-z])(pass|pwd|t?otp|pin|cvv|cvc)([^a-z]|$)|card_?num|api_?key/i;
 const PROTOCOL_FIELD = /^(\d+\.)?(jsonrpc|query|extensions\..*)$/;
 
 const ENVELOPE_FIELD = /(^|\.)(msg_id|date|version|username|channel)$/;
 
-export interface Secrets {
+export interface Redactor {
   cut(text: string): string;
   /** Whether this is exactly the value of a secret field. */
   holds(value: string): boolean;
 }
 
-export function safeFacts(facts: Fact[], secrets: Secrets): Fact[] {
+export function safeFacts(facts: Fact[], secrets: Redactor): Fact[] {
   const shown = facts.slice(0, MAX_FIELDS).map(({ name, value }) => ({
     name: clip(secrets.cut(name), 100),
     value: clip(secrets.cut(value), MAX_VALUE_CHARS),
@@ -28,7 +28,7 @@ export function safeFacts(facts: Fact[], secrets: Secrets): Fact[] {
   return more > 0 ? [...shown, { name: 'Not shown', value: `${more} more fields` }] : shown;
 }
 
-function safeSending(request: string | undefined, fields: Fact[], hidden: Fact[], secrets: Secrets): Sending {
+function safeSending(request: string | undefined, fields: Fact[], hidden: Fact[], secrets: Redactor): Sending {
   return {
     ...(request && { request: clip(secrets.cut(request), LIMITS.addressChars) }),
     fields: safeFacts(fields, secrets),
@@ -37,7 +37,7 @@ function safeSending(request: string | undefined, fields: Fact[], hidden: Fact[]
 }
 
 /** Formats a form, or the fields around a button, before any request exists. */
-export function formSending(request: string | undefined, fields: PageField[], secrets: Secrets): Sending {
+export function formSending(request: string | undefined, fields: PageField[], secrets: Redactor): Sending {
   const facts = (hidden: boolean): Fact[] =>
     fields
       .filter((field) => field.hidden === hidden && field.shown !== undefined)
@@ -46,37 +46,39 @@ export function formSending(request: string | undefined, fields: PageField[], se
 }
 
 /** Normalises a value for comparison: no HTML tags, whitespace or capitals. */
-export function squeezed(text: string): string {
+export function comparable(text: string): string {
   return text.replace(/<[^<>]*>|\s+/g, '').toLowerCase();
 }
 
 /** A request's body fields and query parameters, since some pages put everything in the query. */
-export function valuesIn({ url, fields }: Outgoing): Fact[] {
-  return [...fields, ...[...url.searchParams].map(([name, value]) => ({ name, value }))];
+export function valuesIn({ url, fields }: OutgoingRequest): Fact[] {
+  return [...fields, ...queryFields(url)];
 }
 
 /** Formats a held request. `onPage` has the page's fields from before the action, and what the caller has typed. */
-export function requestSending(request: Outgoing, onPage: PageField[], secrets: Secrets): Sending {
+export function requestSending(request: OutgoingRequest, onPage: PageField[], secrets: Redactor): Sending {
   const [fields, hidden]: [Fact[], Fact[]] = [[], []];
   const masked = new Set<string>();
   for (const { name, value } of valuesIn(request)) {
-    const named = onPage.filter((field) => field.name && [name, name.split('.').at(-1)].includes(field.name));
-    const alike = onPage.filter((field) => !field.hidden && value && squeezed(field.value ?? '') === squeezed(value));
-    const visible = named.filter((field) => !field.hidden);
+    const sameName = onPage.filter((field) => field.name && [name, name.split('.').at(-1)].includes(field.name));
+    const sameValue = onPage.filter(
+      (field) => !field.hidden && value && comparable(field.value ?? '') === comparable(value),
+    );
+    const visible = sameName.filter((field) => !field.hidden);
     const field =
-      visible.find((each) => each.value === value) ?? visible[0] ?? (alike.length === 1 ? alike[0] : undefined);
+      visible.find((each) => each.value === value) ?? visible[0] ?? (sameValue.length === 1 ? sameValue[0] : undefined);
     const isToken = TOKEN_NAME.test(name);
     const isSecret = value !== '' && (field?.secret || isToken || SECRET_NAME.test(name) || secrets.holds(value));
     if (isSecret) masked.add(name);
     const shown = isSecret ? MASK : field?.value === value ? (field.shown ?? value) : value;
-    const isPlumbing =
+    const isTechnical =
       isToken ||
-      named.length > 0 ||
+      sameName.length > 0 ||
       /^\d{10,}$/.test(name) ||
       (request.text !== undefined && ENVELOPE_FIELD.test(name)) ||
       (request.json !== undefined && PROTOCOL_FIELD.test(name));
-    const isBehind = field ? value === '' && field.shown === undefined : isPlumbing && !namesTheAct(name);
-    (isBehind ? hidden : fields).push({
+    const isHidden = field ? value === '' && field.shown === undefined : isTechnical && !selectsOperation(name);
+    (isHidden ? hidden : fields).push({
       name: field?.label ?? name.replace(/^(variables|params)\./, ''),
       value: shown,
     });

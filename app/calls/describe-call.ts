@@ -5,10 +5,10 @@ import type { CallRequest } from '#app/interfaces/oversight.ts';
 import { clip } from '#app/base/text.ts';
 import { ignore } from '#app/base/async.ts';
 import type { Tool } from '#app/tools/tool.ts';
-import { sameness } from './jobs.ts';
+import { MASK, MAX_VALUE_CHARS } from '#app/writes/showing.ts';
+import { canonicalJson } from './jobs.ts';
 
-const MAX_VALUE_CHARS = 20_000;
-const NAMES: Record<string, string> = { url: 'Address', js: 'Script', values: 'Choice', selector: 'Looks for' };
+const LABELS: Record<string, string> = { url: 'Address', js: 'Script', values: 'Choice', selector: 'Looks for' };
 
 export async function describeCall(
   tool: Tool,
@@ -17,10 +17,10 @@ export async function describeCall(
   scope: CallScope,
 ): ReturnType<CallRequest['describe']> {
   const selector = typeof input.selector === 'string' ? input.selector : undefined;
-  const look = async (): Promise<Preview> =>
+  const preview = async (): Promise<Preview> =>
     callerSession.withPage({ tab: tab as string | undefined }, (page) => page.preview(selector));
   const page: Partial<Preview> =
-    (tool.target === 'page' && tool.step !== 'opens' && (await look().catch(ignore))) || {};
+    (tool.target === 'page' && tool.step !== 'opens' && (await preview().catch(ignore))) || {};
   const { site = URL.parse(String(input.url))?.origin ?? '', control, facts = [], sends = [], picture, secret } = page;
   const given = Object.entries(input).flatMap(([key, value]): Fact[] => {
     if (value === false || (key === 'selector' && control)) return [];
@@ -28,19 +28,14 @@ export async function describeCall(
       .flat()
       .map((each) => (typeof each === 'string' ? each : JSON.stringify(each)))
       .join(', ');
-    const name = NAMES[key] ?? key.replaceAll('_', ' ').replace(/^./, (first) => first.toUpperCase());
-    return [
-      {
-        name,
-        value:
-          secret && key === 'text' ? '••••••' : value === true ? 'yes' : clip(scope.secrets.cut(text), MAX_VALUE_CHARS),
-      },
-    ];
+    const name = LABELS[key] ?? key.replaceAll('_', ' ').replace(/^./, (first) => first.toUpperCase());
+    if (secret && key === 'text') return [{ name, value: MASK }];
+    return [{ name, value: value === true ? 'yes' : clip(scope.secrets.cut(text), MAX_VALUE_CHARS) }];
   });
   return {
     // The key includes the control, because the same selector may match a different one by the time the call is
     // repeated.
-    exact: sameness([input, tab, site, control, facts, sends]),
+    exact: canonicalJson([input, tab, site, control, facts, sends]),
     change: { site, deed: tool.deed, control, facts: [...given, ...facts], sends, picture, rules: [] },
   };
 }
