@@ -1,4 +1,4 @@
-/** What the command knows of its run so far, which it tells as it learns it. */
+/** Tracks a run's events for `perch recipe run`, and prints each item's status as it arrives. */
 import type { ErrorCode } from '#app/contract/errors.ts';
 import type { ItemReport, RunAnswer, RunEvent } from '#app/contract/recipes.ts';
 import { RunRecord } from '#app/recipes/running/run-record.ts';
@@ -22,7 +22,7 @@ export class RunProgress {
       this.#items.set(Number(item), { ...report, item: Number(item) });
   }
 
-  /** As far as is known. The item in hand is in doubt, in case this is the last that is heard of it. */
+  /** The statuses so far. The current item counts as in doubt, in case no further event arrives. */
   get items(): ItemReport[] {
     return this.list.map((_, index) => {
       const item = index + 1;
@@ -48,7 +48,9 @@ export class RunProgress {
     if (isNews) printError(asOneLine(`${item}/${this.list.length} ${line}`.trim()));
   }
 
-  /** The answer where the app gives none. With `goesOn`, the app is still at work on the item in hand. */
+  /**
+   * Builds an answer when the app gives none. `isStillRunning` means that the app is still working on the current item.
+   */
   cutOff(error: ErrorCode, why: string, goesOn: boolean): RunAnswer {
     const record = this.#recordPath === undefined ? undefined : RunRecord.read(this.#recordPath);
     const { items, results } = record ? answerOf(record) : { items: this.items, results: [] };

@@ -1,6 +1,6 @@
 import type { ValueSchema } from './typed-values.ts';
 
-/** An input's type on one line, with what is nested in it: `list of {tool: string, arguments?: object}`. */
+/** Describes a JSON Schema on one line, as in `list of {tool: string, arguments?: object}`. */
 export function shapeOf(schema: ValueSchema): string {
   const { type = 'any', enum: words, items, properties = {}, required = [], additionalProperties: values } = schema;
   if (words) return words.join('|');

@@ -1,7 +1,8 @@
+/** Parses the tool arguments and setting values that a person types on the command line. */
 import { Failure, messageOf } from '#app/base/failure.ts';
 import { quote } from '#app/base/text.ts';
 
-/** The part of JSON Schema that tells how to read a typed value. */
+/** The part of JSON Schema needed to parse a value. */
 export interface ValueSchema {
   type?: string | string[];
   description?: string;

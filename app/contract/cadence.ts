@@ -20,7 +20,7 @@ export function cronOf({ every, time, weekday, day }: Cadence): string {
   return `${minute} ${hour} ${days}`;
 }
 
-/** `undefined` for an expression of any other kind. */
+/** Returns `undefined` for an expression that is none of the four kinds. */
 export function cadenceOf(cron: string): Cadence | undefined {
   const [, minute, hour = '', day = '', weekday = ''] =
     /^(\d\d?) (\d\d?) (\*|L|[1-9]|1\d|2[0-8]) \* (\*|1-5|[0-6])$/.exec(cron) ?? [];

@@ -1,4 +1,4 @@
-/** A list that the person hands to a recipe, and a run as they look through it. */
+/** The commands and views for running a recipe over a table, inspecting runs, and alerts. */
 import * as z from 'zod';
 import { recipeRef, type ItemReport, type RunView } from './recipes.ts';
 
@@ -7,7 +7,7 @@ const values = z.record(z.string(), z.string());
 /** How a table is to be read. Without `columns`, its headers name the parameters. */
 export const tableLayout = z.object({
   encoding: z.string().optional(),
-  /** By parameter, the header of its column. */
+  /** Maps each parameter to its column's header. */
   columns: values.optional(),
   /** If false, its first row is an item, and the headers are "Column 1" and so on. */
   has_headers: z.boolean().optional(),
@@ -19,7 +19,7 @@ const list = {
   ...recipeRef,
   source: z.union([
     z.object({ name: z.string(), bytes: z.instanceof(Uint8Array) }),
-    /** It may hold dates, as a schedule's does. */
+    /** The path may contain date placeholders. */
     z.object({ path: z.string() }),
     /** `into` is the parameter in whose field it was pasted. */
     z.object({ text: z.string(), into: z.string().optional() }),
@@ -29,14 +29,14 @@ const list = {
 const run = z.object({ ...recipeRef, run: z.string() });
 
 export const listCommands = {
-  /** Fills in what `layout` leaves open. */
+  /** Guesses whatever `layout` leaves unset. */
   'lists.preview': z.object(list),
   /** Answers with the run's id, as soon as it has begun. */
   'lists.run': z.object({ ...list, arguments: values, dry_run: z.boolean(), keep_going: z.boolean() }),
   'runs.get': run,
   /** Runs the rows that are neither done nor in doubt, and answers like `lists.run`. */
   'runs.goOn': run,
-  /** Ends the recipe's run after the item in hand, whoever began it. */
+  /** Ends the recipe's run after the current item, whoever started it. */
   'runs.stop': z.object(recipeRef),
   'alerts.dismiss': z.object({ id: z.string() }),
 };
@@ -51,9 +51,9 @@ export interface ListPreview {
   headers: string[];
   layout: Required<Omit<TableLayout, 'encoding'>>;
   count: number;
-  /** The first rows, and any whose letters depend on a guessed encoding. Secret values are masked. */
+  /** The first rows, plus rows whose text depends on a guessed encoding. Secret values are masked. */
   rows: { item: number; cells: string[] }[];
-  /** Set if some value's letters depend on this guess. */
+  /** Set if the encoding was guessed and the guess affects some value. */
   guessedEncoding?: string;
   notes: string[];
   /** Why it cannot be run as it is. */
@@ -62,7 +62,7 @@ export interface ListPreview {
 
 export interface RunRow extends ItemReport {
   values: string[];
-  /** The start of what it has read. */
+  /** A short preview of what the item read. */
   read?: string;
 }
 
@@ -73,17 +73,16 @@ export interface RunDetail extends RunView {
   rest: number;
 }
 
-/** A run that is under way. */
+/** A run in progress. */
 export interface LiveRun {
   id: string;
-  /** Of the recipe's file. */
   path: string;
-  /** The one in hand. */
+  /** The current item's number. */
   item: number;
   isStopping: boolean;
 }
 
-/** A chore that has not gone well. It stays in the menu and the panel until the person has seen to it. */
+/** A problem with a run or a schedule. It stays in the menu and the panel until the person has dealt with it. */
 export const alertSchema = z.object({
   id: z.string(),
   at: z.string(),
@@ -94,7 +93,7 @@ export const alertSchema = z.object({
   /** The address at which a sign-in is needed. */
   sign_in: z.string().optional(),
   scheduled: z.boolean().optional(),
-  /** Its schedule waits for a new yes. */
+  /** The schedule must be approved again. */
   needs_approval: z.boolean().optional(),
 });
 

@@ -1,11 +1,11 @@
-/** A recipe's file, and recipes and their runs as the person sees them. */
+/** The recipe file's schema, the views of recipes and runs, and the commands for them. */
 import * as z from 'zod';
 import type { ErrorCode } from './errors.ts';
 import { LIMITS } from './limits.ts';
 
 export const PARAMETER_NAME = /^[\p{L}_][\p{L}\p{M}\p{N} _-]{0,39}$/u;
 
-/** What was so when a step was taught. docs/recipes.md explains each. */
+/** What followed a step when the recipe was saved, and so is checked in each run. The manual explains each field. */
 const expectation = z
   .strictObject({
     shows: z.array(z.string()),
@@ -70,7 +70,7 @@ export type Tally = Partial<Record<ItemStatus | 'earlier', number>>;
 export interface ItemReport {
   item: number;
   status: ItemStatus;
-  /** The site's words, or why it is not done. Empty if there is nothing to say. */
+  /** The site's message, or why the item is not done. May be empty. */
   says: string;
 }
 
@@ -81,18 +81,18 @@ export interface RunView {
   items: number;
   /** How many items are done. */
   done: number;
-  /** `ok`, `running`, `unfinished` if it was left between items, `interrupted` if the app ended, or a failure's code. */
+  /** `ok`, `running`, `unfinished` (stopped between items), `interrupted` (the app quit), or an error code. */
   outcome: string;
-  /** The list is unfinished, so what it has sent is not sent again. */
+  /** The run is unfinished, so the items that it sent are not sent again. */
   isOpen: boolean;
-  /** Absent where only the counts above were kept. */
+  /** Absent for version 1 runs, which stored only the counts above. */
   tally?: Tally;
   dry?: boolean;
   /** When its schedule was due, if it ran late. */
   due?: string;
 }
 
-/** An item that may have taken effect, for the person to settle. */
+/** An item that may or may not have taken effect. The person must check. */
 export interface DoubtView {
   run: string;
   item: number;
@@ -103,7 +103,7 @@ export interface DoubtView {
 export interface RecipeView {
   session: string;
   name: string;
-  /** The grant that alone sees it. */
+  /** Set if only this cloud app's grant can see the recipe. */
   grant?: string;
   path: string;
   /** Why its file cannot be used. */
@@ -117,7 +117,7 @@ export interface RecipeView {
   digest: string;
   /** Whether it reads rows, and so can give another recipe its list. */
   readsRows: boolean;
-  /** The latest first. */
+  /** Newest first. */
   runs: RunView[];
   dryRuns: RunView[];
   doubts: DoubtView[];
@@ -146,7 +146,7 @@ export interface RunAnswer {
   notes?: string[];
 }
 
-/** What a run tells the command line as it goes: first its list and its record's path, then each item as it begins and ends. */
+/** A run's progress events: first its items and its record's path, then each item's start and end. */
 export type RunEvent =
   | { list: Record<string, string>[]; record: string }
   | { begins: number }
@@ -163,20 +163,20 @@ export const recipeCommands = {
   'recipes.list': z.object({ session: z.string().optional() }),
   'recipes.get': z.object(recipeRef),
   'recipes.delete': z.object(recipeRef),
-  /** Runs a whole list, as the app "perch recipe". If the connection ends, so does the run, after the item in hand. */
+  /** Runs a whole list as the app "perch recipe". If the connection closes, the run ends after the current item. */
   'recipes.runList': z.object({
     ...recipeRef,
     job: z.uuid(),
     arguments: values.optional(),
     each: z.array(values).optional(),
     each_from: z.object({ name: z.string(), arguments: values }).optional(),
-    /** By the item's number, as an earlier report has them. */
+    /** Statuses from an earlier report, by item number. */
     known: z.record(z.string(), z.object({ status: z.enum(['done', 'in_doubt']), says: z.string() })).optional(),
     start_at: z.number().optional(),
     keep_going: z.boolean().optional(),
     dry_run: z.boolean().optional(),
   }),
-  /** Answers once the job has events beyond the first `after`. */
+  /** Long poll: answers once the job has more than `after` events. */
   'recipes.follow': z.object({ job: z.uuid(), after: z.int(), wait: z.literal(true) }),
   'recipes.stop': z.object({ job: z.uuid() }),
 };

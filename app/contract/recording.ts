@@ -1,4 +1,4 @@
-/** Recording a recipe: the command, and what passes between the main process and the pane beside the page. */
+/** The command that records a recipe, and the messages between the main process and the recorder's side pane. */
 import * as z from 'zod';
 import { barMessageSchema, type BarMessage, type BarState } from './hand-over.ts';
 import type { Markable } from './page-recording.ts';
@@ -31,9 +31,9 @@ export interface ValueView {
   text?: string;
   /** The column that it stands in. */
   column?: string;
-  /** Its parameter's name, or the one that is suggested. */
+  /** Its parameter's name, chosen or suggested. */
   name: string;
-  /** It is today's date, and would be the day of each run rather than a parameter. */
+  /** The value is today's date. If it varies, it becomes each run's date instead of a parameter. */
   isToday?: boolean;
   varies: boolean;
 }
@@ -41,7 +41,7 @@ export interface ValueView {
 export interface StepView {
   id: number;
   words: string;
-  /** Why the recipe cannot be saved with it. */
+  /** Why this step prevents saving the recipe. */
   problem?: string;
   remark?: string;
   /** A folder that the person must allow before a run can upload from it. */
@@ -51,16 +51,16 @@ export interface StepView {
 }
 
 export interface RecorderState {
-  /** The page, as the sign-in window's bar would tell of it. */
+  /** The page's state, in the form that the sign-in window's bar uses. */
   page: BarState;
   address: string;
-  /** The page has been taken away, so no more steps come. */
+  /** The page is gone, so no more steps can be recorded. */
   hasStopped: boolean;
   steps: StepView[];
-  /** About the last thing that the person did, if that made no step. */
+  /** Explains why the person's last action produced no step. */
   notice?: string;
   canUndo: boolean;
-  /** What the person does is being left out, as part of a sign-in. */
+  /** A sign-in is in progress, so input is not being recorded. */
   signsIn: boolean;
   marking?: { kind: Markable; choices: string[] };
   name: string;

@@ -1,11 +1,11 @@
-/** A recipe that runs by itself. No tool makes or changes a schedule. */
+/** Schedules, which run a recipe unattended. Only the person can create or change one; no tool does. */
 import * as z from 'zod';
 import { LIMITS } from './limits.ts';
 import { tableLayout } from './lists.ts';
 
 const recipe = { session: z.string(), name: z.string() };
 
-/** What the person chose. Paths are absolute, and their names may hold dates such as `{{today:yyyy-MM-dd}}`. */
+/** A schedule's settings. Paths are absolute, and may contain dates such as `{{today:yyyy-MM-dd}}`. */
 export const scheduleTerms = z.object({
   ...recipe,
   cron: z.string(),
@@ -19,7 +19,7 @@ export const scheduleTerms = z.object({
   max_rows: z.int().min(1).max(LIMITS.listItems),
   keep_going: z.boolean().default(false),
   dry_run: z.boolean().default(false),
-  /** Every row of a list that has `changed`; only `new` rows, which no run has done; or `all` rows, each time. */
+  /** Which rows are sent: all if the list has `changed`, only `new` ones that no run has done, or `all` every time. */
   sends: z.enum(['changed', 'new', 'all']).default('changed'),
 });
 
@@ -37,7 +37,7 @@ export const lastRunSchema = z.object({
 export const waitSchema = z.enum(['sign_in', 'approval']);
 
 export interface ScheduleView extends ScheduleTerms {
-  /** Absent if its time never comes again. */
+  /** Absent if the cron expression never matches again. */
   next?: string;
   last?: z.infer<typeof lastRunSchema>;
   isRunning: boolean;
@@ -46,7 +46,7 @@ export interface ScheduleView extends ScheduleTerms {
 }
 
 export const scheduleCommands = {
-  /** Makes or replaces it. `digests` are those of the recipe and of `each_from`, as the person was shown them. */
+  /** Creates or replaces it. `digests` identify the versions of the recipe and of `each_from` that the person saw. */
   'schedules.set': scheduleTerms.extend({ digests: z.array(z.string()) }),
   'schedules.remove': z.object(recipe),
   'schedules.list': z.object({}),

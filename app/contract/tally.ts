@@ -1,4 +1,4 @@
-/** How many of a run's items have each status, in words for the person. */
+/** Describes a run's statuses and messages for the person. */
 import type { Tally } from './recipes.ts';
 
 export const STATUS_WORDS: Record<keyof Tally, string> = {
@@ -22,7 +22,10 @@ export function tallyInWords(tally: Tally): string {
   return parts.join(', ') || 'no rows';
 }
 
-/** What an item says is written for an AI app, and may name tools. */
+/**
+ * Removes advice meant for AI apps, such as tool names, from an item's message. It has to work on the text, since that
+ * is all that stored run records hold.
+ */
 export function forPerson(says: string): string {
   return says
     .replace(/Call web_login[^.]*\./, 'Sign in again.')
@@ -30,7 +33,7 @@ export function forPerson(says: string): string {
     .replace(/([.!?]”)\./g, '$1');
 }
 
-/** Why a run stopped, without the count and the advice on `start_at` that follow. */
+/** Why a run stopped: its message without the trailing count of done items and the advice on `start_at`. */
 export function reasonForPerson(message = ''): string {
   return forPerson(message.replace(/ (?:No item is|Items? [\d ,toand]+ (?:is|are)|\d+ items are) done\..*/s, ''));
 }

@@ -1,4 +1,4 @@
-/** Recipes as tools see them. `app/recipes` implements this. */
+/** The recipe operations that tools use. `app/recipes` implements them. */
 import type { RunAnswer } from '#app/contract/recipes.ts';
 import type { CallerSession, CallScope, StepOptions } from './browser.ts';
 import type { JobState } from './oversight.ts';
@@ -12,7 +12,7 @@ export interface RecipeContext {
   tab: string | undefined;
   job: JobState;
   call(this: void, tool: string, input: Fields, options?: StepOptions): Promise<Fields & { ok: boolean }>;
-  /** A step's arguments as its tool takes them. It fails if they are not valid, or if the tool cannot be a step. */
+  /** Parses a step's arguments. Throws if they are invalid, or if the tool cannot be a step. */
   checkStep(this: void, tool: string, input: Fields): ToolCall;
 }
 
@@ -27,7 +27,7 @@ export interface SaveRequest {
 
 export interface RunRequest {
   name: string;
-  /** For its one item, or for every item of its list. */
+  /** The values of the single item, or values shared by all items of the list. */
   arguments?: Fields;
   each?: Fields[];
   eachFrom?: { name: string; arguments?: Fields };

@@ -1,4 +1,4 @@
-/** Chores that have not gone well. Each stays, also across a restart, until the person has seen to it. */
+/** Alerts about runs and schedules that went wrong. They are stored until the person has dealt with them. */
 import { randomUUID } from 'node:crypto';
 import { EventEmitter } from 'node:events';
 import * as z from 'zod';
@@ -20,14 +20,14 @@ export function hasSignedInSince(sessions: SessionView[], session: string, time:
   return logins.some(({ saved_at, expired }) => saved_at > time && !expired);
 }
 
-/** The address that the recipe opened last before `step`, without the part that an item fills in. */
+/** The last address that the recipe opens up to `step`, cut before its first placeholder. */
 function signInAddress({ steps }: Recipe, step = 1): string | undefined {
   const url = steps.slice(0, step).findLast((each) => typeof each.arguments.url === 'string')?.arguments.url;
   const fixed = String(url).replace(/[?#].*\{\{.*|[^/]*\{\{.*/s, '');
   return URL.parse(fixed)?.href;
 }
 
-/** What the person is told of a run that is not `ok`. `recipe` is the one that stopped, if it can be read. */
+/** The alert for a run that is not `ok`. `recipe` is the one that stopped, if its file can be read. */
 export function alertAbout(ref: RecipeRef, answer: RunAnswer, record?: RunRecord, recipe?: Recipe): NewAlert {
   const base = { session: ref.session, name: ref.name, grant: ref.grant, run: record?.header.id };
   const tally = `${ref.name}: ${record ? tallyInWords(record.tally) : 'nothing was run'}`;
@@ -42,7 +42,7 @@ export function alertAbout(ref: RecipeRef, answer: RunAnswer, record?: RunRecord
   return { ...base, text: tally, detail };
 }
 
-/** It emits `raised` for each alert that is news. */
+/** Emits `raised` for each alert that does not repeat an existing one. */
 export class Alerts extends EventEmitter<{ change: []; raised: [Alert] }> {
   readonly #file: StoredFile<z.infer<typeof fileSchema>>;
   #alerts: Alert[];
@@ -62,7 +62,7 @@ export class Alerts extends EventEmitter<{ change: []; raised: [Alert] }> {
     return this.#alerts;
   }
 
-  /** It takes the place of one about the same run, or in the same words. */
+  /** Replaces any alert about the same run, or with the same text. */
   raise(news: NewAlert): void {
     const isLike = (old: Alert): boolean =>
       isSameRecipe(old, news) && old.text === news.text && old.detail === news.detail;
@@ -82,7 +82,7 @@ export class Alerts extends EventEmitter<{ change: []; raised: [Alert] }> {
     try {
       this.#file.save({ alerts });
     } catch {
-      // A full disk is just when the person must be told, so the alert still stands until Perch quits.
+      // The alert matters most when the disk is full, so it is kept in memory even if saving fails.
     }
     this.emit('change');
   }

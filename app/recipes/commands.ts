@@ -1,4 +1,4 @@
-/** What the person can do with recipes, from the command line and the panel. */
+/** Handles the `recipes.*` commands of the command line and the panel. */
 import { EventEmitter, once } from 'node:events';
 import type { Calls } from '#app/calls/calls.ts';
 import type { Handlers } from '#app/contract/commands.ts';
@@ -19,7 +19,7 @@ interface Parts {
   runs: PersonRuns;
   calls: Calls;
   sessions: SessionsOverview & Browser;
-  /** For what is kept about a recipe outside its own files. */
+  /** Removes the schedules and alerts of matching recipes. */
   forget(this: void, fits: (recipe: RecipeRef) => boolean): void;
 }
 
@@ -27,7 +27,7 @@ export function recipeHandlers({ recipes, runs, calls, sessions, forget }: Parts
   const jobs = new Map<string, { events: RunEvent[]; stop: AbortController }>();
   const news = new EventEmitter().setMaxListeners(0);
 
-  /** A record has one writer at a time. */
+  /** Throws if the recipe is running, since a run's record must have only one writer. */
   function idleFile(which: RecipeRef): RecipeFile {
     const file = recipes.fileOf(which);
     if (recipes.runner.isRunning(file))
@@ -71,7 +71,7 @@ export function recipeHandlers({ recipes, runs, calls, sessions, forget }: Parts
       if (!url)
         throw new Failure('not_found', 'It is not known on which page that item ended. Open the site under Logins.');
       const caller = personAsCaller();
-      // The page may be an error's, which the person should see too.
+      // A failed navigation is ignored: the person should see an error page too.
       await calls.run(caller, 'web_navigate', { url, session }, NEVER);
       const shown = calls.run(caller, 'web_show', { session, reason: 'See whether this item was done.' }, NEVER);
       void shown.finally(() => sessions.release(caller));

@@ -1,21 +1,22 @@
-/** Chooses, of the ways to name an element, the one that a recipe keeps. */
+/** Builds the selector that a recipe stores for an element, from its target and the nearby texts ("anchors"). */
 import { narrowed, type Anchor, type Lasting } from '#app/contract/page-recipes.ts';
 import { markedText, type Values } from './placeholders.ts';
 
 const MAX_FIXED_ANCHORS = 3;
-/** Outside a row, a shorter value is as likely to be a count or a page's number. */
+/** Outside a row, a shorter value could just as well be a count or a page number. */
 const SHORTEST_LOOSE_VALUE = 3;
 
 /**
- * `values` are those that may say which row is meant; a page may merely echo those among them that were `picked` in a
- * dropdown. `undefined` if nothing tells the element from its like.
+ * Adds anchors until no rival (another element that `target` matches) remains, preferring those that hold a parameter.
+ * `values` are the parameters that may identify the row. `picked` names those chosen in a dropdown, which the page may
+ * merely echo. Returns `undefined` if nothing distinguishes the element.
  */
 export function lastingSelector(lasting: Lasting, values: Values, picked: string[]): string | undefined {
   const { target, rivals, byMarkup } = lasting;
   const anchors = lasting.anchors.filter(({ height }) => height >= 0);
   const holds = (text: string, name: string): boolean => markedText(text, values, 'selector').includes(`{{${name}}}`);
   const chosen: Anchor[] = [];
-  // A value that the recipe has just typed says which row is meant only where there are several.
+  // Text that the recipe itself typed counts as an anchor only if it rules out a rival.
   const telling = anchors.filter((each) => !each.isEntered || each.rivals.length < rivals.length);
   const nearest = telling.toSorted((one, other) => one.height - other.height);
   for (const [name, value] of values) {
@@ -23,7 +24,7 @@ export function lastingSelector(lasting: Lasting, values: Values, picked: string
     const is = ({ text }: Anchor): boolean => text.toLowerCase() === value.trim().replace(/\s+/g, ' ').toLowerCase();
     const narrows = (anchor: Anchor): boolean => anchor.isRow || anchor.rivals.length < rivals.length;
     const isTelling = value.length >= SHORTEST_LOOSE_VALUE && !picked.includes(name);
-    // Also where there is no rival: the one row that a search finds next time may be another's.
+    // Anchor even without rivals: next time, a search's only row may be a different record.
     const anchor =
       nearest.find((each) => is(each) && (narrows(each) || isTelling)) ??
       nearest
@@ -35,7 +36,7 @@ export function lastingSelector(lasting: Lasting, values: Values, picked: string
   const leftBy = (some: Anchor[]): number[] =>
     some.reduce((left, anchor) => [...new Set(left).intersection(new Set(anchor.rivals))], rivals);
   const isByValue = chosen.length > 0 || [...values.keys()].some((name) => holds(target, name));
-  // The other words of one item's row would tie every run to that item.
+  // Other text from this item's row would tie every run to this item.
   const rowHeight = Math.max(-1, ...chosen.map(({ height }) => height));
   const fixed = anchors.filter(({ height, isRow }) => !isByValue || (height > rowHeight && !isRow));
   for (let added = 0; added < MAX_FIXED_ANCHORS; added++) {
@@ -45,7 +46,7 @@ export function lastingSelector(lasting: Lasting, values: Values, picked: string
     if (!best || (leftBy([...chosen, best]).length === left && left > 0)) break;
     chosen.push(best);
   }
-  // What a dropdown shows may be a record's state, so it comes last.
+  // A dropdown's text (negative height) may be a record's changing state, so it is the last resort.
   if (leftBy(chosen).length > 0 && (isByValue || !byMarkup))
     chosen.push(...lasting.anchors.filter(({ height }) => height < 0));
   if (leftBy(chosen).length > 0 || (!target && chosen.length === 0)) return isByValue ? undefined : byMarkup;

@@ -1,4 +1,4 @@
-/** Where a parameter stands in a step: `{{name}}`. Whatever its value holds, it stays text there. */
+/** Finds and fills the `{{name}}` placeholders in a step's arguments. Values are escaped, so they always stay text. */
 import { format } from 'date-fns/format';
 import { subDays } from 'date-fns/subDays';
 import { subMonths } from 'date-fns/subMonths';
@@ -10,7 +10,7 @@ export type Values = ReadonlyMap<string, string>;
 type Fields = Record<string, unknown>;
 type Kind = 'text' | 'address' | 'selector';
 
-/** `{{}}` stands for two braces that are meant as they are. */
+/** `{{}}` is the escape for a literal `{{`. */
 const PLACEHOLDER = /\{\{([^{}:]*)(?::(path|number|(?<=\{\{(?:today|yesterday|last_month):)[^{}]+))?\}\}/g;
 const DATES: Record<string, (now: Date) => Date> = {
   today: (now) => now,
@@ -26,10 +26,13 @@ const KINDS: Record<string, Kind> = {
   fields: 'selector',
   url: 'address',
 };
-/** A value in these would be code or a key's name. */
+/** Arguments that take no placeholders, since a value there would be code or a keyword. */
 const FIXED = new Set(['js', 'keys', 'mode', 'state', 'action', 'direction', 'button', 'modifiers']);
 
-/** Changes each string of a step's arguments in which a parameter may stand. Only a site's tool has numbers for values. */
+/**
+ * Maps every string in a step's arguments that may hold a placeholder. Numbers are mapped too, but only in `arguments`,
+ * the input of a site's own tool.
+ */
 function mapped(input: Fields, change: (text: string, kind: Kind, isNumber: boolean) => unknown): Fields {
   const walk = (value: unknown, key: string): unknown => {
     if (typeof value === 'string') return change(value, KINDS[key] ?? 'text', false);
@@ -47,12 +50,12 @@ function isDate(form: string | undefined): form is string {
   return form !== undefined && form !== 'path' && form !== 'number';
 }
 
-/** `undefined` unless the text is one of the ways to write a tick in a table. */
+/** Parses a table cell as a checkbox state. Returns `undefined` if it is none. */
 export function tickOf(text: string): boolean | undefined {
   return /^\s*(yes|true|1|x)\s*$/i.test(text) ? true : /^\s*(no|false|0)?\s*$/i.test(text) ? false : undefined;
 }
 
-/** Also those such as `bill.download`, which stand for an earlier step's result. */
+/** The placeholders' names, dates aside. Includes names such as `bill.download`, for an earlier step's result. */
 export function parametersIn(input: Fields): string[] {
   const names: string[] = [];
   mapped(input, (text) =>
@@ -61,7 +64,7 @@ export function parametersIn(input: Fields): string[] {
   return names;
 }
 
-/** Puts a placeholder for each value that stands in the text as whole words, the longest first. */
+/** Replaces each value that occurs as whole words with its placeholder, longest value first. */
 export function markedText(text: string, values: Values, kind: Kind = 'text'): string {
   const spellings = [...values]
     .flatMap(([name, value]) => spellingsOf(value, kind).map((spelling) => ({ name, spelling })))
@@ -73,7 +76,7 @@ export function markedText(text: string, values: Values, kind: Kind = 'text'): s
     const { name } = spellings.find((_, index) => groups[index] !== undefined) ?? {};
     const at = groups[spellings.length] as number;
     if (!name) return '{{}}';
-    // "1" is no part of 127.0.0.1, nor "mail" of mail.example.com.
+    // Never replace a part of the origin, such as "1" in 127.0.0.1 or "mail" in mail.example.com.
     if (at < origin.length && (at > 0 || found.length < origin.length)) return found;
     const isPath = kind === 'address' && at > 0 && found.includes('/') && !text.slice(0, at).includes('?');
     return `{{${name}${isPath ? ':path' : ''}}}`;
@@ -87,7 +90,9 @@ function spellingsOf(value: string, kind: Kind): string[] {
   return [...new Set([value, encodeURIComponent(value), encodeURI(value), inForm])];
 }
 
-/** Chinese, Japanese and Thai have no spaces by which to tell a word. */
+/**
+ * A pattern for `words` between word boundaries. Scripts without spaces, such as Chinese and Thai, need no boundary.
+ */
 function asWholeWords(words: string): string {
   const letter = String.raw`[\p{sc=Latin}\p{sc=Cyrillic}\p{sc=Greek}\p{N}]`;
   const [starts, ends] = [new RegExp(`^${letter}`, 'u'), new RegExp(`${letter}$`, 'u')].map((edge) => edge.test(words));
@@ -96,7 +101,7 @@ function asWholeWords(words: string): string {
   return before + words.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&') + after;
 }
 
-/** Only a selector's words can be a value, and the end of an id; its tags, classes and roles cannot. */
+/** Only quoted text and ids in a selector can hold a value; tags, classes and roles cannot. */
 function markedSelector(selector: string, values: Values): string {
   const words = new RegExp(String.raw`(\[(?:at|column|cell|type|class|role)=)?(${QUOTED.source})|#[\w-]+`, 'g');
   return stepsOf(selector)
@@ -117,7 +122,7 @@ export function marked(input: Fields, values: Values): Fields {
   });
 }
 
-/** The parts of `A >> B`, with all their words in double quotes. */
+/** Splits `A >> B` into its parts, and normalizes the text in each to double quotes. */
 export function stepsOf(selector: string): string[] {
   const cuts = [...selector.matchAll(new RegExp(`(?<=[=(]\\s*)(?:${QUOTED.source})|>>`, 'g'))]
     .filter(([found]) => found === '>>')
@@ -193,7 +198,10 @@ function filledStep(step: string, valueOf: (name: string, form?: string) => stri
   );
 }
 
-/** `text=` and `:has-text()` would find Ann in Anna, and a name Muller for Müller, so a test for the whole value follows each that holds a parameter. */
+/**
+ * Adds an exact `whole=` test after each loose text match that holds a parameter. Otherwise `text=` and `:has-text()`
+ * would match Anna for Ann, and a name would match Muller for Müller.
+ */
 function withWholeValues(step: string): string[] {
   const loose = new RegExp(
     String.raw`(?:^text=|:has-text\(\s*|\[name\*=|(?<=^role=[\w-]+)\[name=)(${QUOTED.source})`,
@@ -210,7 +218,7 @@ function withWholeValues(step: string): string[] {
   return [step.slice(0, end), `whole=${found[1]}`, ...rest];
 }
 
-/** As a person reads it: `‹name›`. */
+/** Shows placeholders as `‹name›`, for the person. */
 export function spelledOut(text: string): string {
   return text.replace(PLACEHOLDER, (_all, name: string) => (name ? `‹${name}›` : '{{'));
 }

@@ -1,4 +1,3 @@
-/** A recipe's steps that read. Nobody is there to ask for the next part, so each reads all that there is. */
 import { LIMITS } from '#app/contract/limits.ts';
 import type { Step } from '#app/contract/recipes.ts';
 import type { RecipeContext } from '#app/interfaces/recipes.ts';
@@ -13,7 +12,7 @@ function isExtract({ tool }: Pick<Step, 'tool'>): boolean {
   return tool === 'web_extract';
 }
 
-/** Reading a list, going to its next page and reading it again was meant for every page, however many there are by now. */
+/** Merges "extract, click Next, extract again" into one `web_collect`, which reads however many pages there are now. */
 export function withPagesJoined(steps: Step[]): Step[] {
   const joined: Step[] = [];
   for (let index = 0; index < steps.length; index++) {
@@ -30,7 +29,7 @@ export function withPagesJoined(steps: Step[]): Step[] {
         : undefined;
     };
     const next = isExtract(step) && isAgain(steps[index + 2]) && turns(steps[index + 1]);
-    // The parts of one long table are read in one step too.
+    // Drop repeated extracts with an offset: a run reads the whole table in one step.
     while (isExtract(step) && isAgain(steps[index + 1]) && steps[index + 1]?.arguments.offset) index++;
     if (!next || next.includes('{{')) {
       joined.push(step);
@@ -56,7 +55,7 @@ export async function readAll(call: ToolCall, replay: Replay, context: RecipeCon
   const whole = await part({});
   const readsRows = isExtract(call) || call.tool === 'web_collect';
   if (readsRows && whole.error === 'not_found' && (await showsNoRows(context))) return { ok: true, rows: [] };
-  // A limit that the recipe names is what it means, as in the first ten of a list.
+  // An explicit limit in the recipe is intended, as in "the first ten rows".
   while (whole.next_offset !== undefined && (input.limit ?? input.max_chars) === undefined) {
     const next = await part({ offset: whole.next_offset });
     if (!next.ok) return next;
@@ -67,7 +66,7 @@ export async function readAll(call: ToolCall, replay: Replay, context: RecipeCon
   return whole;
 }
 
-/** A list that is not there is empty only if the page says so, or has no other list and no complaint in its place. */
+/** A missing list counts as empty only if the page says so, or shows neither another list nor an error. */
 async function showsNoRows({ callerSession, tab }: RecipeContext): Promise<boolean> {
   const found = callerSession.withPage({ tab }, async (page) => {
     const { text } = await page.read('text', undefined, false);

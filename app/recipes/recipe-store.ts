@@ -17,7 +17,7 @@ const EARLIER = '.earlier-';
 export interface RecipeFile {
   name: string;
   path: string;
-  /** The grant that alone sees it. */
+  /** Set if only this cloud app's grant can see the recipe. */
   grant?: string;
 }
 
@@ -42,7 +42,7 @@ export class RecipeStore {
       .sort((one, other) => one.name.localeCompare(other.name));
   }
 
-  /** A grant's own recipe stands in for a shared one of the same name. */
+  /** The recipes that a caller can see. A grant's own recipe hides a shared one of the same name. */
   seenBy(grant: string | undefined): RecipeFile[] {
     const all = this.all();
     const own = all.filter((file) => file.grant === grant);
@@ -58,7 +58,7 @@ export class RecipeStore {
     throw new Failure('not_found', `This session has no recipe ${quote(name)}. ${known}`);
   }
 
-  /** True if it replaced one. */
+  /** Returns true if it replaced an existing recipe. */
   save(name: string, grant: string | undefined, recipe: Recipe): boolean {
     const own = this.all().filter((file) => file.grant === grant);
     const old = named(own, name);
@@ -108,7 +108,7 @@ function copiesOf({ path }: RecipeFile): string[] {
     .sort();
 }
 
-/** The person may have edited the file, or the new job may be the worse one. */
+/** Backs up a file before it is replaced: the person may have edited it, or the new version may be worse. */
 function keepCopy(file: RecipeFile): void {
   copyFileSync(file.path, file.path + EARLIER + new Date().toISOString().replaceAll(':', ''));
   for (const copy of copiesOf(file).slice(0, -LIMITS.earlierRecipes)) rmSync(copy);
@@ -136,7 +136,7 @@ export function readRecipe({ name, path }: RecipeFile): Recipe {
     checkPlaceholders(recipe);
     return recipe;
   } catch (error) {
-    // The system's own message would give a remote caller the path.
+    // A system error's message would reveal the path to a remote caller.
     throw broken(name, (error as NodeJS.ErrnoException).syscall ? 'it cannot be opened' : messageOf(error));
   }
 }

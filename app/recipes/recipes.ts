@@ -24,19 +24,19 @@ import { checkPlaceholders, readRecipe, RecipeStore, type RecipeFile } from './r
 import { teach, type TaughtRecipe } from './saving/build-recipe.ts';
 import { stepInWords } from './wording.ts';
 
-/** Fails with `no_session`, naming only the sessions that `maySee` lets pass. */
+/** Returns a session's folder. Throws `no_session`, whose message lists only the sessions that pass `maySee`. */
 export type FolderOf = (session: string, maySee?: (session: string) => boolean) => string;
 
 function grantOf({ caller, recipesOf }: CallScope): string | undefined {
   return caller.kind === 'remote' ? caller.id : recipesOf;
 }
 
-/** Of what a recipe does. Its description is no part of that. */
+/** A hash of the recipe's parameters and steps, but not its description. */
 export function digestOf({ parameters, steps }: Recipe): string {
   return hash('sha256', JSON.stringify([parameters, steps]));
 }
 
-/** Every session's recipes. */
+/** Saves, lists and runs the recipes of all sessions. */
 export class Recipes implements RecipeBook {
   readonly #folderOf: FolderOf;
   readonly runner = new Runner();
@@ -53,6 +53,7 @@ export class Recipes implements RecipeBook {
     return this.keep(lesson, context.scope, () => teach(lesson, context));
   }
 
+  /** Validates and stores the recipe that `build` returns. Asks the person before replacing one. */
   async keep(
     lesson: SaveRequest,
     scope: CallScope,
@@ -100,11 +101,12 @@ export class Recipes implements RecipeBook {
     return this.shelfOf(session).require(name, grant);
   }
 
-  /** A recipe that is not there is not running. */
+  /** False if the recipe does not exist. */
   isRunning(ref: RecipeRef): boolean {
     return orUndefined(() => this.runner.isRunning(this.fileOf(ref))) ?? false;
   }
 
+  /** `undefined` if the recipe is missing or broken. */
   readable(ref: RecipeRef): Recipe | undefined {
     return orUndefined(() => readRecipe(this.fileOf(ref)));
   }

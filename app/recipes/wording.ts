@@ -1,4 +1,4 @@
-/** A step in plain words, for the person. */
+/** Describes steps and selectors in plain words, for the person. */
 import { SAME_LINK } from '#app/contract/page-recipes.ts';
 import type { Step } from '#app/contract/recipes.ts';
 import { NEW_TAB } from '#app/steps/new-tab.ts';
@@ -42,7 +42,7 @@ export function targetInWords(selector: unknown): string {
     .filter((step) => step !== SAME_LINK)
     .reverse();
   const whole = /^whole=(".*")$/.exec(last)?.[1];
-  // After a name, it only repeats that name.
+  // A `whole=` test that only repeats the preceding name adds nothing.
   if (whole && around[0]?.includes(whole)) return targetInWords(around.toReversed().join(' >> '));
   const shows = whole?.slice(1, -1);
   const [target, ...rest] = (shows ? around : [last, ...around]).flatMap(

@@ -1,4 +1,4 @@
-/** Puts together all that runs recipes for the person: the command line's runs, the panel's lists, and schedules. */
+/** Wires up everything that runs recipes for the person: the command line's runs, the panel's lists, and schedules. */
 import type { Calls } from '#app/calls/calls.ts';
 import type { Handlers } from '#app/contract/commands.ts';
 import type { listCommands } from '#app/contract/lists.ts';

@@ -1,4 +1,4 @@
-/** A schedule's recipes, list and files as they are on a given day. */
+/** Resolves and validates a schedule's recipes, list and files. */
 import type { RecipeView } from '#app/contract/recipes.ts';
 import type { ScheduleTerms } from '#app/contract/schedules.ts';
 import { Failure } from '#app/base/failure.ts';
@@ -15,7 +15,7 @@ function refuse(why: string): never {
   throw new Failure('invalid_arguments', why);
 }
 
-/** The recipe, and after it the one that reads its list, if any. */
+/** The scheduled recipe and its `each_from` recipe, if any. Throws if either is broken. */
 export function recipesOf({ session, name, each_from }: ScheduleTerms, recipes: Recipes): [RecipeView, RecipeView?] {
   const usable = (its: string): RecipeView => {
     const view = recipes.viewOf(session, recipes.fileOf({ session, name: its }));
@@ -25,7 +25,7 @@ export function recipesOf({ session, name, each_from }: ScheduleTerms, recipes: 
   return each_from === undefined ? [usable(name)] : [usable(name), usable(each_from)];
 }
 
-/** With their dates filled in. It fails unless the output and the report can be written. */
+/** The paths with their dates filled in. Throws unless the output and the report can be written. */
 export async function pathsOn({ each, output, report }: Paths, day: Date): Promise<Paths> {
   const dated = (path: string | undefined): string | undefined => (path === undefined ? path : datedPath(path, day));
   const paths = { each: dated(each), output: dated(output), report: dated(report) };
@@ -39,7 +39,7 @@ export function tableAt(path: string, terms: ScheduleTerms, { parameters }: Reci
   return readItemTable(path, parameters, Object.keys(terms.arguments), terms.layout);
 }
 
-/** Finds now whatever would make every run fail. */
+/** Rejects, when the schedule is set, whatever would make every run fail. */
 export async function checkTerms(terms: ScheduleTerms, recipe: RecipeView, source?: RecipeView): Promise<void> {
   const { each, arguments: given } = terms;
   if (each !== undefined && source) refuse('Take the list from a file or from a recipe, not from both.');

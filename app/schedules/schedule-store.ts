@@ -1,4 +1,4 @@
-/** `schedules.json`: what the person has scheduled and approved, and how far each schedule has got. */
+/** `schedules.json`: each schedule's settings, approval and progress. */
 import * as z from 'zod';
 import type { RecipeRef } from '#app/contract/recipes.ts';
 import { lastRunSchema, scheduleTerms, waitSchema } from '#app/contract/schedules.ts';
@@ -12,9 +12,9 @@ const scheduleSchema = scheduleTerms
   .extend({
     /** The digests of the recipe and of the one that reads its list, as the person approved them. */
     approved: z.array(z.string()),
-    /** Every time up to this one has had its run. It never goes back, whatever the clock does. */
+    /** All due times up to this one have been run. It never decreases, even if the clock does. */
     served_until: time,
-    /** A run that is due and has not ended. It is written before the run begins, so a crash loses none. */
+    /** A run that is due or in progress. It is saved before the run begins, so that a crash cannot lose it. */
     pending: z
       .object({
         due: time,
@@ -24,7 +24,7 @@ const scheduleSchema = scheduleTerms
         waits: z.object({ for: waitSchema, since: time }).optional(),
       })
       .optional(),
-    /** The input file's rows when they were last read, and whether a run has done them all. */
+    /** A digest of the input file's rows at the last read, and whether a run has completed them. */
     input: z.object({ digest: z.string(), since: z.string(), complete: z.boolean() }).optional(),
     last: lastRunSchema.optional(),
   })

@@ -1,4 +1,4 @@
-/** One run of a schedule: its list, the person's standing yes, its files, and what became of it. */
+/** One run of a schedule: reads its list, checks its approval, runs it, and writes its files. */
 import { existsSync, statSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import type { Recipe, RecipeView, RunAnswer } from '#app/contract/recipes.ts';
@@ -23,7 +23,7 @@ export interface RunParts {
   recipes: Recipes;
   runs: PersonRuns;
   store: ScheduleStore;
-  /** Aborts when Perch quits. */
+  /** Aborts when Perch quits or the schedule is removed. */
   stop: AbortSignal;
 }
 
@@ -31,22 +31,22 @@ export interface Outcome {
   ok: boolean;
   says: string;
   run?: string;
-  /** What it waits for before it can end. `turn` needs nothing of the person but that they let Perch work. */
+  /** What the run waits for. `turn` means only that Perch is paused, quitting or in use by the person. */
   waits?: 'sign_in' | 'approval' | 'turn';
   alert?: NewAlert;
-  /** The earlier runs of which the person need no longer be told. */
+  /** The ids of earlier runs whose alerts are now obsolete. */
   supersedes?: string[];
 }
 
 export class ScheduledRun {
-  /** It has taken up an earlier run's list, and so has not read the file. */
+  /** True if it resumed an earlier run's list instead of reading the file. */
   hasResumed = false;
   readonly #schedule: Schedule;
   readonly #parts: RunParts;
   readonly #ref: { session: string; name: string };
   readonly #lateFor?: string;
   #run?: string;
-  /** Why the person's yes does not cover this run. */
+  /** Why the person's approval does not cover this run. */
   #unapproved?: string;
 
   /** `lateFor` is the time at which it was due, if it is late. */
@@ -75,7 +75,7 @@ export class ScheduledRun {
     const history = new RunHistory(recipe);
     const earlier = history.records.find(({ header }) => header.id === pending?.run);
     const paths = await pathsOn(schedule, new Date());
-    // A record keeps no secret, so such a list is read again. Its items that were sent are still not sent twice.
+    // Records hold no secrets, so a list with secrets is read again. Items that were sent are still not resent.
     const goesOn = earlier?.isOpen && !recipe.parameters.some(({ secret }) => secret);
     this.hasResumed = Boolean(earlier?.isFinished || goesOn);
 
@@ -113,7 +113,7 @@ export class ScheduledRun {
     return { ...outcome, supersedes: record && !dry_run ? after.supersededBy(record) : undefined };
   }
 
-  /** A dated report is a record, so a second run on that day gets a file of its own. It keeps that when it goes on. */
+  /** A dated report is never overwritten: a second run that day gets a new name, and keeps it when it resumes. */
   #reportPath(path: string): string {
     const { report, pending } = this.#schedule;
     if (!report?.includes('{{')) return path;
@@ -128,7 +128,10 @@ export class ScheduledRun {
     return own;
   }
 
-  /** Rows are compared, not bytes, since a spreadsheet saves the same rows differently each time. */
+  /**
+   * Whether to skip the run because a complete run had the same rows. Also stores their digest. Compares rows, not
+   * bytes, since a spreadsheet saves the same rows differently each time.
+   */
   #isUnchanged(table: ItemTable, path: string, { parameters }: RecipeView, history: RunHistory): boolean {
     const { arguments: shared, input: before, last, sends, dry_run } = this.#schedule;
     const open = parameters.filter(({ secret }) => !secret).map(({ name }) => name);
@@ -137,7 +140,7 @@ export class ScheduledRun {
         Object.fromEntries(open.map((name) => [name, values[name] ?? shared[name] ?? ''])),
       ),
     );
-    // No digest of a secret is kept, so a file that has any counts as changed whenever it was saved.
+    // Secrets are never hashed, so a file with secrets counts as changed whenever it is saved.
     const digest = open.length === parameters.length ? rows : `${rows} ${statSync(path).mtimeMs}`;
     const input = before?.digest === digest ? { ...before } : { digest, since: last?.at ?? '', complete: false };
     input.complete ||= history.hasCompleted(rows, input.since);
@@ -183,7 +186,7 @@ export class ScheduledRun {
     const tally = record?.tally ?? {};
     const says = tallyInWords(tally);
     if (answer.ok && tally.earlier && hasOpenList && this.#schedule.sends === 'changed') {
-      // The person may have wanted those rows sent this time too, so this is no quiet success.
+      // The person may have expected those rows to be sent again, so alert them despite the success.
       const detail =
         'The rows of an unfinished list are not sent twice. To have them sent, close that list under the recipe’s runs.';
       return { ok: true, says, run, alert: { ...ref, run, text: `${ref.name}: ${says}`, detail } };

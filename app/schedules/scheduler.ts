@@ -1,4 +1,4 @@
-/** Starts each schedule's run when it is due and can be run, and keeps what became of it. */
+/** Starts each schedule's run when it is due and its session is free, and stores the outcome. */
 import { EventEmitter } from 'node:events';
 import type { Handlers } from '#app/contract/commands.ts';
 import type { RecipeRef } from '#app/contract/recipes.ts';
@@ -17,10 +17,10 @@ import { nextRun, parseTiming } from './timing.ts';
 
 /** Timers stand still while the machine sleeps, so the clock is read at least this often. */
 const LOOK_MS = 20_000;
-/** A run that was missed lets the app finish starting. */
+/** Lets the app finish starting before a missed run begins. */
 const FIRST_LOOK_MS = 3000;
 const LATE_MS = 60_000;
-/** After a gap so long the machine has just woken, and its network gets one more look's time to come up. */
+/** A longer gap between polls means that the machine just woke. Runs then wait one more poll, for the network. */
 const SLEPT_MS = 5 * 60_000;
 
 interface Parts {
@@ -38,9 +38,9 @@ const later = (one: string, other: string): string => (one > other ? one : other
 export class Scheduler extends EventEmitter<{ change: [] }> {
   readonly #parts: Parts;
   readonly #store: ScheduleStore;
-  /** By session. Its schedules take turns, as they share its logins and may share a recipe. */
+  /** By session. A session's schedules run one at a time, since they share its logins and may share a recipe. */
   readonly #running = new Map<string, { ref: RecipeRef; stop: AbortController; ended: Promise<void> }>();
-  /** By session, the time before which none is tried again. */
+  /** By session, the earliest time at which to retry. */
   readonly #restsUntil = new Map<string, number>();
   readonly #quit = new AbortController();
   readonly #startedAt = now();
@@ -89,7 +89,7 @@ export class Scheduler extends EventEmitter<{ change: [] }> {
     return this.#store.all.map((schedule) => this.#viewOf(schedule));
   }
 
-  /** A run that is under way ends after its item in hand, since the yes that it ran on is gone. */
+  /** A run in progress ends after its current item, since its approval is gone. */
   remove(fits: (recipe: RecipeRef) => boolean): void {
     this.#store.remove(fits);
     this.#parts.alerts.remove((alert) => fits(alert) && Boolean(alert.needs_approval ?? alert.sign_in));
@@ -97,6 +97,7 @@ export class Scheduler extends EventEmitter<{ change: [] }> {
     this.#changed();
   }
 
+  /** Whether `run` is the pending run of the recipe's schedule. */
   waitsWith(ref: RecipeRef, run: string | undefined): boolean {
     return run !== undefined && this.#store.find(ref)?.pending?.run === run;
   }
@@ -106,7 +107,7 @@ export class Scheduler extends EventEmitter<{ change: [] }> {
     this.#changed();
   }
 
-  /** Resolves once each item in hand has ended. The runs go on at the next start. */
+  /** Resolves once each run has finished its current item. The runs resume at the next start. */
   async close(): Promise<void> {
     this.#quit.abort();
     await Promise.all([...this.#running.values()].map(({ ended }) => ended));
@@ -135,7 +136,7 @@ export class Scheduler extends EventEmitter<{ change: [] }> {
     const hasSlept = Date.now() - (this.#lookedAt ?? Infinity) > SLEPT_MS;
     this.#lookedAt = Date.now();
     const dueAt = (schedule: Schedule): number => nextRun(schedule, schedule.served_until)?.getTime() ?? Infinity;
-    // The longest overdue goes first, so that one that is often due does not keep the session to itself.
+    // The longest overdue goes first, so that a frequent schedule cannot starve the others.
     for (const schedule of hasSlept ? [] : this.#store.all.toSorted((one, other) => dueAt(one) - dueAt(other))) {
       try {
         this.#startIfDue(schedule);
@@ -172,7 +173,7 @@ export class Scheduler extends EventEmitter<{ change: [] }> {
     this.emit('change');
   }
 
-  /** Whatever it waits for, it is tried again when its next time comes. */
+  /** Whether the pending run still waits for a sign-in or approval. It is retried at its next due time regardless. */
   #isWaiting(schedule: Schedule): boolean {
     const { waits } = schedule.pending ?? {};
     if (!waits || (nextRun(schedule, waits.since)?.getTime() ?? Infinity) <= Date.now()) return false;
@@ -199,7 +200,7 @@ export class Scheduler extends EventEmitter<{ change: [] }> {
     const stop = AbortSignal.any([this.#quit.signal, removed]);
     const run = new ScheduledRun(schedule, { recipes, runs, store: this.#store, stop }, lateFor);
     const outcome = await run.run();
-    // A list that was taken up again is an old one, so a time that has come meanwhile still reads the file.
+    // A resumed run used an old list, so a due time that passed meanwhile must still read the file.
     const owesRun = run.hasResumed && schedule.each !== undefined && schedule.sends !== 'all';
     if (!removed.aborted) this.#keep(schedule, outcome, lateFor, owesRun);
   }
@@ -230,7 +231,7 @@ export class Scheduler extends EventEmitter<{ change: [] }> {
     );
   }
 
-  /** Most likely the disk is full. A run that cannot be put on record is not begun. */
+  /** The schedule's state could not be saved, most likely on a full disk. No run starts until it can be. */
   #tellOfFault({ session, name }: RecipeRef, error: unknown): void {
     this.#restsUntil.set(sessionKey(session), Date.now() + LOOK_MS);
     this.#parts.alerts.raise({ session, name, text: `${name}: its schedule cannot be kept`, detail: messageOf(error) });

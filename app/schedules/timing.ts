@@ -1,4 +1,4 @@
-/** When a schedule is due. Croner knows time zones, and gives an hour that the clocks repeat or skip just once. */
+/** Computes due times. Croner handles time zones, and fires once in an hour that daylight saving repeats or skips. */
 import { Cron } from 'croner';
 import { Failure, messageOf } from '#app/base/failure.ts';
 import { quote } from '#app/base/text.ts';
@@ -12,7 +12,7 @@ export function nextRun({ cron, timezone }: Timing, after: string): Date | undef
   return new Cron(cron, { timezone }).nextRun(new Date(after)) ?? undefined;
 }
 
-/** Gives both in their usual spelling, or fails with the cause. */
+/** Validates and normalizes a cron expression and its time zone. */
 export function parseTiming(given: Timing): Timing {
   const refuse = (why: string): never => {
     throw new Failure('invalid_arguments', `${why} Nothing was scheduled.`);

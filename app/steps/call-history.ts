@@ -1,4 +1,6 @@
-/** What a tab remembers of its calls, for a recipe to be made of them; and what goes with a call that is a recipe's step. */
+/**
+ * A tab's call history, from which recipes are saved, and the data that accompanies a call when a recipe replays it.
+ */
 import type { Rule } from '#app/contract/confirmations.ts';
 import type { Lasting, PageFacts } from '#app/contract/page-recipes.ts';
 import type { Expectation } from '#app/contract/recipes.ts';
@@ -8,7 +10,7 @@ import type { Receipt } from '#app/writes/receipt.ts';
 
 type Fields = Record<string, unknown>;
 
-/** What a call is in a job: it `opens` a page afresh, `looks`, `prepares` a form, or `commits` and so may act on the site. */
+/** A call `opens` a page, only `looks` at it, `prepares` a form, or `commits` and so may change the site. */
 export type StepKind = 'opens' | 'looks' | 'prepares' | 'commits';
 
 export interface ToolCall {
@@ -23,13 +25,13 @@ export interface StepResult {
   copied?: string;
   /** An extract's only row. */
   row?: Record<string, string>;
-  /** It has read only a part of what there is. */
+  /** The answer was cut short, and has a `next_offset`. */
   hasMore: boolean;
 }
 
-/** A call on a tab. What the page has to tell of it arrives after its answer, which does not wait. */
+/** A call in a tab's history. Facts about the page are promises, so that the call's answer need not wait for them. */
 export interface PastCall extends ToolCall {
-  /** By the selector, or by the ref that a selector begins with. */
+  /** How to find each target again, keyed by its selector or by the ref that the selector begins with. */
   targets: Map<string, Promise<Lasting | undefined>>;
   /** The page just before it. */
   before?: Promise<PageFacts>;
@@ -37,12 +39,12 @@ export interface PastCall extends ToolCall {
   receipt?: Receipt;
   /** Set once it has succeeded. */
   result?: StepResult;
-  /** The words of the dialog that it answers. */
+  /** The text of the dialog that the call answered. */
   dialog?: string;
   refusedForm: boolean;
-  /** It collected a list from a later page than the first. */
+  /** It began collecting a list on a page other than the first. */
   isMidway?: boolean;
-  /** It was a recipe's step, and so is lasting already. */
+  /** Set if the call was a recipe's step, whose selectors are stable already. */
   replay?: Replay;
   /** A recipe has been saved with it. */
   wasSaved?: boolean;
@@ -55,29 +57,32 @@ export interface CallHistory {
   moves: number;
 }
 
-/** Goes with a call that is a recipe's step, and comes back with what the step did. */
+/** Accompanies a call that is a recipe's step. The runner sets the first group of fields, and the call the second. */
 export interface Replay {
-  /** As the recipe's file has it, and with the item's values. */
+  /** The step's `expect` as the recipe's file has it. */
   taught: Expectation;
+  /** The same, with the item's values filled in. */
   expect: Expectation;
   shows: Shown[];
   /** In a dry run, the step either `stops` before its input, or goes ahead while the ledger `holds` every write. */
   dry?: 'stops' | 'holds';
-  /** Whether the person's yes to the run covers this. */
+  /** Whether the person's approval of the run covers this input or write. */
   isApproved?(this: void, rule: Rule): boolean;
-  /** Hears, just before the input, that it is about to go out. */
+  /** Called just before input is sent to the page. */
   onInput?(this: void): void;
 
   receipt?: Receipt;
-  /** The page is not the record's. */
+  /** The page does not show the item's record. */
   lacksRecord?: boolean;
-  /** The site has said plainly that it did not make the change. */
+  /** The site clearly said that it did not make the change. */
   wasRefused?: boolean;
+  /** The page's main message after the step. */
   said?: string;
+  /** In a dry run, a description of what the step was kept from doing. */
   wouldSend?: string;
-  /** Where the session can sign in by itself: when it last did, by `performance.now()`. */
+  /** Set if the session can sign in automatically: when it last did, by `performance.now()`. */
   signIns?: { lastAt: number };
-  /** What came of that at this step. */
+  /** The result of an automatic sign-in during this step. */
   signInNote?: string;
   url?: string;
 }

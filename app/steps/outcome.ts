@@ -1,4 +1,4 @@
-/** Whether a site took a recipe's step as it did when the step was taught. */
+/** Turns what followed a step into an expectation when a recipe is saved, and checks a run's steps against it. */
 import type { ErrorCode } from '#app/contract/errors.ts';
 import type { Message } from '#app/contract/page-recipes.ts';
 import type { Expectation } from '#app/contract/recipes.ts';
@@ -14,29 +14,31 @@ import {
 import { clip, quote } from '#app/base/text.ts';
 import { SOCKET, type Write } from '#app/writes/receipt.ts';
 
+/** What followed a step. */
 export interface Outcome {
-  /** Another page came, or the same one was loaded afresh. A form that comes back from its POST is neither. */
+  /** Whether another page loaded, or the same one reloaded. A form returned by its own POST is neither. */
   page?: 'other' | 'same';
-  /** Those that were not there before. */
+  /** Messages that appeared. */
   messages: Message[];
-  /** Short lines of plain text that were not there before. A simple site says its results so. */
+  /** Short lines of plain text that appeared. Simple sites report results this way. */
   lines: string[];
-  /** Those that were sent. */
+  /** Writes that were sent. */
   writes: Write[];
   targetGone: boolean;
 }
 
+/** How an outcome differs from the expectation. */
 export interface Objection {
   code: ErrorCode;
   why: string;
-  /** The site has said plainly that it did not make the change. */
+  /** The site clearly said that it did not make the change. */
   isRefusal?: boolean;
-  /** The page may yet do what is expected. */
+  /** The expectation may still be met, so waiting can help. */
   mayPass?: true;
 }
 
 const MAX_KEPT = 3;
-/** More new lines than this are a page's content, rather than what it has to say. */
+/** More new lines than this are page content, not a message. */
 const FEW_LINES = 3;
 const RESULT = /\b(affected|inserted|matched|imported|processed)\b/i;
 
@@ -44,12 +46,12 @@ function hasFailed({ status, sameSite }: Write): boolean {
   return status !== undefined && (status >= 400 || (status === 0 && sameSite));
 }
 
-/** A timeout or a fault of the server's leaves open whether the change was made. */
+/** True for a 4xx status. After a timeout or a server error, the change may still have been made. */
 export function wasTurnedDown({ status = 0 }: Write): boolean {
   return status >= 400 && status < 500 && status !== 408;
 }
 
-/** It is no mere report to a third party. */
+/** False for a third-party request that carries none of the input, such as analytics. */
 export function isForSite({ sameSite, carriesInput }: Write): boolean {
   return sameSite || carriesInput === true;
 }
@@ -62,7 +64,7 @@ export function expectationOf({ page, messages, lines, writes, targetGone }: Out
   const requests = writes.filter(({ method }) => method !== SOCKET);
   const taken = requests.filter((write) => write.status && !hasFailed(write));
   const sends = taken.some(isForSite);
-  // The write that does the work comes first: one that carries what was typed, or else the last to the site.
+  // The main write comes first: one that carries the typed input, or else the last to the site.
   const rank = (write: Write): number =>
     Number(write.carriesInput === true) * 2 + Number(write.sameSite && write.method !== SOCKET);
   const operations = [
@@ -96,7 +98,7 @@ export function expectationOf({ page, messages, lines, writes, targetGone }: Out
   };
 }
 
-/** Of all that a page says after a step, the one message that tells most of it. */
+/** The most informative of the messages that followed a step. */
 export function mainMessage(messages: Message[]): string | undefined {
   const good = messages.filter((each) => !isComplaint(each));
   return (good.find(({ text }) => tellsOfSuccess(text)) ?? good[0] ?? messages[0])?.text;
@@ -109,7 +111,7 @@ export function heededWrites(writes: Write[], { despite = [] }: Expectation): Wr
   );
 }
 
-/** In a taught operation, `…` stands where a parameter's value stood. */
+/** Matches an operation against a saved one, in which `…` stands for a parameter's value. */
 export function isOperation(taught: string, operation: string): boolean {
   const pattern = taught
     .split('…')
@@ -118,7 +120,7 @@ export function isOperation(taught: string, operation: string): boolean {
   return new RegExp(`^${pattern}$`).test(operation) && taught.split('/').length === operation.split('/').length;
 }
 
-/** A path may also hold a record's name that is no parameter, so one segment of a long one may differ. */
+/** A looser match: one segment of a long path may differ, since it may be a record's name that is no parameter. */
 function isLikeOperation(taught: string, operation: string): boolean {
   const [wanted = [], found = []] = [taught, operation].map((each) => each.replace(/ by ".*/, '').split(/(?=[/ ])/));
   const differing = wanted.filter((part, index) => !isOperation(part, found[index] ?? ''));
@@ -142,7 +144,7 @@ export function objectionTo(outcome: Outcome, expected: Expectation): Objection 
       ? lines.map((text) => ({ text, bad: false }))
       : [];
   const messages = outcome.messages.filter((each) => !isUsual(each));
-  // On another page, plain text is that page's content, whatever it says.
+  // On another page, plain text is content, even if it reads like an error.
   const complaints = [...messages, ...(page === 'other' ? [] : plain)].filter(isComplaint);
   const told = [
     ...new Set(
@@ -151,7 +153,7 @@ export function objectionTo(outcome: Outcome, expected: Expectation): Objection 
   ].join(' ');
   const saying = told ? ` The page says ${quote(withoutSecrets(told), 300)}.` : '';
 
-  // Once the write that does the work has been taken, one that was never taught and holds no input is beside the point.
+  // Once the main write has succeeded, ignore the failure of an unexpected write that carries no input.
   const isTaken = writes.some(
     (write) => main && isLikeOperation(main, write.operation) && write.status && !hasFailed(write),
   );
@@ -193,7 +195,7 @@ export function objectionTo(outcome: Outcome, expected: Expectation): Objection 
       : [...heard, ...outcome.messages.map(({ text }) => text)].some(
           (text) => squeezed(text).replace(/^[×✕✖] ?| ?[×✕✖]$/g, '') === squeezed(exact),
         );
-  // A page that was merely gone to may show errors of its own.
+  // A page reached without any write may show unrelated errors.
   if (complaints.length > 0 && !isConfirmed && (writes.length > 0 || !page)) {
     const isPlain = writes.length === 0 || plainlyRefuse([...complaints, ...messages]);
     return {

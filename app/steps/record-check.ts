@@ -1,15 +1,15 @@
 /**
- * Whether a page is that of the record that was asked for. A recipe keeps a line such as `# Invoice {{number}}`: `#` marks
- * a heading, and `…` stands for words that differ from record to record.
+ * Checks that a page shows the right record. A recipe stores a line such as `# Invoice {{number}}`, in which `#` marks
+ * a heading and `…` stands for words that differ between records.
  */
 import type { PageFacts } from '#app/contract/page-recipes.ts';
 
 const MAX_FIXED_WORDS = 3;
-/** Outside a heading, a shorter value may stand on a page by chance. */
+/** Outside a heading, a shorter value could occur on a page by chance. */
 const SHORTEST_IN_TEXT = 3;
 
 export interface Shown {
-  /** With the placeholder that `value` fills. */
+  /** The stored line, with the placeholder that `value` fills. */
   line: string;
   value: string;
 }
@@ -18,12 +18,12 @@ function plain(text: string): string {
   return text.normalize().replace(/\s+/g, ' ').trim();
 }
 
-/** INV-1 is no part of INV-10 or of INV-1-B. */
+/** A pattern for the whole value, so that INV-1 matches neither INV-10 nor INV-1-B. */
 function whole(value: string): string {
   return String.raw`(?<![\p{L}\p{N}]|[\p{L}\p{N}][-./])${RegExp.escape(plain(value))}(?![\p{L}\p{M}\p{N}]|[-./][\p{L}\p{N}])`;
 }
 
-/** The line to keep, if the page shows the value. A heading that only repeats a search says nothing of the record. */
+/** The line to store, if the page shows the value. Headings that only echo a search are ignored. */
 export function lineShowing({ headings, text }: PageFacts, name: string, value: string): string | undefined {
   const pattern = new RegExp(whole(value), 'iu');
   const [heading] = headings

@@ -1,4 +1,4 @@
-/** What a site's messages mean, as far as their words tell. */
+/** Classifies and compares a site's messages by their wording. */
 import type { Message } from '#app/contract/page-recipes.ts';
 import { looksRandom } from '#app/secrets/redact-url.ts';
 
@@ -6,7 +6,7 @@ const COMPLAINT =
   /\b(errors?|fail(ed|ure)?|invalid|required|can ?not|can['’]t|could ?n[o'’]t|unable|denied|declined|insufficient|duplicate|not (allowed|valid|saved|sent|permitted|found)|does(n['’]t| not) exist|already (exists?|taken|in use|been)|must|refused|rejected|wrong)\b/i;
 const SUCCESS =
   /(?<!\b(not|never|n['’]t|already|be)\s(been\s|be\s)?)\b(success(ful(ly)?)?|saved|sent|paid|created|added|updated|changed|deleted|accepted|received|completed|queued|recorded)\b/i;
-/** A site that says this does not know itself whether the change was made. */
+/** Errors after which even the site may not know whether the change was made. */
 const UNSURE =
   /\b(time[d ]*out|gateway|network|connection|server error|internal|unexpected|unknown|went wrong|unavailable|try again|5\d\d)\b/i;
 const NEGATION = /\b(not|no|never|nothing|none|nicht|keine?|pas|aucune?)\b|n['’]t\b/i;
@@ -15,7 +15,7 @@ const NOTHING_FOUND =
 const NAMES_A_SECRET =
   /\b(token|key|password|passcode|secret|code|pin)\b(?:\s+(?:is|was))?\s*[:=]?\s*\S*\d\S*|\b(token|key|password|passcode|secret)\s*(is:?|:)\s*\S+/gi;
 
-/** A confirmation may quote a record's name, which can hold any word. */
+/** Removes quoted text: a confirmation may quote a record's name, which can contain any word. */
 function unquoted(text: string): string {
   return text.replace(/[“"«][^”"»]*[”"»]/g, '…');
 }
@@ -43,7 +43,7 @@ export function saysNothingFound(text: string): boolean {
   return NOTHING_FOUND.test(text);
 }
 
-/** Messages differ in the names and numbers of their items, so those are left out. */
+/** The stems of the words that stay the same between items, which excludes names and numbers. */
 function fixedWords(text: string): string[] {
   const words = unquoted(text).match(/[\p{L}\p{N}@._-]*[\p{L}\p{N}]/gu) ?? [];
   const isFixed = (word: string, index: number): boolean =>
@@ -58,7 +58,7 @@ function stemOf(word: string): string {
     .replace(/^(was|wa|were|is|are|ha|have)$/, 'be');
 }
 
-/** Whether it is the message that was taught, for another item. */
+/** Whether `text` is the saved message, apart from the item's names and numbers. */
 export function isAlike(taught: string, text: string): boolean {
   const wanted = fixedWords(taught);
   const found = new Set((text.match(/\p{L}+/gu) ?? []).map(stemOf));
@@ -70,7 +70,7 @@ export function isAlike(taught: string, text: string): boolean {
   );
 }
 
-/** Whether a count that was not 0 when it was taught is 0 now, as in "0 rows affected". */
+/** Whether a count that was not 0 in the saved message is 0 now, as in "0 rows affected". */
 export function countsNothing(taught: string, text: string): boolean {
   const counts = (words: string): [string, number][] =>
     [
@@ -85,7 +85,7 @@ export function countsNothing(taught: string, text: string): boolean {
   });
 }
 
-/** A site may hand out a token or a password in its message, and neither a recipe nor a run keeps one. */
+/** Masks tokens and passwords in a site's message, so that no recipe or run record stores one. */
 export function withoutSecrets(text: string): string {
   return text
     .replace(NAMES_A_SECRET, (_all, one?: string, other?: string) => `${one ?? other} …`)

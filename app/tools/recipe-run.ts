@@ -18,7 +18,7 @@ const result = z.object({
 
 const item = z.object({ item: z.number(), status: itemStatusSchema, says: z.string() });
 
-/** Only an item that has something to say gets a line, and a stretch that is skipped or not run gets one in all. */
+/** One line per item with a message. Consecutive silent items share a line, and silent done items get none. */
 function itemLines(items: z.infer<typeof item>[]): string[] {
   const isQuiet = (at: number): boolean => items[at]?.says === '';
   return items.flatMap(({ item: number, status, says }, at) => {

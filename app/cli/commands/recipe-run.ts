@@ -97,7 +97,7 @@ export async function runRecipe(name: string, words: string[], options: RunOptio
   if (!answer.ok) process.exitCode = 1;
 }
 
-/** The recipe, the one that reads its list, and the values that `key=value` words give them. */
+/** Fetches the recipe and its `--each-from` recipe, and parses the `key=value` words. */
 export async function recipesAndValues(
   name: string,
   words: string[],
@@ -110,7 +110,10 @@ export async function recipesAndValues(
   return { recipe, source, given: valuesOf(words, names) };
 }
 
-/** A command that is killed outright still leaves a report, which takes at most a twentieth of the time to keep up. */
+/**
+ * Limits `write` to a twentieth of the time. The report is rewritten during the run so that a killed command leaves
+ * one.
+ */
 function sparingly(write: () => void): () => void {
   let nextAt = 0;
   return () => {
@@ -149,7 +152,7 @@ function valuesOf(words: string[], names: string[]): Values {
   return Object.fromEntries(values);
 }
 
-/** Gives an answer however the run ends: from the app, or else from the run's record. */
+/** Always returns an answer: the app's, or else one rebuilt from the run's record. */
 async function runToEnd(progress: RunProgress, keepUp: () => void, request: Request): Promise<RunAnswer> {
   const { job } = request;
   let cut: (answer: RunAnswer) => void = ignore;
@@ -184,7 +187,7 @@ async function runToEnd(progress: RunProgress, keepUp: () => void, request: Requ
   isOver = true;
   const results = new Map(answer.results.map((result) => [result.item, result]));
   for (const item of answer.items) progress.hear({ ...item, result: results.get(item.item) });
-  // The connections that still wait would keep the command alive.
+  // Exit once output is flushed, since pending long polls would keep the process alive.
   setImmediate(() => process.stdout.write('', () => process.stderr.write('', () => process.exit())));
   return answer;
 }

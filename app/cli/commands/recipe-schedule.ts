@@ -16,7 +16,7 @@ export interface ScheduleOptions extends RunOptions {
   onlyNew?: boolean;
 }
 
-/** A path with a date is given in quotes, in which the shell leaves `~` as it is. */
+/** Keeps a leading `~/` for the app to expand: a path with a date is quoted, so the shell has not expanded it. */
 function whole(path: string | undefined): string | undefined {
   return path === undefined || path.startsWith('~/') ? path : resolve(path);
 }

@@ -107,7 +107,7 @@ function nextOf({ waits, next }: ScheduleView): string {
   return next ? localTime(next) : '-';
 }
 
-/** A schedule's last time leaves no run if nothing could be run, or nothing had to be. */
+/** A schedule's last attempt has no run record if nothing could be run, or nothing had to be. */
 function lastOf({ runs: [run], schedule }: Listed): string {
   const last = schedule?.last;
   if (last && !last.run && last.at > (run?.at ?? '')) return `${localTime(last.at)} ${last.says}`;

@@ -4,7 +4,7 @@ import { expandHome } from '#app/files/paths.ts';
 import { quote } from '#app/base/text.ts';
 import { filled, parametersIn } from '../placeholders.ts';
 
-/** The file that a path such as `~/prices {{today:yyyy-MM-dd}}.csv` means on that day. */
+/** Expands a path such as `~/prices {{today:yyyy-MM-dd}}.csv` for the given day. */
 export function datedPath(typed: string, day: Date): string {
   const refuse = (fault: string): never => {
     throw new Failure('invalid_arguments', `${quote(typed, 300)} ${fault}.`);
@@ -13,7 +13,7 @@ export function datedPath(typed: string, day: Date): string {
   const advice = 'Write a date as {{today:yyyy-MM-dd}}';
   if (!isAbsolute(path)) refuse('is not a whole path. Choose the file, or begin with / or ~/');
   if (parametersIn({ path }).length > 0) refuse(`has a placeholder that is no date. ${advice}`);
-  // Date fields take these for the week's year and the day of the year.
+  // In date-fns, Y is the week-numbering year and D the day of the year.
   if (/\{\{\w+:[^}]*[YD]/.test(path)) refuse(`has Y or D in a date. ${advice}`);
   try {
     return filled({ path }, new Map(), day).path as string;

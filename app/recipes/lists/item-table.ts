@@ -1,4 +1,4 @@
-/** A recipe's items from a table, in any of the ways that Excel and Numbers save one. */
+/** Reads a recipe's items from a table, in any format that Excel or Numbers saves. */
 import { createReadStream } from 'node:fs';
 import { LIMITS } from '#app/contract/limits.ts';
 import type { TableLayout } from '#app/contract/lists.ts';
@@ -20,13 +20,13 @@ export interface TableItem {
   line: number;
   cells: string[];
   values: Record<string, string>;
-  /** In a report, that it must not be run. */
+  /** Set if the table is an earlier report, and its status says that this row must not be run. */
   known?: Omit<ItemReport, 'item'> & { status: 'done' | 'in_doubt' };
 }
 
 export interface ItemTable {
   headers: string[];
-  /** By parameter, the index of its column. */
+  /** Maps each parameter to its column's index. */
   columns: Record<string, number>;
   items: TableItem[];
 }
@@ -35,7 +35,7 @@ export interface ItemTable {
 export interface Sheet {
   /** How messages name the file. */
   label: string;
-  /** Without a report's own two. */
+  /** Excludes a report's `status` and `says` columns. */
   headers: string[];
   hasHeaders: boolean;
   rows: TableRow[];
@@ -50,7 +50,7 @@ function refusal(label: string, fault: string): Failure {
   return new Failure('invalid_arguments', `${label} ${fault}. Nothing was run.`);
 }
 
-/** Spaces around a value, and the no-break ones of text from a web page, are not meant. */
+/** Trims a cell, and replaces the no-break spaces that come with text copied from web pages. */
 function tidied(cell: string): string {
   return cell.replace(/^[\s\p{Cc}]+|[\s\p{Cc}]+$/gu, '').replaceAll('\u00a0', ' ');
 }
@@ -71,7 +71,7 @@ export async function bytesOf(path: string): Promise<Buffer> {
   return Buffer.concat(chunks);
 }
 
-/** Finds the sheet, the delimiter and the row of headers that name the most parameters, or the columns of `layout`. */
+/** Picks the sheet, delimiter and header row that match the most parameters, or the most columns of `layout`. */
 export async function readSheet(
   label: string,
   bytes: Buffer,
@@ -87,14 +87,14 @@ export async function readSheet(
   const filledIn = ({ cells }: TableRow): number => cells.filter((cell) => cell.trim() !== '').length;
   const tables = readings.flatMap((reading) => {
     const rows = reading instanceof Error ? [] : reading.filter(filledIn);
-    // Where no row names a parameter, a title is told from the headers by standing alone in its row.
+    // If no row names a parameter, skip titles, which fill only one cell of their row.
     const isWide = (row: TableRow): number => Number(hasHeaders && filledIn(row) > 1);
     const [head] = rows
       .slice(0, MAX_ROWS_ABOVE)
       .sort((one, other) => fitOf(other) - fitOf(one) || (fitOf(one) ? 0 : isWide(other) - isWide(one)));
     if (!head) return [];
     const body = rows.slice(rows.indexOf(head) + Number(hasHeaders));
-    // A comma that only some rows have is a part of their value, and no delimiter.
+    // A comma that only some rows have is part of a value, not a delimiter.
     const isEven = isWorkbook || body.every(({ cells }) => cells.length === head.cells.length);
     return { head, rows: body, fit: fitOf(head), isEven };
   });
@@ -115,7 +115,9 @@ export async function readSheet(
   return { label, headers, hasHeaders, rows, isReport, isWorkbook, guessedEncoding };
 }
 
-/** A parameter takes the column that `chosen` names, or else that of its own name. Those in `given` need no column. */
+/**
+ * Matches each parameter to the column that `chosen` names, or else to its namesake. Those in `given` need no column.
+ */
 export function itemsIn(
   { label, headers, rows, isReport, isWorkbook }: Sheet,
   parameters: Parameter[],
@@ -169,12 +171,12 @@ export function guessedItems({ guessedEncoding }: Sheet, { items }: ItemTable): 
   return guessedEncoding ? items.filter(({ values }) => /\P{ASCII}/u.test(Object.values(values).join(''))) : [];
 }
 
-/** By the item's number, those that a report has as done or in doubt. */
+/** The statuses of the rows that a report marks as done or in doubt, by item number. */
 export function knownIn({ items }: ItemTable): Record<string, NonNullable<TableItem['known']>> {
   return Object.fromEntries(items.flatMap(({ known }, index) => (known ? [[index + 1, known]] : [])));
 }
 
-/** For a run that nobody previews. It refuses to guess the encoding, and shows what the guess would give. */
+/** Reads a table for a run without a preview. Throws, with samples, instead of guessing the encoding. */
 export async function readItemTable(
   path: string,
   parameters: (Parameter & { secret?: boolean })[],

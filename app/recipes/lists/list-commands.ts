@@ -1,4 +1,4 @@
-/** The panel's lists: previewing one, running it, and looking through any run afterwards. */
+/** Handles the panel's commands for previewing a list, running it, and inspecting or resuming a run. */
 import type { Handlers } from '#app/contract/commands.ts';
 import type { listCommands, RunDetail, RunRow } from '#app/contract/lists.ts';
 import type { RecipeRef, RecipeView } from '#app/contract/recipes.ts';
@@ -23,19 +23,19 @@ export interface ListParts {
   runs: PersonRuns;
   alerts: Alerts;
   sessions: SessionsOverview;
-  /** A run that a schedule has yet to finish is the schedule's to go on with, since it writes the files. */
+  /** A schedule's pending run must be resumed by the schedule, which also writes its files. */
   schedules: { waitsWith(ref: RecipeRef, run: string | undefined): boolean; runNow(ref: RecipeRef): void };
 }
 
 export function listHandlers({ recipes, runs, alerts, sessions, schedules }: ListParts): Handlers<typeof listCommands> {
   const recipeOf = (ref: RecipeRef): RecipeView => recipes.viewOf(ref.session, recipes.fileOf(ref));
 
-  /** Resolves with the run's id as it begins. How it ends is in its record, and a failure raises an alert. */
+  /** Resolves with the run's id once it begins. The result goes to its record, and a failure raises an alert. */
   function start(ref: RecipeRef, input: object, terms: Partial<RunWatcher>, asksAlways = false): Promise<string> {
     const { session, name, grant } = ref;
     const { promise, resolve, reject } = Promise.withResolvers<string>();
     let id: string | undefined;
-    // The person has begun this run under the banners of their earlier ones.
+    // The person could see the alerts of their earlier runs when they started this one.
     alerts.remove((old) => isSameRecipe(old, ref) && !old.scheduled);
     const watcher = watcherOf((run) => resolve((id = run)), terms);
     runs
@@ -56,11 +56,11 @@ export function listHandlers({ recipes, runs, alerts, sessions, schedules }: Lis
     const history = new RunHistory(recipes.fileOf(ref));
     const record = history.require(run);
     const { header, states, outcome } = record;
-    // What was not allowed must be asked about again, even in a session that does not ask.
+    // After a refusal, ask again, even in a session that normally does not ask.
     const asksAlways = outcome === 'not_permitted';
     if (header.grant === undefined || !history.mayGoOn(record))
       return start(ref, { keep_going: true }, { continues: run }, asksAlways);
-    // A cloud app can read its own record, and must not get what the person's tabs read.
+    // Start a new record: a cloud app can read its own, and must not get what the person's tabs read.
     const known = states.flatMap(({ status, says }, index) =>
       isSettled(status) ? [[index + 1, { status, says }]] : [],
     );
@@ -72,11 +72,12 @@ export function listHandlers({ recipes, runs, alerts, sessions, schedules }: Lis
     );
   }
 
+  // Resumes the runs that were waiting for a sign-in.
   sessions.on('change', () => {
     for (const { id, at, sign_in, scheduled, run, session, name, grant } of alerts.all) {
       const ref = { session, name, grant };
       if (!sign_in || !run || scheduled) continue;
-      // While its window is open, a session takes no call.
+      // A session accepts no calls while its sign-in window is open.
       if (sessions.handOvers().length > 0 || !hasSignedInSince(sessions.list(), session, at)) continue;
       alerts.remove((alert) => alert.id === id);
       goOn(ref, run).catch((error: unknown) =>
@@ -126,7 +127,7 @@ function readIn({ rows, text }: ItemState): string | undefined {
     .join(' · ');
 }
 
-/** The item `inHand` is on record as in doubt, in case Perch ends just then. It is shown as not run yet. */
+/** The `currentItem` is recorded as in doubt in case Perch crashes, but is shown as not yet run. */
 function detailOf(record: RunRecord, inHand: number | undefined, mayGoOn: boolean): RunDetail {
   const { header, states } = record;
   const rows = states.map((state, index): RunRow => {

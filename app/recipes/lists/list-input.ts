@@ -1,4 +1,4 @@
-/** What `recipe_run` and its watcher are given for a list, from the values and the table that the person gave. */
+/** Turns the person's values and table into the input for `recipe_run` and its watcher. */
 import type { RecipeView } from '#app/contract/recipes.ts';
 import type { RunWatcher } from '#app/interfaces/browser.ts';
 import type { ItemTable } from './item-table.ts';
@@ -10,7 +10,7 @@ export function takes({ parameters }: Takes, name: string): boolean {
   return parameters.some((each) => each.name === name);
 }
 
-/** A value goes to the recipe, to the `source` that reads its list, or to both, by their parameters. */
+/** Routes each value to the recipe, to the `source` recipe that reads its list, or to both, by their parameters. */
 export function sharedValues(
   given: Values,
   recipe: Takes,
@@ -25,7 +25,7 @@ export function sharedValues(
   };
 }
 
-/** The table as a run's record may keep it: the columns of secret parameters are empty. */
+/** The table with the columns of secret parameters blanked, for the run's record. */
 export function openTable({ headers, items, columns }: ItemTable, { parameters }: Takes): RunWatcher['table'] & {} {
   const secret = new Set(parameters.flatMap(({ name, secret: isSecret }) => (isSecret ? (columns[name] ?? []) : [])));
   return { headers, rows: items.map(({ cells }) => cells.map((cell, at) => (secret.has(at) ? '' : cell))) };

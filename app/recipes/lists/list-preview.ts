@@ -1,4 +1,4 @@
-/** A list that the person chose, dropped or pasted, read as they will see it before it is run. */
+/** Reads a list that the person chose, dropped or pasted, for the preview and for the run that follows. */
 import { LIMITS } from '#app/contract/limits.ts';
 import type { ListInput, ListPreview, ReadyList } from '#app/contract/lists.ts';
 import type { RecipeView } from '#app/contract/recipes.ts';
@@ -21,12 +21,12 @@ async function bytesIn(source: ListInput['source'], { parameters }: RecipeView):
   if ('path' in source) return bytesOf(datedPath(source.path, new Date()));
   const [firstLine = ''] = source.text.trimStart().split(/[\r\n]/, 1);
   const keys = firstLine.split(/[,;]/).map(parameterKey);
-  // A spreadsheet copies with tabs, so a comma is part of a value unless it parts the parameters' names.
+  // Spreadsheets copy with tabs, so commas are delimiters only if they separate parameter names in the first line.
   const isCsv = keys.length > 1 && parameters.some(({ name }) => keys.includes(parameterKey(name)));
   return Buffer.from(`${isCsv ? '' : 'sep=\t\n'}${source.text}`);
 }
 
-/** Reads the list, and decides what the person has left open: whether it has headers, and which column is which. */
+/** Reads the list, and guesses what `layout` leaves unset: whether it has headers, and which column is which. */
 async function sheetOf({ source, layout }: ListInput, recipe: RecipeView): Promise<{ sheet: Sheet; layout: Layout }> {
   const { parameters } = recipe;
   const bytes = await bytesIn(source, recipe);
@@ -39,7 +39,7 @@ async function sheetOf({ source, layout }: ListInput, recipe: RecipeView): Promi
   if (layout.has_headers === undefined && named.length === 0 && !startsWithHeaders(sheet, 'text' in source))
     sheet = await read(false);
 
-  // With no names to go by, only a single column is matched unasked.
+  // If no header names a parameter, only a single-column list is matched automatically.
   const [header, ...others] = sheet.headers;
   const only = ('into' in source && source.into) || (parameters.length === 1 && parameters[0]?.name);
   const guessed = named.length === 0 && only && others.length === 0 ? [[only, header ?? '']] : named;
@@ -47,7 +47,7 @@ async function sheetOf({ source, layout }: ListInput, recipe: RecipeView): Promi
   return { sheet, layout: { columns, has_headers: sheet.hasHeaders } };
 }
 
-/** Headers seldom hold a number or an address. Rows that are pasted seldom come with any. */
+/** Headers rarely contain digits or an @, and pasted rows rarely include headers. */
 function startsWithHeaders({ headers, rows }: Sheet, isPasted: boolean): boolean {
   const isData = (cells: string[] = []): boolean => /[\d@]/.test(cells.join(''));
   return !isData(headers) && (!isPasted || isData(rows[0]?.cells));

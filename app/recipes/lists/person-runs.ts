@@ -1,4 +1,4 @@
-/** Runs that Perch carries to their end itself, for the command line, the panel and schedules. */
+/** Runs a recipe to its end on the person's behalf, for the command line, the panel and schedules. */
 import { randomUUID } from 'node:crypto';
 import { basename } from 'node:path';
 import { setTimeout as delay } from 'node:timers/promises';
@@ -10,7 +10,7 @@ import type { Caller } from '#app/interfaces/caller.ts';
 import { ignore } from '#app/base/async.ts';
 
 const ASK_AGAIN_MS = 1000;
-/** Neither closing the panel nor ending the command cuts an item off halfway. */
+/** Never aborts, so that closing the panel or ending the command cannot cut an item off halfway. */
 export const { signal: NEVER } = new AbortController();
 
 export function personAsCaller(name = 'You', isUnattended = false): Caller {
@@ -32,12 +32,12 @@ export class PersonRuns {
     this.#browser = browser;
   }
 
-  /** Calls `recipe_run`, and goes on for as long as the person is being asked. */
+  /** Calls `recipe_run`, and repeats the call while it waits for the person's answer. */
   async toEnd(caller: Caller, input: { session: string; name: string }, options: StepOptions): Promise<RunAnswer> {
     try {
       return await this.#untilAnswered(caller, input, options);
     } finally {
-      // Left open, a schedule's tabs would add up, and their pages would go on raising questions.
+      // Otherwise a schedule's tabs would pile up, and their pages would keep raising questions.
       if (caller.kind === 'local' && caller.isUnattended)
         await this.#browser
           .callerSession(newScope(caller, input.session, NEVER, () => true))

@@ -23,7 +23,7 @@ export function isSameFile(one: string | undefined, other: string | undefined): 
   );
 }
 
-/** Whole or not at all. A library for this would take over the signals, which the command needs for itself. */
+/** Writes atomically. A library for this would install signal handlers, which the command needs for itself. */
 function replaceFile(path: string, text: string): void {
   writeFileSync(`${path}.new`, text, { mode: statSync(path, { throwIfNoEntry: false })?.mode });
   renameSync(`${path}.new`, path);
@@ -46,7 +46,7 @@ export async function checkPaths({ each, report, output }: Paths): Promise<void>
   }
 }
 
-/** A run's list, as its files show it. */
+/** A run's list, in the form that the report and the output need. */
 export interface ListedRows {
   /** The parameters that are not secret. */
   names: string[];
@@ -85,7 +85,9 @@ export function writeCsv(path: string, csv: string): void {
   replaceFile(path, BYTE_ORDER_MARK + csv);
 }
 
-/** Gives the path that it wrote, if any. An earlier file is replaced only by a result that is whole. */
+/**
+ * Returns the path written, if any. A partial result goes to a file with a suffix instead of replacing an existing one.
+ */
 export function writeOutput(output: string, list: ListedRows, answer: RunAnswer): string | undefined {
   if (!answer.ok && answer.results.length === 0) return undefined;
   const first = answer.results[0]?.item ?? 1;

@@ -1,4 +1,4 @@
-/** A run's items: their values, and the calls that the recipe's steps become for each. */
+/** Validates a run's items, and turns a recipe's step into the tool call for one item. */
 import type { Recipe, Step } from '#app/contract/recipes.ts';
 import { parameterKey } from '#app/contract/session-key.ts';
 import { parseAddress } from '#app/addresses/url.ts';
@@ -12,18 +12,18 @@ import { broken } from '../recipe-store.ts';
 
 export interface Item {
   values: Values;
-  /** Why it cannot be run. */
+  /** Why the item cannot be run. */
   fault?: string;
 }
 
-/** Stands for every value while a step is only being checked. */
+/** Supplies a dummy value for every placeholder, so that a step can be validated without an item. */
 const ANY = new (class extends Map<string, string> {
   override get(): string {
     return '1';
   }
 })();
 
-/** Fails unless each step is one that its tool takes. */
+/** Returns each step's kind. Throws if a step's arguments are not valid for its tool. */
 export function kindsOf(name: string, steps: Step[], { checkStep }: RecipeContext): StepKind[] {
   return steps.map(({ tool, arguments: input }, index) => {
     try {
@@ -36,7 +36,7 @@ export function kindsOf(name: string, steps: Step[], { checkStep }: RecipeContex
   });
 }
 
-/** A step whose parameters are all optional and empty is left out, so that its field stays as it is. */
+/** A step is skipped if its parameters are all optional and empty, so that its field keeps its value. */
 export function isLeftOut({ arguments: input }: Step, { parameters }: Recipe, values: Values): boolean {
   const { selector: _selector, url: _url, ...entered } = input;
   const names = parametersIn(entered);
@@ -49,7 +49,7 @@ export function callOf({ tool, arguments: input }: Step, values: Values, now: Da
   return call;
 }
 
-/** Checks every item before the first step. With `keepsGoing`, a bad one is marked instead of failing them all. */
+/** Validates every item before any is run. With `keepsGoing`, a bad item gets a `fault` instead of failing the list. */
 export function itemsOf(
   recipe: Recipe,
   sent: Record<string, unknown>[],
@@ -79,14 +79,14 @@ export function itemsOf(
   });
 }
 
-/** The values that may be kept and shown, in the order of the parameters. */
+/** The item's values without the secret ones, in the order of the parameters. Safe to store and show. */
 export function openValues({ parameters }: Recipe, { values }: Item): Record<string, string> {
   return Object.fromEntries(
     Object.entries(parameters).flatMap(([name, { secret }]) => (secret ? [] : [[name, values.get(name) ?? '']])),
   );
 }
 
-/** Of the rows that another recipe has read, the columns that are parameters and not `given` for all. */
+/** Makes items of the rows that the recipe `source` read. Keeps the columns that name a parameter not in `given`. */
 export function itemsFromRows(
   source: string,
   rows: Record<string, string>[],
@@ -116,7 +116,7 @@ function valuesOf(given: Record<string, unknown>, { parameters }: Recipe): Value
     const name = names.find((each) => each === key) ?? names.find((each) => parameterKey(each) === parameterKey(key));
     if (!name) return refuse(`${quote(key, 50)} is not a parameter`);
     if (values.has(name)) refuse(`${name} is given twice`);
-    // A number with more digits than JSON keeps is no longer the one that was meant.
+    // A larger number has already lost digits in JSON.
     const isExact = typeof value === 'number' && Math.abs(value) <= Number.MAX_SAFE_INTEGER;
     if (typeof value === 'string' || typeof value === 'boolean' || isExact)
       values.set(name, String(value).toWellFormed());

@@ -1,4 +1,4 @@
-/** Runs as version 1 stored them, in `.NAME.runs`: counts and digests of the items that were done, but no values. */
+/** Reads version 1's `.NAME.runs` file, which holds counts and digests of the finished items, but no values. */
 import { createHash } from 'node:crypto';
 import { existsSync, readFileSync } from 'node:fs';
 import { writeFileSync } from 'atomically';
@@ -13,9 +13,9 @@ const entrySchema = z.looseObject({
   grant: z.string().optional(),
   items: z.int(),
   done: z.int(),
-  /** The item after those that are done may have taken effect. */
+  /** The item after the last finished one may have taken effect. */
   doubt: z.boolean(),
-  /** Of the items that are done, and of those with the next. */
+  /** The digest of the finished items, and of those plus the next item. */
   digests: z.tuple([z.string(), z.string()]),
   outcome: z.string(),
 });
@@ -43,7 +43,10 @@ export class OldRuns {
     }));
   }
 
-  /** Hands each item that an unfinished run has sent to `take`, if the list begins with them, and then forgets that run's. */
+  /**
+   * If `items` begins with what an unfinished old run sent, reports each of those items to `take`. Then blanks that
+   * run's digests, so that it is imported only once.
+   */
   handOver(
     items: Record<string, string>[],
     grant: string | undefined,

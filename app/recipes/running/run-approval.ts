@@ -1,4 +1,4 @@
-/** The one question that covers a run. Its yes holds for the operations that each step was taught, and for no others. */
+/** The single question that approves a whole run. Approval covers only the operations saved with each step. */
 import type { Change } from '#app/contract/confirmations.ts';
 import type { Step } from '#app/contract/recipes.ts';
 import type { Person } from '#app/interfaces/oversight.ts';
@@ -17,8 +17,8 @@ function siteOf({ recipe }: Plan): string {
 }
 
 /**
- * A run that only looks needs no question, nor does one whose every operation is always allowed. A step that sends but names
- * no operation is asked about when it does, since a yes to the run could not cover it and it may be allowed already.
+ * False if the run only reads, or if all its operations are always allowed. A step that sends but has no saved
+ * operations is asked about when it sends instead: approving the run could not cover it, and it may be allowed already.
  */
 export function needsApproval(plan: Plan, person: Person): boolean {
   const site = siteOf(plan);
@@ -56,7 +56,7 @@ export function runQuestion(name: string, plan: Plan, items: [number, Record<str
   };
 }
 
-/** The question has shown the step, so its input needs no other. Its writes must be those that it was taught. */
+/** Approves the step's input, which the question showed, and those of its writes that match a saved operation. */
 export function approvalOf({ expect }: Step): Replay['isApproved'] {
   return ({ operation }) =>
     operation === undefined || (expect?.operations ?? []).some((taught) => isOperation(taught, operation));

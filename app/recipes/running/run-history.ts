@@ -1,4 +1,4 @@
-/** All the runs of one recipe, which together say what must not be sent again. */
+/** All stored runs of one recipe. Together they determine which items must not be sent again. */
 import { hash } from 'node:crypto';
 import { globSync, renameSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
@@ -8,12 +8,12 @@ import { OldRuns } from './migrate-runs.ts';
 import { isSpent, RunRecord, type Header, type ItemState } from './run-record.ts';
 import { oldRunsPathOf, runsFolderOf, type RecipeFile } from '../recipe-store.ts';
 
-/** Of the runs that keep nothing from being sent again. */
+/** Retention limits. Open runs are exempt, since they prevent items from being sent twice. */
 const KEPT = { runs: 100, ms: 30 * 24 * 3600_000 };
 
 type Values = Record<string, string>;
 
-/** An item is the same whatever spaces stand around its values, and however its accents are encoded. */
+/** Ignores differences in whitespace and in how accents are encoded. */
 function identityOf(values: Values): string {
   const given = Object.entries(values).map(([name, value]) => [name, value.trim().replace(/\s+/g, ' ')]);
   return JSON.stringify(
@@ -21,7 +21,7 @@ function identityOf(values: Values): string {
   ).normalize();
 }
 
-/** A list may hold an item twice on purpose, so the second of one list answers to the second of another. */
+/** A key per item, to match items across lists. Duplicates may be intended, so each key counts its occurrence. */
 export function keysOf(items: Values[]): string[] {
   const seen = new Map<string, number>();
   return items.map(identityOf).map((identity) => {
@@ -30,17 +30,17 @@ export function keysOf(items: Values[]): string[] {
   });
 }
 
-/** The items that are just like an earlier one of their list. */
+/** The numbers of the items that duplicate an earlier item. */
 export function repeatsIn(items: Values[]): number[] {
   return keysOf(items).flatMap((key, index) => (key.startsWith('1 ') ? [] : index + 1));
 }
 
-/** The same for the same items, in any order and however their file was saved. */
+/** A hash of the items that ignores their order and how their file was saved. */
 export function listDigest(items: Values[]): string {
   return hash('sha256', keysOf(items).sort().join('\n'));
 }
 
-/** `running` is the id of the run that is under way. Any other that never ended was cut off. */
+/** `running` is the id of the run in progress. Any other run that never ended was interrupted. */
 export function viewOf(record: RunRecord, running: string | undefined): RunView {
   const { header, at, done, outcome, isOpen, tally } = record;
   const { id, by, items, dry, due } = header;
@@ -64,9 +64,9 @@ function placesIn(record: RunRecord): Map<string, number> {
 }
 
 export class RunHistory {
-  /** The latest first. */
+  /** Newest first. */
   readonly records: RunRecord[] = [];
-  /** The files that cannot be read, and so may hide items that were sent. */
+  /** Paths of unreadable records. They may hide items that were sent. */
   readonly unreadable: string[] = [];
   readonly #folder: string;
   readonly #old?: OldRuns;
@@ -86,7 +86,7 @@ export class RunHistory {
     this.#old = opened(oldRunsPathOf(file), () => new OldRuns(oldRunsPathOf(file)));
   }
 
-  /** `running` is the id of the run that is under way. */
+  /** `running` is the id of the run in progress. */
   views(running: string | undefined, dry = false): RunView[] {
     const views = this.records
       .filter(({ header }) => (header.dry ?? false) === dry)
@@ -95,19 +95,20 @@ export class RunHistory {
   }
 
   /**
-   * Whether its remaining items can be run without sending one twice. Later runs keep only open lists up to date, so
-   * any other list must still be the latest.
+   * Whether the run can be resumed without sending an item twice. Later runs update only open records, so a record that
+   * is not open must still be the latest.
    */
   mayGoOn(record: RunRecord): boolean {
     const isLatest = record === this.records.find(({ header }) => !header.dry);
     return record.isOpen || (isLatest && !record.isFinished);
   }
 
-  /** Whether a run since then has done all of just these items, and sent something for them. */
+  /** Whether a run after `since` completed exactly the list with this digest, and sent something for it. */
   hasCompleted(digest: string, since: string): boolean {
     return this.records.some((each) => each.at > since && each.isComplete && listDigest(each.header.items) === digest);
   }
 
+  /** The in-doubt items of open runs, each listed once. */
   doubts(running: string | undefined): DoubtView[] {
     const all = this.records
       .filter((record) => record.isOpen && record.header.id !== running)
@@ -125,16 +126,20 @@ export class RunHistory {
     return record;
   }
 
-  /** The latest run of just this list, unless it is finished. */
+  /** The latest run of exactly this list, unless it is finished. */
   unfinished(grant: string | undefined, dry: boolean, items: Values[], startAt?: number): RunRecord | undefined {
     const keys = keysOf(items).join('\n');
     const all = this.#of(grant, dry).filter(({ header }) => keysOf(header.items).join('\n') === keys);
-    // Another run may have finished the list meanwhile. Whoever was told to go on from this item must still find it done.
+    // Another run may have finished the list meanwhile. A caller that was told to resume at `startAt` must still get
+    // its own record, in which those items are done.
     const awaited = all.find(({ outcome, next }) => outcome === 'unfinished' && next === startAt);
     return all[0]?.isFinished ? awaited : all[0];
   }
 
-  /** The list that a caller means by an item's number alone: its own latest that is so long, unless that has ended well. */
+  /**
+   * The run to resume for a caller that gives only an item number: its own latest run with that many items, or else
+   * anyone's. `undefined` if that run ended successfully.
+   */
   latest(grant: string | undefined, dry: boolean, by: string, item: number): RunRecord | undefined {
     const all = this.#of(grant, dry).filter(({ states }) => states.length >= item);
     const record = all.find(({ header }) => header.by === by) ?? all[0];
@@ -145,6 +150,7 @@ export class RunHistory {
     return this.records.filter(({ header }) => header.grant === grant && (header.dry ?? false) === dry);
   }
 
+  /** Starts a new record, and deletes expired ones. */
   create(list: Omit<Header, 'version' | 'id' | 'at'>): RunRecord {
     const idle = this.records.filter(({ isOpen }) => !isOpen);
     for (const [index, { path, at }] of idle.entries())
@@ -158,7 +164,7 @@ export class RunHistory {
     for (const path of this.unreadable.splice(0)) renameSync(path, `${path}.damaged-${Date.now()}`);
   }
 
-  /** The runs whose every item that was not done has come up again in this one, or whose list is finished. */
+  /** The ids of the other runs that are finished, or whose remaining items all appear in `record`. */
   supersededBy(record: RunRecord): string[] {
     const own = new Set(keysOf(record.header.items));
     const isCovered = (other: RunRecord): boolean =>
@@ -175,7 +181,7 @@ export class RunHistory {
     );
   }
 
-  /** The other unfinished lists, whoever ran them, as they bear on this one. */
+  /** The other open runs, whoever started them. */
   around(record: RunRecord): OtherLists {
     return new OtherLists(
       record,
@@ -184,6 +190,7 @@ export class RunHistory {
   }
 }
 
+/** Matches one run's items with the same items in other runs, so that none is sent twice. */
 export class OtherLists {
   readonly #record: RunRecord;
   readonly #keys: string[];
@@ -195,7 +202,10 @@ export class OtherLists {
     this.#others = others.map((each) => ({ record: each, places: placesIn(each) }));
   }
 
-  /** What another list has made of this item since then, if that forbids sending it. Nothing that it read comes along. */
+  /**
+   * The item's state in another run, if that run sent it, or may have, after `since`. Items done before `resendsBefore`
+   * are ignored. A run of another grant reveals only its status, never what it read.
+   */
   spent(item: number, since: string, resendsBefore = ''): ItemState | undefined {
     for (const { record, places } of this.#others) {
       const state = record.states[places.get(this.#keys[item - 1] ?? '') ?? -1];
@@ -212,7 +222,7 @@ export class OtherLists {
     return undefined;
   }
 
-  /** An item that is done here is done in every list that still waits for it. */
+  /** Marks the item done in every other run that contains it. */
   markDone(item: number, state: ItemState): void {
     for (const { record, places } of this.#others) {
       const index = places.get(this.#keys[item - 1] ?? '') ?? -1;
@@ -227,8 +237,8 @@ export class OtherLists {
   }
 
   /**
-   * After this list has ended well, closes those that it has finished: all their items are done, or it is the same
-   * list with its bad rows mended. One that merely lacks those rows leaves the other open.
+   * Call after this run has succeeded. Closes each other run whose items are now all done, or of which this run is a
+   * corrected copy. A list that merely drops the bad rows leaves the other run open.
    */
   closeFinished(): void {
     const own = new Set(this.#keys);

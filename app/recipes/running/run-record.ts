@@ -1,4 +1,4 @@
-/** One run on disk: a line of JSON for its list, then one for each thing that happens. It is only ever added to. */
+/** One run's append-only file: a JSON line with its items, then a line for each event. */
 import { randomUUID } from 'node:crypto';
 import { appendFileSync, mkdirSync, readFileSync, renameSync, truncateSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
@@ -12,12 +12,12 @@ const headerSchema = z.object({
   id: z.string(),
   at: z.string(),
   by: z.string(),
-  /** The grant that runs it. */
+  /** The grant of the cloud app that started it, if one did. */
   grant: z.string().optional(),
   dry: z.boolean().optional(),
   /** Without their secret values. */
   items: z.array(row),
-  /** The list with all its columns, secret ones empty, if it came from a table in the panel or a schedule. */
+  /** The source table with all its columns (secret ones blanked), if the list came from the panel or a schedule. */
   table: z.object({ headers: z.array(z.string()), rows: z.array(z.array(z.string())) }).optional(),
   /** When its schedule was due, if it ran late. */
   due: z.string().optional(),
@@ -26,15 +26,15 @@ const headerSchema = z.object({
 const stateSchema = z.object({
   status: itemStatusSchema,
   says: z.string(),
-  /** It has, or may have, changed the site, and so must not be sent again. */
+  /** The item changed the site, or may have, so it must not be sent again. */
   sent: z.boolean().optional(),
-  /** When that was, if it was in another run. */
+  /** When it was sent, if by another run; or `report` if the status came from a report file. */
   earlier: z.string().optional(),
-  /** The caller has gone past this doubt. */
+  /** The item is in doubt, and the caller chose to continue past it. */
   passed: z.boolean().optional(),
   /** The page on which it ended. */
   url: z.string().optional(),
-  /** What the ledger saw, such as `POST /orders 200`. */
+  /** The requests that it sent, such as `POST /orders 200`. */
   writes: z.array(z.string()).optional(),
   rows: z.array(row).optional(),
   text: z.string().optional(),
@@ -42,9 +42,9 @@ const stateSchema = z.object({
 
 const eventSchema = z.union([
   stateSchema.extend({ at: z.string(), item: z.int() }),
-  /** A call takes the run up, with its `start_at`. */
+  /** A call starts or resumes the run. `from` is its `start_at`. */
   z.object({ at: z.string(), call: z.object({ from: z.int().optional(), keepGoing: z.boolean() }) }),
-  /** A call has ended. `next` is the item with which the list goes on. */
+  /** A call has ended. `next` is the item at which to resume. */
   z.object({ at: z.string(), end: z.string(), next: z.int() }),
   /** Another run has finished the list, or the person has closed it. */
   z.object({ at: z.string(), closed: z.literal(true) }),
@@ -57,7 +57,7 @@ type Untimed<Each> = Each extends unknown ? Omit<Each, 'at'> : never;
 
 export const NOT_RUN: ItemState = { status: 'not_run', says: '' };
 
-/** Whether sending it again could do something twice. */
+/** Whether running the item again could make the same change twice. */
 export function isSpent({ status, sent }: ItemState): boolean {
   return status === 'in_doubt' || (status === 'done' && sent === true);
 }
@@ -67,12 +67,12 @@ export class RunRecord {
   readonly header: Header;
   readonly states: ItemState[];
   at: string;
-  /** Of its latest call. */
+  /** The latest call that started or resumed the run. */
   call: { from?: number; keepGoing: boolean; at: string };
   outcome = 'running';
   next = 1;
   #isClosed = false;
-  /** Set if half a line must go before another is added. */
+  /** If the file ends in a partial line, the length to truncate it to before appending. */
   #wholeBytes?: number;
 
   private constructor(path: string, header: Header) {
@@ -87,13 +87,16 @@ export class RunRecord {
     const header: Header = { version: 2, id: randomUUID(), at: new Date().toISOString(), ...list };
     const record = new RunRecord(join(folder, `${header.id}.jsonl`), header);
     mkdirSync(folder, { recursive: true, mode: 0o700 });
-    // A file with half a list would count as a record that cannot be read.
+    // Write, then rename: a partial header would count as an unreadable record.
     writeFileSync(`${record.path}.new`, `${JSON.stringify(header)}\n`, { mode: 0o600, flush: true });
     renameSync(`${record.path}.new`, record.path);
     return record;
   }
 
-  /** Throws unless every line can be read. Only a crash leaves half a last line, and then what it was to tell has not begun. */
+  /**
+   * Throws unless every complete line is valid. A partial last line is ignored: only a crash leaves one, and the action
+   * that it announces had not begun.
+   */
   static read(path: string): RunRecord {
     const bytes = readFileSync(path);
     const whole = bytes.subarray(0, bytes.lastIndexOf('\n') + 1);
@@ -117,22 +120,25 @@ export class RunRecord {
     return tally;
   }
 
-  /** A list whose last item is done is still unfinished until its caller has been told so. */
+  /** Even with every item done, a run is unfinished until its caller has received the answer. */
   get isFinished(): boolean {
     return this.#isClosed || (this.outcome === 'ok' && this.done === this.states.length);
   }
 
-  /** It has done every item, and sent something for them. */
+  /** Every item is done, and something was sent. */
   get isComplete(): boolean {
     return !this.header.dry && this.done === this.states.length && this.states.some(isSpent);
   }
 
-  /** It is unfinished, and has sent something that must not be sent again. */
+  /** The run is unfinished, and has sent items that must not be sent again. */
   get isOpen(): boolean {
     return !this.header.dry && !this.isFinished && this.states.some(isSpent);
   }
 
-  /** Items count from 1. A doubt reaches the disk itself before its input goes out, so that it outlasts a power cut. */
+  /**
+   * Items count from 1. `in_doubt` is written just before input is sent, and is flushed so that it survives a power
+   * cut.
+   */
   set(item: number, { at: _, ...state }: ItemState): void {
     this.add({ item, ...state }, state.status === 'in_doubt');
   }

@@ -1,4 +1,4 @@
-/** Where a call takes a list up: which record it goes on with, and which items are spent already. */
+/** Prepares a call's run: creates or resumes a record, and marks the items that were sent already. */
 import type { RunWatcher } from '#app/interfaces/browser.ts';
 import { Failure } from '#app/base/failure.ts';
 import type { RunRequest } from '#app/interfaces/recipes.ts';
@@ -6,7 +6,7 @@ import { count } from '#app/base/text.ts';
 import type { OtherLists, RunHistory } from './run-history.ts';
 import { NOT_RUN, type Header, type RunRecord } from './run-record.ts';
 
-/** The caller has had no answer, or was told to come again. */
+/** Outcomes after which the caller got no answer, or was told to call again. */
 const UNANSWERED = new Set(['running', 'cancelled', 'waiting_for_person']);
 
 export interface Start {
@@ -15,10 +15,11 @@ export interface Start {
   /** The first item to look at. */
   from: number;
   calledAt: string;
-  /** An item in doubt that the caller has asked for outright. */
+  /** An in-doubt item that the caller explicitly asked to run again. */
   forced?: number;
 }
 
+/** `earlier` is the unfinished run of the same list, if any. `givesList` is false if the call only resumes one. */
 export function startRun(
   history: RunHistory,
   list: Omit<Header, 'version' | 'id' | 'at'>,
@@ -33,7 +34,7 @@ export function startRun(
       'invalid_arguments',
       `start_at is ${startAt}, but there ${length === 1 ? 'is' : 'are'} only ${count(length, 'item')}.`,
     );
-  // A call that is made again as it was does not ask anew for the start that it named the first time.
+  // A retry of an unanswered call repeats its `start_at`, but that is no new request to resend the item.
   const isRepeat = earlier !== undefined && UNANSWERED.has(earlier.outcome) && earlier.call.from === startAt;
   const calledAt = new Date().toISOString();
   const goesOn =
@@ -55,7 +56,7 @@ export function startRun(
       record.set(item, spent);
   }
   const isOutright = startAt !== undefined && !isRepeat;
-  // To start at an item that is done is to ask for the list afresh from there, unless Perch has named that start.
+  // Starting at a finished item reruns the list from there, unless Perch itself suggested that start.
   const isOwnNext = goesOn && from === record.next;
   const isAfresh = isOutright && givesList && !isOwnNext && states[from - 1]?.status === 'done' && !known[from];
   for (const [index, state] of states.entries()) {

@@ -1,4 +1,4 @@
-/** How a run's progress is told. */
+/** Builds the messages, item reports and results in a run's answer. */
 import type { ItemReport, ItemResult, RunAnswer } from '#app/contract/recipes.ts';
 import { clip } from '#app/base/text.ts';
 import type { ItemState, RunRecord } from './run-record.ts';
@@ -28,10 +28,10 @@ export function tallyOf(states: ItemState[]): string {
   return done.length === 0 ? 'No item is done.' : `${itemsInWords(done)} done.`;
 }
 
-/** What the caller can do about the item at which the run has stopped. */
+/** Tells the caller how to continue after the run stopped at `item`. */
 export function wayOn(states: ItemState[], item: number): string {
   const state = states[item - 1];
-  // Never an item that has been sent, since to start at one is to send it again.
+  // Never suggest an item that was sent: starting at one sends it again.
   const after =
     states.findIndex(({ status }, index) => index >= item && status !== 'done' && status !== 'in_doubt') + 1;
   if (!state) return tallyOf(states);
@@ -46,7 +46,7 @@ export function reportOf({ status, says, earlier }: ItemState, item: number): It
   return { item, status, says: clip(`${when}${says}`.trim(), MAX_SAYS_CHARS) };
 }
 
-/** The whole run, as its record has it. */
+/** An answer for the whole run, rebuilt from its record. */
 export function answerOf(record: RunRecord): RunAnswer {
   const items = record.states.map((state, index) => reportOf(state, index + 1));
   const results = resultsOf(
@@ -56,7 +56,7 @@ export function answerOf(record: RunRecord): RunAnswer {
   return { ok: record.done === items.length, completed: record.done, items, results };
 }
 
-/** What these items have read, as far as they are done. */
+/** The results of those `items` that are done. */
 export function resultsOf({ states, header }: RunRecord, items: number[]): ItemResult[] {
   return items.flatMap((item) => {
     const { status, says, rows, text, earlier } = states[item - 1] ?? {};

@@ -1,4 +1,4 @@
-/** One call's part of a run: items in order, until one stops it or the time is up. */
+/** One call's share of a run: runs items in order until one stops it or the call's time is up. */
 import { LIMITS } from '#app/contract/limits.ts';
 import type { RunAnswer } from '#app/contract/recipes.ts';
 import { asFailure } from '#app/base/failure.ts';
@@ -14,17 +14,20 @@ import { itemsInWords, reportOf, resultsOf, tallyOf, wayOn } from './run-wording
 import type { Stop } from './stops.ts';
 
 const MAX_TROUBLES_IN_A_ROW = 3;
-/** After these, the next item would fare no better. */
+/** Errors that end the run even with `keep_going`, since the next item would fail too. */
 const ENDS_THE_RUN =
   /^(login_required|paused|cancelled|not_permitted|waiting_for_person|person_has_control|storage_failed|no_session)$/;
 
-/** What outlasts a call but is never written down. */
+/** State that is kept between calls, in memory only. */
 export interface RunMemory {
   /** With their secret values. */
   items: Item[];
-  /** The person's yes: for which app and steps, for which items that are still to come, and what they have allowed since. */
+  /**
+   * The person's approval. `covers` identifies the app and the steps, `items` are the approved items still to run, and
+   * `allowed` is what the person has allowed since.
+   */
   approval?: { covers: string; items: Set<number>; allowed: Set<string> };
-  /** An item that waits for the person to allow its next step. It goes on only if the tab has not been used since. */
+  /** An item waiting for approval of its next step. It resumes only if the tab's `moves` count is unchanged. */
   waiting?: { item: number; run: ItemRun; moves: number | undefined };
 }
 
@@ -39,12 +42,11 @@ export class Run {
   readonly #context: RecipeContext;
   /** The items that this call has done. */
   readonly #done: number[] = [];
-  /** When this call came. What was done before that, an earlier answer has told. */
   readonly #calledAt: string;
   readonly #stop: AbortSignal;
   #item: number;
 
-  /** `stop` ends it after the item in hand. */
+  /** `stop` ends the run after the current item. */
   constructor(name: string, plan: Plan, start: Start, memory: RunMemory, context: RecipeContext, stop: AbortSignal) {
     this.#stop = stop;
     this.#name = name;
@@ -57,7 +59,7 @@ export class Run {
     this.#calledAt = start.calledAt;
   }
 
-  /** The item in hand. */
+  /** The current item's number, from 1. */
   get item(): number {
     return this.#item;
   }
@@ -65,7 +67,7 @@ export class Run {
   async run(): Promise<RunAnswer> {
     const { scope, job } = this.#context;
     const { states, header } = this.#record;
-    // With no next_item, since the run goes on by itself once the person has answered.
+    // The interim answer has no next_item, since the run continues by itself once the person has answered.
     job.soFar = () => ({ ...this.#progress(), item: this.#item });
     scope.watcher?.hear({ list: header.items, record: this.#record.path });
     for (const item of states.keys()) if (states[item]?.status !== 'not_run') this.#tell(item + 1);
@@ -135,6 +137,7 @@ export class Run {
     return this.#context.callerSession.trail(this.#context.tab)?.moves;
   }
 
+  /** Asks the person once for all remaining items, if approval is needed. Throws if they refuse or do not answer. */
   async #askOnce(): Promise<void> {
     const { scope, job } = this.#context;
     const { person, caller, signal } = scope;
@@ -182,7 +185,7 @@ export class Run {
     this.#memory.waiting = stop?.error === 'waiting_for_person' ? { item, run, moves: this.#moves() } : undefined;
     if (!this.#memory.waiting) this.#memory.approval?.items.delete(item);
 
-    // A second try that did not get through says nothing of the first.
+    // A failed retry does not show whether the first attempt took effect.
     if (wasInDoubt && state.status !== 'done' && state.status !== 'in_doubt' && !this.#plan.isDry)
       state = { ...wasInDoubt, says: `${state.says} Its first try is still in doubt.` };
     record.set(item, { ...state, says: this.#context.scope.secrets.cut(state.says) });
@@ -203,14 +206,15 @@ export class Run {
     const isTrouble = (state: ItemState, index: number): boolean =>
       /^(refused|not_found|failed)$/.test(state.status) || (state.status === 'in_doubt' && !wasPassed(state, index));
     const error = stop?.error ?? (states.slice(0, this.#item - 1).some(isTrouble) ? 'items_failed' : undefined);
-    // A caller that has gone never learns that its list is finished, and would send it again.
+    // If the caller has gone, the run must stay unfinished: the caller never learns of success, and would send it
+    // again.
     const isHeard = !signal.aborted && !watcher?.gone.aborted;
     const outcome = isHeard ? (error ?? (next ? 'unfinished' : 'ok')) : error === 'paused' ? error : 'cancelled';
     try {
       record.add({ end: outcome, next: this.#item });
       if (record.isFinished && !this.#plan.isDry) this.#start.others.closeFinished();
     } catch {
-      // The list then stays unfinished, which is the safe side.
+      // The run then stays unfinished, which is safe.
     }
 
     const carried = states.flatMap(({ status, earlier }, index) =>
@@ -251,7 +255,7 @@ export class Run {
 
   #progress(): Pick<RunAnswer, 'completed' | 'items' | 'results'> {
     const all = this.#record.states.map((_, index) => index + 1);
-    // The command line writes its output from the whole list, whichever call has read each item.
+    // A watcher gets all results, since it writes files for the whole list. Other callers get only this call's.
     const read = this.#context.scope.watcher ? all : this.#done;
     const wasTold = ({ status, at = '' }: ItemState): boolean =>
       read !== all && status === 'done' && at < this.#calledAt;

@@ -1,4 +1,4 @@
-/** Starts runs: finds their items, keeps two from running at once, and remembers what their records must not hold. */
+/** Starts runs: resolves their items, locks the recipe and the tab, and keeps in memory what records must not store. */
 import { EventEmitter } from 'node:events';
 import { LIMITS } from '#app/contract/limits.ts';
 import type { LiveRun } from '#app/contract/lists.ts';
@@ -20,26 +20,27 @@ const MEMORY_MS = 60 * 60_000;
 
 type FileOf = (name: string) => RecipeFile;
 
-/** A recipe's lock. It has no run yet while the items are being found. */
+/** A recipe's lock. `record` and `run` are unset while the items are being resolved. */
 interface Lock {
   stop: AbortController;
   record?: RunRecord;
   run?: Run;
 }
 
-/** It emits `change` when a run begins or ends. */
+/** Emits `change` when a run begins or ends. */
 export class Runner extends EventEmitter<{ change: [] }> {
   /** By the recipe's path. */
   readonly #running = new Map<string, Lock>();
-  /** The tabs on which a run is under way, as a second would mix its steps with the first's. */
+  /** Tabs with a run in progress. A second run there would interleave its steps with the first's. */
   readonly #busyTabs = new Set<string>();
+  /** By run id. */
   readonly #memories = new Map<string, RunMemory & { expiry?: NodeJS.Timeout }>();
 
   isRunning({ path }: RecipeFile): boolean {
     return this.#running.has(path);
   }
 
-  /** The record of the run that is under way. */
+  /** The record of the recipe's run in progress, if any. */
   recordOn({ path }: RecipeFile): RunRecord | undefined {
     return this.#running.get(path)?.record;
   }
@@ -181,6 +182,7 @@ export class Runner extends EventEmitter<{ change: [] }> {
     return itemsOf(recipe, sent, keepGoing, context);
   }
 
+  /** Runs the `each_from` recipe, and returns the rows that it reads. */
   async #rowsOf(
     source: NonNullable<RunRequest['eachFrom']>,
     { dryRun }: RunRequest,
@@ -188,7 +190,7 @@ export class Runner extends EventEmitter<{ change: [] }> {
     context: RecipeContext,
   ): Promise<Record<string, string>[]> {
     const { steps } = readRecipe(fileOf(source.name));
-    // A search by POST is how the list is found, even in a dry run.
+    // A source that changes nothing runs for real even in a dry run, which would block a search by POST.
     const mayChange = changingSteps(steps, kindsOf(source.name, steps, context)).includes(true);
     const quiet = { ...context, scope: { ...context.scope, watcher: undefined, onProgress: undefined } };
     const request = { name: source.name, arguments: source.arguments ?? {}, dryRun: dryRun && mayChange };

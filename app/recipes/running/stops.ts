@@ -1,4 +1,4 @@
-/** Why a step stops its item. */
+/** Decides from a step's answer whether its item must stop, and why. */
 import type { ErrorCode } from '#app/contract/errors.ts';
 import type { Effects } from '#app/interfaces/page-actor.ts';
 import type { FoundElement } from '#app/interfaces/page-reader.ts';
@@ -15,18 +15,18 @@ export interface Stop {
   error: ErrorCode;
   why: string;
   candidates?: FoundElement[];
-  /** Its target is not on the page. */
+  /** The step's target is not on the page. */
   isMissing?: boolean;
-  /** `why`, for a person, who reads no selectors. */
+  /** `why` without selectors, for the person. */
   inWords?: string;
-  /** The site, or the browser's own check of the form, has plainly not taken it. */
+  /** The site or the browser's form validation clearly rejected the step. */
   isRefusal?: boolean;
 }
 
 const MAX_CANDIDATES = 5;
 const CHANGED = new Set<unknown>(['not_found', 'ambiguous_selector', 'not_visible', 'no_dialog']);
 
-/** Some sites show their form at whatever address was asked for. */
+/** Checks the page's content, since some sites show their sign-in form without changing the address. */
 export async function signInStop({ callerSession, tab }: RecipeContext): Promise<Stop | undefined> {
   if (!(await callerSession.withPage({ tab }, (page) => page.showsSignIn()).catch(ignore))) return undefined;
   return { error: 'login_required', why: 'The page is a sign-in form. Call web_login, and the user signs in by hand.' };
@@ -60,7 +60,7 @@ export async function stopAfter(
     return {
       error: navigation.error ?? 'nav_failed',
       why: `It ran, but its page did not load as it should: ${navigation.message}`,
-      // A write that is taken leads on to a page of its own, even if that page then wants a sign-in.
+      // An accepted write first redirects to its result page, and only then to a sign-in.
       isRefusal: navigation.error === 'login_required' && navigation.redirects.length <= 1,
     };
   if (refused_form)
@@ -81,7 +81,7 @@ export async function stopAfter(
   return undefined;
 }
 
-/** A message that begins with its target's selector begins with the target's words instead. */
+/** Replaces the selector at the start of a message with a description of the target. */
 function withoutSelector(message: string, { input: { selector } }: ToolCall): string | undefined {
   if (typeof selector !== 'string' || !message.startsWith(quote(selector))) return undefined;
   const rest = message.slice(quote(selector).length).replace(/ Sent: [^.]*\.$/, '');
@@ -110,7 +110,7 @@ async function missingTarget(
   };
 }
 
-/** What is most like a target that has gone: its like in other rows, or else others of its role. */
+/** The elements most like a missing target: the same control in other rows, or else others with its role. */
 async function nearest(selector: string, { callerSession, tab }: RecipeContext): Promise<FoundElement[]> {
   const last = stepsOf(selector).findLast((step) => !/^(whole|same)=/.test(step)) ?? '';
   const queries = [

@@ -1,4 +1,4 @@
-/** Makes a recipe's steps of the calls that a tab remembers, or of those that the caller gives or the person records. */
+/** Builds a recipe from a tab's call history, from steps that the caller gives, or from a recording. */
 import { LIMITS } from '#app/contract/limits.ts';
 import { PARAMETER_NAME, type Expectation, type Recipe, type Step } from '#app/contract/recipes.ts';
 import { parameterKey } from '#app/contract/session-key.ts';
@@ -18,14 +18,15 @@ type Fields = Record<string, unknown>;
 
 export type TaughtRecipe = Pick<Recipe, 'parameters' | 'steps'> & { notes: string[] };
 
-/** A recipe whose steps are being written. */
+/** A recipe being built. */
 export interface Draft {
   taught: Taught[];
   past: PastCall[];
   values: Values;
+  /** `values`, split into ordinary text and checkbox states. */
   texts: Values;
   ticks: Values;
-  /** The parameters that stand in the steps already, and so are not looked for. */
+  /** Parameters that the steps already hold as placeholders, so their values are not searched for. */
   placed: Set<string>;
   secret: Set<string>;
   known: KnownSecrets;
@@ -50,7 +51,7 @@ export function draftOf(taught: Taught[], past: PastCall[], values: Values, know
   return { taught, past, values, ...splitTicks(values, taught), placed, secret: new Set(), known };
 }
 
-/** Gives a step its lasting arguments, and the signs of success that followed it. */
+/** Fills in a step's arguments, with stable selectors and placeholders, and its expected outcome. */
 export async function writeStep(draft: Draft, index: number): Promise<void> {
   const { taught, past, values, texts, placed, secret, known } = draft;
   const each = taught[index] as Taught;
@@ -67,7 +68,7 @@ export async function writeStep(draft: Draft, index: number): Promise<void> {
     ...(await markedTargets(taught, index, past, texts)),
     ...step.arguments,
   };
-  // A limit that was not reached was only a way of asking for all.
+  // A limit that was not reached only meant "all".
   if (call.result?.hasMore === false) for (const key of ['limit', 'max_chars']) delete step.arguments[key];
   await keepSecretsOut(each, nameOf(taught, each), past, values, secret, known);
   const expect = await expectationFor(taught, index, texts);
@@ -126,7 +127,7 @@ function valuesOf(parameters: Record<string, string>): Values {
   return values;
 }
 
-/** A value such as yes, which the job has nowhere entered, is the state of a box. */
+/** A value such as "yes" that no step typed or selected is taken to be a checkbox's state. */
 function splitTicks(values: Values, taught: Taught[]): { texts: Values; ticks: Values } {
   const isEntered = (value: string): boolean =>
     taught.some(
@@ -138,7 +139,9 @@ function splitTicks(values: Values, taught: Taught[]): { texts: Values; ticks: V
   return { ticks, texts: new Map([...values].filter(([name]) => !ticks.has(name))) };
 }
 
-/** A navigation that also reads is two steps, since its read may have been only a look around. */
+/**
+ * Splits a navigation's `read` option off. It becomes a step only after the last call; before that it was exploration.
+ */
 function withReadApart(call: PastCall, index: number, all: PastCall[]): PastCall[] {
   const { read: mode, ...input } = call.input;
   if (mode === undefined) return [call];
@@ -146,6 +149,9 @@ function withReadApart(call: PastCall, index: number, all: PastCall[]): PastCall
   return [{ ...call, input }, ...(index === all.length - 1 ? [read] : [])];
 }
 
+/**
+ * The successful calls of the last `navigations` navigations, without exploratory reads. Adds notes on what it omits.
+ */
 async function worthKeeping(past: PastCall[], navigations: number, notes: string[]): Promise<Taught[]> {
   const starts = past.flatMap(({ kind }, index) => (kind === 'opens' ? index : []));
   const start = starts.at(-navigations) ?? -1;
@@ -164,7 +170,7 @@ async function worthKeeping(past: PastCall[], navigations: number, notes: string
       call.tool === 'web_read' &&
       (/a11y|outline/.test(String(call.input.mode)) || !calls.slice(index).every(onlyLooks));
     if (isLookAround) return [];
-    // The form was mended afterwards, and sent by a later step.
+    // The form failed validation here, and a later step submitted it. Keep only the typing.
     if (call.refusedForm)
       return call.input.submit ? { ...call, kind: 'prepares', input: { ...call.input, submit: false } } : [];
     return call;
@@ -188,8 +194,8 @@ async function worthKeeping(past: PastCall[], navigations: number, notes: string
 }
 
 /**
- * A step that the caller gives. A placeholder in it stays where it stands. If the same call has just been made, what
- * followed it then is expected again.
+ * Drafts a step that the caller wrote, keeping its placeholders. If the history has the same call, that call's outcome
+ * becomes the step's expectation.
  */
 function given(
   { tool, arguments: sent = {}, as, expect }: NonNullable<SaveRequest['steps']>[number],
@@ -197,6 +203,7 @@ function given(
   values: Values,
   context: RecipeContext,
 ): Taught {
+  // Accept {name} for {{name}}.
   const doubled = JSON.stringify(sent).replace(/(?<!\{)\{([^{}"]+)\}(?!\})/g, (all, name: string) =>
     values.has(name) ? `{${all}}` : all,
   );
@@ -206,7 +213,7 @@ function given(
   const written = Object.keys(template).filter(
     (key) => JSON.stringify(template[key]).includes('{{') && !(SELECTOR_KEYS.includes(key) && isKnown(key)),
   );
-  // A selector is compared with the one that was used, so it gets the plain values.
+  // Selectors get unescaped values, so that they can be compared with those in the history.
   const selectors = SELECTOR_KEYS.filter((key) => typeof template[key] === 'string').map((key) => [
     key,
     filled({ text: template[key] }, standIns).text,

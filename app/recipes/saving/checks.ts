@@ -1,4 +1,4 @@
-/** What a recipe is to check at each step: the signs of success that followed it, and the record that its page showed. */
+/** Derives each step's `expect`: the signs of success that followed it, and the record that its page showed. */
 import type { Expectation } from '#app/contract/recipes.ts';
 import { lineShowing } from '#app/steps/record-check.ts';
 import { tellsOfSuccess } from '#app/steps/site-messages.ts';
@@ -24,19 +24,19 @@ export async function expectationFor(taught: Taught[], index: number, values: Va
   if (call.replay || !outcome) return { ...call.replay?.taught, ...downloads, ...midway, ...step.expect };
 
   const isLast = !taught.slice(index + 1).some((each) => each.call.kind !== 'looks');
-  // A field that saves itself, or a button with an Undo, may send after its answer.
+  // An autosaving field, or a button with Undo, may send its request after the call has answered.
   const isAwaited = ({ carriesInput, sameSite, isRoutine }: Write): boolean =>
     carriesInput === true ||
     (call.kind === 'commits' && sameSite && !isRoutine && outcome.writes.length === 0 && namesAChange(nameIn(call)));
   const late = isLast ? (call.receipt?.writes ?? []).filter((write) => wasSent(write) && isAwaited(write)) : [];
   const all = expectationOf({ ...outcome, writes: [...new Set([...outcome.writes, ...late])] });
-  // A draft that is saved along the way may or may not come in time in a run.
+  // An autosave in mid-form may not come in time during a run, so it is allowed but not required.
   const expect = call.kind === 'prepares' && !isLast ? { operations: all.operations, despite: all.despite } : all;
 
   const { headings = [] } = (await call.before) ?? {};
   const general = (text: string, kind: 'text' | 'address'): string =>
     markedText(text, values, kind).replace(/\{\{.*?\}\}/g, '…');
-  // Of a message, only the words that every item will bring.
+  // Keep only the words of a message that are the same for every item.
   const says = all.says?.map((text) =>
     headings.reduce((rest, heading) => (heading === rest ? rest : rest.replace(heading, '…')), general(text, 'text')),
   );
@@ -56,7 +56,10 @@ export async function expectationFor(taught: Taught[], index: number, values: Va
   return Object.fromEntries(Object.entries(kept).filter(([, value]) => value !== undefined));
 }
 
-/** Where the page showed the value by which its record was found, each item's page must show its own. */
+/**
+ * Adds `expect.shows` ahead of each change: if the page showed the value that identified the record when the recipe was
+ * saved, it must show each item's value in a run.
+ */
 export async function noteRecordChecks(taught: Taught[], values: Values): Promise<void> {
   const naming = new Set<string>();
   let checked = '';

@@ -1,4 +1,4 @@
-/** Makes a recipe of a recording, and shows beforehand what each step of it will be. */
+/** Builds a recipe from a recording, and previews its steps for the recorder's pane. */
 import { format } from 'date-fns/format';
 import { LIMITS } from '#app/contract/limits.ts';
 import { PARAMETER_NAME } from '#app/contract/recipes.ts';
@@ -32,7 +32,7 @@ function faultOf(values: RecordedValue[]): string | undefined {
   return undefined;
 }
 
-/** The person has said just where each value stands, so none is looked for in other fields. */
+/** The person marked exactly which fields vary, so a value is not matched against whole other fields. */
 function taughtOf(step: Meant, varying: RecordedValue[], values: Values): Taught {
   const { input } = step.call;
   const own = varying.filter((value) => value.step === step);
@@ -74,7 +74,7 @@ function draftFrom(steps: Meant[], varying: RecordedValue[], secrets: CallSecret
 function wordsOf({ subject, inNewTab }: Meant, { step }: Taught): string {
   const words = stepInWords(step);
   if (step.tool !== 'web_extract' || !subject) return words;
-  // Its selector means nothing to the person.
+  // An extract's selector would mean nothing to the person.
   const varying = spelledOut(String(step.arguments.selector)).match(/‹[^›]*›/)?.[0];
   const where = `${varying ? ` for ${varying}` : ''}${inNewTab ? ', in the new tab' : ''}`;
   return `Read the ${subject.role} ${quote(subject.name, 100)}${where}`;

@@ -1,4 +1,7 @@
-/** What a job meant, where that is not what was done: a state rather than a click, this run's file rather than that one. */
+/**
+ * Generalizes steps from what was done to what was meant: a click becomes a checkbox state, and a file's name becomes a
+ * reference to the step that downloads it.
+ */
 import { basename } from 'node:path';
 import { format } from 'date-fns/format';
 import type { Step } from '#app/contract/recipes.ts';
@@ -12,15 +15,15 @@ import { stepInWords } from '../wording.ts';
 const SHORTEST_RESULT = 3;
 const DATE_FORMATS = ['yyyy-MM-dd', 'dd.MM.yyyy', 'dd/MM/yyyy', 'MM/dd/yyyy'];
 
-/** A call, and the step that is being made of it. */
+/** A past call, and the recipe step being built from it. */
 export interface Taught {
   call: PastCall;
   step: Step;
-  /** For a step that was given, the same call as it was made. */
+  /** For a step that the caller wrote, the matching call in the history. */
   made?: PastCall;
 }
 
-/** Whether what the step enters only finds something: no change is sent before the next page or read. */
+/** Whether the step's text is a search term: no change is sent before the next page or read. */
 export function entersSearch(taught: Taught[], index: number): boolean {
   const next = taught.slice(index).find(({ call }) => call.kind !== 'prepares');
   const { sends, searches, page } = next?.step.expect ?? {};
@@ -31,7 +34,7 @@ export function entersSearch(taught: Taught[], index: number): boolean {
   );
 }
 
-/** Fails where a value stands in several places and may have been meant for only one. */
+/** Throws if a value occurs in several fields, or equals another parameter's, so that its place is ambiguous. */
 export function requireOnePlace(taught: Taught[], values: Values): void {
   for (const [name, value] of values) {
     const twin = [...values].find(([other, its]) => other !== name && its === value)?.[0];
@@ -67,7 +70,7 @@ export function requireOnePlace(taught: Taught[], values: Values): void {
   }
 }
 
-/** A click on a box becomes the state that it gave it, and a parameter such as yes or no becomes that state. */
+/** Turns each click on a checkbox into the resulting state, and binds yes/no parameters to those states. */
 export async function linkTicks(taught: Taught[], ticks: Values): Promise<void> {
   for (const { call, step, made } of taught) {
     const { selector, button = 'left', count = 1, modifiers, checked } = call.input;
@@ -91,7 +94,7 @@ export async function linkTicks(taught: Taught[], ticks: Values): Promise<void> 
   }
 }
 
-/** A file, a copied text or an extracted value that the job passes on is this run's, not the taught one. */
+/** Replaces a file name or text that came from an earlier step with a placeholder for that step's result. */
 export function linkResults(taught: Taught[], past: PastCall[]): void {
   const nameOf = ({ step }: Taught): string =>
     (step.as ??= `step${taught.findIndex((each) => each.step === step) + 1}`);
@@ -129,7 +132,7 @@ export function formatOfToday(text: string): string | undefined {
   return DATE_FORMATS.find((each) => text.includes(format(new Date(), each)));
 }
 
-/** Whether a date means that day or every day's date cannot be told, so it stays, and the caller is told how to change it. */
+/** Today's date could mean that fixed day or each run's day. It stays fixed, and a note says how to change that. */
 export function notesOnDates(steps: Step[]): string[] {
   return steps.flatMap(({ arguments: input }, index) => {
     const used = formatOfToday(JSON.stringify(input));

@@ -1,35 +1,35 @@
-/** A person's inputs as a recording has them, and the steps that were meant by them. */
+/** Merges a person's raw recorded inputs into the steps that they intended. */
 import type { Deed, Subject } from '#app/contract/page-recording.ts';
 import type { PastCall } from '#app/steps/call-history.ts';
 
-/** One input, as the call that would do the same. */
+/** One input, with the tool call that would repeat it. */
 export interface Recorded {
   id: number;
   call: PastCall;
   deed?: Deed;
   subject?: Subject;
-  /** Names its element among all the recording's documents. */
+  /** Identifies its element across all documents of the recording. */
   element?: string;
-  /** It was given in a tab that the page opened. */
+  /** It happened in a tab that the page opened. */
   inNewTab: boolean;
-  /** False while it is not known to have done anything, and once it has been deleted. */
+  /** Whether it belongs in the recipe. False until it is known to have done something, and after it is deleted. */
   counts: boolean;
   /** It sent something, or led to another page. */
   hadEffect?: boolean;
-  /** What a recipe cannot do. The person must delete it. */
+  /** Set if a recipe cannot repeat this input. The person must delete it. */
   gap?: { words: string; why: string };
   remark?: string;
   folder?: string;
 }
 
-/** A step, with the inputs that it stands for. */
+/** A step, with the inputs that were merged into it. */
 export interface Meant extends Recorded {
   parts: Recorded[];
 }
 
 function isSameElement(one: Recorded, other: Recorded): boolean {
   if (one.element !== undefined && one.element === other.element) return true;
-  // A form that comes back with a complaint is another document.
+  // A form that is returned with errors is a new document, so compare selectors too.
   const [mine, its] = [one.subject?.lasting, other.subject?.lasting];
   return !!mine?.target && mine.target === its?.target && mine.rivals.length + its.rivals.length === 0;
 }
@@ -42,12 +42,12 @@ function onlyBrowses({ deed, hadEffect }: Recorded): boolean {
   return deed?.did === 'press' && deed.keys.startsWith('Arrow') && !hadEffect;
 }
 
-/** Takes the steps from `start` on into the one that follows them. */
+/** Removes the steps from `start` on, and merges their inputs into `next`. */
 function absorb(steps: Meant[], start: number, next: Meant): void {
   next.parts.push(...steps.splice(start).flatMap(({ parts }) => parts));
 }
 
-/** A field that is filled again before anything is sent was meant to hold the later value. */
+/** If a field is filled again before anything is sent, only the later value is kept. */
 function dropCorrected(steps: Meant[], next: Meant): void {
   while (steps.length > 0 && onlyEnters(steps.at(-1) as Meant) && isSameElement(steps.at(-1) as Meant, next))
     absorb(steps, -1, next);
@@ -61,7 +61,7 @@ function dropCorrected(steps: Meant[], next: Meant): void {
   if (at >= start && !addsToIt) next.parts.push(...steps.splice(at, 1).flatMap(({ parts }) => parts));
 }
 
-/** Opening a dropdown, searching it and clicking an option is a choice, which finds any other option too. */
+/** Merges opening a dropdown, searching it and clicking an option into one `web_select`, which works for any option. */
 function asChoice(steps: Meant[], option: Meant): Meant {
   const label = option.subject?.choice ?? '';
   let opener: number | undefined;
@@ -75,7 +75,7 @@ function asChoice(steps: Meant[], option: Meant): Meant {
     if (opens) break;
   }
   const dropdown = steps[opener ?? -1];
-  // A second choice may have been added to the first, which choosing would take out again.
+  // A second pick may add to the first in a multi-select, and `web_select` would undo the first.
   const isSecond = dropdown && steps.some((each) => each.deed?.did === 'choose' && each.element === dropdown.element);
   if (!dropdown || opener === undefined || isSecond) return option;
   const { targets, before, input } = dropdown.call;
@@ -123,7 +123,7 @@ export function stepsMeantBy(inputs: Recorded[]): Meant[] {
       if (last.deed?.did === 'type' && !last.call.input.submit) next = withEnter(steps.pop() as Meant, next);
     } else if (follows && 'checked' in input.call.input && 'checked' in last.call.input && !last.hadEffect)
       absorb(steps, -1, next);
-    // The arrow keys that led to an option would lead elsewhere in another run's list.
+    // Drop the arrow keys that led to an option: in another run's list they would lead elsewhere.
     if (next.deed?.did === 'click' && next.subject?.role === 'option')
       absorb(steps, steps.findLastIndex((each) => !onlyBrowses(each)) + 1, next);
     steps.push(next);

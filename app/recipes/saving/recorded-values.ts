@@ -1,22 +1,22 @@
-/** The values in a recording that the person may say vary. */
+/** Finds the values in a recording that the person can turn into parameters. */
 import type { ValueView } from '#app/contract/recording.ts';
 import { PARAMETER_NAME } from '#app/contract/recipes.ts';
 import { parameterKey } from '#app/contract/session-key.ts';
 import type { Meant } from './recorded-steps.ts';
 import { formatOfToday } from './intent.ts';
 
-/** A shorter value may stand in a longer text by chance. */
+/** A shorter value could occur inside a longer text by chance. */
 export const SHORTEST_INSIDE = 3;
 const MOST_OF_A_ROW = 4;
 const LONGEST_NAMING_CHARS = 80;
 
 export interface RecordedValue extends ValueView {
   step: Meant;
-  /** The argument that holds it, if it was entered. Otherwise it says which thing is meant. */
+  /** Where the value was entered. Absent if it identifies a page or an element instead. */
   place?: { argument: 'text' | 'values' | 'paths' | 'checked'; index: number };
 }
 
-/** By a value's key, the name that the person has given it. */
+/** The parameter names that the person chose, by the value's key. */
 export type Picks = ReadonlyMap<string, string>;
 
 type Found = Pick<RecordedValue, 'text' | 'place' | 'column' | 'isToday'> & { label: string };
@@ -61,13 +61,13 @@ function insideEntered({ call: { input } }: Meant): Found[] {
   ];
 }
 
-/** The words of what was clicked, and of its row. */
+/** Values that identify the step's target: parts of the address, the clicked text, and the text of its row. */
 function naming({ call: { input }, subject, deed }: Meant): Found[] {
   if (typeof input.url === 'string') return inAddress(input.url);
   if (!subject || subject.role === 'table') return [];
   const { target, anchors, rivals } = subject.lasting;
   const isClick = deed?.did === 'click';
-  // A name that every row has, such as Edit, is no record's.
+  // A name that every row has, such as Edit, identifies no record.
   const isData = isClick && !subject.isField && !subject.isDropdown && subject.role !== 'button' && rivals.length <= 1;
   const own = isData && target && !('checked' in input) ? [subject.name, ...numbersIn(subject.name)] : [];
   const isInRow = (step: string): boolean => step.includes('[column=') || (isClick && step.includes('[cell='));
@@ -97,7 +97,7 @@ function nameFrom(label: string, usual: string): string {
   return PARAMETER_NAME.test(`${name} 10`) ? name : usual;
 }
 
-/** A value that was entered is offered there, and not again where it is clicked. */
+/** A value that was entered is offered at that step only, not again where it is clicked. */
 export function valuesIn(steps: Meant[], picks: Picks): RecordedValue[] {
   const folded = (text = ''): string => text.trim().toLowerCase();
   const real = steps.filter(({ gap }) => !gap);

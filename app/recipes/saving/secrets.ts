@@ -1,4 +1,4 @@
-/** A recipe never keeps a secret: each becomes a parameter that a run must give, or else saving fails. */
+/** Keeps secrets out of recipes: each becomes a parameter that a run must supply, or else saving fails. */
 import { Failure } from '#app/base/failure.ts';
 import { looksRandom } from '#app/secrets/redact-url.ts';
 import type { CallSecrets } from '#app/secrets/call-secrets.ts';
@@ -9,12 +9,12 @@ import { targetOf } from './targets.ts';
 
 const SECRET_WORDS =
   /pass(word|wd|code|phrase)|(?<![a-z])(pass|pwd?|t?otp|pin|cvv|cvc|token|secret)(?![a-z])|card.?number|one-time.code|(api|access|secret|private|licen[cs]e).?(key|token)/i;
-/** These name a secret only if their value looks like one. */
+/** Names that indicate a secret only if the value looks random. */
 const MAYBE_SECRET = /key|code|sig|auth|jwt|session|sid|ticket|token/i;
 
 export interface KnownSecrets {
   secrets: CallSecrets;
-  /** Looks at the page as it is now. */
+  /** Checks the current page. */
   isSecretField(selector: string): Promise<boolean>;
 }
 
@@ -73,6 +73,6 @@ async function takesSecret(call: PastCall, kept: string, past: PastCall[], known
   const alike = [call, ...past.filter(({ input }) => input.text === text || input.selector === selector)];
   const targets = (await Promise.all(alike.flatMap((each) => [...each.targets.values()]))).filter(Boolean);
   if (targets.length > 0) return targets.some((target) => target?.secret);
-  // A step that was given has not been seen, but its field may be on the page now.
+  // A step that the caller wrote has no recorded target, but its field may be on the current page.
   return known.isSecretField(selector);
 }

@@ -1,4 +1,4 @@
-/** The selectors that a recipe keeps for the elements that its steps were taught on. */
+/** Replaces the refs and selectors that a call used with stable selectors that hold placeholders. */
 import type { Lasting } from '#app/contract/page-recipes.ts';
 import { Failure } from '#app/base/failure.ts';
 import { LEADING_REF, onlyLooks, type PastCall } from '#app/steps/call-history.ts';
@@ -38,7 +38,10 @@ export async function markedTargets(
   return targets;
 }
 
-/** A value that is first entered at or after a step is none that the page could show to say which row is meant. */
+/**
+ * The values that may identify this step's row. One that is first entered at or after the step cannot be on the page
+ * yet.
+ */
 function namingValues(values: Values, calls: PastCall[], index: number): Values {
   const entered = ({ input: { selector: _selector, to: _to, ...rest } }: PastCall): string[] =>
     parametersIn(marked(rest, values));
@@ -52,7 +55,10 @@ function namingValues(values: Values, calls: PastCall[], index: number): Values 
   return new Map([...values].filter(([name]) => before.includes(name) || !after.includes(name)));
 }
 
-/** A value that the selector quotes whole is meant there, unless it is a field's label: "Title" may be typed into Title. */
+/**
+ * The values to replace in a selector: those that identify the row, or that it quotes whole. A field's label is exempt,
+ * since "Title" may be typed into the field Title.
+ */
 function usableIn(selector: string, naming: Values, values: Values): Values {
   const label = /role=(?:textbox|searchbox|password|select|combobox)\[name="([^"]*)"/
     .exec(selector)?.[1]
@@ -63,7 +69,7 @@ function usableIn(selector: string, naming: Values, values: Values): Values {
   );
 }
 
-/** A selector without the count or the row's data in the target's name, unless that is what says which one is meant. */
+/** A selector that omits a count or row data from the target's name, unless that part identifies the target. */
 function looseSelector({ target, loose, secret }: Lasting, values: Values, picked: string[]): string | undefined {
   const chosen = loose && lastingSelector({ ...loose, secret }, values, picked);
   if (!chosen) return undefined;

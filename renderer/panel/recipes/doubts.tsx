@@ -5,7 +5,7 @@ import { ConfirmButton } from '../parts/dialog.tsx';
 import { fail, run, say, send } from '../store.ts';
 import { reasonIn } from './run-form.tsx';
 
-/** The items that may have taken effect. Only the person can look at the site and say. */
+/** Lists the items that may or may not have taken effect, for the person to check on the site. */
 export function Doubts({ recipe, onChange }: { recipe: RecipeView; onChange: () => void }): VNode {
   const { session, name, grant, doubts, parameters } = recipe;
   const runAgain = async ({ values }: DoubtView): Promise<void> => {

@@ -26,7 +26,7 @@ export function ListPage({ recipe }: { recipe: RecipeView }): VNode {
     setBusy(true);
     try {
       const run = await send('lists.run', { ...input, dry_run, keep_going: keepsGoing });
-      // Left in place, a list that has been run would be one click from being sent again.
+      // Clear a list that has been run, or one click would send it again.
       if (!dry_run) drafts.set(recipe.path, { ...draft, source: undefined });
       open(recipe, { run });
     } catch (error) {

@@ -29,7 +29,7 @@ export interface Previewed {
   /** Why the list cannot be run as it is. */
   problem?: string;
   isReading?: boolean;
-  /** Set once the preview shows just this. */
+  /** The list to run. Set only once the preview is up to date and has no problem. */
   input?: ReadyList;
 }
 

@@ -1,4 +1,4 @@
-/** What a recipe's pages share: the way to them and back, and the lists that the person is preparing. */
+/** What a recipe's pages share: navigation, small controls, and the lists that the person is preparing. */
 import type { ComponentChildren, VNode } from 'preact';
 import type { ListInput, TableLayout } from '#app/contract/lists.ts';
 import type { RecipePage } from '#app/contract/recipe-pages.ts';
@@ -10,14 +10,16 @@ import { go, pathOf } from '../store.ts';
 
 export interface Draft {
   source?: ListInput['source'];
-  /** Of the file, for a schedule to read afresh. */
+  /** The file's path, which a schedule needs to read it again. */
   path?: string;
   layout: TableLayout;
   /** The values for parameters that have no column. */
   shared: Record<string, string>;
 }
 
-/** By the recipe's path. A list outlasts a look at another view, or at its dry run. */
+/**
+ * By the recipe's path. Kept outside the components, so that a list survives a visit to another view or its dry run.
+ */
 export const drafts = new Map<string, Draft>();
 
 /** The card to open when Recipes is next shown. */
@@ -101,12 +103,12 @@ export function Page(props: {
   return <View before={before} {...view} />;
 }
 
-/** The button that led here is gone, and the keyboard would otherwise start again from the sidebar. */
+/** Takes focus if the focused button was just removed. Otherwise Tab would start again from the sidebar. */
 export function takeFocus(element: HTMLElement | null): void {
   if (document.activeElement === document.body) element?.focus();
 }
 
-/** A parameter stands between ‹ and ›. */
+/** Highlights parameters, which are written between ‹ and ›. */
 export function Steps({ steps }: Pick<RecipeView, 'steps'>): VNode {
   return (
     <ol class="steps selectable">

@@ -16,7 +16,7 @@ import { RecordButton } from './record.tsx';
 export function RecipesView({ at }: { at?: RecipePage }): VNode {
   const [recipes, setRecipes] = useState<RecipeView[]>();
   const load = (): void => void send('recipes.list', {}).then(setRecipes, fail);
-  // Listing reads every record, so it is not done again for each step of a run.
+  // Listing reads every run record, so during a run it reloads only when the set of runs changes.
   const news = state.running.map(({ id }) => id).join() || state.log.lastId;
   useEffect(() => {
     load();

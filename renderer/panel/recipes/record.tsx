@@ -8,7 +8,7 @@ import { fail, say, send, state } from '../store.ts';
 export function RecordButton({ primary, onSaved }: { primary?: boolean; onSaved?: () => void }): VNode {
   const { sessions, handOvers } = state;
   const [asking, setAsking] = useState<{ hasBegun: boolean }>();
-  // The command answers only when the person has finished, so the dialog goes once the window is there.
+  // The command answers only when recording ends, so close the dialog as soon as the recorder's window opens.
   useEffect(() => {
     if (asking) asking.hasBegun = true;
     setAsking(undefined);

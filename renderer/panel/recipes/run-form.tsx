@@ -14,7 +14,7 @@ function isInDoubt(answer: RunAnswer | undefined): boolean {
   return answer?.items[0]?.status === 'in_doubt';
 }
 
-/** The parts of "1038, 1039, 1040". An amount such as 1,039 and a name such as "Lee, Ann" are one value. */
+/** Splits a list such as "1038, 1039, 1040". An amount such as 1,039 or a name such as "Lee, Ann" is one value. */
 function listIn(value: string): string[] | undefined {
   const parts = value
     .trim()
@@ -49,7 +49,7 @@ function Result({ result: { line, rows = [], text } }: { result: ItemResult }): 
   );
 }
 
-/** Not a dialog, which would cover a question that the run raises. */
+/** Runs a recipe once. It is inline because a dialog would cover any question that the run raises. */
 export function RunForm({ recipe }: { recipe: RecipeView }): VNode {
   const { name, path, parameters } = recipe;
   const [values, setValues] = useState<Record<string, string>>({});

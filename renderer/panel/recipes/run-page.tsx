@@ -1,4 +1,4 @@
-/** One run, under way or long past: every row, with its status and the site's words. */
+/** Shows one run, current or past: every row, with its status and the site's message. */
 import type { VNode } from 'preact';
 import { useEffect, useState } from 'preact/hooks';
 import type { LiveRun, RunDetail, RunRow } from '#app/contract/lists.ts';
@@ -105,7 +105,7 @@ export function RunPage({ recipe, run, onChange }: { recipe: RecipeView; run: st
     () => void send('runs.get', which).then(setDetail, (error) => setProblem(reasonOf(error))),
     [live?.item, recipe],
   );
-  // To open a run or to leave it is to have seen its alert. One that comes while the page stands open may not have been.
+  // Opening or leaving the page dismisses the run's alert. One raised while it is open stays, as it may be unseen.
   useEffect(() => {
     const dismiss = (): void => {
       for (const { id, run: its, sign_in } of state.alerts)

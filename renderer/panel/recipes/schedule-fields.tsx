@@ -7,7 +7,7 @@ import { Tick } from './pages.tsx';
 
 const DATE = ' {{today:yyyy-MM-dd}}';
 const EVERY = { day: 'Every day', weekday: 'On weekdays', week: 'Every week', month: 'Every month' };
-/** Not every month has a later one. */
+/** Stops at 28, which every month has. */
 const DAYS = Array.from({ length: 28 }, (_, index): [string, string] => [`${index + 1}`, `on day ${index + 1}`]);
 
 export function Choice(props: {
@@ -31,7 +31,7 @@ export function Choice(props: {
   );
 }
 
-/** A schedule from the command line may have a cron expression of another kind, which stays until one is chosen. */
+/** A custom cron expression from the command line is kept until the person picks one of the standard choices. */
 export function When({
   cron,
   timezone,

@@ -1,4 +1,4 @@
-/** Makes or changes a schedule. It shows the steps, since to save it is to approve them. */
+/** Creates or edits a schedule. It shows the recipe's steps, since saving the schedule approves them. */
 import type { VNode } from 'preact';
 import { useMemo, useState } from 'preact/hooks';
 import { cronOf, localTimezone, USUAL_CADENCE } from '#app/contract/cadence.ts';
