@@ -76,7 +76,6 @@ export interface RunDetail extends RunView {
 /** A run in progress. */
 export interface LiveRun {
   id: string;
-  path: string;
   /** The current item's number. */
   item: number;
   isStopping: boolean;

@@ -100,7 +100,8 @@ export interface DoubtView {
   says: string;
 }
 
-export interface RecipeView {
+/** What a recipe's file says, without its runs. */
+export interface RecipeInfo {
   session: string;
   name: string;
   /** Set if only this cloud app's grant can see the recipe. */
@@ -117,6 +118,9 @@ export interface RecipeView {
   digest: string;
   /** Whether it reads rows, and so can give another recipe its list. */
   readsRows: boolean;
+}
+
+export interface RecipeView extends RecipeInfo {
   /** Newest first. */
   runs: RunView[];
   dryRuns: RunView[];

@@ -5,10 +5,12 @@ import { subMonths } from 'date-fns/subMonths';
 import { selectorString } from '#app/contract/page-recipes.ts';
 import { Failure } from '#app/base/failure.ts';
 import { quote } from '#app/base/text.ts';
+import { QUOTED, stepsOf } from './selector-parts.ts';
 
 export type Values = ReadonlyMap<string, string>;
-type Fields = Record<string, unknown>;
-type Kind = 'text' | 'address' | 'selector';
+export type Fields = Record<string, unknown>;
+/** Decides how a value is escaped. */
+export type Kind = 'text' | 'address' | 'selector';
 
 /** `{{}}` is the escape for a literal `{{`. */
 const PLACEHOLDER = /\{\{([^{}:]*)(?::(path|number|(?<=\{\{(?:today|yesterday|last_month):)[^{}]+))?\}\}/g;
@@ -18,7 +20,6 @@ const DATES: Record<string, (now: Date) => Date> = {
   last_month: (now) => subMonths(now, 1),
 };
 export const SELECTOR_KEYS = ['selector', 'to', 'next'];
-const QUOTED = /"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'/;
 const KINDS: Record<string, Kind> = {
   selector: 'selector',
   to: 'selector',
@@ -33,7 +34,7 @@ const FIXED = new Set(['js', 'keys', 'mode', 'state', 'action', 'direction', 'bu
  * Maps every string in a step's arguments that may hold a placeholder. Numbers are mapped too, but only in `arguments`,
  * the input of a site's own tool.
  */
-function mapped(input: Fields, change: (text: string, kind: Kind, isNumber: boolean) => unknown): Fields {
+export function mapped(input: Fields, change: (text: string, kind: Kind, isNumber: boolean) => unknown): Fields {
   const walk = (value: unknown, key: string): unknown => {
     if (typeof value === 'string') return change(value, KINDS[key] ?? 'text', false);
     if (typeof value === 'number' && key === 'arguments') return change(String(value), 'text', true);
@@ -64,86 +65,7 @@ export function parametersIn(input: Fields): string[] {
   return names;
 }
 
-/** Replaces each value that occurs as whole words with its placeholder, longest value first. */
-export function markedText(text: string, values: Values, kind: Kind = 'text'): string {
-  const spellings = [...values]
-    .flatMap(([name, value]) => spellingsOf(value, kind).map((spelling) => ({ name, spelling })))
-    .sort((one, other) => other.spelling.length - one.spelling.length);
-  const alternatives = spellings.map(({ spelling }) => `(${asWholeWords(spelling)})`);
-  const pattern = new RegExp([...alternatives, '\\{\\{'].join('|'), kind === 'selector' ? 'giu' : 'gu');
-  const origin = kind === 'address' ? (/^\s*(?:\w+:\/\/)?[^/?#]*/.exec(text)?.[0] ?? '') : '';
-  return text.replace(pattern, (found: string, ...groups: unknown[]) => {
-    const { name } = spellings.find((_, index) => groups[index] !== undefined) ?? {};
-    const at = groups[spellings.length] as number;
-    if (!name) return '{{}}';
-    // Never replace a part of the origin, such as "1" in 127.0.0.1 or "mail" in mail.example.com.
-    if (at < origin.length && (at > 0 || found.length < origin.length)) return found;
-    const isPath = kind === 'address' && at > 0 && found.includes('/') && !text.slice(0, at).includes('?');
-    return `{{${name}${isPath ? ':path' : ''}}}`;
-  });
-}
-
-function spellingsOf(value: string, kind: Kind): string[] {
-  if (kind === 'text') return [value];
-  if (kind === 'selector') return [selectorString(value.trim()).slice(1, -1)];
-  const inForm = new URLSearchParams({ v: value }).toString().slice(2);
-  return [...new Set([value, encodeURIComponent(value), encodeURI(value), inForm])];
-}
-
-/**
- * A pattern for `words` between word boundaries. Scripts without spaces, such as Chinese and Thai, need no boundary.
- */
-function asWholeWords(words: string): string {
-  const letter = String.raw`[\p{sc=Latin}\p{sc=Cyrillic}\p{sc=Greek}\p{N}]`;
-  const [starts, ends] = [new RegExp(`^${letter}`, 'u'), new RegExp(`${letter}$`, 'u')].map((edge) => edge.test(words));
-  const before = starts ? String.raw`(?:(?<!${letter}|%(?=[\dA-F]{2})|\d[.,](?=\d))|(?<=%[\dA-F]{2}))` : '';
-  const after = ends ? String.raw`(?!${letter}|(?<=\d)[.,]\d)` : '';
-  return before + words.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&') + after;
-}
-
-/** Only quoted text and ids in a selector can hold a value; tags, classes and roles cannot. */
-function markedSelector(selector: string, values: Values): string {
-  const words = new RegExp(String.raw`(\[(?:at|column|cell|type|class|role)=)?(${QUOTED.source})|#[\w-]+`, 'g');
-  return stepsOf(selector)
-    .map((step) =>
-      step.replace(words, (found, structural?: string, quoted?: string) => {
-        const isFieldName = quoted && !step.startsWith('role=') && step.includes(`[name=${quoted}`);
-        return (structural ?? isFieldName) ? found : markedText(found, values, 'selector');
-      }),
-    )
-    .join(' >> ');
-}
-
-export function marked(input: Fields, values: Values): Fields {
-  return mapped(input, (text, kind, isNumber) => {
-    if (!isNumber) return kind === 'selector' ? markedSelector(text, values) : markedText(text, values, kind);
-    const [name] = [...values].find(([, value]) => value === text) ?? [];
-    return name ? `{{${name}:number}}` : Number(text);
-  });
-}
-
-/** Splits `A >> B` into its parts, and normalizes the text in each to double quotes. */
-export function stepsOf(selector: string): string[] {
-  const cuts = [...selector.matchAll(new RegExp(`(?<=[=(]\\s*)(?:${QUOTED.source})|>>`, 'g'))]
-    .filter(([found]) => found === '>>')
-    .map(({ index }) => index);
-  const steps = [-2, ...cuts].map((cut, index) => selector.slice(cut + 2, cuts[index]).trim());
-  const requoted = (words: string): string =>
-    new RegExp(`^(?:${QUOTED.source})$`).test(words)
-      ? words.startsWith('"')
-        ? words
-        : selectorString(words.slice(1, -1).replaceAll("\\'", "'"))
-      : selectorString(words);
-  const bare = new RegExp(
-    String.raw`${QUOTED.source}|(?<=\[[\w-]+[*^$]?=)[^"'\]]+(?=\])|(?<=:has-text\()[^"'()]+(?=\))`,
-    'g',
-  );
-  return (steps.includes('') ? [selector] : steps).map((step) => {
-    const [, words] = /^text\s*=\s*([^]*)$/i.exec(step) ?? [];
-    return words === undefined ? step.replace(bare, requoted) : `text=${requoted(words)}`;
-  });
-}
-
+/** Fills in every placeholder. Throws if a value is missing, or is not valid where it stands. */
 export function filled(input: Fields, values: Values, now = new Date()): Fields {
   const all = mapped(input, (text, kind, isNumber) => {
     if (isNumber) return Number(text);

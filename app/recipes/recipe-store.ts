@@ -76,9 +76,7 @@ export class RecipeStore {
         `${quote(old.name)} has a file that cannot be read, and is left alone. Save under another name.`,
       );
     if (old && readFileSync(old.path, 'utf8') !== text) keepCopy(old);
-    writeFileSync(old?.path ?? join(this.folderOf(grant), `${name}.json`), text, {
-      mode: 0o600,
-    });
+    writeFileSync(old?.path ?? join(this.folderOf(grant), `${name}.json`), text, { mode: 0o600 });
     return old !== undefined;
   }
 
@@ -160,7 +158,7 @@ export function broken(name: string, why: string): Failure {
   );
 }
 
-export function problemOf(file: RecipeFile): string | undefined {
+function problemOf(file: RecipeFile): string | undefined {
   try {
     return void readRecipe(file);
   } catch (error) {

@@ -4,6 +4,7 @@ import {
   RECIPE_VERSION,
   recipeSchema,
   type Recipe,
+  type RecipeInfo,
   type RecipeRef,
   type RecipeView,
   type RunAnswer,
@@ -22,10 +23,10 @@ import type { RunRecord } from './running/run-record.ts';
 import { Runner } from './running/runner.ts';
 import { checkPlaceholders, readRecipe, RecipeStore, type RecipeFile } from './recipe-store.ts';
 import { teach, type TaughtRecipe } from './saving/build-recipe.ts';
-import { stepInWords } from './wording.ts';
+import { stepInWords } from './step-wording.ts';
 
 /** Returns a session's folder. Throws `no_session`, whose message lists only the sessions that pass `maySee`. */
-export type FolderOf = (session: string, maySee?: (session: string) => boolean) => string;
+type FolderOf = (session: string, maySee?: (session: string) => boolean) => string;
 
 function grantOf({ caller, recipesOf }: CallScope): string | undefined {
   return caller.kind === 'remote' ? caller.id : recipesOf;
@@ -76,15 +77,8 @@ export class Recipes implements RecipeBook {
         { name: 'Recipe', value: name },
         { name: 'New steps', value: steps.map(stepInWords).join('\n') },
       ]);
-    if (
-      shelf.save(name, grant, {
-        version: RECIPE_VERSION,
-        description,
-        ...(grant && { saved_by: scope.caller.name }),
-        parameters,
-        steps,
-      })
-    )
+    const savedBy = grant && { saved_by: scope.caller.name };
+    if (shelf.save(name, grant, { version: RECIPE_VERSION, description, ...savedBy, parameters, steps }))
       scope.notes.push('It replaces the recipe of that name, of which a copy is kept beside its file.');
     const secret = Object.keys(parameters).filter((each) => parameters[each]?.secret);
     if (secret.length > 0) scope.notes.push(`A secret is not kept: each run must give ${secret.join(', ')}.`);
@@ -117,44 +111,22 @@ export class Recipes implements RecipeBook {
     return live?.header.id === run ? live : new RunHistory(file).require(run);
   }
 
+  /** Reads all the recipe's run records. `infoOf` is cheaper. */
   viewOf(session: string, file: RecipeFile): RecipeView {
     const [history, running] = [new RunHistory(file), this.runner.recordOn(file)?.header.id];
-    const view = {
+    return {
       session,
       ...file,
       runs: history.views(running),
       dryRuns: history.views(running, true),
       doubts: history.doubts(running),
+      ...contentsOf(file),
     };
-    try {
-      const recipe = readRecipe(file);
-      const { description, saved_by, parameters, steps } = recipe;
-      const named = Object.entries(parameters).map(([name, { secret = false, optional = false }]) => ({
-        name,
-        secret,
-        optional,
-      }));
-      const readsRows = steps.some(({ tool }) => tool === 'web_extract' || tool === 'web_collect');
-      return {
-        ...view,
-        description,
-        saved_by,
-        parameters: named,
-        steps: steps.map(stepInWords),
-        digest: digestOf(recipe),
-        readsRows,
-      };
-    } catch (error) {
-      return {
-        ...view,
-        problem: messageOf(error),
-        description: '',
-        parameters: [],
-        steps: [],
-        digest: '',
-        readsRows: false,
-      };
-    }
+  }
+
+  infoOf(ref: RecipeRef): RecipeInfo {
+    const file = this.fileOf(ref);
+    return { session: ref.session, ...file, ...contentsOf(file) };
   }
 
   list(name: string | undefined, { scope }: RecipeContext): RecipeSummary[] {
@@ -175,6 +147,27 @@ export class Recipes implements RecipeBook {
         return { name: file.name, problem: messageOf(error) };
       }
     });
+  }
+}
+
+function contentsOf(file: RecipeFile): Omit<RecipeInfo, 'session' | keyof RecipeFile> {
+  try {
+    const recipe = readRecipe(file);
+    const { description, saved_by, parameters, steps } = recipe;
+    return {
+      description,
+      saved_by,
+      parameters: Object.entries(parameters).map(([name, { secret = false, optional = false }]) => ({
+        name,
+        secret,
+        optional,
+      })),
+      steps: steps.map(stepInWords),
+      digest: digestOf(recipe),
+      readsRows: steps.some(({ tool }) => tool === 'web_extract' || tool === 'web_collect'),
+    };
+  } catch (error) {
+    return { problem: messageOf(error), description: '', parameters: [], steps: [], digest: '', readsRows: false };
   }
 }
 

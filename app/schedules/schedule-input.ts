@@ -1,5 +1,5 @@
 /** Resolves and validates a schedule's recipes, list and files. */
-import type { RecipeView } from '#app/contract/recipes.ts';
+import type { RecipeInfo } from '#app/contract/recipes.ts';
 import type { ScheduleTerms } from '#app/contract/schedules.ts';
 import { Failure } from '#app/base/failure.ts';
 import { quote } from '#app/base/text.ts';
@@ -16,9 +16,9 @@ function refuse(why: string): never {
 }
 
 /** The scheduled recipe and its `each_from` recipe, if any. Throws if either is broken. */
-export function recipesOf({ session, name, each_from }: ScheduleTerms, recipes: Recipes): [RecipeView, RecipeView?] {
-  const usable = (its: string): RecipeView => {
-    const view = recipes.viewOf(session, recipes.fileOf({ session, name: its }));
+export function recipesOf({ session, name, each_from }: ScheduleTerms, recipes: Recipes): [RecipeInfo, RecipeInfo?] {
+  const usable = (its: string): RecipeInfo => {
+    const view = recipes.infoOf({ session, name: its });
     if (view.problem) throw new Failure('recipe_broken', view.problem);
     return view;
   };
@@ -35,12 +35,12 @@ export async function pathsOn({ each, output, report }: Paths, day: Date): Promi
   return paths;
 }
 
-export function tableAt(path: string, terms: ScheduleTerms, { parameters }: RecipeView): Promise<ItemTable> {
+export function tableAt(path: string, terms: ScheduleTerms, { parameters }: RecipeInfo): Promise<ItemTable> {
   return readItemTable(path, parameters, Object.keys(terms.arguments), terms.layout);
 }
 
 /** Rejects, when the schedule is set, whatever would make every run fail. */
-export async function checkTerms(terms: ScheduleTerms, recipe: RecipeView, source?: RecipeView): Promise<void> {
+export async function checkTerms(terms: ScheduleTerms, recipe: RecipeInfo, source?: RecipeInfo): Promise<void> {
   const { each, arguments: given } = terms;
   if (each !== undefined && source) refuse('Take the list from a file or from a recipe, not from both.');
   if (source?.path === recipe.path) refuse('A recipe cannot read its own list.');

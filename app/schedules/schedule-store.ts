@@ -30,7 +30,8 @@ const scheduleSchema = scheduleTerms
   })
   .refine((schedule) => {
     try {
-      return (nextRun(schedule, schedule.served_until), true);
+      nextRun(schedule, schedule.served_until);
+      return true;
     } catch {
       return false;
     }

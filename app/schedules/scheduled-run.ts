@@ -1,7 +1,7 @@
 /** One run of a schedule: reads its list, checks its approval, runs it, and writes its files. */
 import { existsSync, statSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
-import type { Recipe, RecipeView, RunAnswer } from '#app/contract/recipes.ts';
+import type { Recipe, RecipeInfo, RunAnswer } from '#app/contract/recipes.ts';
 import { tallyInWords } from '#app/contract/tally.ts';
 import type { RunWatcher } from '#app/interfaces/browser.ts';
 import { asFailure, Failure } from '#app/base/failure.ts';
@@ -13,13 +13,14 @@ import { knownIn, type ItemTable } from '#app/recipes/lists/item-table.ts';
 import { openTable, sharedValues } from '#app/recipes/lists/list-input.ts';
 import { personAsCaller, watcherOf, type PersonRuns } from '#app/recipes/lists/person-runs.ts';
 import { reportCsv, rowsOf, writeCsv, writeOutput } from '#app/recipes/lists/run-files.ts';
-import { listDigest, RunHistory } from '#app/recipes/running/run-history.ts';
+import { listDigest } from '#app/recipes/running/item-keys.ts';
+import { RunHistory } from '#app/recipes/running/run-history.ts';
 import type { RunRecord } from '#app/recipes/running/run-record.ts';
 import { answerOf } from '#app/recipes/running/run-wording.ts';
 import { pathsOn, recipesOf, tableAt } from './schedule-input.ts';
 import type { Schedule, ScheduleStore } from './schedule-store.ts';
 
-export interface RunParts {
+interface RunParts {
   recipes: Recipes;
   runs: PersonRuns;
   store: ScheduleStore;
@@ -72,8 +73,9 @@ export class ScheduledRun {
     const schedule = this.#schedule;
     const { pending, keep_going, dry_run } = schedule;
     const [recipe, source] = recipesOf(schedule, this.#parts.recipes);
-    const history = new RunHistory(recipe);
-    const earlier = history.records.find(({ header }) => header.id === pending?.run);
+    const earlier = pending?.run
+      ? new RunHistory(recipe).records.find(({ header }) => header.id === pending.run)
+      : undefined;
     const paths = await pathsOn(schedule, new Date());
     // Records hold no secrets, so a list with secrets is read again. Items that were sent are still not resent.
     const goesOn = earlier?.isOpen && !recipe.parameters.some(({ secret }) => secret);
@@ -85,7 +87,7 @@ export class ScheduledRun {
     else {
       const table = paths.each === undefined ? undefined : await tableAt(paths.each, schedule, recipe);
       if (table?.items.length === 0) return { ok: true, says: 'The file has no rows.' };
-      if (table && this.#isUnchanged(table, paths.each ?? '', recipe, history))
+      if (table && this.#isUnchanged(table, paths.each ?? '', recipe))
         return { ok: true, says: 'Nothing was sent: the file has not changed since a complete run.' };
       const each = table?.items.map(({ values }) => values);
       answer = await this.#call(
@@ -98,12 +100,8 @@ export class ScheduledRun {
     const record = this.#run === undefined ? undefined : after.require(this.#run);
     if (record?.isComplete)
       this.#parts.store.update(this.#ref, ({ input }) => ({ input: input && { ...input, complete: true } }));
-    const outcome = this.#outcomeOf(
-      answer,
-      record,
-      source,
-      after.records.some(({ isOpen }) => isOpen),
-    );
+    const hasOpenList = after.records.some(({ isOpen }) => isOpen);
+    const outcome = this.#outcomeOf(answer, record, source, hasOpenList);
     if (record && paths.report)
       writeCsv(
         this.#reportPath(paths.report),
@@ -118,12 +116,8 @@ export class ScheduledRun {
     const { report, pending } = this.#schedule;
     if (!report?.includes('{{')) return path;
     const folder = dirname(path);
-    const own =
-      pending?.report ??
-      join(
-        folder,
-        unusedFileName(basename(path), (name) => existsSync(join(folder, name))),
-      );
+    const isTaken = (name: string): boolean => existsSync(join(folder, name));
+    const own = pending?.report ?? join(folder, unusedFileName(basename(path), isTaken));
     this.#parts.store.update(this.#ref, (now) => ({ pending: now.pending && { ...now.pending, report: own } }));
     return own;
   }
@@ -132,7 +126,8 @@ export class ScheduledRun {
    * Whether to skip the run because a complete run had the same rows. Also stores their digest. Compares rows, not
    * bytes, since a spreadsheet saves the same rows differently each time.
    */
-  #isUnchanged(table: ItemTable, path: string, { parameters }: RecipeView, history: RunHistory): boolean {
+  #isUnchanged(table: ItemTable, path: string, recipe: RecipeInfo): boolean {
+    const { parameters } = recipe;
     const { arguments: shared, input: before, last, sends, dry_run } = this.#schedule;
     const open = parameters.filter(({ secret }) => !secret).map(({ name }) => name);
     const rows = listDigest(
@@ -143,7 +138,7 @@ export class ScheduledRun {
     // Secrets are never hashed, so a file with secrets counts as changed whenever it is saved.
     const digest = open.length === parameters.length ? rows : `${rows} ${statSync(path).mtimeMs}`;
     const input = before?.digest === digest ? { ...before } : { digest, since: last?.at ?? '', complete: false };
-    input.complete ||= history.hasCompleted(rows, input.since);
+    input.complete ||= new RunHistory(recipe).hasCompleted(rows, input.since);
     this.#parts.store.update(this.#ref, () => ({ input }));
     return input.complete && sends !== 'all' && !dry_run;
   }
@@ -174,7 +169,7 @@ export class ScheduledRun {
   #outcomeOf(
     answer: RunAnswer,
     record: RunRecord | undefined,
-    source: RecipeView | undefined,
+    source: RecipeInfo | undefined,
     hasOpenList: boolean,
   ): Outcome {
     const [ref, run] = [this.#ref, this.#run];

@@ -34,6 +34,8 @@ interface Parts {
 
 const now = (): string => new Date().toISOString();
 const later = (one: string, other: string): string => (one > other ? one : other);
+const dueAt = (schedule: Schedule, after = schedule.served_until): number =>
+  nextRun(schedule, after)?.getTime() ?? Infinity;
 
 export class Scheduler extends EventEmitter<{ change: [] }> {
   readonly #parts: Parts;
@@ -135,7 +137,7 @@ export class Scheduler extends EventEmitter<{ change: [] }> {
     if (this.#quit.signal.aborted) return;
     const hasSlept = Date.now() - (this.#lookedAt ?? Infinity) > SLEPT_MS;
     this.#lookedAt = Date.now();
-    const dueAt = (schedule: Schedule): number => nextRun(schedule, schedule.served_until)?.getTime() ?? Infinity;
+    const polledAt = new Date(this.#lookedAt).toISOString();
     // The longest overdue goes first, so that a frequent schedule cannot starve the others.
     for (const schedule of hasSlept ? [] : this.#store.all.toSorted((one, other) => dueAt(one) - dueAt(other))) {
       try {
@@ -145,9 +147,7 @@ export class Scheduler extends EventEmitter<{ change: [] }> {
       }
     }
     const waits = this.#store.all.map(
-      (schedule) =>
-        (nextRun(schedule, later(schedule.served_until, new Date(this.#lookedAt ?? 0).toISOString()))?.getTime() ??
-          Infinity) - Date.now(),
+      (schedule) => dueAt(schedule, later(schedule.served_until, polledAt)) - Date.now(),
     );
     this.#lookIn(Math.max(0, Math.min(LOOK_MS, ...waits)));
   }
@@ -176,7 +176,7 @@ export class Scheduler extends EventEmitter<{ change: [] }> {
   /** Whether the pending run still waits for a sign-in or approval. It is retried at its next due time regardless. */
   #isWaiting(schedule: Schedule): boolean {
     const { waits } = schedule.pending ?? {};
-    if (!waits || (nextRun(schedule, waits.since)?.getTime() ?? Infinity) <= Date.now()) return false;
+    if (!waits || dueAt(schedule, waits.since) <= Date.now()) return false;
     return waits.for !== 'sign_in' || !hasSignedInSince(this.#parts.sessions.list(), schedule.session, waits.since);
   }
 

@@ -20,7 +20,7 @@ export interface ToolCall {
 }
 
 /** What later steps may use of a step's answer. */
-export interface StepResult {
+interface StepResult {
   download?: { name: string; path?: string };
   copied?: string;
   /** An extract's only row. */

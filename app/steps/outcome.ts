@@ -28,13 +28,20 @@ export interface Outcome {
 }
 
 /** How an outcome differs from the expectation. */
-export interface Objection {
+interface Objection {
   code: ErrorCode;
   why: string;
   /** The site clearly said that it did not make the change. */
   isRefusal?: boolean;
   /** The expectation may still be met, so waiting can help. */
   mayPass?: true;
+}
+
+interface PageSays {
+  messages: Message[];
+  complaints: Message[];
+  /** A sentence that quotes the page, to append to an objection. Empty if the page says nothing. */
+  saying: string;
 }
 
 const MAX_KEPT = 3;
@@ -132,10 +139,10 @@ function isLikeOperation(taught: string, operation: string): boolean {
   );
 }
 
-export function objectionTo(outcome: Outcome, expected: Expectation): Objection | undefined {
-  const { says = [], says_exactly: exact, despite = [], operations: [main] = [], sends, searches } = expected;
+/** The new messages, apart from those that also appeared when the recipe was saved, and the errors among them. */
+function readMessages(outcome: Outcome, expected: Expectation): PageSays {
+  const { despite = [], sends, searches } = expected;
   const { page, lines } = outcome;
-  const writes = heededWrites(outcome.writes, expected);
   const isUsual = ({ text }: Message): boolean =>
     despite.some((each) => !each.startsWith('http') && isAlike(each, text)) ||
     (searches === true && saysNothingFound(text));
@@ -146,55 +153,77 @@ export function objectionTo(outcome: Outcome, expected: Expectation): Objection 
   const messages = outcome.messages.filter((each) => !isUsual(each));
   // On another page, plain text is content, even if it reads like an error.
   const complaints = [...messages, ...(page === 'other' ? [] : plain)].filter(isComplaint);
-  const told = [
-    ...new Set(
-      (complaints.length > 0 ? complaints : messages.length > 0 || page ? messages : plain).map(({ text }) => text),
-    ),
-  ].join(' ');
-  const saying = told ? ` The page says ${quote(withoutSecrets(told), 300)}.` : '';
+  const quoted = complaints.length > 0 ? complaints : messages.length > 0 || page ? messages : plain;
+  const text = [...new Set(quoted.map((each) => each.text))].join(' ');
+  return { messages, complaints, saying: text ? ` The page says ${quote(withoutSecrets(text), 300)}.` : '' };
+}
 
+function objectionToWrites(writes: Write[], { operations = [] }: Expectation, saying: string): Objection | undefined {
+  const [main] = operations;
   // Once the main write has succeeded, ignore the failure of an unexpected write that carries no input.
   const isTaken = writes.some(
     (write) => main && isLikeOperation(main, write.operation) && write.status && !hasFailed(write),
   );
   const isStray = ({ operation, carriesInput }: Write): boolean =>
-    isTaken && !carriesInput && !expected.operations?.some((each) => isLikeOperation(each, operation));
+    isTaken && !carriesInput && !operations.some((each) => isLikeOperation(each, operation));
   const failed = writes.find((write) => hasFailed(write) && !isStray(write));
+  if (!failed) return undefined;
+  if (!failed.status) return { code: 'nav_failed', why: `its request got no answer.${saying}` };
   const isRefusal =
     writes.filter(isForSite).every(wasTurnedDown) ||
-    (failed?.carriesInput &&
-      wasTurnedDown(failed) &&
-      writes.every((each) => !each.carriesInput || wasTurnedDown(each)));
-  if (failed?.status === 401)
-    return { code: 'login_required', why: 'the site wants a sign-in. Call web_login.', isRefusal };
-  if (failed?.status)
-    return { code: 'form_refused', why: `the site answered with status ${failed.status}.${saying}`, isRefusal };
-  if (failed) return { code: 'nav_failed', why: `its request got no answer.${saying}` };
+    (failed.carriesInput && wasTurnedDown(failed) && writes.every((each) => !each.carriesInput || wasTurnedDown(each)));
+  return failed.status === 401
+    ? { code: 'login_required', why: 'the site wants a sign-in. Call web_login.', isRefusal }
+    : { code: 'form_refused', why: `the site answered with status ${failed.status}.${saying}`, isRefusal };
+}
 
-  const heard = [...messages.map(({ text }) => text), ...lines];
-  const zero =
-    !searches &&
-    heard.find(
-      (text) =>
-        // A search that finds nothing is no refusal.
-        (sends === true || !/\b(found|results?|match\w*)\b/i.test(text)) &&
-        [...says, exact ?? ''].some((each) => countsNothing(each, text) && isAlike(each, text.replace(/\bno\b/i, '0'))),
-    );
+/** Finds the expected message with a count of zero, as in "0 rows affected". A search may well find nothing. */
+function zeroCountIn(
+  texts: string[],
+  { says = [], says_exactly = '', sends, searches }: Expectation,
+): string | undefined {
+  if (searches) return undefined;
+  return texts.find(
+    (text) =>
+      (sends === true || !/\b(found|results?|match\w*)\b/i.test(text)) &&
+      [...says, says_exactly].some((each) => countsNothing(each, text) && isAlike(each, text.replace(/\bno\b/i, '0'))),
+  );
+}
+
+function showsConfirmation(
+  outcome: Outcome,
+  { messages }: PageSays,
+  { says = [], says_exactly: exact }: Expectation,
+): boolean {
+  const withLines = (some: Message[]): string[] => [...some.map(({ text }) => text), ...outcome.lines];
+  if (exact === undefined)
+    return withLines(messages.filter(({ bad }) => !bad)).some((text) => says.some((each) => isAlike(each, text)));
+  const squeezed = (text: string): string => text.replace(/\s+/g, ' ').trim().normalize();
+  // A message's text may include its close button.
+  return withLines(outcome.messages).some(
+    (text) => squeezed(text).replace(/^[×✕✖] ?| ?[×✕✖]$/g, '') === squeezed(exact),
+  );
+}
+
+/** Why the outcome does not meet the expectation, or `undefined` if it does. */
+export function objectionTo(outcome: Outcome, expected: Expectation): Objection | undefined {
+  const { says = [], says_exactly: exact, operations: [main] = [], sends, searches } = expected;
+  const { page, lines } = outcome;
+  const writes = heededWrites(outcome.writes, expected);
+  const pageSays = readMessages(outcome, expected);
+  const { messages, complaints, saying } = pageSays;
+  const toWrites = objectionToWrites(writes, expected, saying);
+  if (toWrites) return toWrites;
+
+  const zero = zeroCountIn([...messages.map(({ text }) => text), ...lines], expected);
   if (zero)
     return {
       code: 'form_refused',
       why: `the site changed nothing. The page says ${quote(zero, 300)}.`,
       isRefusal: true,
     };
-  const squeezed = (text: string): string => text.replace(/\s+/g, ' ').trim().normalize();
-  const isConfirmed =
-    exact === undefined
-      ? [...messages.filter(({ bad }) => !bad).map(({ text }) => text), ...lines].some((text) =>
-          says.some((each) => isAlike(each, text)),
-        )
-      : [...heard, ...outcome.messages.map(({ text }) => text)].some(
-          (text) => squeezed(text).replace(/^[×✕✖] ?| ?[×✕✖]$/g, '') === squeezed(exact),
-        );
+
+  const isConfirmed = showsConfirmation(outcome, pageSays, expected);
   // A page reached without any write may show unrelated errors.
   if (complaints.length > 0 && !isConfirmed && (writes.length > 0 || !page)) {
     const isPlain = writes.length === 0 || plainlyRefuse([...complaints, ...messages]);

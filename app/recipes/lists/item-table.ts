@@ -15,7 +15,7 @@ const SUM_LABEL = /^\s*(grand total|totals?|totale|totaal|sum|summe|gesamt)\s*:?
 /** The last two columns of a report. */
 export const REPORT_COLUMNS = ['status', 'says'];
 
-export interface TableItem {
+interface TableItem {
   /** The line of the file on which it ends. */
   line: number;
   cells: string[];
@@ -46,8 +46,14 @@ export interface Sheet {
 
 type Parameter = { name: string; optional?: boolean };
 
-function refusal(label: string, fault: string): Failure {
-  return new Failure('invalid_arguments', `${label} ${fault}. Nothing was run.`);
+export class TableFailure extends Failure {
+  /** The message without "Nothing was run", which would make no sense in a preview. */
+  readonly problem: string;
+
+  constructor(label: string, fault: string) {
+    super('invalid_arguments', `${label} ${fault}. Nothing was run.`);
+    this.problem = `${label} ${fault}.`;
+  }
 }
 
 /** Trims a cell, and replaces the no-break spaces that come with text copied from web pages. */
@@ -66,7 +72,7 @@ export async function bytesOf(path: string): Promise<Buffer> {
     }
   } catch (error) {
     const isMissing = (error as NodeJS.ErrnoException).code === 'ENOENT';
-    throw refusal(path, isMissing ? 'is not there' : `cannot be read: ${messageOf(error)}`);
+    throw new TableFailure(path, isMissing ? 'is not there' : `cannot be read: ${messageOf(error)}`);
   }
   return Buffer.concat(chunks);
 }
@@ -78,9 +84,9 @@ export async function readSheet(
   parameters: Parameter[],
   { encoding, columns = {}, has_headers: hasHeaders = true }: TableLayout = {},
 ): Promise<Sheet> {
-  if (bytes.length > LIMITS.listBytes) throw refusal(label, 'is over 8 MiB. Split it');
+  if (bytes.length > LIMITS.listBytes) throw new TableFailure(label, 'is over 8 MiB. Split it');
   const { isWorkbook, readings, guessedEncoding } = await readTable(bytes, encoding).catch((error: unknown) => {
-    throw refusal(label, messageOf(error));
+    throw new TableFailure(label, messageOf(error));
   });
   const keys = new Set(hasHeaders ? parameters.map(({ name }) => parameterKey(columns[name] ?? name)) : []);
   const fitOf = ({ cells }: TableRow): number => new Set(cells.map(parameterKey).filter((key) => keys.has(key))).size;
@@ -104,9 +110,9 @@ export async function readSheet(
       (one.fit ? 0 : Number(other.isEven) - Number(one.isEven) || other.head.cells.length - one.head.cells.length),
   );
   const invalid = readings.find((reading) => reading instanceof Error);
-  if (invalid && !best?.fit && !best?.isEven) throw refusal(label, `is not valid CSV: ${invalid.message}`);
+  if (invalid && !best?.fit && !best?.isEven) throw new TableFailure(label, `is not valid CSV: ${invalid.message}`);
   if (isWorkbook && best?.fit && second?.fit === best.fit)
-    throw refusal(label, 'has several sheets with these columns. Keep only the one that is meant');
+    throw new TableFailure(label, 'has several sheets with these columns. Keep only the one that is meant');
 
   const { head, rows = [] } = best ?? {};
   const all = (head?.cells ?? []).map((cell, index) => (hasHeaders ? cell : `Column ${index + 1}`));
@@ -125,7 +131,7 @@ export function itemsIn(
   chosen?: TableLayout['columns'],
 ): ItemTable {
   const refuse = (fault: string): never => {
-    throw refusal(label, fault);
+    throw new TableFailure(label, fault);
   };
   const columns = parameters.flatMap(({ name, optional }) => {
     const header = chosen ? chosen[name] : name;
@@ -192,7 +198,7 @@ export async function readItemTable(
     ({ line, values }) => `line ${line} reads ${quote(open.flatMap(({ name }) => values[name] ?? []).join(', '))}`,
   );
   const guess = sheet.guessedEncoding;
-  throw refusal(
+  throw new TableFailure(
     sheet.label,
     `does not say how its text is encoded. As ${guess}, ${samples.join(', ')}. If that is right, add --encoding ${guess}; if not, name the right one, or save the file as CSV UTF-8`,
   );

@@ -1,7 +1,7 @@
 /** Handles the panel's commands for previewing a list, running it, and inspecting or resuming a run. */
 import type { Handlers } from '#app/contract/commands.ts';
 import type { listCommands, RunDetail, RunRow } from '#app/contract/lists.ts';
-import type { RecipeRef, RecipeView } from '#app/contract/recipes.ts';
+import type { RecipeRef } from '#app/contract/recipes.ts';
 import { isSameRecipe } from '#app/contract/session-key.ts';
 import { forPerson, reasonForPerson } from '#app/contract/tally.ts';
 import type { RunWatcher } from '#app/interfaces/browser.ts';
@@ -18,7 +18,7 @@ import { reportOf } from '../running/run-wording.ts';
 
 const MAX_READ_CHARS = 300;
 
-export interface ListParts {
+interface ListParts {
   recipes: Recipes;
   runs: PersonRuns;
   alerts: Alerts;
@@ -28,8 +28,6 @@ export interface ListParts {
 }
 
 export function listHandlers({ recipes, runs, alerts, sessions, schedules }: ListParts): Handlers<typeof listCommands> {
-  const recipeOf = (ref: RecipeRef): RecipeView => recipes.viewOf(ref.session, recipes.fileOf(ref));
-
   /** Resolves with the run's id once it begins. The result goes to its record, and a failure raises an alert. */
   function start(ref: RecipeRef, input: object, terms: Partial<RunWatcher>, asksAlways = false): Promise<string> {
     const { session, name, grant } = ref;
@@ -52,7 +50,10 @@ export function listHandlers({ recipes, runs, alerts, sessions, schedules }: Lis
   }
 
   async function goOn(ref: RecipeRef, run: string): Promise<string> {
-    if (schedules.waitsWith(ref, run)) return (schedules.runNow(ref), run);
+    if (schedules.waitsWith(ref, run)) {
+      schedules.runNow(ref);
+      return run;
+    }
     const history = new RunHistory(recipes.fileOf(ref));
     const record = history.require(run);
     const { header, states, outcome } = record;
@@ -87,10 +88,10 @@ export function listHandlers({ recipes, runs, alerts, sessions, schedules }: Lis
   });
 
   return {
-    'lists.preview': async (input) => (await import('./list-preview.ts')).previewOf(input, recipeOf(input)),
+    'lists.preview': async (input) => (await import('./list-preview.ts')).previewOf(input, recipes.infoOf(input)),
     async 'lists.run'(input) {
       const [{ tableOf }, { knownIn }] = await Promise.all([import('./list-preview.ts'), import('./item-table.ts')]);
-      const recipe = recipeOf(input);
+      const recipe = recipes.infoOf(input);
       const table = await tableOf(input, recipe);
       const { arguments: shared, dry_run, keep_going } = input;
       const each = table.items.map(({ values }) => values);

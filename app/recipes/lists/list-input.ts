@@ -1,10 +1,10 @@
 /** Turns the person's values and table into the input for `recipe_run` and its watcher. */
-import type { RecipeView } from '#app/contract/recipes.ts';
+import type { RecipeInfo } from '#app/contract/recipes.ts';
 import type { RunWatcher } from '#app/interfaces/browser.ts';
 import type { ItemTable } from './item-table.ts';
 
 type Values = Record<string, string>;
-type Takes = Pick<RecipeView, 'name' | 'parameters'>;
+type Takes = Pick<RecipeInfo, 'name' | 'parameters'>;
 
 export function takes({ parameters }: Takes, name: string): boolean {
   return parameters.some((each) => each.name === name);

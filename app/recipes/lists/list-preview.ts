@@ -1,13 +1,13 @@
 /** Reads a list that the person chose, dropped or pasted, for the preview and for the run that follows. */
 import { LIMITS } from '#app/contract/limits.ts';
 import type { ListInput, ListPreview, ReadyList } from '#app/contract/lists.ts';
-import type { RecipeView } from '#app/contract/recipes.ts';
+import type { RecipeInfo } from '#app/contract/recipes.ts';
 import { parameterKey } from '#app/contract/session-key.ts';
 import { Failure, messageOf } from '#app/base/failure.ts';
 import { clip, count } from '#app/base/text.ts';
 import { datedPath } from './dated-path.ts';
-import { bytesOf, guessedItems, itemsIn, readSheet, type ItemTable, type Sheet } from './item-table.ts';
-import { repeatsIn } from '../running/run-history.ts';
+import { bytesOf, guessedItems, itemsIn, readSheet, TableFailure, type ItemTable, type Sheet } from './item-table.ts';
+import { repeatsIn } from '../running/item-keys.ts';
 import { itemsInWords } from '../running/run-wording.ts';
 
 const SHOWN_ROWS = 200;
@@ -16,7 +16,7 @@ const MAX_CELL_CHARS = 300;
 
 type Layout = ListPreview['layout'];
 
-async function bytesIn(source: ListInput['source'], { parameters }: RecipeView): Promise<Buffer> {
+async function bytesIn(source: ListInput['source'], { parameters }: RecipeInfo): Promise<Buffer> {
   if ('bytes' in source) return Buffer.from(source.bytes);
   if ('path' in source) return bytesOf(datedPath(source.path, new Date()));
   const [firstLine = ''] = source.text.trimStart().split(/[\r\n]/, 1);
@@ -27,7 +27,7 @@ async function bytesIn(source: ListInput['source'], { parameters }: RecipeView):
 }
 
 /** Reads the list, and guesses what `layout` leaves unset: whether it has headers, and which column is which. */
-async function sheetOf({ source, layout }: ListInput, recipe: RecipeView): Promise<{ sheet: Sheet; layout: Layout }> {
+async function sheetOf({ source, layout }: ListInput, recipe: RecipeInfo): Promise<{ sheet: Sheet; layout: Layout }> {
   const { parameters } = recipe;
   const bytes = await bytesIn(source, recipe);
   const read = (has_headers: boolean): Promise<Sheet> =>
@@ -61,12 +61,12 @@ function checked(table: ItemTable, label: string): ItemTable {
   return table;
 }
 
-export async function tableOf(input: ReadyList, recipe: RecipeView): Promise<ItemTable> {
+export async function tableOf(input: ReadyList, recipe: RecipeInfo): Promise<ItemTable> {
   const { sheet, layout } = await sheetOf(input, recipe);
   return checked(itemsIn(sheet, recipe.parameters, Object.keys(input.arguments), layout.columns), sheet.label);
 }
 
-export async function previewOf(input: ListInput, recipe: RecipeView): Promise<ListPreview> {
+export async function previewOf(input: ListInput, recipe: RecipeInfo): Promise<ListPreview> {
   const { sheet, layout } = await sheetOf(input, recipe);
   const { headers } = sheet;
   const secret = recipe.parameters.flatMap(({ name, secret: isSecret }) =>
@@ -92,7 +92,7 @@ export async function previewOf(input: ListInput, recipe: RecipeView): Promise<L
       notes: notesOn(table),
     };
   } catch (error) {
-    return { ...preview, problem: messageOf(error).replace(' Nothing was run.', '') };
+    return { ...preview, problem: error instanceof TableFailure ? error.problem : messageOf(error) };
   }
 }
 

@@ -1,4 +1,5 @@
 /** Validates a run's items, and turns a recipe's step into the tool call for one item. */
+import { basename, extname } from 'node:path';
 import type { Recipe, Step } from '#app/contract/recipes.ts';
 import { parameterKey } from '#app/contract/session-key.ts';
 import { parseAddress } from '#app/addresses/url.ts';
@@ -125,4 +126,17 @@ function valuesOf(given: Record<string, unknown>, { parameters }: Recipe): Value
   for (const name of names) if (parameters[name]?.optional && !values.has(name)) values.set(name, '');
   const missing = names.filter((name) => !values.has(name));
   return missing.length > 0 ? refuse(`${missing.join(', ')} ${missing.length > 1 ? 'are' : 'is'} missing`) : values;
+}
+
+/** Points a name such as `r.csv` at the file that this item downloaded, which may have been saved as `r (2).csv`. */
+export function withOwnDownloads(call: ToolCall, downloads: string[]): ToolCall {
+  const unnumbered = (path: string): string => basename(path, extname(path)).replace(/ \(\d+\)$/, '') + extname(path);
+  const own = (path: string): string => downloads.findLast((name) => unnumbered(name) === unnumbered(path)) ?? path;
+  const { paths, file } = call.input as { paths?: string[]; file?: string };
+  const input = {
+    ...call.input,
+    ...(paths && { paths: paths.map((path) => (downloads.includes(path) ? path : own(path))) }),
+    ...(file && { file: own(file) }),
+  };
+  return { ...call, input };
 }

@@ -6,8 +6,8 @@ import { isOperation } from '#app/steps/outcome.ts';
 import { clip, count } from '#app/base/text.ts';
 import type { Replay } from '#app/steps/call-history.ts';
 import { seenFrom } from '#app/writes/operation.ts';
-import type { Plan } from './item-run.ts';
-import { stepInWords } from '../wording.ts';
+import type { Plan } from './plan.ts';
+import { stepInWords } from '../step-wording.ts';
 
 const MAX_LISTED = 2000;
 

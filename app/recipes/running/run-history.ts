@@ -1,44 +1,16 @@
 /** All stored runs of one recipe. Together they determine which items must not be sent again. */
-import { hash } from 'node:crypto';
 import { globSync, renameSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import type { DoubtView, RunView } from '#app/contract/recipes.ts';
 import { Failure } from '#app/base/failure.ts';
-import { OldRuns } from './migrate-runs.ts';
-import { isSpent, RunRecord, type Header, type ItemState } from './run-record.ts';
+import { identityOf, indexByKey, keysOf, listDigest, type Values } from './item-keys.ts';
+import { OldRuns } from './old-runs.ts';
+import { OtherLists } from './other-runs.ts';
+import { RunRecord, type NewHeader } from './run-record.ts';
 import { oldRunsPathOf, runsFolderOf, type RecipeFile } from '../recipe-store.ts';
 
 /** Retention limits. Open runs are exempt, since they prevent items from being sent twice. */
 const KEPT = { runs: 100, ms: 30 * 24 * 3600_000 };
-
-type Values = Record<string, string>;
-
-/** Ignores differences in whitespace and in how accents are encoded. */
-function identityOf(values: Values): string {
-  const given = Object.entries(values).map(([name, value]) => [name, value.trim().replace(/\s+/g, ' ')]);
-  return JSON.stringify(
-    given.filter(([, value]) => value).sort(([one = ''], [other = '']) => (one < other ? -1 : 1)),
-  ).normalize();
-}
-
-/** A key per item, to match items across lists. Duplicates may be intended, so each key counts its occurrence. */
-export function keysOf(items: Values[]): string[] {
-  const seen = new Map<string, number>();
-  return items.map(identityOf).map((identity) => {
-    seen.set(identity, (seen.get(identity) ?? 0) + 1);
-    return `${seen.get(identity)} ${identity}`;
-  });
-}
-
-/** The numbers of the items that duplicate an earlier item. */
-export function repeatsIn(items: Values[]): number[] {
-  return keysOf(items).flatMap((key, index) => (key.startsWith('1 ') ? [] : index + 1));
-}
-
-/** A hash of the items that ignores their order and how their file was saved. */
-export function listDigest(items: Values[]): string {
-  return hash('sha256', keysOf(items).sort().join('\n'));
-}
 
 /** `running` is the id of the run in progress. Any other run that never ended was interrupted. */
 export function viewOf(record: RunRecord, running: string | undefined): RunView {
@@ -57,10 +29,6 @@ export function viewOf(record: RunRecord, running: string | undefined): RunView 
     dry,
     due,
   };
-}
-
-function placesIn(record: RunRecord): Map<string, number> {
-  return new Map(keysOf(record.header.items).map((key, index) => [key, index]));
 }
 
 export class RunHistory {
@@ -151,7 +119,7 @@ export class RunHistory {
   }
 
   /** Starts a new record, and deletes expired ones. */
-  create(list: Omit<Header, 'version' | 'id' | 'at'>): RunRecord {
+  create(list: NewHeader): RunRecord {
     const idle = this.records.filter(({ isOpen }) => !isOpen);
     for (const [index, { path, at }] of idle.entries())
       if (index >= KEPT.runs || Date.now() - Date.parse(at) > KEPT.ms) rmSync(path, { force: true });
@@ -168,7 +136,9 @@ export class RunHistory {
   supersededBy(record: RunRecord): string[] {
     const own = new Set(keysOf(record.header.items));
     const isCovered = (other: RunRecord): boolean =>
-      [...placesIn(other)].every(([key, index]) => own.has(key) || other.states[index]?.status === 'done');
+      [...indexByKey(other.header.items)].every(
+        ([key, index]) => own.has(key) || other.states[index]?.status === 'done',
+      );
     return this.records
       .filter((each) => each !== record && (each.isFinished || isCovered(each)))
       .map(({ header }) => header.id);
@@ -187,67 +157,5 @@ export class RunHistory {
       record,
       this.records.filter((each) => each !== record && each.isOpen),
     );
-  }
-}
-
-/** Matches one run's items with the same items in other runs, so that none is sent twice. */
-export class OtherLists {
-  readonly #record: RunRecord;
-  readonly #keys: string[];
-  readonly #others: { record: RunRecord; places: Map<string, number> }[];
-
-  constructor(record: RunRecord, others: RunRecord[]) {
-    this.#record = record;
-    this.#keys = keysOf(record.header.items);
-    this.#others = others.map((each) => ({ record: each, places: placesIn(each) }));
-  }
-
-  /**
-   * The item's state in another run, if that run sent it, or may have, after `since`. Items done before `resendsBefore`
-   * are ignored. A run of another grant reveals only its status, never what it read.
-   */
-  spent(item: number, since: string, resendsBefore = ''): ItemState | undefined {
-    for (const { record, places } of this.#others) {
-      const state = record.states[places.get(this.#keys[item - 1] ?? '') ?? -1];
-      if (!state || !isSpent(state) || (state.at ?? '') <= since) continue;
-      if (state.status === 'done' && (state.at ?? '') < resendsBefore) continue;
-      const isOwn = record.header.grant === this.#record.header.grant;
-      return {
-        ...(isOwn ? state : { says: '' }),
-        status: state.status,
-        sent: true,
-        earlier: state.earlier ?? state.at,
-      };
-    }
-    return undefined;
-  }
-
-  /** Marks the item done in every other run that contains it. */
-  markDone(item: number, state: ItemState): void {
-    for (const { record, places } of this.#others) {
-      const index = places.get(this.#keys[item - 1] ?? '') ?? -1;
-      if (index >= 0 && record.states[index]?.status !== 'done')
-        record.set(index + 1, {
-          status: 'done',
-          says: state.says,
-          sent: state.sent,
-          earlier: new Date().toISOString(),
-        });
-    }
-  }
-
-  /**
-   * Call after this run has succeeded. Closes each other run whose items are now all done, or of which this run is a
-   * corrected copy. A list that merely drops the bad rows leaves the other run open.
-   */
-  closeFinished(): void {
-    const own = new Set(this.#keys);
-    for (const { record, places } of this.#others) {
-      const spent = [...places].filter(([, index]) => isSpent(record.states[index] as ItemState));
-      const holdsAll = spent.every(([key]) => own.has(key));
-      const isMended = holdsAll && own.size >= places.size;
-      if (isMended || (record.done === places.size && spent.some(([key]) => own.has(key))))
-        record.add({ closed: true });
-    }
   }
 }

@@ -51,6 +51,7 @@ const eventSchema = z.union([
 ]);
 
 export type Header = z.infer<typeof headerSchema>;
+export type NewHeader = Omit<Header, 'version' | 'id' | 'at'>;
 export type ItemState = z.infer<typeof stateSchema> & { at?: string };
 type Event = z.infer<typeof eventSchema>;
 type Untimed<Each> = Each extends unknown ? Omit<Each, 'at'> : never;
@@ -68,7 +69,7 @@ export class RunRecord {
   readonly states: ItemState[];
   at: string;
   /** The latest call that started or resumed the run. */
-  call: { from?: number; keepGoing: boolean; at: string };
+  call: { from?: number; keepGoing: boolean; at: string } = { keepGoing: false, at: '' };
   outcome = 'running';
   next = 1;
   #isClosed = false;
@@ -79,11 +80,10 @@ export class RunRecord {
     this.path = path;
     this.header = header;
     this.at = header.at;
-    this.call = { keepGoing: false, at: '' };
     this.states = header.items.map(() => NOT_RUN);
   }
 
-  static create(folder: string, list: Omit<Header, 'version' | 'id' | 'at'>): RunRecord {
+  static create(folder: string, list: NewHeader): RunRecord {
     const header: Header = { version: 2, id: randomUUID(), at: new Date().toISOString(), ...list };
     const record = new RunRecord(join(folder, `${header.id}.jsonl`), header);
     mkdirSync(folder, { recursive: true, mode: 0o700 });
@@ -105,6 +105,11 @@ export class RunRecord {
     for (const line of lines) record.#apply(eventSchema.parse(JSON.parse(line)));
     if (whole.length < bytes.length) record.#wholeBytes = whole.length;
     return record;
+  }
+
+  /** The numbers of the items whose state passes `test`. */
+  itemsWhere(test: (state: ItemState, item: number) => unknown): number[] {
+    return this.states.flatMap((state, index) => (test(state, index + 1) ? index + 1 : []));
   }
 
   get done(): number {

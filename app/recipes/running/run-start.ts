@@ -3,8 +3,9 @@ import type { RunWatcher } from '#app/interfaces/browser.ts';
 import { Failure } from '#app/base/failure.ts';
 import type { RunRequest } from '#app/interfaces/recipes.ts';
 import { count } from '#app/base/text.ts';
-import type { OtherLists, RunHistory } from './run-history.ts';
-import { NOT_RUN, type Header, type RunRecord } from './run-record.ts';
+import type { OtherLists } from './other-runs.ts';
+import type { RunHistory } from './run-history.ts';
+import { NOT_RUN, type NewHeader, type RunRecord } from './run-record.ts';
 
 /** Outcomes after which the caller got no answer, or was told to call again. */
 const UNANSWERED = new Set(['running', 'cancelled', 'waiting_for_person']);
@@ -22,7 +23,7 @@ export interface Start {
 /** `earlier` is the unfinished run of the same list, if any. `givesList` is false if the call only resumes one. */
 export function startRun(
   history: RunHistory,
-  list: Omit<Header, 'version' | 'id' | 'at'>,
+  list: NewHeader,
   earlier: RunRecord | undefined,
   { startAt, keepGoing }: RunRequest,
   givesList: boolean,
@@ -46,6 +47,7 @@ export function startRun(
   const { states } = record;
   const from = startAt ?? 1;
 
+  // Copy in the items that a report or another run has sent.
   for (let item = 1; item <= length; item++) {
     const reported = known[item];
     const spent = reported
@@ -59,6 +61,7 @@ export function startRun(
   // Starting at a finished item reruns the list from there, unless Perch itself suggested that start.
   const isOwnNext = goesOn && from === record.next;
   const isAfresh = isOutright && givesList && !isOwnNext && states[from - 1]?.status === 'done' && !known[from];
+  // Items that the caller jumps over are skipped, or stay in doubt without blocking the run.
   for (const [index, state] of states.entries()) {
     const item = index + 1;
     if (item >= from) {
@@ -71,11 +74,5 @@ export function startRun(
   const { status, at = '' } = states[from - 1] ?? NOT_RUN;
   const isKnownDoubt = status === 'in_doubt' && !(isOwnNext && at >= calledAt);
   record.add({ call: { from: startAt, keepGoing: keepGoing ?? record.call.keepGoing } });
-  return {
-    record,
-    others,
-    from,
-    calledAt,
-    ...(isOutright && isKnownDoubt && { forced: from }),
-  };
+  return { record, others, from, calledAt, ...(isOutright && isKnownDoubt && { forced: from }) };
 }

@@ -4,10 +4,11 @@ import type { RunAnswer } from '#app/contract/recipes.ts';
 import { asFailure } from '#app/base/failure.ts';
 import type { RecipeContext } from '#app/interfaces/recipes.ts';
 import { count } from '#app/base/text.ts';
-import { ItemRun, type Plan } from './item-run.ts';
+import { repeatsIn } from './item-keys.ts';
+import { ItemRun, type ItemOutcome } from './item-run.ts';
 import type { Item } from './items.ts';
+import type { Plan } from './plan.ts';
 import { approvalOf, needsApproval, runQuestion } from './run-approval.ts';
-import { repeatsIn } from './run-history.ts';
 import { NOT_RUN, type ItemState, type RunRecord } from './run-record.ts';
 import type { Start } from './run-start.ts';
 import { itemsInWords, reportOf, resultsOf, tallyOf, wayOn } from './run-wording.ts';
@@ -31,6 +32,12 @@ export interface RunMemory {
   waiting?: { item: number; run: ItemRun; moves: number | undefined };
 }
 
+export interface RunOutcome {
+  answer: RunAnswer;
+  /** Why an item stopped the run: the answer's message without its advice on how to continue. */
+  reason?: string;
+}
+
 type Stopped = Stop & { item: number; step?: number };
 
 export class Run {
@@ -42,7 +49,6 @@ export class Run {
   readonly #context: RecipeContext;
   /** The items that this call has done. */
   readonly #done: number[] = [];
-  readonly #calledAt: string;
   readonly #stop: AbortSignal;
   #item: number;
 
@@ -56,7 +62,6 @@ export class Run {
     this.#memory = memory;
     this.#context = context;
     this.#item = start.from;
-    this.#calledAt = start.calledAt;
   }
 
   /** The current item's number, from 1. */
@@ -64,18 +69,17 @@ export class Run {
     return this.#item;
   }
 
-  async run(): Promise<RunAnswer> {
+  async run(): Promise<RunOutcome> {
     const { scope, job } = this.#context;
-    const { states, header } = this.#record;
     // The interim answer has no next_item, since the run continues by itself once the person has answered.
     job.soFar = () => ({ ...this.#progress(), item: this.#item });
-    scope.watcher?.hear({ list: header.items, record: this.#record.path });
-    for (const item of states.keys()) if (states[item]?.status !== 'not_run') this.#tell(item + 1);
+    scope.watcher?.hear({ list: this.#record.header.items, record: this.#record.path });
+    for (const item of this.#record.itemsWhere(({ status }) => status !== 'not_run')) this.#tell(item);
     const stop = await this.#runItems().catch((error: unknown): Stopped => {
       const { code, message } = asFailure(error);
       return { error: code, why: message, item: this.#item };
     });
-    return this.#answer(stop);
+    return this.#finish(stop);
   }
 
   async #runItems(): Promise<Stopped | undefined> {
@@ -102,6 +106,7 @@ export class Run {
           why: `${scope.watcher ? 'Stopped' : 'The person stopped the run'} before item ${item}.`,
           item,
         };
+      // A client's call has limits on time and size. It gets `next_item`, and calls again for the rest.
       if (!scope.watcher && longestMs > 0 && (chars > LIMITS.listChars || began + longestMs > end)) return undefined;
 
       scope.watcher?.hear({ begins: item });
@@ -112,6 +117,7 @@ export class Run {
       scope.onProgress?.(`${this.#record.done} of ${states.length} items done`);
       longestMs = Math.max(longestMs, performance.now() - began);
       chars += JSON.stringify([state.rows, state.text]).length;
+      // An item with invalid values says nothing about the site, so it does not count.
       troubles =
         state.status === 'failed' || state.status === 'in_doubt'
           ? troubles + Number(!this.#memory.items[item - 1]?.fault)
@@ -177,11 +183,16 @@ export class Run {
     const wasInDoubt =
       record.states[item - 1]?.status === 'in_doubt' && !this.#mayResume(item) ? record.states[item - 1] : undefined;
     const isApproved = this.#memory.approval?.items.has(item) ? approvalOf : () => undefined;
-    const attempt = (run: ItemRun): ReturnType<ItemRun['run']> =>
+    const attempt = (run: ItemRun): Promise<ItemOutcome> =>
       run.run(this.#context, isApproved, (state) => record.set(item, state));
     let run = (this.#mayResume(item) && this.#memory.waiting?.run) || new ItemRun(this.#plan, own);
-    let { state, stop, mayRetry } = await attempt(run);
-    if (mayRetry) ({ state, stop, mayRetry } = await attempt((run = new ItemRun(this.#plan, own))));
+    let outcome = await attempt(run);
+    if (outcome.mayRetry) {
+      run = new ItemRun(this.#plan, own);
+      outcome = await attempt(run);
+    }
+    let { state } = outcome;
+    const { stop } = outcome;
     this.#memory.waiting = stop?.error === 'waiting_for_person' ? { item, run, moves: this.#moves() } : undefined;
     if (!this.#memory.waiting) this.#memory.approval?.items.delete(item);
 
@@ -196,61 +207,71 @@ export class Run {
     return { ...stop, ...(isDoubt && { error: 'item_in_doubt' }), item, step: run.step + 1 };
   }
 
-  #answer(stop: Stopped | undefined): RunAnswer {
-    const record = this.#record;
-    const { states } = record;
-    const { watcher, signal } = this.#context.scope;
+  /** Records the end of this call, and builds its answer. */
+  #finish(stop: Stopped | undefined): RunOutcome {
+    const { states } = this.#record;
     const next = this.#item <= states.length ? this.#item : undefined;
-    const wasPassed = ({ passed, earlier }: ItemState, index: number): boolean =>
-      passed === true && (index + 1 < this.#start.from || earlier === 'report');
-    const isTrouble = (state: ItemState, index: number): boolean =>
-      /^(refused|not_found|failed)$/.test(state.status) || (state.status === 'in_doubt' && !wasPassed(state, index));
-    const error = stop?.error ?? (states.slice(0, this.#item - 1).some(isTrouble) ? 'items_failed' : undefined);
-    // If the caller has gone, the run must stay unfinished: the caller never learns of success, and would send it
-    // again.
-    const isHeard = !signal.aborted && !watcher?.gone.aborted;
-    const outcome = isHeard ? (error ?? (next ? 'unfinished' : 'ok')) : error === 'paused' ? error : 'cancelled';
-    try {
-      record.add({ end: outcome, next: this.#item });
-      if (record.isFinished && !this.#plan.isDry) this.#start.others.closeFinished();
-    } catch {
-      // The run then stays unfinished, which is safe.
-    }
+    const troubled = this.#record.itemsWhere(({ status, passed, earlier }, item) => {
+      const wasPassed = passed === true && (item < this.#start.from || earlier === 'report');
+      return /^(refused|not_found|failed)$/.test(status) || (status === 'in_doubt' && !wasPassed);
+    });
+    const error = stop?.error ?? (troubled.some((item) => item < this.#item) ? 'items_failed' : undefined);
+    this.#recordEnd(error ?? (next ? 'unfinished' : 'ok'));
 
-    const carried = states.flatMap(({ status, earlier }, index) =>
-      status === 'done' && earlier && earlier !== 'report' && index + 1 >= this.#start.from ? index + 1 : [],
-    );
-    const repeats = this.#plan.changes.includes(true) ? repeatsIn(record.header.items) : [];
-    const notes = [
-      ...(repeats.length > 0
-        ? [`${itemsInWords(repeats)} the same as an earlier item. Each row of a list is run, repeated or not.`]
-        : []),
-      ...(carried.length > 0
-        ? [
-            `${itemsInWords(carried)} done in an earlier run of a list that was not finished, and not sent again; start_at:${carried[0]} with the list would.`,
-          ]
-        : []),
-      ...(next && !stop ? [`For the rest, call again with only name and start_at:${next}.`] : []),
-      ...(states.length === 0 ? ['The list has no items.'] : []),
-    ];
-    const answer = { ...this.#progress(), ...(next && { next_item: next }), notes };
-    if (!error) return answer;
-    if (!stop)
-      return {
-        error,
-        message: `${tallyOf(states)} ${count(states.filter(isTrouble).length, 'item')} to look into.`,
-        ...answer,
-      };
+    const answer = {
+      ...this.#progress(),
+      ...(next && { next_item: next }),
+      notes: this.#notes(stop ? undefined : next),
+    };
+    if (!error) return { answer };
+    if (!stop) {
+      const message = `${tallyOf(states)} ${count(troubled.length, 'item')} to look into.`;
+      return { answer: { error, message, ...answer } };
+    }
     const { item, step, why, candidates } = stop;
     const where = step
       ? `Item ${item} stopped at step ${step} (${this.#plan.recipe.steps[step - 1]?.tool}). `
       : stop.error === 'item_in_doubt'
         ? `Item ${item}: `
         : '';
+    const reason = where + why;
     const advice = this.#memory.waiting
       ? `${tallyOf(states)} The same call goes on from this step.`
       : wayOn(states, item);
-    return { error, message: `${where}${why} ${advice}`, item, step, ...answer, ...(candidates && { candidates }) };
+    return {
+      answer: { error, message: `${reason} ${advice}`, item, step, ...answer, ...(candidates && { candidates }) },
+      reason,
+    };
+  }
+
+  #recordEnd(outcome: string): void {
+    const { watcher, signal } = this.#context.scope;
+    // A caller that has gone never learns of a success and would send the list again, so the run must stay unfinished.
+    const isCallerGone = signal.aborted || watcher?.gone.aborted;
+    try {
+      this.#record.add({ end: isCallerGone && outcome !== 'paused' ? 'cancelled' : outcome, next: this.#item });
+      if (this.#record.isFinished && !this.#plan.isDry) this.#start.others.closeFinished();
+    } catch {
+      // The run then stays unfinished, which is safe.
+    }
+  }
+
+  #notes(resumeAt: number | undefined): string[] {
+    const { items } = this.#record.header;
+    const repeats = this.#plan.changes.includes(true) ? repeatsIn(items) : [];
+    const doneEarlier = this.#record.itemsWhere(
+      ({ status, earlier }, item) => status === 'done' && earlier && earlier !== 'report' && item >= this.#start.from,
+    );
+    const notes: string[] = [];
+    if (repeats.length > 0)
+      notes.push(`${itemsInWords(repeats)} the same as an earlier item. Each row of a list is run, repeated or not.`);
+    if (doneEarlier.length > 0)
+      notes.push(
+        `${itemsInWords(doneEarlier)} done in an earlier run of a list that was not finished, and not sent again; start_at:${doneEarlier[0]} with the list would.`,
+      );
+    if (resumeAt) notes.push(`For the rest, call again with only name and start_at:${resumeAt}.`);
+    if (items.length === 0) notes.push('The list has no items.');
+    return notes;
   }
 
   #progress(): Pick<RunAnswer, 'completed' | 'items' | 'results'> {
@@ -258,7 +279,7 @@ export class Run {
     // A watcher gets all results, since it writes files for the whole list. Other callers get only this call's.
     const read = this.#context.scope.watcher ? all : this.#done;
     const wasTold = ({ status, at = '' }: ItemState): boolean =>
-      read !== all && status === 'done' && at < this.#calledAt;
+      read !== all && status === 'done' && at < this.#start.calledAt;
     return {
       completed: this.#done.length,
       items: this.#record.states.map((state, index) =>

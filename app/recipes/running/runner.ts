@@ -7,13 +7,13 @@ import { sessionKey } from '#app/contract/sessions.ts';
 import { Failure } from '#app/base/failure.ts';
 import type { RecipeContext, RunRequest } from '#app/interfaces/recipes.ts';
 import { quote } from '#app/base/text.ts';
-import { changingSteps, type Plan } from './item-run.ts';
 import { itemsFromRows, itemsOf, kindsOf, openValues, type Item } from './items.ts';
-import { withPagesJoined } from '../reading.ts';
+import { changingSteps, type Plan } from './plan.ts';
+import { withPagesJoined } from '../join-pages.ts';
 import { RunHistory } from './run-history.ts';
 import type { RunRecord } from './run-record.ts';
 import { startRun } from './run-start.ts';
-import { Run, type RunMemory } from './run.ts';
+import { Run, type RunMemory, type RunOutcome } from './run.ts';
 import { readRecipe, type RecipeFile } from '../recipe-store.ts';
 
 const MEMORY_MS = 60 * 60_000;
@@ -46,8 +46,8 @@ export class Runner extends EventEmitter<{ change: [] }> {
   }
 
   get live(): LiveRun[] {
-    return [...this.#running].flatMap(([path, { stop, record, run }]) =>
-      record && run ? { id: record.header.id, path, item: run.item, isStopping: stop.signal.aborted } : [],
+    return [...this.#running.values()].flatMap(({ stop, record, run }) =>
+      record && run ? { id: record.header.id, item: run.item, isStopping: stop.signal.aborted } : [],
     );
   }
 
@@ -62,10 +62,11 @@ export class Runner extends EventEmitter<{ change: [] }> {
     if (this.#busyTabs.has(place))
       throw new Failure('limit_exceeded', 'A recipe is running on this tab. Wait for it to end.');
     this.#busyTabs.add(place);
-    return this.#runLocked(request, fileOf, context).finally(() => this.#busyTabs.delete(place));
+    const { answer } = await this.#runLocked(request, fileOf, context).finally(() => this.#busyTabs.delete(place));
+    return answer;
   }
 
-  async #runLocked(request: RunRequest, fileOf: FileOf, context: RecipeContext): Promise<RunAnswer> {
+  async #runLocked(request: RunRequest, fileOf: FileOf, context: RecipeContext): Promise<RunOutcome> {
     const file = fileOf(request.name);
     if (this.#running.has(file.path))
       throw new Failure(
@@ -88,7 +89,7 @@ export class Runner extends EventEmitter<{ change: [] }> {
     request: RunRequest,
     fileOf: FileOf,
     context: RecipeContext,
-  ): Promise<RunAnswer> {
+  ): Promise<RunOutcome> {
     const { caller, watcher, requireApproved } = context.scope;
     const { startAt, dryRun: dry = false, each, eachFrom } = request;
     const stored = readRecipe(file);
@@ -194,11 +195,13 @@ export class Runner extends EventEmitter<{ change: [] }> {
     const mayChange = changingSteps(steps, kindsOf(source.name, steps, context)).includes(true);
     const quiet = { ...context, scope: { ...context.scope, watcher: undefined, onProgress: undefined } };
     const request = { name: source.name, arguments: source.arguments ?? {}, dryRun: dryRun && mayChange };
-    const { error, message, items, results } = await this.#runLocked(request, fileOf, quiet);
+    const { answer, reason } = await this.#runLocked(request, fileOf, quiet);
+    const { error, message, items, results } = answer;
     const rows = results[0]?.rows;
     if (rows) return rows;
     const why =
-      message?.replace(/ No item is done\..*/s, '') ??
+      reason ??
+      message ??
       (items[0]?.status === 'done' ? 'It reads no rows: end it with web_extract or web_collect.' : items[0]?.says);
     throw new Failure(error ?? 'invalid_arguments', `${quote(source.name)} gave no list, so nothing was run. ${why}`);
   }

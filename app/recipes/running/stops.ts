@@ -6,8 +6,9 @@ import type { RecipeContext } from '#app/interfaces/recipes.ts';
 import type { ToolCall } from '#app/steps/call-history.ts';
 import { clip, quote } from '#app/base/text.ts';
 import { ignore } from '#app/base/async.ts';
-import { stepsOf } from '../placeholders.ts';
-import { targetInWords } from '../wording.ts';
+import { labelOf } from '#app/tools/pagers.ts';
+import { stepsOf } from '../selector-parts.ts';
+import { targetInWords } from '../step-wording.ts';
 
 export type StepAnswer = Effects & Record<string, unknown> & { ok: boolean; error?: ErrorCode; message?: string };
 
@@ -121,9 +122,9 @@ async function nearest(selector: string, { callerSession, tab }: RecipeContext):
   const wanted = pairsOf(
     [...selector.matchAll(/(?<!at=|column=|cell=)"((?:\\.|[^"\\])*)"/g)].map(([, words]) => words).join(' '),
   );
-  const likeness = ({ name = '', text }: FoundElement): number =>
-    pairsOf(`${name} ${text}`).intersection(wanted).size +
-    pairsOf(name || text.split(' (in:')[0] || '').intersection(wanted).size;
+  const overlap = (text: string): number => pairsOf(text).intersection(wanted).size;
+  const likeness = (found: FoundElement): number =>
+    overlap(`${found.name ?? ''} ${found.text}`) + overlap(labelOf(found));
   const found = await callerSession
     .withPage({ tab }, async (page) => {
       for (const query of queries.filter((each) => each !== undefined)) {

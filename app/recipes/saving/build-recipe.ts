@@ -7,14 +7,13 @@ import type { SaveRequest, RecipeContext } from '#app/interfaces/recipes.ts';
 import { count, quote } from '#app/base/text.ts';
 import { onlyLooks, type PastCall } from '#app/steps/call-history.ts';
 import { ignore } from '#app/base/async.ts';
-import { filled, marked, parametersIn, SELECTOR_KEYS, tickOf, type Values } from '../placeholders.ts';
-import { withPagesJoined } from '../reading.ts';
-import { expectationFor, noteRecordChecks } from './checks.ts';
-import { linkResults, linkTicks, notesOnDates, requireOnePlace, type Taught } from './intent.ts';
+import { filled, parametersIn, SELECTOR_KEYS, tickOf, type Fields, type Values } from '../placeholders.ts';
+import { withPagesJoined } from '../join-pages.ts';
+import { expectationFor, noteRecordChecks } from './expectations.ts';
+import { marked } from './insert-placeholders.ts';
+import { linkResults, linkTicks, notesOnDates, requireOnePlace, type Taught } from './generalize.ts';
 import { keepSecretsOut, type KnownSecrets } from './secrets.ts';
 import { markedTargets } from './targets.ts';
-
-type Fields = Record<string, unknown>;
 
 export type TaughtRecipe = Pick<Recipe, 'parameters' | 'steps'> & { notes: string[] };
 
@@ -62,9 +61,8 @@ export async function writeStep(draft: Draft, index: number): Promise<void> {
       'invalid_arguments',
       `${nameOf(taught, each)} aims at a point, which does not last. Do it by ref, from web_navigate on.`,
     );
-  const unplaced = new Map([...texts].filter(([name]) => !placed.has(name)));
   step.arguments = {
-    ...marked(input, unplaced),
+    ...marked(input, without(texts, placed)),
     ...(await markedTargets(taught, index, past, texts)),
     ...step.arguments,
   };
@@ -83,8 +81,8 @@ export async function finishDraft(draft: Draft, notes: string[]): Promise<Taught
       `A recipe has at most ${LIMITS.recipeSteps} steps. Do the job afresh from web_navigate.`,
     );
   for (const index of taught.keys()) await writeStep(draft, index);
-  requireOnePlace(taught, new Map([...texts].filter(([name]) => !placed.has(name))));
-  await linkTicks(taught, new Map([...ticks].filter(([name]) => !placed.has(name))));
+  requireOnePlace(taught, without(texts, placed));
+  await linkTicks(taught, without(ticks, placed));
   linkResults(taught, past);
   await noteRecordChecks(taught, texts);
 
@@ -93,6 +91,10 @@ export async function finishDraft(draft: Draft, notes: string[]): Promise<Taught
     notes.push('Paging through the list became web_collect, which reads every page that it has.');
   for (const call of past) call.wasSaved = true;
   return { parameters: parametersOf(steps, values, secret), steps, notes: [...notes, ...notesOnDates(steps)] };
+}
+
+function without(values: Values, names: Set<string> | Values): Values {
+  return new Map([...values].filter(([name]) => !names.has(name)));
 }
 
 function nameOf(taught: Taught[], each: Taught): string {
@@ -136,7 +138,7 @@ function splitTicks(values: Values, taught: Taught[]): { texts: Values; ticks: V
         (/^\d/.test(value) && parametersIn(marked(input, new Map([['it', value]]))).length > 0),
     );
   const ticks = new Map([...values].filter(([, value]) => tickOf(value) !== undefined && !isEntered(value)));
-  return { ticks, texts: new Map([...values].filter(([name]) => !ticks.has(name))) };
+  return { ticks, texts: without(values, ticks) };
 }
 
 /**
@@ -227,7 +229,8 @@ function given(
     call.tool === tool &&
     call.result !== undefined &&
     Object.entries(input).every(([key, value]) => JSON.stringify(call.input[key]) === JSON.stringify(value));
-  const call = { ...past.findLast(isSame), tool, kind, input, targets: new Map(), refusedForm: false };
+  const made = past.findLast(isSame);
+  const call = { ...made, tool, kind, input, targets: new Map(), refusedForm: false };
   const step = { tool, arguments: Object.fromEntries(written.map((key) => [key, template[key]])), ...(as && { as }) };
-  return { call, step: { ...step, ...(expect && { expect: expect as Expectation }) }, made: past.findLast(isSame) };
+  return { call, step: { ...step, ...(expect && { expect: expect as Expectation }) }, made };
 }

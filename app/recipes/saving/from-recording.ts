@@ -8,12 +8,13 @@ import { asFailure, Failure } from '#app/base/failure.ts';
 import type { CallSecrets } from '#app/secrets/call-secrets.ts';
 import { quote } from '#app/base/text.ts';
 import { NEW_TAB } from '#app/steps/new-tab.ts';
-import { markedText, spelledOut, type Values } from '../placeholders.ts';
+import { spelledOut, type Values } from '../placeholders.ts';
 import type { Meant } from './recorded-steps.ts';
 import { SHORTEST_INSIDE, valuesIn, type Picks, type RecordedValue } from './recorded-values.ts';
-import { formatOfToday, linkResults, type Taught } from './intent.ts';
+import { markedText } from './insert-placeholders.ts';
+import { formatOfToday, linkResults, type Taught } from './generalize.ts';
 import { draftOf, finishDraft, writeStep, type Draft, type TaughtRecipe } from './build-recipe.ts';
-import { stepInWords } from '../wording.ts';
+import { stepInWords } from '../step-wording.ts';
 
 const PROBLEMS: Record<string, string> = {
   ambiguous_selector:

@@ -3,7 +3,7 @@ import type { ValueView } from '#app/contract/recording.ts';
 import { PARAMETER_NAME } from '#app/contract/recipes.ts';
 import { parameterKey } from '#app/contract/session-key.ts';
 import type { Meant } from './recorded-steps.ts';
-import { formatOfToday } from './intent.ts';
+import { formatOfToday } from './generalize.ts';
 
 /** A shorter value could occur inside a longer text by chance. */
 export const SHORTEST_INSIDE = 3;

@@ -3,8 +3,9 @@ import { Failure } from '#app/base/failure.ts';
 import { looksRandom } from '#app/secrets/redact-url.ts';
 import type { CallSecrets } from '#app/secrets/call-secrets.ts';
 import type { PastCall } from '#app/steps/call-history.ts';
-import { stepsOf, type Values } from '../placeholders.ts';
-import type { Taught } from './intent.ts';
+import type { Values } from '../placeholders.ts';
+import { stepsOf } from '../selector-parts.ts';
+import type { Taught } from './generalize.ts';
 import { targetOf } from './targets.ts';
 
 const SECRET_WORDS =

@@ -2,9 +2,10 @@
 import type { Lasting } from '#app/contract/page-recipes.ts';
 import { Failure } from '#app/base/failure.ts';
 import { LEADING_REF, onlyLooks, type PastCall } from '#app/steps/call-history.ts';
-import { lastingSelector } from '../naming.ts';
-import { marked, parametersIn, SELECTOR_KEYS, type Values } from '../placeholders.ts';
-import type { Taught } from './intent.ts';
+import { lastingSelector } from './choose-selector.ts';
+import { parametersIn, SELECTOR_KEYS, type Values } from '../placeholders.ts';
+import { marked } from './insert-placeholders.ts';
+import type { Taught } from './generalize.ts';
 
 const GIVE_STEPS = 'Do that step another way, or give the steps yourself.';
 

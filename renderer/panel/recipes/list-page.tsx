@@ -40,7 +40,7 @@ export function ListPage({ recipe }: { recipe: RecipeView }): VNode {
       <div class="page" {...dropping(takeFile)}>
         <div class="drop">
           <div class="field">
-            <FileButton label="Choose File…" onFile={takeFile} />
+            <FileButton onFile={takeFile} />
             <span class="grow soft">
               {source && 'name' in source ? (
                 <bdi class="strong">{source.name}</bdi>

@@ -24,7 +24,7 @@ const ENCODINGS = {
   'utf-8': 'Unicode (UTF-8)',
 };
 
-export interface Previewed {
+interface Previewed {
   preview?: ListPreview;
   /** Why the list cannot be run as it is. */
   problem?: string;

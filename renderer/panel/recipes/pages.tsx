@@ -34,7 +34,7 @@ export function open(recipe: RecipeRef, page: 'list' | 'schedule' | { run: strin
   go({ view: 'recipes', recipe: at });
 }
 
-export function back({ path }: RecipeView): void {
+function back({ path }: RecipeView): void {
   returning.path = path;
   go({ view: 'recipes' });
 }
@@ -60,23 +60,11 @@ export function dropping(onFile: (file: File) => void): Record<'onDragOver' | 'o
   };
 }
 
-export function FileButton({
-  label,
-  name,
-  onFile,
-}: {
-  label: string;
-  name?: string;
-  onFile: (file: File) => void;
-}): VNode {
+export function FileButton({ onFile }: { onFile: (file: File) => void }): VNode {
   return (
     <>
-      <button
-        type="button"
-        aria-label={name}
-        onClick={({ currentTarget }) => (currentTarget.nextSibling as HTMLElement).click()}
-      >
-        {label}
+      <button type="button" onClick={({ currentTarget }) => (currentTarget.nextSibling as HTMLElement).click()}>
+        Choose File…
       </button>
       <input
         type="file"

@@ -5,7 +5,7 @@ import { Dialog } from '../parts/dialog.tsx';
 import { fail, say, send, state } from '../store.ts';
 
 /** Asks where the job begins, and opens the recorder's window there. */
-export function RecordButton({ primary, onSaved }: { primary?: boolean; onSaved?: () => void }): VNode {
+export function RecordButton({ onSaved }: { onSaved: () => void }): VNode {
   const { sessions, handOvers } = state;
   const [asking, setAsking] = useState<{ hasBegun: boolean }>();
   // The command answers only when recording ends, so close the dialog as soon as the recorder's window opens.
@@ -19,7 +19,7 @@ export function RecordButton({ primary, onSaved }: { primary?: boolean; onSaved?
       const session = typed('session').trim() || 'default';
       const { name, notes } = await send('recipes.record', { session, url: typed('url'), wait: true });
       say([`“${name}” is saved.`, ...notes].join(' '));
-      onSaved?.();
+      onSaved();
     } catch (error) {
       if (!asking?.hasBegun) throw error;
       fail(error);
@@ -28,7 +28,7 @@ export function RecordButton({ primary, onSaved }: { primary?: boolean; onSaved?
 
   return (
     <>
-      <button class={primary ? 'primary' : undefined} onClick={() => setAsking({ hasBegun: false })}>
+      <button onClick={() => setAsking({ hasBegun: false })}>
         <Icon name="add" /> Record a Recipe…
       </button>
       {asking && (

@@ -32,15 +32,8 @@ export function Choice(props: {
 }
 
 /** A custom cron expression from the command line is kept until the person picks one of the standard choices. */
-export function When({
-  cron,
-  timezone,
-  onChange,
-}: {
-  cron: string;
-  timezone: string;
-  onChange: (cron: string) => void;
-}): VNode {
+export function When(props: { cron: string; timezone: string; onChange: (cron: string) => void }): VNode {
+  const { cron, timezone, onChange } = props;
   const cadence = cadenceOf(cron);
   const set = (key: keyof Cadence) => (value: string) => {
     if (value) onChange(cronOf({ ...(cadence ?? USUAL_CADENCE), [key]: value }));

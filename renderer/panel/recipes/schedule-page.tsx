@@ -4,7 +4,7 @@ import { useMemo, useState } from 'preact/hooks';
 import { cronOf, localTimezone, USUAL_CADENCE } from '#app/contract/cadence.ts';
 import { LIMITS } from '#app/contract/limits.ts';
 import type { RecipeView } from '#app/contract/recipes.ts';
-import type { ScheduleTerms, ScheduleView } from '#app/contract/schedules.ts';
+import type { ScheduleTerms } from '#app/contract/schedules.ts';
 import { isSameRecipe } from '#app/contract/session-key.ts';
 import { Section } from '../parts/layout.tsx';
 import { Problem } from '../parts/problem.tsx';
@@ -13,10 +13,6 @@ import { dayAndTime } from '../wording.ts';
 import { ListTable, SharedValue, usePreview } from './list-table.tsx';
 import { drafts, dropping, FileButton, Page, Steps, Tick, type Draft } from './pages.tsx';
 import { Choice, OutputPath, When, WhichRows } from './schedule-fields.tsx';
-
-export function scheduleOf(recipe: RecipeView): ScheduleView | undefined {
-  return state.schedules.find((each) => isSameRecipe(each, recipe));
-}
 
 /** A new schedule starts from the file that the person has just run. */
 function firstTerms(recipe: RecipeView): ScheduleTerms {
@@ -38,7 +34,7 @@ function firstTerms(recipe: RecipeView): ScheduleTerms {
 }
 
 export function SchedulePage({ recipe, others }: { recipe: RecipeView; others: RecipeView[] }): VNode {
-  const existing = scheduleOf(recipe);
+  const existing = state.schedules.find((schedule) => isSameRecipe(schedule, recipe));
   const [terms, setTerms] = useState<ScheduleTerms>(existing ?? firstTerms(recipe));
   const [refusal, setRefusal] = useState('');
   const [opensAtLogin, setOpensAtLogin] = useState(state.schedules.length === 0);
@@ -132,7 +128,7 @@ export function SchedulePage({ recipe, others }: { recipe: RecipeView; others: R
                     value={each}
                     onChange={(event) => change({ each: event.currentTarget.value })}
                   />
-                  <FileButton label="Choose File…" onFile={takeFile} />
+                  <FileButton onFile={takeFile} />
                 </>
               )}
             </div>

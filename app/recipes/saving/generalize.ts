@@ -10,7 +10,7 @@ import { Failure } from '#app/base/failure.ts';
 import { quote } from '#app/base/text.ts';
 import type { PastCall } from '#app/steps/call-history.ts';
 import { parametersIn, tickOf, type Values } from '../placeholders.ts';
-import { stepInWords } from '../wording.ts';
+import { stepInWords } from '../step-wording.ts';
 
 const SHORTEST_RESULT = 3;
 const DATE_FORMATS = ['yyyy-MM-dd', 'dd.MM.yyyy', 'dd/MM/yyyy', 'MM/dd/yyyy'];
@@ -23,15 +23,18 @@ export interface Taught {
   made?: PastCall;
 }
 
+/** Whether only reads follow the step at `index`. */
+export function isLastAction(taught: Taught[], index: number): boolean {
+  return taught.slice(index + 1).every(({ call }) => call.kind === 'looks');
+}
+
 /** Whether the step's text is a search term: no change is sent before the next page or read. */
 export function entersSearch(taught: Taught[], index: number): boolean {
   const next = taught.slice(index).find(({ call }) => call.kind !== 'prepares');
-  const { sends, searches, page } = next?.step.expect ?? {};
-  const isLast = !taught.slice(taught.indexOf(next as Taught) + 1).some(({ call }) => call.kind !== 'looks');
-  return (
-    next !== undefined &&
-    (searches === true || next.call.kind === 'looks' || (!sends && (page !== undefined || !isLast)))
-  );
+  if (!next) return false;
+  const { sends, searches, page } = next.step.expect ?? {};
+  if (searches || next.call.kind === 'looks') return true;
+  return !sends && (page !== undefined || !isLastAction(taught, taught.indexOf(next)));
 }
 
 /** Throws if a value occurs in several fields, or equals another parameter's, so that its place is ambiguous. */
@@ -39,18 +42,10 @@ export function requireOnePlace(taught: Taught[], values: Values): void {
   for (const [name, value] of values) {
     const twin = [...values].find(([other, its]) => other !== name && its === value)?.[0];
     const isSmallNumber = /^\d{1,3}([.,]\d+)?$/.test(value.trim());
-    const holds = (
-      {
-        step: {
-          arguments: { text, values: chosen, url },
-        },
-      }: Taught,
-      index: number,
-    ): boolean => {
-      const isThere = isSmallNumber
-        ? parametersIn({ text, chosen, url }).includes(name)
-        : [text, chosen].flat().includes(`{{${name}}}`);
-      return isThere && (isSmallNumber || !entersSearch(taught, index));
+    const holds = ({ step }: Taught, index: number): boolean => {
+      const { text, values: chosen, url } = step.arguments;
+      if (isSmallNumber) return parametersIn({ text, chosen, url }).includes(name);
+      return [text, chosen].flat().includes(`{{${name}}}`) && !entersSearch(taught, index);
     };
     const places = new Map(
       taught.filter(holds).map(({ step }) => [step.arguments.selector ?? step.arguments.url, step]),

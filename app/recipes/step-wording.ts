@@ -3,7 +3,8 @@ import { SAME_LINK } from '#app/contract/page-recipes.ts';
 import type { Step } from '#app/contract/recipes.ts';
 import { NEW_TAB } from '#app/steps/new-tab.ts';
 import { quote } from '#app/base/text.ts';
-import { spelledOut, stepsOf } from './placeholders.ts';
+import { spelledOut } from './placeholders.ts';
+import { stepsOf } from './selector-parts.ts';
 
 const THINGS: Record<string, string> = {
   textbox: 'field',

@@ -1,6 +1,7 @@
 /** Builds the selector that a recipe stores for an element, from its target and the nearby texts ("anchors"). */
 import { narrowed, type Anchor, type Lasting } from '#app/contract/page-recipes.ts';
-import { markedText, type Values } from './placeholders.ts';
+import type { Values } from '../placeholders.ts';
+import { markedText } from './insert-placeholders.ts';
 
 const MAX_FIXED_ANCHORS = 3;
 /** Outside a row, a shorter value could just as well be a count or a page number. */

@@ -5,8 +5,9 @@ import { tellsOfSuccess } from '#app/steps/site-messages.ts';
 import { expectationOf } from '#app/steps/outcome.ts';
 import { wasSent, type Write } from '#app/writes/receipt.ts';
 import { namesAChange } from '#app/writes/commitments.ts';
-import { markedText, parametersIn, type Values } from '../placeholders.ts';
-import { entersSearch, type Taught } from './intent.ts';
+import { parametersIn, type Values } from '../placeholders.ts';
+import { markedText } from './insert-placeholders.ts';
+import { entersSearch, isLastAction, type Taught } from './generalize.ts';
 
 const SEARCH_CONTROL =
   /^\w+( \w+)*? "\W*(search|find|filter|look ?up|export|download|next|previous|suchen|rechercher|buscar)\b|searchbox/i;
@@ -23,7 +24,7 @@ export async function expectationFor(taught: Taught[], index: number, values: Va
   const midway = call.isMidway && { midway: true };
   if (call.replay || !outcome) return { ...call.replay?.taught, ...downloads, ...midway, ...step.expect };
 
-  const isLast = !taught.slice(index + 1).some((each) => each.call.kind !== 'looks');
+  const isLast = isLastAction(taught, index);
   // An autosaving field, or a button with Undo, may send its request after the call has answered.
   const isAwaited = ({ carriesInput, sameSite, isRoutine }: Write): boolean =>
     carriesInput === true ||
@@ -69,9 +70,9 @@ export async function noteRecordChecks(taught: Taught[], values: Values): Promis
     const rest = taught.slice(index);
     const leaves = rest.findIndex((each) => each.call.kind === 'opens' || each.step.expect?.page);
     const isChange = ({ step: { expect } }: Taught): boolean => expect?.operations !== undefined && !expect.searches;
-    const isLast = !rest.slice(1).some((each) => each.call.kind !== 'looks');
     const leadsToChange =
-      rest.slice(0, leaves < 0 ? undefined : leaves + 1).some(isChange) || (isLast && call.kind === 'commits');
+      rest.slice(0, leaves < 0 ? undefined : leaves + 1).some(isChange) ||
+      (isLastAction(taught, index) && call.kind === 'commits');
     const own = parametersIn({ selector });
     const lines = [...naming].flatMap(
       (name) =>
