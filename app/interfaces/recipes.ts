@@ -47,7 +47,7 @@ export interface RecipeSummary {
 
 export interface RecipeBook {
   save(
-    lesson: SaveRequest,
+    request: SaveRequest,
     context: RecipeContext,
   ): Promise<Required<Pick<RecipeSummary, 'name' | 'parameters' | 'steps'>>>;
   run(request: RunRequest, context: RecipeContext): Promise<RunAnswer>;

@@ -63,18 +63,18 @@ export class Alerts extends EventEmitter<{ change: []; raised: [Alert] }> {
   }
 
   /** Replaces any alert about the same run, or with the same text. */
-  raise(news: NewAlert): void {
-    const isLike = (old: Alert): boolean =>
-      isSameRecipe(old, news) && old.text === news.text && old.detail === news.detail;
-    const isReplaced = (old: Alert): boolean => isLike(old) || (old.run !== undefined && old.run === news.run);
-    const alert = { ...news, id: randomUUID(), at: new Date().toISOString() };
-    const isNews = !this.#alerts.some(isLike);
+  raise(raised: NewAlert): void {
+    const isDuplicate = (old: Alert): boolean =>
+      isSameRecipe(old, raised) && old.text === raised.text && old.detail === raised.detail;
+    const isReplaced = (old: Alert): boolean => isDuplicate(old) || (old.run !== undefined && old.run === raised.run);
+    const alert = { ...raised, id: randomUUID(), at: new Date().toISOString() };
+    const isNew = !this.#alerts.some(isDuplicate);
     this.#save([alert, ...this.#alerts.filter((old) => !isReplaced(old))].slice(0, MAX_ALERTS));
-    if (isNews) this.emit('raised', alert);
+    if (isNew) this.emit('raised', alert);
   }
 
-  remove(fits: (alert: Alert) => boolean): void {
-    if (this.#alerts.some(fits)) this.#save(this.#alerts.filter((alert) => !fits(alert)));
+  remove(matches: (alert: Alert) => boolean): void {
+    if (this.#alerts.some(matches)) this.#save(this.#alerts.filter((alert) => !matches(alert)));
   }
 
   #save(alerts: Alert[]): void {

@@ -8,7 +8,7 @@ import type { Browser } from '#app/interfaces/browser.ts';
 import { Failure } from '#app/base/failure.ts';
 import type { SessionsOverview } from '#app/interfaces/services.ts';
 import type { Recipes } from './recipes.ts';
-import { NEVER, personAsCaller, type PersonRuns } from './lists/person-runs.ts';
+import { NEVER_ABORTS, personAsCaller, type PersonRuns } from './lists/person-runs.ts';
 import { RunHistory } from './running/run-history.ts';
 import type { RecipeFile } from './recipe-store.ts';
 
@@ -20,16 +20,16 @@ interface Parts {
   calls: Calls;
   sessions: SessionsOverview & Browser;
   /** Removes the schedules and alerts of matching recipes. */
-  forget(this: void, fits: (recipe: RecipeRef) => boolean): void;
+  forget(this: void, matches: (recipe: RecipeRef) => boolean): void;
 }
 
 export function recipeHandlers({ recipes, runs, calls, sessions, forget }: Parts): RecipeHandlers {
   const jobs = new Map<string, { events: RunEvent[]; stop: AbortController }>();
-  const news = new EventEmitter().setMaxListeners(0);
+  const jobEvents = new EventEmitter().setMaxListeners(0);
 
   /** Throws if the recipe is running, since a run's record must have only one writer. */
-  function idleFile(which: RecipeRef): RecipeFile {
-    const file = recipes.fileOf(which);
+  function idleFile(ref: RecipeRef): RecipeFile {
+    const file = recipes.fileOf(ref);
     if (recipes.runner.isRunning(file))
       throw new Failure('limit_exceeded', 'The recipe is being run just now. Wait for that run to end.');
     return file;
@@ -43,48 +43,48 @@ export function recipeHandlers({ recipes, runs, calls, sessions, forget }: Parts
           .all()
           .map((file) => recipes.viewOf(name, file)),
       ),
-    'recipes.get': (which) => recipes.viewOf(which.session, recipes.fileOf(which)),
-    'recipes.delete'(which) {
-      recipes.shelfOf(which.session).delete(idleFile(which));
-      forget((each) => isSameRecipe(each, which));
+    'recipes.get': (ref) => recipes.viewOf(ref.session, recipes.fileOf(ref)),
+    'recipes.delete'(ref) {
+      recipes.shelfOf(ref.session).delete(idleFile(ref));
+      forget((each) => isSameRecipe(each, ref));
     },
-    'recipes.share': (which) => recipes.shelfOf(which.session).share(idleFile(which)),
+    'recipes.share': (ref) => recipes.shelfOf(ref.session).share(idleFile(ref)),
 
     'recipes.runList'({ job, grant: _, known, ...input }, gone) {
       const [events, stop] = [[] as RunEvent[], new AbortController()];
-      const hear = (event: RunEvent): unknown => events.push(event) && news.emit(job);
+      const hear = (event: RunEvent): unknown => events.push(event) && jobEvents.emit(job);
       const watcher = { hear, known, gone, stop: AbortSignal.any([stop.signal, gone]) };
       const caller = { kind: 'local', id: job, name: 'perch recipe' } as const;
       jobs.set(job, { events, stop });
-      return runs.toEnd(caller, input, { watcher }).finally(() => jobs.delete(job));
+      return runs.runToEnd(caller, input, { watcher }).finally(() => jobs.delete(job));
     },
     async 'recipes.follow'({ job, after }, signal) {
-      while ((jobs.get(job)?.events.length ?? 0) <= after) await once(news, job, { signal });
+      while ((jobs.get(job)?.events.length ?? 0) <= after) await once(jobEvents, job, { signal });
       return jobs.get(job)?.events.slice(after) ?? [];
     },
     'recipes.stop': ({ job }) => jobs.get(job)?.stop.abort(),
 
-    'recipes.run': ({ grant, ...input }) => runs.toEnd(personAsCaller(), input, { recipesOf: grant }),
-    async 'recipes.openItem'({ run, item, ...which }) {
-      const { session } = which;
-      const url = new RunHistory(recipes.fileOf(which)).require(run).states[item - 1]?.url;
+    'recipes.run': ({ grant, ...input }) => runs.runToEnd(personAsCaller(), input, { recipesOf: grant }),
+    async 'recipes.openItem'({ run, item, ...ref }) {
+      const { session } = ref;
+      const url = new RunHistory(recipes.fileOf(ref)).require(run).states[item - 1]?.url;
       if (!url)
         throw new Failure('not_found', 'It is not known on which page that item ended. Open the site under Logins.');
       const caller = personAsCaller();
       // A failed navigation is ignored: the person should see an error page too.
-      await calls.run(caller, 'web_navigate', { url, session }, NEVER);
-      const shown = calls.run(caller, 'web_show', { session, reason: 'See whether this item was done.' }, NEVER);
+      await calls.run(caller, 'web_navigate', { url, session }, NEVER_ABORTS);
+      const shown = calls.run(caller, 'web_show', { session, reason: 'See whether this item was done.' }, NEVER_ABORTS);
       void shown.finally(() => sessions.release(caller));
     },
-    'recipes.markDone'({ run, item, ...which }) {
-      const history = new RunHistory(idleFile(which));
+    'recipes.markDone'({ run, item, ...ref }) {
+      const history = new RunHistory(idleFile(ref));
       const record = history.require(run);
       const state = { status: 'done', says: 'You marked it done.', sent: true } as const;
-      history.around(record).markDone(item, state);
+      history.otherOpenRuns(record).markDone(item, state);
       record.set(item, state);
       for (const each of history.records)
         if (each.isOpen && each.done === each.states.length) each.add({ closed: true });
     },
-    'recipes.closeList': ({ run, ...which }) => new RunHistory(idleFile(which)).require(run).add({ closed: true }),
+    'recipes.closeList': ({ run, ...ref }) => new RunHistory(idleFile(ref)).require(run).add({ closed: true }),
   };
 }

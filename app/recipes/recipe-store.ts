@@ -46,12 +46,12 @@ export class RecipeStore {
   seenBy(grant: string | undefined): RecipeFile[] {
     const all = this.all();
     const own = all.filter((file) => file.grant === grant);
-    return [...own, ...all.filter((file) => !file.grant && !named(own, file.name))];
+    return [...own, ...all.filter((file) => !file.grant && !findByName(own, file.name))];
   }
 
   require(name: string, grant: string | undefined): RecipeFile {
     const files = this.seenBy(grant);
-    const file = named(files, name);
+    const file = findByName(files, name);
     if (file) return file;
     const known =
       files.length > 0 ? `The recipes are ${files.map((each) => each.name).join(', ')}.` : 'It has none yet.';
@@ -61,7 +61,7 @@ export class RecipeStore {
   /** Returns true if it replaced an existing recipe. */
   save(name: string, grant: string | undefined, recipe: Recipe): boolean {
     const own = this.all().filter((file) => file.grant === grant);
-    const old = named(own, name);
+    const old = findByName(own, name);
     const text = `${JSON.stringify(recipe, null, 2)}\n`;
     if (!old && own.length >= LIMITS.recipes)
       throw new Failure(
@@ -75,13 +75,13 @@ export class RecipeStore {
         'recipe_broken',
         `${quote(old.name)} has a file that cannot be read, and is left alone. Save under another name.`,
       );
-    if (old && readFileSync(old.path, 'utf8') !== text) keepCopy(old);
+    if (old && readFileSync(old.path, 'utf8') !== text) backUp(old);
     writeFileSync(old?.path ?? join(this.folderOf(grant), `${name}.json`), text, { mode: 0o600 });
     return old !== undefined;
   }
 
   share(file: RecipeFile): void {
-    if (named(this.seenBy(undefined), file.name))
+    if (findByName(this.seenBy(undefined), file.name))
       throw new Failure(
         'invalid_arguments',
         `There is a shared recipe ${quote(file.name)} already. Delete one of them first.`,
@@ -93,13 +93,13 @@ export class RecipeStore {
   }
 
   delete(file: RecipeFile): void {
-    for (const path of [file.path, oldRunsPathOf(file), runsFolderOf(file), ...copiesOf(file)])
+    for (const path of [file.path, oldRunsPathOf(file), runsFolderOf(file), ...backupsOf(file)])
       rmSync(path, { force: true, recursive: true });
   }
 }
 
 /** Oldest first. */
-function copiesOf({ path }: RecipeFile): string[] {
+function backupsOf({ path }: RecipeFile): string[] {
   return globSync(`*${EARLIER}*`, { cwd: dirname(path) })
     .map((name) => join(dirname(path), name))
     .filter((copy) => copy.startsWith(path + EARLIER))
@@ -107,12 +107,12 @@ function copiesOf({ path }: RecipeFile): string[] {
 }
 
 /** Backs up a file before it is replaced: the person may have edited it, or the new version may be worse. */
-function keepCopy(file: RecipeFile): void {
+function backUp(file: RecipeFile): void {
   copyFileSync(file.path, file.path + EARLIER + new Date().toISOString().replaceAll(':', ''));
-  for (const copy of copiesOf(file).slice(0, -LIMITS.earlierRecipes)) rmSync(copy);
+  for (const copy of backupsOf(file).slice(0, -LIMITS.earlierRecipes)) rmSync(copy);
 }
 
-function named(files: RecipeFile[], name: string): RecipeFile | undefined {
+function findByName(files: RecipeFile[], name: string): RecipeFile | undefined {
   return files.find((file) => sessionKey(file.name) === sessionKey(name));
 }
 
@@ -135,7 +135,7 @@ export function readRecipe({ name, path }: RecipeFile): Recipe {
     return recipe;
   } catch (error) {
     // A system error's message would reveal the path to a remote caller.
-    throw broken(name, (error as NodeJS.ErrnoException).syscall ? 'it cannot be opened' : messageOf(error));
+    throw brokenRecipe(name, (error as NodeJS.ErrnoException).syscall ? 'it cannot be opened' : messageOf(error));
   }
 }
 
@@ -151,7 +151,7 @@ export function checkPlaceholders({ parameters, steps }: Pick<Recipe, 'parameter
   }
 }
 
-export function broken(name: string, why: string): Failure {
+export function brokenRecipe(name: string, why: string): Failure {
   return new Failure(
     'recipe_broken',
     `The file of the recipe ${quote(name)} cannot be used: ${why.replace(/\.$/, '')}. It is left as it is, for the user to mend or delete.`,

@@ -22,7 +22,7 @@ import { RunHistory } from './running/run-history.ts';
 import type { RunRecord } from './running/run-record.ts';
 import { Runner } from './running/runner.ts';
 import { checkPlaceholders, readRecipe, RecipeStore, type RecipeFile } from './recipe-store.ts';
-import { teach, type TaughtRecipe } from './saving/build-recipe.ts';
+import { buildRecipe, type BuiltRecipe } from './saving/build-recipe.ts';
 import { stepInWords } from './step-wording.ts';
 
 /** Returns a session's folder. Throws `no_session`, whose message lists only the sessions that pass `maySee`. */
@@ -50,45 +50,45 @@ export class Recipes implements RecipeBook {
     return new RecipeStore(this.#folderOf(session, maySee));
   }
 
-  save(lesson: SaveRequest, context: RecipeContext): ReturnType<RecipeBook['save']> {
-    return this.keep(lesson, context.scope, () => teach(lesson, context));
+  save(request: SaveRequest, context: RecipeContext): ReturnType<RecipeBook['save']> {
+    return this.keep(request, context.scope, () => buildRecipe(request, context));
   }
 
   /** Validates and stores the recipe that `build` returns. Asks the person before replacing one. */
   async keep(
-    lesson: SaveRequest,
+    request: SaveRequest,
     scope: CallScope,
-    learn: () => Promise<TaughtRecipe>,
+    build: () => Promise<BuiltRecipe>,
   ): ReturnType<RecipeBook['save']> {
-    const name = parseName(lesson.name, 'recipe');
-    const shelf = this.shelfOf(scope.session, scope.maySee);
+    const name = parseName(request.name, 'recipe');
+    const store = this.shelfOf(scope.session, scope.maySee);
     const grant = grantOf(scope);
-    const { notes, ...taught } = await learn();
-    const description = withoutSecrets(scope.secrets.cut(lesson.description));
-    const { parameters, steps } = parseInput(recipeSchema, { version: RECIPE_VERSION, description, ...taught });
+    const { notes, ...built } = await build();
+    const description = withoutSecrets(scope.secrets.cut(request.description));
+    const { parameters, steps } = parseInput(recipeSchema, { version: RECIPE_VERSION, description, ...built });
     try {
       checkPlaceholders({ parameters, steps });
     } catch (error) {
       throw new Failure('invalid_arguments', `Nothing was saved: ${messageOf(error)}.`);
     }
     scope.notes.push(...notes);
-    if (shelf.seenBy(grant).some((file) => file.grant === grant && sessionKey(file.name) === sessionKey(name)))
+    if (store.seenBy(grant).some((file) => file.grant === grant && sessionKey(file.name) === sessionKey(name)))
       await scope.person?.require('replace a recipe', [
         { name: 'Recipe', value: name },
         { name: 'New steps', value: steps.map(stepInWords).join('\n') },
       ]);
     const savedBy = grant && { saved_by: scope.caller.name };
-    if (shelf.save(name, grant, { version: RECIPE_VERSION, description, ...savedBy, parameters, steps }))
+    if (store.save(name, grant, { version: RECIPE_VERSION, description, ...savedBy, parameters, steps }))
       scope.notes.push('It replaces the recipe of that name, of which a copy is kept beside its file.');
     const secret = Object.keys(parameters).filter((each) => parameters[each]?.secret);
     if (secret.length > 0) scope.notes.push(`A secret is not kept: each run must give ${secret.join(', ')}.`);
-    return { name, parameters: Object.keys(parameters), steps: steps.map((step) => shown(step, scope)) };
+    return { name, parameters: Object.keys(parameters), steps: steps.map((step) => stepForCaller(step, scope)) };
   }
 
   run(request: RunRequest, context: RecipeContext): Promise<RunAnswer> {
     const { scope } = context;
-    const shelf = this.shelfOf(scope.session, scope.maySee);
-    return this.runner.run(request, (name) => shelf.require(name, grantOf(scope)), context);
+    const store = this.shelfOf(scope.session, scope.maySee);
+    return this.runner.run(request, (name) => store.require(name, grantOf(scope)), context);
   }
 
   fileOf({ session, name, grant }: RecipeRef): RecipeFile {
@@ -101,19 +101,19 @@ export class Recipes implements RecipeBook {
   }
 
   /** `undefined` if the recipe is missing or broken. */
-  readable(ref: RecipeRef): Recipe | undefined {
+  tryRead(ref: RecipeRef): Recipe | undefined {
     return orUndefined(() => readRecipe(this.fileOf(ref)));
   }
 
   recordOf(ref: RecipeRef, run: string): RunRecord {
     const file = this.fileOf(ref);
-    const live = this.runner.recordOn(file);
+    const live = this.runner.activeRecord(file);
     return live?.header.id === run ? live : new RunHistory(file).require(run);
   }
 
   /** Reads all the recipe's run records. `infoOf` is cheaper. */
   viewOf(session: string, file: RecipeFile): RecipeView {
-    const [history, running] = [new RunHistory(file), this.runner.recordOn(file)?.header.id];
+    const [history, running] = [new RunHistory(file), this.runner.activeRecord(file)?.header.id];
     return {
       session,
       ...file,
@@ -130,18 +130,18 @@ export class Recipes implements RecipeBook {
   }
 
   list(name: string | undefined, { scope }: RecipeContext): RecipeSummary[] {
-    const shelf = this.shelfOf(scope.session, scope.maySee);
-    const files = name === undefined ? shelf.seenBy(grantOf(scope)) : [shelf.require(name, grantOf(scope))];
+    const store = this.shelfOf(scope.session, scope.maySee);
+    const files = name === undefined ? store.seenBy(grantOf(scope)) : [store.require(name, grantOf(scope))];
     return files.map((file) => {
       try {
         const { description, parameters, steps } = readRecipe(file);
-        const [last] = new RunHistory(file).views(this.runner.recordOn(file)?.header.id);
+        const [last] = new RunHistory(file).views(this.runner.activeRecord(file)?.header.id);
         return {
           name: file.name,
           description,
           parameters: Object.keys(parameters),
           ...(last && { last_run: runInWords(last) }),
-          ...(name !== undefined && { steps: steps.map((step) => shown(step, scope)) }),
+          ...(name !== undefined && { steps: steps.map((step) => stepForCaller(step, scope)) }),
         };
       } catch (error) {
         return { name: file.name, problem: messageOf(error) };
@@ -179,7 +179,7 @@ function orUndefined<Value>(get: () => Value): Value | undefined {
   }
 }
 
-function shown({ tool, arguments: input, as }: Step, { caller }: CallScope): Omit<Step, 'expect'> {
+function stepForCaller({ tool, arguments: input, as }: Step, { caller }: CallScope): Omit<Step, 'expect'> {
   const hidesPaths = caller.kind === 'remote' && input.paths !== undefined;
   return {
     tool,

@@ -4,11 +4,11 @@ import { selectorString } from '#app/contract/page-recipes.ts';
 export const QUOTED = /"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'/;
 
 /** Splits `A >> B` into its parts, and normalizes the text in each to double quotes. */
-export function stepsOf(selector: string): string[] {
+export function selectorParts(selector: string): string[] {
   const cuts = [...selector.matchAll(new RegExp(`(?<=[=(]\\s*)(?:${QUOTED.source})|>>`, 'g'))]
     .filter(([found]) => found === '>>')
     .map(({ index }) => index);
-  const steps = [-2, ...cuts].map((cut, index) => selector.slice(cut + 2, cuts[index]).trim());
+  const parts = [-2, ...cuts].map((cut, index) => selector.slice(cut + 2, cuts[index]).trim());
   const requoted = (words: string): string =>
     new RegExp(`^(?:${QUOTED.source})$`).test(words)
       ? words.startsWith('"')
@@ -19,8 +19,8 @@ export function stepsOf(selector: string): string[] {
     String.raw`${QUOTED.source}|(?<=\[[\w-]+[*^$]?=)[^"'\]]+(?=\])|(?<=:has-text\()[^"'()]+(?=\))`,
     'g',
   );
-  return (steps.includes('') ? [selector] : steps).map((step) => {
-    const [, words] = /^text\s*=\s*([^]*)$/i.exec(step) ?? [];
-    return words === undefined ? step.replace(bare, requoted) : `text=${requoted(words)}`;
+  return (parts.includes('') ? [selector] : parts).map((part) => {
+    const [, words] = /^text\s*=\s*([^]*)$/i.exec(part) ?? [];
+    return words === undefined ? part.replace(bare, requoted) : `text=${requoted(words)}`;
   });
 }

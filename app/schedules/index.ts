@@ -22,7 +22,7 @@ export interface Chores {
   alerts: Alerts;
   handlers: ChoreHandlers;
   /** Drops the schedules and alerts of recipes that have been deleted. */
-  forget(this: void, fits: (recipe: RecipeRef) => boolean): void;
+  forget(this: void, matches: (recipe: RecipeRef) => boolean): void;
 }
 
 interface Parts {
@@ -37,9 +37,9 @@ export function startChores({ storage, recipes, calls, sessions, oversight }: Pa
   const alerts = new Alerts(storage);
   const runs = new PersonRuns(calls, sessions);
   const scheduler = new Scheduler({ storage, recipes, runs, alerts, sessions, oversight });
-  const forget: Chores['forget'] = (fits) => {
-    scheduler.remove(fits);
-    alerts.remove(fits);
+  const forget: Chores['forget'] = (matches) => {
+    scheduler.remove(matches);
+    alerts.remove(matches);
   };
   const handlers = {
     ...recipeHandlers({ recipes, runs, calls, sessions, forget }),

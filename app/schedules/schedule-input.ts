@@ -17,8 +17,8 @@ function refuse(why: string): never {
 
 /** The scheduled recipe and its `each_from` recipe, if any. Throws if either is broken. */
 export function recipesOf({ session, name, each_from }: ScheduleTerms, recipes: Recipes): [RecipeInfo, RecipeInfo?] {
-  const usable = (its: string): RecipeInfo => {
-    const view = recipes.infoOf({ session, name: its });
+  const usable = (recipeName: string): RecipeInfo => {
+    const view = recipes.infoOf({ session, name: recipeName });
     if (view.problem) throw new Failure('recipe_broken', view.problem);
     return view;
   };
@@ -26,7 +26,7 @@ export function recipesOf({ session, name, each_from }: ScheduleTerms, recipes: 
 }
 
 /** The paths with their dates filled in. Throws unless the output and the report can be written. */
-export async function pathsOn({ each, output, report }: Paths, day: Date): Promise<Paths> {
+export async function resolvePaths({ each, output, report }: Paths, day: Date): Promise<Paths> {
   const dated = (path: string | undefined): string | undefined => (path === undefined ? path : datedPath(path, day));
   const paths = { each: dated(each), output: dated(output), report: dated(report) };
   // The person may edit the list while a run waits, and the report would then undo that.
@@ -35,7 +35,7 @@ export async function pathsOn({ each, output, report }: Paths, day: Date): Promi
   return paths;
 }
 
-export function tableAt(path: string, terms: ScheduleTerms, { parameters }: RecipeInfo): Promise<ItemTable> {
+export function readScheduledTable(path: string, terms: ScheduleTerms, { parameters }: RecipeInfo): Promise<ItemTable> {
   return readItemTable(path, parameters, Object.keys(terms.arguments), terms.layout);
 }
 
@@ -48,8 +48,10 @@ export async function checkTerms(terms: ScheduleTerms, recipe: RecipeInfo, sourc
   const all = [...recipe.parameters, ...(source?.parameters ?? [])];
   for (const name of Object.keys(given)) {
     if (!takes(recipe, name) && !(source && takes(source, name)))
-      refuse(`${quote(name)} is not a parameter. The recipe takes ${all.map((its) => its.name).join(', ') || 'none'}.`);
-    if (all.some((its) => its.name === name && its.secret))
+      refuse(
+        `${quote(name)} is not a parameter. The recipe takes ${all.map((parameter) => parameter.name).join(', ') || 'none'}.`,
+      );
+    if (all.some((parameter) => parameter.name === name && parameter.secret))
       refuse(`${name} is a secret, which a schedule does not keep. Give it in a column of the list.`);
   }
   const unlisted = source?.parameters ?? (each === undefined ? recipe.parameters : []);
@@ -57,7 +59,7 @@ export async function checkTerms(terms: ScheduleTerms, recipe: RecipeInfo, sourc
   if (missing.length > 0)
     refuse(`Give a value for ${missing.map(({ name }) => name).join(', ')}, or a list that has it.`);
 
-  const paths = await pathsOn(terms, new Date());
+  const paths = await resolvePaths(terms, new Date());
   // A file with a date in its name need not be there yet.
-  if (paths.each !== undefined && !each?.includes('{{')) await tableAt(paths.each, terms, recipe);
+  if (paths.each !== undefined && !each?.includes('{{')) await readScheduledTable(paths.each, terms, recipe);
 }

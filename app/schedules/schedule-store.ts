@@ -76,7 +76,7 @@ export class ScheduleStore {
     if (schedule) this.put({ ...schedule, ...change(schedule) });
   }
 
-  remove(fits: (schedule: Schedule) => boolean): void {
-    if (this.all.some(fits)) this.#file.save({ schedules: this.all.filter((each) => !fits(each)) });
+  remove(matches: (schedule: Schedule) => boolean): void {
+    if (this.all.some(matches)) this.#file.save({ schedules: this.all.filter((each) => !matches(each)) });
   }
 }

@@ -9,15 +9,15 @@ import { unusedFileName } from '#app/files/paths.ts';
 import { quote } from '#app/base/text.ts';
 import { alertAbout, type NewAlert } from '#app/recipes/alerts.ts';
 import { digestOf, type Recipes } from '#app/recipes/recipes.ts';
-import { knownIn, type ItemTable } from '#app/recipes/lists/item-table.ts';
-import { openTable, sharedValues } from '#app/recipes/lists/list-input.ts';
+import { knownStatuses, type ItemTable } from '#app/recipes/lists/item-table.ts';
+import { publicTable, sharedValues } from '#app/recipes/lists/list-input.ts';
 import { personAsCaller, watcherOf, type PersonRuns } from '#app/recipes/lists/person-runs.ts';
 import { reportCsv, rowsOf, writeCsv, writeOutput } from '#app/recipes/lists/run-files.ts';
 import { listDigest } from '#app/recipes/running/item-keys.ts';
 import { RunHistory } from '#app/recipes/running/run-history.ts';
 import type { RunRecord } from '#app/recipes/running/run-record.ts';
 import { answerOf } from '#app/recipes/running/run-wording.ts';
-import { pathsOn, recipesOf, tableAt } from './schedule-input.ts';
+import { resolvePaths, recipesOf, readScheduledTable } from './schedule-input.ts';
 import type { Schedule, ScheduleStore } from './schedule-store.ts';
 
 interface RunParts {
@@ -76,23 +76,23 @@ export class ScheduledRun {
     const earlier = pending?.run
       ? new RunHistory(recipe).records.find(({ header }) => header.id === pending.run)
       : undefined;
-    const paths = await pathsOn(schedule, new Date());
+    const paths = await resolvePaths(schedule, new Date());
     // Records hold no secrets, so a list with secrets is read again. Items that were sent are still not resent.
-    const goesOn = earlier?.isOpen && !recipe.parameters.some(({ secret }) => secret);
-    this.hasResumed = Boolean(earlier?.isFinished || goesOn);
+    const resumes = earlier?.isOpen && !recipe.parameters.some(({ secret }) => secret);
+    this.hasResumed = Boolean(earlier?.isFinished || resumes);
 
     let answer: RunAnswer;
     if (earlier?.isFinished) [this.#run, answer] = [earlier.header.id, answerOf(earlier)];
-    else if (goesOn) answer = await this.#call({ keep_going }, { continues: earlier.header.id });
+    else if (resumes) answer = await this.#call({ keep_going }, { continues: earlier.header.id });
     else {
-      const table = paths.each === undefined ? undefined : await tableAt(paths.each, schedule, recipe);
+      const table = paths.each === undefined ? undefined : await readScheduledTable(paths.each, schedule, recipe);
       if (table?.items.length === 0) return { ok: true, says: 'The file has no rows.' };
       if (table && this.#isUnchanged(table, paths.each ?? '', recipe))
         return { ok: true, says: 'Nothing was sent: the file has not changed since a complete run.' };
       const each = table?.items.map(({ values }) => values);
       answer = await this.#call(
         { ...sharedValues(schedule.arguments, recipe, source), ...(each && { each }), keep_going, dry_run },
-        table ? { known: knownIn(table), table: openTable(table, recipe) } : {},
+        table ? { known: knownStatuses(table), table: publicTable(table, recipe) } : {},
       );
     }
 
@@ -129,21 +129,21 @@ export class ScheduledRun {
   #isUnchanged(table: ItemTable, path: string, recipe: RecipeInfo): boolean {
     const { parameters } = recipe;
     const { arguments: shared, input: before, last, sends, dry_run } = this.#schedule;
-    const open = parameters.filter(({ secret }) => !secret).map(({ name }) => name);
+    const publicNames = parameters.filter(({ secret }) => !secret).map(({ name }) => name);
     const rows = listDigest(
       table.items.map(({ values }) =>
-        Object.fromEntries(open.map((name) => [name, values[name] ?? shared[name] ?? ''])),
+        Object.fromEntries(publicNames.map((name) => [name, values[name] ?? shared[name] ?? ''])),
       ),
     );
     // Secrets are never hashed, so a file with secrets counts as changed whenever it is saved.
-    const digest = open.length === parameters.length ? rows : `${rows} ${statSync(path).mtimeMs}`;
+    const digest = publicNames.length === parameters.length ? rows : `${rows} ${statSync(path).mtimeMs}`;
     const input = before?.digest === digest ? { ...before } : { digest, since: last?.at ?? '', complete: false };
     input.complete ||= new RunHistory(recipe).hasCompleted(rows, input.since);
     this.#parts.store.update(this.#ref, () => ({ input }));
     return input.complete && sends !== 'all' && !dry_run;
   }
 
-  #call(input: object, terms: Partial<RunWatcher>): Promise<RunAnswer> {
+  #call(input: object, watcherOptions: Partial<RunWatcher>): Promise<RunAnswer> {
     const { runs, store, stop } = this.#parts;
     const { sends, pending } = this.#schedule;
     const onBegin = (run: string): void => {
@@ -151,7 +151,7 @@ export class ScheduledRun {
       this.#run = run;
     };
     const watcher = watcherOf(onBegin, {
-      ...terms,
+      ...watcherOptions,
       stop,
       due: this.#lateFor,
       resendsBefore: sends === 'all' ? pending?.began : undefined,
@@ -163,7 +163,7 @@ export class ScheduledRun {
       else if (items > max_rows) this.#unapproved = `Its list has ${items} rows, and you allowed ${max_rows}.`;
       if (this.#unapproved) throw new Failure('not_permitted', this.#unapproved);
     };
-    return runs.toEnd(personAsCaller('Schedule', true), { ...this.#ref, ...input }, { watcher, requireApproved });
+    return runs.runToEnd(personAsCaller('Schedule', true), { ...this.#ref, ...input }, { watcher, requireApproved });
   }
 
   #outcomeOf(
@@ -190,7 +190,7 @@ export class ScheduledRun {
     if (this.#parts.stop.aborted || answer.error === 'paused' || answer.error === 'person_has_control')
       return { ok: false, says, run, waits: 'turn' };
     if (answer.error === 'cancelled') return { ok: false, says: `You stopped it: ${says}`, run };
-    const stopped = this.#parts.recipes.readable(record || !source ? ref : source);
+    const stopped = this.#parts.recipes.tryRead(record || !source ? ref : source);
     const alert = alertAbout(ref, answer, record, stopped);
     return {
       ok: false,

@@ -16,9 +16,9 @@ import type { Outcome } from './scheduled-run.ts';
 import { nextRun, parseTiming } from './timing.ts';
 
 /** Timers stand still while the machine sleeps, so the clock is read at least this often. */
-const LOOK_MS = 20_000;
+const POLL_MS = 20_000;
 /** Lets the app finish starting before a missed run begins. */
-const FIRST_LOOK_MS = 3000;
+const FIRST_POLL_MS = 3000;
 const LATE_MS = 60_000;
 /** A longer gap between polls means that the machine just woke. Runs then wait one more poll, for the network. */
 const SLEPT_MS = 5 * 60_000;
@@ -43,10 +43,10 @@ export class Scheduler extends EventEmitter<{ change: [] }> {
   /** By session. A session's schedules run one at a time, since they share its logins and may share a recipe. */
   readonly #running = new Map<string, { ref: RecipeRef; stop: AbortController; ended: Promise<void> }>();
   /** By session, the earliest time at which to retry. */
-  readonly #restsUntil = new Map<string, number>();
+  readonly #retryAt = new Map<string, number>();
   readonly #quit = new AbortController();
   readonly #startedAt = now();
-  #lookedAt?: number;
+  #polledAt?: number;
   #timer?: NodeJS.Timeout;
 
   constructor(parts: Parts) {
@@ -54,9 +54,9 @@ export class Scheduler extends EventEmitter<{ change: [] }> {
     this.#parts = parts;
     this.#store = new ScheduleStore(parts.storage);
     const isHeldUp = ({ pending, session }: Schedule): unknown => pending && !this.#running.has(sessionKey(session));
-    const onChange = (): unknown => this.#store.all.some(isHeldUp) && this.#lookIn(0);
+    const onChange = (): unknown => this.#store.all.some(isHeldUp) && this.#pollIn(0);
     for (const source of [parts.sessions, parts.oversight, parts.recipes.runner]) source.on('change', onChange);
-    this.#lookIn(FIRST_LOOK_MS);
+    this.#pollIn(FIRST_POLL_MS);
   }
 
   readonly handlers: Handlers<typeof scheduleCommands> = {
@@ -92,15 +92,15 @@ export class Scheduler extends EventEmitter<{ change: [] }> {
   }
 
   /** A run in progress ends after its current item, since its approval is gone. */
-  remove(fits: (recipe: RecipeRef) => boolean): void {
-    this.#store.remove(fits);
-    this.#parts.alerts.remove((alert) => fits(alert) && Boolean(alert.needs_approval ?? alert.sign_in));
-    for (const { ref, stop } of this.#running.values()) if (fits(ref)) stop.abort();
+  remove(matches: (recipe: RecipeRef) => boolean): void {
+    this.#store.remove(matches);
+    this.#parts.alerts.remove((alert) => matches(alert) && Boolean(alert.needs_approval ?? alert.sign_in));
+    for (const { ref, stop } of this.#running.values()) if (matches(ref)) stop.abort();
     this.#changed();
   }
 
   /** Whether `run` is the pending run of the recipe's schedule. */
-  waitsWith(ref: RecipeRef, run: string | undefined): boolean {
+  isPending(ref: RecipeRef, run: string | undefined): boolean {
     return run !== undefined && this.#store.find(ref)?.pending?.run === run;
   }
 
@@ -123,33 +123,33 @@ export class Scheduler extends EventEmitter<{ change: [] }> {
   }
 
   #changed(): void {
-    this.#lookIn(0);
+    this.#pollIn(0);
     this.emit('change');
   }
 
-  #lookIn(ms: number): void {
+  #pollIn(ms: number): void {
     clearTimeout(this.#timer);
-    if (this.#store.all.length === 0) this.#lookedAt = undefined;
-    else this.#timer = setTimeout(() => this.#look(), ms).unref();
+    if (this.#store.all.length === 0) this.#polledAt = undefined;
+    else this.#timer = setTimeout(() => this.#poll(), ms).unref();
   }
 
-  #look(): void {
+  #poll(): void {
     if (this.#quit.signal.aborted) return;
-    const hasSlept = Date.now() - (this.#lookedAt ?? Infinity) > SLEPT_MS;
-    this.#lookedAt = Date.now();
-    const polledAt = new Date(this.#lookedAt).toISOString();
+    const hasSlept = Date.now() - (this.#polledAt ?? Infinity) > SLEPT_MS;
+    this.#polledAt = Date.now();
+    const polledAt = new Date(this.#polledAt).toISOString();
     // The longest overdue goes first, so that a frequent schedule cannot starve the others.
     for (const schedule of hasSlept ? [] : this.#store.all.toSorted((one, other) => dueAt(one) - dueAt(other))) {
       try {
         this.#startIfDue(schedule);
       } catch (error) {
-        this.#tellOfFault(schedule, error);
+        this.#reportFailure(schedule, error);
       }
     }
     const waits = this.#store.all.map(
       (schedule) => dueAt(schedule, later(schedule.served_until, polledAt)) - Date.now(),
     );
-    this.#lookIn(Math.max(0, Math.min(LOOK_MS, ...waits)));
+    this.#pollIn(Math.max(0, Math.min(POLL_MS, ...waits)));
   }
 
   #startIfDue(schedule: Schedule): void {
@@ -164,7 +164,7 @@ export class Scheduler extends EventEmitter<{ change: [] }> {
     this.#store.put(started);
     const stop = new AbortController();
     const ended = this.#run(started, stop.signal)
-      .catch((error: unknown) => this.#tellOfFault(ref, error))
+      .catch((error: unknown) => this.#reportFailure(ref, error))
       .finally(() => {
         this.#running.delete(sessionKey(session));
         this.#changed();
@@ -186,9 +186,9 @@ export class Scheduler extends EventEmitter<{ change: [] }> {
     return (
       !oversight.paused &&
       !this.#running.has(key) &&
-      Date.now() >= (this.#restsUntil.get(key) ?? 0) &&
+      Date.now() >= (this.#retryAt.get(key) ?? 0) &&
       !sessions.handOvers().some((each) => sessionKey(each.session) === key) &&
-      ![name, each_from].some((its) => its !== undefined && recipes.isRunning({ session, name: its }))
+      ![name, each_from].some((each) => each !== undefined && recipes.isRunning({ session, name: each }))
     );
   }
 
@@ -202,10 +202,10 @@ export class Scheduler extends EventEmitter<{ change: [] }> {
     const outcome = await run.run();
     // A resumed run used an old list, so a due time that passed meanwhile must still read the file.
     const owesRun = run.hasResumed && schedule.each !== undefined && schedule.sends !== 'all';
-    if (!removed.aborted) this.#keep(schedule, outcome, lateFor, owesRun);
+    if (!removed.aborted) this.#saveOutcome(schedule, outcome, lateFor, owesRun);
   }
 
-  #keep(
+  #saveOutcome(
     schedule: Schedule,
     { waits, alert, supersedes = [], ...last }: Outcome,
     lateFor: string | undefined,
@@ -213,7 +213,7 @@ export class Scheduler extends EventEmitter<{ change: [] }> {
   ): void {
     const { alerts, oversight } = this.#parts;
     if (waits === 'turn') {
-      if (!oversight.paused) this.#restsUntil.set(sessionKey(schedule.session), Date.now() + LOOK_MS);
+      if (!oversight.paused) this.#retryAt.set(sessionKey(schedule.session), Date.now() + POLL_MS);
       return;
     }
     this.#store.update(schedule, ({ pending, served_until }) => ({
@@ -232,8 +232,8 @@ export class Scheduler extends EventEmitter<{ change: [] }> {
   }
 
   /** The schedule's state could not be saved, most likely on a full disk. No run starts until it can be. */
-  #tellOfFault({ session, name }: RecipeRef, error: unknown): void {
-    this.#restsUntil.set(sessionKey(session), Date.now() + LOOK_MS);
+  #reportFailure({ session, name }: RecipeRef, error: unknown): void {
+    this.#retryAt.set(sessionKey(session), Date.now() + POLL_MS);
     this.#parts.alerts.raise({ session, name, text: `${name}: its schedule cannot be kept`, detail: messageOf(error) });
   }
 }

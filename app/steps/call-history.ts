@@ -60,7 +60,7 @@ export interface CallHistory {
 /** Accompanies a call that is a recipe's step. The runner sets the first group of fields, and the call the second. */
 export interface Replay {
   /** The step's `expect` as the recipe's file has it. */
-  taught: Expectation;
+  savedExpect: Expectation;
   /** The same, with the item's values filled in. */
   expect: Expectation;
   shows: Shown[];

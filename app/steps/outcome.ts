@@ -3,12 +3,12 @@ import type { ErrorCode } from '#app/contract/errors.ts';
 import type { Message } from '#app/contract/page-recipes.ts';
 import type { Expectation } from '#app/contract/recipes.ts';
 import {
-  countsNothing,
-  isAlike,
+  countBecameZero,
+  isSameMessage,
   isComplaint,
-  plainlyRefuse,
+  isClearRefusal,
   saysNothingFound,
-  tellsOfSuccess,
+  reportsSuccess,
   withoutSecrets,
 } from './site-messages.ts';
 import { clip, quote } from '#app/base/text.ts';
@@ -54,7 +54,7 @@ function hasFailed({ status, sameSite }: Write): boolean {
 }
 
 /** True for a 4xx status. After a timeout or a server error, the change may still have been made. */
-export function wasTurnedDown({ status = 0 }: Write): boolean {
+export function wasRejected({ status = 0 }: Write): boolean {
   return status >= 400 && status < 500 && status !== 408;
 }
 
@@ -69,8 +69,8 @@ function shapeOf(address: string): string {
 
 export function expectationOf({ page, messages, lines, writes, targetGone }: Outcome): Expectation {
   const requests = writes.filter(({ method }) => method !== SOCKET);
-  const taken = requests.filter((write) => write.status && !hasFailed(write));
-  const sends = taken.some(isForSite);
+  const succeeded = requests.filter((write) => write.status && !hasFailed(write));
+  const sends = succeeded.some(isForSite);
   // The main write comes first: one that carries the typed input, or else the last to the site.
   const rank = (write: Write): number =>
     Number(write.carriesInput === true) * 2 + Number(write.sameSite && write.method !== SOCKET);
@@ -86,7 +86,7 @@ export function expectationOf({ page, messages, lines, writes, targetGone }: Out
     [...new Set(all.map(({ text }) => clip(withoutSecrets(text), 200)))].slice(0, MAX_KEPT);
   const good = messages.filter((each) => !isComplaint(each));
   const results = lines
-    .filter((text) => (RESULT.test(text) && /\d/.test(text)) || (lines.length <= FEW_LINES && tellsOfSuccess(text)))
+    .filter((text) => (RESULT.test(text) && /\d/.test(text)) || (lines.length <= FEW_LINES && reportsSuccess(text)))
     .map((text) => ({ text, bad: false }));
   const says = sends ? texts(good.length > 0 ? good : results.slice(0, 1)) : page ? [] : texts(good);
   const despite = [
@@ -108,7 +108,7 @@ export function expectationOf({ page, messages, lines, writes, targetGone }: Out
 /** The most informative of the messages that followed a step. */
 export function mainMessage(messages: Message[]): string | undefined {
   const good = messages.filter((each) => !isComplaint(each));
-  return (good.find(({ text }) => tellsOfSuccess(text)) ?? good[0] ?? messages[0])?.text;
+  return (good.find(({ text }) => reportsSuccess(text)) ?? good[0] ?? messages[0])?.text;
 }
 
 /** The requests whose end a step must wait for, and whose failure stops it. */
@@ -119,17 +119,17 @@ export function heededWrites(writes: Write[], { despite = [] }: Expectation): Wr
 }
 
 /** Matches an operation against a saved one, in which `…` stands for a parameter's value. */
-export function isOperation(taught: string, operation: string): boolean {
-  const pattern = taught
+export function isOperation(saved: string, operation: string): boolean {
+  const pattern = saved
     .split('…')
     .map((part) => RegExp.escape(part))
     .join('[^"]*?');
-  return new RegExp(`^${pattern}$`).test(operation) && taught.split('/').length === operation.split('/').length;
+  return new RegExp(`^${pattern}$`).test(operation) && saved.split('/').length === operation.split('/').length;
 }
 
 /** A looser match: one segment of a long path may differ, since it may be a record's name that is no parameter. */
-function isLikeOperation(taught: string, operation: string): boolean {
-  const [wanted = [], found = []] = [taught, operation].map((each) => each.replace(/ by ".*/, '').split(/(?=[/ ])/));
+function isLikeOperation(saved: string, operation: string): boolean {
+  const [wanted = [], found = []] = [saved, operation].map((each) => each.replace(/ by ".*/, '').split(/(?=[/ ])/));
   const differing = wanted.filter((part, index) => !isOperation(part, found[index] ?? ''));
   const segments = wanted.filter((part) => part.startsWith('/')).length - 2;
   return (
@@ -144,7 +144,7 @@ function readMessages(outcome: Outcome, expected: Expectation): PageSays {
   const { despite = [], sends, searches } = expected;
   const { page, lines } = outcome;
   const isUsual = ({ text }: Message): boolean =>
-    despite.some((each) => !each.startsWith('http') && isAlike(each, text)) ||
+    despite.some((each) => !each.startsWith('http') && isSameMessage(each, text)) ||
     (searches === true && saysNothingFound(text));
   const plain =
     outcome.messages.length === 0 && lines.length <= FEW_LINES && sends && !searches
@@ -161,17 +161,17 @@ function readMessages(outcome: Outcome, expected: Expectation): PageSays {
 function objectionToWrites(writes: Write[], { operations = [] }: Expectation, saying: string): Objection | undefined {
   const [main] = operations;
   // Once the main write has succeeded, ignore the failure of an unexpected write that carries no input.
-  const isTaken = writes.some(
+  const hasMainSucceeded = writes.some(
     (write) => main && isLikeOperation(main, write.operation) && write.status && !hasFailed(write),
   );
   const isStray = ({ operation, carriesInput }: Write): boolean =>
-    isTaken && !carriesInput && !operations.some((each) => isLikeOperation(each, operation));
+    hasMainSucceeded && !carriesInput && !operations.some((each) => isLikeOperation(each, operation));
   const failed = writes.find((write) => hasFailed(write) && !isStray(write));
   if (!failed) return undefined;
   if (!failed.status) return { code: 'nav_failed', why: `its request got no answer.${saying}` };
   const isRefusal =
-    writes.filter(isForSite).every(wasTurnedDown) ||
-    (failed.carriesInput && wasTurnedDown(failed) && writes.every((each) => !each.carriesInput || wasTurnedDown(each)));
+    writes.filter(isForSite).every(wasRejected) ||
+    (failed.carriesInput && wasRejected(failed) && writes.every((each) => !each.carriesInput || wasRejected(each)));
   return failed.status === 401
     ? { code: 'login_required', why: 'the site wants a sign-in. Call web_login.', isRefusal }
     : { code: 'form_refused', why: `the site answered with status ${failed.status}.${saying}`, isRefusal };
@@ -186,7 +186,9 @@ function zeroCountIn(
   return texts.find(
     (text) =>
       (sends === true || !/\b(found|results?|match\w*)\b/i.test(text)) &&
-      [...says, says_exactly].some((each) => countsNothing(each, text) && isAlike(each, text.replace(/\bno\b/i, '0'))),
+      [...says, says_exactly].some(
+        (each) => countBecameZero(each, text) && isSameMessage(each, text.replace(/\bno\b/i, '0')),
+      ),
   );
 }
 
@@ -197,7 +199,7 @@ function showsConfirmation(
 ): boolean {
   const withLines = (some: Message[]): string[] => [...some.map(({ text }) => text), ...outcome.lines];
   if (exact === undefined)
-    return withLines(messages.filter(({ bad }) => !bad)).some((text) => says.some((each) => isAlike(each, text)));
+    return withLines(messages.filter(({ bad }) => !bad)).some((text) => says.some((each) => isSameMessage(each, text)));
   const squeezed = (text: string): string => text.replace(/\s+/g, ' ').trim().normalize();
   // A message's text may include its close button.
   return withLines(outcome.messages).some(
@@ -226,7 +228,7 @@ export function objectionTo(outcome: Outcome, expected: Expectation): Objection 
   const isConfirmed = showsConfirmation(outcome, pageSays, expected);
   // A page reached without any write may show unrelated errors.
   if (complaints.length > 0 && !isConfirmed && (writes.length > 0 || !page)) {
-    const isPlain = writes.length === 0 || plainlyRefuse([...complaints, ...messages]);
+    const isPlain = writes.length === 0 || isClearRefusal([...complaints, ...messages]);
     return {
       code: 'form_refused',
       why: `the site ${isPlain ? 'refused it' : 'reports trouble'}.${saying}`,

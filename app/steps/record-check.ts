@@ -14,24 +14,26 @@ export interface Shown {
   value: string;
 }
 
-function plain(text: string): string {
+function normalized(text: string): string {
   return text.normalize().replace(/\s+/g, ' ').trim();
 }
 
 /** A pattern for the whole value, so that INV-1 matches neither INV-10 nor INV-1-B. */
-function whole(value: string): string {
-  return String.raw`(?<![\p{L}\p{N}]|[\p{L}\p{N}][-./])${RegExp.escape(plain(value))}(?![\p{L}\p{M}\p{N}]|[-./][\p{L}\p{N}])`;
+function wholeValuePattern(value: string): string {
+  return String.raw`(?<![\p{L}\p{N}]|[\p{L}\p{N}][-./])${RegExp.escape(normalized(value))}(?![\p{L}\p{M}\p{N}]|[-./][\p{L}\p{N}])`;
 }
 
 /** The line to store, if the page shows the value. Headings that only echo a search are ignored. */
 export function lineShowing({ headings, text }: PageFacts, name: string, value: string): string | undefined {
-  const pattern = new RegExp(whole(value), 'iu');
+  const pattern = new RegExp(wholeValuePattern(value), 'iu');
   const [heading] = headings
-    .map(plain)
+    .map(normalized)
     .filter((each) => pattern.test(each) && !/\b(search|results?|matche?s?|found)\b/i.test(each))
     .sort((one, other) => one.length - other.length);
   if (heading === undefined)
-    return value.trim().length >= SHORTEST_IN_TEXT && pattern.test(plain(text ?? '')) ? `…{{${name}}}…` : undefined;
+    return value.trim().length >= SHORTEST_IN_TEXT && pattern.test(normalized(text ?? ''))
+      ? `…{{${name}}}…`
+      : undefined;
   const [before = '', ...after] = heading.split(pattern);
   const isFixed =
     /^[\p{L}\s]*[^\p{L}\p{N}]*$/u.test(before) && (before.match(/\p{L}+/gu) ?? []).length <= MAX_FIXED_WORDS;
@@ -46,7 +48,7 @@ export function shows({ headings, text }: PageFacts, { line, value }: Shown): bo
       .split('…')
       .map((part) => RegExp.escape(part))
       .join('.*');
-  const pattern = new RegExp(`^${edge(before)}${whole(value)}${edge(after)}$`, 'iu');
-  if (line.startsWith('# ')) return headings.some((heading) => pattern.test(plain(heading)));
-  return new RegExp(whole(value), 'iu').test(plain(text ?? ''));
+  const pattern = new RegExp(`^${edge(before)}${wholeValuePattern(value)}${edge(after)}$`, 'iu');
+  if (line.startsWith('# ')) return headings.some((heading) => pattern.test(normalized(heading)));
+  return new RegExp(wholeValuePattern(value), 'iu').test(normalized(text ?? ''));
 }

@@ -24,17 +24,17 @@ export function isComplaint({ text, bad }: Message): boolean {
   return bad || COMPLAINT.test(unquoted(text).replace(/\b(no|0|without) errors?\b|can ?not be undone/gi, ''));
 }
 
-export function tellsOfSuccess(text: string): boolean {
+export function reportsSuccess(text: string): boolean {
   return SUCCESS.test(unquoted(text));
 }
 
 /** Whether the messages say, with no room for doubt, that the site has not made the change. */
-export function plainlyRefuse(messages: Message[]): boolean {
+export function isClearRefusal(messages: Message[]): boolean {
   return (
     messages.some(isComplaint) &&
     !messages.some(
       ({ text }) =>
-        tellsOfSuccess(text) || (UNSURE.test(unquoted(text)) && !/\b(invalid|required|correct)\b/i.test(text)),
+        reportsSuccess(text) || (UNSURE.test(unquoted(text)) && !/\b(invalid|required|correct)\b/i.test(text)),
     )
   );
 }
@@ -59,19 +59,19 @@ function stemOf(word: string): string {
 }
 
 /** Whether `text` is the saved message, apart from the item's names and numbers. */
-export function isAlike(taught: string, text: string): boolean {
-  const wanted = fixedWords(taught);
+export function isSameMessage(saved: string, text: string): boolean {
+  const wanted = fixedWords(saved);
   const found = new Set((text.match(/\p{L}+/gu) ?? []).map(stemOf));
   // The first word has a capital whether or not it is a name.
   const needed = wanted.length > 2 ? wanted.slice(1) : wanted;
   return (
     needed.every((word) => found.has(word)) &&
-    (NEGATION.test(unquoted(taught)) || !NEGATION.test(unquoted(text).replace(/(?<=\p{L}.*)\p{Lu}\p{L}*/gu, '')))
+    (NEGATION.test(unquoted(saved)) || !NEGATION.test(unquoted(text).replace(/(?<=\p{L}.*)\p{Lu}\p{L}*/gu, '')))
   );
 }
 
 /** Whether a count that was not 0 in the saved message is 0 now, as in "0 rows affected". */
-export function countsNothing(taught: string, text: string): boolean {
+export function countBecameZero(saved: string, text: string): boolean {
   const counts = (words: string): [string, number][] =>
     [
       ...unquoted(words).matchAll(
@@ -79,7 +79,7 @@ export function countsNothing(taught: string, text: string): boolean {
       ),
     ].map(([, before = '', number, after]) => [stemOf(after ?? before), Number(number) || 0]);
   const now = counts(text);
-  return counts(taught).some(([noun, number], index) => {
+  return counts(saved).some(([noun, number], index) => {
     const [, value] = now[index]?.[0] === noun ? now[index] : (now.find(([other]) => other === noun) ?? []);
     return number !== 0 && value === 0;
   });

@@ -23,10 +23,10 @@ function itemLines(items: z.infer<typeof item>[]): string[] {
   const isQuiet = (at: number): boolean => items[at]?.says === '';
   return items.flatMap(({ item: number, status, says }, at) => {
     if (says) return `${number}. ${status}: ${says.replace(/\s+/g, ' ')}`;
-    const goesOn = (from: number): boolean => isQuiet(from) && items[from]?.status === status;
-    if (status === 'done' || goesOn(at - 1)) return [];
+    const continuesRange = (from: number): boolean => isQuiet(from) && items[from]?.status === status;
+    if (status === 'done' || continuesRange(at - 1)) return [];
     let last = at;
-    while (goesOn(last + 1)) last++;
+    while (continuesRange(last + 1)) last++;
     return `${number}${last > at ? `-${last + 1}` : ''}. ${status}`;
   });
 }

@@ -28,5 +28,5 @@ export default defineTool({
   step: 'never',
   logged: {},
   pageWords: { steps: { verbatim: true, lines: stepLines } },
-  run: (lesson, context) => context.recipes.save(lesson, context),
+  run: (request, context) => context.recipes.save(request, context),
 });

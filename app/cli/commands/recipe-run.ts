@@ -5,7 +5,7 @@ import { parameterKey } from '#app/contract/session-key.ts';
 import { asFailure, Failure } from '#app/base/failure.ts';
 import { count, quote } from '#app/base/text.ts';
 import { ignore, within } from '#app/base/async.ts';
-import { knownIn, readItemTable } from '#app/recipes/lists/item-table.ts';
+import { knownStatuses, readItemTable } from '#app/recipes/lists/item-table.ts';
 import { sharedValues } from '#app/recipes/lists/list-input.ts';
 import {
   checkPaths,
@@ -51,16 +51,16 @@ export async function runRecipe(name: string, words: string[], options: RunOptio
       'invalid_arguments',
       `${each === '-' ? 'The input' : each} has no rows under its headers. Nothing was run.`,
     );
-  const known = table ? knownIn(table) : {};
+  const known = table ? knownStatuses(table) : {};
 
   const progress = new RunProgress(table?.items.map(({ values }) => ({ ...shared.arguments, ...values })) ?? [], known);
-  const names = recipe.parameters.flatMap((its) => (its.secret ? [] : its.name));
+  const names = recipe.parameters.flatMap((parameter) => (parameter.secret ? [] : parameter.name));
   const cells = table && { headers: table.headers, rows: table.items.map((item) => item.cells) };
   const rows = (): ListedRows => ({ names, items: progress.list, table: cells });
   const writeReport = (): void => {
     if (report && progress.list.length > 0) writeCsv(report, reportCsv(rows(), progress.items));
   };
-  const answer = await runToEnd(progress, sparingly(writeReport), {
+  const answer = await runToEnd(progress, throttled(writeReport), {
     session,
     name,
     job: randomUUID(),
@@ -104,17 +104,17 @@ export async function recipesAndValues(
   { session, each, eachFrom }: RunOptions,
 ): Promise<{ recipe: RecipeView; source?: RecipeView; given: Values }> {
   if (each && eachFrom) throw new Failure('invalid_arguments', 'Give --each or --each-from, not both.');
-  const recipe = await usable(session, name);
-  const source = eachFrom === undefined ? undefined : await usable(session, eachFrom);
-  const names = [...recipe.parameters, ...(source?.parameters ?? [])].map((its) => its.name);
-  return { recipe, source, given: valuesOf(words, names) };
+  const recipe = await fetchRecipe(session, name);
+  const source = eachFrom === undefined ? undefined : await fetchRecipe(session, eachFrom);
+  const names = [...recipe.parameters, ...(source?.parameters ?? [])].map((parameter) => parameter.name);
+  return { recipe, source, given: parseValues(words, names) };
 }
 
 /**
  * Limits `write` to a twentieth of the time. The report is rewritten during the run so that a killed command leaves
  * one.
  */
-function sparingly(write: () => void): () => void {
+function throttled(write: () => void): () => void {
   let nextAt = 0;
   return () => {
     const start = performance.now();
@@ -124,7 +124,7 @@ function sparingly(write: () => void): () => void {
   };
 }
 
-async function usable(session: string, name: string): Promise<RecipeView> {
+async function fetchRecipe(session: string, name: string): Promise<RecipeView> {
   const recipe = await ask('recipes.get', { session, name });
   if (recipe.problem) throw new Failure('recipe_broken', `${recipe.problem} It is at ${recipe.path}`);
   return recipe;
@@ -136,7 +136,7 @@ function summaryOf({ items }: RunAnswer): string {
   return `${count(tally('done'), 'item')} done${others.map((status) => `, ${tally(status)} ${status.replace('_', ' ')}`).join('')}.`;
 }
 
-function valuesOf(words: string[], names: string[]): Values {
+function parseValues(words: string[], names: string[]): Values {
   const values = new Map<string, string>();
   for (const word of words) {
     const [, key, value = ''] = /^([^=]+)=(.*)$/s.exec(word) ?? [];
@@ -153,12 +153,13 @@ function valuesOf(words: string[], names: string[]): Values {
 }
 
 /** Always returns an answer: the app's, or else one rebuilt from the run's record. */
-async function runToEnd(progress: RunProgress, keepUp: () => void, request: Request): Promise<RunAnswer> {
+async function runToEnd(progress: RunProgress, onProgress: () => void, request: Request): Promise<RunAnswer> {
   const { job } = request;
-  let cut: (answer: RunAnswer) => void = ignore;
-  const cutOff = new Promise<RunAnswer>((resolve) => (cut = resolve));
+  let interrupt: (answer: RunAnswer) => void = ignore;
+  const interrupted = new Promise<RunAnswer>((resolve) => (interrupt = resolve));
   const stop = (): Promise<unknown> => within(STOP_MS, askIfRunning('recipes.stop', { job }).catch(ignore));
-  const abandon = (): void => void stop().then(() => cut(progress.cutOff('cancelled', 'The command was ended.', true)));
+  const abandon = (): void =>
+    void stop().then(() => interrupt(progress.cutOff('cancelled', 'The command was ended.', true)));
   process.once('SIGINT', () => {
     printError('Stopping once the item in hand is done. Another Ctrl+C stops waiting for it.');
     process.once('SIGINT', abandon);
@@ -169,11 +170,11 @@ async function runToEnd(progress: RunProgress, keepUp: () => void, request: Requ
   let isOver = false;
   const hear = (events: RunEvent[]): void => {
     for (const event of events) progress.hear(event);
-    keepUp();
+    onProgress();
   };
   const follow = async (): Promise<void> => {
     while (!isOver) {
-      const events = await askIfRunning('recipes.follow', { job, after: progress.heard, wait: true });
+      const events = await askIfRunning('recipes.follow', { job, after: progress.eventCount, wait: true });
       if (!events) return;
       if (!isOver) hear(events);
     }
@@ -183,7 +184,7 @@ async function runToEnd(progress: RunProgress, keepUp: () => void, request: Requ
     return progress.cutOff(code, message, false);
   });
   follow().catch(ignore);
-  const answer = await Promise.race([running, cutOff]);
+  const answer = await Promise.race([running, interrupted]);
   isOver = true;
   const results = new Map(answer.results.map((result) => [result.item, result]));
   for (const item of answer.items) progress.hear({ ...item, result: results.get(item.item) });

@@ -17,7 +17,7 @@ export interface ScheduleOptions extends RunOptions {
 }
 
 /** Keeps a leading `~/` for the app to expand: a path with a date is quoted, so the shell has not expanded it. */
-function whole(path: string | undefined): string | undefined {
+function absolute(path: string | undefined): string | undefined {
   return path === undefined || path.startsWith('~/') ? path : resolve(path);
 }
 
@@ -29,7 +29,7 @@ export async function scheduleRecipe(name: string, words: string[], options: Sch
   const { recipe, source, given } = await recipesAndValues(name, words, options);
   if (options.resend && options.onlyNew)
     throw new Failure('invalid_arguments', 'Give --resend or --only-new, not both.');
-  const replaces = (await ask('schedules.list', {})).some((its) => isSameRecipe(its, recipe));
+  const replaces = (await ask('schedules.list', {})).some((other) => isSameRecipe(other, recipe));
   const schedule = await ask('schedules.set', {
     session,
     name,
@@ -37,11 +37,11 @@ export async function scheduleRecipe(name: string, words: string[], options: Sch
     cron: options.cron,
     timezone: options.timezone ?? localTimezone(),
     arguments: given,
-    each: whole(each),
+    each: absolute(each),
     layout: { encoding: options.encoding },
     each_from: source?.name,
-    output: whole(output),
-    report: whole(report),
+    output: absolute(output),
+    report: absolute(report),
     max_rows: Number(maxRows),
     keep_going: options.keepGoing,
     dry_run: options.dryRun,

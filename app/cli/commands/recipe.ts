@@ -37,7 +37,7 @@ export function addRecipeCommands(program: Command): void {
     .option('--json', 'print them as JSON')
     .action(async ({ session, json }: Partial<Options>) => {
       const [views, schedules] = [await ask('recipes.list', { session }), await ask('schedules.list', {})];
-      const recipes = views.map((view) => ({ ...view, schedule: schedules.find((its) => isSameRecipe(its, view)) }));
+      const recipes = views.map((view) => ({ ...view, schedule: schedules.find((each) => isSameRecipe(each, view)) }));
       if (json) printJson(recipes);
       else if (recipes.length === 0)
         print('There are no recipes yet. Have an AI app do a job, then ask it to save that as one.');

@@ -2,7 +2,7 @@ import { isAbsolute } from 'node:path';
 import { Failure, messageOf } from '#app/base/failure.ts';
 import { expandHome } from '#app/files/paths.ts';
 import { quote } from '#app/base/text.ts';
-import { filled, parametersIn } from '../placeholders.ts';
+import { fillPlaceholders, parametersIn } from '../placeholders.ts';
 
 /** Expands a path such as `~/prices {{today:yyyy-MM-dd}}.csv` for the given day. */
 export function datedPath(typed: string, day: Date): string {
@@ -16,7 +16,7 @@ export function datedPath(typed: string, day: Date): string {
   // In date-fns, Y is the week-numbering year and D the day of the year.
   if (/\{\{\w+:[^}]*[YD]/.test(path)) refuse(`has Y or D in a date. ${advice}`);
   try {
-    return filled({ path }, new Map(), day).path as string;
+    return fillPlaceholders({ path }, new Map(), day).path as string;
   } catch (error) {
     return refuse(`has a date that cannot be written: ${messageOf(error)}. ${advice}`);
   }

@@ -62,7 +62,7 @@ function tidied(cell: string): string {
 }
 
 /** `-` is standard input. It stops reading once the file is too large for `readSheet`. */
-export async function bytesOf(path: string): Promise<Buffer> {
+export async function readListFile(path: string): Promise<Buffer> {
   const chunks: Buffer[] = [];
   let size = 0;
   try {
@@ -178,7 +178,7 @@ export function guessedItems({ guessedEncoding }: Sheet, { items }: ItemTable): 
 }
 
 /** The statuses of the rows that a report marks as done or in doubt, by item number. */
-export function knownIn({ items }: ItemTable): Record<string, NonNullable<TableItem['known']>> {
+export function knownStatuses({ items }: ItemTable): Record<string, NonNullable<TableItem['known']>> {
   return Object.fromEntries(items.flatMap(({ known }, index) => (known ? [[index + 1, known]] : [])));
 }
 
@@ -189,7 +189,7 @@ export async function readItemTable(
   given: string[],
   layout: TableLayout = {},
 ): Promise<ItemTable> {
-  const sheet = await readSheet(path === '-' ? 'The input' : path, await bytesOf(path), parameters, layout);
+  const sheet = await readSheet(path === '-' ? 'The input' : path, await readListFile(path), parameters, layout);
   const table = itemsIn(sheet, parameters, given, layout.columns);
   const guessed = guessedItems(sheet, table).slice(0, 3);
   if (guessed.length === 0) return table;

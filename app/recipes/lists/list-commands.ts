@@ -10,7 +10,7 @@ import type { SessionsOverview } from '#app/interfaces/services.ts';
 import { clip, count } from '#app/base/text.ts';
 import { alertAbout, hasSignedInSince, type Alerts } from '../alerts.ts';
 import type { Recipes } from '../recipes.ts';
-import { openTable } from './list-input.ts';
+import { publicTable } from './list-input.ts';
 import { personAsCaller, watcherOf, type PersonRuns } from './person-runs.ts';
 import { RunHistory, viewOf } from '../running/run-history.ts';
 import type { ItemState, RunRecord } from '../running/run-record.ts';
@@ -24,33 +24,38 @@ interface ListParts {
   alerts: Alerts;
   sessions: SessionsOverview;
   /** A schedule's pending run must be resumed by the schedule, which also writes its files. */
-  schedules: { waitsWith(ref: RecipeRef, run: string | undefined): boolean; runNow(ref: RecipeRef): void };
+  schedules: { isPending(ref: RecipeRef, run: string | undefined): boolean; runNow(ref: RecipeRef): void };
 }
 
 export function listHandlers({ recipes, runs, alerts, sessions, schedules }: ListParts): Handlers<typeof listCommands> {
   /** Resolves with the run's id once it begins. The result goes to its record, and a failure raises an alert. */
-  function start(ref: RecipeRef, input: object, terms: Partial<RunWatcher>, asksAlways = false): Promise<string> {
+  function start(
+    ref: RecipeRef,
+    input: object,
+    watcherOptions: Partial<RunWatcher>,
+    asksAlways = false,
+  ): Promise<string> {
     const { session, name, grant } = ref;
     const { promise, resolve, reject } = Promise.withResolvers<string>();
     let id: string | undefined;
     // The person could see the alerts of their earlier runs when they started this one.
     alerts.remove((old) => isSameRecipe(old, ref) && !old.scheduled);
-    const watcher = watcherOf((run) => resolve((id = run)), terms);
+    const watcher = watcherOf((run) => resolve((id = run)), watcherOptions);
     runs
-      .toEnd(personAsCaller('You', asksAlways), { session, name, ...input }, { watcher, recipesOf: grant })
+      .runToEnd(personAsCaller('You', asksAlways), { session, name, ...input }, { watcher, recipesOf: grant })
       .then((answer) => {
         if (id === undefined) throw new Failure(answer.error ?? 'internal_error', reasonForPerson(answer.message));
         const record = recipes.recordOf(ref, id);
         alerts.remove(({ run }) => run === id);
         if (!answer.ok && answer.error !== 'cancelled' && !record.header.dry)
-          alerts.raise(alertAbout(ref, answer, record, recipes.readable(ref)));
+          alerts.raise(alertAbout(ref, answer, record, recipes.tryRead(ref)));
       })
       .catch(reject);
     return promise;
   }
 
-  async function goOn(ref: RecipeRef, run: string): Promise<string> {
-    if (schedules.waitsWith(ref, run)) {
+  async function resume(ref: RecipeRef, run: string): Promise<string> {
+    if (schedules.isPending(ref, run)) {
       schedules.runNow(ref);
       return run;
     }
@@ -59,7 +64,7 @@ export function listHandlers({ recipes, runs, alerts, sessions, schedules }: Lis
     const { header, states, outcome } = record;
     // After a refusal, ask again, even in a session that normally does not ask.
     const asksAlways = outcome === 'not_permitted';
-    if (header.grant === undefined || !history.mayGoOn(record))
+    if (header.grant === undefined || !history.canResume(record))
       return start(ref, { keep_going: true }, { continues: run }, asksAlways);
     // Start a new record: a cloud app can read its own, and must not get what the person's tabs read.
     const known = states.flatMap(({ status, says }, index) =>
@@ -81,7 +86,7 @@ export function listHandlers({ recipes, runs, alerts, sessions, schedules }: Lis
       // A session accepts no calls while its sign-in window is open.
       if (sessions.handOvers().length > 0 || !hasSignedInSince(sessions.list(), session, at)) continue;
       alerts.remove((alert) => alert.id === id);
-      goOn(ref, run).catch((error: unknown) =>
+      resume(ref, run).catch((error: unknown) =>
         alerts.raise({ ...ref, run, text: `${name} could not go on`, detail: messageOf(error) }),
       );
     }
@@ -90,7 +95,10 @@ export function listHandlers({ recipes, runs, alerts, sessions, schedules }: Lis
   return {
     'lists.preview': async (input) => (await import('./list-preview.ts')).previewOf(input, recipes.infoOf(input)),
     async 'lists.run'(input) {
-      const [{ tableOf }, { knownIn }] = await Promise.all([import('./list-preview.ts'), import('./item-table.ts')]);
+      const [{ tableOf }, { knownStatuses }] = await Promise.all([
+        import('./list-preview.ts'),
+        import('./item-table.ts'),
+      ]);
       const recipe = recipes.infoOf(input);
       const table = await tableOf(input, recipe);
       const { arguments: shared, dry_run, keep_going } = input;
@@ -98,7 +106,7 @@ export function listHandlers({ recipes, runs, alerts, sessions, schedules }: Lis
       return start(
         input,
         { arguments: shared, each, dry_run, keep_going },
-        { known: knownIn(table), table: openTable(table, recipe) },
+        { known: knownStatuses(table), table: publicTable(table, recipe) },
       );
     },
     'runs.get'({ run, ...ref }) {
@@ -107,9 +115,9 @@ export function listHandlers({ recipes, runs, alerts, sessions, schedules }: Lis
       if (live) return detailOf(recipes.recordOf(ref, run), live.item, false);
       const history = new RunHistory(file);
       const record = history.require(run);
-      return detailOf(record, undefined, history.mayGoOn(record));
+      return detailOf(record, undefined, history.canResume(record));
     },
-    'runs.goOn': ({ run, ...ref }) => goOn(ref, run),
+    'runs.goOn': ({ run, ...ref }) => resume(ref, run),
     'runs.stop': (ref) => recipes.runner.stop(recipes.fileOf(ref)),
     'alerts.dismiss': ({ id }) => alerts.remove((alert) => alert.id === id),
   };
@@ -119,7 +127,7 @@ function isSettled(status: ItemState['status']): boolean {
   return status === 'done' || status === 'in_doubt';
 }
 
-function readIn({ rows, text }: ItemState): string | undefined {
+function readPreview({ rows, text }: ItemState): string | undefined {
   const [only, ...more] = rows ?? [];
   if (!rows) return text;
   if (!only || more.length > 0) return `Read ${count(rows.length, 'row')}`;
@@ -129,19 +137,19 @@ function readIn({ rows, text }: ItemState): string | undefined {
 }
 
 /** The `currentItem` is recorded as in doubt in case Perch crashes, but is shown as not yet run. */
-function detailOf(record: RunRecord, inHand: number | undefined, mayGoOn: boolean): RunDetail {
+function detailOf(record: RunRecord, currentItem: number | undefined, canResume: boolean): RunDetail {
   const { header, states } = record;
   const rows = states.map((state, index): RunRow => {
     const item = index + 1;
     const values = Object.values(header.items[index] ?? {});
-    if (item === inHand && state.status === 'in_doubt') return { item, values, status: 'not_run', says: '' };
-    const [{ status, says }, read] = [reportOf(state, item), readIn(state)];
+    if (item === currentItem && state.status === 'in_doubt') return { item, values, status: 'not_run', says: '' };
+    const [{ status, says }, read] = [reportOf(state, item), readPreview(state)];
     return { item, values, status, says: forPerson(says), read: read && clip(read, MAX_READ_CHARS) };
   });
   return {
-    ...viewOf(record, inHand === undefined ? undefined : header.id),
+    ...viewOf(record, currentItem === undefined ? undefined : header.id),
     parameters: Object.keys(header.items[0] ?? {}),
     rows,
-    rest: mayGoOn ? states.filter(({ status }) => !isSettled(status)).length : 0,
+    rest: canResume ? states.filter(({ status }) => !isSettled(status)).length : 0,
   };
 }

@@ -4,17 +4,17 @@ import type { RunWatcher } from '#app/interfaces/browser.ts';
 import type { ItemTable } from './item-table.ts';
 
 type Values = Record<string, string>;
-type Takes = Pick<RecipeInfo, 'name' | 'parameters'>;
+type Signature = Pick<RecipeInfo, 'name' | 'parameters'>;
 
-export function takes({ parameters }: Takes, name: string): boolean {
+export function takes({ parameters }: Signature, name: string): boolean {
   return parameters.some((each) => each.name === name);
 }
 
 /** Routes each value to the recipe, to the `source` recipe that reads its list, or to both, by their parameters. */
 export function sharedValues(
   given: Values,
-  recipe: Takes,
-  source?: Takes,
+  recipe: Signature,
+  source?: Signature,
 ): { arguments?: Values; each_from?: { name: string; arguments: Values } } {
   const only = (isWanted: (name: string) => boolean): Values =>
     Object.fromEntries(Object.entries(given).filter(([name]) => isWanted(name)));
@@ -26,7 +26,10 @@ export function sharedValues(
 }
 
 /** The table with the columns of secret parameters blanked, for the run's record. */
-export function openTable({ headers, items, columns }: ItemTable, { parameters }: Takes): RunWatcher['table'] & {} {
+export function publicTable(
+  { headers, items, columns }: ItemTable,
+  { parameters }: Signature,
+): RunWatcher['table'] & {} {
   const secret = new Set(parameters.flatMap(({ name, secret: isSecret }) => (isSecret ? (columns[name] ?? []) : [])));
   return { headers, rows: items.map(({ cells }) => cells.map((cell, at) => (secret.has(at) ? '' : cell))) };
 }

@@ -6,7 +6,15 @@ import { parameterKey } from '#app/contract/session-key.ts';
 import { Failure, messageOf } from '#app/base/failure.ts';
 import { clip, count } from '#app/base/text.ts';
 import { datedPath } from './dated-path.ts';
-import { bytesOf, guessedItems, itemsIn, readSheet, TableFailure, type ItemTable, type Sheet } from './item-table.ts';
+import {
+  readListFile,
+  guessedItems,
+  itemsIn,
+  readSheet,
+  TableFailure,
+  type ItemTable,
+  type Sheet,
+} from './item-table.ts';
 import { repeatsIn } from '../running/item-keys.ts';
 import { itemsInWords } from '../running/run-wording.ts';
 
@@ -18,7 +26,7 @@ type Layout = ListPreview['layout'];
 
 async function bytesIn(source: ListInput['source'], { parameters }: RecipeInfo): Promise<Buffer> {
   if ('bytes' in source) return Buffer.from(source.bytes);
-  if ('path' in source) return bytesOf(datedPath(source.path, new Date()));
+  if ('path' in source) return readListFile(datedPath(source.path, new Date()));
   const [firstLine = ''] = source.text.trimStart().split(/[\r\n]/, 1);
   const keys = firstLine.split(/[,;]/).map(parameterKey);
   // Spreadsheets copy with tabs, so commas are delimiters only if they separate parameter names in the first line.
@@ -53,7 +61,7 @@ function startsWithHeaders({ headers, rows }: Sheet, isPasted: boolean): boolean
   return !isData(headers) && (!isPasted || isData(rows[0]?.cells));
 }
 
-function checked(table: ItemTable, label: string): ItemTable {
+function requireValidLength(table: ItemTable, label: string): ItemTable {
   const { length } = table.items;
   if (length === 0) throw new Failure('invalid_arguments', `${label} has no rows under its headers.`);
   if (length > LIMITS.listItems)
@@ -63,7 +71,10 @@ function checked(table: ItemTable, label: string): ItemTable {
 
 export async function tableOf(input: ReadyList, recipe: RecipeInfo): Promise<ItemTable> {
   const { sheet, layout } = await sheetOf(input, recipe);
-  return checked(itemsIn(sheet, recipe.parameters, Object.keys(input.arguments), layout.columns), sheet.label);
+  return requireValidLength(
+    itemsIn(sheet, recipe.parameters, Object.keys(input.arguments), layout.columns),
+    sheet.label,
+  );
 }
 
 export async function previewOf(input: ListInput, recipe: RecipeInfo): Promise<ListPreview> {
@@ -82,7 +93,7 @@ export async function previewOf(input: ListInput, recipe: RecipeInfo): Promise<L
   const first = [...sheet.rows.keys()].slice(0, SHOWN_ROWS);
   const preview = { headers, layout, count: sheet.rows.length, rows: first.map(rowOf), notes: [] };
   try {
-    const table = checked(itemsIn(sheet, recipe.parameters, unlisted, layout.columns), sheet.label);
+    const table = requireValidLength(itemsIn(sheet, recipe.parameters, unlisted, layout.columns), sheet.label);
     const guessed = guessedItems(sheet, table).slice(0, SHOWN_GUESSES);
     const shown = new Set([...first, ...guessed.map((item) => table.items.indexOf(item))]);
     return {

@@ -11,16 +11,16 @@ import { ignore } from '#app/base/async.ts';
 
 const ASK_AGAIN_MS = 1000;
 /** Never aborts, so that closing the panel or ending the command cannot cut an item off halfway. */
-export const { signal: NEVER } = new AbortController();
+export const { signal: NEVER_ABORTS } = new AbortController();
 
 export function personAsCaller(name = 'You', isUnattended = false): Caller {
   return { kind: 'local', id: randomUUID(), name, isPerson: true, ...(isUnattended && { isUnattended }) };
 }
 
 /** `onBegin` gets the run's id before its first item begins. */
-export function watcherOf(onBegin: (run: string) => void, terms: Partial<RunWatcher>): RunWatcher {
+export function watcherOf(onBegin: (run: string) => void, options: Partial<RunWatcher>): RunWatcher {
   const hear: RunWatcher['hear'] = (event) => 'record' in event && onBegin(basename(event.record, '.jsonl'));
-  return { hear, stop: NEVER, gone: NEVER, ...terms };
+  return { hear, stop: NEVER_ABORTS, gone: NEVER_ABORTS, ...options };
 }
 
 export class PersonRuns {
@@ -33,14 +33,14 @@ export class PersonRuns {
   }
 
   /** Calls `recipe_run`, and repeats the call while it waits for the person's answer. */
-  async toEnd(caller: Caller, input: { session: string; name: string }, options: StepOptions): Promise<RunAnswer> {
+  async runToEnd(caller: Caller, input: { session: string; name: string }, options: StepOptions): Promise<RunAnswer> {
     try {
       return await this.#untilAnswered(caller, input, options);
     } finally {
       // Otherwise a schedule's tabs would pile up, and their pages would keep raising questions.
       if (caller.kind === 'local' && caller.isUnattended)
         await this.#browser
-          .callerSession(newScope(caller, input.session, NEVER, () => true))
+          .callerSession(newScope(caller, input.session, NEVER_ABORTS, () => true))
           .close()
           .catch(ignore);
       this.#browser.release(caller);
@@ -49,13 +49,13 @@ export class PersonRuns {
 
   async #untilAnswered(caller: Caller, input: object, options: StepOptions): Promise<RunAnswer> {
     const { watcher } = options;
-    let place = { at: '', since: 0 };
+    let waiting = { at: '', since: 0 };
     for (;;) {
       const answer = (await this.#calls.run(
         caller,
         'recipe_run',
         { ...input },
-        NEVER,
+        NEVER_ABORTS,
         options,
       )) as unknown as RunAnswer;
       if (answer.error !== 'waiting_for_person') return answer;
@@ -63,8 +63,8 @@ export class PersonRuns {
       if (answer.step === undefined) continue;
       // The app is set to "Ask me", so the step is tried again until the person has answered.
       const at = `${answer.item} ${answer.step}`;
-      if (at !== place.at) place = { at, since: Date.now() };
-      if (watcher?.stop.aborted || Date.now() - place.since > LIMITS.questionMs) return answer;
+      if (at !== waiting.at) waiting = { at, since: Date.now() };
+      if (watcher?.stop.aborted || Date.now() - waiting.since > LIMITS.questionMs) return answer;
       await delay(ASK_AGAIN_MS);
     }
   }

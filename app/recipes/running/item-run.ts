@@ -4,12 +4,12 @@ import { quote } from '#app/base/text.ts';
 import type { ItemStatus, Step } from '#app/contract/recipes.ts';
 import type { RecipeContext } from '#app/interfaces/recipes.ts';
 import { resultOf, type Replay, type ToolCall } from '#app/steps/call-history.ts';
-import { heededWrites, isForSite, wasTurnedDown } from '#app/steps/outcome.ts';
+import { heededWrites, isForSite, wasRejected } from '#app/steps/outcome.ts';
 import { withoutSecrets } from '#app/steps/site-messages.ts';
 import { gaveInput, SOCKET, wasSent, type Write } from '#app/writes/receipt.ts';
-import { filled, parametersIn } from '../placeholders.ts';
+import { fillPlaceholders, parametersIn } from '../placeholders.ts';
 import { targetInWords } from '../step-wording.ts';
-import { callOf, isLeftOut, withOwnDownloads, type Item } from './items.ts';
+import { toolCallOf, isSkipped, withOwnDownloads, type Item } from './items.ts';
 import { isRecordMissing, recordSelector } from './missing-record.ts';
 import { stopsDryRun, type Plan } from './plan.ts';
 import { readAll } from './read-all.ts';
@@ -52,7 +52,7 @@ export class ItemRun {
   readonly #writes: Write[] = [];
   readonly #downloads: string[] = [];
   /** The site's latest message, or the name of the latest download. */
-  #says = '';
+  #message = '';
   /** An earlier step has changed the site, or may have. */
   #hasActed = false;
   /** An earlier step is known to have sent a write. */
@@ -77,7 +77,7 @@ export class ItemRun {
       save(this.#state('in_doubt', `It was cut off at step ${this.step + 1}, after its input had gone out.`));
     for (; this.step < recipe.steps.length; this.step++) {
       const step = recipe.steps[this.step] as Step;
-      if (isLeftOut(step, recipe, this.#values)) continue;
+      if (isSkipped(step, recipe, this.#values)) continue;
       const mayChange = changes[this.step] === true;
       const opens = kinds[this.step] === 'opens';
       const replay: Replay = {
@@ -87,12 +87,12 @@ export class ItemRun {
         onInput: mayChange && !isDry ? saveDoubt : undefined,
       };
       this.#stepBeganAt = performance.now();
-      const { answer, stop } = await this.#take(step, replay, context);
+      const { answer, stop } = await this.#runStep(step, replay, context);
       passOnSignInNote(replay, context);
       if (isDry && replay.wouldSend !== undefined && !opens)
         return { state: this.#state('would_send', `Step ${this.step + 1} would ${replay.wouldSend}`) };
 
-      const writes = this.#changesBy(replay, mayChange);
+      const writes = this.#changingWrites(replay, mayChange);
       this.#writes.push(...writes);
       this.#read.url = replay.url ?? this.#read.url;
       if (stop) return this.#stopped({ stop, answer, replay, writes }, context);
@@ -102,13 +102,13 @@ export class ItemRun {
       this.#hasActed ||= writes.length > 0 || (mayChange && replay.receipt !== undefined && gaveInput(replay.receipt));
       // The step wrote unexpectedly, so no doubt was saved before its input.
       if (this.#hasActed && !hadActed && !mayChange) saveDoubt();
-      this.#gather(step, answer, replay);
+      this.#keepResults(step, answer, replay);
     }
     return { state: this.#finalState() };
   }
 
   #finalState(): ItemState {
-    const done = this.#state('done', this.#says);
+    const done = this.#state('done', this.#message);
     if (this.#plan.isDry) return (done.rows ?? done.text) ? done : this.#state('not_run', 'It would send no write.');
     // A recipe that reads nothing exists for some effect, even if a mere visit causes it, so it counts as sent.
     const reads = this.#plan.kinds.includes('looks') || this.#downloads.length > 0;
@@ -149,29 +149,31 @@ export class ItemRun {
     if (stop.error !== 'login_required' && !(await signInStop(context))) return false;
     const isLink = isHarmless && !this.#plan.recipe.steps[this.step]?.expect?.searches;
     const url = (isLink ? answer.navigation?.redirects[0] : undefined) ?? this.#openedUrl;
-    const reopening: Replay = { taught: {}, expect: {}, shows: [], ...(this.#plan.isDry && { dry: 'holds' }) };
+    const reopening: Replay = { savedExpect: {}, expect: {}, shows: [], ...(this.#plan.isDry && { dry: 'holds' }) };
     if (url && signIns.lastAt < this.#stepBeganAt) await context.call('web_navigate', { url }, { replay: reopening });
     passOnSignInNote(reopening, context);
     replay.signInNote = reopening.signInNote;
     return signIns.lastAt > this.#stepBeganAt;
   }
 
-  #expectations({ expect: taught = {} }: Step): Pick<Replay, 'taught' | 'expect' | 'shows'> {
-    const { shows = [], says_exactly: text } = taught;
-    const exact = text !== undefined && { says_exactly: filled({ text }, this.#values, this.#plan.now).text as string };
+  #expectations({ expect: savedExpect = {} }: Step): Pick<Replay, 'savedExpect' | 'expect' | 'shows'> {
+    const { shows = [], says_exactly: text } = savedExpect;
+    const exact = text !== undefined && {
+      says_exactly: fillPlaceholders({ text }, this.#values, this.#plan.now).text as string,
+    };
     return {
-      taught,
-      expect: { ...taught, ...exact },
+      savedExpect,
+      expect: { ...savedExpect, ...exact },
       shows: shows
         .map((line) => ({ line, value: this.#values.get(parametersIn({ line })[0] ?? '') ?? '' }))
         .filter(({ value }) => value.trim()),
     };
   }
 
-  async #take(step: Step, replay: Replay, context: RecipeContext): Promise<{ answer: StepAnswer; stop?: Stop }> {
+  async #runStep(step: Step, replay: Replay, context: RecipeContext): Promise<{ answer: StepAnswer; stop?: Stop }> {
     let call: ToolCall;
     try {
-      call = withOwnDownloads(callOf(step, this.#values, this.#plan.now, context), this.#downloads);
+      call = withOwnDownloads(toolCallOf(step, this.#values, this.#plan.now, context), this.#downloads);
     } catch (error) {
       return { answer: { ok: false }, stop: { error: 'recipe_changed', why: asFailure(error).message } };
     }
@@ -193,7 +195,7 @@ export class ItemRun {
   }
 
   /** The step's writes that may have changed something. Requests that a page makes while loading do not count. */
-  #changesBy({ receipt, expect }: Replay, mayChange: boolean): Write[] {
+  #changingWrites({ receipt, expect }: Replay, mayChange: boolean): Write[] {
     const kind = this.#plan.kinds[this.step];
     if (kind === 'opens' || kind === 'looks' || expect.searches) return [];
     const sent = receipt?.writes.filter(wasSent) ?? [];
@@ -206,7 +208,7 @@ export class ItemRun {
   async #statusAt({ stop, replay, writes }: StoppedStep, context: RecipeContext): Promise<ItemStatus> {
     const { receipt, wasRefused, lacksRecord } = replay;
     const isRefusal =
-      wasRefused === true || stop.isRefusal === true || (writes.length > 0 && writes.every(wasTurnedDown));
+      wasRefused === true || stop.isRefusal === true || (writes.length > 0 && writes.every(wasRejected));
     // An earlier autosave does not put the item in doubt if the site clearly refused the submission.
     const isOnlyDrafts = this.#plan.changes
       .slice(0, this.step)
@@ -230,7 +232,7 @@ export class ItemRun {
   }
 
   /** Keeps what the step read, downloaded or copied, for the item's result and for later steps. */
-  #gather({ as }: Step, answer: StepAnswer, { said }: Replay): void {
+  #keepResults({ as }: Step, answer: StepAnswer, { said }: Replay): void {
     const { rows, content, value, result: answered } = answer;
     const read = this.#read;
     if (rows) read.rows = [...(read.rows ?? []), ...(rows as Record<string, string>[])];
@@ -240,7 +242,7 @@ export class ItemRun {
       read.text = [read.text, typeof text === 'string' ? text : JSON.stringify(text)].filter(Boolean).join('\n');
     const { download, copied, row } = resultOf(answer);
     if (download) this.#downloads.push(download.name);
-    this.#says = download?.name ?? (said && withoutSecrets(said)) ?? this.#says;
+    this.#message = download?.name ?? (said && withoutSecrets(said)) ?? this.#message;
     for (const [field, each] of as ? Object.entries({ ...row, download: download?.name, copied }) : [])
       if (each !== undefined) this.#values.set(`${as}.${field}`, each);
   }
@@ -249,7 +251,7 @@ export class ItemRun {
     const writes = this.#writes
       .slice(0, 10)
       .map(({ method, path, status: code }) => `${method} ${path} ${code ?? ''}`.trim());
-    const said = this.#says && !this.#downloads.includes(this.#says) ? `: ${quote(this.#says)}` : '';
+    const said = this.#message && !this.#downloads.includes(this.#message) ? `: ${quote(this.#message)}` : '';
     const has = this.#hasWritten ? 'has' : 'may have';
     const partly =
       status === 'in_doubt' && this.#hasActed ? ` An earlier step ${has} sent the site a change${said}.` : '';

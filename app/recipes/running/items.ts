@@ -8,8 +8,8 @@ import { NEW_TAB } from '#app/steps/new-tab.ts';
 import type { RecipeContext } from '#app/interfaces/recipes.ts';
 import { quote } from '#app/base/text.ts';
 import type { StepKind, ToolCall } from '#app/steps/call-history.ts';
-import { filled, parametersIn, type Values } from '../placeholders.ts';
-import { broken } from '../recipe-store.ts';
+import { fillPlaceholders, parametersIn, type Values } from '../placeholders.ts';
+import { brokenRecipe } from '../recipe-store.ts';
 
 export interface Item {
   values: Values;
@@ -18,40 +18,45 @@ export interface Item {
 }
 
 /** Supplies a dummy value for every placeholder, so that a step can be validated without an item. */
-const ANY = new (class extends Map<string, string> {
+const DUMMY_VALUES = new (class extends Map<string, string> {
   override get(): string {
     return '1';
   }
 })();
 
 /** Returns each step's kind. Throws if a step's arguments are not valid for its tool. */
-export function kindsOf(name: string, steps: Step[], { checkStep }: RecipeContext): StepKind[] {
+export function validateSteps(name: string, steps: Step[], { checkStep }: RecipeContext): StepKind[] {
   return steps.map(({ tool, arguments: input }, index) => {
     try {
       if ('session' in input || (input.tab ?? NEW_TAB) !== NEW_TAB)
         throw new Failure('invalid_arguments', 'a step names no session or tab');
-      return checkStep(tool, filled(input, ANY)).kind;
+      return checkStep(tool, fillPlaceholders(input, DUMMY_VALUES)).kind;
     } catch (error) {
-      throw broken(name, `step ${index + 1}: ${asFailure(error).message}`);
+      throw brokenRecipe(name, `step ${index + 1}: ${asFailure(error).message}`);
     }
   });
 }
 
 /** A step is skipped if its parameters are all optional and empty, so that its field keeps its value. */
-export function isLeftOut({ arguments: input }: Step, { parameters }: Recipe, values: Values): boolean {
+export function isSkipped({ arguments: input }: Step, { parameters }: Recipe, values: Values): boolean {
   const { selector: _selector, url: _url, ...entered } = input;
   const names = parametersIn(entered);
   return names.length > 0 && names.every((name) => parameters[name]?.optional && !values.get(name)?.trim());
 }
 
-export function callOf({ tool, arguments: input }: Step, values: Values, now: Date, context: RecipeContext): ToolCall {
-  const call = context.checkStep(tool, filled(input, values, now));
+export function toolCallOf(
+  { tool, arguments: input }: Step,
+  values: Values,
+  now: Date,
+  context: RecipeContext,
+): ToolCall {
+  const call = context.checkStep(tool, fillPlaceholders(input, values, now));
   if (call.kind === 'opens') parseAddress(String(call.input.url));
   return call;
 }
 
 /** Validates every item before any is run. With `keepsGoing`, a bad item gets a `fault` instead of failing the list. */
-export function itemsOf(
+export function validateItems(
   recipe: Recipe,
   sent: Record<string, unknown>[],
   keepsGoing: boolean,
@@ -67,7 +72,7 @@ export function itemsOf(
     let values: Values | undefined;
     try {
       values = valuesOf(given, recipe);
-      for (const step of varying) if (!isLeftOut(step, recipe, values)) callOf(step, values, now, context);
+      for (const step of varying) if (!isSkipped(step, recipe, values)) toolCallOf(step, values, now, context);
       return { values };
     } catch (error) {
       const { code, message } = asFailure(error);
@@ -81,7 +86,7 @@ export function itemsOf(
 }
 
 /** The item's values without the secret ones, in the order of the parameters. Safe to store and show. */
-export function openValues({ parameters }: Recipe, { values }: Item): Record<string, string> {
+export function publicValues({ parameters }: Recipe, { values }: Item): Record<string, string> {
   return Object.fromEntries(
     Object.entries(parameters).flatMap(([name, { secret }]) => (secret ? [] : [[name, values.get(name) ?? '']])),
   );

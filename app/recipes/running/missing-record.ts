@@ -3,17 +3,17 @@ import { ignore } from '#app/base/async.ts';
 import type { Step } from '#app/contract/recipes.ts';
 import type { RecipeContext } from '#app/interfaces/recipes.ts';
 import { saysNothingFound } from '#app/steps/site-messages.ts';
-import { filled, parametersIn, type Values } from '../placeholders.ts';
-import { stepsOf } from '../selector-parts.ts';
+import { fillPlaceholders, parametersIn, type Values } from '../placeholders.ts';
+import { selectorParts } from '../selector-parts.ts';
 import type { Plan } from './plan.ts';
 
 /** The step's selector up to its last placeholder, filled in. This is the part that finds the item's record. */
 export function recordSelector({ recipe, now }: Plan, index: number, values: Values): string {
   const { selector } = (recipe.steps[index] as Step).arguments;
-  const parts = typeof selector === 'string' ? stepsOf(selector) : [];
+  const parts = typeof selector === 'string' ? selectorParts(selector) : [];
   const last = parts.findLastIndex((part) => parametersIn({ selector: part }).length > 0);
   const prefix = parts.slice(0, last + 1).join(' >> ');
-  return prefix && String(filled({ selector: prefix }, values, now).selector);
+  return prefix && String(fillPlaceholders({ selector: prefix }, values, now).selector);
 }
 
 /** For a step whose page or target is missing: whether the missing thing is the item's record. */

@@ -47,7 +47,7 @@ export class OldRuns {
    * If `items` begins with what an unfinished old run sent, reports each of those items to `take`. Then blanks that
    * run's digests, so that it is imported only once.
    */
-  handOver(
+  importInto(
     items: Record<string, string>[],
     grant: string | undefined,
     take: (item: number, state: ItemState) => void,

@@ -1,26 +1,26 @@
 import { indexByKey, keysOf } from './item-keys.ts';
-import { isSpent, type ItemState, type RunRecord } from './run-record.ts';
+import { mayHaveSent, type ItemState, type RunRecord } from './run-record.ts';
 
 /** Matches one run's items with the same items in other runs, so that none is sent twice. */
-export class OtherLists {
+export class OtherRuns {
   readonly #record: RunRecord;
   readonly #keys: string[];
-  readonly #others: { record: RunRecord; places: Map<string, number> }[];
+  readonly #others: { record: RunRecord; indexes: Map<string, number> }[];
 
   constructor(record: RunRecord, others: RunRecord[]) {
     this.#record = record;
     this.#keys = keysOf(record.header.items);
-    this.#others = others.map((each) => ({ record: each, places: indexByKey(each.header.items) }));
+    this.#others = others.map((each) => ({ record: each, indexes: indexByKey(each.header.items) }));
   }
 
   /**
    * The item's state in another run, if that run sent it, or may have, after `since`. Items done before `resendsBefore`
    * are ignored. A run of another grant reveals only its status, never what it read.
    */
-  spent(item: number, since: string, resendsBefore = ''): ItemState | undefined {
-    for (const { record, places } of this.#others) {
-      const state = record.states[places.get(this.#keys[item - 1] ?? '') ?? -1];
-      if (!state || !isSpent(state) || (state.at ?? '') <= since) continue;
+  sentState(item: number, since: string, resendsBefore = ''): ItemState | undefined {
+    for (const { record, indexes } of this.#others) {
+      const state = record.states[indexes.get(this.#keys[item - 1] ?? '') ?? -1];
+      if (!state || !mayHaveSent(state) || (state.at ?? '') <= since) continue;
       if (state.status === 'done' && (state.at ?? '') < resendsBefore) continue;
       const isOwn = record.header.grant === this.#record.header.grant;
       return {
@@ -35,8 +35,8 @@ export class OtherLists {
 
   /** Marks the item done in every other run that contains it. */
   markDone(item: number, state: ItemState): void {
-    for (const { record, places } of this.#others) {
-      const index = places.get(this.#keys[item - 1] ?? '') ?? -1;
+    for (const { record, indexes } of this.#others) {
+      const index = indexes.get(this.#keys[item - 1] ?? '') ?? -1;
       if (index >= 0 && record.states[index]?.status !== 'done')
         record.set(index + 1, {
           status: 'done',
@@ -53,11 +53,11 @@ export class OtherLists {
    */
   closeFinished(): void {
     const own = new Set(this.#keys);
-    for (const { record, places } of this.#others) {
-      const spent = [...places].filter(([, index]) => isSpent(record.states[index] as ItemState));
-      const holdsAll = spent.every(([key]) => own.has(key));
-      const isMended = holdsAll && own.size >= places.size;
-      if (isMended || (record.done === places.size && spent.some(([key]) => own.has(key))))
+    for (const { record, indexes } of this.#others) {
+      const sent = [...indexes].filter(([, index]) => mayHaveSent(record.states[index] as ItemState));
+      const holdsAll = sent.every(([key]) => own.has(key));
+      const isCorrectedCopy = holdsAll && own.size >= indexes.size;
+      if (isCorrectedCopy || (record.done === indexes.size && sent.some(([key]) => own.has(key))))
         record.add({ closed: true });
     }
   }

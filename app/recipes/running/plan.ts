@@ -3,7 +3,7 @@ import type { Recipe, Step } from '#app/contract/recipes.ts';
 import type { StepKind } from '#app/steps/call-history.ts';
 import { namesAChange } from '#app/writes/commitments.ts';
 import { SOCKET } from '#app/writes/receipt.ts';
-import { stepsOf } from '../selector-parts.ts';
+import { selectorParts } from '../selector-parts.ts';
 
 /** A recipe, ready to run. */
 export interface Plan {
@@ -43,6 +43,7 @@ export function stopsDryRun({ recipe, kinds, changes }: Plan, index: number): bo
 /** A script, a site's tool, an accepted dialog or a control named like Delete may act without any visible request. */
 function mayActUnseen({ arguments: { selector, js, name, accept, text } }: Step): boolean {
   const words =
-    /(?:name|text)="([^"]*)"\]?$/.exec(stepsOf(typeof selector === 'string' ? selector : '').at(-1) ?? '')?.[1] ?? '';
+    /(?:name|text)="([^"]*)"\]?$/.exec(selectorParts(typeof selector === 'string' ? selector : '').at(-1) ?? '')?.[1] ??
+    '';
   return js !== undefined || name !== undefined || accept === true || (text === undefined && namesAChange(words));
 }

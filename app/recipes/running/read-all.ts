@@ -12,14 +12,14 @@ export async function readAll(call: ToolCall, replay: Replay, context: RecipeCon
   const stop = await signInStop(context);
   if (stop) return { ok: false, error: stop.error, message: stop.why };
   const { input } = call;
-  const most =
+  const largestPart =
     call.tool === 'web_extract'
       ? { limit: MAX_ROWS_A_CALL }
       : call.tool === 'web_read'
         ? { max_chars: LIMITS.longestAnswerChars }
         : {};
   const part = (more: object): Promise<StepAnswer> =>
-    context.call(call.tool, { ...most, ...input, ...more }, { replay }) as Promise<StepAnswer>;
+    context.call(call.tool, { ...largestPart, ...input, ...more }, { replay }) as Promise<StepAnswer>;
   const whole = await part({});
   const readsRows = call.tool === 'web_extract' || call.tool === 'web_collect';
   if (readsRows && whole.error === 'not_found' && (await showsNoRows(context))) return { ok: true, rows: [] };

@@ -59,5 +59,5 @@ export function runQuestion(name: string, plan: Plan, items: [number, Record<str
 /** Approves the step's input, which the question showed, and those of its writes that match a saved operation. */
 export function approvalOf({ expect }: Step): Replay['isApproved'] {
   return ({ operation }) =>
-    operation === undefined || (expect?.operations ?? []).some((taught) => isOperation(taught, operation));
+    operation === undefined || (expect?.operations ?? []).some((saved) => isOperation(saved, operation));
 }

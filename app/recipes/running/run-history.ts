@@ -5,12 +5,12 @@ import type { DoubtView, RunView } from '#app/contract/recipes.ts';
 import { Failure } from '#app/base/failure.ts';
 import { identityOf, indexByKey, keysOf, listDigest, type Values } from './item-keys.ts';
 import { OldRuns } from './old-runs.ts';
-import { OtherLists } from './other-runs.ts';
+import { OtherRuns } from './other-runs.ts';
 import { RunRecord, type NewHeader } from './run-record.ts';
 import { oldRunsPathOf, runsFolderOf, type RecipeFile } from '../recipe-store.ts';
 
 /** Retention limits. Open runs are exempt, since they prevent items from being sent twice. */
-const KEPT = { runs: 100, ms: 30 * 24 * 3600_000 };
+const RETENTION = { runs: 100, ms: 30 * 24 * 3600_000 };
 
 /** `running` is the id of the run in progress. Any other run that never ended was interrupted. */
 export function viewOf(record: RunRecord, running: string | undefined): RunView {
@@ -41,7 +41,7 @@ export class RunHistory {
 
   constructor(file: RecipeFile) {
     this.#folder = runsFolderOf(file);
-    const opened = <Result>(path: string, open: () => Result): Result | undefined => {
+    const tryOpen = <Result>(path: string, open: () => Result): Result | undefined => {
       try {
         return open();
       } catch {
@@ -49,9 +49,9 @@ export class RunHistory {
       }
     };
     for (const path of globSync('*.jsonl', { cwd: this.#folder }).map((name) => join(this.#folder, name)))
-      opened(path, () => this.records.push(RunRecord.read(path)));
+      tryOpen(path, () => this.records.push(RunRecord.read(path)));
     this.records.sort((one, other) => other.at.localeCompare(one.at));
-    this.#old = opened(oldRunsPathOf(file), () => new OldRuns(oldRunsPathOf(file)));
+    this.#old = tryOpen(oldRunsPathOf(file), () => new OldRuns(oldRunsPathOf(file)));
   }
 
   /** `running` is the id of the run in progress. */
@@ -66,7 +66,7 @@ export class RunHistory {
    * Whether the run can be resumed without sending an item twice. Later runs update only open records, so a record that
    * is not open must still be the latest.
    */
-  mayGoOn(record: RunRecord): boolean {
+  canResume(record: RunRecord): boolean {
     const isLatest = record === this.records.find(({ header }) => !header.dry);
     return record.isOpen || (isLatest && !record.isFinished);
   }
@@ -97,7 +97,7 @@ export class RunHistory {
   /** The latest run of exactly this list, unless it is finished. */
   unfinished(grant: string | undefined, dry: boolean, items: Values[], startAt?: number): RunRecord | undefined {
     const keys = keysOf(items).join('\n');
-    const all = this.#of(grant, dry).filter(({ header }) => keysOf(header.items).join('\n') === keys);
+    const all = this.#recordsOf(grant, dry).filter(({ header }) => keysOf(header.items).join('\n') === keys);
     // Another run may have finished the list meanwhile. A caller that was told to resume at `startAt` must still get
     // its own record, in which those items are done.
     const awaited = all.find(({ outcome, next }) => outcome === 'unfinished' && next === startAt);
@@ -109,12 +109,12 @@ export class RunHistory {
    * anyone's. `undefined` if that run ended successfully.
    */
   latest(grant: string | undefined, dry: boolean, by: string, item: number): RunRecord | undefined {
-    const all = this.#of(grant, dry).filter(({ states }) => states.length >= item);
+    const all = this.#recordsOf(grant, dry).filter(({ states }) => states.length >= item);
     const record = all.find(({ header }) => header.by === by) ?? all[0];
     return record?.isFinished && record.outcome !== 'unfinished' ? undefined : record;
   }
 
-  #of(grant: string | undefined, dry: boolean): RunRecord[] {
+  #recordsOf(grant: string | undefined, dry: boolean): RunRecord[] {
     return this.records.filter(({ header }) => header.grant === grant && (header.dry ?? false) === dry);
   }
 
@@ -122,9 +122,9 @@ export class RunHistory {
   create(list: NewHeader): RunRecord {
     const idle = this.records.filter(({ isOpen }) => !isOpen);
     for (const [index, { path, at }] of idle.entries())
-      if (index >= KEPT.runs || Date.now() - Date.parse(at) > KEPT.ms) rmSync(path, { force: true });
+      if (index >= RETENTION.runs || Date.now() - Date.parse(at) > RETENTION.ms) rmSync(path, { force: true });
     const record = RunRecord.create(this.#folder, list);
-    if (!list.dry) this.#old?.handOver(list.items, list.grant, (item, state) => record.set(item, state));
+    if (!list.dry) this.#old?.importInto(list.items, list.grant, (item, state) => record.set(item, state));
     return record;
   }
 
@@ -144,16 +144,16 @@ export class RunHistory {
       .map(({ header }) => header.id);
   }
 
-  finishedAround(record: RunRecord): Pick<OtherLists, 'spent'> {
-    return new OtherLists(
+  otherFinishedRuns(record: RunRecord): Pick<OtherRuns, 'sentState'> {
+    return new OtherRuns(
       record,
       this.records.filter((each) => each !== record && !each.header.dry && each.isFinished),
     );
   }
 
   /** The other open runs, whoever started them. */
-  around(record: RunRecord): OtherLists {
-    return new OtherLists(
+  otherOpenRuns(record: RunRecord): OtherRuns {
+    return new OtherRuns(
       record,
       this.records.filter((each) => each !== record && each.isOpen),
     );

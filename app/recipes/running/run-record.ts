@@ -59,7 +59,7 @@ type Untimed<Each> = Each extends unknown ? Omit<Each, 'at'> : never;
 export const NOT_RUN: ItemState = { status: 'not_run', says: '' };
 
 /** Whether running the item again could make the same change twice. */
-export function isSpent({ status, sent }: ItemState): boolean {
+export function mayHaveSent({ status, sent }: ItemState): boolean {
   return status === 'in_doubt' || (status === 'done' && sent === true);
 }
 
@@ -132,12 +132,12 @@ export class RunRecord {
 
   /** Every item is done, and something was sent. */
   get isComplete(): boolean {
-    return !this.header.dry && this.done === this.states.length && this.states.some(isSpent);
+    return !this.header.dry && this.done === this.states.length && this.states.some(mayHaveSent);
   }
 
   /** The run is unfinished, and has sent items that must not be sent again. */
   get isOpen(): boolean {
-    return !this.header.dry && !this.isFinished && this.states.some(isSpent);
+    return !this.header.dry && !this.isFinished && this.states.some(mayHaveSent);
   }
 
   /**

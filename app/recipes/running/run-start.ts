@@ -3,16 +3,16 @@ import type { RunWatcher } from '#app/interfaces/browser.ts';
 import { Failure } from '#app/base/failure.ts';
 import type { RunRequest } from '#app/interfaces/recipes.ts';
 import { count } from '#app/base/text.ts';
-import type { OtherLists } from './other-runs.ts';
+import type { OtherRuns } from './other-runs.ts';
 import type { RunHistory } from './run-history.ts';
 import { NOT_RUN, type NewHeader, type RunRecord } from './run-record.ts';
 
 /** Outcomes after which the caller got no answer, or was told to call again. */
 const UNANSWERED = new Set(['running', 'cancelled', 'waiting_for_person']);
 
-export interface Start {
+export interface RunStart {
   record: RunRecord;
-  others: OtherLists;
+  others: OtherRuns;
   /** The first item to look at. */
   from: number;
   calledAt: string;
@@ -28,7 +28,7 @@ export function startRun(
   { startAt, keepGoing }: RunRequest,
   givesList: boolean,
   { known = {}, continues, resendsBefore, sendsOnlyNew }: Partial<RunWatcher> = {},
-): Start {
+): RunStart {
   const { length } = list.items;
   if (startAt !== undefined && startAt > Math.max(1, length))
     throw new Failure(
@@ -38,41 +38,41 @@ export function startRun(
   // A retry of an unanswered call repeats its `start_at`, but that is no new request to resend the item.
   const isRepeat = earlier !== undefined && UNANSWERED.has(earlier.outcome) && earlier.call.from === startAt;
   const calledAt = new Date().toISOString();
-  const goesOn =
+  const resumes =
     earlier !== undefined &&
     (startAt !== undefined || continues !== undefined || earlier.outcome === 'waiting_for_person');
-  const record = goesOn ? earlier : history.create(list);
-  const others = history.around(record);
-  const finished = sendsOnlyNew ? history.finishedAround(record) : undefined;
+  const record = resumes ? earlier : history.create(list);
+  const others = history.otherOpenRuns(record);
+  const finished = sendsOnlyNew ? history.otherFinishedRuns(record) : undefined;
   const { states } = record;
   const from = startAt ?? 1;
 
   // Copy in the items that a report or another run has sent.
   for (let item = 1; item <= length; item++) {
     const reported = known[item];
-    const spent = reported
+    const sentState = reported
       ? { ...reported, sent: true, passed: true, earlier: 'report' }
-      : (others.spent(item, record.call.at, resendsBefore) ?? finished?.spent(item, record.call.at));
+      : (others.sentState(item, record.call.at, resendsBefore) ?? finished?.sentState(item, record.call.at));
     const own = states[item - 1] ?? NOT_RUN;
-    if (spent && own.status !== 'done' && !(own.status === 'in_doubt' && spent.status === 'in_doubt'))
-      record.set(item, spent);
+    if (sentState && own.status !== 'done' && !(own.status === 'in_doubt' && sentState.status === 'in_doubt'))
+      record.set(item, sentState);
   }
-  const isOutright = startAt !== undefined && !isRepeat;
+  const isExplicit = startAt !== undefined && !isRepeat;
   // Starting at a finished item reruns the list from there, unless Perch itself suggested that start.
-  const isOwnNext = goesOn && from === record.next;
-  const isAfresh = isOutright && givesList && !isOwnNext && states[from - 1]?.status === 'done' && !known[from];
+  const isSuggestedStart = resumes && from === record.next;
+  const isRerun = isExplicit && givesList && !isSuggestedStart && states[from - 1]?.status === 'done' && !known[from];
   // Items that the caller jumps over are skipped, or stay in doubt without blocking the run.
   for (const [index, state] of states.entries()) {
     const item = index + 1;
     if (item >= from) {
-      if (isAfresh && state.status !== 'not_run' && !known[item]) record.set(item, NOT_RUN);
+      if (isRerun && state.status !== 'not_run' && !known[item]) record.set(item, NOT_RUN);
     } else if (state.status === 'in_doubt') {
       if (!state.passed && item >= record.next) record.set(item, { ...state, passed: true });
     } else if (item >= record.next && state.status !== 'done')
       record.set(item, { status: 'skipped', says: state.says });
   }
   const { status, at = '' } = states[from - 1] ?? NOT_RUN;
-  const isKnownDoubt = status === 'in_doubt' && !(isOwnNext && at >= calledAt);
+  const isKnownDoubt = status === 'in_doubt' && !(isSuggestedStart && at >= calledAt);
   record.add({ call: { from: startAt, keepGoing: keepGoing ?? record.call.keepGoing } });
-  return { record, others, from, calledAt, ...(isOutright && isKnownDoubt && { forced: from }) };
+  return { record, others, from, calledAt, ...(isExplicit && isKnownDoubt && { forced: from }) };
 }

@@ -23,21 +23,21 @@ export function itemsInWords(items: number[], noun: 'item' | 'row' = 'item'): st
   return items.length === 1 ? `${title} ${list} is` : `${title}s ${list} are`;
 }
 
-export function tallyOf(states: ItemState[]): string {
+export function doneInWords(states: ItemState[]): string {
   const done = states.flatMap(({ status }, index) => (status === 'done' ? index + 1 : []));
   return done.length === 0 ? 'No item is done.' : `${itemsInWords(done)} done.`;
 }
 
 /** Tells the caller how to continue after the run stopped at `item`. */
-export function wayOn(states: ItemState[], item: number): string {
+export function adviceAfterStop(states: ItemState[], item: number): string {
   const state = states[item - 1];
   // Never suggest an item that was sent: starting at one sends it again.
   const after =
     states.findIndex(({ status }, index) => index >= item && status !== 'done' && status !== 'in_doubt') + 1;
-  if (!state) return tallyOf(states);
+  if (!state) return doneInWords(states);
   return state.status === 'in_doubt'
-    ? `${tallyOf(states)} Item ${item} may have taken effect: look at the site, then pass start_at:${item} to do it again${after ? `, or start_at:${after} to go on without it` : ''}.`
-    : `${tallyOf(states)} Item ${item} is not. Pass start_at:${item} to try it again${after ? `, or start_at:${after} to go on after it` : ''}.`;
+    ? `${doneInWords(states)} Item ${item} may have taken effect: look at the site, then pass start_at:${item} to do it again${after ? `, or start_at:${after} to go on without it` : ''}.`
+    : `${doneInWords(states)} Item ${item} is not. Pass start_at:${item} to try it again${after ? `, or start_at:${after} to go on after it` : ''}.`;
 }
 
 export function reportOf({ status, says, earlier }: ItemState, item: number): ItemReport {

@@ -10,11 +10,11 @@ import type { Item } from './items.ts';
 import type { Plan } from './plan.ts';
 import { approvalOf, needsApproval, runQuestion } from './run-approval.ts';
 import { NOT_RUN, type ItemState, type RunRecord } from './run-record.ts';
-import type { Start } from './run-start.ts';
-import { itemsInWords, reportOf, resultsOf, tallyOf, wayOn } from './run-wording.ts';
+import type { RunStart } from './run-start.ts';
+import { itemsInWords, reportOf, resultsOf, doneInWords, adviceAfterStop } from './run-wording.ts';
 import type { Stop } from './stops.ts';
 
-const MAX_TROUBLES_IN_A_ROW = 3;
+const MAX_FAILURES_IN_A_ROW = 3;
 /** Errors that end the run even with `keep_going`, since the next item would fail too. */
 const ENDS_THE_RUN =
   /^(login_required|paused|cancelled|not_permitted|waiting_for_person|person_has_control|storage_failed|no_session)$/;
@@ -43,7 +43,7 @@ type Stopped = Stop & { item: number; step?: number };
 export class Run {
   readonly #name: string;
   readonly #plan: Plan;
-  readonly #start: Start;
+  readonly #start: RunStart;
   readonly #record: RunRecord;
   readonly #memory: RunMemory;
   readonly #context: RecipeContext;
@@ -53,7 +53,7 @@ export class Run {
   #item: number;
 
   /** `stop` ends the run after the current item. */
-  constructor(name: string, plan: Plan, start: Start, memory: RunMemory, context: RecipeContext, stop: AbortSignal) {
+  constructor(name: string, plan: Plan, start: RunStart, memory: RunMemory, context: RecipeContext, stop: AbortSignal) {
     this.#stop = stop;
     this.#name = name;
     this.#plan = plan;
@@ -74,7 +74,7 @@ export class Run {
     // The interim answer has no next_item, since the run continues by itself once the person has answered.
     job.soFar = () => ({ ...this.#progress(), item: this.#item });
     scope.watcher?.hear({ list: this.#record.header.items, record: this.#record.path });
-    for (const item of this.#record.itemsWhere(({ status }) => status !== 'not_run')) this.#tell(item);
+    for (const item of this.#record.itemsWhere(({ status }) => status !== 'not_run')) this.#notifyWatcher(item);
     const stop = await this.#runItems().catch((error: unknown): Stopped => {
       const { code, message } = asFailure(error);
       return { error: code, why: message, item: this.#item };
@@ -85,13 +85,13 @@ export class Run {
   async #runItems(): Promise<Stopped | undefined> {
     const { scope, job } = this.#context;
     const { states, call } = this.#record;
-    await this.#askOnce();
+    await this.#askForApproval();
     const end = performance.now() + LIMITS.recipeRunMs;
-    let [longestMs, chars, troubles] = [0, 0, 0];
+    let [longestMs, chars, failures] = [0, 0, 0];
     for (; this.#item <= states.length; this.#item++) {
       const item = this.#item;
       const { status, passed, says } = states[item - 1] ?? NOT_RUN;
-      if (!this.#isDue(item)) {
+      if (!this.#shouldRun(item)) {
         if (status !== 'in_doubt' || passed === true || call.keepGoing) continue;
         return {
           error: 'item_in_doubt',
@@ -112,24 +112,24 @@ export class Run {
       scope.watcher?.hear({ begins: item });
       const stop = await this.#runItem(item);
       const state = states[item - 1] ?? NOT_RUN;
-      this.#tell(item);
+      this.#notifyWatcher(item);
       job.progressed();
       scope.onProgress?.(`${this.#record.done} of ${states.length} items done`);
       longestMs = Math.max(longestMs, performance.now() - began);
       chars += JSON.stringify([state.rows, state.text]).length;
       // An item with invalid values says nothing about the site, so it does not count.
-      troubles =
+      failures =
         state.status === 'failed' || state.status === 'in_doubt'
-          ? troubles + Number(!this.#memory.items[item - 1]?.fault)
+          ? failures + Number(!this.#memory.items[item - 1]?.fault)
           : 0;
       if (stop && (!call.keepGoing || ENDS_THE_RUN.test(stop.error))) return stop;
-      if (stop && troubles >= MAX_TROUBLES_IN_A_ROW && item < states.length)
-        return { ...stop, error: 'items_failed', why: `${stop.why} That is ${troubles} in a row, so the run stopped.` };
+      if (stop && failures >= MAX_FAILURES_IN_A_ROW && item < states.length)
+        return { ...stop, error: 'items_failed', why: `${stop.why} That is ${failures} in a row, so the run stopped.` };
     }
     return undefined;
   }
 
-  #isDue(item: number): boolean {
+  #shouldRun(item: number): boolean {
     const { status } = this.#record.states[item - 1] ?? NOT_RUN;
     return item === this.#start.forced || this.#mayResume(item) || (status !== 'done' && status !== 'in_doubt');
   }
@@ -144,12 +144,12 @@ export class Run {
   }
 
   /** Asks the person once for all remaining items, if approval is needed. Throws if they refuse or do not answer. */
-  async #askOnce(): Promise<void> {
+  async #askForApproval(): Promise<void> {
     const { scope, job } = this.#context;
     const { person, caller, signal } = scope;
     const due = this.#record.header.items
       .map((values, index): [number, Record<string, string>] => [index + 1, values])
-      .filter(([item]) => item >= this.#item && this.#isDue(item));
+      .filter(([item]) => item >= this.#item && this.#shouldRun(item));
     const covers = JSON.stringify([caller.kind, caller.name, this.#plan.recipe.steps]);
     if (this.#memory.approval?.covers !== covers)
       this.#memory.approval = { covers, items: new Set(), allowed: new Set() };
@@ -225,7 +225,7 @@ export class Run {
     };
     if (!error) return { answer };
     if (!stop) {
-      const message = `${tallyOf(states)} ${count(troubled.length, 'item')} to look into.`;
+      const message = `${doneInWords(states)} ${count(troubled.length, 'item')} to look into.`;
       return { answer: { error, message, ...answer } };
     }
     const { item, step, why, candidates } = stop;
@@ -236,8 +236,8 @@ export class Run {
         : '';
     const reason = where + why;
     const advice = this.#memory.waiting
-      ? `${tallyOf(states)} The same call goes on from this step.`
-      : wayOn(states, item);
+      ? `${doneInWords(states)} The same call goes on from this step.`
+      : adviceAfterStop(states, item);
     return {
       answer: { error, message: `${reason} ${advice}`, item, step, ...answer, ...(candidates && { candidates }) },
       reason,
@@ -278,18 +278,18 @@ export class Run {
     const all = this.#record.states.map((_, index) => index + 1);
     // A watcher gets all results, since it writes files for the whole list. Other callers get only this call's.
     const read = this.#context.scope.watcher ? all : this.#done;
-    const wasTold = ({ status, at = '' }: ItemState): boolean =>
+    const wasReported = ({ status, at = '' }: ItemState): boolean =>
       read !== all && status === 'done' && at < this.#start.calledAt;
     return {
       completed: this.#done.length,
       items: this.#record.states.map((state, index) =>
-        reportOf(wasTold(state) ? { status: 'done', says: '' } : state, index + 1),
+        reportOf(wasReported(state) ? { status: 'done', says: '' } : state, index + 1),
       ),
       results: resultsOf(this.#record, read),
     };
   }
 
-  #tell(item: number): void {
+  #notifyWatcher(item: number): void {
     this.#context.scope.watcher?.hear({
       ...reportOf(this.#record.states[item - 1] ?? NOT_RUN, item),
       result: resultsOf(this.#record, [item])[0],

@@ -7,7 +7,7 @@ import { sessionKey } from '#app/contract/sessions.ts';
 import { Failure } from '#app/base/failure.ts';
 import type { RecipeContext, RunRequest } from '#app/interfaces/recipes.ts';
 import { quote } from '#app/base/text.ts';
-import { itemsFromRows, itemsOf, kindsOf, openValues, type Item } from './items.ts';
+import { itemsFromRows, validateItems, validateSteps, publicValues, type Item } from './items.ts';
 import { changingSteps, type Plan } from './plan.ts';
 import { withPagesJoined } from '../join-pages.ts';
 import { RunHistory } from './run-history.ts';
@@ -41,7 +41,7 @@ export class Runner extends EventEmitter<{ change: [] }> {
   }
 
   /** The record of the recipe's run in progress, if any. */
-  recordOn({ path }: RecipeFile): RunRecord | undefined {
+  activeRecord({ path }: RecipeFile): RunRecord | undefined {
     return this.#running.get(path)?.record;
   }
 
@@ -58,11 +58,11 @@ export class Runner extends EventEmitter<{ change: [] }> {
 
   async run(request: RunRequest, fileOf: FileOf, context: RecipeContext): Promise<RunAnswer> {
     const { scope, tab } = context;
-    const place = JSON.stringify([scope.caller.id, sessionKey(scope.session), tab]);
-    if (this.#busyTabs.has(place))
+    const tabKey = JSON.stringify([scope.caller.id, sessionKey(scope.session), tab]);
+    if (this.#busyTabs.has(tabKey))
       throw new Failure('limit_exceeded', 'A recipe is running on this tab. Wait for it to end.');
-    this.#busyTabs.add(place);
-    const { answer } = await this.#runLocked(request, fileOf, context).finally(() => this.#busyTabs.delete(place));
+    this.#busyTabs.add(tabKey);
+    const { answer } = await this.#runLocked(request, fileOf, context).finally(() => this.#busyTabs.delete(tabKey));
     return answer;
   }
 
@@ -94,7 +94,7 @@ export class Runner extends EventEmitter<{ change: [] }> {
     const { startAt, dryRun: dry = false, each, eachFrom } = request;
     const stored = readRecipe(file);
     const recipe = { ...stored, steps: withPagesJoined(stored.steps) };
-    const kinds = kindsOf(file.name, recipe.steps, context);
+    const kinds = validateSteps(file.name, recipe.steps, context);
     const changes = changingSteps(recipe.steps, kinds);
     const history = new RunHistory(file);
     const grant = caller.kind === 'remote' ? caller.id : undefined;
@@ -108,27 +108,27 @@ export class Runner extends EventEmitter<{ change: [] }> {
     }
 
     const givesList = each !== undefined || (!eachFrom && request.arguments !== undefined);
-    const goesOn = startAt !== undefined && !givesList && Object.keys(recipe.parameters).length > 0;
-    let earlier = goesOn ? history.latest(grant, dry, caller.name, startAt) : undefined;
+    const resumes = startAt !== undefined && !givesList && Object.keys(recipe.parameters).length > 0;
+    let earlier = resumes ? history.latest(grant, dry, caller.name, startAt) : undefined;
     if (watcher?.continues) {
       earlier = history.require(watcher.continues);
-      if (!history.mayGoOn(earlier))
+      if (!history.canResume(earlier))
         throw new Failure('invalid_arguments', 'That list is finished, or a later run has taken its place.');
     }
-    if (goesOn && !earlier && !eachFrom)
+    if (resumes && !earlier && !eachFrom)
       throw new Failure(
         'invalid_arguments',
         `${quote(file.name)} has no unfinished list to go on with. Give each or arguments.`,
       );
     const items = earlier
-      ? this.#itemsOf(earlier, recipe, request, context)
+      ? this.#resumedItems(earlier, recipe, request, context)
       : await this.#newItems(recipe, request, fileOf, context);
     requireApproved?.(file.name, stored, items.length);
     const list = {
       by: caller.name,
       grant,
       ...(dry && { dry }),
-      items: items.map((item) => openValues(recipe, item)),
+      items: items.map((item) => publicValues(recipe, item)),
       table: watcher?.table,
       due: watcher?.due,
     };
@@ -152,7 +152,7 @@ export class Runner extends EventEmitter<{ change: [] }> {
     }
   }
 
-  #itemsOf(record: RunRecord, recipe: Recipe, request: RunRequest, context: RecipeContext): Item[] {
+  #resumedItems(record: RunRecord, recipe: Recipe, request: RunRequest, context: RecipeContext): Item[] {
     const { id, items } = record.header;
     const remembered = this.#memories.get(id)?.items.map(({ values }) => Object.fromEntries(values));
     const secrets = Object.keys(recipe.parameters).filter((name) => recipe.parameters[name]?.secret);
@@ -161,7 +161,7 @@ export class Runner extends EventEmitter<{ change: [] }> {
         'invalid_arguments',
         `A run's record keeps no secret, so give the list again, with ${secrets.join(', ')}.`,
       );
-    return itemsOf(recipe, remembered ?? items, request.keepGoing ?? record.call.keepGoing, context);
+    return validateItems(recipe, remembered ?? items, request.keepGoing ?? record.call.keepGoing, context);
   }
 
   async #newItems(recipe: Recipe, request: RunRequest, fileOf: FileOf, context: RecipeContext): Promise<Item[]> {
@@ -180,7 +180,7 @@ export class Runner extends EventEmitter<{ change: [] }> {
         'limit_exceeded',
         `A list has at most ${LIMITS.listItems} items, and this has ${sent.length}. Nothing was run.`,
       );
-    return itemsOf(recipe, sent, keepGoing, context);
+    return validateItems(recipe, sent, keepGoing, context);
   }
 
   /** Runs the `each_from` recipe, and returns the rows that it reads. */
@@ -192,7 +192,7 @@ export class Runner extends EventEmitter<{ change: [] }> {
   ): Promise<Record<string, string>[]> {
     const { steps } = readRecipe(fileOf(source.name));
     // A source that changes nothing runs for real even in a dry run, which would block a search by POST.
-    const mayChange = changingSteps(steps, kindsOf(source.name, steps, context)).includes(true);
+    const mayChange = changingSteps(steps, validateSteps(source.name, steps, context)).includes(true);
     const quiet = { ...context, scope: { ...context.scope, watcher: undefined, onProgress: undefined } };
     const request = { name: source.name, arguments: source.arguments ?? {}, dryRun: dryRun && mayChange };
     const { answer, reason } = await this.#runLocked(request, fileOf, quiet);

@@ -7,7 +7,7 @@ import type { ToolCall } from '#app/steps/call-history.ts';
 import { clip, quote } from '#app/base/text.ts';
 import { ignore } from '#app/base/async.ts';
 import { labelOf } from '#app/tools/pagers.ts';
-import { stepsOf } from '../selector-parts.ts';
+import { selectorParts } from '../selector-parts.ts';
 import { targetInWords } from '../step-wording.ts';
 
 export type StepAnswer = Effects & Record<string, unknown> & { ok: boolean; error?: ErrorCode; message?: string };
@@ -25,7 +25,7 @@ export interface Stop {
 }
 
 const MAX_CANDIDATES = 5;
-const CHANGED = new Set<unknown>(['not_found', 'ambiguous_selector', 'not_visible', 'no_dialog']);
+const TARGET_ERRORS = new Set<unknown>(['not_found', 'ambiguous_selector', 'not_visible', 'no_dialog']);
 
 /** Checks the page's content, since some sites show their sign-in form without changing the address. */
 export async function signInStop({ callerSession, tab }: RecipeContext): Promise<Stop | undefined> {
@@ -40,7 +40,7 @@ export async function stopAfter(
   context: RecipeContext,
 ): Promise<Stop | undefined> {
   const { ok, error = 'http_error', message = '', navigation, refused_form, dialog, download, changes } = answer;
-  if (!ok && CHANGED.has(error)) return (await signInStop(context)) ?? missingTarget(answer, call, context);
+  if (!ok && TARGET_ERRORS.has(error)) return (await signInStop(context)) ?? missingTarget(answer, call, context);
   // Some sites send their sign-in form with status 403.
   const signIn = (navigation ?? answer).status_code === 403 && (await signInStop(context));
   if (signIn) return signIn;
@@ -100,7 +100,7 @@ async function missingTarget(
   if (typeof selector !== 'string' || (error === 'not_found' && !message.includes(quote(selector))))
     return { error: call.input.paths && error ? error : 'recipe_changed', why: message };
   const isSeveral = error === 'ambiguous_selector';
-  const candidates = isSeveral ? (answer.candidates as FoundElement[]) : await nearest(selector, context);
+  const candidates = isSeveral ? (answer.candidates as FoundElement[]) : await similarElements(selector, context);
   const fault = isSeveral ? 'fits several elements' : 'fits nothing that can be seen';
   return {
     error: 'recipe_changed',
@@ -112,18 +112,18 @@ async function missingTarget(
 }
 
 /** The elements most like a missing target: the same control in other rows, or else others with its role. */
-async function nearest(selector: string, { callerSession, tab }: RecipeContext): Promise<FoundElement[]> {
-  const last = stepsOf(selector).findLast((step) => !/^(whole|same)=/.test(step)) ?? '';
+async function similarElements(selector: string, { callerSession, tab }: RecipeContext): Promise<FoundElement[]> {
+  const last = selectorParts(selector).findLast((step) => !/^(whole|same)=/.test(step)) ?? '';
   const queries = [
     last,
     /^role=[\w-]+/.exec(last)?.[0] ?? /^(?:row=)?([a-z][\w-]*)(?![\w=-])/.exec(last)?.[1],
     'a, button, input, select, textarea',
   ];
-  const wanted = pairsOf(
+  const wanted = bigramsOf(
     [...selector.matchAll(/(?<!at=|column=|cell=)"((?:\\.|[^"\\])*)"/g)].map(([, words]) => words).join(' '),
   );
-  const overlap = (text: string): number => pairsOf(text).intersection(wanted).size;
-  const likeness = (found: FoundElement): number =>
+  const overlap = (text: string): number => bigramsOf(text).intersection(wanted).size;
+  const similarity = (found: FoundElement): number =>
     overlap(`${found.name ?? ''} ${found.text}`) + overlap(labelOf(found));
   const found = await callerSession
     .withPage({ tab }, async (page) => {
@@ -135,12 +135,12 @@ async function nearest(selector: string, { callerSession, tab }: RecipeContext):
     })
     .catch(ignore);
   return (found ?? [])
-    .sort((one, other) => likeness(other) - likeness(one))
+    .sort((one, other) => similarity(other) - similarity(one))
     .slice(0, MAX_CANDIDATES)
     .map((each) => ({ ...each, text: clip(each.text, 120) }));
 }
 
-function pairsOf(text: string): Set<string> {
+function bigramsOf(text: string): Set<string> {
   const lower = text.toLowerCase();
   return new Set(Array.from(lower, (_, index) => lower.slice(index, index + 2)));
 }

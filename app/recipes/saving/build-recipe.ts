@@ -7,89 +7,109 @@ import type { SaveRequest, RecipeContext } from '#app/interfaces/recipes.ts';
 import { count, quote } from '#app/base/text.ts';
 import { onlyLooks, type PastCall } from '#app/steps/call-history.ts';
 import { ignore } from '#app/base/async.ts';
-import { filled, parametersIn, SELECTOR_KEYS, tickOf, type Fields, type Values } from '../placeholders.ts';
+import {
+  fillPlaceholders,
+  parametersIn,
+  SELECTOR_KEYS,
+  parseCheckbox,
+  type Fields,
+  type Values,
+} from '../placeholders.ts';
 import { withPagesJoined } from '../join-pages.ts';
-import { expectationFor, noteRecordChecks } from './expectations.ts';
-import { marked } from './insert-placeholders.ts';
-import { linkResults, linkTicks, notesOnDates, requireOnePlace, type Taught } from './generalize.ts';
+import { expectationFor, addRecordChecks } from './expectations.ts';
+import { insertPlaceholders } from './insert-placeholders.ts';
+import { linkResults, linkCheckboxes, notesOnDates, requireOnePlace, type DraftStep } from './generalize.ts';
 import { keepSecretsOut, type KnownSecrets } from './secrets.ts';
-import { markedTargets } from './targets.ts';
+import { stableTargets } from './targets.ts';
 
-export type TaughtRecipe = Pick<Recipe, 'parameters' | 'steps'> & { notes: string[] };
+export type BuiltRecipe = Pick<Recipe, 'parameters' | 'steps'> & { notes: string[] };
 
 /** A recipe being built. */
 export interface Draft {
-  taught: Taught[];
-  past: PastCall[];
+  draftSteps: DraftStep[];
+  history: PastCall[];
   values: Values;
   /** `values`, split into ordinary text and checkbox states. */
   texts: Values;
-  ticks: Values;
+  checkboxes: Values;
   /** Parameters that the steps already hold as placeholders, so their values are not searched for. */
   placed: Set<string>;
   secret: Set<string>;
-  known: KnownSecrets;
+  knownSecrets: KnownSecrets;
 }
 
-export async function teach(lesson: SaveRequest, context: RecipeContext): Promise<TaughtRecipe> {
+export async function buildRecipe(request: SaveRequest, context: RecipeContext): Promise<BuiltRecipe> {
   const { callerSession, tab, scope } = context;
-  const values = valuesOf(lesson.parameters ?? {});
-  const past = callerSession.trail(tab)?.calls ?? [];
+  const values = valuesOf(request.parameters ?? {});
+  const history = callerSession.trail(tab)?.calls ?? [];
   const notes: string[] = [];
-  const taught =
-    lesson.steps?.map((step) => given(step, past, values, context)) ??
-    (await worthKeeping(past, lesson.navigations ?? 1, notes));
+  const draftSteps =
+    request.steps?.map((step) => draftFromGivenStep(step, history, values, context)) ??
+    (await draftsFromHistory(history, request.navigations ?? 1, notes));
   const look = async (selector: string): Promise<boolean | undefined> =>
     (await callerSession.withPage({ tab }, (page) => page.lasting(selector, 'act')))?.secret;
   const isSecretField = async (selector: string): Promise<boolean> => (await look(selector).catch(ignore)) ?? false;
-  return finishDraft(draftOf(taught, past, values, { secrets: scope.secrets, isSecretField }), notes);
+  return finishDraft(draftOf(draftSteps, history, values, { secrets: scope.secrets, isSecretField }), notes);
 }
 
-export function draftOf(taught: Taught[], past: PastCall[], values: Values, known: KnownSecrets): Draft {
-  const placed = new Set(taught.flatMap(({ step }) => parametersIn(step.arguments)));
-  return { taught, past, values, ...splitTicks(values, taught), placed, secret: new Set(), known };
+export function draftOf(
+  draftSteps: DraftStep[],
+  history: PastCall[],
+  values: Values,
+  knownSecrets: KnownSecrets,
+): Draft {
+  const placed = new Set(draftSteps.flatMap(({ step }) => parametersIn(step.arguments)));
+  return {
+    draftSteps,
+    history,
+    values,
+    ...splitCheckboxValues(values, draftSteps),
+    placed,
+    secret: new Set(),
+    knownSecrets,
+  };
 }
 
 /** Fills in a step's arguments, with stable selectors and placeholders, and its expected outcome. */
 export async function writeStep(draft: Draft, index: number): Promise<void> {
-  const { taught, past, values, texts, placed, secret, known } = draft;
-  const each = taught[index] as Taught;
+  const { draftSteps, history, values, texts, placed, secret, knownSecrets } = draft;
+  const each = draftSteps[index] as DraftStep;
   const { call, step } = each;
   const { session: _session, tab: _tab, ...input } = call.input;
   if (['x', 'y', 'to_x', 'to_y'].some((key) => input[key] !== undefined))
     throw new Failure(
       'invalid_arguments',
-      `${nameOf(taught, each)} aims at a point, which does not last. Do it by ref, from web_navigate on.`,
+      `${stepLabel(draftSteps, each)} aims at a point, which does not last. Do it by ref, from web_navigate on.`,
     );
   step.arguments = {
-    ...marked(input, without(texts, placed)),
-    ...(await markedTargets(taught, index, past, texts)),
+    ...insertPlaceholders(input, without(texts, placed)),
+    ...(await stableTargets(draftSteps, index, history, texts)),
     ...step.arguments,
   };
   // A limit that was not reached only meant "all".
   if (call.result?.hasMore === false) for (const key of ['limit', 'max_chars']) delete step.arguments[key];
-  await keepSecretsOut(each, nameOf(taught, each), past, values, secret, known);
-  const expect = await expectationFor(taught, index, texts);
+  await keepSecretsOut(each, stepLabel(draftSteps, each), history, values, secret, knownSecrets);
+  const expect = await expectationFor(draftSteps, index, texts);
   if (Object.keys(expect).length > 0) step.expect = expect;
 }
 
-export async function finishDraft(draft: Draft, notes: string[]): Promise<TaughtRecipe> {
-  const { taught, past, values, texts, ticks, placed, secret } = draft;
-  if (taught.length > LIMITS.recipeSteps)
+export async function finishDraft(draft: Draft, notes: string[]): Promise<BuiltRecipe> {
+  const { draftSteps, history, values, texts, checkboxes, placed, secret } = draft;
+  if (draftSteps.length > LIMITS.recipeSteps)
     throw new Failure(
       'limit_exceeded',
       `A recipe has at most ${LIMITS.recipeSteps} steps. Do the job afresh from web_navigate.`,
     );
-  for (const index of taught.keys()) await writeStep(draft, index);
-  requireOnePlace(taught, without(texts, placed));
-  await linkTicks(taught, without(ticks, placed));
-  linkResults(taught, past);
-  await noteRecordChecks(taught, texts);
+  for (const index of draftSteps.keys()) await writeStep(draft, index);
+  requireOnePlace(draftSteps, without(texts, placed));
+  await linkCheckboxes(draftSteps, without(checkboxes, placed));
+  linkResults(draftSteps, history);
+  await addRecordChecks(draftSteps, texts);
 
-  const steps = withPagesJoined(taught.map(({ step }) => step));
-  if (steps.filter(({ arguments: { next } }) => next).length > taught.filter(({ call }) => call.input.next).length)
+  const steps = withPagesJoined(draftSteps.map(({ step }) => step));
+  if (steps.filter(({ arguments: { next } }) => next).length > draftSteps.filter(({ call }) => call.input.next).length)
     notes.push('Paging through the list became web_collect, which reads every page that it has.');
-  for (const call of past) call.wasSaved = true;
+  for (const call of history) call.wasSaved = true;
   return { parameters: parametersOf(steps, values, secret), steps, notes: [...notes, ...notesOnDates(steps)] };
 }
 
@@ -97,8 +117,8 @@ function without(values: Values, names: Set<string> | Values): Values {
   return new Map([...values].filter(([name]) => !names.has(name)));
 }
 
-function nameOf(taught: Taught[], each: Taught): string {
-  return `Step ${taught.indexOf(each) + 1} (${each.call.tool})`;
+function stepLabel(draftSteps: DraftStep[], each: DraftStep): string {
+  return `Step ${draftSteps.indexOf(each) + 1} (${each.call.tool})`;
 }
 
 function parametersOf(steps: Step[], values: Values, secret: Set<string>): Recipe['parameters'] {
@@ -130,21 +150,23 @@ function valuesOf(parameters: Record<string, string>): Values {
 }
 
 /** A value such as "yes" that no step typed or selected is taken to be a checkbox's state. */
-function splitTicks(values: Values, taught: Taught[]): { texts: Values; ticks: Values } {
+function splitCheckboxValues(values: Values, draftSteps: DraftStep[]): { texts: Values; checkboxes: Values } {
   const isEntered = (value: string): boolean =>
-    taught.some(
+    draftSteps.some(
       ({ call: { input } }) =>
         [input.text, input.values].flat().includes(value) ||
-        (/^\d/.test(value) && parametersIn(marked(input, new Map([['it', value]]))).length > 0),
+        (/^\d/.test(value) && parametersIn(insertPlaceholders(input, new Map([['it', value]]))).length > 0),
     );
-  const ticks = new Map([...values].filter(([, value]) => tickOf(value) !== undefined && !isEntered(value)));
-  return { ticks, texts: without(values, ticks) };
+  const checkboxes = new Map(
+    [...values].filter(([, value]) => parseCheckbox(value) !== undefined && !isEntered(value)),
+  );
+  return { checkboxes, texts: without(values, checkboxes) };
 }
 
 /**
  * Splits a navigation's `read` option off. It becomes a step only after the last call; before that it was exploration.
  */
-function withReadApart(call: PastCall, index: number, all: PastCall[]): PastCall[] {
+function splitOffRead(call: PastCall, index: number, all: PastCall[]): PastCall[] {
   const { read: mode, ...input } = call.input;
   if (mode === undefined) return [call];
   const read: PastCall = { ...call, tool: 'web_read', kind: 'looks', input: { mode } };
@@ -154,31 +176,31 @@ function withReadApart(call: PastCall, index: number, all: PastCall[]): PastCall
 /**
  * The successful calls of the last `navigations` navigations, without exploratory reads. Adds notes on what it omits.
  */
-async function worthKeeping(past: PastCall[], navigations: number, notes: string[]): Promise<Taught[]> {
-  const starts = past.flatMap(({ kind }, index) => (kind === 'opens' ? index : []));
+async function draftsFromHistory(history: PastCall[], navigations: number, notes: string[]): Promise<DraftStep[]> {
+  const starts = history.flatMap(({ kind }, index) => (kind === 'opens' ? index : []));
   const start = starts.at(-navigations) ?? -1;
   if (starts.length > 0 && start < 0)
     throw new Failure('invalid_arguments', `This tab remembers only ${count(starts.length, 'web_navigate call')}.`);
-  if (!past[start]?.result)
+  if (!history[start]?.result)
     throw new Failure(
       'no_page',
       'There is nothing to save: do the job on this tab first, from a web_navigate that succeeds. Or give steps.',
     );
-  const span = past.slice(start);
-  const calls = span.filter(({ result }) => result).flatMap(withReadApart);
+  const span = history.slice(start);
+  const calls = span.filter(({ result }) => result).flatMap(splitOffRead);
   const kept = calls.flatMap((call, index): PastCall | [] => {
-    const isLookAround =
+    const isExploration =
       call.input.file === undefined &&
       call.tool === 'web_read' &&
       (/a11y|outline/.test(String(call.input.mode)) || !calls.slice(index).every(onlyLooks));
-    if (isLookAround) return [];
+    if (isExploration) return [];
     // The form failed validation here, and a later step submitted it. Keep only the typing.
     if (call.refusedForm)
       return call.input.submit ? { ...call, kind: 'prepares', input: { ...call.input, submit: false } } : [];
     return call;
   });
 
-  const before = past
+  const before = history
     .slice(starts.at(-navigations - 1) ?? 0, start)
     .filter((call) => call.result && !call.replay && !call.wasSaved);
   const targets = await Promise.all(before.flatMap((call) => [...call.targets.values()]));
@@ -199,18 +221,18 @@ async function worthKeeping(past: PastCall[], navigations: number, notes: string
  * Drafts a step that the caller wrote, keeping its placeholders. If the history has the same call, that call's outcome
  * becomes the step's expectation.
  */
-function given(
+function draftFromGivenStep(
   { tool, arguments: sent = {}, as, expect }: NonNullable<SaveRequest['steps']>[number],
-  past: PastCall[],
+  history: PastCall[],
   values: Values,
   context: RecipeContext,
-): Taught {
+): DraftStep {
   // Accept {name} for {{name}}.
   const doubled = JSON.stringify(sent).replace(/(?<!\{)\{([^{}"]+)\}(?!\})/g, (all, name: string) =>
     values.has(name) ? `{${all}}` : all,
   );
   const template = JSON.parse(doubled) as Fields;
-  const standIns = new Map([...parametersIn(template).map((name) => [name, '1'] as const), ...values]);
+  const exampleValues = new Map([...parametersIn(template).map((name) => [name, '1'] as const), ...values]);
   const isKnown = (key: string): boolean => parametersIn({ [key]: template[key] }).every((name) => values.has(name));
   const written = Object.keys(template).filter(
     (key) => JSON.stringify(template[key]).includes('{{') && !(SELECTOR_KEYS.includes(key) && isKnown(key)),
@@ -218,10 +240,10 @@ function given(
   // Selectors get unescaped values, so that they can be compared with those in the history.
   const selectors = SELECTOR_KEYS.filter((key) => typeof template[key] === 'string').map((key) => [
     key,
-    filled({ text: template[key] }, standIns).text,
+    fillPlaceholders({ text: template[key] }, exampleValues).text,
   ]);
   const { kind, input: checked } = context.checkStep(tool, {
-    ...filled(template, standIns),
+    ...fillPlaceholders(template, exampleValues),
     ...Object.fromEntries(selectors),
   });
   const { session: _session, tab: _tab, ...input } = checked;
@@ -229,8 +251,8 @@ function given(
     call.tool === tool &&
     call.result !== undefined &&
     Object.entries(input).every(([key, value]) => JSON.stringify(call.input[key]) === JSON.stringify(value));
-  const made = past.findLast(isSame);
-  const call = { ...made, tool, kind, input, targets: new Map(), refusedForm: false };
+  const original = history.findLast(isSame);
+  const call = { ...original, tool, kind, input, targets: new Map(), refusedForm: false };
   const step = { tool, arguments: Object.fromEntries(written.map((key) => [key, template[key]])), ...(as && { as }) };
-  return { call, step: { ...step, ...(expect && { expect: expect as Expectation }) }, made };
+  return { call, step: { ...step, ...(expect && { expect: expect as Expectation }) }, original };
 }

@@ -1,51 +1,58 @@
 /** Derives each step's `expect`: the signs of success that followed it, and the record that its page showed. */
 import type { Expectation } from '#app/contract/recipes.ts';
 import { lineShowing } from '#app/steps/record-check.ts';
-import { tellsOfSuccess } from '#app/steps/site-messages.ts';
+import { reportsSuccess } from '#app/steps/site-messages.ts';
 import { expectationOf } from '#app/steps/outcome.ts';
 import { wasSent, type Write } from '#app/writes/receipt.ts';
 import { namesAChange } from '#app/writes/commitments.ts';
 import { parametersIn, type Values } from '../placeholders.ts';
-import { markedText } from './insert-placeholders.ts';
-import { entersSearch, isLastAction, type Taught } from './generalize.ts';
+import { insertPlaceholdersInText } from './insert-placeholders.ts';
+import { entersSearch, isLastAction, type DraftStep } from './generalize.ts';
 
 const SEARCH_CONTROL =
   /^\w+( \w+)*? "\W*(search|find|filter|look ?up|export|download|next|previous|suchen|rechercher|buscar)\b|searchbox/i;
 const SEARCH_OPERATION = /[/=_.-](search|find|filter|lookup|export|download|autocomplete|suggest)(\.\w+)?( |$)/i;
 
-function nameIn({ receipt }: Taught['call']): string {
+function controlName({ receipt }: DraftStep['call']): string {
   return /"(.*)"/.exec(receipt?.did ?? '')?.[1] ?? '';
 }
 
-export async function expectationFor(taught: Taught[], index: number, values: Values): Promise<Expectation> {
-  const { call, step } = taught[index] as Taught;
+export async function expectationFor(draftSteps: DraftStep[], index: number, values: Values): Promise<Expectation> {
+  const { call, step } = draftSteps[index] as DraftStep;
   const outcome = await call.outcome;
   const downloads = call.result?.download && { downloads: true };
   const midway = call.isMidway && { midway: true };
-  if (call.replay || !outcome) return { ...call.replay?.taught, ...downloads, ...midway, ...step.expect };
+  if (call.replay || !outcome) return { ...call.replay?.savedExpect, ...downloads, ...midway, ...step.expect };
 
-  const isLast = isLastAction(taught, index);
+  const isLast = isLastAction(draftSteps, index);
   // An autosaving field, or a button with Undo, may send its request after the call has answered.
   const isAwaited = ({ carriesInput, sameSite, isRoutine }: Write): boolean =>
     carriesInput === true ||
-    (call.kind === 'commits' && sameSite && !isRoutine && outcome.writes.length === 0 && namesAChange(nameIn(call)));
+    (call.kind === 'commits' &&
+      sameSite &&
+      !isRoutine &&
+      outcome.writes.length === 0 &&
+      namesAChange(controlName(call)));
   const late = isLast ? (call.receipt?.writes ?? []).filter((write) => wasSent(write) && isAwaited(write)) : [];
   const all = expectationOf({ ...outcome, writes: [...new Set([...outcome.writes, ...late])] });
   // An autosave in mid-form may not come in time during a run, so it is allowed but not required.
   const expect = call.kind === 'prepares' && !isLast ? { operations: all.operations, despite: all.despite } : all;
 
   const { headings = [] } = (await call.before) ?? {};
-  const general = (text: string, kind: 'text' | 'address'): string =>
-    markedText(text, values, kind).replace(/\{\{.*?\}\}/g, '…');
+  const generalized = (text: string, kind: 'text' | 'address'): string =>
+    insertPlaceholdersInText(text, values, kind).replace(/\{\{.*?\}\}/g, '…');
   // Keep only the words of a message that are the same for every item.
   const says = all.says?.map((text) =>
-    headings.reduce((rest, heading) => (heading === rest ? rest : rest.replace(heading, '…')), general(text, 'text')),
+    headings.reduce(
+      (rest, heading) => (heading === rest ? rest : rest.replace(heading, '…')),
+      generalized(text, 'text'),
+    ),
   );
   const operations = expect.operations?.map((operation) =>
-    operation.replace(/(?<=:\/\/[^/]*\/).*/, (path) => general(`/${path}`, 'address').slice(1)),
+    operation.replace(/(?<=:\/\/[^/]*\/).*/, (path) => generalized(`/${path}`, 'address').slice(1)),
   );
   const isSearch = SEARCH_CONTROL.test(call.receipt?.did ?? '') || SEARCH_OPERATION.test(operations?.[0] ?? '');
-  const searches = operations !== undefined && isSearch && !says?.some(tellsOfSuccess);
+  const searches = operations !== undefined && isSearch && !says?.some(reportsSuccess);
   const kept = {
     ...expect,
     ...('says' in expect && { says }),
@@ -61,31 +68,31 @@ export async function expectationFor(taught: Taught[], index: number, values: Va
  * Adds `expect.shows` ahead of each change: if the page showed the value that identified the record when the recipe was
  * saved, it must show each item's value in a run.
  */
-export async function noteRecordChecks(taught: Taught[], values: Values): Promise<void> {
-  const naming = new Set<string>();
-  let checked = '';
-  for (const [index, { call, step }] of taught.entries()) {
+export async function addRecordChecks(draftSteps: DraftStep[], values: Values): Promise<void> {
+  const identifying = new Set<string>();
+  let lastChecked = '';
+  for (const [index, { call, step }] of draftSteps.entries()) {
     const { url, selector, text } = step.arguments;
     const facts = await call.before;
-    const rest = taught.slice(index);
-    const leaves = rest.findIndex((each) => each.call.kind === 'opens' || each.step.expect?.page);
-    const isChange = ({ step: { expect } }: Taught): boolean => expect?.operations !== undefined && !expect.searches;
+    const rest = draftSteps.slice(index);
+    const nextPageAt = rest.findIndex((each) => each.call.kind === 'opens' || each.step.expect?.page);
+    const isChange = ({ step: { expect } }: DraftStep): boolean => expect?.operations !== undefined && !expect.searches;
     const leadsToChange =
-      rest.slice(0, leaves < 0 ? undefined : leaves + 1).some(isChange) ||
-      (isLastAction(taught, index) && call.kind === 'commits');
+      rest.slice(0, nextPageAt < 0 ? undefined : nextPageAt + 1).some(isChange) ||
+      (isLastAction(draftSteps, index) && call.kind === 'commits');
     const own = parametersIn({ selector });
-    const lines = [...naming].flatMap(
+    const lines = [...identifying].flatMap(
       (name) =>
         (facts && leadsToChange && !own.includes(name) && lineShowing(facts, name, values.get(name) ?? '')) || [],
     );
-    if (lines.length > 0 && (lines.join() !== checked || isChange(rest[0] as Taught)))
+    if (lines.length > 0 && (lines.join() !== lastChecked || isChange(rest[0] as DraftStep)))
       step.expect = { shows: lines, ...step.expect };
-    checked = leaves === 0 ? '' : lines.join();
+    lastChecked = nextPageAt === 0 ? '' : lines.join();
     const finds = parametersIn({
       url,
       selector,
-      text: entersSearch(taught, index) && call.kind !== 'looks' ? text : undefined,
+      text: entersSearch(draftSteps, index) && call.kind !== 'looks' ? text : undefined,
     });
-    for (const name of finds) if (values.has(name)) naming.add(name);
+    for (const name of finds) if (values.has(name)) identifying.add(name);
   }
 }

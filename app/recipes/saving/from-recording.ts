@@ -8,12 +8,12 @@ import { asFailure, Failure } from '#app/base/failure.ts';
 import type { CallSecrets } from '#app/secrets/call-secrets.ts';
 import { quote } from '#app/base/text.ts';
 import { NEW_TAB } from '#app/steps/new-tab.ts';
-import { spelledOut, type Values } from '../placeholders.ts';
+import { displayPlaceholders, type Values } from '../placeholders.ts';
 import type { Meant } from './recorded-steps.ts';
-import { SHORTEST_INSIDE, valuesIn, type Picks, type RecordedValue } from './recorded-values.ts';
-import { markedText } from './insert-placeholders.ts';
-import { formatOfToday, linkResults, type Taught } from './generalize.ts';
-import { draftOf, finishDraft, writeStep, type Draft, type TaughtRecipe } from './build-recipe.ts';
+import { MIN_SUBSTRING_CHARS, valuesIn, type ChosenNames, type RecordedValue } from './recorded-values.ts';
+import { insertPlaceholdersInText } from './insert-placeholders.ts';
+import { formatOfToday, linkResults, type DraftStep } from './generalize.ts';
+import { draftOf, finishDraft, writeStep, type Draft, type BuiltRecipe } from './build-recipe.ts';
 import { stepInWords } from '../step-wording.ts';
 
 const PROBLEMS: Record<string, string> = {
@@ -22,7 +22,7 @@ const PROBLEMS: Record<string, string> = {
   not_permitted: 'It holds a secret, which a recipe never keeps. Delete it, or say that its value varies.',
 };
 
-function faultOf(values: RecordedValue[]): string | undefined {
+function namingProblem(values: RecordedValue[]): string | undefined {
   for (const { name, text } of values) {
     if (!PARAMETER_NAME.test(name))
       return `${quote(name, 50)} cannot name a value. Use 1 to 40 letters, digits, spaces, _ or -, starting with a letter.`;
@@ -34,23 +34,23 @@ function faultOf(values: RecordedValue[]): string | undefined {
 }
 
 /** The person marked exactly which fields vary, so a value is not matched against whole other fields. */
-function taughtOf(step: Meant, varying: RecordedValue[], values: Values): Taught {
+function draftStepOf(step: Meant, varying: RecordedValue[], values: Values): DraftStep {
   const { input } = step.call;
   const own = varying.filter((value) => value.step === step);
   const written: Record<string, unknown> = step.inNewTab ? { tab: NEW_TAB } : {};
   const inside = (text: string): Values =>
-    new Map([...values].filter(([, value]) => value.length >= SHORTEST_INSIDE && value !== text));
+    new Map([...values].filter(([, value]) => value.length >= MIN_SUBSTRING_CHARS && value !== text));
   for (const argument of ['text', 'values', 'paths', 'checked']) {
     const write = (value: unknown, index: number): unknown => {
       const name = own.find(({ place }) => place?.argument === argument && place.index === index)?.name;
-      return name ? `{{${name}}}` : typeof value === 'string' ? markedText(value, inside(value)) : value;
+      return name ? `{{${name}}}` : typeof value === 'string' ? insertPlaceholdersInText(value, inside(value)) : value;
     };
     const given = input[argument];
     if (given !== undefined) written[argument] = Array.isArray(given) ? given.map(write) : write(given, 0);
   }
   if (typeof input.url === 'string') {
     const here = own.map(({ name, text = '' }) => [name, text] as const);
-    written.url = markedText(input.url, new Map([...inside(''), ...here]), 'address');
+    written.url = insertPlaceholdersInText(input.url, new Map([...inside(''), ...here]), 'address');
   }
   for (const argument of varying.some(({ isToday }) => isToday) ? ['text', 'url'] : []) {
     const text = written[argument];
@@ -67,39 +67,39 @@ function draftFrom(steps: Meant[], varying: RecordedValue[], secrets: CallSecret
   const texts = new Map(
     [...values].filter(([name]) => !varying.some((each) => each.name === name && each.place?.argument === 'checked')),
   );
-  const taught = steps.map((step) => taughtOf(step, varying, texts));
+  const draftSteps = steps.map((step) => draftStepOf(step, varying, texts));
   const calls = steps.map(({ call }) => call);
-  return draftOf(taught, calls, values, { secrets, isSecretField: async () => false });
+  return draftOf(draftSteps, calls, values, { secrets, isSecretField: async () => false });
 }
 
-function wordsOf({ subject, inNewTab }: Meant, { step }: Taught): string {
+function wordsOf({ subject, inNewTab }: Meant, { step }: DraftStep): string {
   const words = stepInWords(step);
   if (step.tool !== 'web_extract' || !subject) return words;
   // An extract's selector would mean nothing to the person.
-  const varying = spelledOut(String(step.arguments.selector)).match(/‹[^›]*›/)?.[0];
+  const varying = displayPlaceholders(String(step.arguments.selector)).match(/‹[^›]*›/)?.[0];
   const where = `${varying ? ` for ${varying}` : ''}${inNewTab ? ', in the new tab' : ''}`;
   return `Read the ${subject.role} ${quote(subject.name, 100)}${where}`;
 }
 
-export async function previewOf(steps: Meant[], picks: Picks, secrets: CallSecrets): Promise<StepView[]> {
-  const values = valuesIn(steps, picks);
+export async function previewOf(steps: Meant[], chosenNames: ChosenNames, secrets: CallSecrets): Promise<StepView[]> {
+  const values = valuesIn(steps, chosenNames);
   const real = steps.filter(({ gap }) => !gap);
   const varying = values.filter(({ varies, name }) => varies && PARAMETER_NAME.test(name));
   const draft = draftFrom(real, varying, secrets);
   const problems = new Map<Meant, string>();
   for (const [index, step] of real.entries()) {
-    const { arguments: written } = (draft.taught[index] as Taught).step;
+    const { arguments: written } = (draft.draftSteps[index] as DraftStep).step;
     await writeStep(draft, index).catch((error: unknown) => {
       const { code, message } = asFailure(error);
       problems.set(step, PROBLEMS[code] ?? message);
       const selector = step.subject && (step.subject.lasting.target || `text=${JSON.stringify(step.subject.name)}`);
-      (draft.taught[index] as Taught).step.arguments = { ...step.call.input, ...written, selector };
+      (draft.draftSteps[index] as DraftStep).step.arguments = { ...step.call.input, ...written, selector };
     });
   }
-  linkResults(draft.taught, draft.past);
+  linkResults(draft.draftSteps, draft.history);
   return steps.map((step, index) => ({
     id: step.id,
-    words: step.gap?.words ?? secrets.cutFromText(wordsOf(step, draft.taught[real.indexOf(step)] as Taught)),
+    words: step.gap?.words ?? secrets.cutFromText(wordsOf(step, draft.draftSteps[real.indexOf(step)] as DraftStep)),
     problem: step.gap?.why ?? problems.get(step),
     remark: step.remark,
     folder: step.folder,
@@ -110,17 +110,21 @@ export async function previewOf(steps: Meant[], picks: Picks, secrets: CallSecre
   }));
 }
 
-export async function teachRecorded(steps: Meant[], picks: Picks, secrets: CallSecrets): Promise<TaughtRecipe> {
-  const varying = valuesIn(steps, picks).filter(({ varies }) => varies);
-  const broken = (await previewOf(steps, picks, secrets)).findIndex(({ problem }) => problem);
+export async function teachRecorded(
+  steps: Meant[],
+  chosenNames: ChosenNames,
+  secrets: CallSecrets,
+): Promise<BuiltRecipe> {
+  const varying = valuesIn(steps, chosenNames).filter(({ varies }) => varies);
+  const problemAt = (await previewOf(steps, chosenNames, secrets)).findIndex(({ problem }) => problem);
   const fault =
-    faultOf(varying) ??
+    namingProblem(varying) ??
     (steps.length > LIMITS.recipeSteps
       ? `A recipe has at most ${LIMITS.recipeSteps} steps. Delete some.`
       : undefined) ??
-    (broken >= 0 && `Step ${broken + 1} cannot be repeated. Delete it if the job does not need it.`);
+    (problemAt >= 0 && `Step ${problemAt + 1} cannot be repeated. Delete it if the job does not need it.`);
   if (fault) throw new Failure('invalid_arguments', fault);
-  const { notes: _forAnApp, ...recipe } = await finishDraft(draftFrom(steps, varying, secrets), []);
+  const { notes: _notesForApps, ...recipe } = await finishDraft(draftFrom(steps, varying, secrets), []);
   const joins = recipe.steps.some(({ arguments: { next } }) => next !== undefined);
   return { ...recipe, notes: joins ? ['It reads every page that the list has.'] : [] };
 }

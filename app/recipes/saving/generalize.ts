@@ -9,54 +9,54 @@ import { parameterKey } from '#app/contract/session-key.ts';
 import { Failure } from '#app/base/failure.ts';
 import { quote } from '#app/base/text.ts';
 import type { PastCall } from '#app/steps/call-history.ts';
-import { parametersIn, tickOf, type Values } from '../placeholders.ts';
+import { parametersIn, parseCheckbox, type Values } from '../placeholders.ts';
 import { stepInWords } from '../step-wording.ts';
 
-const SHORTEST_RESULT = 3;
+const MIN_RESULT_CHARS = 3;
 const DATE_FORMATS = ['yyyy-MM-dd', 'dd.MM.yyyy', 'dd/MM/yyyy', 'MM/dd/yyyy'];
 
 /** A past call, and the recipe step being built from it. */
-export interface Taught {
+export interface DraftStep {
   call: PastCall;
   step: Step;
   /** For a step that the caller wrote, the matching call in the history. */
-  made?: PastCall;
+  original?: PastCall;
 }
 
 /** Whether only reads follow the step at `index`. */
-export function isLastAction(taught: Taught[], index: number): boolean {
-  return taught.slice(index + 1).every(({ call }) => call.kind === 'looks');
+export function isLastAction(draftSteps: DraftStep[], index: number): boolean {
+  return draftSteps.slice(index + 1).every(({ call }) => call.kind === 'looks');
 }
 
 /** Whether the step's text is a search term: no change is sent before the next page or read. */
-export function entersSearch(taught: Taught[], index: number): boolean {
-  const next = taught.slice(index).find(({ call }) => call.kind !== 'prepares');
+export function entersSearch(draftSteps: DraftStep[], index: number): boolean {
+  const next = draftSteps.slice(index).find(({ call }) => call.kind !== 'prepares');
   if (!next) return false;
   const { sends, searches, page } = next.step.expect ?? {};
   if (searches || next.call.kind === 'looks') return true;
-  return !sends && (page !== undefined || !isLastAction(taught, taught.indexOf(next)));
+  return !sends && (page !== undefined || !isLastAction(draftSteps, draftSteps.indexOf(next)));
 }
 
 /** Throws if a value occurs in several fields, or equals another parameter's, so that its place is ambiguous. */
-export function requireOnePlace(taught: Taught[], values: Values): void {
+export function requireOnePlace(draftSteps: DraftStep[], values: Values): void {
   for (const [name, value] of values) {
-    const twin = [...values].find(([other, its]) => other !== name && its === value)?.[0];
+    const sameValued = [...values].find(([other, otherValue]) => other !== name && otherValue === value)?.[0];
     const isSmallNumber = /^\d{1,3}([.,]\d+)?$/.test(value.trim());
-    const holds = ({ step }: Taught, index: number): boolean => {
+    const holds = ({ step }: DraftStep, index: number): boolean => {
       const { text, values: chosen, url } = step.arguments;
       if (isSmallNumber) return parametersIn({ text, chosen, url }).includes(name);
-      return [text, chosen].flat().includes(`{{${name}}}`) && !entersSearch(taught, index);
+      return [text, chosen].flat().includes(`{{${name}}}`) && !entersSearch(draftSteps, index);
     };
     const places = new Map(
-      taught.filter(holds).map(({ step }) => [step.arguments.selector ?? step.arguments.url, step]),
+      draftSteps.filter(holds).map(({ step }) => [step.arguments.selector ?? step.arguments.url, step]),
     );
     const own = [...places.values()].filter(
       ({ arguments: { selector } }) => !/confirm|repeat|again|retype/i.test(String(selector)),
     );
     const addresses = own.filter(({ arguments: { url } }) => url).length;
-    if (!twin && own.length - Math.max(0, addresses - 1) < 2) continue;
-    const fault = twin
-      ? `is also that of ${quote(twin)}`
+    if (!sameValued && own.length - Math.max(0, addresses - 1) < 2) continue;
+    const fault = sameValued
+      ? `is also that of ${quote(sameValued)}`
       : `was used in ${own.length} places: ${quote(own.map(stepInWords).join('; '), 400)}`;
     throw new Failure(
       'invalid_arguments',
@@ -66,16 +66,16 @@ export function requireOnePlace(taught: Taught[], values: Values): void {
 }
 
 /** Turns each click on a checkbox into the resulting state, and binds yes/no parameters to those states. */
-export async function linkTicks(taught: Taught[], ticks: Values): Promise<void> {
-  for (const { call, step, made } of taught) {
+export async function linkCheckboxes(draftSteps: DraftStep[], checkboxes: Values): Promise<void> {
+  for (const { call, step, original } of draftSteps) {
     const { selector, button = 'left', count = 1, modifiers, checked } = call.input;
-    const was = (await (made ?? call).targets.get(String(selector)))?.checked;
+    const wasChecked = (await (original ?? call).targets.get(String(selector)))?.checked;
     const isPlainClick = call.tool === 'web_click' && button === 'left' && count === 1 && !modifiers;
-    if (isPlainClick && checked === undefined && was !== undefined) step.arguments.checked = !was;
+    if (isPlainClick && checked === undefined && wasChecked !== undefined) step.arguments.checked = !wasChecked;
   }
-  const boxes = taught.map(({ step }) => step.arguments);
-  for (const [name, value] of ticks) {
-    const fitting = boxes.filter(({ checked }) => checked === tickOf(value));
+  const boxes = draftSteps.map(({ step }) => step.arguments);
+  for (const [name, value] of checkboxes) {
+    const fitting = boxes.filter(({ checked }) => checked === parseCheckbox(value));
     const named = fitting.filter(({ selector }) =>
       parameterKey(String(selector).replace(/^.*name="/, '')).includes(parameterKey(name)),
     );
@@ -90,16 +90,16 @@ export async function linkTicks(taught: Taught[], ticks: Values): Promise<void> 
 }
 
 /** Replaces a file name or text that came from an earlier step with a placeholder for that step's result. */
-export function linkResults(taught: Taught[], past: PastCall[]): void {
-  const nameOf = ({ step }: Taught): string =>
-    (step.as ??= `step${taught.findIndex((each) => each.step === step) + 1}`);
-  for (const [index, { step, call }] of taught.entries()) {
-    const earlier = taught.slice(0, index).reverse();
+export function linkResults(draftSteps: DraftStep[], history: PastCall[]): void {
+  const nameOf = ({ step }: DraftStep): string =>
+    (step.as ??= `step${draftSteps.findIndex((each) => each.step === step) + 1}`);
+  for (const [index, { step, call }] of draftSteps.entries()) {
+    const earlier = draftSteps.slice(0, index).reverse();
     const download = (written: string, used: string): string => {
-      const isIt = ({ result }: PastCall): boolean => result?.download?.name === basename(used);
-      const source = earlier.find((each) => isIt(each.call));
+      const isThatDownload = ({ result }: PastCall): boolean => result?.download?.name === basename(used);
+      const source = earlier.find((each) => isThatDownload(each.call));
       if (source) return `{{${nameOf(source)}.download}}`;
-      if (written === used && past.some((each) => isIt(each) && !each.replay))
+      if (written === used && history.some((each) => isThatDownload(each) && !each.replay))
         throw new Failure(
           'invalid_arguments',
           `Step ${index + 1} uses ${quote(basename(used))}, which was downloaded before the job's first web_navigate, so every run would use that old file. If the download is part of the job, save it with a higher navigations. If not, make the name a parameter.`,
@@ -115,7 +115,7 @@ export function linkResults(taught: Taught[], past: PastCall[]): void {
       const { row, copied } = source.call.result ?? {};
       for (const [field, value] of Object.entries({ ...row, copied })) {
         const isPassedOn =
-          value !== undefined && value.length >= SHORTEST_RESULT && input.text === value && !/[{}:]/.test(field);
+          value !== undefined && value.length >= MIN_RESULT_CHARS && input.text === value && !/[{}:]/.test(field);
         if (isPassedOn) input.text = `{{${nameOf(source)}.${field}}}`;
       }
     }

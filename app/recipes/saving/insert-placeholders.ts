@@ -1,10 +1,10 @@
 /** Replaces the example values in a step's arguments with `{{name}}` placeholders. */
 import { selectorString } from '#app/contract/page-recipes.ts';
-import { mapped, type Fields, type Kind, type Values } from '../placeholders.ts';
-import { QUOTED, stepsOf } from '../selector-parts.ts';
+import { mapStrings, type Fields, type TextKind, type Values } from '../placeholders.ts';
+import { QUOTED, selectorParts } from '../selector-parts.ts';
 
 /** Replaces each value that occurs as whole words with its placeholder, longest value first. */
-export function markedText(text: string, values: Values, kind: Kind = 'text'): string {
+export function insertPlaceholdersInText(text: string, values: Values, kind: TextKind = 'text'): string {
   const spellings = [...values]
     .flatMap(([name, value]) => spellingsOf(value, kind).map((spelling) => ({ name, spelling })))
     .sort((one, other) => other.spelling.length - one.spelling.length);
@@ -22,7 +22,7 @@ export function markedText(text: string, values: Values, kind: Kind = 'text'): s
   });
 }
 
-function spellingsOf(value: string, kind: Kind): string[] {
+function spellingsOf(value: string, kind: TextKind): string[] {
   if (kind === 'text') return [value];
   if (kind === 'selector') return [selectorString(value.trim()).slice(1, -1)];
   const inForm = new URLSearchParams({ v: value }).toString().slice(2);
@@ -41,21 +41,24 @@ function asWholeWords(words: string): string {
 }
 
 /** Only quoted text and ids in a selector can hold a value; tags, classes and roles cannot. */
-function markedSelector(selector: string, values: Values): string {
+function insertPlaceholdersInSelector(selector: string, values: Values): string {
   const words = new RegExp(String.raw`(\[(?:at|column|cell|type|class|role)=)?(${QUOTED.source})|#[\w-]+`, 'g');
-  return stepsOf(selector)
-    .map((step) =>
-      step.replace(words, (found, structural?: string, quoted?: string) => {
-        const isFieldName = quoted && !step.startsWith('role=') && step.includes(`[name=${quoted}`);
-        return (structural ?? isFieldName) ? found : markedText(found, values, 'selector');
+  return selectorParts(selector)
+    .map((part) =>
+      part.replace(words, (found, structural?: string, quoted?: string) => {
+        const isFieldName = quoted && !part.startsWith('role=') && part.includes(`[name=${quoted}`);
+        return (structural ?? isFieldName) ? found : insertPlaceholdersInText(found, values, 'selector');
       }),
     )
     .join(' >> ');
 }
 
-export function marked(input: Fields, values: Values): Fields {
-  return mapped(input, (text, kind, isNumber) => {
-    if (!isNumber) return kind === 'selector' ? markedSelector(text, values) : markedText(text, values, kind);
+export function insertPlaceholders(input: Fields, values: Values): Fields {
+  return mapStrings(input, (text, kind, isNumber) => {
+    if (!isNumber)
+      return kind === 'selector'
+        ? insertPlaceholdersInSelector(text, values)
+        : insertPlaceholdersInText(text, values, kind);
     const [name] = [...values].find(([, value]) => value === text) ?? [];
     return name ? `{{${name}:number}}` : Number(text);
   });

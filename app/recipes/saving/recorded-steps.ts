@@ -30,15 +30,15 @@ export interface Meant extends Recorded {
 function isSameElement(one: Recorded, other: Recorded): boolean {
   if (one.element !== undefined && one.element === other.element) return true;
   // A form that is returned with errors is a new document, so compare selectors too.
-  const [mine, its] = [one.subject?.lasting, other.subject?.lasting];
-  return !!mine?.target && mine.target === its?.target && mine.rivals.length + its.rivals.length === 0;
+  const [first, second] = [one.subject?.lasting, other.subject?.lasting];
+  return !!first?.target && first.target === second?.target && first.rivals.length + second.rivals.length === 0;
 }
 
-function onlyEnters({ deed, subject, hadEffect }: Recorded): boolean {
+function onlyFocuses({ deed, subject, hadEffect }: Recorded): boolean {
   return deed?.did === 'click' && subject?.isField === true && !hadEffect;
 }
 
-function onlyBrowses({ deed, hadEffect }: Recorded): boolean {
+function isArrowKey({ deed, hadEffect }: Recorded): boolean {
   return deed?.did === 'press' && deed.keys.startsWith('Arrow') && !hadEffect;
 }
 
@@ -49,9 +49,9 @@ function absorb(steps: Meant[], start: number, next: Meant): void {
 
 /** If a field is filled again before anything is sent, only the later value is kept. */
 function dropCorrected(steps: Meant[], next: Meant): void {
-  while (steps.length > 0 && onlyEnters(steps.at(-1) as Meant) && isSameElement(steps.at(-1) as Meant, next))
+  while (steps.length > 0 && onlyFocuses(steps.at(-1) as Meant) && isSameElement(steps.at(-1) as Meant, next))
     absorb(steps, -1, next);
-  const start = steps.findLastIndex((each) => each.call.kind !== 'prepares' && !onlyEnters(each)) + 1;
+  const start = steps.findLastIndex((each) => each.call.kind !== 'prepares' && !onlyFocuses(each)) + 1;
   const at = steps.findLastIndex((each) => each.call.tool === next.call.tool && isSameElement(each, next));
   const [earlier, later] = [steps[at]?.deed, next.deed];
   const addsToIt =
@@ -70,7 +70,7 @@ function asChoice(steps: Meant[], option: Meant): Meant {
     const { deed, subject } = step;
     const searches = deed?.did === 'type' && label.toLowerCase().includes(deed.text.trim().toLowerCase());
     const opens = deed?.did === 'click' && subject?.isDropdown;
-    if (!searches && !opens && !onlyBrowses(step) && !onlyEnters(step)) break;
+    if (!searches && !opens && !isArrowKey(step) && !onlyFocuses(step)) break;
     if (subject?.isDropdown) opener = at;
     if (opens) break;
   }
@@ -125,7 +125,7 @@ export function stepsMeantBy(inputs: Recorded[]): Meant[] {
       absorb(steps, -1, next);
     // Drop the arrow keys that led to an option: in another run's list they would lead elsewhere.
     if (next.deed?.did === 'click' && next.subject?.role === 'option')
-      absorb(steps, steps.findLastIndex((each) => !onlyBrowses(each)) + 1, next);
+      absorb(steps, steps.findLastIndex((each) => !isArrowKey(each)) + 1, next);
     steps.push(next);
   }
   return steps;

@@ -6,9 +6,9 @@ import type { Meant } from './recorded-steps.ts';
 import { formatOfToday } from './generalize.ts';
 
 /** A shorter value could occur inside a longer text by chance. */
-export const SHORTEST_INSIDE = 3;
-const MOST_OF_A_ROW = 4;
-const LONGEST_NAMING_CHARS = 80;
+export const MIN_SUBSTRING_CHARS = 3;
+const MAX_OFFERS = 4;
+const MAX_IDENTIFYING_CHARS = 80;
 
 export interface RecordedValue extends ValueView {
   step: Meant;
@@ -17,11 +17,11 @@ export interface RecordedValue extends ValueView {
 }
 
 /** The parameter names that the person chose, by the value's key. */
-export type Picks = ReadonlyMap<string, string>;
+export type ChosenNames = ReadonlyMap<string, string>;
 
 type Found = Pick<RecordedValue, 'text' | 'place' | 'column' | 'isToday'> & { label: string };
 
-function entered({ call: { input }, subject }: Meant): Found[] {
+function enteredValues({ call: { input }, subject }: Meant): Found[] {
   const label = subject?.name ?? '';
   if (typeof input.checked === 'boolean')
     return [{ text: input.checked ? 'yes' : 'no', label, place: { argument: 'checked', index: 0 } }];
@@ -52,17 +52,17 @@ function numbersIn(text: string): string[] {
   return text.match(/(?<![^\s#("“])[\p{L}-]*\d[\p{L}\p{N}-]*(?=[.,:;!?)"”]*(\s|$))/gu) ?? [];
 }
 
-function insideEntered({ call: { input } }: Meant): Found[] {
+function embeddedValues({ call: { input } }: Meant): Found[] {
   const text = [input.text, input.url].find((each) => typeof each === 'string') ?? '';
-  const numbers = 'url' in input ? [] : numbersIn(text).filter(({ length }) => length >= SHORTEST_INSIDE);
+  const numbers = 'url' in input ? [] : numbersIn(text).filter(({ length }) => length >= MIN_SUBSTRING_CHARS);
   return [
     ...(formatOfToday(text) ? [{ text: 'Use the day of each run', label: 'today', isToday: true }] : []),
-    ...numbers.slice(0, MOST_OF_A_ROW).map((number) => ({ text: number, label: 'number' })),
+    ...numbers.slice(0, MAX_OFFERS).map((number) => ({ text: number, label: 'number' })),
   ];
 }
 
 /** Values that identify the step's target: parts of the address, the clicked text, and the text of its row. */
-function naming({ call: { input }, subject, deed }: Meant): Found[] {
+function identifyingValues({ call: { input }, subject, deed }: Meant): Found[] {
   if (typeof input.url === 'string') return inAddress(input.url);
   if (!subject || subject.role === 'table') return [];
   const { target, anchors, rivals } = subject.lasting;
@@ -79,7 +79,7 @@ function naming({ call: { input }, subject, deed }: Meant): Found[] {
     ...own.map((text) => ({ text, label: '' })),
     ...row
       .filter(({ height }) => height <= (row[0]?.height ?? 0) + 1)
-      .slice(0, MOST_OF_A_ROW)
+      .slice(0, MAX_OFFERS)
       .map(({ text, step }) => {
         const column = /\[column="([^"]*)"/.exec(step)?.[1];
         return { text, label: column ?? '', column };
@@ -87,35 +87,36 @@ function naming({ call: { input }, subject, deed }: Meant): Found[] {
   ];
 }
 
-function nameFrom(label: string, usual: string): string {
+function nameFrom(label: string, fallback: string): string {
   const words =
     label
       .normalize('NFC')
       .toLowerCase()
       .match(/[\p{L}\p{M}\p{N}]+/gu) ?? [];
   const name = words.slice(0, 3).join(' ');
-  return PARAMETER_NAME.test(`${name} 10`) ? name : usual;
+  return PARAMETER_NAME.test(`${name} 10`) ? name : fallback;
 }
 
 /** A value that was entered is offered at that step only, not again where it is clicked. */
-export function valuesIn(steps: Meant[], picks: Picks): RecordedValue[] {
+export function valuesIn(steps: Meant[], chosenNames: ChosenNames): RecordedValue[] {
   const folded = (text = ''): string => text.trim().toLowerCase();
   const real = steps.filter(({ gap }) => !gap);
-  const offered = new Set(real.flatMap(entered).map(({ text }) => folded(text)));
-  const taken = new Set(picks.values().map(parameterKey));
+  const offered = new Set(real.flatMap(enteredValues).map(({ text }) => folded(text)));
+  const taken = new Set(chosenNames.values().map(parameterKey));
   const isNew = ({ text = '' }: Found): boolean =>
-    text.length <= LONGEST_NAMING_CHARS &&
+    text.length <= MAX_IDENTIFYING_CHARS &&
     folded(text) !== '' &&
     !offered.has(folded(text)) &&
     !!offered.add(folded(text));
   return real.flatMap((step) =>
-    [...entered(step), ...[...insideEntered(step), ...naming(step)].filter(isNew)].map(
+    [...enteredValues(step), ...[...embeddedValues(step), ...identifyingValues(step)].filter(isNew)].map(
       ({ text, label, place, ...more }) => {
         const key = place ? `${step.id} ${place.index}` : `"${folded(text)}"`;
         const stem = nameFrom(label, text === undefined ? 'secret' : place ? 'value' : 'item');
-        let name = picks.get(key) ?? stem;
-        for (let number = 2; !picks.has(key) && taken.has(parameterKey(name)); number++) name = `${stem} ${number}`;
-        const varies = picks.has(key) || text === undefined;
+        let name = chosenNames.get(key) ?? stem;
+        for (let number = 2; !chosenNames.has(key) && taken.has(parameterKey(name)); number++)
+          name = `${stem} ${number}`;
+        const varies = chosenNames.has(key) || text === undefined;
         if (varies) taken.add(parameterKey(name));
         return { key, text, name, varies, step, place, ...more };
       },

@@ -4,8 +4,8 @@ import { looksRandom } from '#app/secrets/redact-url.ts';
 import type { CallSecrets } from '#app/secrets/call-secrets.ts';
 import type { PastCall } from '#app/steps/call-history.ts';
 import type { Values } from '../placeholders.ts';
-import { stepsOf } from '../selector-parts.ts';
-import type { Taught } from './generalize.ts';
+import { selectorParts } from '../selector-parts.ts';
+import type { DraftStep } from './generalize.ts';
 import { targetOf } from './targets.ts';
 
 const SECRET_WORDS =
@@ -20,9 +20,9 @@ export interface KnownSecrets {
 }
 
 export async function keepSecretsOut(
-  { call, step, made }: Taught,
+  { call, step, original }: DraftStep,
   where: string,
-  past: PastCall[],
+  history: PastCall[],
   values: Values,
   secret: Set<string>,
   known: KnownSecrets,
@@ -38,7 +38,7 @@ export async function keepSecretsOut(
   if (
     typeof input.text === 'string' &&
     input.text !== '' &&
-    (await takesSecret(call, String(input.selector), past, known))
+    (await takesSecret(call, String(input.selector), history, known))
   )
     input.text = placeholderFor(input.text);
   if (typeof input.url === 'string')
@@ -57,7 +57,7 @@ export async function keepSecretsOut(
   const address = typeof url === 'string' ? url.replace(/[^?&#]*=\{\{[^}]*\}\}/g, '') : '';
   const typesKeys = typeof keys === 'string' && /(?:^|\s|Shift\+)(?:\S|(?:Key|Digit|Numpad)\w)(?:\s|$)/i.test(keys);
   const isOnSecret = selector
-    ? (await targetOf(call.input.selector, [made, call]))?.secret
+    ? (await targetOf(call.input.selector, [original, call]))?.secret
     : (await call.before)?.secretHasFocus;
   if (secrets.cutFromText(written) !== written || secrets.cut(address) !== address || (typesKeys && isOnSecret))
     throw new Failure(
@@ -66,12 +66,12 @@ export async function keepSecretsOut(
     );
 }
 
-async function takesSecret(call: PastCall, kept: string, past: PastCall[], known: KnownSecrets): Promise<boolean> {
+async function takesSecret(call: PastCall, kept: string, history: PastCall[], known: KnownSecrets): Promise<boolean> {
   const { selector, text, accept } = call.input;
   if (accept !== undefined) return SECRET_WORDS.test(call.dialog ?? '') || /\b(code|key)\b/i.test(call.dialog ?? '');
   if (call.kind === 'looks' || typeof selector !== 'string') return false;
-  if ([kept, selector].some((each) => SECRET_WORDS.test(stepsOf(each).at(-1) ?? ''))) return true;
-  const alike = [call, ...past.filter(({ input }) => input.text === text || input.selector === selector)];
+  if ([kept, selector].some((each) => SECRET_WORDS.test(selectorParts(each).at(-1) ?? ''))) return true;
+  const alike = [call, ...history.filter(({ input }) => input.text === text || input.selector === selector)];
   const targets = (await Promise.all(alike.flatMap((each) => [...each.targets.values()]))).filter(Boolean);
   if (targets.length > 0) return targets.some((target) => target?.secret);
   // A step that the caller wrote has no recorded target, but its field may be on the current page.

@@ -2,10 +2,10 @@
 import type { Lasting } from '#app/contract/page-recipes.ts';
 import { Failure } from '#app/base/failure.ts';
 import { LEADING_REF, onlyLooks, type PastCall } from '#app/steps/call-history.ts';
-import { lastingSelector } from './choose-selector.ts';
+import { chooseSelector } from './choose-selector.ts';
 import { parametersIn, SELECTOR_KEYS, type Values } from '../placeholders.ts';
-import { marked } from './insert-placeholders.ts';
-import type { Taught } from './generalize.ts';
+import { insertPlaceholders } from './insert-placeholders.ts';
+import type { DraftStep } from './generalize.ts';
 
 const GIVE_STEPS = 'Do that step another way, or give the steps yourself.';
 
@@ -14,27 +14,33 @@ export async function targetOf(selector: unknown, calls: (PastCall | undefined)[
   return found.findLast(Boolean);
 }
 
-export async function markedTargets(
-  taught: Taught[],
+export async function stableTargets(
+  draftSteps: DraftStep[],
   index: number,
-  past: PastCall[],
+  history: PastCall[],
   values: Values,
 ): Promise<Record<string, unknown>> {
-  const calls = taught.map(({ call }) => call);
+  const calls = draftSteps.map(({ call }) => call);
   const call = calls[index] as PastCall;
   const chosenIn = async (each: PastCall): Promise<string[]> => {
     const { target = '' } = (await targetOf(each.input.selector, [each])) ?? {};
     const selector = target.startsWith('role=radio') ? target : undefined;
-    return parametersIn(marked({ values: each.input.values, selector }, values));
+    return parametersIn(insertPlaceholders({ values: each.input.values, selector }, values));
   };
   const picked = (await Promise.all(calls.map(chosenIn))).flat();
-  const naming = namingValues(values, calls, index);
+  const identifying = identifyingValues(values, calls, index);
   const targets: Record<string, unknown> = {};
   for (const key of SELECTOR_KEYS) {
     const used = call.input[key];
     if (typeof used !== 'string') continue;
-    const selector = await lastingFor(used, call, past, { naming, picked }, `Step ${index + 1} (${call.tool})`);
-    targets[key] = marked({ [key]: selector }, usableIn(selector, naming, values))[key];
+    const selector = await stableSelectorFor(
+      used,
+      call,
+      history,
+      { identifying, picked },
+      `Step ${index + 1} (${call.tool})`,
+    );
+    targets[key] = insertPlaceholders({ [key]: selector }, usableIn(selector, identifying, values))[key];
   }
   return targets;
 }
@@ -43,9 +49,9 @@ export async function markedTargets(
  * The values that may identify this step's row. One that is first entered at or after the step cannot be on the page
  * yet.
  */
-function namingValues(values: Values, calls: PastCall[], index: number): Values {
+function identifyingValues(values: Values, calls: PastCall[], index: number): Values {
   const entered = ({ input: { selector: _selector, to: _to, ...rest } }: PastCall): string[] =>
-    parametersIn(marked(rest, values));
+    parametersIn(insertPlaceholders(rest, values));
   const [before, after] = [
     calls.slice(0, index).flatMap(entered),
     calls
@@ -60,23 +66,25 @@ function namingValues(values: Values, calls: PastCall[], index: number): Values 
  * The values to replace in a selector: those that identify the row, or that it quotes whole. A field's label is exempt,
  * since "Title" may be typed into the field Title.
  */
-function usableIn(selector: string, naming: Values, values: Values): Values {
+function usableIn(selector: string, identifying: Values, values: Values): Values {
   const label = /role=(?:textbox|searchbox|password|select|combobox)\[name="([^"]*)"/
     .exec(selector)?.[1]
     ?.toLowerCase();
   const isQuoted = (value: string): boolean => selector.includes(`"${value}"`) || selector.includes(`=${value}`);
   return new Map(
-    [...values].filter(([name, value]) => value.toLowerCase() !== label && (naming.has(name) || isQuoted(value))),
+    [...values].filter(([name, value]) => value.toLowerCase() !== label && (identifying.has(name) || isQuoted(value))),
   );
 }
 
 /** A selector that omits a count or row data from the target's name, unless that part identifies the target. */
 function looseSelector({ target, loose, secret }: Lasting, values: Values, picked: string[]): string | undefined {
-  const chosen = loose && lastingSelector({ ...loose, secret }, values, picked);
+  const chosen = loose && chooseSelector({ ...loose, secret }, values, picked);
   if (!chosen) return undefined;
-  const heldBy = (selector: string): string[] => parametersIn(marked({ selector }, values));
+  const heldBy = (selector: string): string[] => parametersIn(insertPlaceholders({ selector }, values));
   const held = heldBy(target);
-  const hasOtherNumber = /\d/.test(String(marked({ selector: target }, values).selector).replace(/\{\{.*?\}\}/g, ''));
+  const hasOtherNumber = /\d/.test(
+    String(insertPlaceholders({ selector: target }, values).selector).replace(/\{\{.*?\}\}/g, ''),
+  );
   if (held.length > 0 && !(hasOtherNumber && held.every((name) => heldBy(chosen).includes(name)))) return undefined;
   const { within, anchors } = loose;
   const varies =
@@ -85,20 +93,20 @@ function looseSelector({ target, loose, secret }: Lasting, values: Values, picke
   return varies ? chosen : undefined;
 }
 
-async function lastingFor(
+async function stableSelectorFor(
   selector: string,
   call: PastCall,
-  past: PastCall[],
-  { naming, picked }: { naming: Values; picked: string[] },
+  history: PastCall[],
+  { identifying, picked }: { identifying: Values; picked: string[] },
   where: string,
 ): Promise<string> {
   const ref = LEADING_REF.exec(selector)?.[0];
-  const whole = await targetOf(selector, ref ? [...past, call] : [call]);
-  const lasting = whole ?? (ref ? await targetOf(ref, past) : undefined);
-  const chosen = lasting && (looseSelector(lasting, naming, picked) ?? lastingSelector(lasting, naming, picked));
+  const whole = await targetOf(selector, ref ? [...history, call] : [call]);
+  const facts = whole ?? (ref ? await targetOf(ref, history) : undefined);
+  const chosen = facts && (looseSelector(facts, identifying, picked) ?? chooseSelector(facts, identifying, picked));
   if (chosen) return whole ? chosen : chosen + selector.slice(ref?.length);
   if (!ref) return selector;
-  throw lasting
+  throw facts
     ? new Failure(
         'ambiguous_selector',
         `${where}: no words on the page tell ${ref} from its like, so it could not be found again. ${GIVE_STEPS}`,

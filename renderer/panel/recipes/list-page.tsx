@@ -5,7 +5,7 @@ import { Icon } from '#renderer/icon.tsx';
 import { fail, send } from '../store.ts';
 import { amount } from '../wording.ts';
 import { ListTable, usePreview } from './list-table.tsx';
-import { draftOf, drafts, dropping, FileButton, open, Page, Tick, type Draft } from './pages.tsx';
+import { draftOf, drafts, dropTarget, FileButton, openPage, Page, Checkbox, type Draft } from './pages.tsx';
 
 const EMPTY: Draft = { layout: {}, shared: {} };
 
@@ -28,7 +28,7 @@ export function ListPage({ recipe }: { recipe: RecipeView }): VNode {
       const run = await send('lists.run', { ...input, dry_run, keep_going: keepsGoing });
       // Clear a list that has been run, or one click would send it again.
       if (!dry_run) drafts.set(recipe.path, { ...draft, source: undefined });
-      open(recipe, { run });
+      openPage(recipe, { run });
     } catch (error) {
       fail(error);
       setBusy(false);
@@ -37,7 +37,7 @@ export function ListPage({ recipe }: { recipe: RecipeView }): VNode {
 
   return (
     <Page recipe={recipe} title={`Run a list: ${recipe.name}`}>
-      <div class="page" {...dropping(takeFile)}>
+      <div class="page" {...dropTarget(takeFile)}>
         <div class="drop">
           <div class="field">
             <FileButton onFile={takeFile} />
@@ -65,9 +65,9 @@ export function ListPage({ recipe }: { recipe: RecipeView }): VNode {
             {problem}
           </p>
           <div class="field">
-            <Tick on={keepsGoing} onChange={setKeepsGoing}>
+            <Checkbox on={keepsGoing} onChange={setKeepsGoing}>
               Go on after a row that is not done
-            </Tick>
+            </Checkbox>
             <button
               disabled={!input}
               title="Goes through each row, and stops before anything is sent"

@@ -5,7 +5,7 @@ import type { ListPreview, ReadyList } from '#app/contract/lists.ts';
 import type { RecipeView } from '#app/contract/recipes.ts';
 import { reasonOf, send } from '../store.ts';
 import { amount } from '../wording.ts';
-import { refOf, Tick, type Draft } from './pages.tsx';
+import { refOf, Checkbox, type Draft } from './pages.tsx';
 
 const ENCODINGS = {
   'windows-1252': 'Western European (Windows)',
@@ -132,12 +132,12 @@ export function ListTable(props: Props): VNode {
   return (
     <>
       <Columns {...props} />
-      <Tick
+      <Checkbox
         on={draft.layout.has_headers ?? layout.has_headers}
         onChange={(has_headers) => onChange({ ...draft, layout: { encoding: draft.layout.encoding, has_headers } })}
       >
         The first row holds the names of the columns
-      </Tick>
+      </Checkbox>
       {encoding && (
         <label class="field caution">
           The file does not say how its letters are encoded. Check the accents below.

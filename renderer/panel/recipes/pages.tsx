@@ -23,19 +23,19 @@ export interface Draft {
 export const drafts = new Map<string, Draft>();
 
 /** The card to open when Recipes is next shown. */
-export const returning: { path?: string } = {};
+export const cardToOpen: { path?: string } = {};
 
 export function refOf({ session, name, grant }: RecipeRef): RecipeRef {
   return { session, name, grant };
 }
 
-export function open(recipe: RecipeRef, page: 'list' | 'schedule' | { run: string }): void {
+export function openPage(recipe: RecipeRef, page: 'list' | 'schedule' | { run: string }): void {
   const at: RecipePage = { ...refOf(recipe), ...(typeof page === 'string' ? { page } : { page: 'run', ...page }) };
   go({ view: 'recipes', recipe: at });
 }
 
 function back({ path }: RecipeView): void {
-  returning.path = path;
+  cardToOpen.path = path;
   go({ view: 'recipes' });
 }
 
@@ -46,7 +46,7 @@ export async function draftOf(file: File): Promise<Draft> {
 }
 
 /** The props of an element that takes a dropped file. */
-export function dropping(onFile: (file: File) => void): Record<'onDragOver' | 'onDrop', (event: DragEvent) => void> {
+export function dropTarget(onFile: (file: File) => void): Record<'onDragOver' | 'onDrop', (event: DragEvent) => void> {
   return {
     onDragOver(event) {
       if (event.dataTransfer?.types.includes('Files')) event.preventDefault();
@@ -109,7 +109,7 @@ export function Steps({ steps }: Pick<RecipeView, 'steps'>): VNode {
   );
 }
 
-export function Tick(props: {
+export function Checkbox(props: {
   on: boolean;
   disabled?: boolean;
   onChange: (on: boolean) => void;

@@ -6,7 +6,7 @@ import { ConfirmButton } from '../parts/dialog.tsx';
 import { fail, run, say, send, state } from '../store.ts';
 import { ago, outcomeInWords, SHOW } from '../wording.ts';
 import { Doubts } from './doubts.tsx';
-import { draftOf, drafts, dropping, open, refOf, returning, Steps, takeFocus } from './pages.tsx';
+import { draftOf, drafts, dropTarget, openPage, refOf, cardToOpen, Steps, takeFocus } from './pages.tsx';
 import { RunForm } from './run-form.tsx';
 
 const SHOWN_RUNS = 5;
@@ -53,7 +53,7 @@ function Runs({ recipe, onChange }: { recipe: RecipeView; onChange: () => void }
               </ConfirmButton>
             )}
             {each.tally && (
-              <button aria-label={`Open the run of ${ago(each.at)}`} onClick={() => open(recipe, { run: each.id })}>
+              <button aria-label={`Open the run of ${ago(each.at)}`} onClick={() => openPage(recipe, { run: each.id })}>
                 Open
               </button>
             )}
@@ -71,8 +71,8 @@ function Runs({ recipe, onChange }: { recipe: RecipeView; onChange: () => void }
 
 export function RecipeCard({ recipe, onChange }: { recipe: RecipeView; onChange: () => void }): VNode {
   const { name, path, grant, saved_by = 'a cloud app', problem, description, parameters, steps, runs } = recipe;
-  const [startsOpen] = useState(returning.path === path);
-  if (startsOpen) returning.path = undefined;
+  const [startsOpen] = useState(cardToOpen.path === path);
+  if (startsOpen) cardToOpen.path = undefined;
   const which = refOf(recipe);
   const share = (): Promise<void> =>
     send('recipes.share', which).then(() => {
@@ -82,10 +82,14 @@ export function RecipeCard({ recipe, onChange }: { recipe: RecipeView; onChange:
   const takeFile = (file: File): void =>
     void draftOf(file).then((draft) => {
       drafts.set(path, draft);
-      open(recipe, 'list');
+      openPage(recipe, 'list');
     }, fail);
   return (
-    <details class="card recipe" {...(startsOpen && { open: true })} {...(parameters.length > 0 && dropping(takeFile))}>
+    <details
+      class="card recipe"
+      {...(startsOpen && { open: true })}
+      {...(parameters.length > 0 && dropTarget(takeFile))}
+    >
       <summary class="row" ref={startsOpen ? takeFocus : undefined}>
         <div class="grow">
           <div class="row-title">
@@ -114,8 +118,8 @@ export function RecipeCard({ recipe, onChange }: { recipe: RecipeView; onChange:
       {runs.length + recipe.dryRuns.length > 0 && <Runs recipe={recipe} onChange={onChange} />}
       <Doubts recipe={recipe} onChange={onChange} />
       <div class="row">
-        {parameters.length > 0 && <button onClick={() => open(recipe, 'list')}>Run a List…</button>}
-        {!grant && !problem && <button onClick={() => open(recipe, 'schedule')}>Schedule…</button>}
+        {parameters.length > 0 && <button onClick={() => openPage(recipe, 'list')}>Run a List…</button>}
+        {!grant && !problem && <button onClick={() => openPage(recipe, 'schedule')}>Schedule…</button>}
         <small class="grow">
           {grant && 'Read its steps before you run or share it. Only a shared recipe can be scheduled.'}
         </small>

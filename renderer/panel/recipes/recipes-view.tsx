@@ -17,13 +17,13 @@ export function RecipesView({ at }: { at?: RecipePage }): VNode {
   const [recipes, setRecipes] = useState<RecipeView[]>();
   const load = (): void => void send('recipes.list', {}).then(setRecipes, fail);
   // Listing reads every run record, so during a run it reloads only when the set of runs changes.
-  const news = state.running.map(({ id }) => id).join() || state.log.lastId;
+  const reloadKey = state.running.map(({ id }) => id).join() || state.log.lastId;
   useEffect(() => {
     load();
     // The person may have edited a file in the meantime.
     addEventListener('focus', load);
     return () => removeEventListener('focus', load);
-  }, [news, state.sessions.length, state.alerts[0]?.id, at]);
+  }, [reloadKey, state.sessions.length, state.alerts[0]?.id, at]);
 
   const recipe = at && recipes?.find((each) => isSameRecipe(each, at));
   if (recipe && at.page === 'run') return <RunPage key={at.run} recipe={recipe} run={at.run} onChange={load} />;

@@ -5,7 +5,7 @@ import { forPerson, reasonForPerson } from '#app/contract/tally.ts';
 import { Icon } from '#renderer/icon.tsx';
 import { fail, send } from '../store.ts';
 import { amount } from '../wording.ts';
-import { drafts, open, refOf } from './pages.tsx';
+import { drafts, openPage, refOf } from './pages.tsx';
 
 const SHOWN_ROWS = 50;
 const IN_DOUBT = 'It may have taken effect. Look at the site before you run it again.';
@@ -76,7 +76,7 @@ export function RunForm({ recipe }: { recipe: RecipeView }): VNode {
   function openAsList({ into, text }: { into: string; text: string }): void {
     const { [into]: _, ...shared } = values;
     drafts.set(path, { source: { text, into }, layout: {}, shared });
-    open(recipe, 'list');
+    openPage(recipe, 'list');
   }
 
   const fieldFor = (parameter: string): object => ({

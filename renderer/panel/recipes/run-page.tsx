@@ -8,7 +8,7 @@ import { Icon } from '#renderer/icon.tsx';
 import { fail, reasonOf, run as command, say, send, state } from '../store.ts';
 import { dayAndTime } from '../wording.ts';
 import { Doubts } from './doubts.tsx';
-import { drafts, open, Page, refOf, Tick } from './pages.tsx';
+import { drafts, openPage, Page, refOf, Checkbox } from './pages.tsx';
 
 const PAGE_ROWS = 200;
 const TONES: Partial<Record<RunRow['status'], string>> = { done: 'good', would_send: '', not_run: '', skipped: '' };
@@ -30,9 +30,9 @@ function Rows({ detail: { parameters, rows }, live }: { detail: RunDetail; live?
   return (
     <>
       {rows.length > 10 && (
-        <Tick on={onlyOpen} onChange={setOnlyOpen}>
+        <Checkbox on={onlyOpen} onChange={setOnlyOpen}>
           Only the rows that are not done
-        </Tick>
+        </Checkbox>
       )}
       <div class="card rows selectable" tabIndex={0} role="group" aria-label="Rows">
         <table>
@@ -108,8 +108,8 @@ export function RunPage({ recipe, run, onChange }: { recipe: RecipeView; run: st
   // Opening or leaving the page dismisses the run's alert. One raised while it is open stays, as it may be unseen.
   useEffect(() => {
     const dismiss = (): void => {
-      for (const { id, run: its, sign_in } of state.alerts)
-        if (its === run && !sign_in) command('alerts.dismiss', { id });
+      for (const { id, run: alertRun, sign_in } of state.alerts)
+        if (alertRun === run && !sign_in) command('alerts.dismiss', { id });
     };
     dismiss();
     return dismiss;
@@ -131,18 +131,18 @@ export function RunPage({ recipe, run, onChange }: { recipe: RecipeView; run: st
         {detail.rows.some(({ read }) => read) && <button onClick={() => save('results')}>Save What It Read…</button>}
         <button onClick={() => save('report')}>Save Report…</button>
         {detail.dry && drafts.get(recipe.path)?.source && (
-          <button class="primary" onClick={() => open(recipe, 'list')}>
+          <button class="primary" onClick={() => openPage(recipe, 'list')}>
             Back to the List
           </button>
         )}
         {!detail.dry && !recipe.grant && detail.by === 'You' && drafts.get(recipe.path)?.path && (
-          <button onClick={() => open(recipe, 'schedule')}>Schedule…</button>
+          <button onClick={() => openPage(recipe, 'schedule')}>Schedule…</button>
         )}
         {detail.rest > 0 && (
           <button
             class="primary"
             title="Runs the rows that are neither done nor in doubt"
-            onClick={() => void send('runs.goOn', which).then((id) => open(recipe, { run: id }), fail)}
+            onClick={() => void send('runs.goOn', which).then((id) => openPage(recipe, { run: id }), fail)}
           >
             <Icon name="resume" /> Run the Rest
           </button>

@@ -3,7 +3,7 @@ import type { VNode } from 'preact';
 import { cadenceOf, cronInWords, cronOf, USUAL_CADENCE, WEEKDAYS, type Cadence } from '#app/contract/cadence.ts';
 import type { ScheduleTerms } from '#app/contract/schedules.ts';
 import { fail, send } from '../store.ts';
-import { Tick } from './pages.tsx';
+import { Checkbox } from './pages.tsx';
 
 const DATE = ' {{today:yyyy-MM-dd}}';
 const EVERY = { day: 'Every day', weekday: 'On weekdays', week: 'Every week', month: 'Every month' };
@@ -134,13 +134,13 @@ export function OutputPath(props: {
       <button type="button" aria-label={`Choose a file: ${label}`} onClick={choose}>
         Choose…
       </button>
-      <Tick
+      <Checkbox
         on={path.includes('{{')}
         disabled={!path}
         onChange={(on) => onChange(on ? dated(path) : path.replace(/[ _-]?\{\{.*?\}\}/g, ''))}
       >
         With the date<span class="unseen">: {label}</span>
-      </Tick>
+      </Checkbox>
     </div>
   );
 }

@@ -11,7 +11,7 @@ import { Problem } from '../parts/problem.tsx';
 import { go, pathOf, reasonOf, run, say, send, state } from '../store.ts';
 import { dayAndTime } from '../wording.ts';
 import { ListTable, SharedValue, usePreview } from './list-table.tsx';
-import { drafts, dropping, FileButton, Page, Steps, Tick, type Draft } from './pages.tsx';
+import { drafts, dropTarget, FileButton, Page, Steps, Checkbox, type Draft } from './pages.tsx';
 import { Choice, OutputPath, When, WhichRows } from './schedule-fields.tsx';
 
 /** A new schedule starts from the file that the person has just run. */
@@ -44,7 +44,7 @@ export function SchedulePage({ recipe, others }: { recipe: RecipeView; others: R
   };
   const { each, each_from } = terms;
   const sources = others.filter(
-    (its) => its.session === recipe.session && its !== recipe && its.readsRows && !its.grant,
+    (other) => other.session === recipe.session && other !== recipe && other.readsRows && !other.grant,
   );
   const source = sources.find(({ name }) => name === each_from);
   const file = useMemo(() => (each?.trim() ? { path: each } : undefined), [each]);
@@ -54,14 +54,14 @@ export function SchedulePage({ recipe, others }: { recipe: RecipeView; others: R
   const { preview, problem, input, isReading } = usePreview(recipe, draft);
   const hasList = each !== undefined || source !== undefined;
   const all = [...recipe.parameters, ...(source?.parameters ?? [])];
-  const asked = each === undefined ? [...new Map(all.map((its) => [its.name, its])).values()] : [];
+  const asked = each === undefined ? [...new Map(all.map((other) => [other.name, other])).values()] : [];
 
   async function save(): Promise<void> {
     // A file with a date in its name may not be there yet.
     if (each !== undefined && !input && (preview || !each.includes('{{')))
       return setRefusal(problem ?? 'Choose the file that holds the list.');
     const typed = Object.entries(input?.arguments ?? terms.arguments).filter(
-      ([name, value]) => value.trim() && (each !== undefined || asked.some((its) => its.name === name)),
+      ([name, value]) => value.trim() && (each !== undefined || asked.some((other) => other.name === name)),
     );
     const { next = '' } = await send('schedules.set', {
       ...terms,
@@ -81,7 +81,7 @@ export function SchedulePage({ recipe, others }: { recipe: RecipeView; others: R
     <Page recipe={recipe} title={`Schedule: ${recipe.name}`}>
       <form
         class="page"
-        {...dropping(takeFile)}
+        {...dropTarget(takeFile)}
         onSubmit={(event) => {
           event.preventDefault();
           save().catch((error: unknown) => setRefusal(reasonOf(error)));
@@ -93,7 +93,7 @@ export function SchedulePage({ recipe, others }: { recipe: RecipeView; others: R
         >
           <When cron={terms.cron} timezone={terms.timezone} onChange={(cron) => change({ cron })} />
           {state.openAtLogin !== true && (
-            <Tick
+            <Checkbox
               on={opensAtLogin && state.openAtLogin === false}
               disabled={state.openAtLogin === undefined}
               onChange={setOpensAtLogin}
@@ -102,7 +102,7 @@ export function SchedulePage({ recipe, others }: { recipe: RecipeView; others: R
               {state.openAtLogin === undefined && (
                 <small>Only the installed Mac app can do that. Keep Perch running.</small>
               )}
-            </Tick>
+            </Checkbox>
           )}
         </Section>
         {recipe.parameters.length > 0 && (
@@ -143,16 +143,16 @@ export function SchedulePage({ recipe, others }: { recipe: RecipeView; others: R
             ))}
             {hasList && (
               <>
-                <Tick on={terms.keep_going} onChange={(keep_going) => change({ keep_going })}>
+                <Checkbox on={terms.keep_going} onChange={(keep_going) => change({ keep_going })}>
                   Go on after a row that is not done
-                </Tick>
+                </Checkbox>
                 <WhichRows sends={terms.sends} fromFile={!source} onChange={(sends) => change({ sends })} />
               </>
             )}
             {terms.dry_run && (
-              <Tick on onChange={(dry_run) => change({ dry_run })}>
+              <Checkbox on onChange={(dry_run) => change({ dry_run })}>
                 Only a dry run
-              </Tick>
+              </Checkbox>
             )}
           </Section>
         )}

@@ -5,7 +5,7 @@ import { ConfirmButton } from '../parts/dialog.tsx';
 import { Section } from '../parts/layout.tsx';
 import { run, send, state } from '../store.ts';
 import { dayAndTime } from '../wording.ts';
-import { open } from './pages.tsx';
+import { openPage } from './pages.tsx';
 
 const WAITS = { sign_in: 'Waits for your sign-in', approval: 'Waits for your approval' };
 
@@ -25,11 +25,11 @@ function ScheduleRow(schedule: ScheduleView): VNode {
         </small>
         {last && <small class={last.ok ? 'selectable' : 'caution selectable'}>{lastWords}</small>}
       </div>
-      {last?.run && <button onClick={() => open(schedule, { run: last.run ?? '' })}>Last Run</button>}
+      {last?.run && <button onClick={() => openPage(schedule, { run: last.run ?? '' })}>Last Run</button>}
       <button disabled={isRunning} onClick={() => run('schedules.runNow', { session, name })}>
         Run Now
       </button>
-      <button onClick={() => open(schedule, 'schedule')}>{waits === 'approval' ? 'Review…' : 'Edit…'}</button>
+      <button onClick={() => openPage(schedule, 'schedule')}>{waits === 'approval' ? 'Review…' : 'Edit…'}</button>
       <ConfirmButton
         label="Remove…"
         title={`Stop running “${name}” by itself?`}
