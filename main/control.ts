@@ -5,13 +5,13 @@ import { runCommand } from './run-command.ts';
 
 const MAX_COMMAND_BYTES = 2 ** 20;
 
-/** One line in, one line out. */
+/** Serves one connection to the control socket: a command as one line of JSON, and its reply as another. */
 export function serveCommand(socket: Socket, handlers: Handlers<typeof commands>): void {
-  const gone = new AbortController();
+  const disconnected = new AbortController();
   const reply = (answer: CommandReply): void => void socket.end(`${JSON.stringify(answer)}\n`, () => socket.destroy());
   const refuse = (message: string): void => reply({ ok: false, error: 'invalid_arguments', message });
   const lines = createInterface({ input: socket }).on('error', () => socket.destroy());
-  socket.once('close', () => gone.abort());
+  socket.once('close', () => disconnected.abort());
   socket.on('data', () => {
     if (socket.bytesRead <= MAX_COMMAND_BYTES || socket.writableEnded) return;
     lines.close();
@@ -19,7 +19,7 @@ export function serveCommand(socket: Socket, handlers: Handlers<typeof commands>
   });
   lines.once('line', (line) => {
     try {
-      void runCommand(commands, handlers, JSON.parse(line), gone.signal).then(reply);
+      void runCommand(commands, handlers, JSON.parse(line), disconnected.signal).then(reply);
     } catch {
       refuse('A command is one line of JSON.');
     }

@@ -1,7 +1,7 @@
 import { app, utilityProcess, type UtilityProcess } from 'electron';
 import { setLauncher } from '#app/formats/parser-process.ts';
 
-/** The packaged app cannot be run as Node, so both it and the command on its binary parse in a utility process. */
+/** The packaged binary cannot run as plain Node, so files are parsed in Electron's utility processes instead. */
 export function parseInUtilityProcesses(): void {
   setLauncher((script, request, onEnd) => {
     const started = app.whenReady().then((): UtilityProcess => {
@@ -10,7 +10,7 @@ export function parseInUtilityProcesses(): void {
       parser.on('error', () => onEnd(null)).postMessage(request);
       return parser;
     });
-    // It cannot be ended before it has started.
+    // `kill` fails until the process has spawned.
     return () => void started.then((parser) => parser.kill() || parser.once('spawn', () => parser.kill()));
   });
 }

@@ -13,9 +13,9 @@ import { canEncrypt, decrypt, encrypt } from './browser/profile/keychain.ts';
 import type { Sessions } from './browser/sessions/sessions.ts';
 import { installLauncher } from './packaged/launcher.ts';
 
-const CHECK_MS = 20_000;
-/** Slowed, each turn would take a second or more. */
-const TIME_TICKS = `(async () => {
+const CHECK_TIMEOUT_MS = 20_000;
+/** Times ten timers and animation frames. In a throttled page, each would take a second or more. */
+const TIMING_SCRIPT = `(async () => {
   const start = performance.now();
   for (let turn = 0; turn < 10; turn++) await new Promise((done) => setTimeout(() => requestAnimationFrame(done), 5));
   return performance.now() - start;
@@ -27,7 +27,7 @@ const PAGE = `<!doctype html><title>Perch self-test</title><h1>Perch is testing 
 <select size="1"><option>One<option>Two</select>
 <input id="field" value="old"><div class="ace_editor"><textarea onpaste="this.parentNode.env = { editor: { getValue: () => text } }; var text = event.clipboardData.getData('text/plain')"></textarea></div>`;
 
-/** Tries what differs between systems, in a session of its own that is deleted afterwards. */
+/** Tests the behaviour that differs between systems, in a temporary session. */
 export async function selfTest(sessions: Sessions): Promise<SelfTestResult[]> {
   await using server = createServer(({ url, headers }, response) => {
     response.writeHead(200, {
@@ -43,16 +43,17 @@ export async function selfTest(sessions: Sessions): Promise<SelfTestResult[]> {
   const address = (path: string): URL => new URL(path, `http://127.0.0.1:${(server.address() as AddressInfo).port}`);
   const session = sessions.create(`self-test ${Date.now()}`);
   const caller = { kind: 'local', id: session.id, name: 'Perch self-test' } as const;
-  const own = (): ReturnType<Sessions['callerSession']> =>
-    sessions.callerSession(newScope(caller, session.name, AbortSignal.timeout(CHECK_MS), () => true));
-  const onPage = <Result>(use: (page: Page) => Promise<Result>): Promise<Result> => own().withPage({ open: true }, use);
+  const callerSession = (): ReturnType<Sessions['callerSession']> =>
+    sessions.callerSession(newScope(caller, session.name, AbortSignal.timeout(CHECK_TIMEOUT_MS), () => true));
+  const onPage = <Result>(use: (page: Page) => Promise<Result>): Promise<Result> =>
+    callerSession().withPage({ open: true }, use);
   const click = (page: Page, target: string): ReturnType<Page['click']> =>
     page.click({ target, button: 'left', count: 1, modifiers: [] });
   const open = async (path: string): Promise<void> => {
-    const { ok, message } = await onPage((page) => page.navigate(address(path), CHECK_MS));
+    const { ok, message } = await onPage((page) => page.navigate(address(path), CHECK_TIMEOUT_MS));
     assert(ok, message);
   };
-  const clickAndLook = (): Promise<void> =>
+  const clickAndScreenshot = (): Promise<void> =>
     onPage(async (page) => {
       await page.evaluate('window.next = "#0f0"');
       assert((await click(page, '#paint')).changes?.includes('true'), 'The click did not arrive as a trusted one.');
@@ -62,15 +63,15 @@ export async function selfTest(sessions: Sessions): Promise<SelfTestResult[]> {
     });
 
   const checks: Record<string, () => Promise<string | void>> = {
-    'Hidden click and screenshot': () => open('/').then(clickAndLook),
+    'Hidden click and screenshot': () => open('/').then(clickAndScreenshot),
     async 'Show and hide'() {
-      await own()
+      await callerSession()
         .handOver({ waitMs: 1000, reason: 'Testing. This window closes by itself.' }, undefined)
         .catch((error: unknown) =>
           assert(error instanceof Failure && error.code === 'waiting_for_person', messageOf(error)),
         );
       await session.handOver?.finish();
-      await open('/again').then(clickAndLook);
+      await open('/again').then(clickAndScreenshot);
     },
     'Select all and paste': () =>
       onPage(async (page) => {
@@ -98,18 +99,21 @@ export async function selfTest(sessions: Sessions): Promise<SelfTestResult[]> {
       }),
     'Timers and frames of a hidden page': () =>
       onPage(async (page) => {
-        const { value } = await page.evaluate(TIME_TICKS);
+        const { value } = await page.evaluate(TIMING_SCRIPT);
         assert(Number(value) < THROTTLED_MS, 'The system slows hidden pages, so calls will be slow or time out.');
       }),
     async 'A page that moves on by itself'() {
-      const { url } = await onPage((page) => page.navigate(address('/moving'), CHECK_MS));
+      const { url } = await onPage((page) => page.navigate(address('/moving'), CHECK_TIMEOUT_MS));
       assert(url?.endsWith('/moved'), 'Perch took a page that was about to be replaced as loaded.');
     },
     ...(app.isPackaged && {
       async 'Place of the app'() {
         await installLauncher(findHome());
-        const isOwn = process.platform !== 'darwin' || process.ppid === 1;
-        assert(isOwn, 'Another program started Perch, and is asked for its permissions. Quit Perch, and open it.');
+        const isStandalone = process.platform !== 'darwin' || process.ppid === 1;
+        assert(
+          isStandalone,
+          'Another program started Perch, and is asked for its permissions. Quit Perch, and open it.',
+        );
       },
     }),
     async Keychain() {
@@ -126,7 +130,7 @@ export async function selfTest(sessions: Sessions): Promise<SelfTestResult[]> {
     },
     async 'A login across a reopened session'() {
       await open('/sign-in');
-      await own().close();
+      await callerSession().close();
       const stores = globSync('local/**/Cookies', { cwd: session.folder, withFileTypes: true });
       assert(!stores.some((store) => store.isFile()), 'Chromium writes cookies to a file of its own, unencrypted.');
       await open('/whoami');
@@ -147,7 +151,7 @@ export async function selfTest(sessions: Sessions): Promise<SelfTestResult[]> {
     );
   }
   await sessions.delete(session.name);
-  // The blocked request has left a connection on which nothing was asked.
+  // The blocked request left an idle connection open, which would keep the server from closing.
   server.closeAllConnections();
   return results;
 }

@@ -4,7 +4,9 @@ import type { JsonFile, Storage } from '#app/store/stored-file.ts';
 
 const MAX_NOTICES = 20;
 
-/** Perch's JSON files, in electron-store, and what the person should be told about them. Emits `change` for a notice. */
+/**
+ * Writes the home folder's JSON files with electron-store, and collects notices for the user. Emits `change` for each.
+ */
 export class HomeStorage extends EventEmitter<{ change: [] }> implements Storage {
   readonly folder: string;
   readonly notices = new Set<string>();
@@ -19,7 +21,7 @@ export class HomeStorage extends EventEmitter<{ change: [] }> implements Storage
     return {
       path: `${this.folder}/${name}.json`,
       write: (value) => {
-        // The caller has read the file, and has set it aside if it is damaged, so the store need not parse it.
+        // The caller has already read the file, and set it aside if it was damaged, so the store need not parse it.
         store ??= new Store({
           cwd: this.folder,
           name,

@@ -3,6 +3,7 @@ import { dirname, join } from 'node:path';
 import { Failure } from '#app/base/failure.ts';
 import { quote } from '#app/base/text.ts';
 
+/** An AI app that Perch can add itself to. */
 export interface AiApp {
   id: string;
   name: string;
@@ -11,12 +12,12 @@ export interface AiApp {
   key: string;
   /** The app counts as installed if this folder, or its configuration file, exists. */
   folder: string;
-  /** What this app wants in an entry besides the command. */
+  /** Fields that this app needs in an entry, besides the command. */
   extra?: Record<string, string>;
-  /** The id of what it has been renamed to, with a new file. People still call that by the old name. */
+  /** The id of the app that this one was renamed to, which has another file. People still use the old name for it. */
   successor?: string;
-  /** The names of its process, if it can write its old settings back over a file that is edited while it runs. */
-  mustBeQuit?: string;
+  /** A `pgrep` pattern for its process. Set if the running app may overwrite edits to its file. */
+  processPattern?: string;
 }
 
 export function knownApps(): AiApp[] {
@@ -35,7 +36,7 @@ export function knownApps(): AiApp[] {
   });
   return [
     app('claude-desktop', 'Claude Desktop', join(appData, 'Claude/claude_desktop_config.json'), {
-      mustBeQuit: 'Claude|claude-desktop',
+      processPattern: 'Claude|claude-desktop',
     }),
     app('claude-code', 'Claude Code', join(CLAUDE_CONFIG_DIR || home, '.claude.json'), {
       folder: CLAUDE_CONFIG_DIR || join(home, '.claude'),
@@ -51,11 +52,11 @@ export function knownApps(): AiApp[] {
   ];
 }
 
-/** Takes an id or a name, however it is spaced or capitalised. */
+/** Finds an app by id or name, ignoring case, spaces and hyphens. */
 export function findApp(typed: string): AiApp {
-  const squeeze = (name: string): string => name.toLowerCase().replace(/[\s_-]/g, '');
+  const normalize = (name: string): string => name.toLowerCase().replace(/[\s_-]/g, '');
   const apps = knownApps();
-  const found = apps.find(({ id, name }) => [id, name].map(squeeze).includes(squeeze(typed)));
+  const found = apps.find(({ id, name }) => [id, name].map(normalize).includes(normalize(typed)));
   if (found) return found;
   const ids = apps.map(({ id }) => id).join(', ');
   throw new Failure('invalid_arguments', `Perch does not know an AI app called ${quote(typed)}. Choose from: ${ids}.`);

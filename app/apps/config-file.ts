@@ -1,3 +1,4 @@
+/** Reads and edits an AI app's configuration file. An edit that would change anything but Perch's entry is refused. */
 import { access, constants, copyFile, readFile } from 'node:fs/promises';
 import { isDeepStrictEqual } from 'node:util';
 import { writeFile } from 'atomically';
@@ -9,7 +10,7 @@ import { tomlFormat } from './toml-format.ts';
 
 const BYTE_ORDER_MARK = '\uFEFF';
 
-export interface ConfigFile {
+interface ConfigFile {
   app: AiApp;
   /** Absent when there is no file yet. */
   text: string | undefined;
@@ -20,36 +21,39 @@ export interface ConfigFile {
 export async function readConfig(app: AiApp): Promise<ConfigFile> {
   try {
     const text = await readText(app.path);
-    return { app, text, entry: partsOf(app, text ?? '').entry };
+    return { app, text, entry: splitConfig(app, text ?? '').entry };
   } catch (error) {
-    throw refusal(app, messageOf(error));
+    throw unusableFile(app, messageOf(error));
   }
 }
 
-/** Sets Perch's entry, or removes it when given none. Gives the path of the backup, if there was a file. */
+/** Sets Perch's entry, or removes it if `entry` is undefined. Returns the backup's path, if the file existed. */
 export async function writeEntry({ app, text }: ConfigFile, entry: Table | undefined): Promise<string | undefined> {
-  const mark = text?.startsWith(BYTE_ORDER_MARK) ? BYTE_ORDER_MARK : '';
-  const before = (text ?? '').slice(mark.length);
+  const bom = text?.startsWith(BYTE_ORDER_MARK) ? BYTE_ORDER_MARK : '';
+  const before = (text ?? '').slice(bom.length);
   const format = formatOf(app);
   const after = entry ? format.withEntry(before, app.key, entry) : format.withoutEntry(before, app.key);
   if (!changesOnlyEntry(app, before, after, entry)) {
-    throw refusal(app, `sets ${app.key} in a form that Perch cannot edit safely. Give each server a table of its own`);
+    throw unusableFile(
+      app,
+      `sets ${app.key} in a form that Perch cannot edit safely. Give each server a table of its own`,
+    );
   }
   const backup = text === undefined ? undefined : `${app.path}.perch-backup-${Date.now()}`;
   try {
     if (backup) {
-      // Replacing a file needs no leave to write it, and a read-only file is so on purpose.
+      // An atomic replace would succeed even on a read-only file, which is read-only on purpose.
       await access(app.path, constants.W_OK);
       await copyFile(app.path, backup);
     }
-    await writeFile(app.path, mark + after, backup ? {} : { mode: 0o600 });
+    await writeFile(app.path, bom + after, backup ? {} : { mode: 0o600 });
   } catch (error) {
-    throw refusal(app, `cannot be written (${messageOf(error)})`);
+    throw unusableFile(app, `cannot be written (${messageOf(error)})`);
   }
   return backup;
 }
 
-function refusal(app: AiApp, fault: string): Failure {
+function unusableFile(app: AiApp, fault: string): Failure {
   return new Failure('config_unusable', `${app.path} ${fault}. Perch left it alone. Mend it, then try again.`);
 }
 
@@ -66,8 +70,8 @@ async function readText(path: string): Promise<string | undefined> {
   }
 }
 
-function partsOf(app: AiApp, text: string): { entry: unknown; otherServers: Table; otherSettings: Table } {
-  // The clone has ordinary prototypes, whichever the parser gave, so that it compares by content.
+function splitConfig(app: AiApp, text: string): { entry: unknown; otherServers: Table; otherSettings: Table } {
+  // Cloning gives ordinary prototypes, whatever the parser used, so that deep equality compares only content.
   const content = structuredClone(formatOf(app).parse(text.replace(/^\uFEFF/, '')));
   if (!isTable(content)) throw new Error('does not hold an object');
   const { [app.key]: servers, ...otherSettings } = content;
@@ -79,7 +83,7 @@ function partsOf(app: AiApp, text: string): { entry: unknown; otherServers: Tabl
 
 function changesOnlyEntry(app: AiApp, before: string, after: string, entry: Table | undefined): boolean {
   try {
-    return isDeepStrictEqual(partsOf(app, after), { ...partsOf(app, before), entry });
+    return isDeepStrictEqual(splitConfig(app, after), { ...splitConfig(app, before), entry });
   } catch {
     return false;
   }

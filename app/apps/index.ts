@@ -1,3 +1,4 @@
+/** Lists the AI apps on this computer, and adds Perch to their configuration files or removes it. */
 import { spawnSync } from 'node:child_process';
 import { existsSync } from 'node:fs';
 import { userInfo } from 'node:os';
@@ -9,7 +10,7 @@ import { findApp, knownApps, type AiApp } from './catalog.ts';
 import { readConfig, writeEntry } from './config-file.ts';
 import { isTable, type Table } from './config-format.ts';
 
-export interface ConfigChange {
+interface ConfigChange {
   /** The AI app's name. */
   name: string;
   path: string;
@@ -21,7 +22,7 @@ export function listAiApps(): Promise<AiAppView[]> {
   return Promise.all(knownApps().map(viewOf));
 }
 
-/** The ids that a typed name stands for: its own, and its successor's if that is installed. */
+/** The ids that a typed name refers to: the app's own, and its successor's if that is installed. */
 export function aiAppsCalled(typed: string): string[] {
   const { id, successor } = findApp(typed);
   return successor && existsSync(findApp(successor).folder) ? [id, successor] : [id];
@@ -36,35 +37,35 @@ export async function disconnectAiApp(id: string): Promise<ConfigChange> {
   return changeEntry(findApp(id), () => undefined);
 }
 
-/** Whether the AI app starts this very command, with the same home. Which Node runs it does not matter. */
+/** Whether the AI app runs this copy of Perch, with the same home folder. Which Node runs it does not matter. */
 export async function runsEntry(id: string, bridge: BridgeEntry): Promise<boolean> {
   const { entry } = await readConfig(findApp(id));
   if (!isTable(entry)) return false;
-  const essence = ({ command, args, env }: Table): unknown[] => [
+  const identity = ({ command, args, env }: Table): unknown[] => [
     [command, args].flat().slice(-2),
     isTable(env) ? env.PERCH_HOME : undefined,
   ];
-  return isDeepStrictEqual(essence(entry), essence({ ...bridge }));
+  return isDeepStrictEqual(identity(entry), identity({ ...bridge }));
 }
 
 async function changeEntry(app: AiApp, change: (old: unknown) => Table | undefined): Promise<ConfigChange> {
   const file = await readConfig(app);
   const entry = change(file.entry);
   const changed = !isDeepStrictEqual(entry, file.entry);
-  if (changed && app.mustBeQuit && isRunning(app.mustBeQuit)) {
+  if (changed && app.processPattern && isRunning(app.processPattern)) {
     const why = 'is running, and could write its old settings back over the change';
     throw new Failure('config_unusable', `${app.name} ${why}. Quit it, try again, then open it.`);
   }
   return { name: app.name, path: app.path, changed, backup: changed ? await writeEntry(file, entry) : undefined };
 }
 
-function isRunning(processNames: string): boolean {
-  return spawnSync('pgrep', ['-x', '-u', String(userInfo().uid), processNames]).status === 0;
+function isRunning(pattern: string): boolean {
+  return spawnSync('pgrep', ['-x', '-u', String(userInfo().uid), pattern]).status === 0;
 }
 
-/** Keeps what the person added to an earlier entry, such as a timeout or approved tools. */
+/** Keeps whatever the user added to the existing entry, such as a timeout or approved tools. */
 function entryFor(app: AiApp, { command, args, env }: BridgeEntry, old: Table): Table {
-  // An entry with no command reaches a server by address, and none of it applies.
+  // An entry with no command connects by URL, so none of its fields apply.
   const { env: oldEnv, ...kept } = 'command' in old ? old : ({} as Table);
   const { PERCH_HOME: _, ...keptEnv } = isTable(oldEnv) ? oldEnv : ({} as Table);
   const newEnv = { ...keptEnv, ...env };
@@ -85,6 +86,8 @@ async function viewOf(app: AiApp): Promise<AiAppView> {
 
 function problemOf({ command, args }: Table): string | undefined {
   const words: unknown[] = [command, args].flat();
-  const gone = words.filter((word) => typeof word === 'string').find((word) => isAbsolute(word) && !existsSync(word));
-  return gone && `Its entry for Perch runs ${gone}, which no longer exists. Connect it again.`;
+  const missing = words
+    .filter((word) => typeof word === 'string')
+    .find((word) => isAbsolute(word) && !existsSync(word));
+  return missing && `Its entry for Perch runs ${missing}, which no longer exists. Connect it again.`;
 }

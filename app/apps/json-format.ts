@@ -3,7 +3,10 @@ import { ENTRY_NAME, lineEndOf, type ConfigFormat } from './config-format.ts';
 
 const LENIENT = { allowTrailingComma: true, allowEmptyContent: true };
 
-/** JSON with comments. The parser's own `modify` reformats neighbouring lines and drops comments beside a removal. */
+/**
+ * JSON with comments. jsonc-parser's `modify` is not used: it reformats nearby lines, and drops comments beside a
+ * removal.
+ */
 export const jsonFormat: ConfigFormat = {
   parse(text) {
     const errors: ParseError[] = [];
@@ -30,12 +33,12 @@ export const jsonFormat: ConfigFormat = {
   withoutEntry(text, key) {
     const servers = propertyOf(parseTree(text, [], LENIENT), key)?.children?.[1];
     const property = propertyOf(servers, ENTRY_NAME);
-    // Once more, because the name may stand twice.
+    // Repeat, because the key may be duplicated.
     return property ? this.withoutEntry(removeProperty(text, property), key) : text;
   },
 };
 
-/** Of several with one name, the last is the one that counts. */
+/** If a key is duplicated, the last one wins. */
 function propertyOf(object: Node | undefined, name: string): Node | undefined {
   return object?.children?.findLast((property) => property.children?.[0]?.value === name);
 }
@@ -49,14 +52,15 @@ function indentAt(text: string, offset: number): string {
   return /^[ \t]*/.exec(text.slice(lineStart, offset))?.[0] ?? '';
 }
 
-/** A new property goes first, where no comment of a neighbour is in the way. */
+/** A new property goes first, where it cannot come between a neighbour and its comment. */
 function setProperty(text: string, object: Node, name: string, value: unknown): string {
   const lineEnd = lineEndOf(text);
-  const step = /^[ \t]+(?=")/m.exec(text)?.[0] ?? '  ';
-  const laidOut = (indent: string): string => JSON.stringify(value, null, step).replaceAll('\n', lineEnd + indent);
+  const indentUnit = /^[ \t]+(?=")/m.exec(text)?.[0] ?? '  ';
+  const formatted = (indent: string): string =>
+    JSON.stringify(value, null, indentUnit).replaceAll('\n', lineEnd + indent);
 
   const old = propertyOf(object, name)?.children?.[1];
-  if (old) return splice(text, old.offset, old.offset + old.length, laidOut(indentAt(text, old.offset)));
+  if (old) return splice(text, old.offset, old.offset + old.length, formatted(indentAt(text, old.offset)));
 
   const inside = object.offset + 1;
   const first = object.children?.[0];
@@ -64,10 +68,10 @@ function setProperty(text: string, object: Node, name: string, value: unknown): 
   if (first && restOfLine === undefined) return splice(text, inside, inside, `"${name}":${JSON.stringify(value)},`);
 
   const outer = indentAt(text, object.offset);
-  const indent = first ? indentAt(text, first.offset) : outer + step;
+  const indent = first ? indentAt(text, first.offset) : outer + indentUnit;
   const ending = first ? ',' : restOfLine === undefined ? lineEnd + outer : '';
   const at = inside + (restOfLine?.length ?? 0);
-  return splice(text, at, at, `${lineEnd}${indent}"${name}": ${laidOut(indent)}${ending}`);
+  return splice(text, at, at, `${lineEnd}${indent}"${name}": ${formatted(indent)}${ending}`);
 }
 
 function removeProperty(text: string, property: Node): string {

@@ -28,15 +28,17 @@ export const tomlFormat: ConfigFormat = {
       const isHeader = source.trimStart().startsWith('[');
       const path = isHeader ? pathOf(content) : [...table, ...pathOf(content)];
       if (isHeader) table = path;
-      const ours = Object.keys(content).length > 0 && path[0] === key && path[1] === ENTRY_NAME;
-      if (!ours) kept.push(source);
+      const isPerchEntry = Object.keys(content).length > 0 && path[0] === key && path[1] === ENTRY_NAME;
+      if (!isPerchEntry) kept.push(source);
       else if (isHeader && kept.at(-1)?.trim() === '') kept.pop();
     }
     return kept.join('');
   },
 };
 
-/** Headers, assignments, comments and blank lines. A value over several lines ends where it first parses. */
+/**
+ * Splits the text into headers, assignments, comments and blank lines. A multi-line value ends where it first parses.
+ */
 function* statementsOf(text: string): Generator<{ source: string; content: Table }> {
   let source = '';
   for (const line of text.split(/(?<=\n)/)) {
@@ -50,7 +52,7 @@ function* statementsOf(text: string): Generator<{ source: string; content: Table
   }
 }
 
-/** The keys that lead to all of a statement's content. */
+/** The key path that holds all of a statement's content: `a.b = 1` gives `['a', 'b']`. */
 function pathOf(content: unknown): string[] {
   const [only, ...others] = isTable(content) ? Object.entries(content) : [];
   return only && others.length === 0 ? [only[0], ...pathOf(only[1])] : [];

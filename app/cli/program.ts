@@ -49,7 +49,7 @@ export async function runCommandLine(args: string[]): Promise<void> {
   try {
     await program.parseAsync(args, { from: 'user' });
   } catch (error) {
-    // Commander has printed the help or the complaint already.
+    // Commander has already printed the help or the error.
     if (!(error instanceof CommanderError)) throw error;
     process.exitCode = error.exitCode;
   }

@@ -1,15 +1,17 @@
-/** Controls that a terminal would obey, and marks that reorder the text around them. Not tab or line feed. */
+/** All of the command's output goes through here, so that text from a page cannot control the terminal. */
+
+/** Control characters other than tab and line feed, and the marks that reorder bidirectional text. */
 // oxlint-disable-next-line no-control-regex
 const CONTROLS = /[\0-\x08\x0b-\x1f\x7f-\x9f\u061c\u200e\u200f\u2028-\u202e\u2066-\u2069]/g;
 
-/** Spells controls out as JSON does, so that JSON stays valid and keeps its meaning. */
+/** Escapes control characters as JSON does, so that JSON output stays valid and keeps its meaning. */
 export function asPlainText(text: string): string {
   return text
     .replaceAll('\r\n', '\n')
     .replace(CONTROLS, (control) => `\\u${control.charCodeAt(0).toString(16).padStart(4, '0')}`);
 }
 
-/** For a name or a title, which must not pass for a line of Perch's own. */
+/** For untrusted text, such as a title, which must not be able to fake a line of Perch's output. */
 export function asOneLine(text: string): string {
   return asPlainText(text.replace(/[\t\r\n]+/g, ' '));
 }
@@ -34,7 +36,7 @@ export function printTable(rows: string[][]): void {
   print(cells.map((row) => lineOf(row).trimEnd()).join('\n'));
 }
 
-/** `2026-03-01 14:05:09`, in the person's time zone. */
+/** Formats as `2026-03-01 14:05:09`, in the user's time zone. */
 export function localTime(iso: string): string {
   const time = new Date(iso);
   return new Date(time.getTime() - time.getTimezoneOffset() * 60_000).toISOString().slice(0, 19).replace('T', ' ');

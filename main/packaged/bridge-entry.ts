@@ -6,7 +6,7 @@ import { Failure } from '#app/base/failure.ts';
 import type { Home } from '#app/files/home.ts';
 import { installLauncher } from './launcher.ts';
 
-/** What `perch connect` would write for this copy of the app. */
+/** The command that an AI app should run to reach this copy of Perch, as `perch connect` would write it. */
 export async function bridgeEntry(home: Home): Promise<BridgeEntry> {
   if (app.isPackaged) {
     await installLauncher(home);

@@ -6,13 +6,13 @@ import { parseInUtilityProcesses } from '../parser-launcher.ts';
 
 /** Runs the `perch` command on the app's own binary, for machines with no Node. Its arguments follow `--`. */
 export async function runBridge(): Promise<void> {
-  // Chromium opens a profile whatever it runs, and this must not be the one with the logins.
+  // Chromium always opens a profile, and it must not be the one with the logins.
   app.setPath('userData', join(findHome().root, 'bridge-profile'));
   app.disableHardwareAcceleration();
   parseInUtilityProcesses();
   process.env.PERCH_APP = process.execPath;
   if (process.platform === 'darwin') {
-    // macOS takes this process for Perch, and sends it the person's attempt to open the app.
+    // macOS mistakes this process for the app, and activates it when the user opens Perch. So start the real one.
     app.on('activate', () => void runPerch([]));
   }
   const separator = process.argv.indexOf('--');

@@ -5,7 +5,7 @@ import { electronFlags } from '#app/cli/runtime/electron.ts';
 import { Failure } from '#app/base/failure.ts';
 import type { Home } from '#app/files/home.ts';
 
-function shellWord(text: string): string {
+function shellQuote(text: string): string {
   return `'${text.replaceAll("'", `'\\''`)}'`;
 }
 
@@ -16,8 +16,8 @@ function launcherScript(home: Home): string {
   const flags = process.platform === 'linux' ? [...electronFlags(process.execPath), '--ozone-platform=headless'] : [];
   return `#!/bin/sh
 # The perch command. Perch writes this file again whenever it starts.
-[ -n "$PERCH_HOME" ] || PERCH_HOME=${shellWord(home.root)}
-PERCH_APP=${shellWord(process.execPath)}
+[ -n "$PERCH_HOME" ] || PERCH_HOME=${shellQuote(home.root)}
+PERCH_APP=${shellQuote(process.execPath)}
 export PERCH_HOME PERCH_APP
 
 if [ ! -x "$PERCH_APP" ]; then
@@ -34,23 +34,26 @@ fi
 IFS=:
 for node in $nodes; do
   case $([ -x "$node" ] && "$node" --version 2>/dev/null </dev/null) in
-    v[2-9][0-9].*) exec "$node" ${shellWord(command)} "$@" ;;
+    v[2-9][0-9].*) exec "$node" ${shellQuote(command)} "$@" ;;
   esac
 done
 exec "$PERCH_APP" ${[...flags, '--bridge'].join(' ')} -- "$@"
 `;
 }
 
-/** A disk image is ejected, and the copy that Gatekeeper makes of a downloaded app goes when it quits. Both are read-only. */
-async function isInPassingPlace(): Promise<boolean> {
+/**
+ * Whether the app runs from a disk image, or from Gatekeeper's temporary copy of a download. Both are read-only, and
+ * both will disappear.
+ */
+async function isInTemporaryLocation(): Promise<boolean> {
   if (process.platform !== 'darwin') return false;
-  const refusal = await access(process.execPath, constants.W_OK).catch(({ code }: NodeJS.ErrnoException) => code);
-  return refusal === 'EROFS' || process.execPath.includes('/AppTranslocation/');
+  const errorCode = await access(process.execPath, constants.W_OK).catch(({ code }: NodeJS.ErrnoException) => code);
+  return errorCode === 'EROFS' || process.execPath.includes('/AppTranslocation/');
 }
 
-/** Keeps the `perch` command at one path, pointing at wherever the app is now. */
+/** Writes the `perch` command: a script at a fixed path that points to wherever the app is now. */
 export async function installLauncher(home: Home): Promise<void> {
-  if (await isInPassingPlace()) {
+  if (await isInTemporaryLocation()) {
     const advice = 'Quit it, drag it to Applications, and open it from there.';
     throw new Failure('setup_failed', `Perch runs from its disk image or from where it was downloaded. ${advice}`);
   }

@@ -49,7 +49,7 @@ export function addCallCommands(program: Command): void {
         throw new Failure('not_found', `Perch offers no tool ${quote(name)}. \`perch tools\` lists them.`);
       }
       if (json) printJson(tool ?? tools);
-      else if (tool) describe(tool);
+      else if (tool) printTool(tool);
       else printTable(tools.map(({ name, title }) => [name, title ?? '']));
     });
 }
@@ -68,7 +68,7 @@ function findTool(tools: Tool[], typed: string): Tool | undefined {
 
 async function call(name: string, words: string[], options: { json?: boolean; output?: string }): Promise<void> {
   const { request, tools } = await openClient();
-  // The app says best why a tool is not on its list.
+  // An unlisted tool is still called, because the app can explain best why it is unavailable.
   const tool = findTool(tools, name) ?? { name, inputSchema: {} };
   const input = parseToolArguments(words, tool.inputSchema);
   const result = await request<CallToolResult>('tools/call', { name: tool.name, arguments: input });
@@ -89,7 +89,7 @@ async function saveImage(image: ImageContent, chosen: string | undefined): Promi
   return path;
 }
 
-function describe({ name, description, inputSchema: { properties = {}, required = [] } }: Tool): void {
+function printTool({ name, description, inputSchema: { properties = {}, required = [] } }: Tool): void {
   print(`${name}\n\n${description}\n`);
   printTable(
     Object.entries(properties).map(([key, input]) => [

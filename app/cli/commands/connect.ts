@@ -7,7 +7,7 @@ import { print, printError, printJson, printTable } from '../terminal.ts';
 
 const APP_IDS = 'claude-desktop, claude-code, cursor, vscode, devin, windsurf, zed, codex or gemini';
 
-/** The parsers behind this are loaded only by the commands that need them. */
+/** Loaded on demand, so that other commands do not pay for the JSON and TOML parsers. */
 const loadAiApps = (): Promise<typeof import('#app/apps/index.ts')> => import('#app/apps/index.ts');
 
 /** How an AI app should start this copy of the command. */
@@ -23,7 +23,7 @@ export function addConnectCommands(program: Command): void {
     .option('--all', 'connect every AI app that is installed')
     .option('--json', 'print the list as JSON')
     .action(async (words: string[], { all, json }: { all?: boolean; json?: boolean }) => {
-      if (words.length > 0) return forEachCalled(words, connect);
+      if (words.length > 0) return forEachNamedApp(words, connect);
       const apps = await (await loadAiApps()).listAiApps();
       if (all) await connectInstalled(apps);
       else if (json) printJson(apps);
@@ -34,10 +34,10 @@ export function addConnectCommands(program: Command): void {
     .command('disconnect')
     .description('take Perch out of an AI app')
     .argument('<app...>', APP_IDS)
-    .action((words: string[]) => forEachCalled(words, disconnect));
+    .action((words: string[]) => forEachNamedApp(words, disconnect));
 }
 
-async function forEachCalled(words: string[], change: (id: string) => Promise<void>): Promise<void> {
+async function forEachNamedApp(words: string[], change: (id: string) => Promise<void>): Promise<void> {
   for (const id of (await loadAiApps()).aiAppsCalled(words.join(' '))) await change(id);
 }
 

@@ -4,7 +4,7 @@ import { clip } from '#app/base/text.ts';
 import { ask, askIfRunning, ignoreStop } from '../link/control.ts';
 import { asOneLine, localTime, print, printError, printJson } from '../terminal.ts';
 
-const USUAL_ROWS = 50;
+const DEFAULT_ROWS = 50;
 
 interface LogOptions {
   json?: boolean;
@@ -17,7 +17,7 @@ export function addLogCommand(program: Command): void {
     .command('log')
     .description('show what AI apps have done')
     .option('-f, --follow', 'keep printing calls as they end')
-    .option('-n, --limit <rows>', `how many of the latest calls (default: ${USUAL_ROWS}; all with --json)`, parseRows)
+    .option('-n, --limit <rows>', `how many of the latest calls (default: ${DEFAULT_ROWS}; all with --json)`, parseRows)
     .option('--json', 'print them as JSON; with --follow, one object a line')
     .action(showLog);
 }
@@ -27,7 +27,7 @@ function parseRows(typed: string): number {
   throw new InvalidArgumentError('Give a whole number above 0.');
 }
 
-async function showLog({ json, follow, limit = json ? undefined : USUAL_ROWS }: LogOptions): Promise<void> {
+async function showLog({ json, follow, limit = json ? undefined : DEFAULT_ROWS }: LogOptions): Promise<void> {
   let rows: CallRow[] | undefined = await ask('log.rows', { limit });
   if (json && !follow) return printJson(rows);
   if (rows.length === 0 && !json) print('No calls yet.');
@@ -41,7 +41,7 @@ async function showLog({ json, follow, limit = json ? undefined : USUAL_ROWS }: 
   printError('Perch has quit.');
 }
 
-/** Columns have fixed widths, so that rows which come later line up too. */
+/** Columns have fixed widths, so that rows printed later by `--follow` line up too. */
 function lineOf(row: CallRow): string {
   const cell = (text: string, width: number): string => asOneLine(text).padEnd(width);
   return [

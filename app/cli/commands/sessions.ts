@@ -53,42 +53,43 @@ export function addSessionCommands(program: Command): void {
 }
 
 async function login(url: string, { session, keep, browser, fromBrowser }: LoginOptions): Promise<void> {
-  const { way, isElsewhere, guidance } = fromBrowser === undefined ? await byHand(browser) : takingFrom(fromBrowser);
+  const { input, isExternal, guidance } =
+    fromBrowser === undefined ? await manualLogin(browser) : importedLogin(fromBrowser);
   const { virtual_display } = await ask('app.status', {});
-  if (isElsewhere && isGoogle(url)) printError(GOOGLE_ADVICE);
-  // Told which sites to keep, taking a login needs no window.
+  if (isExternal && isGoogle(url)) printError(GOOGLE_ADVICE);
+  // With `--keep`, importing from a running browser needs no window.
   if (virtual_display && !(fromBrowser && keep))
     printError(
       'Perch runs under Xvfb, where nobody sees its sign-in window. Press Ctrl+C, run `perch quit`, and try on a desktop.',
     );
   else for (const line of guidance) printError(asOneLine(line));
-  const done = await ask('sessions.login', { session, url, keep, ...way });
+  const done = await ask('sessions.login', { session, url, keep, ...input });
   print(asOneLine(`Saved in session ${done.session}. The window ended at ${done.url}`));
   for (const line of done.advice ?? []) print(asOneLine(line));
 }
 
-interface Way {
-  way: { browser?: string; from_browser?: string };
-  isElsewhere: boolean;
+interface LoginMethod {
+  input: { browser?: string; from_browser?: string };
+  isExternal: boolean;
   guidance: string[];
 }
 
-/** The app has another working folder. */
+/** Resolves a relative path here, since the app has a different working folder. */
 function withFullPath(typed: string): string {
   return /^[^~/"'].*\//.test(typed.trim()) ? resolve(typed.trim()) : typed;
 }
 
-async function byHand(typed: string | undefined): Promise<Way> {
+async function manualLogin(typed: string | undefined): Promise<LoginMethod> {
   const browser = typed && withFullPath(typed);
   const chosen = parseBrowser(browser ?? ((await ask('settings.get', { key: 'sign_in_browser' })) as string | null));
   const other = chosen === null ? undefined : requireBrowser(chosen).name;
   const guidance = other
     ? `Sign in in the new ${other} window, then quit ${other}. This waits until you have.`
     : "Sign in in Perch's window. This waits until you have finished.";
-  return { way: { browser }, isElsewhere: other !== undefined, guidance: [guidance] };
+  return { input: { browser }, isExternal: other !== undefined, guidance: [guidance] };
 }
 
-function takingFrom(typed: string | true): Way {
+function importedLogin(typed: string | true): LoginMethod {
   const words = typed === true ? '' : typed;
   const isFolderHere = words !== '' && !isBrowserName(words) && existsSync(words);
   const { name, folder } = requireRunningBrowser(isFolderHere ? resolve(words) : withFullPath(words));
@@ -96,7 +97,7 @@ function takingFrom(typed: string | true): Way {
     `In ${name}, open ${INSPECT_PAGE} and tick "${SWITCH_LABEL}".`,
     'Choose Allow when it asks. This waits until you have.',
   ];
-  return { way: { from_browser: folder }, isElsewhere: true, guidance };
+  return { input: { from_browser: folder }, isExternal: true, guidance };
 }
 
 function rowOf({ name, tabs, last_used, logins, url, remembered = [] }: SessionView): string[] {

@@ -4,7 +4,7 @@ import type { Settings } from '#app/contract/settings.ts';
 import type { Status } from '#app/contract/status.ts';
 import type { Home } from '#app/files/home.ts';
 import { ask } from '../link/control.ts';
-import { attempt, fault, note, ok, type Finding } from './findings.ts';
+import { runCheck, fault, note, ok, type Finding } from './findings.ts';
 
 const OPEN_TO_OTHERS = 0o077;
 
@@ -15,7 +15,7 @@ export async function checkApp(home: Home): Promise<Finding[]> {
     status.version === perchPackage.version
       ? ok('App', running)
       : fault('App', `${running} This command is ${perchPackage.version}. Run \`perch quit\`, then \`perch\`.`),
-    ...(await attempt('Electron', checkElectron)),
+    ...(await runCheck('Electron', checkElectron)),
     await checkFolder(home.root),
     ...(home.socketFolder === home.root ? [] : [await checkFolder(home.socketFolder)]),
     ...stateFindings(status),
@@ -25,8 +25,8 @@ export async function checkApp(home: Home): Promise<Finding[]> {
 }
 
 async function checkElectron(): Promise<Finding[]> {
-  const mend = 'Update Perch, or unset ELECTRON_OVERRIDE_DIST_PATH if you have set it.';
-  return (await ask('app.electronLacks', {})).map((part) => fault('Electron', `It lacks ${part}. ${mend}`));
+  const fix = 'Update Perch, or unset ELECTRON_OVERRIDE_DIST_PATH if you have set it.';
+  return (await ask('app.electronLacks', {})).map((part) => fault('Electron', `It lacks ${part}. ${fix}`));
 }
 
 async function checkFolder(path: string): Promise<Finding> {
@@ -35,8 +35,8 @@ async function checkFolder(path: string): Promise<Finding> {
     () => false,
   );
   if (writable && ((await stat(path)).mode & OPEN_TO_OTHERS) === 0) return ok('Folder', `${path} is yours alone.`);
-  const wrong = writable ? 'Other users can open' : 'You cannot write to';
-  return fault('Folder', `${wrong} ${path}. Run \`chmod 700\` on it.`);
+  const problem = writable ? 'Other users can open' : 'You cannot write to';
+  return fault('Folder', `${problem} ${path}. Run \`chmod 700\` on it.`);
 }
 
 function stateFindings({ paused, packaged, virtual_display, logins_encrypted, notices }: Status): Finding[] {
@@ -58,12 +58,12 @@ function stateFindings({ paused, packaged, virtual_display, logins_encrypted, no
 function settingsFindings({ allowlist, disabled_tools }: Settings): Finding[] {
   const findings: Finding[] = [];
   if (allowlist?.length === 0) {
-    const mend = 'Add sites to it, or run `perch config set allowlist null`.';
-    findings.push(fault('Allowlist', `It is empty, so no site can be opened. ${mend}`));
+    const fix = 'Add sites to it, or run `perch config set allowlist null`.';
+    findings.push(fault('Allowlist', `It is empty, so no site can be opened. ${fix}`));
   }
   if (disabled_tools.length > 0) {
-    const mend = "`perch config set disabled_tools '[]'` turns them on.";
-    findings.push(note('Tools', `These are turned off: ${disabled_tools.join(', ')}. ${mend}`));
+    const fix = "`perch config set disabled_tools '[]'` turns them on.";
+    findings.push(note('Tools', `These are turned off: ${disabled_tools.join(', ')}. ${fix}`));
   }
   return findings;
 }
@@ -73,7 +73,7 @@ async function checkConnector(): Promise<Finding[]> {
   return [problem ? fault('Connector', problem) : ok('Connector', listening ? `It listens for ${url}` : 'It is off.')];
 }
 
-/** Tries, on a page built into the app, what differs from one system to another. */
+/** Has the app test the behaviour that differs between systems, on a built-in page. */
 export async function runSelfTest(): Promise<Finding[]> {
   const results = await ask('app.selfTest', {});
   return results.map((result) => (result.ok ? ok : fault)(result.name, result.detail));

@@ -20,9 +20,9 @@ export async function checkBridge({ command, args, env }: BridgeEntry): Promise<
   // A bridge that dies is reported when its output closes.
   bridge.stdin.on('error', () => {});
   await once(bridge, 'spawn');
-  const complaints = text(bridge.stderr);
+  const stderr = text(bridge.stderr);
   const whyClosed = async (): Promise<string> =>
-    `${[command, ...args].join(' ')} ended without an answer. ${await complaints} Install Perch again.`;
+    `${[command, ...args].join(' ')} ended without an answer. ${await stderr} Install Perch again.`;
   try {
     const request = await greet({ input: bridge.stdout, output: bridge.stdin, whyClosed }, 'perch doctor');
     const { tools } = await request<{ tools: unknown[] }>('tools/list');
@@ -40,9 +40,9 @@ export async function checkAiApps(entry: BridgeEntry): Promise<Finding[]> {
 }
 
 async function checkAiApp({ id, name, connected, problem }: AiAppView, entry: BridgeEntry): Promise<Finding> {
-  const mend = `\`perch connect ${id}\``;
-  if (problem) return fault(name, connected ? `${problem} (${mend})` : problem);
-  if (!connected) return note(name, `It is not connected. Run ${mend}.`);
+  const fix = `\`perch connect ${id}\``;
+  if (problem) return fault(name, connected ? `${problem} (${fix})` : problem);
+  if (!connected) return note(name, `It is not connected. Run ${fix}.`);
   if (await runsEntry(id, entry)) return ok(name, 'It is connected.');
-  return note(name, `It runs another copy of Perch, or uses another folder. To use this one, run ${mend}.`);
+  return note(name, `It runs another copy of Perch, or uses another folder. To use this one, run ${fix}.`);
 }

@@ -239,7 +239,7 @@ export class Profile {
   }
 
   /** While the user signs in through a cloud app's tab, its databases are also synced back to the local partition. */
-  signingIn(partition: TabPartition): Disposable {
+  syncDatabasesBack(partition: TabPartition): Disposable {
     return this.#storage.writeBack(partition);
   }
 

@@ -116,7 +116,7 @@ export class HandOver extends EventEmitter<{ step: [] }> {
     if (terms.url) this.origins.add(terms.url.origin);
     session.handOver = this;
     for (const each of session.tabs) each.emit('interrupted', personHasControl());
-    if (tab.partition.remote) this.#cleanUp.use(session.profile.signingIn(tab.partition));
+    if (tab.partition.remote) this.#cleanUp.use(session.profile.syncDatabasesBack(tab.partition));
     this.follow(tab);
     this.offer = this.#cleanUp.use(new RememberOffer(tab, session.passwords, terms.url));
     const onClosed = (why: string): void => {
