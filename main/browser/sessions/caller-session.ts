@@ -52,6 +52,7 @@ export class ElectronCallerSession implements CallerSession {
       });
       if (this.#scope.replay && session.autoSignIn.isPossible) this.#scope.replay.signIns = session.autoSignIn;
       const result = await recorded(call, this.#scope, () => use(page));
+      // The result may be a navigation, or an action's effects that include one.
       const { navigation = result } = Object(result) as Effects;
       if ((Object(navigation) as Navigation).loaded && !this.#scope.replay)
         this.#scope.notes.push(...(await noteOfSiteTools(call)));

@@ -96,7 +96,7 @@ export class AutoSignIn {
       if (isSignedIn()) return undefined;
       if (isStillWall && this.#unconfirmed.delete(url.href))
         this.#host.passwords.mark(remembered, { stopped: 'refused' });
-      return failure(isStillWall ? 'refused' : 'unfinished', attempt?.hasTyped === true);
+      return failureNote(isStillWall ? 'refused' : 'unfinished', attempt?.hasTyped === true);
     });
     const why = await abortable(queued, call.signal);
     const note = why ?? `The login had ended, so Perch signed in to ${url.host} again, as the user had asked it to.`;
@@ -130,7 +130,7 @@ export class AutoSignIn {
     const { passwords, profile } = this.#host;
     const remembered = passwords.at(url.href);
     if (!remembered) return { failure: 'The user has just had Perch forget the password for this site.' };
-    if (remembered.stopped) return { failure: failure(remembered.stopped, true) };
+    if (remembered.stopped) return { failure: failureNote(remembered.stopped, true) };
     const signIn = await passwords.open(remembered);
     if (!signIn) return { failure: 'Perch could not sign in again by itself: the keyring does not give its key.' };
 
@@ -152,7 +152,7 @@ export class AutoSignIn {
     if (!imported || !isWanted()) {
       const stopped = result === 'landed' || result === 'passed' ? 'unfinished' : result;
       if (hasTyped) passwords.mark(remembered, { stopped });
-      return { failure: failure(stopped, hasTyped) };
+      return { failure: failureNote(stopped, hasTyped) };
     }
     // A provider that the user chose not to keep stays signed out.
     const kept = [...remembered.origins.map(siteOf), ...this.#host.logins.map(({ site }) => site)];
@@ -200,7 +200,7 @@ export class AutoSignIn {
   }
 }
 
-function failure(stop: SignInStop, isStopped: boolean): string {
+function failureNote(stop: SignInStop, isStopped: boolean): string {
   return isStopped
     ? `Perch tried once to sign in again by itself, but ${STOP_REASONS[stop]}. It tries no more until the user has signed in.`
     : `Perch did not sign in again by itself: ${STOP_REASONS[stop]}.`;
