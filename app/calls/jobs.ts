@@ -13,9 +13,7 @@ const MAX_ENTRIES = 200;
 const EXPIRY_MS = 60 * 60_000;
 const CANCELLED = new Failure('cancelled', 'The caller cancelled the call, or went away.');
 
-/**
- * A client's call with all its steps. Emits `change` when it starts or stops waiting for the user, or makes progress.
- */
+/** A client's call with all its steps. Emits `change` on progress, and when a wait for the user starts or ends. */
 export class Job extends EventEmitter<{ change: [] }> implements JobState {
   readonly caller: Caller;
   readonly answer: Promise<Answer>;
@@ -135,9 +133,7 @@ export class JobTable {
     return taken;
   }
 
-  /**
-   * A local caller inherits from a disconnected one of the same name, because `perch call` reconnects for each call.
-   */
+  /** A local caller inherits from a disconnected one of the same name, since `perch call` reconnects each time. */
   #isSameCaller(caller: Caller, owner: Caller): boolean {
     return (
       owner.id === caller.id ||

@@ -15,9 +15,7 @@ const REFUSAL_MESSAGES = {
   person: { no: 'You did not allow this.', silence: 'The question about this was not answered.' },
 };
 
-/**
- * Builds the `Person` through which one call asks for approval. `onRefusal` gets a sentence to log for each refusal.
- */
+/** Builds the channel through which one call asks for approval. `onRefusal` gets a log line for each refusal. */
 export function personFor(
   { caller, session, signal: callSignal, replay }: CallScope,
   job: Job,

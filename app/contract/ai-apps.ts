@@ -11,9 +11,7 @@ export interface AiAppView {
   problem?: string;
 }
 
-/**
- * The command with which an AI app starts Perch's bridge. Every path is absolute, so that it works with a minimal PATH.
- */
+/** How an AI app starts Perch's bridge. Every path is absolute, so that it works with a minimal PATH. */
 export interface BridgeEntry {
   command: string;
   args: string[];

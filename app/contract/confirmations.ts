@@ -2,9 +2,7 @@
 import * as z from 'zod';
 import type { Box } from './page.ts';
 
-/**
- * A small picture of a page with its secrets masked. `ring` is the target's box, in fractions of the picture's size.
- */
+/** A small picture of a page with its secrets masked. `ring` is the target's box, in fractions of the picture. */
 export interface Snapshot {
   jpeg: string;
   ring?: Box;

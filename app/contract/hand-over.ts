@@ -22,9 +22,7 @@ export type SignInStep =
       browser?: string;
       again?: boolean;
       replaces?: boolean;
-      /**
-       * The login stays in use in that browser. Logins to the `bound` sites are tied to it, and will expire in Perch.
-       */
+      /** The login stays in use in that browser. Those of the `bound` sites are tied to it, and expire in Perch. */
       shared?: { bound: string[] };
     };
 

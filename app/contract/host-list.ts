@@ -1,8 +1,6 @@
 const LOOKS_LIKE_A_HOST = /[.:]|^localhost$/i;
 
-/**
- * Splits a typed list of hosts. Plain words stay together, so that a sentence is rejected rather than read as hosts.
- */
+/** Splits a typed list of hosts. Plain words stay together, so that a sentence is rejected, not read as hosts. */
 export function splitHosts(typed: string): string[] {
   return typed
     .split(/[,;\r\n，、；]/)

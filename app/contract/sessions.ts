@@ -11,10 +11,7 @@ export interface LoginView {
   expired: boolean;
 }
 
-/**
- * Why Perch has stopped trying a remembered password. `unfinished` is saved before each attempt, until its outcome is
- * known.
- */
+/** Why a remembered password is no longer tried. `unfinished` is saved before each attempt, until it has ended. */
 export const SIGN_IN_STOPS = ['unfinished', 'refused', 'check', 'changed'] as const;
 export type SignInStop = (typeof SIGN_IN_STOPS)[number];
 

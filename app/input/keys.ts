@@ -12,9 +12,7 @@ export interface KeyPress {
   /** The text that the key types, if any. */
   text?: string;
   modifiers: Modifier[];
-  /**
-   * The editing command to send with it. On macOS, shortcuts work through the menu, which synthetic keys do not reach.
-   */
+  /** The editing command to send too. On macOS, shortcuts work through the menu, which synthetic keys miss. */
   command?: string;
   /** Set for copy, cut and paste, which Perch performs itself on the caller's private clipboard. */
   clipboard?: ClipboardKey;

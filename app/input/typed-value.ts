@@ -8,10 +8,7 @@ export function withUnixLineEnds(text: string): string {
 /** An amount: its sign, its digits, and the symbols or unit around them. */
 const AMOUNT = /^([^\d\p{L}]*?(?:\p{L}{1,3}\s?)?[^\d\p{L}.,]*)([.,]?\d[\d.,'’\s]*?)\s*(%|\p{Sc}|\p{L}{1,3}|\))?$/u;
 
-/**
- * `formatted` means that the page changed only the presentation: a phone number's brackets, capitals, a price's
- * decimals.
- */
+/** `formatted` means that only the presentation changed: a phone number's brackets, capitals, a price's decimals. */
 export function compareTyped(
   kind: FieldKind,
   wanted: string,

@@ -140,10 +140,7 @@ export interface StepOptions {
 
 /** The state of one call, collected as it runs for its answer and its log row. */
 export interface CallScope extends StepOptions {
-  /**
-   * Callbacks, one for each tab, that get the answer sent to the client. For a batch's step, that is the batch's
-   * answer.
-   */
+  /** One callback for each tab, given the answer that the client gets. For a step, that is its batch's answer. */
   onAnswer?: Map<object, (json: string) => void>;
   caller: Caller;
   session: string;

@@ -27,10 +27,7 @@ export interface CallRequest {
 
 /** Decides whether a call may run, from Pause, each app's permissions and a remote caller's grant. */
 export interface Gate {
-  /**
-   * Rejects with `paused`, `not_permitted` or `waiting_for_person`. Returns the change if the user approved this one
-   * call.
-   */
+  /** Rejects with `paused`, `not_permitted` or `waiting_for_person`. Returns the change if it was allowed once. */
   admit(request: CallRequest, signal: AbortSignal): Promise<Change | undefined>;
   /** Whether the caller may learn that the session exists. */
   maySee(caller: Caller, session: string): boolean;
@@ -39,10 +36,7 @@ export interface Gate {
   readonly pauseSignal: AbortSignal;
 }
 
-/**
- * Asks the user about changes and stores their Always Allow rules. `silence` means a question timed out or was
- * withdrawn.
- */
+/** Asks the user about changes and stores Always Allow rules. `silence` means timed out or withdrawn. */
 export interface Confirmer {
   allows(session: string, site: string, rule: Rule): boolean;
   remember(change: AllowedChange): void;
@@ -50,14 +44,9 @@ export interface Confirmer {
 }
 
 export interface Reply {
-  /**
-   * `rule` means that the user chose Always Allow for one of several operations, and has not answered for the others.
-   */
+  /** `rule` means Always Allow for one of several operations, with no answer yet for the others. */
   verdict: 'yes' | 'rule' | 'no' | 'silence';
-  /**
-   * Set if the user allowed a control for more than this once. Call it to also allow the operation that the control
-   * sends.
-   */
+  /** Set if a control was allowed beyond this once. Call it to also allow the operation that the control sends. */
   extend?(this: void, site: string, rule: string): void;
 }
 

@@ -1,6 +1,4 @@
-/**
- * Redacts secrets from answers. docs/security.md has the rules, and why a short secret is redacted only by position.
- */
+/** Redacts secrets from answers. docs/security.md has the rules, and why short ones are redacted by position. */
 import { LIMITS } from '#app/contract/limits.ts';
 import { SHORTEST_SECRET_CHARS, spellingsOf } from '#app/contract/page-secrets.ts';
 import { clip } from '#app/base/text.ts';
@@ -14,10 +12,7 @@ const MAX_MESSAGE_CHARS = 8000;
 /** Matches `?name=` or `&name=`, also in HTML, and percent-encoded in a URL that is nested in another's parameter. */
 const PARAMETER =
   /([?&#;]|%(?:25){0,2}(?:3F|26|23))((?:(?!%(?:25)*(?:3[DF]|2[36]))[^\s=&?#;]){1,200})(=|%(?:25){0,2}3D)/gi;
-/**
- * Matches a parameter's value, keyed by how its `=` is encoded. An `&` encoded more deeply than that is part of the
- * value.
- */
+/** A parameter's value, keyed by how its `=` is encoded. An `&` encoded more deeply is part of the value. */
 const VALUE_PATTERNS: Record<string, RegExp> = {
   '=': /[^\s&#"”]+/y,
   '%3D': /(?:(?!%2[36])[^\s&#"”])+/y,
@@ -101,10 +96,7 @@ export class SecretPlaces {
     }
   }
 
-  /**
-   * With `provenOnly`, redacts only where a secret has been seen, so an example such as `?password=x` in a page
-   * survives.
-   */
+  /** With `provenOnly`, redacts only where a secret has been seen, so a page's example `?password=x` survives. */
   cut(text: string, provenOnly: boolean): string {
     if (provenOnly && this.#secretParameters.size + this.#secretPositions.size === 0) return text;
     const kept = withoutParameters(
@@ -154,10 +146,7 @@ export class CallSecrets {
     return this.places.cut(this.#withoutValues(text), false).replace(/(https?:\/\/)[^\s/@"]{1,200}@/g, '$1');
   }
 
-  /**
-   * Redacts, truncates and makes well-formed every string in an answer. `modes` lists exceptions by top-level
-   * field.
-   */
+  /** Redacts, truncates and repairs every string in an answer. `modes` lists exceptions by top-level field. */
   clear<Answer extends object>(answer: Answer, modes: ReadonlyMap<string, RedactionMode>): Answer {
     const redact = (text: string, key: string, mode: RedactionMode | undefined): string => {
       if (mode === 'untouched') return text;

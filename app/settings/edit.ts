@@ -21,9 +21,7 @@ function invalid(message: string): Failure {
   return new Failure('invalid_arguments', message);
 }
 
-/**
- * Splits a key into its path. A session's name may contain dots, so `sessions.NAME.field` is matched from both ends.
- */
+/** Splits a key. A session's name may contain dots, so `sessions.NAME.field` is matched from both ends. */
 function pathOf(typed: string): string[] {
   const key = typed.trim();
   if (KEYS.includes(key.toLowerCase())) return key.toLowerCase().split('.');

@@ -40,10 +40,7 @@ export function isBrowserName(words: string): boolean {
   return findKnown(words) !== undefined;
 }
 
-/**
- * Normalises a browser choice to a lower-case name, a full path, or `null` for Perch's window. It need not be
- * installed.
- */
+/** Normalises a choice to a lower-case name, a full path, or `null` for Perch's window. It need not be installed. */
 export function parseBrowser(typed: string | null): string | null {
   const words = withoutQuotes(typed ?? '');
   if (/^(perch)?$/i.test(words)) return null;

@@ -5,10 +5,7 @@ import { StoredFile, type Storage } from './stored-file.ts';
 const storedSchema = z.object({ reserved: z.int().min(0).optional() });
 
 const MIN_BLOCK = 1000;
-/**
- * Numbering restarts at launch above this, because up to six digits cost two tokens. By then the first refs are long
- * gone.
- */
+/** Above this, numbering restarts at launch: up to six digits cost two tokens, and the first refs are long gone. */
 const RESTART_ABOVE = 900_000;
 /** Where to start if Perch has run before but its last number is unknown. */
 const START_IF_UNKNOWN = 100_000;

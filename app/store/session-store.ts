@@ -7,9 +7,7 @@ import { parseInput } from '#app/base/parse-input.ts';
 import { StoredFile, type Storage } from './stored-file.ts';
 
 const recordSchema = z.object({
-  /**
-   * Names the session's folders. A session that is deleted and recreated gets a new id, and so none of the old data.
-   */
+  /** Names the session's folders. A deleted and recreated session gets a new id, and so none of the old data. */
   id: z.string().regex(/^[0-9a-f]{12}$/),
   name: z.string(),
   last_used: z.string(),

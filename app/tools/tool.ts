@@ -68,10 +68,7 @@ export interface Tool<Shape extends z.ZodRawShape = z.ZodRawShape, Output = z.Zo
   effect: 'reads' | 'changes' | 'destroys';
   /** Whether it deals with sites, rather than with Perch alone. */
   openWorld: boolean;
-  /**
-   * The tool only runs other calls, each checked by itself and answered in `results`. It must return once one is
-   * aborted.
-   */
+  /** The tool only runs other calls, each checked and answered in `results`. It must return once one is aborted. */
   runsSteps?: true;
   /** What kind of recipe step it is. A step that `opens` a page starts a new job. */
   step: StepKind | 'never' | ((input: z.output<z.ZodObject<Shape>>) => StepKind | 'never');

@@ -11,9 +11,7 @@ import { comparable, valuesIn, type Redactor } from './showing.ts';
 
 const MAX_WRITES = 200;
 const MAX_ENTERED = 100;
-/**
- * New writes join an open question for this long after the last input. Then it stops changing, so that it can be read.
- */
+/** New writes join an open question for this long after the last input. Then it is frozen, so it can be read. */
 const GATHERING_MS = 1000;
 
 /** What the ledger needs to know about a tab. */
@@ -61,9 +59,7 @@ export class Action extends EventEmitter<{ change: [] }> implements Receipt {
   form?: { address: string; button: string };
   /** The target's row, or the selected rows, to show in a question. */
   facts: Fact[] = [];
-  /**
-   * The rule text for the target control. An operation allowed through this rule is allowed only after that control.
-   */
+  /** The target control's rule text. An operation allowed through it is allowed only after that control. */
   controlRule?: string;
   yes?: Yes;
   /** The files that have been uploaded to this page. */

@@ -50,10 +50,7 @@ export class Ledger extends EventEmitter<{ watch: [] }> {
     this.#refusals = refusals;
   }
 
-  /**
-   * Whether requests must be intercepted. That slows each a little, so it lasts only while an action may still cause
-   * writes.
-   */
+  /** Whether to intercept requests. That slows each a little, so it lasts only while an action may cause writes. */
   get isWatching(): boolean {
     if (this.#recorded) return true;
     return [...this.#latest.values()].some((action) => (action.isInput || action.person?.confirms) && action.isRecent);
@@ -97,9 +94,7 @@ export class Ledger extends EventEmitter<{ watch: [] }> {
     for (const action of new Set([...this.#open, this.#latest.get(tab)])) if (action?.tab === tab) action.withdraw(why);
   }
 
-  /**
-   * Stops attributing the tab's writes to its last action, because it has closed or the user is about to sign in there.
-   */
+  /** Stops attributing a tab's writes to its last action: it has closed, or the user is about to sign in there. */
   forget(tab: LedgerTab): void {
     this.withdraw(tab);
     if (tab.closed) this.#ofClosedTab = this.#latest.get(tab) ?? this.#ofClosedTab;

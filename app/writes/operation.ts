@@ -1,6 +1,4 @@
-/**
- * Decides which requests are writes, and names the operation of each. Rules and recipes identify a write by that name.
- */
+/** Decides which requests are writes, and names each one's operation, by which rules and recipes identify it. */
 import { createHash } from 'node:crypto';
 import type { Fact } from '#app/contract/confirmations.ts';
 import { TOKEN_NAME } from '#app/contract/page-acting.ts';

@@ -95,9 +95,7 @@ export function writesField(writes: Write[]): Pick<Write, 'method' | 'path' | 's
     .map(({ method, path, state, status }) => ({ method, path, state, ...(status ? { status } : {}) }));
 }
 
-/**
- * Notes for an answer: the problems with the call's `own` writes, and what became of `late` ones from earlier calls.
- */
+/** Notes for an answer: problems with the call's `own` writes, and the fate of `late` ones from earlier calls. */
 export function writeNotes(own: Write[], late: Write[]): string[] {
   const sentenceOf = (write: Write): string | undefined => {
     const { state, status, refusal = 'silence', sameSite } = write;
