@@ -9,9 +9,12 @@ import { mutations } from '../dom/mutations.ts';
 const FRAME_WAIT_MS = 100;
 const LONGEST_TRANSITION_MS = 600;
 const MOST_SHADOW_TREES = 20;
+const FRAME_MS = 17;
 
 let actionAt = 0;
 let askedForDownload = false;
+/** The wait for a frame that began as the page finished loading. */
+let sinceLoad: { version: number; done: Promise<unknown>; endedAt: number } | undefined;
 
 export function watchDownloads(): void {
   navigation.addEventListener('navigate', (event) => (askedForDownload ||= event.downloadRequest !== null));
@@ -40,17 +43,30 @@ export function nextFrame(): Promise<void> {
   });
 }
 
+function runQueuedTasks(): Promise<unknown> {
+  return scheduler.postTask(() => null, { priority: 'background' });
+}
+
 /** Waits for one frame, the layout observers that follow it, and the tasks that they queue. */
 async function catchUp(): Promise<void> {
   const root = document.documentElement as Element | null;
   if (!root || !runsScripts()) return;
   const { promise, resolve } = Promise.withResolvers<unknown>();
   // All of a document's intersection observers are notified in one task, some time after the frame.
-  const observer = new IntersectionObserver(() => resolve(scheduler.postTask(() => null, { priority: 'background' })));
+  const observer = new IntersectionObserver(() => resolve(runQueuedTasks()));
   observer.observe(root);
   const limit = new Promise((late) => void nextFrame().then(() => setTimeout(late, FRAME_WAIT_MS)));
   await Promise.race([promise, limit]);
   observer.disconnect();
+}
+
+/** The first probe arrives just after the page's first frame. Had it to wait for its own, it would take one more. */
+export function catchUpAfterLoad(): void {
+  const begin = (): void => {
+    const done = catchUp().then(() => (wait.endedAt = performance.now()));
+    const wait = (sinceLoad = { version: mutations.version, done, endedAt: Infinity });
+  };
+  if (window === top) addEventListener('pageshow', begin, { once: true });
 }
 
 export function activity(): Activity {
@@ -67,7 +83,10 @@ export function isBuildingItself(): boolean {
 
 export async function activityAfterFrame(): Promise<Activity> {
   const before = mutations.version;
-  await catchUp();
+  const early = sinceLoad;
+  sinceLoad = undefined;
+  const isFresh = early?.version === before && actionAt === 0 && performance.now() < early.endedAt + FRAME_MS;
+  await (isFresh && runsScripts() ? early.done.then(runQueuedTasks) : catchUp());
   const state = activity();
   return { ...state, busy: state.busy || state.version !== before };
 }

@@ -1,7 +1,7 @@
 import { BODY_READ_BINDING, type Activity, type LoadingApi, type Probe } from '#app/contract/page-loading.ts';
 import { answer, report } from '../dom/channel.ts';
 import { watchInput } from '../dom/last-input.ts';
-import { activity, activityAfterFrame, watchDownloads } from './activity.ts';
+import { activity, activityAfterFrame, catchUpAfterLoad, watchDownloads } from './activity.ts';
 import { judgeContent } from './content.ts';
 import { showsSignIn } from '../structure/sign-in.ts';
 
@@ -27,6 +27,7 @@ function withContent(state: Activity): Probe {
 
 export function startLoading(): void {
   watchDownloads();
+  catchUpAfterLoad();
   watchInput();
   answer('passkey', () => {
     askedForPasskey = true;
