@@ -89,7 +89,7 @@ export async function start(
       calls.stop(grantId, new Failure('not_permitted', 'The user has just changed what you may do. Try again.'));
       return sessions.changeTerms(grantId, terms);
     },
-    onSuccessor: (fromGrant, toGrant) => sessions.passOn(fromGrant, toGrant),
+    onSuccessor: (fromGrant, toGrant) => sessions.transferGrantFiles(fromGrant, toGrant),
   });
   const chores = startChores({ storage, recipes, calls, sessions, oversight });
 

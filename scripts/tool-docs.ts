@@ -2,8 +2,8 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { format, resolveConfig } from 'prettier';
-import { shapeOf } from '#app/cli/shape.ts';
-import type { ValueSchema } from '#app/cli/typed-values.ts';
+import { describeSchema } from '#app/cli/describe-schema.ts';
+import type { ValueSchema } from '#app/cli/parse-values.ts';
 import { INSTRUCTIONS, listingOf } from '#app/mcp/listing.ts';
 import { tools } from '#app/tools/index.ts';
 import type { Tool } from '#app/tools/tool.ts';
@@ -14,7 +14,7 @@ const COMMON = new Set(['session', 'tab', 'ok', 'error', 'message', 'notes']);
 const code = (text: string): string => `\`${text}\``;
 
 function typeOf(field: ValueSchema): string {
-  const shape = shapeOf(field)
+  const shape = describeSchema(field)
     .replaceAll('|', '\\|')
     .replace(/\{.*\}/, code);
   return field.enum?.map(code).join(', ') ?? shape;

@@ -41,7 +41,7 @@ export function withoutHash(url: string): string {
 }
 
 /** Whether two URLs name the same page, ignoring the scheme, `www.`, the query and a trailing slash. */
-export function samePlace(one: string, other: string): boolean {
+export function isSamePage(one: string, other: string): boolean {
   const place = (address: string): string => {
     const url = URL.parse(address);
     const route = /^#!?(\/[^?]*)/.exec(url?.hash ?? '')?.[1] ?? '';

@@ -23,7 +23,7 @@ export function listAiApps(): Promise<AiAppView[]> {
 }
 
 /** The ids that a typed name refers to: the app's own, and its successor's if that is installed. */
-export function aiAppsCalled(typed: string): string[] {
+export function resolveAiAppIds(typed: string): string[] {
   const { id, successor } = findApp(typed);
   return successor && existsSync(findApp(successor).folder) ? [id, successor] : [id];
 }

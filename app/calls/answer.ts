@@ -22,7 +22,7 @@ function redacted(tool: Tool | undefined, answer: Fields, { secrets }: CallScope
   if (tool?.runsSteps && !modes.has('results')) modes.set('results', 'untouched');
   if (tool?.output === 'image') modes.set('jpeg', 'untouched');
   try {
-    return secrets.clear(answer, modes);
+    return secrets.redactAnswer(answer, modes);
   } catch {
     return {
       error: 'internal_error',

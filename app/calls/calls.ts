@@ -7,7 +7,7 @@ import type { Caller } from '#app/interfaces/caller.ts';
 import { asFailure, Failure } from '#app/base/failure.ts';
 import type { CallLogger, Confirmer, Gate } from '#app/interfaces/oversight.ts';
 import { parseInput } from '#app/base/parse-input.ts';
-import type { RecipeBook } from '#app/interfaces/recipes.ts';
+import type { RecipeService } from '#app/interfaces/recipes.ts';
 import type { CallsOverview, SettingsSource } from '#app/interfaces/services.ts';
 import { DEFAULT_SESSION, parseSessionName } from '#app/settings/session-name.ts';
 import { quote } from '#app/base/text.ts';
@@ -29,7 +29,7 @@ const GRACE_MS = 5000;
 
 interface CallServices {
   browser: Browser;
-  recipes: RecipeBook;
+  recipes: RecipeService;
   gate: Gate;
   confirmer: Confirmer;
   log: CallLogger;
@@ -204,7 +204,7 @@ export class Calls extends EventEmitter<{ change: [] }> implements CallsOverview
 
     const budgetMs = (tool.waitMs?.(input, navigation_timeout_ms) ?? LIMITS.callMs) + GRACE_MS;
     abortAfter(budgetMs, tool, job, running, signal);
-    scope.person = personFor(scope, job, this.#services, (deed) => refused.push(deed));
+    scope.person = personFor(scope, job, this.#services, (line) => refused.push(line));
     if (!scope.isPart) scope.step = stepOf(tool, input, given);
 
     const work = async (): Promise<object> =>

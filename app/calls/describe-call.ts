@@ -5,7 +5,7 @@ import type { CallRequest } from '#app/interfaces/oversight.ts';
 import { clip } from '#app/base/text.ts';
 import { ignore } from '#app/base/async.ts';
 import type { Tool } from '#app/tools/tool.ts';
-import { MASK, MAX_VALUE_CHARS } from '#app/writes/showing.ts';
+import { MASK, MAX_VALUE_CHARS } from '#app/writes/request-preview.ts';
 import { canonicalJson } from './jobs.ts';
 
 const LABELS: Record<string, string> = { url: 'Address', js: 'Script', values: 'Choice', selector: 'Looks for' };
@@ -30,12 +30,12 @@ export async function describeCall(
       .join(', ');
     const name = LABELS[key] ?? key.replaceAll('_', ' ').replace(/^./, (first) => first.toUpperCase());
     if (secret && key === 'text') return [{ name, value: MASK }];
-    return [{ name, value: value === true ? 'yes' : clip(scope.secrets.cut(text), MAX_VALUE_CHARS) }];
+    return [{ name, value: value === true ? 'yes' : clip(scope.secrets.redact(text), MAX_VALUE_CHARS) }];
   });
   return {
     // The key includes the control, because the same selector may match a different one by the time the call is
     // repeated.
     exact: canonicalJson([input, tab, site, control, facts, sends]),
-    change: { site, deed: tool.deed, control, facts: [...given, ...facts], sends, picture, rules: [] },
+    change: { site, verbPhrase: tool.verbPhrase, control, facts: [...given, ...facts], sends, picture, rules: [] },
   };
 }

@@ -29,14 +29,14 @@ export function logEntryOf({ name, given, scope, answer, late, refused, startedA
     arguments: given,
     keep: new Map(tool && logRulesOf(tool)),
     ...(tool?.target !== 'all-sessions' && { session: scope.session }),
-    url: scope.url && scope.secrets.cut(scope.url),
+    url: scope.url && scope.secrets.redact(scope.url),
     outcome: outcomeOf(answer),
     message: answer.message,
     blockedHosts: [...scope.blockedHosts],
     localNetworkSites: scope.localNetworkSites,
-    deeds: [
+    logLines: [
       ...(didAct ? [receipt.did ?? ''] : []),
-      ...(wasDenied ? [`Was not allowed to ${tool.deed}`] : refused),
+      ...(wasDenied ? [`Was not allowed to ${tool.verbPhrase}`] : refused),
       ...writeLogLines([...(receipt?.writes ?? []), ...late]),
     ],
     picture: didAct && scope.keepsPictures ? receipt.picture : undefined,

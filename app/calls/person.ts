@@ -1,7 +1,7 @@
 import type { Change, Fact } from '#app/contract/confirmations.ts';
 import type { CallScope } from '#app/interfaces/browser.ts';
 import { Failure } from '#app/base/failure.ts';
-import type { Confirmer, Gate, Person, Reply } from '#app/interfaces/oversight.ts';
+import type { Confirmer, Gate, ApprovalChannel, Reply } from '#app/interfaces/oversight.ts';
 import type { SettingsSource } from '#app/interfaces/services.ts';
 import { confirmsChanges } from '#app/settings/edit.ts';
 import { sendingInWords } from '#app/writes/receipt.ts';
@@ -20,8 +20,8 @@ export function personFor(
   { caller, session, signal: callSignal, replay }: CallScope,
   job: Job,
   { confirmer, gate, settings }: { confirmer: Confirmer; gate: Gate; settings: SettingsSource },
-  onRefusal: (deed: string) => void,
-): Person {
+  onRefusal: (logLine: string) => void,
+): ApprovalChannel {
   const isOwnJob = caller.kind === 'local' && caller.isPerson;
   const isUnattended = caller.kind === 'local' && caller.isUnattended === true;
   const asker = { ...(!isOwnJob && { app: caller.name }), remote: caller.kind === 'remote', session };
@@ -33,7 +33,7 @@ export function personFor(
     if (replay?.dry) {
       const { request, fields } = change.sends[0] ?? { fields: [] };
       replay.wouldSend ??=
-        sendingInWords(change.site, request, fields) ?? `${change.deed} ${change.control ?? ''}`.trim();
+        sendingInWords(change.site, request, fields) ?? `${change.verbPhrase} ${change.control ?? ''}`.trim();
     }
     if (gate.paused || replay?.dry) return { verdict: 'silence' };
     const question = { ...change, ...asker, inList: job.list !== undefined };
@@ -48,7 +48,7 @@ export function personFor(
     return { verdict: 'yes', extend: allowForRun };
   }
 
-  const person: Person = {
+  const person: ApprovalChannel = {
     get confirms() {
       return replay?.dry !== undefined || isUnattended || confirmsChanges(settings.current, session);
     },
@@ -58,14 +58,14 @@ export function personFor(
         job.list?.allowed.has(`${site} ${rule.text}`) ||
         confirmer.allows(session, site, rule)),
     ask,
-    async require(deed: string, facts: Fact[]) {
+    async require(verbPhrase: string, facts: Fact[]) {
       if (!person.confirms) return;
-      const { verdict } = await ask({ site: '', deed, facts, sends: [], rules: [] }, callSignal);
+      const { verdict } = await ask({ site: '', verbPhrase, facts, sends: [], rules: [] }, callSignal);
       callSignal.throwIfAborted();
-      if (verdict === 'no' || verdict === 'silence') throw person.refusal(verdict, { deed });
+      if (verdict === 'no' || verdict === 'silence') throw person.refusal(verdict, { verbPhrase });
     },
     refusal(verdict, change) {
-      if (change) onRefusal(`Was not allowed to ${[change.deed, change.control].filter(Boolean).join(' ')}`);
+      if (change) onRefusal(`Was not allowed to ${[change.verbPhrase, change.control].filter(Boolean).join(' ')}`);
       return new Failure('not_permitted', REFUSAL_MESSAGES[isOwnJob ? 'person' : 'app'][verdict]);
     },
   };

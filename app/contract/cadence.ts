@@ -12,7 +12,7 @@ export interface Cadence {
   day: string;
 }
 
-export const USUAL_CADENCE: Cadence = { every: 'day', time: '09:00', weekday: '1', day: '1' };
+export const DEFAULT_CADENCE: Cadence = { every: 'day', time: '09:00', weekday: '1', day: '1' };
 
 export function cronOf({ every, time, weekday, day }: Cadence): string {
   const [hour, minute] = time.split(':').map(Number);
@@ -25,7 +25,7 @@ export function cadenceOf(cron: string): Cadence | undefined {
   const [, minute, hour = '', day = '', weekday = ''] =
     /^(\d\d?) (\d\d?) (\*|L|[1-9]|1\d|2[0-8]) \* (\*|1-5|[0-6])$/.exec(cron) ?? [];
   if (minute === undefined || (day !== '*' && weekday !== '*')) return undefined;
-  const base = { ...USUAL_CADENCE, time: `${hour.padStart(2, '0')}:${minute.padStart(2, '0')}` };
+  const base = { ...DEFAULT_CADENCE, time: `${hour.padStart(2, '0')}:${minute.padStart(2, '0')}` };
   if (day !== '*') return { ...base, every: 'month', day };
   if (weekday === '*') return base;
   return weekday === '1-5' ? { ...base, every: 'weekday' } : { ...base, every: 'week', weekday };

@@ -15,7 +15,7 @@ export interface Fact {
 }
 
 /** A request, or the form that will become one, as a question shows it. All its text comes from the page. */
-export interface Sending {
+export interface RequestPreview {
   /** Its method and URL. Absent if only the page's script knows them. */
   request?: string;
   /** The number of identical requests held, if more than one. */
@@ -41,10 +41,10 @@ export interface Change {
   /** Empty for a change to Perch's own data. */
   site: string;
   /** Perch's own description, worded to follow "asks to". */
-  deed: string;
+  verbPhrase: string;
   control?: string;
   facts: Fact[];
-  sends: Sending[];
+  sends: RequestPreview[];
   picture?: Snapshot;
   rules: Rule[];
 }

@@ -1,4 +1,4 @@
-/** Every code that a failure can have. docs/answers.md explains those of tools. */
+/** Every code that a failure can have. docs/reference/answers.md explains those of tools. */
 export type ErrorCode =
   | `invalid_${'arguments' | 'url' | 'selector'}`
   | `no_${'session' | 'page' | 'dialog' | 'such_option'}`

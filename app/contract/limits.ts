@@ -1,4 +1,4 @@
-/** The sizes, rates and waits that docs/limits.md states. */
+/** The sizes, rates and waits that docs/reference/limits.md states. */
 export const LIMITS = {
   callMs: 25_000,
   longestCallMs: 300_000,

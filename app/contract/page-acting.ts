@@ -4,14 +4,14 @@ import type { Box, ElementId, Point, Refusal } from './page.ts';
 /** `press` needs an enabled element and a point that hits it directly. For `point`, any part of it will do. */
 export type Purpose = 'press' | 'point';
 
-export interface Spot {
+export interface PressTarget {
   /** The element that should receive the press. */
   id: ElementId;
   /** If that element is a frame, the point within its document. */
   inFrame?: Point;
 }
 
-export interface Aim extends Spot {
+export interface Aim extends PressTarget {
   point: Point;
   /** A nearby point on the same element, for the pointer to move in from. */
   near: Point;
@@ -29,7 +29,7 @@ export interface PressReceipt {
 }
 
 /** The state of a checkbox, radio button or switch. */
-export interface Tick {
+export interface ToggleState {
   id: ElementId;
   isOn: boolean | 'mixed';
   isRadio: boolean;
@@ -40,7 +40,7 @@ export interface Tick {
 }
 
 /** A field whose value has changed since it was typed. */
-export interface Drift {
+export interface ValueChange {
   field: Field;
   ref: string;
   name: string;
@@ -65,7 +65,7 @@ export interface PageField {
 }
 
 /** What a click or key would submit or open, as predicted from the markup. */
-export interface Commitment {
+export interface PredictedEffect {
   id: ElementId;
   role: string;
   name: string;
@@ -199,17 +199,17 @@ export interface ActingApi {
   formWasRefused(): boolean;
   describeControl(id: ElementId): { role: string; name: string; secret: boolean } | null;
   /** With a `null` id, describes the focused element. */
-  commitment(id: ElementId | null, trigger: Trigger): Commitment | null;
-  formSentBy(id: ElementId | null, trigger: Trigger): Commitment['form'] | null;
+  commitment(id: ElementId | null, trigger: Trigger): PredictedEffect | null;
+  formSentBy(id: ElementId | null, trigger: Trigger): PredictedEffect['form'] | null;
   /** The element's box, without scrolling to it. */
   place(id: ElementId): Box | Refusal;
 
   /** Scrolls to the element and finds a point at which the pointer hits it. */
   aim(id: ElementId, purpose: Purpose, steady: boolean): Promise<Aim | Refusal>;
   /** With `asSeen`, refuses if the last screenshot showed something else at the point. */
-  spotAt(point: Point, asSeen: boolean): Spot | Refusal;
+  spotAt(point: Point, asSeen: boolean): PressTarget | Refusal;
   idAt(point: Point): ElementId;
-  rememberSight(area: Box | null): void;
+  rememberScreenshot(area: Box | null): void;
   /** Converts a point in a child frame to this frame's coordinates. */
   throughFrame(id: ElementId, point: Point, mustBeClear: boolean): Point | Refusal;
   expectPress(id: ElementId): true | Refusal;
@@ -219,9 +219,9 @@ export interface ActingApi {
   awaitRewriting(id: ElementId): Promise<void>;
   /** The ancestor that may reveal a hidden element when hovered. */
   hoverHost(id: ElementId): ElementId | null;
-  tick(id: ElementId, loosely: boolean): Tick | null;
+  tick(id: ElementId, loosely: boolean): ToggleState | null;
   /** Like `tick`, but follows the element through a re-render. */
-  tickAfter(id: ElementId): Tick | null;
+  tickAfter(id: ElementId): ToggleState | null;
   wasDropped(): boolean;
   /** Whether any element is still moving after the next frame. */
   isSliding(): Promise<boolean>;
@@ -244,7 +244,7 @@ export interface ActingApi {
   regainsFocus(): Promise<boolean>;
   rememberTyped(): void;
   /** Changes to the typed fields that this control, or Enter, would submit. `null` if it submits none. */
-  driftBefore(id: ElementId | null): Drift[] | null;
+  changedValues(id: ElementId | null): ValueChange[] | null;
   caretToEnd(): Promise<void>;
   selectPassage(find: string, replacement: string): Promise<Passage>;
   /** `null` if the field is gone, or is an editor whose text is available only by selecting all of it. */

@@ -30,7 +30,7 @@ export interface Changes {
   more: Partial<Record<Change['sign'], number>>;
 }
 
-export interface Unrevealed {
+export interface PendingScan {
   /** The subtrees to scan for new listeners and closed shadow roots, or `null` for the whole document. */
   roots: ElementId[] | null;
   /** The URLs of cross-origin style sheets whose text is needed. */
@@ -43,7 +43,7 @@ export interface Unrevealed {
 export const MAIN_CONTENT = ':main-content';
 
 /** The number of candidates that an error lists. */
-export const MOST_CANDIDATES = 8;
+export const MAX_CANDIDATES = 8;
 
 export interface Match {
   id: ElementId;
@@ -58,12 +58,12 @@ export interface Match {
 }
 
 /** The part that all selector results share. */
-export interface Selected {
+export interface SelectorResult {
   /** The frames that `A >> B` continues into, each with the rest of the selector. */
   onward: { id: ElementId; rest: string }[];
 }
 
-export interface Matches extends Selected {
+export interface Matches extends SelectorResult {
   count: number;
   matches: Match[];
   /** Reasons why something that was not found may still be in the page. */
@@ -72,7 +72,7 @@ export interface Matches extends Selected {
 
 export type Row = Record<string, string>;
 
-export interface Rows extends Selected {
+export interface Rows extends SelectorResult {
   count: number;
   rows: Row[];
   /** Why rows or cells are empty. */
@@ -91,7 +91,7 @@ export interface Gathered {
 }
 
 export interface ReadingApi {
-  unrevealed(): Unrevealed;
+  pendingScan(): PendingScan;
   learnSheet(url: string, text: string): void;
   closedRootCount(root: ElementId | null): number;
   /**
@@ -99,7 +99,7 @@ export interface ReadingApi {
    */
   snapshot(serial: number): number[];
   /** Records what is visible now, in case it disappears before the action ends. */
-  glimpse(): void;
+  recordTransient(): void;
   /** The changes since that snapshot. A new document returns the lines whose hashes are not in `known`. */
   changes(serial: number, known: number[]): Changes;
   /** Updates refs for the current page. With `onlyEarlier`, does so only if the whole page has been read before. */

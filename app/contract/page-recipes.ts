@@ -17,7 +17,7 @@ export interface Anchor {
 }
 
 /** The parts from which to build a selector that does not depend on position, or on generated ids or classes. */
-export interface Lasting {
+export interface StableSelector {
   /** The selector's last step. Empty if the element is itself the row. */
   target: string;
   /** One number for each rival: another element that `target` matches. */
@@ -27,7 +27,7 @@ export interface Lasting {
   /** A unique attribute selector, for when no text distinguishes the element from its rivals. */
   byMarkup?: string;
   /** An alternative without the variable part of the element's name: a count, or its row's data. */
-  loose?: Naming & {
+  loose?: SelectorParts & {
     /** Set if that part may identify the record. An anchor at or below this height must then use a parameter. */
     within?: number;
   };
@@ -36,7 +36,7 @@ export interface Lasting {
   secret: boolean;
 }
 
-export type Naming = Pick<Lasting, 'target' | 'rivals' | 'anchors' | 'byMarkup'>;
+export type SelectorParts = Pick<StableSelector, 'target' | 'rivals' | 'anchors' | 'byMarkup'>;
 
 /** An alert, a confirmation or a field's validation error. */
 export interface Message {
@@ -55,15 +55,15 @@ export interface PageFacts {
 }
 
 export interface RecipesApi {
-  lasting(id: ElementId, purpose: 'act' | 'look'): Lasting | null;
+  lasting(id: ElementId, purpose: 'act' | 'look'): StableSelector | null;
   /** Whether each selector matches something visible. */
-  fitting(selectors: string[]): boolean[];
+  matchesVisible(selectors: string[]): boolean[];
   /** Unless `whole` is set, `text` is omitted for a large page. */
   facts(whole: boolean): PageFacts;
 }
 
 /** Joins a target and its anchors into one selector, outermost step first. */
-export function narrowed(target: string, anchors: Anchor[]): string {
+export function narrowedSelector(target: string, anchors: Anchor[]): string {
   const steps = [...anchors, { step: target, height: -0.5 }].sort((one, other) => other.height - one.height);
   return steps.flatMap(({ step }) => step || []).join(' >> ');
 }

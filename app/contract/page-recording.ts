@@ -1,14 +1,14 @@
 /** What a frame reports about the user's input while a job is being recorded. */
-import type { Commitment } from './page-acting.ts';
-import type { Lasting, PageFacts } from './page-recipes.ts';
+import type { PredictedEffect } from './page-acting.ts';
+import type { StableSelector, PageFacts } from './page-recipes.ts';
 import type { ElementId } from './page.ts';
 
 export const RECORDING_BINDING = 'perchRecorded';
 
 /** The target of an input, as it was just before the input. */
-export interface Subject {
+export interface InputTarget {
   id: ElementId;
-  lasting: Lasting;
+  lasting: StableSelector;
   role: string;
   name: string;
   isField: boolean;
@@ -18,7 +18,7 @@ export interface Subject {
   choice?: string;
 }
 
-export type Deed =
+export type RecordedInput =
   | { did: 'click'; button?: 'right' | 'middle'; modifiers?: string[] }
   | { did: 'hover' }
   /** With `mayType`, the press is dropped if the field turns out to have taken it as text. */
@@ -34,13 +34,13 @@ export type Deed =
   | { did: 'cannot'; what: 'canvas' | 'drag' | 'drop' | 'slider' | 'empty-space' };
 
 export interface Gesture {
-  deed: Deed;
-  subject?: Subject;
+  deed: RecordedInput;
+  subject?: InputTarget;
   /** When it becomes a step: always, only if the page then changes, or only if it sends a request or navigates. */
   counts: 'always' | 'if-changed' | 'if-sent';
   /** Its effects come when the button or key is released. */
   isHeld?: boolean;
-  form?: Commitment['form'] | null;
+  form?: PredictedEffect['form'] | null;
   facts: PageFacts;
   /** The document's mutation count. */
   version: number;
@@ -55,11 +55,11 @@ export type RecordingReport =
   | { is: 'sign-in' }
   | { is: 'marking-cancelled' };
 
-export type Markable = 'table' | 'value';
+export type ReadableKind = 'table' | 'value';
 
 export interface RecorderApi {
   /** Makes the next click pick something to read, and lists the candidates. `null` cancels picking. */
-  offer(kind: Markable | null): { id: ElementId; words: string }[];
+  offer(kind: ReadableKind | null): { id: ElementId; words: string }[];
   outline(id: ElementId | null): void;
   mark(id: ElementId): void;
 }

@@ -28,7 +28,7 @@ export interface SecretReport {
 export const SHORTEST_SECRET_CHARS = 3;
 
 /** A pattern for a value, with any of its characters optionally escaped for a URL, HTML or Markdown. */
-export function spellingsOf(value: string): RegExp {
+export function encodingsPattern(value: string): RegExp {
   if (/^[\d -]+$/.test(value)) return new RegExp(Array.from(value.replace(/\D/g, '')).join('(?:[ +-]|%20)?'), 'g');
   const spellings = Array.from(value.toWellFormed(), (character) => {
     if (/[a-z\d]/i.test(character)) return character;

@@ -1,7 +1,7 @@
 /** The command that records a recipe, and the messages between the main process and the recorder's side pane. */
 import * as z from 'zod';
 import { barMessageSchema, type BarMessage, type BarState } from './hand-over.ts';
-import type { Markable } from './page-recording.ts';
+import type { ReadableKind } from './page-recording.ts';
 
 export const recordingCommands = {
   /** Answers once the person has saved the recipe or given up. */
@@ -62,7 +62,7 @@ export interface RecorderState {
   canUndo: boolean;
   /** A sign-in is in progress, so input is not being recorded. */
   signsIn: boolean;
-  marking?: { kind: Markable; choices: string[] };
+  marking?: { kind: ReadableKind; choices: string[] };
   name: string;
   /** Why it was not saved. */
   problem?: string;

@@ -51,7 +51,7 @@ export interface SessionView {
 }
 
 /** The names of what goes to the Trash when a session is deleted. */
-export interface Belongings {
+export interface UserFiles {
   downloads: string[];
   recipes: string[];
 }
@@ -104,7 +104,7 @@ export interface SessionResults {
   'sessions.otherSites': string[];
   /** Empty while the keyring is unavailable. */
   'sessions.rememberedName': string;
-  'sessions.belongings': Belongings;
+  'sessions.belongings': UserFiles;
   'sessions.login': { session: string; url: string; title: string; advice?: string[] };
   /** The browsers' names. */
   'browsers.installed': string[];

@@ -13,7 +13,7 @@ export interface Fence {
   /** For `session.setProxy`. Also set `proxyBypassRules: '<-loopback>'`, or loopback traffic bypasses the fence. */
   proxyRules: string;
   /** Ends the open connections that the current rules no longer allow. */
-  cutForbidden(): void;
+  closeForbidden(): void;
   close(): void;
 }
 
@@ -36,7 +36,7 @@ export async function startFence(options: FenceOptions): Promise<Fence> {
 
   return {
     proxyRules: `http=${at(plain)};https=${at(other)};socks=${at(other)}`,
-    cutForbidden() {
+    closeForbidden() {
       for (const connection of connections) connection.cutIfForbidden();
     },
     close() {

@@ -4,7 +4,7 @@ function cell(text: string): string {
 }
 
 /** Removes the `'` that guards against formulas, so that a CSV file written by Perch reads back unchanged. */
-export function unguarded(text: string): string {
+export function withoutFormulaGuard(text: string): string {
   return text.replace(/^'(?='*\s*[=+\-@])/, '');
 }
 

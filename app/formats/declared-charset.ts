@@ -14,7 +14,7 @@ function sidecarPath(path: string): string {
   return join(dirname(path), `.${key.slice(0, 24)}.charset`);
 }
 
-export function keepCharset(path: string, charset: string): void {
+export function saveCharset(path: string, charset: string): void {
   // Real UTF-8 is detected anyway, and servers often declare it wrongly.
   if (/^utf-?8$/i.test(charset)) return;
   try {

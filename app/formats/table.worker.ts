@@ -1,7 +1,7 @@
 /** The entry point of the process that turns a CSV file or a workbook into rows. */
 import { parse, type Options } from 'csv-parse/sync';
 import { LIMITS } from '#app/contract/limits.ts';
-import { unguarded } from '#app/files/csv.ts';
+import { withoutFormulaGuard } from '#app/files/csv.ts';
 import { Failure } from '#app/base/failure.ts';
 import { unreadable } from './content.ts';
 import { serveRequests, asBuffer } from './parser-child.ts';
@@ -30,7 +30,7 @@ function rowsOf(text: string, delimiter: string): TableRow[] | Error {
   const rows: TableRow[] = [];
   const onRecord: Options['on_record'] = (record, { lines }) => {
     // ="007" is the usual way to make a spreadsheet keep leading zeros.
-    const cells = record.map((cell) => unguarded(cell.replace(/^="([^"]*)"$/, '$1')));
+    const cells = record.map((cell) => withoutFormulaGuard(cell.replace(/^="([^"]*)"$/, '$1')));
     const faults = cells.flatMap((cell, at): [number, string][] => (cell.includes('\ufffd') ? [[at, BAD_BYTES]] : []));
     addRow(rows, { line: lines, cells, ...(faults.length > 0 && { faults: new Map(faults) }) });
     return null;

@@ -2,7 +2,7 @@
 import type { Choice } from '#app/contract/page-acting.ts';
 import { Failure } from '#app/base/failure.ts';
 import { quote } from '#app/base/text.ts';
-import { fold } from './typed-value.ts';
+import { normalizeText } from './typed-value.ts';
 
 const MAX_LISTED = 30;
 /** The icons, ticks and arrows that a dropdown draws around its value. */
@@ -10,13 +10,13 @@ const DECORATION = /^[^\p{L}\p{N}]+\s|^[✓✔☑]\ufe0f?|(\s*[▾▼⌄×✕✓
 
 /** The options that match a value. An exact label or value wins over a looser match. */
 export function choicesNamed(wanted: string, choices: Choice[], loosely: boolean): Choice[] {
-  const words = fold(wanted);
+  const words = normalizeText(wanted);
   const tests: ((choice: Choice) => boolean)[] = [
     ({ label }) => label === wanted.trim(),
     ({ value }) => value === wanted && value !== '',
-    ({ label, value }) => fold(label) === words || (value !== '' && fold(value) === words),
+    ({ label, value }) => normalizeText(label) === words || (value !== '' && normalizeText(value) === words),
     // A custom option often has a description after its name.
-    ({ label }) => loosely && fold(label).startsWith(`${words} `),
+    ({ label }) => loosely && normalizeText(label).startsWith(`${words} `),
   ];
   return tests.map((test) => choices.filter(test)).find((found) => found.length > 0) ?? [];
 }
@@ -49,13 +49,13 @@ export function pick(name: string, value: string, choices: Choice[], loosely: bo
  * description. A text that could be another of the `offered` options does not count.
  */
 export function showsLabel(pieces: string[], label: string, offered: Iterable<string>): boolean {
-  const words = fold(label);
-  const others = [...offered].map(fold).filter((other) => other !== words);
+  const words = normalizeText(label);
+  const others = [...offered].map(normalizeText).filter((other) => other !== words);
   const begins = (whole: string, start: string): boolean => whole.startsWith(`${start} `);
   const isLabel = (piece: string): boolean => {
     if (piece === words) return true;
     if (piece === '' || others.includes(piece)) return false;
     return piece.endsWith(`: ${words}`) || (begins(words, piece) && !others.some((other) => begins(other, piece)));
   };
-  return pieces.map(fold).some((piece) => piece === words || isLabel(piece.replace(DECORATION, '')));
+  return pieces.map(normalizeText).some((piece) => piece === words || isLabel(piece.replace(DECORATION, '')));
 }

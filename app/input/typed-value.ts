@@ -94,7 +94,7 @@ function isSubsequence(part: string, whole: string): boolean {
 }
 
 /** Normalises text for comparison: no accents, no capitals, single spaces. */
-export function fold(text: string): string {
+export function normalizeText(text: string): string {
   return text
     .normalize('NFKD')
     .replace(/[\u0300-\u036f]/g, '')

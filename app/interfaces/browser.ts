@@ -1,17 +1,17 @@
 /** The browser as tools see it. `main/browser` implements it. */
-import type { Lasting } from '#app/contract/page-recipes.ts';
+import type { StableSelector } from '#app/contract/page-recipes.ts';
 import type { Recipe, RunEvent } from '#app/contract/recipes.ts';
-import type { Belongings, SessionView } from '#app/contract/sessions.ts';
+import type { UserFiles, SessionView } from '#app/contract/sessions.ts';
 import type { Change } from '#app/contract/confirmations.ts';
 import type { Caller } from './caller.ts';
-import type { Person } from './oversight.ts';
+import type { ApprovalChannel } from './oversight.ts';
 import type { Effects, PageActor } from './page-actor.ts';
 import type { Located, PageReader } from './page-reader.ts';
 import type { SiteTool } from './site-tools.ts';
 import type { PastCall, Replay, ToolCall, CallHistory } from '#app/steps/call-history.ts';
 import { CallSecrets } from '#app/secrets/call-secrets.ts';
 import type { Download, Navigation } from '#app/navigation/verdict.ts';
-import type { Receipt, UntoldWrites } from '#app/writes/receipt.ts';
+import type { Receipt, UnreportedWrites } from '#app/writes/receipt.ts';
 
 export type LoadEvent = 'load' | 'domcontentloaded' | 'networkidle';
 
@@ -44,12 +44,12 @@ export interface Upload {
 export interface Page extends PageReader, PageActor {
   navigate(url: URL, timeoutMs: number): Promise<Navigation>;
   load(url: URL, until: LoadEvent, timeoutMs: number): Promise<Navigation>;
-  travel(way: 'back' | 'forward' | 'reload'): Promise<Navigation>;
+  navigateHistory(way: 'back' | 'forward' | 'reload'): Promise<Navigation>;
 
   screenshot(selector: string | undefined, fullPage: boolean): Promise<Picture>;
   problems(): Problem[];
   /** Selectors for an element that will still find it after the page is reloaded. */
-  lasting(selector: string, purpose: 'act' | 'look'): Promise<Lasting | undefined>;
+  stableSelectors(selector: string, purpose: 'act' | 'look'): Promise<StableSelector | undefined>;
   /** Adds a file to the caller's downloads. */
   saveText(name: string, text: string): Promise<Download>;
   /** Describes what a call would act on, for an approval question. */
@@ -84,12 +84,12 @@ export interface CallerSession {
   /** Queues for the named tab, or the current one. With `open`, creates the session and a tab if they are missing. */
   withPage<Result>(choice: { tab?: string; open?: boolean }, use: (page: Page) => Promise<Result>): Promise<Result>;
   /** Marks the tab's page as stale after a failed navigation, so that it is not mistaken for the requested page. */
-  disown(tab: string | undefined, reason: string): void;
+  markStale(tab: string | undefined, reason: string): void;
   /** The text of one of the caller's downloads. */
   readFile(name: string): Promise<{ text: string; notes: string[] }>;
   showFile(name: string, page?: number): Promise<Picture>;
   /** The calls made so far in a tab, or `undefined` if the caller has no tab. */
-  trail(tab: string | undefined): CallHistory | undefined;
+  callHistory(tab: string | undefined): CallHistory | undefined;
   tabs(): TabSummary[];
   newTab(): Promise<void>;
   switchTo(tab: string | undefined): void;
@@ -152,13 +152,13 @@ export interface CallScope extends StepOptions {
   localNetworkSites?: string[];
   secrets: CallSecrets;
   /** Absent when the user makes the call themselves, such as to sign in. */
-  person?: Person;
+  person?: ApprovalChannel;
   /** What the user was shown and approved, if the app must ask before each call. */
   allowedOnce?: Change;
   keepsPictures?: boolean;
   /** The record of the call's input or navigation, once that has begun. */
   receipt?: Receipt;
-  untoldWrites?: UntoldWrites;
+  untoldWrites?: UnreportedWrites;
   /** The call as a recipe step, if it can be one. */
   step?: ToolCall;
   /** The call's entry in its tab's history, once it has reached the tab. */
@@ -184,7 +184,7 @@ export interface Browser {
   sessionsFor(scope: CallScope): SessionView[];
   /** Fails with `no_session`. */
   describe(scope: CallScope): SessionView;
-  belongings(session: string): Promise<Belongings>;
+  userFiles(session: string): Promise<UserFiles>;
   delete(session: string): Promise<Deletion>;
   /** Called when a local caller disconnects. */
   release(caller: Caller): void;

@@ -51,16 +51,16 @@ export interface Reply {
 }
 
 /** How one call asks the user for approval. It outlives the call, because a page may send a write much later. */
-export interface Person {
+export interface ApprovalChannel {
   /** Whether the user wants to be asked before changes in this session. */
   readonly confirms: boolean;
   /** Whether an existing rule or approval already covers this. */
   allows(site: string, rule: Rule): boolean;
   ask(change: Change, signal: AbortSignal): Promise<Reply>;
   /** Asks about a change to Perch's own data, if the user wants to be asked. Throws unless they allow it. */
-  require(deed: string, facts: Fact[]): Promise<void>;
+  require(verbPhrase: string, facts: Fact[]): Promise<void>;
   /** Builds the failure for a refusal. If `change` is given, the refusal is also logged. */
-  refusal(verdict: 'no' | 'silence', change?: Pick<Change, 'deed' | 'control'>): Failure;
+  refusal(verdict: 'no' | 'silence', change?: Pick<Change, 'verbPhrase' | 'control'>): Failure;
 }
 
 export const NOT_KEPT = '(not kept)';
@@ -85,7 +85,7 @@ export interface FinishedCall {
   blockedHosts: string[];
   localNetworkSites?: string[];
   /** Sentences that say what the call did, and what it was not allowed to do. */
-  deeds?: string[];
+  logLines?: string[];
   picture?: Snapshot;
   startedAt: Date;
   durationMs: number;

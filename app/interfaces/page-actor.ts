@@ -18,7 +18,7 @@ export interface Effects {
 }
 
 /** A selector, or a point in the last screenshot. */
-export type Where = string | Point;
+export type SelectorOrPoint = string | Point;
 
 export interface Typing {
   selector: string;
@@ -30,7 +30,7 @@ export interface Typing {
 }
 
 export interface Click {
-  target: Where;
+  target: SelectorOrPoint;
   button: 'left' | 'right' | 'middle';
   count: number;
   modifiers: Modifier[];
@@ -44,7 +44,7 @@ export interface PageActor {
   type(typing: Typing): Promise<Effects>;
   select(selector: string, values: string[]): Promise<Effects>;
   press(keys: KeyPress[], selector: string | undefined): Promise<Effects>;
-  hover(where: Where): Promise<Effects>;
-  drag(from: Where, to: Where): Promise<Effects>;
-  scroll(where: Where | undefined, direction: ScrollDirection | undefined): Promise<Effects>;
+  hover(where: SelectorOrPoint): Promise<Effects>;
+  drag(from: SelectorOrPoint, to: SelectorOrPoint): Promise<Effects>;
+  scroll(where: SelectorOrPoint | undefined, direction: ScrollDirection | undefined): Promise<Effects>;
 }

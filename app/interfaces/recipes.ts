@@ -45,7 +45,7 @@ export interface RecipeSummary {
   steps?: { tool: string; arguments: Fields; as?: string }[];
 }
 
-export interface RecipeBook {
+export interface RecipeService {
   save(
     request: SaveRequest,
     context: RecipeContext,

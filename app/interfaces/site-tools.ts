@@ -21,7 +21,7 @@ const mcpResult = z.object({
   isError: z.boolean().optional(),
 });
 
-export function toolsIn(json: string): SiteTool[] {
+export function parseSiteTools(json: string): SiteTool[] {
   return [tryParseJson(json)].flat().flatMap((each) => validTool.safeParse(each).data ?? []);
 }
 
@@ -60,7 +60,7 @@ export function checkArguments({ input }: SiteTool, given: Record<string, unknow
 }
 
 /** Parses a tool's result, which may be plain text, JSON or an MCP result. */
-export function resultIn(answer: string): { text: string; failed: boolean } {
+export function parseSiteToolResult(answer: string): { text: string; failed: boolean } {
   const { data } = mcpResult.safeParse(tryParseJson(answer));
   if (!data) return { text: answer, failed: false };
   const texts = data.content.map(({ type, text }) => text ?? `[${type}]`);

@@ -2,7 +2,7 @@
 import type { Probe } from '#app/contract/page-loading.ts';
 
 /** The longest to wait for a page that has content but never stops working. */
-export const PATIENCE_MS = 1900;
+export const MAX_SETTLE_MS = 1900;
 
 interface SettleFacts {
   probe: Pick<Probe, 'parsed' | 'content' | 'partlyLoading' | 'inert' | 'busy'>;
@@ -17,8 +17,8 @@ interface SettleFacts {
 export function isSettled({ probe, pendingRequests, contentAgeMs, quietMs }: SettleFacts): boolean {
   if (!probe.parsed) return false;
   const working = probe.busy || (probe.partlyLoading && !probe.inert);
-  if (probe.content === 'some') return (pendingRequests === 0 && !working) || contentAgeMs >= PATIENCE_MS;
-  return pendingRequests === 0 && (probe.inert || quietMs >= PATIENCE_MS);
+  if (probe.content === 'some') return (pendingRequests === 0 && !working) || contentAgeMs >= MAX_SETTLE_MS;
+  return pendingRequests === 0 && (probe.inert || quietMs >= MAX_SETTLE_MS);
 }
 
 export type SettleRejection = 'navigation_started' | 'other_url' | 'not_complete';

@@ -1,7 +1,7 @@
 /** Turns what was observed during a navigation into the result, and the message, that the caller gets. */
 import type { ErrorCode } from '#app/contract/errors.ts';
 import type { Probe } from '#app/contract/page-loading.ts';
-import { samePlace } from '#app/addresses/url.ts';
+import { isSamePage } from '#app/addresses/url.ts';
 import { explainNetError } from './net-errors.ts';
 import type { SettleRejection } from './settle.ts';
 import { count, quote } from '#app/base/text.ts';
@@ -73,7 +73,7 @@ const TIMEOUT_CAUSES: Record<SettleRejection, string> = {
   not_complete: 'the document never finished arriving',
 };
 
-export function judge(facts: NavigationFacts): Navigation {
+export function judgeNavigation(facts: NavigationFacts): Navigation {
   const { ending, url, title, redirects, requestedUrl } = facts;
   const fail = (error: ErrorCode, message: string, more: Partial<Navigation> = {}): Navigation => ({
     ok: false,
@@ -121,7 +121,7 @@ function judgeDocument(
 ): Navigation {
   const { status = 0, content, pendingRequests, scriptError } = ending;
   const loaded = content === 'some' || content === 'shell';
-  const needsSignIn = status === 401 || (ending.signIn && (status === 403 || !samePlace(requestedUrl, url)));
+  const needsSignIn = status === 401 || (ending.signIn && (status === 403 || !isSamePage(requestedUrl, url)));
   const notes = [
     pendingRequests > 0 && `${count(pendingRequests, 'request')} still pending.`,
     content === 'shell' && 'The main part of the page is empty, or still loading. web_wait_for waits longer.',
@@ -166,7 +166,7 @@ function judgeDocument(
 }
 
 export function explainRefusal(code: FenceRefusal, url: string, requestedUrl = url): string {
-  const hop = samePlace(url, requestedUrl) ? url : `${requestedUrl} leads to ${url}, which`;
+  const hop = isSamePage(url, requestedUrl) ? url : `${requestedUrl} leads to ${url}, which`;
   return code === 'domain_blocked'
     ? `${hop} is not on the allowlist. Only the user can allow ${URL.parse(url)?.hostname}, in Perch.`
     : `${hop} is on the user's own machine or network, which remote callers cannot reach. Use a public address.`;

@@ -47,7 +47,7 @@ export function safeRow(id: number, call: FinishedCall): CallRow {
     outcome: call.outcome,
     duration_ms: Math.round(call.durationMs),
     arguments: safeArguments(call),
-    did: call.deeds?.length ? call.deeds.map((sentence) => truncate(sentence, MAX_SENTENCE_CHARS)) : undefined,
+    did: call.logLines?.length ? call.logLines.map((sentence) => truncate(sentence, MAX_SENTENCE_CHARS)) : undefined,
     has_picture: call.picture && true,
     message: call.message && safeMessage(call.message),
     blocked_hosts: call.blockedHosts.length > 0 ? call.blockedHosts.slice(0, MAX_ITEMS).map(truncateHost) : undefined,

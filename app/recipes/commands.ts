@@ -39,16 +39,16 @@ export function recipeHandlers({ recipes, runs, calls, sessions, forget }: Parts
     'recipes.list': ({ session }) =>
       (session === undefined ? sessions.list().map(({ name }) => name) : [session]).flatMap((name) =>
         recipes
-          .shelfOf(name)
+          .storeOf(name)
           .all()
           .map((file) => recipes.viewOf(name, file)),
       ),
     'recipes.get': (ref) => recipes.viewOf(ref.session, recipes.fileOf(ref)),
     'recipes.delete'(ref) {
-      recipes.shelfOf(ref.session).delete(idleFile(ref));
+      recipes.storeOf(ref.session).delete(idleFile(ref));
       forget((each) => isSameRecipe(each, ref));
     },
-    'recipes.share': (ref) => recipes.shelfOf(ref.session).share(idleFile(ref)),
+    'recipes.share': (ref) => recipes.storeOf(ref.session).share(idleFile(ref)),
 
     'recipes.runList'({ job, grant: _, known, ...input }, gone) {
       const [events, stop] = [[] as RunEvent[], new AbortController()];

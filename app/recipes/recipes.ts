@@ -14,7 +14,7 @@ import {
 import { sessionKey } from '#app/contract/sessions.ts';
 import type { CallScope } from '#app/interfaces/browser.ts';
 import { Failure, messageOf } from '#app/base/failure.ts';
-import type { SaveRequest, RecipeBook, RecipeContext, RecipeSummary, RunRequest } from '#app/interfaces/recipes.ts';
+import type { SaveRequest, RecipeService, RecipeContext, RecipeSummary, RunRequest } from '#app/interfaces/recipes.ts';
 import { withoutSecrets } from '#app/steps/site-messages.ts';
 import { parseName } from '#app/settings/session-name.ts';
 import { parseInput } from '#app/base/parse-input.ts';
@@ -38,7 +38,7 @@ export function digestOf({ parameters, steps }: Recipe): string {
 }
 
 /** Saves, lists and runs the recipes of all sessions. */
-export class Recipes implements RecipeBook {
+export class Recipes implements RecipeService {
   readonly #folderOf: FolderOf;
   readonly runner = new Runner();
 
@@ -46,25 +46,25 @@ export class Recipes implements RecipeBook {
     this.#folderOf = folderOf;
   }
 
-  shelfOf(session: string, maySee?: CallScope['maySee']): RecipeStore {
+  storeOf(session: string, maySee?: CallScope['maySee']): RecipeStore {
     return new RecipeStore(this.#folderOf(session, maySee));
   }
 
-  save(request: SaveRequest, context: RecipeContext): ReturnType<RecipeBook['save']> {
-    return this.keep(request, context.scope, () => buildRecipe(request, context));
+  save(request: SaveRequest, context: RecipeContext): ReturnType<RecipeService['save']> {
+    return this.saveBuilt(request, context.scope, () => buildRecipe(request, context));
   }
 
   /** Validates and stores the recipe that `build` returns. Asks the person before replacing one. */
-  async keep(
+  async saveBuilt(
     request: SaveRequest,
     scope: CallScope,
     build: () => Promise<BuiltRecipe>,
-  ): ReturnType<RecipeBook['save']> {
+  ): ReturnType<RecipeService['save']> {
     const name = parseName(request.name, 'recipe');
-    const store = this.shelfOf(scope.session, scope.maySee);
+    const store = this.storeOf(scope.session, scope.maySee);
     const grant = grantOf(scope);
     const { notes, ...built } = await build();
-    const description = withoutSecrets(scope.secrets.cut(request.description));
+    const description = withoutSecrets(scope.secrets.redact(request.description));
     const { parameters, steps } = parseInput(recipeSchema, { version: RECIPE_VERSION, description, ...built });
     try {
       checkPlaceholders({ parameters, steps });
@@ -87,12 +87,12 @@ export class Recipes implements RecipeBook {
 
   run(request: RunRequest, context: RecipeContext): Promise<RunAnswer> {
     const { scope } = context;
-    const store = this.shelfOf(scope.session, scope.maySee);
+    const store = this.storeOf(scope.session, scope.maySee);
     return this.runner.run(request, (name) => store.require(name, grantOf(scope)), context);
   }
 
   fileOf({ session, name, grant }: RecipeRef): RecipeFile {
-    return this.shelfOf(session).require(name, grant);
+    return this.storeOf(session).require(name, grant);
   }
 
   /** False if the recipe does not exist. */
@@ -130,7 +130,7 @@ export class Recipes implements RecipeBook {
   }
 
   list(name: string | undefined, { scope }: RecipeContext): RecipeSummary[] {
-    const store = this.shelfOf(scope.session, scope.maySee);
+    const store = this.storeOf(scope.session, scope.maySee);
     const files = name === undefined ? store.seenBy(grantOf(scope)) : [store.require(name, grantOf(scope))];
     return files.map((file) => {
       try {

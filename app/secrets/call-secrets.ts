@@ -1,6 +1,6 @@
-/** Redacts secrets from answers. docs/security.md has the rules, and why short ones are redacted by position. */
+/** Redacts secrets from answers. docs/reference/security.md has the rules, and why short ones are redacted by position. */
 import { LIMITS } from '#app/contract/limits.ts';
-import { SHORTEST_SECRET_CHARS, spellingsOf } from '#app/contract/page-secrets.ts';
+import { SHORTEST_SECRET_CHARS, encodingsPattern } from '#app/contract/page-secrets.ts';
 import { clip } from '#app/base/text.ts';
 
 const REDACTED = '…';
@@ -51,7 +51,7 @@ function withoutParameters(text: string, isSecret: (name: string, value: string)
 }
 
 function exactPattern(secret: string): RegExp {
-  return new RegExp(`^(?:${spellingsOf(secret).source})$`, 'u');
+  return new RegExp(`^(?:${encodingsPattern(secret).source})$`, 'u');
 }
 
 /** Adds a name to a bounded set, evicting the least recently added. */
@@ -62,7 +62,7 @@ function remember(names: Set<string>, name: string): void {
 }
 
 /** Remembers which URL parameters and path positions hold secrets in a session. It stores no secret values. */
-export class SecretPlaces {
+export class SecretUrlParts {
   readonly #secretFieldNames = new Set<string>();
   /** Names of parameters that have been seen to carry a secret. */
   readonly #secretParameters = new Set<string>();
@@ -97,7 +97,7 @@ export class SecretPlaces {
   }
 
   /** With `provenOnly`, redacts only where a secret has been seen, so a page's example `?password=x` survives. */
-  cut(text: string, provenOnly: boolean): string {
+  redact(text: string, provenOnly: boolean): string {
     if (provenOnly && this.#secretParameters.size + this.#secretPositions.size === 0) return text;
     const kept = withoutParameters(
       text,
@@ -120,7 +120,7 @@ export class SecretPlaces {
 
 /** The secrets in the tabs that one call has used, and their redaction from its answer. */
 export class CallSecrets {
-  places = new SecretPlaces();
+  places = new SecretUrlParts();
   readonly #values = new Set<string>();
   #shortSecrets: RegExp[] = [];
 
@@ -137,20 +137,20 @@ export class CallSecrets {
   }
 
   /** Redacts only known secrets. Use it for a page's text, which must otherwise stay as it is. */
-  cutFromText(text: string): string {
-    return this.places.cut(this.#withoutValues(text), true);
+  redactText(text: string): string {
+    return this.places.redact(this.#withoutValues(text), true);
   }
 
   /** Also redacts URL credentials and parameters with secret names. Use it for URLs and messages. */
-  cut(text: string): string {
-    return this.places.cut(this.#withoutValues(text), false).replace(/(https?:\/\/)[^\s/@"]{1,200}@/g, '$1');
+  redact(text: string): string {
+    return this.places.redact(this.#withoutValues(text), false).replace(/(https?:\/\/)[^\s/@"]{1,200}@/g, '$1');
   }
 
   /** Redacts, truncates and repairs every string in an answer. `modes` lists exceptions by top-level field. */
-  clear<Answer extends object>(answer: Answer, modes: ReadonlyMap<string, RedactionMode>): Answer {
+  redactAnswer<Answer extends object>(answer: Answer, modes: ReadonlyMap<string, RedactionMode>): Answer {
     const redact = (text: string, key: string, mode: RedactionMode | undefined): string => {
       if (mode === 'untouched') return text;
-      const safe = mode === 'verbatim' ? this.cutFromText(text) : this.cut(text);
+      const safe = mode === 'verbatim' ? this.redactText(text) : this.redact(text);
       if (/^(url|href|redirects)$/.test(key)) return clip(safe, LIMITS.addressChars);
       return mode === 'verbatim' ? safe : truncateMessage(safe);
     };
@@ -163,7 +163,7 @@ export class CallSecrets {
           .filter(([, each]) => each !== undefined)
           .map(([name, each]) => [
             // Keys can be page text too: a table's headers are the keys of its rows.
-            (mode === 'verbatim' ? this.cutFromText(name) : name).toWellFormed(),
+            (mode === 'verbatim' ? this.redactText(name) : name).toWellFormed(),
             walk(each, name, value === answer ? modes.get(name) : mode),
           ]),
       );
@@ -174,7 +174,7 @@ export class CallSecrets {
   #withoutValues(text: string): string {
     const rest = [...this.#values]
       .sort((one, other) => other.length - one.length)
-      .reduce((left, value) => left.replace(spellingsOf(value), REDACTED), text);
+      .reduce((left, value) => left.replace(encodingsPattern(value), REDACTED), text);
     if (this.#shortSecrets.length === 0) return rest;
     return withoutParameters(rest, (_name, value) => this.#shortSecrets.some((pattern) => pattern.test(value)));
   }

@@ -73,7 +73,7 @@ export class SettingsStore implements SettingsSource {
     return this.#lifted.value.lists[canonicalKey(key)] ?? [];
   }
 
-  keepsOut(session: string, host: string): boolean {
+  blocks(session: string, host: string): boolean {
     return this.#listsBlocking(session, host).length > 0;
   }
 

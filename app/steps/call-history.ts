@@ -2,7 +2,7 @@
  * A tab's call history, from which recipes are saved, and the data that accompanies a call when a recipe replays it.
  */
 import type { Rule } from '#app/contract/confirmations.ts';
-import type { Lasting, PageFacts } from '#app/contract/page-recipes.ts';
+import type { StableSelector, PageFacts } from '#app/contract/page-recipes.ts';
 import type { Expectation } from '#app/contract/recipes.ts';
 import type { Shown } from './record-check.ts';
 import type { Outcome } from './outcome.ts';
@@ -32,7 +32,7 @@ interface StepResult {
 /** A call in a tab's history. Facts about the page are promises, so that the call's answer need not wait for them. */
 export interface PastCall extends ToolCall {
   /** How to find each target again, keyed by its selector or by the ref that the selector begins with. */
-  targets: Map<string, Promise<Lasting | undefined>>;
+  targets: Map<string, Promise<StableSelector | undefined>>;
   /** The page just before it. */
   before?: Promise<PageFacts>;
   outcome?: Promise<Outcome | undefined>;
@@ -54,7 +54,7 @@ export interface PastCall extends ToolCall {
 export interface CallHistory {
   calls: PastCall[];
   /** Counts the calls that could change the page, also those that failed. */
-  moves: number;
+  actionCount: number;
 }
 
 /** Accompanies a call that is a recipe's step. The runner sets the first group of fields, and the call the second. */

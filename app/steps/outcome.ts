@@ -5,7 +5,7 @@ import type { Expectation } from '#app/contract/recipes.ts';
 import {
   countBecameZero,
   isSameMessage,
-  isComplaint,
+  isErrorMessage,
   isClearRefusal,
   saysNothingFound,
   reportsSuccess,
@@ -84,13 +84,13 @@ export function expectationOf({ page, messages, lines, writes, targetGone }: Out
   ];
   const texts = (all: Message[]): string[] =>
     [...new Set(all.map(({ text }) => clip(withoutSecrets(text), 200)))].slice(0, MAX_KEPT);
-  const good = messages.filter((each) => !isComplaint(each));
+  const good = messages.filter((each) => !isErrorMessage(each));
   const results = lines
     .filter((text) => (RESULT.test(text) && /\d/.test(text)) || (lines.length <= FEW_LINES && reportsSuccess(text)))
     .map((text) => ({ text, bad: false }));
   const says = sends ? texts(good.length > 0 ? good : results.slice(0, 1)) : page ? [] : texts(good);
   const despite = [
-    ...texts(messages.filter(isComplaint)),
+    ...texts(messages.filter(isErrorMessage)),
     ...new Set(
       requests.filter((write) => write.status === undefined || hasFailed(write)).map(({ address }) => address),
     ),
@@ -107,12 +107,12 @@ export function expectationOf({ page, messages, lines, writes, targetGone }: Out
 
 /** The most informative of the messages that followed a step. */
 export function mainMessage(messages: Message[]): string | undefined {
-  const good = messages.filter((each) => !isComplaint(each));
+  const good = messages.filter((each) => !isErrorMessage(each));
   return (good.find(({ text }) => reportsSuccess(text)) ?? good[0] ?? messages[0])?.text;
 }
 
 /** The requests whose end a step must wait for, and whose failure stops it. */
-export function heededWrites(writes: Write[], { despite = [] }: Expectation): Write[] {
+export function relevantWrites(writes: Write[], { despite = [] }: Expectation): Write[] {
   return writes.filter(
     ({ method, address }) => method !== SOCKET && !despite.some((each) => shapeOf(each) === shapeOf(address)),
   );
@@ -152,7 +152,7 @@ function readMessages(outcome: Outcome, expected: Expectation): PageSays {
       : [];
   const messages = outcome.messages.filter((each) => !isUsual(each));
   // On another page, plain text is content, even if it reads like an error.
-  const complaints = [...messages, ...(page === 'other' ? [] : plain)].filter(isComplaint);
+  const complaints = [...messages, ...(page === 'other' ? [] : plain)].filter(isErrorMessage);
   const quoted = complaints.length > 0 ? complaints : messages.length > 0 || page ? messages : plain;
   const text = [...new Set(quoted.map((each) => each.text))].join(' ');
   return { messages, complaints, saying: text ? ` The page says ${quote(withoutSecrets(text), 300)}.` : '' };
@@ -208,10 +208,10 @@ function showsConfirmation(
 }
 
 /** Why the outcome does not meet the expectation, or `undefined` if it does. */
-export function objectionTo(outcome: Outcome, expected: Expectation): Objection | undefined {
+export function checkOutcome(outcome: Outcome, expected: Expectation): Objection | undefined {
   const { says = [], says_exactly: exact, operations: [main] = [], sends, searches } = expected;
   const { page, lines } = outcome;
-  const writes = heededWrites(outcome.writes, expected);
+  const writes = relevantWrites(outcome.writes, expected);
   const pageSays = readMessages(outcome, expected);
   const { messages, complaints, saying } = pageSays;
   const toWrites = objectionToWrites(writes, expected, saying);

@@ -41,7 +41,7 @@ export function lineShowing({ headings, text }: PageFacts, name: string, value: 
   return `# ${isFixed ? before : '…'}{{${name}}}${/[\p{L}\p{N}]/u.test(rest) ? '…' : rest}`;
 }
 
-export function shows({ headings, text }: PageFacts, { line, value }: Shown): boolean {
+export function showsRecord({ headings, text }: PageFacts, { line, value }: Shown): boolean {
   const [before = '', after = ''] = line.replace(/^# /, '').split(/\{\{[^{}]*\}\}/);
   const edge = (words: string): string =>
     words

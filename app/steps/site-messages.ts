@@ -20,7 +20,7 @@ function unquoted(text: string): string {
   return text.replace(/[“"«][^”"»]*[”"»]/g, '…');
 }
 
-export function isComplaint({ text, bad }: Message): boolean {
+export function isErrorMessage({ text, bad }: Message): boolean {
   return bad || COMPLAINT.test(unquoted(text).replace(/\b(no|0|without) errors?\b|can ?not be undone/gi, ''));
 }
 
@@ -31,7 +31,7 @@ export function reportsSuccess(text: string): boolean {
 /** Whether the messages say, with no room for doubt, that the site has not made the change. */
 export function isClearRefusal(messages: Message[]): boolean {
   return (
-    messages.some(isComplaint) &&
+    messages.some(isErrorMessage) &&
     !messages.some(
       ({ text }) =>
         reportsSuccess(text) || (UNSURE.test(unquoted(text)) && !/\b(invalid|required|correct)\b/i.test(text)),

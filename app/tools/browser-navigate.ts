@@ -2,7 +2,7 @@ import * as z from 'zod';
 import { LIMITS } from '#app/contract/limits.ts';
 import { parseAddress } from '#app/addresses/url.ts';
 import { located, oneOf, writes } from './fields.ts';
-import { logUrl } from './logged.ts';
+import { logUrl } from './log-filters.ts';
 import { defineTool } from './tool.ts';
 
 const CODES: Record<string, string> = {
@@ -17,7 +17,7 @@ const CODES: Record<string, string> = {
 export default defineTool({
   name: 'browser_navigate',
   title: 'Open a page and wait for a load event',
-  deed: 'open a page',
+  verbPhrase: 'open a page',
   description:
     'Open a full URL in session "default", waiting for exactly wait_until. Use it (or web_navigate) before the other tools. Where an allowlist is set, only allowlisted domains can be reached.',
   access: 'read',

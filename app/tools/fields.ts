@@ -115,7 +115,7 @@ export const actionDefaults = {
 } as const;
 
 /** Defaults for tools that run other calls. They need only `read`, because each step is checked by itself. */
-export const several = {
+export const multiStepDefaults = {
   runsSteps: true,
   access: 'read',
   target: 'page',

@@ -5,7 +5,7 @@ interface TextChunk {
 }
 
 /** One chunk of a long text. It ends at a line break or space if one is near, and never inside a character or a ref. */
-export function partOf(text: string, offset: number, maxChars: number): TextChunk {
+export function chunkOf(text: string, offset: number, maxChars: number): TextChunk {
   let end = offset + maxChars;
   if (end >= text.length) return { content: text.slice(offset), total_chars: text.length };
   const window = text.slice(offset, end);

@@ -28,7 +28,7 @@ function linesOf({
 export default defineTool({
   name: 'recipe_list',
   title: 'List recipes',
-  deed: 'list recipes',
+  verbPhrase: 'list recipes',
   description: "The session's recipes; with name, its steps.",
   access: 'read',
   target: 'session',

@@ -2,8 +2,8 @@ import * as z from 'zod';
 import { LIMITS } from '#app/contract/limits.ts';
 import { itemStatusSchema } from '#app/contract/recipes.ts';
 import { Failure } from '#app/base/failure.ts';
-import { several } from './fields.ts';
-import { matching } from './logged.ts';
+import { multiStepDefaults } from './fields.ts';
+import { logIfMatches } from './log-filters.ts';
 import { defineTool } from './tool.ts';
 
 type Row = Record<string, string>;
@@ -52,10 +52,10 @@ function resultLines(results: z.infer<typeof result>[]): string[] {
 }
 
 export default defineTool({
-  ...several,
+  ...multiStepDefaults,
   name: 'recipe_run',
   title: 'Run a recipe',
-  deed: 'run a recipe',
+  verbPhrase: 'run a recipe',
   description:
     'Run a recipe with arguments, once for each of up to 200, or for the rows that recipe each_from reads. start_at alone goes on with a list; at an item in_doubt it sends that again.',
   input: {
@@ -78,7 +78,7 @@ export default defineTool({
   },
   step: 'never',
   logged: {
-    name: matching(/^[\p{L}\p{M}\p{N} ._@-]{1,64}$/u),
+    name: logIfMatches(/^[\p{L}\p{M}\p{N} ._@-]{1,64}$/u),
     each: (list) => Array.isArray(list) && list.length,
     start_at: true,
     keep_going: true,

@@ -6,7 +6,7 @@ import { defineTool } from './tool.ts';
 export default defineTool({
   name: 'recipe_save',
   title: 'Save a recipe',
-  deed: 'save a recipe',
+  verbPhrase: 'save a recipe',
   description:
     'Keep the calls since the last web_navigate (or that many navigations) as a job to repeat. parameters: name to the value just used.',
   access: 'act',

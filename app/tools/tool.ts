@@ -2,7 +2,7 @@ import * as z from 'zod';
 import type { ErrorCode } from '#app/contract/errors.ts';
 import type { Browser, CallScope, CallerSession, Page, Picture, StepOptions } from '#app/interfaces/browser.ts';
 import type { Access, SavedProgress, LogFilter } from '#app/interfaces/oversight.ts';
-import type { RecipeBook, RecipeContext } from '#app/interfaces/recipes.ts';
+import type { RecipeService, RecipeContext } from '#app/interfaces/recipes.ts';
 import type { StepKind, ToolCall } from '#app/steps/call-history.ts';
 import { clip } from '#app/base/text.ts';
 
@@ -37,7 +37,7 @@ export type StepAnswer = Record<string, unknown> & { tool: string; ok: boolean }
 export interface ToolContext extends RecipeContext {
   scope: CallScope;
   browser: Browser;
-  recipes: RecipeBook;
+  recipes: RecipeService;
   callerSession: CallerSession;
   /** The tab that the call names, if it names one. */
   tab: string | undefined;
@@ -60,7 +60,7 @@ export interface Tool<Shape extends z.ZodRawShape = z.ZodRawShape, Output = z.Zo
   title: string;
   description: string;
   /** What a call does, worded to follow "asks to" in a question to the user. */
-  deed: string;
+  verbPhrase: string;
   access: Access;
   /** A `page` tool takes `session` and `tab`; a `default-session` tool takes neither. */
   target: 'page' | 'session' | 'default-session' | 'all-sessions';

@@ -3,8 +3,8 @@ import type { ErrorCode } from '#app/contract/errors.ts';
 import { LIMITS } from '#app/contract/limits.ts';
 import { Failure } from '#app/base/failure.ts';
 import type { Effects } from '#app/interfaces/page-actor.ts';
-import { several, step } from './fields.ts';
-import { logEach, matching } from './logged.ts';
+import { multiStepDefaults, step } from './fields.ts';
+import { logEach, logIfMatches } from './log-filters.ts';
 import { defineTool, type StepAnswer, type Tool } from './tool.ts';
 
 /** Errors that can end a step after its input was sent. */
@@ -54,10 +54,10 @@ function whichRan(completed: number): string {
 }
 
 export default defineTool({
-  ...several,
+  ...multiStepDefaults,
   name: 'web_batch',
   title: 'Run several calls',
-  deed: 'take several steps',
+  verbPhrase: 'take several steps',
   description:
     'Run up to 25 calls in order, such as filling a form and sending it. Stops at the first failure. Steps inherit session and tab. brief: only the last tells its changes.',
   input: {
@@ -67,7 +67,7 @@ export default defineTool({
   output: { completed: z.number(), results: z.array(z.looseObject({ tool: z.string(), ok: z.boolean() })) },
   step: 'never',
   logged: {
-    steps: logEach((sent) => matching(/^[a-z_]{1,40}$/)((sent as { tool?: unknown } | null)?.tool)),
+    steps: logEach((sent) => logIfMatches(/^[a-z_]{1,40}$/)((sent as { tool?: unknown } | null)?.tool)),
     brief: true,
   },
   async run({ steps, brief }, { call, savedProgress: bookmark, job, scope, toolNamed }) {

@@ -2,7 +2,7 @@ import * as z from 'zod';
 import { Failure } from '#app/base/failure.ts';
 import { parseModifier } from '#app/input/keys.ts';
 import { actionDefaults, oneOf } from './fields.ts';
-import { logEach, matching, MODIFIER } from './logged.ts';
+import { logEach, logIfMatches, MODIFIER } from './log-filters.ts';
 import { defineTool } from './tool.ts';
 import { loggedWhere, where, whereOf } from './where.ts';
 
@@ -12,7 +12,7 @@ export default defineTool({
   ...actionDefaults,
   name: 'web_click',
   title: 'Click',
-  deed: 'click',
+  verbPhrase: 'click',
   description:
     'Click a selector, or x,y in the last screenshot. checked: end in this state. Like every action it waits, then reports changes (+ appeared, - went, ~ showed briefly) and any navigation, dialog, download or new_tab.',
   input: {
@@ -29,7 +29,7 @@ export default defineTool({
     count: true,
     checked: true,
     hold_ms: true,
-    modifiers: logEach(matching(new RegExp(`^(?:${MODIFIER})$`, 'i'))),
+    modifiers: logEach(logIfMatches(new RegExp(`^(?:${MODIFIER})$`, 'i'))),
   },
   run({ button = 'left', count = 1, modifiers = [], checked, hold_ms, ...given }, { onPage }) {
     if (checked !== undefined && (button !== 'left' || count > 1))

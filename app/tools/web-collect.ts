@@ -1,14 +1,14 @@
 import * as z from 'zod';
 import { LIMITS } from '#app/contract/limits.ts';
-import { narrowed } from '#app/contract/page-recipes.ts';
+import { narrowedSelector } from '#app/contract/page-recipes.ts';
 import { BYTE_ORDER_MARK, csvOf } from '#app/files/csv.ts';
 import { Failure } from '#app/base/failure.ts';
 import { ListCollector } from './list-collector.ts';
 import { takeFitting } from './paging.ts';
 import { count } from '#app/base/text.ts';
 import { LEADING_REF } from '#app/steps/call-history.ts';
-import { effects, fileName, gridOf, selector, several, tableOf } from './fields.ts';
-import { logSelector } from './logged.ts';
+import { effects, fileName, gridOf, selector, multiStepDefaults, tableOf } from './fields.ts';
+import { logSelector } from './log-filters.ts';
 import { defineTool, type ToolContext } from './tool.ts';
 
 const SHOWN_ROWS = 5;
@@ -16,22 +16,22 @@ const SHOWN_ROWS = 5;
 /** Replaces a leading ref with a selector, because a ref is not valid on the next page. */
 async function withoutRef(given: string, purpose: 'act' | 'look', { onPage }: ToolContext): Promise<string> {
   const ref = LEADING_REF.exec(given)?.[0];
-  const found = ref && (await onPage((page) => page.lasting(ref, purpose)));
+  const found = ref && (await onPage((page) => page.stableSelectors(ref, purpose)));
   if (!ref || !found) return given;
   const { target, rivals, anchors, byMarkup } = found.loose && found.loose.within === undefined ? found.loose : found;
   const anchor = anchors.find((each) => each.rivals.length === 0 && !each.isRow);
   const isEnough = purpose === 'act' || rivals.length === 0;
-  const stable = isEnough ? target : (byMarkup ?? (anchor && narrowed(target, [anchor])));
+  const stable = isEnough ? target : (byMarkup ?? (anchor && narrowedSelector(target, [anchor])));
   if (!stable)
     throw new Failure('ambiguous_selector', `${ref} could not be found again on the next page. Give CSS for it.`);
   return stable + given.slice(ref.length);
 }
 
 export default defineTool({
-  ...several,
+  ...multiStepDefaults,
   name: 'web_collect',
   title: 'Collect every page of a list',
-  deed: 'copy every page of a list',
+  verbPhrase: 'copy every page of a list',
   description: 'web_extract over all pages: clicks next until it ends, or scrolls without it. save_as: a CSV name.',
   input: {
     selector,

@@ -6,7 +6,7 @@ export default defineTool({
   ...readDefaults,
   name: 'web_diagnose',
   title: 'List recent errors',
-  deed: 'see a page’s errors',
+  verbPhrase: 'see a page’s errors',
   description: 'Recent console errors and failed or blocked requests.',
   input: { limit: z.int().min(1).max(200).default(20) },
   output: { count: z.number(), entries: z.array(z.object({ kind: z.string(), text: z.string() })) },

@@ -6,7 +6,7 @@ export default defineTool({
   ...actionDefaults,
   name: 'web_dialog',
   title: 'Answer a dialog',
-  deed: 'answer a page’s question',
+  verbPhrase: 'answer a page’s question',
   description: 'Answer the open confirm, prompt (with text) or leave-page dialog.',
   input: { accept: z.boolean(), text: z.string().max(100_000).optional() },
   logged: { accept: true },

@@ -1,5 +1,5 @@
 import { actionDefaults, selector } from './fields.ts';
-import { logSelector } from './logged.ts';
+import { logSelector } from './log-filters.ts';
 import { defineTool } from './tool.ts';
 import { coordinate, loggedWhere, where, whereOf } from './where.ts';
 
@@ -7,7 +7,7 @@ export default defineTool({
   ...actionDefaults,
   name: 'web_drag',
   title: 'Drag',
-  deed: 'drag something',
+  verbPhrase: 'drag something',
   description: 'Drag selector or x,y onto the selector to or to_x,to_y.',
   input: { ...where, to: selector.optional(), to_x: coordinate, to_y: coordinate },
   logged: { ...loggedWhere, to: logSelector, to_x: true, to_y: true },

@@ -7,7 +7,7 @@ export default defineTool({
   ...actionDefaults,
   name: 'web_eval',
   title: 'Run JavaScript',
-  deed: 'run a script',
+  verbPhrase: 'run a script',
   description: 'Run JavaScript in the page; value is the last expression, awaited. A last resort.',
   access: 'eval',
   input: { js: z.string().min(1).max(LIMITS.typedChars) },

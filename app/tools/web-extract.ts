@@ -2,14 +2,14 @@ import * as z from 'zod';
 import { LIMITS } from '#app/contract/limits.ts';
 import { takeFitting } from './paging.ts';
 import { readDefaults, selector, tableOf } from './fields.ts';
-import { logSelector } from './logged.ts';
+import { logSelector } from './log-filters.ts';
 import { defineTool } from './tool.ts';
 
 export default defineTool({
   ...readDefaults,
   name: 'web_extract',
   title: 'Extract rows',
-  deed: 'copy data from a page',
+  verbPhrase: 'copy data from a page',
   description:
     'A row per element matching selector. fields maps names to "css" or "css@attribute" within it. A table needs no fields.',
   input: {

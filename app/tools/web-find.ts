@@ -16,7 +16,7 @@ export default defineTool({
   ...readDefaults,
   name: 'web_find',
   title: 'Find on the page',
-  deed: 'search a page',
+  verbPhrase: 'search a page',
   description:
     'Find elements by visible text or CSS; gives refs with context. On a long page, find, then web_read that ref.',
   input: { query: selector, limit: z.int().min(1).max(200).default(DEFAULT_LIMIT) },

@@ -6,7 +6,7 @@ export default defineTool({
   ...actionDefaults,
   name: 'web_hover',
   title: 'Hover',
-  deed: 'point at something',
+  verbPhrase: 'point at something',
   description: 'Move the pointer over a selector or x,y.',
   effect: 'changes',
   input: where,

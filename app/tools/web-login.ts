@@ -1,13 +1,13 @@
 import * as z from 'zod';
 import { parseAddress } from '#app/addresses/url.ts';
 import { located, seconds } from './fields.ts';
-import { logUrl } from './logged.ts';
+import { logUrl } from './log-filters.ts';
 import { defineTool } from './tool.ts';
 
 export default defineTool({
   name: 'web_login',
   title: 'Ask the user to sign in',
-  deed: 'ask you to sign in',
+  verbPhrase: 'ask you to sign in',
   description:
     'Open url in a window for the user to sign in by hand; the session keeps the login. They see reason. On waiting_for_person, repeat the same call.',
   access: 'read',

@@ -2,15 +2,15 @@ import * as z from 'zod';
 import { LIMITS } from '#app/contract/limits.ts';
 import { parseAddress } from '#app/addresses/url.ts';
 import { Failure, messageOf } from '#app/base/failure.ts';
-import { partOf } from './paging.ts';
+import { chunkOf } from './paging.ts';
 import { verbatimText, navigation, reading, readMode, seconds, writes } from './fields.ts';
-import { logUrl } from './logged.ts';
+import { logUrl } from './log-filters.ts';
 import { defineTool } from './tool.ts';
 
 export default defineTool({
   name: 'web_navigate',
   title: 'Open a page',
-  deed: 'open a page',
+  verbPhrase: 'open a page',
   description:
     'Open a URL in a session (a named browser profile that keeps the user\'s logins; default "default") and wait until it is usable. ok: that page really loaded. read adds its content, as web_read. On login_required use web_login. Remote callers cannot reach local addresses.',
   access: 'read',
@@ -28,7 +28,7 @@ export default defineTool({
     try {
       url = parseAddress(input.url);
     } catch (error) {
-      callerSession.disown(tab, messageOf(error));
+      callerSession.markStale(tab, messageOf(error));
       throw error;
     }
     return callerSession.withPage({ tab, open: true }, async (page) => {
@@ -38,7 +38,7 @@ export default defineTool({
         if (!(error instanceof Failure)) throw error;
         return { text: undefined, notes: [`The page loaded, but was not read. ${error.message}`] };
       });
-      const content = text === undefined ? {} : partOf(text, 0, LIMITS.answerChars);
+      const content = text === undefined ? {} : chunkOf(text, 0, LIMITS.answerChars);
       return { ...verdict, ...content, notes: [...(verdict.notes ?? []), ...notes] };
     });
   },

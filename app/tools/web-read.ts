@@ -1,16 +1,16 @@
 import * as z from 'zod';
 import { LIMITS } from '#app/contract/limits.ts';
 import { Failure } from '#app/base/failure.ts';
-import { partOf } from './paging.ts';
+import { chunkOf } from './paging.ts';
 import { verbatimText, file, located, readDefaults, reading, readMode, selector } from './fields.ts';
-import { logSelector } from './logged.ts';
+import { logSelector } from './log-filters.ts';
 import { defineTool } from './tool.ts';
 
 export default defineTool({
   ...readDefaults,
   name: 'web_read',
   title: 'Read the page',
-  deed: 'read a page',
+  verbPhrase: 'read a page',
   description:
     'Read the page. text: what a person sees, as Markdown, with links [name @e1] and controls [role "name" @e2] in place. a11y: only links and controls. outline: headings and landmarks. article: main content only. Any selector is a ref (@e1), CSS or text=Words; a heading\'s ref reads its section. file: a download, by name. Continue from next_offset.',
   input: {
@@ -35,6 +35,6 @@ export default defineTool({
         'invalid_arguments',
         `offset ${offset} is past the end: there are ${text.length} characters. Read from 0.`,
       );
-    return { ...page, mode: file === undefined ? mode : 'text', ...partOf(text, offset, max_chars) };
+    return { ...page, mode: file === undefined ? mode : 'text', ...chunkOf(text, offset, max_chars) };
   },
 });

@@ -1,16 +1,16 @@
 import * as z from 'zod';
 import { LIMITS } from '#app/contract/limits.ts';
 import { Failure } from '#app/base/failure.ts';
-import { partOf } from './paging.ts';
+import { chunkOf } from './paging.ts';
 import { verbatimText, effects, fileName, readDefaults, reading, selector } from './fields.ts';
-import { logSelector } from './logged.ts';
+import { logSelector } from './log-filters.ts';
 import { defineTool } from './tool.ts';
 
 export default defineTool({
   ...readDefaults,
   name: 'web_save',
   title: 'Save as a file',
-  deed: 'save a page or a file',
+  verbPhrase: 'save a page or a file',
   description: 'Download the page as a PDF, or what a link, picture or canvas holds. read adds its text.',
   effect: 'changes',
   input: { selector: selector.optional(), name: fileName.optional(), read: z.boolean().optional() },
@@ -26,7 +26,7 @@ export default defineTool({
       return { download, notes: ['It is not read, as it has not all come. Use web_read with file when it has.'] };
     try {
       const { text, notes } = await callerSession.readFile(download.name);
-      return { download, ...partOf(text, 0, LIMITS.answerChars), notes };
+      return { download, ...chunkOf(text, 0, LIMITS.answerChars), notes };
     } catch (error) {
       if (!(error instanceof Failure)) throw error;
       return { download, notes: [`The file was saved, but not read. ${error.message}`] };

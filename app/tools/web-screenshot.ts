@@ -1,14 +1,14 @@
 import * as z from 'zod';
 import { Failure } from '#app/base/failure.ts';
 import { file, readDefaults, selector } from './fields.ts';
-import { logSelector } from './logged.ts';
+import { logSelector } from './log-filters.ts';
 import { defineTool } from './tool.ts';
 
 export default defineTool({
   ...readDefaults,
   name: 'web_screenshot',
   title: 'Take a screenshot',
-  deed: 'take a screenshot',
+  verbPhrase: 'take a screenshot',
   description:
     'Picture of the viewport, one element, the full page or a download (page: of a PDF). For text, web_read is cheaper.',
   input: {

@@ -6,7 +6,7 @@ export default defineTool({
   ...actionDefaults,
   name: 'web_scroll',
   title: 'Scroll',
-  deed: 'scroll',
+  verbPhrase: 'scroll',
   description:
     'Scroll the page or the pane at selector or x,y; selector alone scrolls to it. Only needed for content that loads on scrolling.',
   access: 'read',

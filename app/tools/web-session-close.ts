@@ -4,7 +4,7 @@ import { defineTool } from './tool.ts';
 export default defineTool({
   name: 'web_session_close',
   title: 'Close your tabs',
-  deed: 'close its tabs',
+  verbPhrase: 'close its tabs',
   description: 'Close your tabs in a session. Its logins stay.',
   access: 'read',
   target: 'session',

@@ -6,7 +6,7 @@ const MAX_NAMES = 20;
 export default defineTool({
   name: 'web_session_delete',
   title: 'Delete a session',
-  deed: 'delete a session',
+  verbPhrase: 'delete a session',
   description: 'Delete a session with its logins and data, for good. Without confirm:true, only says what would go.',
   access: 'act',
   target: 'session',
@@ -31,7 +31,7 @@ export default defineTool({
   logged: { confirm: true },
   async run({ confirm }, { browser, scope }) {
     const { name, logins, open } = browser.describe(scope);
-    const { downloads, recipes } = await browser.belongings(name);
+    const { downloads, recipes } = await browser.userFiles(name);
     const sites = [...new Set(logins.map(({ site }) => site))];
     const unnamed = downloads.length - MAX_NAMES;
     if (confirm) {

@@ -4,7 +4,7 @@ import { defineTool } from './tool.ts';
 export default defineTool({
   name: 'web_session_list',
   title: 'List sessions',
-  deed: 'list the sessions',
+  verbPhrase: 'list the sessions',
   description: 'List sessions and the sites each is signed in to.',
   access: 'read',
   target: 'all-sessions',

@@ -5,7 +5,7 @@ import { defineTool } from './tool.ts';
 export default defineTool({
   name: 'web_show',
   title: 'Hand the page to the user',
-  deed: 'ask for your help',
+  verbPhrase: 'ask for your help',
   description: 'Like web_login, on the current page: for a code, a CAPTCHA or a choice.',
   access: 'read',
   target: 'page',

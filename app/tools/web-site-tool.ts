@@ -8,7 +8,7 @@ export default defineTool({
   ...actionDefaults,
   name: 'web_site_tool',
   title: "Use a site's tool",
-  deed: "use a site's tool",
+  verbPhrase: "use a site's tool",
   description: 'Call a WebMCP tool that the page offers. Without name, list them.',
   input: { name: z.string().trim().min(1).max(200).optional(), arguments: z.looseObject({}).optional() },
   output: { tools: z.array(siteTool), result: z.string(), ...effects },

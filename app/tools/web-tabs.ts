@@ -5,7 +5,7 @@ import { defineTool } from './tool.ts';
 export default defineTool({
   name: 'web_tabs',
   title: 'Tabs and history',
-  deed: 'use tabs',
+  verbPhrase: 'use tabs',
   description:
     'List, open, switch or close your tabs; go back, forward or reload. Tools use your current tab unless given tab.',
   access: 'read',
@@ -24,7 +24,7 @@ export default defineTool({
   logged: { action: true },
   async run({ action }, { callerSession, tab, onPage }) {
     if (action === 'back' || action === 'forward' || action === 'reload') {
-      const arrived = await onPage((page) => page.travel(action));
+      const arrived = await onPage((page) => page.navigateHistory(action));
       return { ok: arrived.ok, error: arrived.error, message: arrived.message, navigation: arrived };
     }
     if (action === 'new') await callerSession.newTab();

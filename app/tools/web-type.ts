@@ -2,14 +2,14 @@ import * as z from 'zod';
 import { LIMITS } from '#app/contract/limits.ts';
 import { Failure } from '#app/base/failure.ts';
 import { actionDefaults, selector } from './fields.ts';
-import { logSelector } from './logged.ts';
+import { logSelector } from './log-filters.ts';
 import { defineTool } from './tool.ts';
 
 export default defineTool({
   ...actionDefaults,
   name: 'web_type',
   title: 'Type',
-  deed: 'type',
+  verbPhrase: 'type',
   description:
     "Put exact text in a field, editor or slider, and verify it. Replaces all, or only the text find, or appends. submit presses Enter. Dates as YYYY-MM-DD. For the user's passwords use web_login.",
   input: {

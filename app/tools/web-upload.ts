@@ -2,7 +2,7 @@ import * as z from 'zod';
 import { LIMITS } from '#app/contract/limits.ts';
 import { Failure } from '#app/base/failure.ts';
 import { actionDefaults, fileName, selector } from './fields.ts';
-import { logSelector } from './logged.ts';
+import { logSelector } from './log-filters.ts';
 import { defineTool } from './tool.ts';
 
 const MAX_FILES = 50;
@@ -11,7 +11,7 @@ export default defineTool({
   ...actionDefaults,
   name: 'web_upload',
   title: 'Upload files',
-  deed: 'upload a file',
+  verbPhrase: 'upload a file',
   description:
     "Give files to a file input, what opens one, or a drop area. paths: download names, or paths in the user's upload_folders. files: text you write.",
   input: {

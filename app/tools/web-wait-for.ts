@@ -1,14 +1,14 @@
 import * as z from 'zod';
 import { Failure } from '#app/base/failure.ts';
 import { readDefaults, oneOf, seconds, selector } from './fields.ts';
-import { logUrl, logSelector } from './logged.ts';
+import { logUrl, logSelector } from './log-filters.ts';
 import { defineTool } from './tool.ts';
 
 export default defineTool({
   ...readDefaults,
   name: 'web_wait_for',
   title: 'Wait for something',
-  deed: 'wait for a page',
+  verbPhrase: 'wait for a page',
   description:
     'Wait for a selector or text to be visible or hidden, or for the address to contain url (* is a wildcard). Actions already wait for their effects.',
   input: {

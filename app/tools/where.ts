@@ -1,9 +1,9 @@
 /** The target of the pointer tools: a selector or a point. */
 import * as z from 'zod';
 import { Failure } from '#app/base/failure.ts';
-import type { Where } from '#app/interfaces/page-actor.ts';
+import type { SelectorOrPoint } from '#app/interfaces/page-actor.ts';
 import { selector } from './fields.ts';
-import { logSelector } from './logged.ts';
+import { logSelector } from './log-filters.ts';
 
 export const coordinate = z.number().min(0).optional();
 export const where = { selector: selector.optional(), x: coordinate, y: coordinate };
@@ -12,7 +12,7 @@ export const loggedWhere = { selector: logSelector, x: true, y: true } as const;
 export function whereOf(
   given: { selector?: string; x?: number; y?: number },
   names = 'selector, or both x and y',
-): Where {
+): SelectorOrPoint {
   const { selector, x, y } = given;
   if (selector === undefined && x !== undefined && y !== undefined) return { x, y };
   if (selector !== undefined && (x === undefined || y === undefined)) return selector;

@@ -2,12 +2,12 @@ import { EventEmitter } from 'node:events';
 import type { Change, Fact, Snapshot } from '#app/contract/confirmations.ts';
 import { LIMITS } from '#app/contract/limits.ts';
 import type { PageField } from '#app/contract/page-acting.ts';
-import type { Person, Reply } from '#app/interfaces/oversight.ts';
-import type { Receipt, UntoldWrites, Write } from './receipt.ts';
+import type { ApprovalChannel, Reply } from '#app/interfaces/oversight.ts';
+import type { Receipt, UnreportedWrites, Write } from './receipt.ts';
 import type { OutgoingRequest } from './operation.ts';
 import { groupsOf, questionAbout, ruleOf, type PendingWrite } from './question.ts';
 import type { Refusals } from './refusals.ts';
-import { comparable, valuesIn, type Redactor } from './showing.ts';
+import { comparable, valuesIn, type Redactor } from './request-preview.ts';
 
 const MAX_WRITES = 200;
 const MAX_ENTERED = 100;
@@ -24,7 +24,7 @@ export interface LedgerTab {
 }
 
 /** The user's approval of a control, given before the input. The first write that follows uses it up. */
-export interface Yes {
+export interface ControlApproval {
   /** All the text that the question showed. */
   shown: string;
   /** The operation that the question named, if the control submits a form. */
@@ -35,8 +35,8 @@ export interface Yes {
 export interface ActionOptions {
   tab: LedgerTab;
   isInput: boolean;
-  person: Person | undefined;
-  untold: UntoldWrites;
+  person: ApprovalChannel | undefined;
+  untold: UnreportedWrites;
 }
 
 /**
@@ -46,7 +46,7 @@ export interface ActionOptions {
 export class Action extends EventEmitter<{ change: [] }> implements Receipt {
   readonly tab: LedgerTab;
   readonly isInput: boolean;
-  readonly person: Person | undefined;
+  readonly person: ApprovalChannel | undefined;
   readonly input: Receipt['input'] = {};
   readonly writes: Write[] = [];
   did?: string;
@@ -61,7 +61,7 @@ export class Action extends EventEmitter<{ change: [] }> implements Receipt {
   facts: Fact[] = [];
   /** The target control's rule text. An operation allowed through it is allowed only after that control. */
   controlRule?: string;
-  yes?: Yes;
+  yes?: ControlApproval;
   /** The files that have been uploaded to this page. */
   files: { page: string; name: string }[];
   /** Values that the caller has typed or chosen in the tab, and that no write has contained yet. */
@@ -75,7 +75,7 @@ export class Action extends EventEmitter<{ change: [] }> implements Receipt {
   /** Set once the user refuses a write or does not answer. The action's further writes are refused without asking. */
   verdict?: 'no' | 'silence';
   endedAt = Infinity;
-  readonly #unreported: UntoldWrites;
+  readonly #unreported: UnreportedWrites;
   readonly #refusals: Refusals;
   readonly #withdrawn = new AbortController();
   #held: PendingWrite[] = [];
@@ -106,7 +106,7 @@ export class Action extends EventEmitter<{ change: [] }> implements Receipt {
     return performance.now() < this.endedAt + LIMITS.lateWritesMs;
   }
 
-  get holds(): boolean {
+  get hasHeldWrites(): boolean {
     return this.#held.length > 0;
   }
 
@@ -127,7 +127,7 @@ export class Action extends EventEmitter<{ change: [] }> implements Receipt {
     const mayAskAgain = pending.isPerson || (this.isRunning && (refused?.gesture ?? this.gesture) === this.gesture);
     if (refused && (!mayAskAgain || (this.verdict && this.isRecent))) return this.#settle(pending, 'retry');
 
-    write.wasJudged = true;
+    write.neededApproval = true;
     const rules = [ruleOf(pending)];
     if (pending.isOwn && pending.isSoonAfter)
       rules.push({ text: this.#ruleByControl(pending), operation: write.operation });
@@ -153,7 +153,7 @@ export class Action extends EventEmitter<{ change: [] }> implements Receipt {
   withdraw(why?: Error): void {
     if (why) this.#withdrawn.abort(why);
     this.yes = undefined;
-    if (this.holds) this.#applyReply(this.#held, { verdict: 'silence' });
+    if (this.hasHeldWrites) this.#applyReply(this.#held, { verdict: 'silence' });
   }
 
   /** Queues the write for the caller's next answer, if this action has already answered. */
@@ -229,7 +229,7 @@ export class Action extends EventEmitter<{ change: [] }> implements Receipt {
         ?.ask(this.#changeOf(groups), end.signal)
         .then((reply) => end.signal.aborted || this.#applyReply(about, reply));
     open?.end.abort();
-    if (!this.#question && this.holds) this.#updateQuestion();
+    if (!this.#question && this.hasHeldWrites) this.#updateQuestion();
   }
 
   #changeOf(groups: PendingWrite[][]): Change {

@@ -1,6 +1,6 @@
 /** Predicts, from a control's label, form and link, whether activating it will change something. */
-import type { Commitment } from '#app/contract/page-acting.ts';
-import { fold } from '#app/input/typed-value.ts';
+import type { PredictedEffect } from '#app/contract/page-acting.ts';
+import { normalizeText } from '#app/input/typed-value.ts';
 
 const VERBS = [
   'send pay buy purchase order delete remove destroy erase publish post transfer save confirm approve merge archive',
@@ -18,12 +18,12 @@ const COMMITS = new RegExp(
 const MAX_LINK_WORDS = 4;
 
 export function namesAChange(name: string): boolean {
-  return COMMITS.test(fold(name));
+  return COMMITS.test(normalizeText(name));
 }
 
-export function commits({ name, form, link, opensMore }: Commitment): boolean {
+export function mayChangeSomething({ name, form, link, opensMore }: PredictedEffect): boolean {
   if (form?.posts) return true;
-  const words = fold(name);
+  const words = normalizeText(name);
   if (opensMore || !(COMMITS.test(words) || (!form && /^submit\b/.test(words)))) return false;
   if (link === undefined) return true;
   // Most such links only lead to a confirmation page. One that acts directly has an id, a token or a verb in its URL.

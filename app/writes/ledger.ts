@@ -4,7 +4,7 @@ import { siteOf } from '#app/addresses/site.ts';
 import { clip } from '#app/base/text.ts';
 import { SOCKET, type Write } from './receipt.ts';
 import { Action, type ActionOptions, type LedgerTab } from './action.ts';
-import { fingerprintOf, operationOf, seenFrom, type OutgoingRequest } from './operation.ts';
+import { fingerprintOf, operationOf, relativeTo, type OutgoingRequest } from './operation.ts';
 import type { Refusals } from './refusals.ts';
 
 const MAX_PATH_CHARS = 200;
@@ -60,7 +60,7 @@ export class Ledger extends EventEmitter<{ watch: [] }> {
     const action = new Action(terms, this.#refusals, this.#latest.get(terms.tab));
     this.#latest.delete(terms.tab);
     this.#latest.set(terms.tab, action);
-    this.#open = [...this.#open.filter((each) => each.isRecent || each.holds), action];
+    this.#open = [...this.#open.filter((each) => each.isRecent || each.hasHeldWrites), action];
     this.emit('watch');
     return action;
   }
@@ -86,7 +86,7 @@ export class Ledger extends EventEmitter<{ watch: [] }> {
   /** Whether a call on the tab is waiting for the user's answer. */
   waitsForPerson(tab: LedgerTab): boolean {
     const action = this.#latest.get(tab);
-    return action !== undefined && action.isRunning && (action.isAsking || action.holds);
+    return action !== undefined && action.isRunning && (action.isAsking || action.hasHeldWrites);
   }
 
   /** Refuses every write that the tab's actions hold. */
@@ -135,16 +135,16 @@ export class Ledger extends EventEmitter<{ watch: [] }> {
     const isOwn = action === own || action === recorded;
     const address = url.origin + url.pathname;
     const button = isOwn && action.form?.address === address ? action.form.button : undefined;
-    const operation = secrets.cut(operationOf(request, button));
+    const operation = secrets.redact(operationOf(request, button));
     const isRoutine = this.#routine.has(operation);
     if (!input && !passes && this.#routine.size < MAX_ROUTINE && !this.#refusals.hasOperation({ operation }))
       this.#routine.add(operation);
     const write: Write = {
       method,
-      address: secrets.cut(address),
-      path: clip(secrets.cut(seenFrom(site, address)), MAX_PATH_CHARS),
+      address: secrets.redact(address),
+      path: clip(secrets.redact(relativeTo(site, address)), MAX_PATH_CHARS),
       operation,
-      act: secrets.cut(operationOf(request)).split(' ').slice(2).join(' '),
+      act: secrets.redact(operationOf(request)).split(' ').slice(2).join(' '),
       sameSite,
       isRoutine,
       state: 'held',
@@ -162,7 +162,7 @@ export class Ledger extends EventEmitter<{ watch: [] }> {
       release,
     });
     if (method !== SOCKET) this.#recent = [{ url: url.href, write, action }, ...this.#recent.slice(0, MAX_RECENT)];
-    if (action.holds && !this.#open.includes(action)) this.#open.push(action);
+    if (action.hasHeldWrites && !this.#open.includes(action)) this.#open.push(action);
     return {
       ended(status) {
         if (write.state === 'held') return action.onCancelled(write);

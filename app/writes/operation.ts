@@ -3,7 +3,7 @@ import { createHash } from 'node:crypto';
 import type { Fact } from '#app/contract/confirmations.ts';
 import { TOKEN_NAME } from '#app/contract/page-acting.ts';
 import { SOCKET } from './receipt.ts';
-import type { Content } from './content.ts';
+import type { Content } from './request-body.ts';
 
 export interface OutgoingRequest extends Content {
   method: string;
@@ -127,7 +127,7 @@ export function operationOf(request: OutgoingRequest, button?: string): string {
 }
 
 /** Removes the origin from a URL in `text` if it is the page's own. */
-export function seenFrom(site: string, text: string): string {
+export function relativeTo(site: string, text: string): string {
   return site ? text.replace(`${site}/`, '/').replace(`${site.replace(/^http/, 'ws')}/`, '/') : text;
 }
 

@@ -1,9 +1,9 @@
 /** Builds the question that asks the user about held writes. */
-import type { Change, Fact, Rule, Sending } from '#app/contract/confirmations.ts';
+import type { Change, Fact, Rule, RequestPreview } from '#app/contract/confirmations.ts';
 import type { PageField } from '#app/contract/page-acting.ts';
 import { SOCKET, type Write } from './receipt.ts';
-import { seenFrom, type OutgoingRequest } from './operation.ts';
-import { requestSending, type Redactor } from './showing.ts';
+import { relativeTo, type OutgoingRequest } from './operation.ts';
+import { describeRequest, type Redactor } from './request-preview.ts';
 
 const MAX_GROUPS = 10;
 const DELETES = /^DELETE |[/=_.-](delete|remove|purge|expunge|destroy|trash)\b/i;
@@ -31,8 +31,8 @@ export function ruleOf({ write, site }: PendingWrite): Rule {
   // A socket message with no recognisable type could do anything, so it cannot be allowed by a rule.
   const isUntyped = write.method === SOCKET && !write.act;
   return {
-    text: isUntyped ? '' : seenFrom(site, write.operation),
-    former: `${write.method} ${seenFrom(site, write.address)}`,
+    text: isUntyped ? '' : relativeTo(site, write.operation),
+    former: `${write.method} ${relativeTo(site, write.address)}`,
     operation: write.operation,
   };
 }
@@ -60,12 +60,12 @@ function isKeystroke({ request: { fields } }: PendingWrite): boolean {
   return fields.length <= 2 && (fields.at(-1)?.value.length ?? 0) < 200;
 }
 
-function sendingOf([first, ...others]: PendingWrite[], onPage: PageField[]): Sending {
+function sendingOf([first, ...others]: PendingWrite[], onPage: PageField[]): RequestPreview {
   const { request, secrets, write } = first as PendingWrite;
   if (write.method !== SOCKET || others.length === 0)
-    return { ...requestSending(request, onPage, secrets), ...(others.length > 0 && { times: others.length + 1 }) };
+    return { ...describeRequest(request, onPage, secrets), ...(others.length > 0 && { times: others.length + 1 }) };
   const value = [request, ...others.map((each) => each.request)].map(({ fields }) => fields.at(-1)?.value).join('');
-  return requestSending(
+  return describeRequest(
     { ...request, fields: [...request.fields.slice(0, -1), { name: 'Text', value }] },
     onPage,
     secrets,
@@ -79,13 +79,13 @@ export function questionAbout(groups: PendingWrite[][], cause: Fact[], onPage: P
   const sorted = groups.toSorted((a, b) => weight(b) - weight(a));
   const firsts = sorted.map(([first]) => first as PendingWrite);
   const rules = [...new Map(firsts.map((each) => [each.write.operation, ruleOf(each)])).values()];
-  const all = firsts.map(({ write, site }) => seenFrom(site, write.operation));
+  const all = firsts.map(({ write, site }) => relativeTo(site, write.operation));
   const deletes = all.some((operation) => DELETES.test(operation));
   const one = deletes ? 'delete something' : 'send a change';
   const several = `send ${all.length} changes${deletes ? ', and delete something' : ''}`;
   return {
     site: firsts[0]?.site ?? '',
-    deed: all.length > 1 ? several : one,
+    verbPhrase: all.length > 1 ? several : one,
     facts: [...cause, ...(all.length > 1 ? [{ name: 'Sends', value: all.join('\n') }] : [])],
     sends: sorted.map((group) => sendingOf(group, onPage)),
     rules,

@@ -22,7 +22,7 @@ export interface Write {
   /** The page has also sent this operation without any input, as when it saves its layout. */
   isRoutine: boolean;
   /** It needed the user's approval, whether by a question or by a rule. */
-  wasJudged?: boolean;
+  neededApproval?: boolean;
   /** It goes to the page's own site, or to an API that the page is signed in to. */
   sameSite: boolean;
   /** It contains something that the caller typed or chose. */
@@ -53,7 +53,7 @@ export interface Receipt {
 }
 
 /** Writes that were sent or decided after their action had answered. The caller's next answer reports them. */
-export type UntoldWrites = Set<Write>;
+export type UnreportedWrites = Set<Write>;
 
 function nameOf({ method, path, act }: Write): string {
   return `${method} ${path} ${clip(act, 80)}`.trim();
@@ -84,7 +84,7 @@ export function whatWasSent({ input, writes }: Receipt): string {
 
 /** Live pages send socket messages constantly, so those are reported only if they needed approval or were not sent. */
 function isReported(write: Write): boolean {
-  return write.method !== SOCKET || write.wasJudged === true || !wasSent(write);
+  return write.method !== SOCKET || write.neededApproval === true || !wasSent(write);
 }
 
 /** The `writes` field of an answer. */

@@ -13,9 +13,9 @@ import { sessionSettings } from '#app/settings/edit.ts';
 import { allowlistEntryFor } from '#app/addresses/site.ts';
 import { clip } from '#app/base/text.ts';
 import type { SettingsStore } from '#app/settings/settings-store.ts';
-import { wayOut } from '../browser/actions/answer-dialog.ts';
+import { navigationRetrier } from '../browser/actions/answer-dialog.ts';
 import type { HandOver, Presentation } from '../browser/sessions/hand-over.ts';
-import { refusesThisBrowser, wantsPasskey } from '../browser/sessions/sign-in/trouble.ts';
+import { refusesThisBrowser, wantsPasskey } from '../browser/sessions/sign-in/unsupported-pages.ts';
 import type { Tab } from '../browser/tab/tab.ts';
 import { HandOverWindow } from './hand-over-window.ts';
 import { addressState, dialogQuestion, loadWarning } from './page-state.ts';
@@ -53,7 +53,7 @@ class HandOverController implements Presentation {
     this.#handOver = handOver;
     this.#tab = tab;
     this.#settings = settings;
-    this.#blockedHosts = new Set(tab.news.blockedHosts);
+    this.#blockedHosts = new Set(tab.notes.blockedHosts);
     if (handOver.terms.url) this.#otherBrowser = offeredBrowser(settings.current.sign_in_browser);
     this.#everydayBrowsers = handOver.terms.url ? everydayBrowsers() : [];
     this.#window = new HandOverWindow(tab, isPopup, {
@@ -110,10 +110,10 @@ class HandOverController implements Presentation {
     };
     tab.on('change', draw).on('blocked', onBlocked).on('popup', onPopup).on('closed', onClosed);
     contents.on('did-stop-loading', onLoaded).on('login', onLogin);
-    this.#handOver.setMaxListeners(0).on('step', onStep).offer.setMaxListeners(0).on('change', draw);
+    this.#handOver.setMaxListeners(0).on('step', onStep).rememberOffer.setMaxListeners(0).on('change', draw);
     this.#subscriptions.defer(() => {
       clearInterval(checkTimer);
-      this.#handOver.off('step', onStep).offer.off('change', draw);
+      this.#handOver.off('step', onStep).rememberOffer.off('change', draw);
       tab.off('change', draw).off('blocked', onBlocked).off('popup', onPopup).off('closed', onClosed);
       contents.off('did-stop-loading', onLoaded).off('login', onLogin);
     });
@@ -138,7 +138,7 @@ class HandOverController implements Presentation {
         if (this.#otherBrowser) handOver.useBrowser(this.#otherBrowser);
         break;
       case 'take-from':
-        for (const browser of this.#everydayBrowsers) if (browser.name === message.browser) handOver.takeFrom(browser);
+        for (const browser of this.#everydayBrowsers) if (browser.name === message.browser) handOver.importFrom(browser);
         break;
       case 'copy-switch-address':
         await clipboard.writeText(INSPECT_PAGE);
@@ -154,7 +154,7 @@ class HandOverController implements Presentation {
         await this.#settings.set(`sessions.${handOver.terms.session.name}.confirm_changes`, message.on);
         break;
       case 'remember':
-        handOver.offer.tick(message.on);
+        handOver.rememberOffer.tick(message.on);
         break;
       case 'answer':
         await this.#answer(message);
@@ -167,7 +167,7 @@ class HandOverController implements Presentation {
     const pending = this.#pending;
     this.#pending = undefined;
     if (pending) return pending.answer(answer);
-    const retryNavigation = answer.accept && tab.dialogs.open?.type === 'beforeunload' ? wayOut(tab) : undefined;
+    const retryNavigation = answer.accept && tab.dialogs.open?.type === 'beforeunload' ? navigationRetrier(tab) : undefined;
     tab.dialogs.answer(answer.accept, answer.text);
     await retryNavigation?.();
     tab.contents.focus();
@@ -209,7 +209,7 @@ class HandOverController implements Presentation {
     const tab = this.#tab;
     if (this.#handOver.step) return;
     if (tab.navigation.failure) return this.#warn(loadWarning(tab));
-    const trouble = await this.#handOver.look(tab, async (call) => {
+    const trouble = await this.#handOver.queryPage(tab, async (call) => {
       if (await refusesThisBrowser(call)) return 'This provider refuses browsers that are part of an app.';
       return (await wantsPasskey(call)) ? 'This page asks for a passkey, which Perch’s window cannot reach.' : '';
     });
@@ -231,7 +231,7 @@ class HandOverController implements Presentation {
 
   #currentState(): BarState {
     const tab = this.#tab;
-    const { terms, step, site, offer } = this.#handOver;
+    const { terms, step, site, rememberOffer: offer } = this.#handOver;
     const { session, kind, asker } = terms;
     const settings = this.#settings.current;
     return {
@@ -247,7 +247,7 @@ class HandOverController implements Presentation {
       step,
       remember: offer.view,
       // Only a host that an allowlist blocked can be allowed here, not a local address refused to a cloud app.
-      blockedHosts: [...this.#blockedHosts].filter((host) => this.#settings.keepsOut(session.name, host)),
+      blockedHosts: [...this.#blockedHosts].filter((host) => this.#settings.blocks(session.name, host)),
       ...(kind === 'login' &&
         !settings.confirm_changes && { confirmsChanges: sessionSettings(settings, session.name).confirm_changes }),
       question: step ? undefined : dialogQuestion(tab),

@@ -51,7 +51,7 @@ function desktopHandlers(parts: UiParts): Handlers<typeof desktopCommands> {
       await writeFile(filePath, exportRows(rows, /\.json$/i.test(filePath) ? 'json' : 'csv'), { mode: 0o600 });
       return filePath;
     },
-    'hosts.keptOut': ({ session, hosts }) => hosts.filter((host) => settings.keepsOut(session, host)),
+    'hosts.keptOut': ({ session, hosts }) => hosts.filter((host) => settings.blocks(session, host)),
     'files.list': ({ session }) => filesIn(sessions.downloadsFolder(session)),
     'files.show': async ({ session, id }) => shell.showItemInFolder(await downloadPath(session, id)),
     'files.delete': async ({ session, id }) => shell.trashItem(await downloadPath(session, id)),

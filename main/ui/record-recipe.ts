@@ -58,6 +58,6 @@ export async function recordRecipe(
     return await outcome;
   } finally {
     for (const tab of Array.from(tabSet.tabs)) tab.close('by the user');
-    session.forget(caller.id);
+    session.removeTabSet(caller.id);
   }
 }

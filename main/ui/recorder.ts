@@ -7,7 +7,7 @@ import { Failure, messageOf } from '#app/base/failure.ts';
 import { parseName } from '#app/settings/session-name.ts';
 import { ignore, Queue, within } from '#app/base/async.ts';
 import type { Recipes } from '#app/recipes/recipes.ts';
-import { previewOf, teachRecorded } from '#app/recipes/saving/from-recording.ts';
+import { previewSteps, buildFromRecording } from '#app/recipes/saving/from-recording.ts';
 import type { SettingsStore } from '#app/settings/settings-store.ts';
 import type { Recording } from '../browser/recording/recording.ts';
 import { recordUpload, type FileSource } from '../browser/recording/uploads.ts';
@@ -128,7 +128,7 @@ export class Recorder implements Presentation {
         return this.#window.focusPage();
       }
       case 'allow':
-        recording.tab.news.blockedHosts.delete(message.host);
+        recording.tab.notes.blockedHosts.delete(message.host);
         return settings.allowHost(session.name, message.host);
       case 'delete':
         return recording.delete(message.step);
@@ -177,12 +177,12 @@ export class Recorder implements Presentation {
   async #save({ name: typed, description, replace }: Extract<RecorderMessage, { do: 'save' }>): Promise<void> {
     const { recording, recipes, session } = this.#parts;
     const name = parseName(typed, 'recipe');
-    await within(LAST_STEP_MS, recording.atRest());
-    await recording.atRest(true);
+    await within(LAST_STEP_MS, recording.untilOutcomeKnown());
+    await recording.untilOutcomeKnown(true);
     for (const tab of recording.tabs) tab.secrets.shareWith(recording.secrets);
-    const draft = await teachRecorded(recording.steps, this.#parameterNames, recording.secrets);
+    const draft = await buildFromRecording(recording.steps, this.#parameterNames, recording.secrets);
     const isTaken = recipes
-      .shelfOf(session.name)
+      .storeOf(session.name)
       .seenBy(undefined)
       .some((file) => sessionKey(file.name) === sessionKey(name));
     if (isTaken && !replace) return void (this.#confirmation = 'replace');
@@ -190,7 +190,7 @@ export class Recorder implements Presentation {
       ...newScope(PERSON, session.name, new AbortController().signal, () => true),
       secrets: recording.secrets,
     };
-    const { parameters } = await recipes.keep({ name, description: description.trim() }, scope, async () => draft);
+    const { parameters } = await recipes.saveBuilt({ name, description: description.trim() }, scope, async () => draft);
     await this.#close();
     this.#result.resolve({ session: session.name, name, parameters, notes: scope.notes });
   }
@@ -211,7 +211,7 @@ export class Recorder implements Presentation {
 
   async #draw(): Promise<void> {
     const { recording, handOver, session, settings, name } = this.#parts;
-    const steps = await previewOf(recording.steps, this.#parameterNames, recording.secrets);
+    const steps = await previewSteps(recording.steps, this.#parameterNames, recording.secrets);
     const { tab, marking } = recording;
     this.#window.draw({
       page: {
@@ -221,7 +221,7 @@ export class Recorder implements Presentation {
         site: handOver.site,
         ...addressState(tab),
         warning: loadWarning(tab),
-        blockedHosts: [...tab.news.blockedHosts].filter((host) => settings.keepsOut(session.name, host)),
+        blockedHosts: [...tab.notes.blockedHosts].filter((host) => settings.blocks(session.name, host)),
         question: this.#authChallenge?.question ?? dialogQuestion(tab),
       },
       address: tab.shownUrl,

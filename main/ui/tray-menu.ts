@@ -64,7 +64,7 @@ export function statusOf(state: TrayState): string {
 }
 
 function questionItem(question: Question, actions: TrayActions): Item {
-  const { app, deed, control, site, session, facts, sends, choices } = question;
+  const { app, verbPhrase, control, site, session, facts, sends, choices } = question;
   const quoted = (text: string): string => `“${menuText(text.replace(/[“”]/g, '"'), MAX_FACT_CHARS)}”`;
   const lines = [
     site ? `On ${menuText(site, MAX_FACT_CHARS)}, in ${menuText(session)}` : `In ${menuText(session)}`,
@@ -80,7 +80,7 @@ function questionItem(question: Question, actions: TrayActions): Item {
   // The person must see all that they approve, so a question that is cut short here can be approved only in the panel.
   const offered = choices.filter(({ kind }) => fits || kind === 'no').reverse();
   return {
-    label: `${app === undefined ? 'Your recipe is about' : `${menuText(app)} asks`} to ${menuText(deed, MAX_FACT_CHARS)}`,
+    label: `${app === undefined ? 'Your recipe is about' : `${menuText(app)} asks`} to ${menuText(verbPhrase, MAX_FACT_CHARS)}`,
     submenu: [
       ...shown.map((label) => ({ label, enabled: false })),
       { label: 'Review…', click: () => actions.open() },

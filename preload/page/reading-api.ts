@@ -1,6 +1,6 @@
 import { type Matches, type ReadingApi } from '#app/contract/page-reading.ts';
 import type { ElementId, Refusal } from '#app/contract/page.ts';
-import { changes, glimpse, snapshot } from './diff/changes.ts';
+import { changes, recordTransient, snapshot } from './diff/changes.ts';
 import {
   adoptClosedRoot,
   elementOf,
@@ -27,13 +27,13 @@ import { inReadPass, nodeOf } from './tree/page-tree.ts';
 import { read } from './render/read.ts';
 import { listensForClicks } from './tree/roles.ts';
 import { watchStates } from './tree/states.ts';
-import { noteAdded, unrevealed } from './tree/pending-scan.ts';
+import { noteAdded, pendingScan } from './tree/pending-scan.ts';
 
 export const readingApi: ReadingApi = {
-  unrevealed,
+  pendingScan,
   learnSheet,
   snapshot,
-  glimpse,
+  recordTransient,
   changes,
   syncRefs,
   checkRef,

@@ -8,6 +8,6 @@ import { pageFacts } from './structure/facts.ts';
 export const recipesApi: RecipesApi = {
   lasting: (id, purpose) =>
     withElementOr(id, null, (element) => inReadPass(() => lasting(element, purpose, widgetsWithChips()))),
-  fitting: (selectors) => inReadPass(() => selectors.map((selector) => visibleMatches(selector).length > 0)),
+  matchesVisible: (selectors) => inReadPass(() => selectors.map((selector) => visibleMatches(selector).length > 0)),
   facts: (whole) => inReadPass(() => pageFacts(whole)),
 };

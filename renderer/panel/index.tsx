@@ -9,12 +9,12 @@ import './apps/apps.css';
 import './settings/settings.css';
 import { Shell } from './shell.tsx';
 import { VIEWS } from './sidebar.tsx';
-import { go, subscribe } from './store.ts';
+import { goTo, subscribe } from './store.ts';
 
 // The Mac's window has no title bar, so the page leaves room for its buttons.
 document.documentElement.classList.toggle('mac', navigator.userAgent.includes('Macintosh'));
 subscribe(() => render(<Shell />, document.body));
 addEventListener('keydown', (event) => {
   const view = (event.metaKey || event.ctrlKey) && (event.key === ',' ? 'settings' : VIEWS[Number(event.key) - 1]);
-  if (view) go({ view });
+  if (view) goTo({ view });
 });

@@ -1,8 +1,8 @@
 import type { VNode } from 'preact';
 import type { ViewName } from '#app/contract/panel.ts';
 import { Bird, Icon } from '../icon.tsx';
-import { go, run, state } from './store.ts';
-import { amount } from './wording.ts';
+import { goTo, run, state } from './store.ts';
+import { countOf } from './format.ts';
 
 const TITLES: Record<ViewName, string> = {
   sessions: 'Sessions',
@@ -31,7 +31,7 @@ export function Sidebar({ current }: { current: ViewName }): VNode {
       </div>
       <nav aria-label="Views">
         {VIEWS.map((view) => (
-          <button key={view} aria-current={view === current ? 'page' : undefined} onClick={() => go({ view })}>
+          <button key={view} aria-current={view === current ? 'page' : undefined} onClick={() => goTo({ view })}>
             <Icon name={view} />
             {TITLES[view]}
             {Boolean(waiting[view]) && (
@@ -50,7 +50,7 @@ export function Sidebar({ current }: { current: ViewName }): VNode {
             {paused ? 'Paused' : working ? 'Working' : 'Ready'}
           </strong>
           <small>
-            {state.connected.length > 0 ? `${amount(state.connected.length, 'app')} connected` : 'No app connected'}
+            {state.connected.length > 0 ? `${countOf(state.connected.length, 'app')} connected` : 'No app connected'}
           </small>
         </div>
         <button class={paused ? 'primary' : undefined} onClick={() => run('pause.set', { paused: !paused })}>

@@ -17,11 +17,11 @@ export function subscribe(drawPanel: () => void): void {
   bridge.follow((update) => {
     state = update.state;
     draw = drawPanel;
-    go(update.route ?? route);
+    goTo(update.route ?? route);
   });
 }
 
-export function go(to: Route): void {
+export function goTo(to: Route): void {
   route = to;
   draw?.();
 }
@@ -33,11 +33,11 @@ export function showToast(shown: typeof toast): void {
   if (shown && !shown.failed) setTimeout(() => toast === shown && showToast(undefined), TOAST_MS);
 }
 
-export const say = (text: string): void => showToast({ text, failed: false });
+export const showSuccess = (text: string): void => showToast({ text, failed: false });
 
-export function fail(error: unknown): void {
+export function showError(error: unknown): void {
   if (error instanceof CommandError && error.code === 'cancelled_by_person') return;
-  showToast({ text: reasonOf(error), failed: true });
+  showToast({ text: errorMessage(error), failed: true });
 }
 
 /** A command that failed in the main process. Its message can be shown as it is. */
@@ -61,10 +61,10 @@ export async function send<Name extends PanelCommand>(
 
 /** Sends a command without waiting for its result. A failure appears as a toast. */
 export function run<Name extends PanelCommand>(command: Name, input: PanelInput<Name>): void {
-  send(command, input).catch(fail);
+  send(command, input).catch(showError);
 }
 
-export function reasonOf(error: unknown): string {
+export function errorMessage(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }
 

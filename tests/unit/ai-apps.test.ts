@@ -7,7 +7,7 @@ import fc from 'fast-check';
 import { parse as parseJsonc } from 'jsonc-parser';
 import { parse as parseToml } from 'smol-toml';
 import { findApp, knownApps } from '#app/apps/catalog.ts';
-import { aiAppsCalled, connectAiApp, disconnectAiApp, listAiApps } from '#app/apps/index.ts';
+import { resolveAiAppIds, connectAiApp, disconnectAiApp, listAiApps } from '#app/apps/index.ts';
 
 const scratch = fs.mkdtempSync(join(tmpdir(), 'perch-ai-apps-'));
 const entry = { command: process.execPath, args: ['mcp'] };
@@ -40,9 +40,9 @@ test('each AI app is connected from nothing, once, and disconnected', async () =
 });
 
 test('the name Windsurf stands for Devin too, once that is installed', () => {
-  assert.deepEqual(aiAppsCalled('Windsurf'), ['windsurf']);
+  assert.deepEqual(resolveAiAppIds('Windsurf'), ['windsurf']);
   given('devin', '{}');
-  assert.deepEqual(aiAppsCalled('Windsurf'), ['windsurf', 'devin']);
+  assert.deepEqual(resolveAiAppIds('Windsurf'), ['windsurf', 'devin']);
 });
 
 test("Claude Desktop's file is left alone while it runs", async () => {

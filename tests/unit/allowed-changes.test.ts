@@ -3,7 +3,7 @@ import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
 import { ChangeQuestions } from '#app/oversight/change-questions.ts';
-import { contentOf } from '#app/writes/content.ts';
+import { contentOf } from '#app/writes/request-body.ts';
 import { isHeartbeat, operationOf } from '#app/writes/operation.ts';
 import { temporaryStorage } from '../support/temporary-storage.ts';
 

@@ -4,20 +4,20 @@ import { setImmediate } from 'node:timers/promises';
 import { Calls } from '#app/calls/calls.ts';
 import { LIMITS } from '#app/contract/limits.ts';
 import { settingsSchema } from '#app/contract/settings.ts';
-import { commits } from '#app/writes/commitments.ts';
+import { mayChangeSomething } from '#app/writes/commitments.ts';
 import { isGraphqlQuery } from '#app/writes/operation.ts';
 import { createOversight } from '#app/oversight/index.ts';
 import { temporaryStorage } from '../support/temporary-storage.ts';
 
 test('a control commits by its name, unless it only leads to more', () => {
   const names = ['Delete', ' PAY now', 'Yes, delete it', 'Löschen', 'Place your order', '🗑 Remove'];
-  for (const name of names) assert.ok(commits({ name }), name);
+  for (const name of names) assert.ok(mayChangeSomething({ name }), name);
   for (const name of ['Order by date', 'Deleted items', 'Search', 'Remove all filters', 'Posts'])
-    assert.ok(!commits({ name }), name);
-  assert.ok(commits({ name: 'Go', form: { posts: true } }));
-  assert.ok(!commits({ name: 'Delete', opensMore: true }));
-  assert.ok(commits({ name: 'Delete', link: 'https://a.test/x?action=delete&id=4' }));
-  assert.ok(!commits({ name: 'Delete', link: 'https://a.test/users/4/delete/' }));
+    assert.ok(!mayChangeSomething({ name }), name);
+  assert.ok(mayChangeSomething({ name: 'Go', form: { posts: true } }));
+  assert.ok(!mayChangeSomething({ name: 'Delete', opensMore: true }));
+  assert.ok(mayChangeSomething({ name: 'Delete', link: 'https://a.test/x?action=delete&id=4' }));
+  assert.ok(!mayChangeSomething({ name: 'Delete', link: 'https://a.test/users/4/delete/' }));
 });
 
 test('only a body that is nothing but GraphQL queries lets a POST pass', () => {

@@ -6,7 +6,7 @@ import fc from 'fast-check';
 import { idFromEnds } from '#app/cli/bridge/messages.ts';
 import { readLines } from '#app/cli/link/lines.ts';
 import { asOneLine, asPlainText } from '#app/cli/terminal.ts';
-import { parseSettingValue, parseToolArguments } from '#app/cli/typed-values.ts';
+import { parseSettingValue, parseToolArguments } from '#app/cli/parse-values.ts';
 
 const schema = {
   required: ['text'],

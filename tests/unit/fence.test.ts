@@ -146,7 +146,7 @@ test('new rules cut the connections that they forbid, and only those', async (t)
   const [kept, cut] = [await fence.open('good.test', site.port), await fence.open('bad.test', site.port)];
   await assertEchoes(cut);
   fence.rules.allowlists = [['good.test']];
-  fence.cutForbidden();
+  fence.closeForbidden();
   await Promise.all([once(cut, 'close'), once(site.sockets[1], 'close')]);
   await assertEchoes(kept);
 });

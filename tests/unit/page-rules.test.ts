@@ -4,7 +4,7 @@ import fc from 'fast-check';
 import { parseAddress } from '#app/addresses/url.ts';
 import { unusedFileName } from '#app/files/paths.ts';
 import { parseKeys } from '#app/input/keys.ts';
-import { partOf } from '#app/tools/paging.ts';
+import { chunkOf } from '#app/tools/paging.ts';
 import { rejectAtDeadline } from '#app/navigation/settle.ts';
 import { compareTyped } from '#app/input/typed-value.ts';
 
@@ -36,7 +36,7 @@ test('the parts of any text are whole characters, and add up to it', () => {
   const addsUp = (text: string, maxChars: number) => {
     let joined = '';
     for (let offset: number | undefined = 0; offset !== undefined;) {
-      const part = partOf(text, offset, maxChars);
+      const part = chunkOf(text, offset, maxChars);
       assert.ok(part.content.isWellFormed());
       joined += part.content;
       offset = part.next_offset;

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import { cadenceOf, cronOf, USUAL_CADENCE } from '#app/contract/cadence.ts';
+import { cadenceOf, cronOf, DEFAULT_CADENCE } from '#app/contract/cadence.ts';
 import { datedPath } from '#app/recipes/lists/dated-path.ts';
 import { nextRun, parseTiming } from '#app/schedules/timing.ts';
 
@@ -42,7 +42,7 @@ test('each of the panel’s choices means the days that it names, and reads back
     [{ every: 'week', weekday: '0' }, '2027-01-03T09:00'],
     [{ every: 'month', day: 'L' }, '2027-01-31T09:00'],
   ] as const) {
-    const cadence = { ...USUAL_CADENCE, ...chosen };
+    const cadence = { ...DEFAULT_CADENCE, ...chosen };
     const cron = cronOf(cadence);
     assert.equal(nextRun({ cron, timezone: 'UTC' }, '2027-01-01T12:00Z')?.toISOString().slice(0, 16), next);
     assert.deepEqual(cadenceOf(cron), cadence);

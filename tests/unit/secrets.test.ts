@@ -6,9 +6,9 @@ import { CallSecrets } from '#app/secrets/call-secrets.ts';
 test('an address loses its user, and the values of secret fields', () => {
   const secrets = new CallSecrets();
   secrets.places.noteField('pin');
-  const answer = secrets.clear({ redirects: ['https://ada:pw@a.test/?q=tea&pin=1234&password=x'] }, new Map());
+  const answer = secrets.redactAnswer({ redirects: ['https://ada:pw@a.test/?q=tea&pin=1234&password=x'] }, new Map());
   assert.deepEqual(answer.redirects, ['https://a.test/?q=tea&pin=…&password=…']);
-  assert.equal(secrets.cut('/in?next=%2Fa%3Fpin%3D1%252B2%26q%3Dtea&b=1'), '/in?next=%2Fa%3Fpin%3D…%26q%3Dtea&b=1');
+  assert.equal(secrets.redact('/in?next=%2Fa%3Fpin%3D1%252B2%26q%3Dtea&b=1'), '/in?next=%2Fa%3Fpin%3D…%26q%3Dtea&b=1');
 });
 
 test('a distinctive secret is cut in each of its spellings', () => {
@@ -25,7 +25,7 @@ test('a distinctive secret is cut in each of its spellings', () => {
       const secret = `Zq${wide}${plain}7`;
       const secrets = new CallSecrets();
       secrets.add(new Map([[secret, true]]));
-      assert.equal(secrets.cutFromText(`<${spell(secret)}>`), '<…>');
+      assert.equal(secrets.redactText(`<${spell(secret)}>`), '<…>');
     }),
     { seed: 12 },
   );
@@ -35,7 +35,7 @@ test('a short secret is known by its place, so that a list of guesses shows noth
   const secrets = new CallSecrets();
   secrets.places.noteAddress('https://a.test/check/4815?k=4815&page=2', new Map([['4815', false]]));
   assert.equal(
-    secrets.cutFromText('4815 /check/4815 /check/1623 /check/help ?k=4815 ?k=1623 ?page=4815'),
+    secrets.redactText('4815 /check/4815 /check/1623 /check/help ?k=4815 ?k=1623 ?page=4815'),
     '4815 /check/… /check/… /check/help ?k=… ?k=… ?page=4815',
   );
 });

@@ -17,7 +17,7 @@ const approval = {
   id: 'a',
   app: 'Q&A\n\u202ebot',
   session: 'work',
-  deed: 'click',
+  verbPhrase: 'click',
   site: 'https://a.test',
   facts: [],
   sends: [],

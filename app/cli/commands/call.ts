@@ -8,9 +8,9 @@ import { findHome } from '#app/files/home.ts';
 import { quote } from '#app/base/text.ts';
 import { connectOrStart, whyClosed } from '../link/connect.ts';
 import { greet, type McpRequest } from '../link/mcp-client.ts';
-import { shapeOf } from '../shape.ts';
+import { describeSchema } from '../describe-schema.ts';
 import { print, printJson, printTable } from '../terminal.ts';
-import { parseToolArguments, type ValueSchema } from '../typed-values.ts';
+import { parseToolArguments, type ValueSchema } from '../parse-values.ts';
 
 type Tool = Omit<ListedTool, 'inputSchema'> & { inputSchema: ValueSchema };
 
@@ -94,7 +94,7 @@ function printTool({ name, description, inputSchema: { properties = {}, required
   printTable(
     Object.entries(properties).map(([key, input]) => [
       `  ${key}${required.includes(key) ? ' (required)' : ''}`,
-      shapeOf(input),
+      describeSchema(input),
       `${input.description ?? ''}${input.default === undefined ? '' : ` [${JSON.stringify(input.default)}]`}`.trim(),
     ]),
   );

@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
 import { ask } from '../link/control.ts';
 import { printJson } from '../terminal.ts';
-import { parseSettingValue } from '../typed-values.ts';
+import { parseSettingValue } from '../parse-values.ts';
 
 const EXAMPLES = `
 Examples:

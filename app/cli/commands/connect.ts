@@ -38,7 +38,7 @@ export function addConnectCommands(program: Command): void {
 }
 
 async function forEachNamedApp(words: string[], change: (id: string) => Promise<void>): Promise<void> {
-  for (const id of (await loadAiApps()).aiAppsCalled(words.join(' '))) await change(id);
+  for (const id of (await loadAiApps()).resolveAiAppIds(words.join(' '))) await change(id);
 }
 
 async function disconnect(id: string): Promise<void> {

@@ -2,7 +2,7 @@ import type { Command } from 'commander';
 import type { ConnectorView, GrantView } from '#app/contract/connector.ts';
 import { ask } from '../link/control.ts';
 import { asOneLine, localTime, print, printJson, printTable } from '../terminal.ts';
-import { splitList } from '../typed-values.ts';
+import { splitList } from '../parse-values.ts';
 
 interface TokenOptions {
   sessions: string[];

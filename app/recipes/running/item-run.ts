@@ -4,7 +4,7 @@ import { quote } from '#app/base/text.ts';
 import type { ItemStatus, Step } from '#app/contract/recipes.ts';
 import type { RecipeContext } from '#app/interfaces/recipes.ts';
 import { resultOf, type Replay, type ToolCall } from '#app/steps/call-history.ts';
-import { heededWrites, isForSite, wasRejected } from '#app/steps/outcome.ts';
+import { relevantWrites, isForSite, wasRejected } from '#app/steps/outcome.ts';
 import { withoutSecrets } from '#app/steps/site-messages.ts';
 import { gaveInput, SOCKET, wasSent, type Write } from '#app/writes/receipt.ts';
 import { fillPlaceholders, parametersIn } from '../placeholders.ts';
@@ -200,7 +200,7 @@ export class ItemRun {
     if (kind === 'opens' || kind === 'looks' || expect.searches) return [];
     const sent = receipt?.writes.filter(wasSent) ?? [];
     return [
-      ...heededWrites(sent, expect).filter((write) => isForSite(write) || (mayChange && !sent.some(isForSite))),
+      ...relevantWrites(sent, expect).filter((write) => isForSite(write) || (mayChange && !sent.some(isForSite))),
       ...sent.filter(({ method }) => method === SOCKET && mayChange),
     ];
   }

@@ -1,6 +1,6 @@
 import { LIMITS } from '#app/contract/limits.ts';
 import type { RecipeContext } from '#app/interfaces/recipes.ts';
-import { isComplaint, saysNothingFound } from '#app/steps/site-messages.ts';
+import { isErrorMessage, saysNothingFound } from '#app/steps/site-messages.ts';
 import type { Replay, ToolCall } from '#app/steps/call-history.ts';
 import { ignore } from '#app/base/async.ts';
 import { signInStop, type StepAnswer } from './stops.ts';
@@ -39,7 +39,7 @@ async function showsNoRows({ callerSession, tab }: RecipeContext): Promise<boole
   const found = callerSession.withPage({ tab }, async (page) => {
     const { text } = await page.read('text', undefined, false);
     const { count } = await page.find('tr + tr, [role=row] + [role=row]', 1);
-    const isTrouble = text.length < 500 && (isComplaint({ text, bad: false }) || /maintenance|unavailable/i.test(text));
+    const isTrouble = text.length < 500 && (isErrorMessage({ text, bad: false }) || /maintenance|unavailable/i.test(text));
     return saysNothingFound(text) ? !/page not found/i.test(text) : count === 0 && !isTrouble;
   });
   return (await found.catch(ignore)) ?? false;

@@ -1,11 +1,11 @@
 /** The single question that approves a whole run. Approval covers only the operations saved with each step. */
 import type { Change } from '#app/contract/confirmations.ts';
 import type { Step } from '#app/contract/recipes.ts';
-import type { Person } from '#app/interfaces/oversight.ts';
+import type { ApprovalChannel } from '#app/interfaces/oversight.ts';
 import { isOperation } from '#app/steps/outcome.ts';
 import { clip, count } from '#app/base/text.ts';
 import type { Replay } from '#app/steps/call-history.ts';
-import { seenFrom } from '#app/writes/operation.ts';
+import { relativeTo } from '#app/writes/operation.ts';
 import type { Plan } from './plan.ts';
 import { stepInWords } from '../step-wording.ts';
 
@@ -20,9 +20,9 @@ function siteOf({ recipe }: Plan): string {
  * False if the run only reads, or if all its operations are always allowed. A step that sends but has no saved
  * operations is asked about when it sends instead: approving the run could not cover it, and it may be allowed already.
  */
-export function needsApproval(plan: Plan, person: Person): boolean {
+export function needsApproval(plan: Plan, person: ApprovalChannel): boolean {
   const site = siteOf(plan);
-  const isAllowed = (operation: string): boolean => person.allows(site, { text: seenFrom(site, operation) });
+  const isAllowed = (operation: string): boolean => person.allows(site, { text: relativeTo(site, operation) });
   return plan.recipe.steps.some(({ expect }, index) =>
     expect?.operations ? !expect.operations.every(isAllowed) : plan.changes[index] && !expect?.sends,
   );
@@ -40,7 +40,7 @@ export function runQuestion(name: string, plan: Plan, items: [number, Record<str
   const more = listed.length - MAX_LISTED;
   return {
     site,
-    deed: `run, for ${count(items.length, 'item')}, the recipe`,
+    verbPhrase: `run, for ${count(items.length, 'item')}, the recipe`,
     control: name,
     facts: [{ name: 'Steps', value: steps.map((step, index) => `${index + 1}. ${stepInWords(step)}`).join('\n') }],
     sends: [
@@ -49,7 +49,7 @@ export function runQuestion(name: string, plan: Plan, items: [number, Record<str
           ...listed.slice(0, MAX_LISTED).map(([item, values]) => ({ name: `Item ${item}`, value: inWords(values) })),
           ...(more > 0 ? [{ name: 'Not shown', value: count(more, 'more item') }] : []),
         ],
-        hidden: operations.map((operation) => ({ name: 'Sends', value: seenFrom(site, operation) })),
+        hidden: operations.map((operation) => ({ name: 'Sends', value: relativeTo(site, operation) })),
       },
     ],
     rules: [],

@@ -140,7 +140,7 @@ export class Run {
   }
 
   #moves(): number | undefined {
-    return this.#context.callerSession.trail(this.#context.tab)?.moves;
+    return this.#context.callerSession.callHistory(this.#context.tab)?.actionCount;
   }
 
   /** Asks the person once for all remaining items, if approval is needed. Throws if they refuse or do not answer. */
@@ -199,7 +199,7 @@ export class Run {
     // A failed retry does not show whether the first attempt took effect.
     if (wasInDoubt && state.status !== 'done' && state.status !== 'in_doubt' && !this.#plan.isDry)
       state = { ...wasInDoubt, says: `${state.says} Its first try is still in doubt.` };
-    record.set(item, { ...state, says: this.#context.scope.secrets.cut(state.says) });
+    record.set(item, { ...state, says: this.#context.scope.secrets.redact(state.says) });
     if (state.status === 'done') this.#done.push(item);
     if (state.status === 'done' && !this.#plan.isDry) this.#start.others.markDone(item, state);
     if (!stop) return undefined;

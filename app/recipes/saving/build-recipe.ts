@@ -41,13 +41,13 @@ export interface Draft {
 export async function buildRecipe(request: SaveRequest, context: RecipeContext): Promise<BuiltRecipe> {
   const { callerSession, tab, scope } = context;
   const values = valuesOf(request.parameters ?? {});
-  const history = callerSession.trail(tab)?.calls ?? [];
+  const history = callerSession.callHistory(tab)?.calls ?? [];
   const notes: string[] = [];
   const draftSteps =
     request.steps?.map((step) => draftFromGivenStep(step, history, values, context)) ??
     (await draftsFromHistory(history, request.navigations ?? 1, notes));
   const look = async (selector: string): Promise<boolean | undefined> =>
-    (await callerSession.withPage({ tab }, (page) => page.lasting(selector, 'act')))?.secret;
+    (await callerSession.withPage({ tab }, (page) => page.stableSelectors(selector, 'act')))?.secret;
   const isSecretField = async (selector: string): Promise<boolean> => (await look(selector).catch(ignore)) ?? false;
   return finishDraft(draftOf(draftSteps, history, values, { secrets: scope.secrets, isSecretField }), notes);
 }

@@ -1,5 +1,5 @@
 /** Builds the selector that a recipe stores for an element, from its target and the nearby texts ("anchors"). */
-import { narrowed, type Anchor, type Lasting } from '#app/contract/page-recipes.ts';
+import { narrowedSelector, type Anchor, type StableSelector } from '#app/contract/page-recipes.ts';
 import type { Values } from '../placeholders.ts';
 import { insertPlaceholdersInText } from './insert-placeholders.ts';
 
@@ -12,7 +12,7 @@ const MIN_CHARS_OUTSIDE_ROW = 3;
  * `values` are the parameters that may identify the row. `picked` names those chosen in a dropdown, which the page may
  * merely echo. Returns `undefined` if nothing distinguishes the element.
  */
-export function chooseSelector(facts: Lasting, values: Values, picked: string[]): string | undefined {
+export function chooseSelector(facts: StableSelector, values: Values, picked: string[]): string | undefined {
   const { target, rivals, byMarkup } = facts;
   const anchors = facts.anchors.filter(({ height }) => height >= 0);
   const holds = (text: string, name: string): boolean =>
@@ -55,5 +55,5 @@ export function chooseSelector(facts: Lasting, values: Values, picked: string[])
   if (rivalsLeftBy(chosen).length > 0 && (isByValue || !byMarkup))
     chosen.push(...facts.anchors.filter(({ height }) => height < 0));
   if (rivalsLeftBy(chosen).length > 0 || (!target && chosen.length === 0)) return isByValue ? undefined : byMarkup;
-  return narrowed(target, chosen);
+  return narrowedSelector(target, chosen);
 }

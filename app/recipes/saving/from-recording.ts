@@ -9,7 +9,7 @@ import type { CallSecrets } from '#app/secrets/call-secrets.ts';
 import { quote } from '#app/base/text.ts';
 import { NEW_TAB } from '#app/steps/new-tab.ts';
 import { displayPlaceholders, type Values } from '../placeholders.ts';
-import type { Meant } from './recorded-steps.ts';
+import type { MergedStep } from './recorded-steps.ts';
 import { MIN_SUBSTRING_CHARS, valuesIn, type ChosenNames, type RecordedValue } from './recorded-values.ts';
 import { insertPlaceholdersInText } from './insert-placeholders.ts';
 import { formatOfToday, linkResults, type DraftStep } from './generalize.ts';
@@ -34,7 +34,7 @@ function namingProblem(values: RecordedValue[]): string | undefined {
 }
 
 /** The person marked exactly which fields vary, so a value is not matched against whole other fields. */
-function draftStepOf(step: Meant, varying: RecordedValue[], values: Values): DraftStep {
+function draftStepOf(step: MergedStep, varying: RecordedValue[], values: Values): DraftStep {
   const { input } = step.call;
   const own = varying.filter((value) => value.step === step);
   const written: Record<string, unknown> = step.inNewTab ? { tab: NEW_TAB } : {};
@@ -60,7 +60,7 @@ function draftStepOf(step: Meant, varying: RecordedValue[], values: Values): Dra
   return { call: step.call, step: { tool: step.call.tool, arguments: written } };
 }
 
-function draftFrom(steps: Meant[], varying: RecordedValue[], secrets: CallSecrets): Draft {
+function draftFrom(steps: MergedStep[], varying: RecordedValue[], secrets: CallSecrets): Draft {
   const values = new Map(
     varying.flatMap(({ name, text, isToday }) => (text === undefined || isToday ? [] : [[name, text] as const])),
   );
@@ -72,7 +72,7 @@ function draftFrom(steps: Meant[], varying: RecordedValue[], secrets: CallSecret
   return draftOf(draftSteps, calls, values, { secrets, isSecretField: async () => false });
 }
 
-function wordsOf({ subject, inNewTab }: Meant, { step }: DraftStep): string {
+function wordsOf({ subject, inNewTab }: MergedStep, { step }: DraftStep): string {
   const words = stepInWords(step);
   if (step.tool !== 'web_extract' || !subject) return words;
   // An extract's selector would mean nothing to the person.
@@ -81,12 +81,12 @@ function wordsOf({ subject, inNewTab }: Meant, { step }: DraftStep): string {
   return `Read the ${subject.role} ${quote(subject.name, 100)}${where}`;
 }
 
-export async function previewOf(steps: Meant[], chosenNames: ChosenNames, secrets: CallSecrets): Promise<StepView[]> {
+export async function previewSteps(steps: MergedStep[], chosenNames: ChosenNames, secrets: CallSecrets): Promise<StepView[]> {
   const values = valuesIn(steps, chosenNames);
-  const real = steps.filter(({ gap }) => !gap);
+  const real = steps.filter(({ unsupported }) => !unsupported);
   const varying = values.filter(({ varies, name }) => varies && PARAMETER_NAME.test(name));
   const draft = draftFrom(real, varying, secrets);
-  const problems = new Map<Meant, string>();
+  const problems = new Map<MergedStep, string>();
   for (const [index, step] of real.entries()) {
     const { arguments: written } = (draft.draftSteps[index] as DraftStep).step;
     await writeStep(draft, index).catch((error: unknown) => {
@@ -99,24 +99,24 @@ export async function previewOf(steps: Meant[], chosenNames: ChosenNames, secret
   linkResults(draft.draftSteps, draft.history);
   return steps.map((step, index) => ({
     id: step.id,
-    words: step.gap?.words ?? secrets.cutFromText(wordsOf(step, draft.draftSteps[real.indexOf(step)] as DraftStep)),
-    problem: step.gap?.why ?? problems.get(step),
+    words: step.unsupported?.words ?? secrets.redactText(wordsOf(step, draft.draftSteps[real.indexOf(step)] as DraftStep)),
+    problem: step.unsupported?.why ?? problems.get(step),
     remark: step.remark,
     folder: step.folder,
     canDelete: index > 0 || steps[1]?.call.kind === 'opens',
     values: values
       .filter((value) => value.step === step)
-      .map(({ step: _step, place: _place, text, ...view }) => ({ ...view, text: text && secrets.cutFromText(text) })),
+      .map(({ step: _step, place: _place, text, ...view }) => ({ ...view, text: text && secrets.redactText(text) })),
   }));
 }
 
-export async function teachRecorded(
-  steps: Meant[],
+export async function buildFromRecording(
+  steps: MergedStep[],
   chosenNames: ChosenNames,
   secrets: CallSecrets,
 ): Promise<BuiltRecipe> {
   const varying = valuesIn(steps, chosenNames).filter(({ varies }) => varies);
-  const problemAt = (await previewOf(steps, chosenNames, secrets)).findIndex(({ problem }) => problem);
+  const problemAt = (await previewSteps(steps, chosenNames, secrets)).findIndex(({ problem }) => problem);
   const fault =
     namingProblem(varying) ??
     (steps.length > LIMITS.recipeSteps

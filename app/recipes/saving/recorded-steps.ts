@@ -1,55 +1,55 @@
 /** Merges a person's raw recorded inputs into the steps that they intended. */
-import type { Deed, Subject } from '#app/contract/page-recording.ts';
+import type { RecordedInput, InputTarget } from '#app/contract/page-recording.ts';
 import type { PastCall } from '#app/steps/call-history.ts';
 
 /** One input, with the tool call that would repeat it. */
-export interface Recorded {
+export interface RecordedCall {
   id: number;
   call: PastCall;
-  deed?: Deed;
-  subject?: Subject;
+  deed?: RecordedInput;
+  subject?: InputTarget;
   /** Identifies its element across all documents of the recording. */
   element?: string;
   /** It happened in a tab that the page opened. */
   inNewTab: boolean;
   /** Whether it belongs in the recipe. False until it is known to have done something, and after it is deleted. */
-  counts: boolean;
+  isIncluded: boolean;
   /** It sent something, or led to another page. */
   hadEffect?: boolean;
   /** Set if a recipe cannot repeat this input. The person must delete it. */
-  gap?: { words: string; why: string };
+  unsupported?: { words: string; why: string };
   remark?: string;
   folder?: string;
 }
 
 /** A step, with the inputs that were merged into it. */
-export interface Meant extends Recorded {
-  parts: Recorded[];
+export interface MergedStep extends RecordedCall {
+  parts: RecordedCall[];
 }
 
-function isSameElement(one: Recorded, other: Recorded): boolean {
+function isSameElement(one: RecordedCall, other: RecordedCall): boolean {
   if (one.element !== undefined && one.element === other.element) return true;
   // A form that is returned with errors is a new document, so compare selectors too.
   const [first, second] = [one.subject?.lasting, other.subject?.lasting];
   return !!first?.target && first.target === second?.target && first.rivals.length + second.rivals.length === 0;
 }
 
-function onlyFocuses({ deed, subject, hadEffect }: Recorded): boolean {
+function onlyFocuses({ deed, subject, hadEffect }: RecordedCall): boolean {
   return deed?.did === 'click' && subject?.isField === true && !hadEffect;
 }
 
-function isArrowKey({ deed, hadEffect }: Recorded): boolean {
+function isArrowKey({ deed, hadEffect }: RecordedCall): boolean {
   return deed?.did === 'press' && deed.keys.startsWith('Arrow') && !hadEffect;
 }
 
 /** Removes the steps from `start` on, and merges their inputs into `next`. */
-function absorb(steps: Meant[], start: number, next: Meant): void {
+function absorb(steps: MergedStep[], start: number, next: MergedStep): void {
   next.parts.push(...steps.splice(start).flatMap(({ parts }) => parts));
 }
 
 /** If a field is filled again before anything is sent, only the later value is kept. */
-function dropCorrected(steps: Meant[], next: Meant): void {
-  while (steps.length > 0 && onlyFocuses(steps.at(-1) as Meant) && isSameElement(steps.at(-1) as Meant, next))
+function dropCorrected(steps: MergedStep[], next: MergedStep): void {
+  while (steps.length > 0 && onlyFocuses(steps.at(-1) as MergedStep) && isSameElement(steps.at(-1) as MergedStep, next))
     absorb(steps, -1, next);
   const start = steps.findLastIndex((each) => each.call.kind !== 'prepares' && !onlyFocuses(each)) + 1;
   const at = steps.findLastIndex((each) => each.call.tool === next.call.tool && isSameElement(each, next));
@@ -62,11 +62,11 @@ function dropCorrected(steps: Meant[], next: Meant): void {
 }
 
 /** Merges opening a dropdown, searching it and clicking an option into one `web_select`, which works for any option. */
-function asChoice(steps: Meant[], option: Meant): Meant {
+function asChoice(steps: MergedStep[], option: MergedStep): MergedStep {
   const label = option.subject?.choice ?? '';
   let opener: number | undefined;
   for (let at = steps.length - 1; at >= 0 && !option.hadEffect; at--) {
-    const step = steps[at] as Meant;
+    const step = steps[at] as MergedStep;
     const { deed, subject } = step;
     const searches = deed?.did === 'type' && label.toLowerCase().includes(deed.text.trim().toLowerCase());
     const opens = deed?.did === 'click' && subject?.isDropdown;
@@ -87,7 +87,7 @@ function asChoice(steps: Meant[], option: Meant): Meant {
     targets,
     before,
   };
-  const choice: Meant = {
+  const choice: MergedStep = {
     ...dropdown,
     id: option.id,
     parts: option.parts,
@@ -98,7 +98,7 @@ function asChoice(steps: Meant[], option: Meant): Meant {
   return choice;
 }
 
-function withEnter(typing: Meant, enter: Meant): Meant {
+function withEnter(typing: MergedStep, enter: MergedStep): MergedStep {
   const { targets, before, input } = typing.call;
   const call = { ...enter.call, tool: 'web_type', input: { ...input, submit: true }, targets, before };
   return {
@@ -110,17 +110,17 @@ function withEnter(typing: Meant, enter: Meant): Meant {
   };
 }
 
-export function stepsMeantBy(inputs: Recorded[]): Meant[] {
-  const steps: Meant[] = [];
-  for (const input of inputs.filter(({ counts }) => counts)) {
-    let next: Meant = { ...input, parts: [input] };
+export function mergeInputs(inputs: RecordedCall[]): MergedStep[] {
+  const steps: MergedStep[] = [];
+  for (const input of inputs.filter(({ isIncluded }) => isIncluded)) {
+    let next: MergedStep = { ...input, parts: [input] };
     const { deed, subject } = input;
     const last = steps.at(-1);
-    const follows = last !== undefined && !input.gap && isSameElement(last, next);
+    const follows = last !== undefined && !input.unsupported && isSameElement(last, next);
     if (deed?.did === 'type' || deed?.did === 'choose') dropCorrected(steps, next);
-    else if (deed?.did === 'click' && subject?.choice && !input.gap) next = asChoice(steps, next);
+    else if (deed?.did === 'click' && subject?.choice && !input.unsupported) next = asChoice(steps, next);
     else if (follows && deed?.did === 'press' && deed.keys === 'Enter' && !deed.mayType) {
-      if (last.deed?.did === 'type' && !last.call.input.submit) next = withEnter(steps.pop() as Meant, next);
+      if (last.deed?.did === 'type' && !last.call.input.submit) next = withEnter(steps.pop() as MergedStep, next);
     } else if (follows && 'checked' in input.call.input && 'checked' in last.call.input && !last.hadEffect)
       absorb(steps, -1, next);
     // Drop the arrow keys that led to an option: in another run's list they would lead elsewhere.

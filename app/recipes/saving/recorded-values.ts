@@ -2,7 +2,7 @@
 import type { ValueView } from '#app/contract/recording.ts';
 import { PARAMETER_NAME } from '#app/contract/recipes.ts';
 import { parameterKey } from '#app/contract/session-key.ts';
-import type { Meant } from './recorded-steps.ts';
+import type { MergedStep } from './recorded-steps.ts';
 import { formatOfToday } from './generalize.ts';
 
 /** A shorter value could occur inside a longer text by chance. */
@@ -11,7 +11,7 @@ const MAX_OFFERS = 4;
 const MAX_IDENTIFYING_CHARS = 80;
 
 export interface RecordedValue extends ValueView {
-  step: Meant;
+  step: MergedStep;
   /** Where the value was entered. Absent if it identifies a page or an element instead. */
   place?: { argument: 'text' | 'values' | 'paths' | 'checked'; index: number };
 }
@@ -21,7 +21,7 @@ export type ChosenNames = ReadonlyMap<string, string>;
 
 type Found = Pick<RecordedValue, 'text' | 'place' | 'column' | 'isToday'> & { label: string };
 
-function enteredValues({ call: { input }, subject }: Meant): Found[] {
+function enteredValues({ call: { input }, subject }: MergedStep): Found[] {
   const label = subject?.name ?? '';
   if (typeof input.checked === 'boolean')
     return [{ text: input.checked ? 'yes' : 'no', label, place: { argument: 'checked', index: 0 } }];
@@ -52,7 +52,7 @@ function numbersIn(text: string): string[] {
   return text.match(/(?<![^\s#("“])[\p{L}-]*\d[\p{L}\p{N}-]*(?=[.,:;!?)"”]*(\s|$))/gu) ?? [];
 }
 
-function embeddedValues({ call: { input } }: Meant): Found[] {
+function embeddedValues({ call: { input } }: MergedStep): Found[] {
   const text = [input.text, input.url].find((each) => typeof each === 'string') ?? '';
   const numbers = 'url' in input ? [] : numbersIn(text).filter(({ length }) => length >= MIN_SUBSTRING_CHARS);
   return [
@@ -62,7 +62,7 @@ function embeddedValues({ call: { input } }: Meant): Found[] {
 }
 
 /** Values that identify the step's target: parts of the address, the clicked text, and the text of its row. */
-function identifyingValues({ call: { input }, subject, deed }: Meant): Found[] {
+function identifyingValues({ call: { input }, subject, deed }: MergedStep): Found[] {
   if (typeof input.url === 'string') return inAddress(input.url);
   if (!subject || subject.role === 'table') return [];
   const { target, anchors, rivals } = subject.lasting;
@@ -98,9 +98,9 @@ function nameFrom(label: string, fallback: string): string {
 }
 
 /** A value that was entered is offered at that step only, not again where it is clicked. */
-export function valuesIn(steps: Meant[], chosenNames: ChosenNames): RecordedValue[] {
+export function valuesIn(steps: MergedStep[], chosenNames: ChosenNames): RecordedValue[] {
   const folded = (text = ''): string => text.trim().toLowerCase();
-  const real = steps.filter(({ gap }) => !gap);
+  const real = steps.filter(({ unsupported }) => !unsupported);
   const offered = new Set(real.flatMap(enteredValues).map(({ text }) => folded(text)));
   const taken = new Set(chosenNames.values().map(parameterKey));
   const isNew = ({ text = '' }: Found): boolean =>

@@ -59,7 +59,7 @@ export async function keepSecretsOut(
   const isOnSecret = selector
     ? (await targetOf(call.input.selector, [original, call]))?.secret
     : (await call.before)?.secretHasFocus;
-  if (secrets.cutFromText(written) !== written || secrets.cut(address) !== address || (typesKeys && isOnSecret))
+  if (secrets.redactText(written) !== written || secrets.redact(address) !== address || (typesKeys && isOnSecret))
     throw new Failure(
       'not_permitted',
       `${where} holds a secret, which a recipe never keeps. Make it a parameter, or sign in with web_login first.`,

@@ -1,5 +1,5 @@
 /** Replaces the refs and selectors that a call used with stable selectors that hold placeholders. */
-import type { Lasting } from '#app/contract/page-recipes.ts';
+import type { StableSelector } from '#app/contract/page-recipes.ts';
 import { Failure } from '#app/base/failure.ts';
 import { LEADING_REF, onlyLooks, type PastCall } from '#app/steps/call-history.ts';
 import { chooseSelector } from './choose-selector.ts';
@@ -9,7 +9,7 @@ import type { DraftStep } from './generalize.ts';
 
 const GIVE_STEPS = 'Do that step another way, or give the steps yourself.';
 
-export async function targetOf(selector: unknown, calls: (PastCall | undefined)[]): Promise<Lasting | undefined> {
+export async function targetOf(selector: unknown, calls: (PastCall | undefined)[]): Promise<StableSelector | undefined> {
   const found = await Promise.all(calls.map(async (call) => call?.targets.get(String(selector))));
   return found.findLast(Boolean);
 }
@@ -77,7 +77,7 @@ function usableIn(selector: string, identifying: Values, values: Values): Values
 }
 
 /** A selector that omits a count or row data from the target's name, unless that part identifies the target. */
-function looseSelector({ target, loose, secret }: Lasting, values: Values, picked: string[]): string | undefined {
+function looseSelector({ target, loose, secret }: StableSelector, values: Values, picked: string[]): string | undefined {
   const chosen = loose && chooseSelector({ ...loose, secret }, values, picked);
   if (!chosen) return undefined;
   const heldBy = (selector: string): string[] => parametersIn(insertPlaceholders({ selector }, values));

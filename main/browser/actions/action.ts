@@ -66,7 +66,7 @@ export async function act<Ready>(call: PageCall, steps: ActionSteps<Ready>): Pro
   const [version] = await Promise.all([call.ask(main, 'beginAction'), askFrames(call, otherFrames, 'beginAction')]);
   const effects = await runAction(call, before, steps);
   if (effects.changes !== NOTHING_CHANGED) return effects;
-  const probe = await call.unlessLeaving(call.ask(main, 'probe', false), LIMITS.sideFrameMs);
+  const probe = await call.unlessNavigating(call.ask(main, 'probe', false), LIMITS.sideFrameMs);
   if (probe && probe.version !== version)
     effects.notes?.push('Its markup did change; web_screenshot shows any new look.');
   return effects;
@@ -109,7 +109,7 @@ async function send<Ready>(state: ActionState, steps: ActionSteps<Ready>, ready:
       input,
       note: (note) => void effects.notes.push(note),
       async waitForEffects() {
-        await call.patiently(() => waitForEffects(call, since, true));
+        await call.retryAfterApproval(() => waitForEffects(call, since, true));
         const refusal = refusalOf(action);
         if (refusal) throw refusal;
       },
@@ -127,23 +127,23 @@ async function settle({ call, action, since, fromUrl, before, effects }: ActionS
   const { tab } = call;
   const deadline = (): number => call.deadline(since, LIMITS.actionMs);
   if (tab.obstacle) throw tab.obstacle;
-  await call.patiently(async () => {
+  await call.retryAfterApproval(async () => {
     await waitForEffects(call, since, true);
     // A form's request comes just after its navigation starts. If the person refuses it, the page stays as it is.
     if (action.person?.confirms)
       await call.until(() => tab.navigation.pendingUrl === undefined, deadline() - performance.now());
   });
   effects.navigation = await followNavigation(call, fromUrl, since);
-  if (action.holds) await call.patiently(() => waitForEffects(call, since, true));
+  if (action.hasHeldWrites) await call.retryAfterApproval(() => waitForEffects(call, since, true));
   if (tab.obstacle) throw tab.obstacle;
   effects.download = await finishedDownload(call, deadline());
   if (!effects.navigation) effects.notes.push(...problemsSince(call, action, since));
   if (effects.download && effects.download.state !== 'completed')
     effects.notes.push(describeDownload(effects.download));
   if (tab.lost) return;
-  const [after, refusedForm] = await call.patiently(() =>
+  const [after, refusedForm] = await call.retryAfterApproval(() =>
     Promise.all([
-      call.unlessLeaving(changesSince(call, before), deadline() + 3000 - performance.now()),
+      call.unlessNavigating(changesSince(call, before), deadline() + 3000 - performance.now()),
       !effects.navigation && formWasRefused(call),
     ]),
   );
@@ -176,7 +176,7 @@ function reportInterruption({ call, action, before, effects }: ActionState, erro
 async function report({ call, action, effects }: ActionState, sendFailure: Failure | undefined): Promise<Effects> {
   const { tab } = call;
   if (!tab.obstacle) await call.untilDecided();
-  tab.clipboard?.tellIn(effects);
+  tab.clipboard?.reportCopiedText(effects);
   const failure = refusalOf(action) ?? sendFailure ?? blockedBy(call, effects);
   if (!failure) return effects;
   const happened = gaveInput(action) || action.writes.length > 0;
@@ -197,7 +197,7 @@ function refusalOf({ writes, verdict, yes, person }: Action): Failure | undefine
 
 function blockedBy({ tab, refusedPopups }: PageCall, { navigation }: Effects): Failure | undefined {
   const popup = refusedPopups.at(-1);
-  const refusal = popup && !tab.navigation.journey.starts && tab.partition.guard.refusal(popup);
+  const refusal = popup && !tab.navigation.attempt.starts && tab.partition.guard.refusal(popup);
   if (refusal) return new Failure(refusal, `That opens a new tab, but ${explainRefusal(refusal, popup.href)}`);
   const { error, message } = navigation ?? {};
   const isBlocked = error === 'domain_blocked' || error === 'relay_local_address';

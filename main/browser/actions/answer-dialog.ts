@@ -30,20 +30,20 @@ export function answerDialog(call: PageCall, accept: boolean, text: string | und
     tab.dialogs.answer(false);
     return Promise.resolve({ notes: ['Nothing was sent, and the page stays.'] });
   }
-  const retryNavigation = isLeavePage ? wayOut(tab) : undefined;
+  const retryNavigation = isLeavePage ? navigationRetrier(tab) : undefined;
   // A dialog that opened during loading has paused the rest of the load.
   const wasLoading = !isLeavePage && !dialog.navigates && tab.lost;
   const answer = async (): Promise<void> => {
     tab.dialogs.answer(accept, text);
     await retryNavigation?.();
     if (isLeavePage || (accept && dialog.navigates))
-      await call.until(() => tab.navigation.journey.starts > 0, NAVIGATION_START_MS);
+      await call.until(() => tab.navigation.attempt.starts > 0, NAVIGATION_START_MS);
     if (wasLoading)
-      Object.assign(tab.navigation.journey, {
+      Object.assign(tab.navigation.attempt, {
         starts: 1,
         commits: 1,
-        trail: [tab.url],
-        named: [tab.navigation.documentUrl],
+        urls: [tab.url],
+        serverUrls: [tab.navigation.documentUrl],
       });
   };
   return runAction(call, dialog.cause?.before ?? NO_BASELINE, {
@@ -58,7 +58,7 @@ export function answerDialog(call: PageCall, accept: boolean, text: string | und
       ...(accept &&
         dialog.type === 'confirm' && {
           asks: {
-            deed: 'accept the page’s question',
+            verbPhrase: 'accept the page’s question',
             facts: [{ name: 'The page asks', value: dialog.message }],
             always: JSON.stringify(dialog.message),
           },
@@ -89,13 +89,13 @@ export async function askToPostAgain({ tab }: PageCall): Promise<never> {
 }
 
 /** Returns a function that repeats the navigation that a leave-page dialog stopped, this time without the dialog. */
-export function wayOut(tab: Tab): () => Promise<void> {
+export function navigationRetrier(tab: Tab): () => Promise<void> {
   const { navigation, frames, cdp, dialogs } = tab;
   const {
     requested,
-    journey: { start },
+    attempt: { start },
   } = navigation;
-  const url = requested?.url ?? navigation.journey.trail[0];
+  const url = requested?.url ?? navigation.attempt.urls[0];
   return async () => {
     // Wait for the page's cancellation to reach the browser process, or it would cancel the new attempt too.
     await within(NAVIGATION_START_MS, cdp.send('Runtime.evaluate', { expression: '0' }).catch(ignore));

@@ -11,7 +11,7 @@ import type { PageCall } from '../tab/page-call.ts';
  * the control (or, without `id`, the focused element) would submit anything that was typed.
  */
 export async function requireAsTyped(call: PageCall, { frame, id }: { frame: Frame; id?: number }): Promise<boolean> {
-  const drifts = await askUnlessLeaving(call, frame, 'driftBefore', id ?? null);
+  const drifts = await askUnlessLeaving(call, frame, 'changedValues', id ?? null);
   const changed = (drifts ?? [])
     .filter(({ field, typed, held }) => compareTyped(field.kind, typed, held, field.decimalMark) === 'different')
     .map(({ field, ref, name, typed, held }) => {

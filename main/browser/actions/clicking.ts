@@ -1,11 +1,11 @@
 /** `web_click`. On a checkbox, radio button or switch, it also verifies that the state changed. */
-import type { Tick } from '#app/contract/page-acting.ts';
+import type { ToggleState } from '#app/contract/page-acting.ts';
 import { Failure } from '#app/base/failure.ts';
-import type { Click, Effects, Where } from '#app/interfaces/page-actor.ts';
+import type { Click, Effects, SelectorOrPoint } from '#app/interfaces/page-actor.ts';
 import { quote } from '#app/base/text.ts';
 import { askUnlessLeaving } from '../reading/frame-calls.ts';
 import { aimAtPoint } from '../reading/screenshot-points.ts';
-import { label, locate, whenReady } from '../reading/targets.ts';
+import { selectorLabel, locate, whenReady } from '../reading/targets.ts';
 import type { PageCall } from '../tab/page-call.ts';
 import type { Target } from '../tab/refs.ts';
 import { act, type ActionContext } from './action.ts';
@@ -14,7 +14,7 @@ import { clickOn, aimAt, aimAtElement, type PointerTarget } from './pointing.ts'
 
 interface Ready {
   target: Target;
-  tick?: Tick | null;
+  tick?: ToggleState | null;
   /** Absent if the control is already in the wanted state, so that no click is needed. */
   aimed?: PointerTarget;
   /** The target shows only on hover, and `aimed` points at the element to hover over. */
@@ -47,10 +47,10 @@ export function click(call: PageCall, { target: where, checked, ...press }: Clic
   });
 }
 
-async function getReady(call: PageCall, where: Where, checked: boolean | undefined, mayHover: boolean): Promise<Ready> {
+async function getReady(call: PageCall, where: SelectorOrPoint, checked: boolean | undefined, mayHover: boolean): Promise<Ready> {
   const name = typeof where === 'string' ? where : `${where.x},${where.y}`;
   const found = typeof where === 'string' ? await locate(call, where) : undefined;
-  const target = found ?? (await aimAtPoint(call, where as Exclude<Where, string>)).under;
+  const target = found ?? (await aimAtPoint(call, where as Exclude<SelectorOrPoint, string>)).under;
   const { frame, id } = target;
   const hoverTarget = mayHover && found?.match.visible === false ? await call.ask(frame, 'hoverHost', id) : null;
   if (hoverTarget !== null)
@@ -68,11 +68,11 @@ async function getReady(call: PageCall, where: Where, checked: boolean | undefin
   if (!tick)
     throw new Failure(
       'not_editable',
-      `${label(name)} shows no checked state. Click it without checked, or pick its box.`,
+      `${selectorLabel(name)} shows no checked state. Click it without checked, or pick its box.`,
     );
   if (tick.isOn === checked) return { target };
   if (tick.isRadio && !checked)
-    throw new Failure('value_mismatch', `${label(name)} is a radio button. Check another of its group instead.`);
+    throw new Failure('value_mismatch', `${selectorLabel(name)} is a radio button. Check another of its group instead.`);
   const aimed = await (tick.isInside ? aimAtElement(call, { frame, id: tick.id }, name, 'press', false) : aimAtIt());
   return { target, tick, aimed };
 }
@@ -88,7 +88,7 @@ async function verifyChecked(
   const isPlain = press.button === 'left' && press.count === 1 && press.modifiers.length === 0;
   if (!tick || !aimed || (checked === undefined && !isPlain)) return;
   await context.waitForEffects();
-  if (call.tab.navigation.journey.starts > 0) return;
+  if (call.tab.navigation.attempt.starts > 0) return;
   const now = await askUnlessLeaving(call, target.frame, 'tickAfter', tick.id);
   if (!now)
     return checked === undefined

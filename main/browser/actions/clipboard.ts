@@ -18,27 +18,27 @@ export class Clipboard {
     if (tab.surface.shown) return void (activated && text !== undefined && systemClipboard.writeText(text));
     // An advertisement or an idle page must not replace what is about to be pasted elsewhere.
     if (!activated && !(fromMainFrame && tab.queue.busy)) return;
-    const secret = report.secret || (text !== undefined && tab.secrets.cutFromText(text) !== text);
+    const secret = report.secret || (text !== undefined && tab.secrets.redactText(text) !== text);
     // Secrets are not kept: once pasted into an ordinary field, they could be read.
     this.content = secret ? {} : clip;
     this.#origin = origin;
     this.#unreported = secret ? undefined : text;
-    if (secret) tab.news.tell("What was copied holds a secret field's value, so it is neither told nor kept.");
-    else if (text === undefined) tab.news.tell(`Something other than text was copied. Mod+v pastes it.`);
+    if (secret) tab.notes.add("What was copied holds a secret field's value, so it is neither told nor kept.");
+    else if (text === undefined) tab.notes.add(`Something other than text was copied. Mod+v pastes it.`);
   }
 
   /** A script may read only what its own origin copied. Anything else reaches the page only through a paste key. */
   readFor(tab: Tab, origin: string): Clip | null {
     if (tab.surface.shown) return null;
     if (this.#origin === undefined || (origin === this.#origin && origin !== 'null')) return this.content;
-    tab.news.tell(
+    tab.notes.add(
       'The page asked for the clipboard, which holds what another site copied. To paste that, press Mod+v.',
     );
     return null;
   }
 
   /** Adds any text that was copied since the last action to this action's effects. */
-  tellIn(effects: Effects & { notes: string[] }): void {
+  reportCopiedText(effects: Effects & { notes: string[] }): void {
     const text = this.#unreported;
     if (text === undefined) return;
     this.#unreported = undefined;

@@ -3,15 +3,15 @@
  * and asked about separately, by the ledger.
  */
 import type { Change, Rule } from '#app/contract/confirmations.ts';
-import type { Commitment, Trigger } from '#app/contract/page-acting.ts';
+import type { PredictedEffect, Trigger } from '#app/contract/page-acting.ts';
 import type { Preview } from '#app/interfaces/browser.ts';
 import { Failure } from '#app/base/failure.ts';
 import { clip } from '#app/base/text.ts';
 import { abortable, ignore, within } from '#app/base/async.ts';
-import type { Action, Yes } from '#app/writes/action.ts';
-import { commits } from '#app/writes/commitments.ts';
-import { operationOf, seenFrom, withoutIds } from '#app/writes/operation.ts';
-import { formSending, MASK, safeFacts } from '#app/writes/showing.ts';
+import type { Action, ControlApproval } from '#app/writes/action.ts';
+import { mayChangeSomething } from '#app/writes/commitments.ts';
+import { operationOf, relativeTo, withoutIds } from '#app/writes/operation.ts';
+import { describeForm, MASK, safeFacts } from '#app/writes/request-preview.ts';
 import { snapshot } from '../reading/snapshot.ts';
 import { locate } from '../reading/targets.ts';
 import type { Frame } from '../tab/frames.ts';
@@ -34,7 +34,7 @@ export interface ActionDescription {
    * Set if the action needs permission whatever its target. `always` is part of the text of an "always allow" rule;
    * without it, the action can only be allowed once.
    */
-  asks?: Pick<Change, 'deed' | 'facts'> & { always?: string };
+  asks?: Pick<Change, 'verbPhrase' | 'facts'> & { always?: string };
 }
 
 function controlLabel({ role, name }: { role: string; name: string }): string {
@@ -67,7 +67,7 @@ export async function describeAndAsk(
   const described = Promise.resolve(target && call.ask(target.frame, 'describeControl', target.id).catch(ignore)).then(
     (control) => {
       if (control && controlLabel(control))
-        action.did = action.gesture = tab.secrets.cutFromText(`${did} ${controlLabel(control)}`);
+        action.did = action.gesture = tab.secrets.redactText(`${did} ${controlLabel(control)}`);
       return control;
     },
   );
@@ -87,7 +87,7 @@ export async function describeAndAsk(
   const state = (): unknown[] => [tab.url, tab.frames.main, tab.dialogs.open];
   const before = state();
   const name = control ? controlLabel(control) : '';
-  const former = `${question.deed} ${name}`.trim();
+  const former = `${question.verbPhrase} ${name}`.trim();
   const text = question.always === undefined ? '' : `${former} ${question.always} on ${pageLocation(call).page}`;
   const rules = [{ text: text.replace(/ +/g, ' '), former }];
   const yes = await askPerson(call, action, { ...question, ...(name && { control: name }), sends: [], rules });
@@ -100,7 +100,7 @@ export async function describeAndAsk(
 function unheldSocketQuestion(entered: Action['entered']): ActionDescription['asks'] {
   const facts = entered.map(({ value = '', secret }) => ({ name: 'Text', value: secret ? MASK : value }));
   const why = { name: 'Note', value: 'This page sends in a way that Perch cannot hold, so you are asked first' };
-  return { deed: 'use', facts: [...facts, why], always: '' };
+  return { verbPhrase: 'use', facts: [...facts, why], always: '' };
 }
 
 /**
@@ -114,7 +114,7 @@ export async function askIfCommitting(
   trigger: Trigger,
   find: (again: boolean) => Promise<{ frame: Frame; id?: number }>,
 ): Promise<void> {
-  let shown: { state: string; yes?: Yes } | undefined;
+  let shown: { state: string; yes?: ControlApproval } | undefined;
   // The form is recorded even when nobody is asked, since recipes identify an operation by its button too.
   for (const confirms = action.person?.confirms; !action.yes;) {
     const { frame, id = null } = await find(shown !== undefined);
@@ -128,7 +128,7 @@ export async function askIfCommitting(
     action.gesture = `${action.did} ${commitment.row}${commitment.selected}`;
     noteForm(action, commitment.form);
     if (state === shown?.state) return void (action.yes = shown.yes);
-    if (!shown && !commits(commitment)) return;
+    if (!shown && !mayChangeSomething(commitment)) return;
     if (trigger !== 'click' || shown) action.picture = await pictureOf(call, { frame, id: commitment.id });
     const { operation, ...change } = describeChange(call, trigger, commitment, action);
     const yes = await askPerson(call, action, change, operation);
@@ -140,11 +140,11 @@ export async function askIfCommitting(
 }
 
 /** Records which form an action posts. */
-export function noteForm(action: Action, form: Commitment['form'] | null | undefined): void {
+export function noteForm(action: Action, form: PredictedEffect['form'] | null | undefined): void {
   if (form?.posts) action.form = { address: form.address.replace(/[?#].*/s, ''), button: form.button };
 }
 
-function factsOf({ row, selected, fields }: Commitment, { files }: Pick<Action, 'files'>): Change['facts'] {
+function factsOf({ row, selected, fields }: PredictedEffect, { files }: Pick<Action, 'files'>): Change['facts'] {
   // Pages often upload a file at once and later submit only its id, so list the files that no field mentions.
   const given = files.map(({ name }) => name).filter((name) => !fields.some(({ value }) => value?.includes(name)));
   const facts = { 'In the row': row, Selected: selected, 'Files given': [...new Set(given)].join(', ') };
@@ -155,7 +155,7 @@ function factsOf({ row, selected, fields }: Commitment, { files }: Pick<Action, 
 function describeChange(
   call: PageCall,
   trigger: Trigger,
-  commitment: Commitment,
+  commitment: PredictedEffect,
   action: Pick<Action, 'files'> = { files: [] },
 ): Omit<Change, 'site'> & { operation?: string } {
   const { role, name, form, link, fields } = commitment;
@@ -164,15 +164,15 @@ function describeChange(
   const url = URL.parse(form?.address ?? link ?? '');
   const method = form?.posts ? 'POST' : 'GET';
   const data = form ? fields.flatMap(({ name, value }) => (name && value !== undefined ? { name, value } : [])) : [];
-  const operation = url ? call.tab.secrets.cut(operationOf({ method, url, fields: data }, form?.button)) : undefined;
+  const operation = url ? call.tab.secrets.redact(operationOf({ method, url, fields: data }, form?.button)) : undefined;
   const isKnown = operation !== undefined && (form?.posts ?? true);
-  const text = isKnown ? seenFrom(site, form ? operation : `${operation} by ${control}`) : `${control} on ${page}`;
+  const text = isKnown ? relativeTo(site, form ? operation : `${operation} by ${control}`) : `${control} on ${page}`;
   return {
-    deed: trigger === 'click' ? 'click' : control ? 'press' : 'send a form',
+    verbPhrase: trigger === 'click' ? 'click' : control ? 'press' : 'send a form',
     ...(control && { control }),
     facts: factsOf(commitment, action),
-    sends: [formSending(url ? `${method} ${url.href}` : undefined, link ? [] : fields, call.tab.secrets)],
-    rules: [{ text, former: control || `POST ${seenFrom(site, (url?.origin ?? '') + (url?.pathname ?? ''))}` }],
+    sends: [describeForm(url ? `${method} ${url.href}` : undefined, link ? [] : fields, call.tab.secrets)],
+    rules: [{ text, former: control || `POST ${relativeTo(site, (url?.origin ?? '') + (url?.pathname ?? ''))}` }],
     operation,
   };
 }
@@ -198,14 +198,14 @@ async function askPerson(
   action: Action,
   change: Omit<Change, 'site'>,
   operation?: string,
-): Promise<Yes | undefined> {
+): Promise<ControlApproval | undefined> {
   const { person } = action;
   const { secrets } = call.tab;
   const { site } = pageLocation(call);
-  const rules = change.rules.map((rule): Rule => ({ ...rule, text: clip(secrets.cut(rule.text), 1200) }));
+  const rules = change.rules.map((rule): Rule => ({ ...rule, text: clip(secrets.redact(rule.text), 1200) }));
   action.controlRule = rules[0]?.text;
   if (!person || rules.every((rule) => person.allows(site, rule))) return undefined;
-  const control = change.control && secrets.cut(change.control);
+  const control = change.control && secrets.redact(change.control);
   const question = { ...change, site, rules, control, facts: safeFacts(change.facts, secrets) };
   const signal = AbortSignal.any([call.signal, action.withdrawn]);
   action.isAsking = true;
@@ -244,9 +244,9 @@ export async function preview(call: PageCall, selector: string | undefined, isKn
   return {
     site,
     picture,
-    control: tab.secrets.cut(controlLabel(control)),
+    control: tab.secrets.redact(controlLabel(control)),
     secret: control.secret,
     facts: safeFacts(facts, tab.secrets),
-    sends: isKnownToSend || commits(commitment) ? sends : [],
+    sends: isKnownToSend || mayChangeSomething(commitment) ? sends : [],
   };
 }

@@ -4,8 +4,8 @@ import { choicesNamed, pick, showsLabel } from '#app/input/choices.ts';
 import { Failure } from '#app/base/failure.ts';
 import { parseModifier } from '#app/input/keys.ts';
 import { quote } from '#app/base/text.ts';
-import { fold } from '#app/input/typed-value.ts';
-import { label } from '../reading/targets.ts';
+import { normalizeText } from '#app/input/typed-value.ts';
+import { selectorLabel } from '../reading/targets.ts';
 import { PLAIN_CLICK, type Press } from './input.ts';
 import type { Menu } from './menu.ts';
 
@@ -33,7 +33,7 @@ export async function selectCustom(menu: Menu, values: string[]): Promise<void> 
   const isCommands =
     choices.length > 0 && choices.every(({ isCommand }) => isCommand) && !showsChoice && !multiple && !okButtonId;
   if (isCommands && values.length > 1)
-    throw new Failure('invalid_arguments', `${label(menu.selector)} is a menu of commands. Give one value.`);
+    throw new Failure('invalid_arguments', `${selectorLabel(menu.selector)} is a menu of commands. Give one value.`);
   for (const value of values) await choose(menu, value, selection);
   if (isCommands) {
     // The command may have opened something else, which Escape would close instead of the menu.
@@ -54,7 +54,7 @@ async function choose(menu: Menu, value: string, selection: Selection): Promise<
   const opened = await menu.open();
   selection.multiple ||= opened.multiple;
   // Some lists hide the options that are already selected, and show them only as chips.
-  const shown = opened.shows.find((piece) => fold(piece) === fold(value));
+  const shown = opened.shows.find((piece) => normalizeText(piece) === normalizeText(value));
   if (
     shown &&
     choicesNamed(value, opened.choices, true).length === 0 &&
@@ -82,7 +82,7 @@ async function choose(menu: Menu, value: string, selection: Selection): Promise<
   }
   selection.multiple ||= after?.multiple ?? false;
   if (after?.typed && after.typed === before?.typed)
-    selection.fieldShowsValue = fold(after.typed) !== fold(menu.query) && (await menu.closesByItself());
+    selection.fieldShowsValue = normalizeText(after.typed) !== normalizeText(menu.query) && (await menu.closesByItself());
 }
 
 function isAmong({ label }: { label: string }, some: Picked[]): boolean {
@@ -95,7 +95,7 @@ function clickChoice(menu: Menu, { id, label }: Choice, press: Press = PLAIN_CLI
 
 /** Finds the option by searching or scrolling, and leaves it rendered and ready to click. */
 async function findOption(menu: Menu, value: string, { offered }: Selection): Promise<Choice> {
-  const name = label(menu.selector);
+  const name = selectorLabel(menu.selector);
   const seen = new Map<string, Choice>();
   const has = (choices: Choice[], loosely: boolean): boolean => {
     for (const choice of choices) offered.add(choice.label);
@@ -202,7 +202,7 @@ async function verify(menu: Menu, selection: Selection): Promise<void> {
   const shows = (chosen.length > 0 ? chosen.map((each) => each.label) : pieces).filter(Boolean).join(', ');
   throw new Failure(
     'value_mismatch',
-    `${label(menu.selector)} does not show exactly that as chosen${shows ? `, but ${quote(shows, 200)}` : ''}. See the changes before you try again.`,
+    `${selectorLabel(menu.selector)} does not show exactly that as chosen${shows ? `, but ${quote(shows, 200)}` : ''}. See the changes before you try again.`,
   );
 }
 

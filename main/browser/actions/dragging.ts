@@ -2,7 +2,7 @@
 import type { Protocol } from 'devtools-protocol';
 import type { Point } from '#app/contract/page.ts';
 import { Failure } from '#app/base/failure.ts';
-import type { Effects, Where } from '#app/interfaces/page-actor.ts';
+import type { Effects, SelectorOrPoint } from '#app/interfaces/page-actor.ts';
 import { inViewport } from '../reading/aiming.ts';
 import { askUnlessLeaving } from '../reading/frame-calls.ts';
 import { askOrFail } from '../reading/targets.ts';
@@ -17,7 +17,7 @@ const PICK_UP_PX = [3, 7, 12];
 const STILL_MS = 120;
 const LONGEST_DWELL_MS = 1500;
 
-export function drag(call: PageCall, from: Where, to: Where): Promise<Effects> {
+export function drag(call: PageCall, from: SelectorOrPoint, to: SelectorOrPoint): Promise<Effects> {
   const { cdp } = call.tab;
   return act(call, {
     async ready() {

@@ -15,7 +15,7 @@ export async function evaluate(call: PageCall, js: string): Promise<Effects & { 
   let value: unknown = null;
   const { changes, ...effects } = await act(call, {
     ready: () => expressionOf(call, js),
-    describe: () => ({ did: 'Ran a script', asks: { deed: 'run a script', facts: [{ name: 'Script', value: js }] } }),
+    describe: () => ({ did: 'Ran a script', asks: { verbPhrase: 'run a script', facts: [{ name: 'Script', value: js }] } }),
     send: async (expression, { input, note }) =>
       input.script(expression, async (reply) => {
         const json = await scriptResult(
@@ -39,7 +39,7 @@ export async function scriptResult<Result>(
 ): Promise<Result | undefined> {
   const ending = running.catch(unlessGone).then((result) => ({ result }));
   try {
-    const ended = await call.patiently(() => within(LIMITS.scriptMs, abortable(ending, call.signal)));
+    const ended = await call.retryAfterApproval(() => within(LIMITS.scriptMs, abortable(ending, call.signal)));
     if (ended) return ended.result;
     const wasStopped = await call.tab.stopFrozenScript(200);
     throw new Failure(

@@ -4,7 +4,7 @@ import { piecesForParts } from '#app/input/date-parts.ts';
 import { Failure } from '#app/base/failure.ts';
 import { quote } from '#app/base/text.ts';
 import { numberIn } from '#app/input/typed-value.ts';
-import { label } from '../reading/targets.ts';
+import { selectorLabel } from '../reading/targets.ts';
 import type { Frame } from '../tab/frames.ts';
 import type { ActionContext } from './action.ts';
 import { Keyboard } from './keyboard.ts';
@@ -39,7 +39,7 @@ export async function setValue(
   const preset = async (): Promise<boolean> =>
     (await input.ask(frame, 'presetValue', id, value)).toLowerCase() === value.toLowerCase();
   if (!(await preset()))
-    throw new Failure('value_mismatch', `${label(selector)} takes ${FORMATS[type] ?? 'another format'}.`);
+    throw new Failure('value_mismatch', `${selectorLabel(selector)} takes ${FORMATS[type] ?? 'another format'}.`);
   for (const [away, back] of type === 'color' || value === ''
     ? []
     : ([
@@ -65,7 +65,7 @@ export async function stepTo(
   context: ActionContext,
 ): Promise<void> {
   const { call } = keyboard.input;
-  const name = label(field.selector);
+  const name = selectorLabel(field.selector);
   const read = (frames: number): Promise<Stepper | null> => call.ask(field.frame, 'stepper', frames);
   const { now: first = null, min = null, max = null } = (await read(0)) ?? {};
   const wanted = numberIn(text, field.decimalMark);
@@ -137,7 +137,7 @@ export async function typeParts(
     const names = first.map(({ name, text }) => name || text).join(', ');
     throw new Failure(
       'value_mismatch',
-      `${label(selector)} has ${first.length} parts (${quote(names)}). Give each, in that order.`,
+      `${selectorLabel(selector)} has ${first.length} parts (${quote(names)}). Give each, in that order.`,
     );
   }
   let keyboard: Keyboard | undefined;
@@ -158,5 +158,5 @@ export async function typeParts(
   if (parts.length === pieces.length && parts.every((part, index) => partMatches(part, pieces[index] ?? '')))
     return keyboard;
   const shown = field.secret ? 'something else' : quote(parts.map((part) => part.text).join(' '));
-  throw new Failure('value_mismatch', `${label(selector)} holds ${shown} instead. Check the values that it allows.`);
+  throw new Failure('value_mismatch', `${selectorLabel(selector)} holds ${shown} instead. Check the values that it allows.`);
 }

@@ -224,6 +224,6 @@ export class Input {
     const clip = (key === 'paste' && tab.clipboard?.content) || {};
     const outcome = await this.ask(await focusedFrame(this.call), 'finishClipboardKey', key, clip);
     if (outcome === 'insert') await this.insert(clip['text/plain'] ?? '');
-    if (outcome === 'nothing') tab.news.tell(explainUnusedKey(key, clip));
+    if (outcome === 'nothing') tab.notes.add(explainUnusedKey(key, clip));
   }
 }

@@ -2,7 +2,7 @@ import type { KeyReceipt } from '#app/contract/page-acting.ts';
 import { Failure } from '#app/base/failure.ts';
 import { parseKeys, pressFor, type KeyPress } from '#app/input/keys.ts';
 import { askUnlessLeaving } from '../reading/frame-calls.ts';
-import { askOrFail, label } from '../reading/targets.ts';
+import { askOrFail, selectorLabel } from '../reading/targets.ts';
 import type { Frame } from '../tab/frames.ts';
 import type { Target } from '../tab/refs.ts';
 import type { Input } from './input.ts';
@@ -26,7 +26,7 @@ export class Keyboard {
   private constructor(input: Input, frame: Frame, selector: string) {
     this.input = input;
     this.frame = frame;
-    this.#name = label(selector);
+    this.#name = selectorLabel(selector);
   }
 
   /** Focuses the element. */

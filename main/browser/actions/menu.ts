@@ -1,8 +1,8 @@
 import type { Choice, Dropdown } from '#app/contract/page-acting.ts';
 import { Failure } from '#app/base/failure.ts';
-import { LOOK_AGAIN_MS } from '../loading/settling.ts';
+import { POLL_MS } from '../loading/settling.ts';
 import { askUnlessLeaving } from '../reading/frame-calls.ts';
-import { label } from '../reading/targets.ts';
+import { selectorLabel } from '../reading/targets.ts';
 import type { Frame } from '../tab/frames.ts';
 import type { PageCall } from '../tab/page-call.ts';
 import type { ActionContext } from './action.ts';
@@ -36,7 +36,7 @@ export class Menu {
 
   get hasNavigated(): boolean {
     const { tab } = this.call;
-    return tab.navigation.journey.starts > 0 || tab.url !== this.#url;
+    return tab.navigation.attempt.starts > 0 || tab.url !== this.#url;
   }
 
   /** The dropdown's current state, or `undefined` once the page is navigating away. */
@@ -55,7 +55,7 @@ export class Menu {
       const dropdown = await this.state();
       const waitedMs = performance.now() - start;
       if (dropdown?.kind !== 'custom' || holds(dropdown, waitedMs) || waitedMs > ms) return dropdown;
-      await this.call.nextEvent(LOOK_AGAIN_MS);
+      await this.call.nextEvent(POLL_MS);
     }
   }
 
@@ -75,7 +75,7 @@ export class Menu {
     if (dropdown?.kind === 'custom') return dropdown;
     throw new Failure(
       'value_mismatch',
-      `The page took ${label(this.selector)} away before all was chosen. web_read shows how it stands.`,
+      `The page took ${selectorLabel(this.selector)} away before all was chosen. web_read shows how it stands.`,
     );
   }
 
@@ -101,7 +101,7 @@ export class Menu {
       if (performance.now() > end)
         throw new Failure(
           'timeout',
-          `${label(this.selector)} has too many options to look through. Type in it to narrow them.`,
+          `${selectorLabel(this.selector)} has too many options to look through. Type in it to narrow them.`,
         );
       if (!(await call.ask(this.frame, 'scrollOptions', 'down'))) {
         if (!moved) return;

@@ -1,7 +1,7 @@
 /** `web_hover` and `web_scroll`. */
 import type { ScrollDirection } from '#app/contract/page-acting.ts';
 import { Failure } from '#app/base/failure.ts';
-import type { Effects, Where } from '#app/interfaces/page-actor.ts';
+import type { Effects, SelectorOrPoint } from '#app/interfaces/page-actor.ts';
 import { aim } from '../reading/aiming.ts';
 import { askUnlessLeaving } from '../reading/frame-calls.ts';
 import { aimAtPoint } from '../reading/screenshot-points.ts';
@@ -11,7 +11,7 @@ import type { PageCall } from '../tab/page-call.ts';
 import { act } from './action.ts';
 import { expectPress, aimAt, pressReceipt, elementOf } from './pointing.ts';
 
-export function hover(call: PageCall, where: Where): Promise<Effects> {
+export function hover(call: PageCall, where: SelectorOrPoint): Promise<Effects> {
   return act(call, {
     ready: () => aimAt(call, where, 'point', true),
     describe: (aimed) => ({ did: 'Hovered over', isHover: true, target: elementOf(aimed) }),
@@ -27,7 +27,7 @@ export function hover(call: PageCall, where: Where): Promise<Effects> {
 
 export function scroll(
   call: PageCall,
-  where: Where | undefined,
+  where: SelectorOrPoint | undefined,
   direction: ScrollDirection | undefined,
 ): Promise<Effects> {
   const selector = typeof where === 'string' ? where : '';

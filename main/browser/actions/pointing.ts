@@ -1,12 +1,12 @@
 /** Moves the pointer to a target, clicks it once, and verifies which element received the click. */
 import type { PressReceipt, Purpose } from '#app/contract/page-acting.ts';
 import { Failure } from '#app/base/failure.ts';
-import type { Where } from '#app/interfaces/page-actor.ts';
+import type { SelectorOrPoint } from '#app/interfaces/page-actor.ts';
 import { ignore } from '#app/base/async.ts';
 import { aim, type Aimed } from '../reading/aiming.ts';
 import { askUnlessLeaving } from '../reading/frame-calls.ts';
 import { aimAtPoint } from '../reading/screenshot-points.ts';
-import { askOrFail, label, locate, whenReady, type Located } from '../reading/targets.ts';
+import { askOrFail, selectorLabel, locate, whenReady, type Located } from '../reading/targets.ts';
 import type { PageCall } from '../tab/page-call.ts';
 import type { Target } from '../tab/refs.ts';
 import { askIfCommitting } from './consent.ts';
@@ -32,7 +32,7 @@ export function elementOf({ found, under, receiver }: PointerTarget): Target {
 
 export async function aimAt(
   call: PageCall,
-  where: Where,
+  where: SelectorOrPoint,
   purpose: Purpose,
   mustBeStill = false,
   known?: Located,
@@ -61,7 +61,7 @@ export async function aimAtElement(
 ): Promise<PointerTarget> {
   return {
     ...(await aim(call, target, selector, purpose, mustBeStill)),
-    name: label(selector),
+    name: selectorLabel(selector),
     reaim: (waitUntilStill) => aimAtElement(call, target, selector, purpose, waitUntilStill),
   };
 }

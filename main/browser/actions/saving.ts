@@ -8,11 +8,11 @@ import { withoutSecretLinks } from '#app/secrets/pdf-links.ts';
 import { count, quote } from '#app/base/text.ts';
 import { describeDownload, explainRefusal, type Download } from '#app/navigation/verdict.ts';
 import { abortable, within } from '#app/base/async.ts';
-import { withEndingOf, type Downloads, type Expected } from '../profile/downloads.ts';
+import { withExtensionOf, type Downloads, type ExpectedDownload } from '../profile/downloads.ts';
 import { bytesOfPdf } from '../reading/pdf-bytes.ts';
 import { requirePage } from '../reading/reading.ts';
-import { mask, unmask } from '../reading/screenshot.ts';
-import { askOrFail, label, locate, whenReady } from '../reading/targets.ts';
+import { maskFrames, unmaskFrames } from '../reading/screenshot.ts';
+import { askOrFail, selectorLabel, locate, whenReady } from '../reading/targets.ts';
 import { mainFrame } from '../tab/frame-tree.ts';
 import type { PageCall } from '../tab/page-call.ts';
 import { SITE_PREFERENCES } from '../tab/spare-view.ts';
@@ -27,7 +27,7 @@ function pdfName(title: string): string {
 }
 
 async function pdfOf(contents: WebContents, { secrets }: Tab): Promise<Uint8Array> {
-  return withoutSecretLinks(await contents.printToPDF(PDF), (text) => secrets.cut(text));
+  return withoutSecretLinks(await contents.printToPDF(PDF), (text) => secrets.redact(text));
 }
 
 export async function save(call: PageCall, downloads: Downloads, selector?: string, name?: string): Promise<Download> {
@@ -44,12 +44,12 @@ export async function save(call: PageCall, downloads: Downloads, selector?: stri
   const ownName = content.name || `download.${/\/(\w+)/.exec(blob.type.replace('plain', 'txt'))?.[1] ?? 'bin'}`;
   return awaitSaved(
     call,
-    downloads.save(call.tab, withEndingOf(ownName, name), () => blob.bytes(), call.tab.traffic.charsetOf(content.url)),
+    downloads.save(call.tab, withExtensionOf(ownName, name), () => blob.bytes(), call.tab.traffic.charsetOf(content.url)),
   );
 }
 
 async function awaitSaved({ tab }: PageCall, { download, saved }: ReturnType<Downloads['save']>): Promise<Download> {
-  tab.news.downloads.delete(download);
+  tab.notes.downloads.delete(download);
   await saved;
   if (download.state !== 'completed') throw new Failure('storage_failed', describeDownload(download));
   return download;
@@ -60,12 +60,12 @@ function savePage(call: PageCall, downloads: Downloads, name: string): Promise<D
   const print = async (): Promise<Uint8Array> => {
     if (tab.navigation.isPdf) return abortable(bytesOfPdf(tab, tab.url), call.signal);
     try {
-      const blanked = await mask(call, mainFrame(call), true);
+      const blanked = await maskFrames(call, mainFrame(call), true);
       if (blanked > 0)
-        tab.news.tell(`${count(blanked, 'frame')} left blank: not answering, so secrets there cannot be masked.`);
+        tab.notes.add(`${count(blanked, 'frame')} left blank: not answering, so secrets there cannot be masked.`);
       return await abortable(pdfOf(tab.contents, tab), call.signal);
     } finally {
-      unmask(call);
+      unmaskFrames(call);
     }
   };
   return awaitSaved(call, downloads.save(tab, name, print));
@@ -81,8 +81,8 @@ async function fetchLink(
 ): Promise<Download> {
   const { tab } = call;
   const refusal = isWeb(url) && tab.partition.guard.refusal(url);
-  if (refusal) throw new Failure(refusal, `${label(selector)} cannot be saved: ${explainRefusal(refusal, url.href)}`);
-  const expected: Expected = { url: url.href, name };
+  if (refusal) throw new Failure(refusal, `${selectorLabel(selector)} cannot be saved: ${explainRefusal(refusal, url.href)}`);
+  const expected: ExpectedDownload = { url: url.href, name };
   const deadline = performance.now() + LIMITS.actionMs;
   const ended = ({ outcome } = expected): boolean =>
     outcome instanceof Failure || (outcome?.state ?? 'progressing') !== 'progressing';
@@ -111,23 +111,23 @@ async function fetchLink(
   if (!outcome)
     throw new Failure(
       'timeout',
-      `The server has not answered for ${label(selector)}. If it does, a later answer tells of the download.`,
+      `The server has not answered for ${selectorLabel(selector)}. If it does, a later answer tells of the download.`,
     );
   if (outcome.state === 'progressing') {
-    tab.news.tell(describeDownload(outcome));
+    tab.notes.add(describeDownload(outcome));
     return { ...outcome };
   }
-  tab.news.downloads.delete(outcome);
+  tab.notes.downloads.delete(outcome);
   if (outcome.state === 'completed') return outcome;
   const redirectUrl = URL.parse(`${url.protocol}//${blockedHost}`);
   if (blockedHost && redirectUrl) {
     const code = tab.partition.guard.refusal(redirectUrl) ?? 'relay_local_address';
-    throw new Failure(code, `${label(selector)} redirects, and ${explainRefusal(code, redirectUrl.href)}`);
+    throw new Failure(code, `${selectorLabel(selector)} redirects, and ${explainRefusal(code, redirectUrl.href)}`);
   }
   if (outcome.cause) throw new Failure('storage_failed', describeDownload(outcome));
   throw new Failure(
     'nav_failed',
-    `${label(selector)} was not saved: ${quote(url.href, 300)} was refused, or broke off. web_navigate to it says why.`,
+    `${selectorLabel(selector)} was not saved: ${quote(url.href, 300)} was refused, or broke off. web_navigate to it says why.`,
   );
 }
 
@@ -138,7 +138,7 @@ export function savePrint(
 ): void {
   const [title, make] =
     report.did === 'print'
-      ? [tab.secrets.cut(report.title), () => printCopy(tab, report.origin, report.html)]
+      ? [tab.secrets.redact(report.title), () => printCopy(tab, report.origin, report.html)]
       : [tab.title, () => bytesOfPdf(tab, report.url)];
   try {
     const { download, saved } = downloads.save(tab, pdfName(title), make);
@@ -146,10 +146,10 @@ export function savePrint(
     // A popup that prints often closes a moment later, so report the download on its opener too.
     if (opener?.queue.busy) opener.noteDownload(download);
     void saved
-      .catch(() => tab.news.tell('The page asked to be printed, which failed. Try web_save.'))
+      .catch(() => tab.notes.add('The page asked to be printed, which failed. Try web_save.'))
       .finally(() => opener?.wake());
   } catch (error) {
-    tab.news.tell(asFailure(error).message);
+    tab.notes.add(asFailure(error).message);
   }
 }
 

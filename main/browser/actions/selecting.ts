@@ -5,7 +5,7 @@ import { Failure } from '#app/base/failure.ts';
 import { parseModifier, pressFor } from '#app/input/keys.ts';
 import type { Effects } from '#app/interfaces/page-actor.ts';
 import { aim } from '../reading/aiming.ts';
-import { askOrFail, label, locate, whenReady } from '../reading/targets.ts';
+import { askOrFail, selectorLabel, locate, whenReady } from '../reading/targets.ts';
 import type { PageCall } from '../tab/page-call.ts';
 import { act } from './action.ts';
 import { selectCustom } from './custom-selecting.ts';
@@ -26,10 +26,10 @@ export function select(call: PageCall, selector: string, values: string[]): Prom
     async send({ frame, dropdown }, context) {
       const menu = new Menu(context, frame, selector);
       if (values.length > 1 && dropdown.kind !== 'custom' && !dropdown.multiple)
-        throw new Failure('invalid_arguments', `${label(selector)} takes one option. Give one value.`);
+        throw new Failure('invalid_arguments', `${selectorLabel(selector)} takes one option. Give one value.`);
       if (dropdown.kind === 'custom') return selectCustom(menu, values);
       if (dropdown.kind !== 'suggestions') return selectNative(menu, dropdown, values);
-      const { value } = pick(label(selector), values.join(), dropdown.choices, false);
+      const { value } = pick(selectorLabel(selector), values.join(), dropdown.choices, false);
       await fill(await whenReady(call, () => findField(call, selector)), value, { append: false }, context);
     },
   });
@@ -39,7 +39,7 @@ async function selectNative(menu: Menu, dropdown: Dropdown, values: string[]): P
   const { frame, selector, context } = menu;
   const { input } = context;
   const { id } = dropdown;
-  const wanted = [...new Set(values.map((value) => pick(label(selector), value, dropdown.choices, false)))];
+  const wanted = [...new Set(values.map((value) => pick(selectorLabel(selector), value, dropdown.choices, false)))];
   const isSelected = async (): Promise<boolean> => {
     const now = await menu.state();
     if (!now) return true;
@@ -69,6 +69,6 @@ async function selectNative(menu: Menu, dropdown: Dropdown, values: string[]): P
   if (!(await isSelected()))
     throw new Failure(
       'value_mismatch',
-      `${label(selector)} did not keep the choice: the page changed it, or took it away. web_read shows how it stands.`,
+      `${selectorLabel(selector)} did not keep the choice: the page changed it, or took it away. web_read shows how it stands.`,
     );
 }

@@ -3,7 +3,7 @@ import { LIMITS } from '#app/contract/limits.ts';
 import { TOOLS_READY, TOOLS_READY_MS } from '#app/contract/page-site-tools.ts';
 import { Failure } from '#app/base/failure.ts';
 import type { Effects } from '#app/interfaces/page-actor.ts';
-import { checkArguments, namesOf, resultIn, toolsIn, type SiteTool } from '#app/interfaces/site-tools.ts';
+import { checkArguments, namesOf, parseSiteToolResult, parseSiteTools, type SiteTool } from '#app/interfaces/site-tools.ts';
 import { clip, quote } from '#app/base/text.ts';
 import { ignore, within } from '#app/base/async.ts';
 import { requirePage } from '../reading/reading.ts';
@@ -80,12 +80,12 @@ export async function siteTools(call: PageCall): Promise<SiteTool[]> {
   await within(TOOLS_READY_MS, call.send('Runtime.evaluate', { expression: ready, awaitPromise: true }));
   const json = await within(LIMITS.scriptMs, listTools(call));
   if (json === undefined) throw new Failure('timeout', 'The page does not say what tools it has. Work it by hand.');
-  return toolsIn(json ?? '');
+  return parseSiteTools(json ?? '');
 }
 
 /** The note on a page's tools for a navigation's answer. It does not wait for a busy page. */
 export async function noteOfSiteTools(call: PageCall): Promise<string[]> {
-  const tools = toolsIn((await within(NOTE_MS, listTools(call).catch(ignore))) ?? '');
+  const tools = parseSiteTools((await within(NOTE_MS, listTools(call).catch(ignore))) ?? '');
   return tools.length > 0 ? [`For web_site_tool, the page offers ${namesOf(tools)}.`] : [];
 }
 
@@ -107,7 +107,7 @@ export async function callSiteTool(
       if (!tool) throw new Failure('not_found', `The page has no tool ${quote(name)}. ${offers}`);
       checkArguments(tool, input);
     },
-    describe: () => ({ did: `Used the site's tool "${name}"`, asks: { deed: `use the site's tool ${name}`, facts } }),
+    describe: () => ({ did: `Used the site's tool "${name}"`, asks: { verbPhrase: `use the site's tool ${name}`, facts } }),
     send: async (_, { input: pageInput, note, waitForEffects }) =>
       pageInput.script(`await ${expressionOf(callInPage, name, JSON.stringify(input))}`, async (reply) => {
         const answer = await scriptResult(call, 'The tool was called, but', reply.then(textIn));
@@ -118,7 +118,7 @@ export async function callSiteTool(
             pageInput.action.writes.length > 0 ? FORM_NOT_SUBMITTED : `${FORM_NOT_SUBMITTED} Nothing was sent yet.`,
           );
         }
-        const { text, failed } = resultIn(answer);
+        const { text, failed } = parseSiteToolResult(answer);
         if (failed) throw new Failure('site_tool_failed', `The tool says ${quote(text, 1000)}.`);
         if (text !== 'undefined') result = clip(text, LIMITS.answerChars);
         if (text.length > LIMITS.answerChars) note(`The result was cut to ${LIMITS.answerChars} characters.`);

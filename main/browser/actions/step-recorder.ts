@@ -2,7 +2,7 @@
  * Records the calls made on a tab so that they can be saved as a recipe, and runs a recipe's steps with their checks.
  */
 import { LIMITS } from '#app/contract/limits.ts';
-import { narrowed, type Lasting, type Naming } from '#app/contract/page-recipes.ts';
+import { narrowedSelector, type StableSelector, type SelectorParts } from '#app/contract/page-recipes.ts';
 import type { CallScope } from '#app/interfaces/browser.ts';
 import type { Effects } from '#app/interfaces/page-actor.ts';
 import { LEADING_REF, onlyLooks, type PastCall, type Replay } from '#app/steps/call-history.ts';
@@ -18,21 +18,21 @@ const MAX_CALLS = 4 * LIMITS.recipeSteps;
 /** A placeholder for an element in another frame that a selector also matches. */
 const RIVAL_ELSEWHERE = -1;
 
-export async function recorded<Result>(call: PageCall, scope: CallScope, work: () => Promise<Result>): Promise<Result> {
+export async function withStepRecording<Result>(call: PageCall, scope: CallScope, work: () => Promise<Result>): Promise<Result> {
   const { step, replay } = scope;
   if (!step || scope.past) return work();
   const { tab } = call;
-  const { trail } = tab;
-  const last = trail.calls.at(-1);
+  const { callHistory } = tab;
+  const last = callHistory.calls.at(-1);
   const past: PastCall = { ...step, targets: new Map(), refusedForm: false, replay, dialog: tab.dialogs.open?.message };
   const acts = step.kind !== 'opens' && !onlyLooks(step);
   // Of several reads, only the last can become a step.
-  const earlier = trail.calls.filter(({ tool }) => tool !== 'web_read' || step.tool !== 'web_read');
-  trail.calls = [...earlier.slice(1 - MAX_CALLS), (scope.past = past)];
-  if (!onlyLooks(step)) trail.moves++;
+  const earlier = callHistory.calls.filter(({ tool }) => tool !== 'web_read' || step.tool !== 'web_read');
+  callHistory.calls = [...earlier.slice(1 - MAX_CALLS), (scope.past = past)];
+  if (!onlyLooks(step)) callHistory.actionCount++;
   if (!replay) recordTargets(call, past, acts);
   // A form that the previous item left half filled is the recipe's own, so its leave-page dialog can be skipped.
-  else if (step.kind === 'opens') tab.dialogs.mayLeave ||= trail.calls.findLast(touchedPage)?.replay !== undefined;
+  else if (step.kind === 'opens') tab.dialogs.mayLeave ||= callHistory.calls.findLast(touchedPage)?.replay !== undefined;
   else await requireRecord(call, replay);
   if (replay && !tab.lost) replay.url = tab.shownUrl;
   if (replay?.dry === 'stops') return describeDryStep(call, past, replay) as Promise<Result>;
@@ -65,7 +65,7 @@ async function describeDryStep(call: PageCall, { input }: PastCall, replay: Repl
   const [sending] = sends;
   const typed =
     typeof input.text === 'string' && control
-      ? [{ name: control.replaceAll('"', ''), value: call.tab.secrets.cut(input.text) }]
+      ? [{ name: control.replaceAll('"', ''), value: call.tab.secrets.redact(input.text) }]
       : [];
   const fields = [...(sending?.fields ?? []).filter(({ name }) => name !== typed[0]?.name), ...typed];
   const request = sending?.request?.startsWith('POST') ? sending.request : replay.expect.operations?.[0];
@@ -84,7 +84,7 @@ function recordTargets(call: PageCall, { input, targets }: PastCall, acts: boole
     noted.set(selector, target);
     targets.set(
       selector,
-      inBackground(call.tab, (own) => lastingOf(own, target, purpose)),
+      inBackground(call.tab, (own) => stableSelectorOf(own, target, purpose)),
     );
   };
   if (acts) call.onLocated = (selector, target) => selectors.includes(selector) && note(selector, target, 'act');
@@ -98,11 +98,11 @@ function recordTargets(call: PageCall, { input, targets }: PastCall, acts: boole
     }
 }
 
-export async function lastingOf(
+export async function stableSelectorOf(
   call: PageCall,
   { frame, id }: Target,
   purpose: 'act' | 'look',
-): Promise<Lasting | undefined> {
+): Promise<StableSelector | undefined> {
   const lasting = await call.ask(frame, 'lasting', id, purpose);
   return lasting ? withMatchesInOtherFrames(call, frame, lasting) : undefined;
 }
@@ -111,18 +111,18 @@ export async function lastingOf(
 export async function withMatchesInOtherFrames(
   call: PageCall,
   frame: Target['frame'],
-  lasting: Lasting,
-): Promise<Lasting> {
+  lasting: StableSelector,
+): Promise<StableSelector> {
   await addMatchesInOtherFrames(call, frame, lasting);
   if (lasting.loose) await addMatchesInOtherFrames(call, frame, lasting.loose);
   return lasting;
 }
 
-async function addMatchesInOtherFrames(call: PageCall, frame: Target['frame'], lasting: Naming): Promise<void> {
+async function addMatchesInOtherFrames(call: PageCall, frame: Target['frame'], lasting: SelectorParts): Promise<void> {
   const { target, anchors, byMarkup } = lasting;
-  const selectors = [target, byMarkup ?? '', ...anchors.map((anchor) => narrowed(target, [anchor]))];
+  const selectors = [target, byMarkup ?? '', ...anchors.map((anchor) => narrowedSelector(target, [anchor]))];
   const others = call.tab.frames.all.filter((each) => each !== frame);
-  const answers = await askFrames(call, others, 'fitting', selectors);
+  const answers = await askFrames(call, others, 'matchesVisible', selectors);
   const fitsElsewhere = (index: number): boolean => answers.some((fits) => fits?.[index]);
   if (fitsElsewhere(1)) delete lasting.byMarkup;
   anchors.forEach(({ rivals }, index) => fitsElsewhere(index + 2) && rivals.push(RIVAL_ELSEWHERE));

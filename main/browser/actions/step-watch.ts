@@ -6,9 +6,9 @@ import type { PageFacts } from '#app/contract/page-recipes.ts';
 import type { CallScope } from '#app/interfaces/browser.ts';
 import { Failure } from '#app/base/failure.ts';
 import type { Effects } from '#app/interfaces/page-actor.ts';
-import { shows } from '#app/steps/record-check.ts';
-import { isComplaint } from '#app/steps/site-messages.ts';
-import { heededWrites, isForSite, mainMessage, objectionTo, type Outcome } from '#app/steps/outcome.ts';
+import { showsRecord } from '#app/steps/record-check.ts';
+import { isErrorMessage } from '#app/steps/site-messages.ts';
+import { relevantWrites, isForSite, mainMessage, checkOutcome, type Outcome } from '#app/steps/outcome.ts';
 import { quote } from '#app/base/text.ts';
 import type { PastCall, Replay } from '#app/steps/call-history.ts';
 import { ignore, within } from '#app/base/async.ts';
@@ -57,7 +57,7 @@ export async function requireRecord(call: PageCall, replay: Replay): Promise<voi
   const whole = replay.shows.some(({ line }) => !line.startsWith('# '));
   for (const end = performance.now() + LIMITS.targetMs; ; await call.nextEvent(POLL_MS)) {
     const facts = await factsOf(call.tab, whole);
-    const missing = replay.shows.find((each) => !shows(facts, each));
+    const missing = replay.shows.find((each) => !showsRecord(facts, each));
     if (!missing) return;
     if (performance.now() < end) continue;
     replay.lacksRecord = true;
@@ -94,7 +94,7 @@ export class StepWatch {
   async observedOutcome(after?: Promise<PageFacts>): Promise<Outcome> {
     const isGone = async (call: PageCall): Promise<boolean> => {
       const { target } = (await this.#past.targets.get(this.#past.input.selector as string)) ?? {};
-      const answers = target ? this.#tab.frames.all.map((frame) => call.ask(frame, 'fitting', [target])) : [];
+      const answers = target ? this.#tab.frames.all.map((frame) => call.ask(frame, 'matchesVisible', [target])) : [];
       return answers.length > 0 && !(await Promise.all(answers)).flat().includes(true);
     };
     const writes = this.#writes;
@@ -123,13 +123,13 @@ export class StepWatch {
       if (await this.#awaitResponses(call, expect, effects)) since = performance.now();
       // Many sites return a rejected form with a status of 400 or more, and explain why on that page.
       if (effects.navigation?.error === 'http_error')
-        replay.said = (await this.#outcome()).messages.find(isComplaint)?.text;
+        replay.said = (await this.#outcome()).messages.find(isErrorMessage)?.text;
       if (effects.navigation?.ok === false) return;
       const outcome = await this.#outcome();
       if (expect.target_goes && typeof input.selector === 'string')
         outcome.targetGone = !(await locateAll(call, input.selector, 1)).found[0]?.match.visible;
       replay.said = mainMessage(outcome.messages);
-      const objection = objectionTo(outcome, expect);
+      const objection = checkOutcome(outcome, expect);
       if (!objection) return;
       // A page may delay its write, for example to offer Undo.
       const lateMs = outcome.writes.some(isForSite) ? LIMITS.actionRequestsMs : LIMITS.lateWritesMs;
@@ -143,11 +143,11 @@ export class StepWatch {
   async #awaitResponses(call: PageCall, expect: Replay['expect'], effects: Effects): Promise<boolean> {
     const isAnswered = (): boolean =>
       !this.#scope.receipt?.writes.some(({ state }) => state === 'held') &&
-      heededWrites(this.#writes, expect).every((write) => write.status !== undefined || !isForSite(write));
+      relevantWrites(this.#writes, expect).every((write) => write.status !== undefined || !isForSite(write));
     if (isAnswered()) return false;
-    if (!(await call.patiently(() => call.until(isAnswered, LIMITS.actionMs))))
+    if (!(await call.retryAfterApproval(() => call.until(isAnswered, LIMITS.actionMs))))
       throw new Failure('timeout', 'It was sent, but the site has not answered.');
-    await call.patiently(() => waitForEffects(call, this.#since));
+    await call.retryAfterApproval(() => waitForEffects(call, this.#since));
     effects.navigation ??= await followNavigation(call, this.#fromUrl, this.#since);
     return true;
   }
@@ -159,13 +159,13 @@ export class StepWatch {
     const end = performance.now() + SOCKET_WAIT.longestMs;
     const left = (): number => Math.min(end, sockets.lastHeardAt + SOCKET_WAIT.quietMs) - performance.now();
     while (left() > 0) await call.nextEvent(left());
-    await call.patiently(() => waitForEffects(call, this.#since));
+    await call.retryAfterApproval(() => waitForEffects(call, this.#since));
   }
 
   async #outcome(known?: Promise<PageFacts>): Promise<Outcome> {
     const tab = this.#tab;
     const pathOf = (url: string): string => url.replace(/\?[^#]*|#(?![/!]).*/g, '');
-    const isNewDocument = tab.navigation.journey.commits > 0;
+    const isNewDocument = tab.navigation.attempt.commits > 0;
     const isFresh = isNewDocument && !tab.reposting.wouldPost;
     const page = pathOf(tab.url) !== pathOf(this.#fromUrl) ? 'other' : isFresh ? 'same' : undefined;
     const alerts = tab.dialogs.alertsSince(this.#since).map((text) => ({ text, bad: false }));
@@ -184,11 +184,11 @@ export class StepWatch {
     const lines = before?.text === undefined ? [] : (after.text?.split('\n') ?? []);
     return {
       page,
-      messages: messages.map(({ text, bad }) => ({ text: tab.secrets.cutFromText(text), bad })),
+      messages: messages.map(({ text, bad }) => ({ text: tab.secrets.redactText(text), bad })),
       lines: lines
         .filter((line) => line.trim() && line.length <= MAX_LINE_CHARS && !old.has(line))
         .slice(0, MAX_LINES)
-        .map((line) => tab.secrets.cutFromText(line.trim())),
+        .map((line) => tab.secrets.redactText(line.trim())),
       writes,
       targetGone: false,
     };

@@ -6,7 +6,7 @@ import type { Effects, Typing } from '#app/interfaces/page-actor.ts';
 import { quote } from '#app/base/text.ts';
 import { compareTyped, withUnixLineEnds } from '#app/input/typed-value.ts';
 import { askUnlessLeaving, focusedFrame } from '../reading/frame-calls.ts';
-import { askOrFail, label, locate } from '../reading/targets.ts';
+import { askOrFail, selectorLabel, locate } from '../reading/targets.ts';
 import type { PageCall } from '../tab/page-call.ts';
 import { act, type ActionContext } from './action.ts';
 import { requireAsTyped } from './changed-values.ts';
@@ -85,7 +85,7 @@ async function submitWithEnter(
     if (!(error instanceof Failure) || error.code !== 'value_mismatch') throw error;
     throw new Failure(
       error.code,
-      `The text is in, but ${label(selector)} then lost the focus, so Enter was not pressed.`,
+      `The text is in, but ${selectorLabel(selector)} then lost the focus, so Enter was not pressed.`,
     );
   }
   await requireAsTyped(call, { frame });
@@ -113,11 +113,11 @@ export async function fill(
 ): Promise<Keyboard | undefined> {
   const { input } = context;
   const { kind, selector } = field;
-  const refuse = (why: string): Failure => new Failure('value_mismatch', `${label(selector)} ${why}.`);
+  const refuse = (why: string): Failure => new Failure('value_mismatch', `${selectorLabel(selector)} ${why}.`);
   if (kind === 'line' && text.includes('\n'))
     throw refuse('holds one line, and the text has a line break. To press Enter, use submit');
   if (find !== undefined && (field.secret || !/line|rich|editor/.test(kind)))
-    throw new Failure('invalid_arguments', `find does not work on ${label(selector)}. Give the whole text.`);
+    throw new Failure('invalid_arguments', `find does not work on ${selectorLabel(selector)}. Give the whole text.`);
   if (kind === 'parts') return typeParts(field, text, context);
   const keyboard = await Keyboard.on(input, field, selector, kind !== 'keys' && kind !== 'steps' && kind !== 'value');
   if (kind === 'steps') await stepTo(keyboard, field, text, context);
@@ -166,7 +166,7 @@ async function write(
   if (kind === 'lines' && maxLength >= 0 && wanted.length > maxLength)
     throw new Failure(
       'value_mismatch',
-      `${label(selector)} takes ${maxLength} characters, and this is ${wanted.length}.`,
+      `${selectorLabel(selector)} takes ${maxLength} characters, and this is ${wanted.length}.`,
     );
   if (kind === 'editor') await keyboard.press('Mod+a');
   const appendsAtCaret = append && kind !== 'editor';
@@ -177,11 +177,11 @@ async function write(
 
 function requireOnce({ selector }: LocatedField, times: number): void {
   if (times === 0)
-    throw new Failure('not_found', `${label(selector)} does not hold the text to find. web_read shows what it holds.`);
+    throw new Failure('not_found', `${selectorLabel(selector)} does not hold the text to find. web_read shows what it holds.`);
   if (times > 1)
     throw new Failure(
       'ambiguous_selector',
-      `${label(selector)} holds the text to find ${times} times. Give more of the words around it.`,
+      `${selectorLabel(selector)} holds the text to find ${times} times. Give more of the words around it.`,
     );
 }
 
@@ -218,7 +218,7 @@ async function verifyText(
   const settled = async (): Promise<string | null | undefined> => {
     // A page may restore its own value a moment later.
     await context.waitForEffects();
-    return call.unlessLeaving(textOf(keyboard, field), Infinity);
+    return call.unlessNavigating(textOf(keyboard, field), Infinity);
   };
   let held = await settled();
   if (typeof held === 'string' && compareTyped(kind, wanted, held, decimalMark) === 'different') {
@@ -236,10 +236,10 @@ async function verifyText(
     requireSameText(field, spaced(wanted), spaced(held), context);
     return true;
   }
-  if (call.tab.navigation.journey.starts > 0 || call.tab.url !== url) return false;
+  if (call.tab.navigation.attempt.starts > 0 || call.tab.url !== url) return false;
   throw new Failure(
     'value_mismatch',
-    `The page took ${label(selector)} away as it was filled, so its text is not confirmed, and Enter was not pressed. See whether the page took the text before you try again.`,
+    `The page took ${selectorLabel(selector)} away as it was filled, so its text is not confirmed, and Enter was not pressed. See whether the page took the text before you try again.`,
   );
 }
 
@@ -260,7 +260,7 @@ function mismatch({ selector, secret }: LocatedField, wanted: string, held: stri
       : `${quote(held.slice(from))}${from > 0 ? `, from character ${from},` : ''}`;
   return new Failure(
     'value_mismatch',
-    `${label(selector)} holds ${holds} instead of what was typed: the page changed or refused it. Check the length and format that it allows.`,
+    `${selectorLabel(selector)} holds ${holds} instead of what was typed: the page changed or refused it. Check the length and format that it allows.`,
   );
 }
 

@@ -10,7 +10,7 @@ import { count } from '#app/base/text.ts';
 import type { Downloads } from '../profile/downloads.ts';
 import { aim, type Aimed } from '../reading/aiming.ts';
 import { askUnlessLeaving } from '../reading/frame-calls.ts';
-import { askOrFail, label, locate } from '../reading/targets.ts';
+import { askOrFail, selectorLabel, locate } from '../reading/targets.ts';
 import { describeNode } from '../tab/frame-tree.ts';
 import type { Frame } from '../tab/frames.ts';
 import type { PageCall } from '../tab/page-call.ts';
@@ -65,7 +65,7 @@ export async function upload(
       target,
       values: files.map((path) => basename(path)),
       uploads: true,
-      asks: { deed: 'upload to', facts: files.map((value) => ({ name: 'File', value: basename(value) })), always: '' },
+      asks: { verbPhrase: 'upload to', facts: files.map((value) => ({ name: 'File', value: basename(value) })), always: '' },
     }),
     mustFinish: true,
     async send({ target, field, way, aimed }, context) {
@@ -79,7 +79,7 @@ export async function upload(
       if (dropsToo && (await drop(await aim(call, target, selector, 'press'), delivery, context))) return undefined;
       throw new Failure(
         'not_editable',
-        `${label(selector)} opened no file chooser${way === 'click' ? '' : ', and the page did not take a drop on it'}. Nothing was uploaded. Try the selector input[type=file].`,
+        `${selectorLabel(selector)} opened no file chooser${way === 'click' ? '' : ', and the page did not take a drop on it'}. Nothing was uploaded. Try the selector input[type=file].`,
       );
     },
   });
@@ -94,10 +94,10 @@ async function setFiles(
   if (!described || described.node.attributes?.includes('webkitdirectory'))
     throw new Failure(
       'not_editable',
-      `${label(selector)} asks for a folder, which Perch cannot give. Ask the user, with web_show.`,
+      `${selectorLabel(selector)} asks for a folder, which Perch cannot give. Ask the user, with web_show.`,
     );
   if (files.length > 1 && !multiple)
-    throw new Failure('invalid_arguments', `${label(selector)} takes one file. Give one at a time.`);
+    throw new Failure('invalid_arguments', `${selectorLabel(selector)} takes one file. Give one at a time.`);
   return input.commit(
     undefined,
     () => input.send('DOM.setFileInputFiles', { files, backendNodeId }, frame),

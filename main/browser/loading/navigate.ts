@@ -4,7 +4,7 @@ import { withoutHash } from '#app/addresses/url.ts';
 import type { LoadEvent } from '#app/interfaces/browser.ts';
 import { Failure } from '#app/base/failure.ts';
 import { quote } from '#app/base/text.ts';
-import { judge, type Ending, type Navigation } from '#app/navigation/verdict.ts';
+import { judgeNavigation, type Ending, type Navigation } from '#app/navigation/verdict.ts';
 import { ignore } from '#app/base/async.ts';
 import type { PageCall } from '../tab/page-call.ts';
 import { endAtDeadline, endingWithoutDocument, settle, stopLoading } from './settling.ts';
@@ -22,10 +22,10 @@ export function load(call: PageCall, url: URL, event: LoadEvent, timeoutMs: numb
   return open(call, url, timeoutMs, (deadline) => untilEvent(call, event, deadline, timeoutMs));
 }
 
-export async function travel(call: PageCall, way: 'back' | 'forward' | 'reload'): Promise<Navigation> {
+export async function navigateHistory(call: PageCall, way: 'back' | 'forward' | 'reload'): Promise<Navigation> {
   const { tab } = call;
   const history = tab.contents.navigationHistory;
-  const hidden = tab.lost && !tab.obstacle && !tab.navigation.failure && tab.navigation.journey.commits === 0;
+  const hidden = tab.lost && !tab.obstacle && !tab.navigation.failure && tab.navigation.attempt.commits === 0;
   // After a download or a refused address the previous page is still there, so "back" only returns to using it.
   const step = way === 'reload' || (way === 'back' && hidden) ? 0 : way === 'back' ? -1 : 1;
   const index = history.getActiveIndex() + step;
@@ -39,7 +39,7 @@ export async function travel(call: PageCall, way: 'back' | 'forward' | 'reload')
   const start = (): void => {
     if (way === 'reload') tab.contents.reload();
     else if (step !== 0) history.goToIndex(index);
-    else tab.navigation.journey.movedInPage = true;
+    else tab.navigation.attempt.movedInPage = true;
   };
   return go(call, url, start, LIMITS.callMs, untilUsable(call, LIMITS.callMs));
 }
@@ -70,7 +70,7 @@ async function go(call: PageCall, url: string, start: () => void, timeoutMs: num
   await unblock(call);
   const since = performance.now();
   tab.navigation.begin(start);
-  return arrive(call, url, () => wait(call.deadline(since, timeoutMs), since));
+  return awaitNavigation(call, url, () => wait(call.deadline(since, timeoutMs), since));
 }
 
 /** Ends the last page's dialog, navigation or endless script, any of which would keep the next from loading. */
@@ -78,19 +78,19 @@ async function unblock(call: PageCall): Promise<void> {
   const { tab } = call;
   const dialog = tab.dialogs.open;
   if (dialog && dialog.type !== 'beforeunload')
-    tab.news.tell(`A ${dialog.type} dialog was dismissed: ${quote(dialog.message)}`);
+    tab.notes.add(`A ${dialog.type} dialog was dismissed: ${quote(dialog.message)}`);
   tab.dialogs.answer(false);
   if (tab.navigation.pendingUrl !== undefined) await stopLoading(call);
-  if (await tab.stopFrozenScript()) tab.news.tell('The last page was frozen, and was stopped.');
-  await tab.pastCrash();
+  if (await tab.stopFrozenScript()) tab.notes.add('The last page was frozen, and was stopped.');
+  await tab.afterCrashReport();
   if (!tab.closed) call.resume();
 }
 
 /** Waits for a navigation that has begun, whoever began it, and judges it. */
-export async function arrive(call: PageCall, requestedUrl: string, wait: () => Promise<Ending>): Promise<Navigation> {
+export async function awaitNavigation(call: PageCall, requestedUrl: string, wait: () => Promise<Ending>): Promise<Navigation> {
   const { tab } = call;
   try {
-    return conclude(tab, requestedUrl, await call.patiently(wait));
+    return conclude(tab, requestedUrl, await call.retryAfterApproval(wait));
   } catch (error) {
     const dialog = tab.dialogs.summary;
     if (dialog && !call.scope.signal.aborted) return conclude(tab, requestedUrl, { kind: 'dialog', dialog });
@@ -103,16 +103,16 @@ export async function arrive(call: PageCall, requestedUrl: string, wait: () => P
 }
 
 function conclude(tab: Tab, requestedUrl: string, ending: Ending): Navigation {
-  const { trail, commits, movedInPage } = tab.navigation.journey;
+  const { urls, commits, movedInPage } = tab.navigation.attempt;
   // With no new document, the tab's own address and title are those of the page before.
   const arrived =
     ending.kind === 'document' ||
     ((commits > 0 || movedInPage) && ending.kind !== 'failed' && ending.kind !== 'blocked');
-  const url = arrived ? tab.url : (trail.at(-1) ?? requestedUrl);
-  const redirects = trail
-    .slice(0, arrived && withoutHash(trail.at(-1) ?? '') !== withoutHash(url) ? undefined : -1)
+  const url = arrived ? tab.url : (urls.at(-1) ?? requestedUrl);
+  const redirects = urls
+    .slice(0, arrived && withoutHash(urls.at(-1) ?? '') !== withoutHash(url) ? undefined : -1)
     .slice(0, 20);
-  const navigation = judge({ requestedUrl, url, title: arrived ? tab.title : '', redirects, ending });
+  const navigation = judgeNavigation({ requestedUrl, url, title: arrived ? tab.title : '', redirects, ending });
   if (navigation.loaded) tab.markShowing();
   else tab.markLost(navigation.message ?? '', ending.kind === 'document');
   return navigation;
@@ -127,7 +127,7 @@ async function untilEvent(call: PageCall, event: LoadEvent, deadline: number, ti
   while (performance.now() < deadline) {
     const ending = await endingWithoutDocument(call, deadline);
     if (ending) return ending;
-    const { commits, movedInPage } = navigation.journey;
+    const { commits, movedInPage } = navigation.attempt;
     const idleForMs = traffic.pendingSince() > 0 ? 0 : performance.now() - traffic.lastActiveAt;
     const reached = {
       domcontentloaded: navigation.parsed || navigation.loaded,

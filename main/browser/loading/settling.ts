@@ -1,6 +1,6 @@
 /** Waits until a page that is loading has become usable, or has failed. */
 import type { Activity, Probe } from '#app/contract/page-loading.ts';
-import { samePlace } from '#app/addresses/url.ts';
+import { isSamePage } from '#app/addresses/url.ts';
 import { Failure } from '#app/base/failure.ts';
 import { isSettled, rejectAtDeadline } from '#app/navigation/settle.ts';
 import type { Download, Ending } from '#app/navigation/verdict.ts';
@@ -11,8 +11,8 @@ import { inEachFrame } from '../tab/frame-tree.ts';
 import { reveal } from '../tab/reveal.ts';
 
 /** The time between probes of a page whose work, such as a timer, raises no event. */
-export const LOOK_AGAIN_MS = 25;
-const IDLE_LOOK_MS = 100;
+export const POLL_MS = 25;
+const IDLE_POLL_MS = 100;
 /** A download is announced a moment after its navigation ends. */
 const DOWNLOAD_NOTICE_MS = 1000;
 const MAX_SCRIPT_REDIRECTS = 20;
@@ -37,9 +37,9 @@ async function withSideFrames<State extends Activity>(
 ): Promise<State | undefined> {
   const { frames, navigation } = call.tab;
   const { main } = frames;
-  const state = main && (await call.unlessLeaving(ask(main), ms));
+  const state = main && (await call.unlessNavigating(ask(main), ms));
   if (!state || navigation.isPdf) return state;
-  const awaitsFrame = frames.arrivals.anySince(since);
+  const awaitsFrame = frames.loadingFrames.anySince(since);
   const others = frames.all
     .filter((frame) => frame !== main)
     .map((frame) => within(SIDE_FRAME_MS, call.ask(frame, 'activity', false).catch(ignore)));
@@ -55,21 +55,21 @@ async function withSideFrames<State extends Activity>(
 /** How the navigation ended, if it did so without a document: a failure, a download or a 204. */
 export async function endingWithoutDocument(call: PageCall, deadline: number): Promise<Ending | undefined> {
   const { tab } = call;
-  const { journey, failure, leaving } = tab.navigation;
-  if (journey.commits > MAX_SCRIPT_REDIRECTS) {
+  const { attempt, failure, leaving } = tab.navigation;
+  if (attempt.commits > MAX_SCRIPT_REDIRECTS) {
     const { url } = tab;
     // Left to run, the loop would cut in on the next navigation.
-    await tab.leave();
+    await tab.unload();
     return { kind: 'failed', netError: 'ERR_TOO_MANY_REDIRECTS', url };
   }
   if (leaving) return undefined;
-  if (failure && journey.starts > 0 && !journey.abandoned) {
+  if (failure && attempt.starts > 0 && !attempt.abandoned) {
     // Until Chromium's error page has loaded, it would get in the way of the next navigation.
     await call.until(() => !tab.contents.isLoadingMainFrame(), DOWNLOAD_NOTICE_MS);
     return tab.partition.guard.explain(failure);
   }
-  if (!journey.abandoned || journey.commits > 0) return undefined;
-  const { status, url } = journey.abandoned;
+  if (!attempt.abandoned || attempt.commits > 0) return undefined;
+  const { status, url } = attempt.abandoned;
   if (status === 204 || status === 205) return { kind: 'no-content', status };
   await call.until(() => call.downloads.length > 0 || tab.navigation.leaving, DOWNLOAD_NOTICE_MS);
   const download = await finishedDownload(call, deadline);
@@ -81,7 +81,7 @@ export async function finishedDownload(call: PageCall, deadline: number): Promis
   const [download] = call.downloads;
   if (!download) return undefined;
   if (await call.until(() => download.state !== 'progressing', deadline - performance.now()))
-    call.tab.news.downloads.delete(download);
+    call.tab.notes.downloads.delete(download);
   return { ...download };
 }
 
@@ -93,13 +93,13 @@ export async function settle(call: PageCall, deadline: number, since = 0): Promi
   while (left() > 0) {
     const ending = await endingWithoutDocument(call, deadline);
     if (ending) return ending;
-    const { commits, movedInPage } = navigation.journey;
+    const { commits, movedInPage } = navigation.attempt;
     const activeAt = traffic.lastActiveAt;
     // Probing a half-parsed page would force a layout for nothing.
     const arrived = !navigation.leaving && (commits > 0 ? navigation.parsed || navigation.loaded : movedInPage);
     const probe = arrived ? await probePage(call, left(), since) : undefined;
-    if (!probe?.parsed || navigation.leaving || navigation.failure || navigation.journey.commits !== commits) {
-      await call.nextEvent(Math.min(left(), IDLE_LOOK_MS));
+    if (!probe?.parsed || navigation.leaving || navigation.failure || navigation.attempt.commits !== commits) {
+      await call.nextEvent(Math.min(left(), IDLE_POLL_MS));
       continue;
     }
     const now = performance.now();
@@ -108,7 +108,7 @@ export async function settle(call: PageCall, deadline: number, since = 0): Promi
     if (seen.commits !== commits || (progress !== '' && seen.progress !== progress))
       seen = { commits, advancedAt: now, contentAt: 0, progress };
     // A page that is only its frames has nothing to show until they have come.
-    const awaitsFrames = probe.isFramed && frames.arrivals.anySince(since) && now - seen.advancedAt < FRAMES_MS;
+    const awaitsFrames = probe.isFramed && frames.loadingFrames.anySince(since) && now - seen.advancedAt < FRAMES_MS;
     seen.contentAt = probe.content === 'some' && !awaitsFrames ? seen.contentAt || now : 0;
     const pendingRequests = traffic.pendingSince(since);
     // A response that came during the probe may not have been drawn yet.
@@ -120,14 +120,14 @@ export async function settle(call: PageCall, deadline: number, since = 0): Promi
       quietMs: now - Math.max(seen.advancedAt, traffic.lastActiveAt),
     };
     if (isSettled(facts)) {
-      const document = await call.unlessLeaving(documentEnding(call, probe, since), left());
+      const document = await call.unlessNavigating(documentEnding(call, probe, since), left());
       if (document && !navigation.leaving) return document;
     } else if (pendingRequests > 0)
-      await call.until(() => traffic.pendingSince(since) === 0 || navigation.leaving, Math.min(left(), IDLE_LOOK_MS));
+      await call.until(() => traffic.pendingSince(since) === 0 || navigation.leaving, Math.min(left(), IDLE_POLL_MS));
     else if (traffic.lastActiveAt === activeAt)
-      await call.nextEvent(Math.min(left(), probe.busy ? LOOK_AGAIN_MS : IDLE_LOOK_MS));
+      await call.nextEvent(Math.min(left(), probe.busy ? POLL_MS : IDLE_POLL_MS));
     if (probe.content !== 'some' && !probe.inert && call.tab.frames.main)
-      await call.unlessLeaving(reveal(call, call.tab.frames.main), left());
+      await call.unlessNavigating(reveal(call, call.tab.frames.main), left());
   }
   return undefined;
 }
@@ -140,7 +140,7 @@ export async function showsSignIn(call: PageCall): Promise<boolean> {
 async function documentEnding(call: PageCall, probe: Probe, since: number): Promise<Ending> {
   const { navigation, traffic } = call.tab;
   const { content, partlyLoading, isSparse, hasPassword, url } = probe;
-  const signIn = (hasPassword || !samePlace(navigation.journey.trail[0] ?? '', url)) && (await showsSignIn(call));
+  const signIn = (hasPassword || !isSamePage(navigation.attempt.urls[0] ?? '', url)) && (await showsSignIn(call));
   return {
     kind: 'document',
     status: navigation.status,
@@ -159,9 +159,9 @@ export async function endAtDeadline(call: PageCall, afterMs: number, since = 0):
   const { navigation } = tab;
   const main = tab.frames.main;
   const awaitingResponse =
-    navigation.pendingUrl !== undefined || (navigation.journey.commits === 0 && !navigation.journey.movedInPage);
-  const probe = main && !awaitingResponse ? await call.unlessLeaving(call.ask(main, 'probe', false), 1000) : undefined;
-  const namedUrls = navigation.journey.commits === 0 ? [navigation.documentUrl] : navigation.journey.named;
+    navigation.pendingUrl !== undefined || (navigation.attempt.commits === 0 && !navigation.attempt.movedInPage);
+  const probe = main && !awaitingResponse ? await call.unlessNavigating(call.ask(main, 'probe', false), 1000) : undefined;
+  const namedUrls = navigation.attempt.commits === 0 ? [navigation.documentUrl] : navigation.attempt.serverUrls;
   const rejectedBy = rejectAtDeadline({
     awaitingResponse: awaitingResponse || navigation.pendingUrl !== undefined,
     documentUrl: navigation.documentUrl,
@@ -169,7 +169,7 @@ export async function endAtDeadline(call: PageCall, afterMs: number, since = 0):
     parsed: probe?.parsed ?? navigation.parsed,
   });
   const document =
-    probe && !rejectedBy ? await call.unlessLeaving(documentEnding(call, probe, since), 1000) : undefined;
+    probe && !rejectedBy ? await call.unlessNavigating(documentEnding(call, probe, since), 1000) : undefined;
   if (document) return document;
   await stopLoading(call);
   const frozen = !probe && !awaitingResponse && (await tab.stopFrozenScript(100));

@@ -12,7 +12,7 @@ import { RateLimit } from '../tab/rate-limit.ts';
 import { grantFolder } from '#app/files/session-files.ts';
 import type { Download } from '#app/navigation/verdict.ts';
 import { ignore } from '#app/base/async.ts';
-import { keepCharset } from '#app/formats/declared-charset.ts';
+import { saveCharset } from '#app/formats/declared-charset.ts';
 import type { Tab } from '../tab/tab.ts';
 
 /**
@@ -36,7 +36,7 @@ interface SharedState {
 }
 
 /** A download that Perch itself is about to request. */
-export interface Expected {
+export interface ExpectedDownload {
   url: string;
   name?: string;
   /** The download once it has started, or why it was refused. */
@@ -50,7 +50,7 @@ function refusal(why: string): Failure {
 /** One download folder: that of a session's local callers, or that of one grant. */
 export class Downloads {
   readonly folder: string;
-  readonly expected = new Map<Tab, Expected>();
+  readonly expected = new Map<Tab, ExpectedDownload>();
   readonly #shared: SharedState;
   readonly #namesInUse = new Set<string>();
 
@@ -75,7 +75,7 @@ export class Downloads {
       if (item.getTotalBytes() > LIMITS.downloadBytes) throw refusal(TOO_BIG);
       const started = this.#start(
         tab,
-        withEndingOf(item.getFilename(), expected?.name),
+        withExtensionOf(item.getFilename(), expected?.name),
         tab.traffic.charsetOf(item.getURL()),
       );
       if (expected) expected.outcome = started.download;
@@ -83,7 +83,7 @@ export class Downloads {
       return true;
     } catch (error) {
       if (expected) expected.outcome = asFailure(error);
-      else tab.news.tell(asFailure(error).message);
+      else tab.notes.add(asFailure(error).message);
       tab.wake();
       return false;
     }
@@ -152,7 +152,7 @@ export class Downloads {
       try {
         if (state === 'completed') {
           renameSync(partialPath, path);
-          if (charset) keepCharset(path, charset);
+          if (charset) saveCharset(path, charset);
           quarantine(path);
           this.#shared.onSaved();
         } else rmSync(partialPath, { force: true });
@@ -197,7 +197,7 @@ export class Downloads {
 }
 
 /** The chosen name, with the original's extension added if it has none. */
-export function withEndingOf(original: string, chosen: string | undefined): string {
+export function withExtensionOf(original: string, chosen: string | undefined): string {
   if (!chosen) return original;
   return /\.[a-z][a-z\d]{0,7}$|\.7z$/i.test(chosen) ? chosen : chosen + extname(original);
 }

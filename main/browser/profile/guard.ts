@@ -75,7 +75,7 @@ export class Guard {
       const isNewFence = this.fenced && !this.#fence;
       if (isNewFence) await this.#startFence();
       else if (!this.fenced && this.#fence) await this.#stopFence();
-      this.#fence?.cutForbidden();
+      this.#fence?.closeForbidden();
       // The cache may hold local content that was fetched under an exception that has since been removed.
       if (before !== '' && this.#hooks.rules().refuseLocal) await this.#session.clearCache();
       this.#appliedRules = rules;

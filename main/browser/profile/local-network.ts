@@ -56,7 +56,7 @@ export class LocalNetwork {
 
 function noteRefusal(tab: Tab, target: URL | undefined): void {
   const page = URL.parse(tab.url);
-  if (page?.hostname) tab.news.keptFromLocalNetwork.add(page.origin);
+  if (page?.hostname) tab.notes.keptFromLocalNetwork.add(page.origin);
   if (!target) return;
   tab.partition.ledger.keptFromLocalNetwork(target.href);
   tab.noteBlocked(target.hostname);

@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { once } from 'node:events';
 import { session as sessions, type Session } from 'electron';
 import { isWeb } from '#app/addresses/url.ts';
-import type { SecretPlaces } from '#app/secrets/call-secrets.ts';
+import type { SecretUrlParts } from '#app/secrets/call-secrets.ts';
 import { ignore, within } from '#app/base/async.ts';
 import type { FenceRules } from '#app/fence/index.ts';
 import { Ledger } from '#app/writes/ledger.ts';
@@ -24,7 +24,7 @@ export interface PartitionOptions {
   folder?: string;
   remote: boolean;
   downloads: Downloads;
-  secretPlaces: SecretPlaces;
+  secretPlaces: SecretUrlParts;
   refusals: Refusals;
   rules(): FenceRules;
   localNetworkSites(): string[];
@@ -41,7 +41,7 @@ export class Partition implements TabPartition {
   readonly guard: Guard;
   readonly router: CdpRouter;
   readonly jar: CookieJar;
-  readonly secretPlaces: SecretPlaces;
+  readonly secretPlaces: SecretUrlParts;
   readonly ledger: Ledger;
   readonly tabs = new Set<Tab>();
   readonly #writes: WriteWatch;
@@ -134,14 +134,14 @@ export class Partition implements TabPartition {
       leaks: await this.#connections.get(tab)?.mayReach(isForbidden),
     }));
     const open = (await Promise.all(pages)).filter(({ tab, leaks }) => leaks && !tab.closed);
-    await Promise.all(open.map(({ tab }) => tab.leave()));
+    await Promise.all(open.map(({ tab }) => tab.unload()));
     for (const step of ['enable', 'stopAllWorkers', 'disable'] as const)
       await this.router.send(`ServiceWorker.${step}`);
     await Promise.all(
       open.map(async ({ tab, url, lost }) => {
         if (lost || tab.closed) return;
         if (this.#forbids(url)) return tab.close('because its site is no longer allowed');
-        tab.news.tell('The page was loaded again, because the user set an allowlist.');
+        tab.notes.add('The page was loaded again, because the user set an allowlist.');
         // Wait only for the start: the rules are already in force, the server may never answer, and calls wait for the
         // load.
         const started = once(tab.contents, 'did-start-navigation');

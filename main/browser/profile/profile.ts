@@ -3,7 +3,7 @@ import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { session as sessions, type Session } from 'electron';
 import type { Caller } from '#app/interfaces/caller.ts';
-import { SecretPlaces } from '#app/secrets/call-secrets.ts';
+import { SecretUrlParts } from '#app/secrets/call-secrets.ts';
 import type { SettingsSource } from '#app/interfaces/services.ts';
 import { confirmsChanges, sessionSettings } from '#app/settings/edit.ts';
 import { siteOf } from '#app/addresses/site.ts';
@@ -37,7 +37,7 @@ interface ProfileOptions {
 
 /** A session's browser data while it is in use: its partitions, and the syncing and saving of their logins. */
 export class Profile {
-  readonly secretPlaces = new SecretPlaces();
+  readonly secretPlaces = new SecretUrlParts();
   readonly #refusals = new Refusals();
   readonly #options: ProfileOptions;
   readonly #local: Partition;

@@ -3,7 +3,7 @@ import { stat } from 'node:fs/promises';
 import type { OnBeforeSendHeadersListenerDetails, Session, UploadData, WebRequestFilter } from 'electron';
 import { ignore, Queue, within } from '#app/base/async.ts';
 import { SOCKET } from '#app/writes/receipt.ts';
-import { contentOf, messageContent, type BodyPart } from '#app/writes/content.ts';
+import { contentOf, messageContent, type BodyPart } from '#app/writes/request-body.ts';
 import type { Entry, Ledger } from '#app/writes/ledger.ts';
 import { isGraphqlQuery, isHeartbeat, isRedirectRequest, mayWrite } from '#app/writes/operation.ts';
 import type { TabMessage } from '../tab/sockets.ts';

@@ -1,5 +1,5 @@
 /** Finds an element's position in the tab's viewport, through any frames around or inside it. */
-import type { Purpose, Spot } from '#app/contract/page-acting.ts';
+import type { Purpose, PressTarget } from '#app/contract/page-acting.ts';
 import type { Point } from '#app/contract/page.ts';
 import { frameIn } from '../tab/frame-tree.ts';
 import type { Frame } from '../tab/frames.ts';
@@ -37,7 +37,7 @@ export async function descend(
   call: PageCall,
   frame: Frame,
   name: string,
-  { id, inFrame }: Spot,
+  { id, inFrame }: PressTarget,
   asSeen: boolean,
 ): Promise<Target & { inner?: Point }> {
   const child = inFrame && (await frameIn(call, { frame, id }));

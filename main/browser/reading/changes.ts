@@ -25,8 +25,8 @@ export async function takeBaseline(call: PageCall): Promise<Baseline> {
 }
 
 /** Has the frames sample what they show now, to catch messages that disappear before the action ends. */
-export function glimpse(call: PageCall): Promise<unknown> {
-  return inFrames(call, (frame) => call.ask(frame, 'glimpse'));
+export function samplePage(call: PageCall): Promise<unknown> {
+  return inFrames(call, (frame) => call.ask(frame, 'recordTransient'));
 }
 
 export async function changesSince(call: PageCall, { serial, hashes, frames }: Baseline): Promise<string> {
@@ -42,5 +42,5 @@ export async function changesSince(call: PageCall, { serial, hashes, frames }: B
     for (const sign of ['+', '-', '~', ' '] as const) all.more[sign] = (all.more[sign] ?? 0) + (answer.more[sign] ?? 0);
   }
   if (call.scope.onlyAlerts) return describeMessages(all);
-  return describeChanges(all) || (navigation.journey.commits > 0 ? NOTHING_NEW : NOTHING_CHANGED);
+  return describeChanges(all) || (navigation.attempt.commits > 0 ? NOTHING_NEW : NOTHING_CHANGED);
 }

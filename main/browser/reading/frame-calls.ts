@@ -18,7 +18,7 @@ export function askUnlessLeaving<Name extends keyof PageApi>(
   name: Name,
   ...args: Parameters<PageApi[Name]>
 ): Promise<PageAnswer<Name> | undefined> {
-  return call.unlessLeaving(call.ask(frame, name, ...args), Infinity);
+  return call.unlessNavigating(call.ask(frame, name, ...args), Infinity);
 }
 
 /** Asks several frames at once. The answer of a frame that is slow or fails is `undefined`. */

@@ -11,7 +11,7 @@ import type { Frame } from '../tab/frames.ts';
 import type { Tab } from '../tab/tab.ts';
 import { prepareForArticle } from './article.ts';
 import { framedPdfText, pdfText } from './pdf.ts';
-import { label, locateAll, notFound } from './targets.ts';
+import { selectorLabel, locateAll, notFound } from './targets.ts';
 
 const MAX_PARTS = 200;
 const LEAVING_MS = 10_000;
@@ -53,7 +53,7 @@ export async function requirePage(call: PageCall): Promise<void> {
 }
 
 /** Runs a read, and retries it if the document is replaced meanwhile. */
-export async function onPresentPage<Result>(call: PageCall, look: () => Promise<Result>): Promise<Result> {
+export async function onCurrentDocument<Result>(call: PageCall, look: () => Promise<Result>): Promise<Result> {
   for (let attempt = 1; ; attempt++) {
     await requirePage(call);
     try {
@@ -111,7 +111,7 @@ export async function read(
   let { reading } = main;
   if (!continuing || reading?.key !== key) {
     const gaps = new Set<string>();
-    const text = tab.secrets.cutFromText(await readFresh(call, mode, selector, gaps));
+    const text = tab.secrets.redactText(await readFresh(call, mode, selector, gaps));
     if (text.length > LIMITS.readChars)
       gaps.add(`Only the first ${LIMITS.readChars} characters can be read. Read a part with selector.`);
     if (text === '')
@@ -145,9 +145,9 @@ async function readFresh(
   }
   if (count === 0) throw await notFound(call, selector, gaps);
   if (mode !== 'html' && !found[0]?.match.visible)
-    throw new Failure('not_visible', `${label(selector)} is in the page but not visible. mode html shows its markup.`);
+    throw new Failure('not_visible', `${selectorLabel(selector)} is in the page but not visible. mode html shows its markup.`);
   if (count > found.length)
-    gaps.add(`${label(selector)} fits ${count} elements; only the first ${found.length} were read.`);
+    gaps.add(`${selectorLabel(selector)} fits ${count} elements; only the first ${found.length} were read.`);
   const parts = await Promise.all(found.map(({ frame, id }) => readFrame(call, frame, mode, id, gaps)));
   return parts.filter(Boolean).join('\n');
 }

@@ -11,12 +11,12 @@ import { askOrFail } from './targets.ts';
 
 export async function rememberScreenshot(call: PageCall, area: Box, scale: number, view: Box): Promise<void> {
   const main = mainFrame(call);
-  call.tab.lastShot = { area, scale, view, document: main };
+  call.tab.lastScreenshot = { area, scale, view, document: main };
   await Promise.all(
     call.tab.frames.all.map((frame) =>
       frame === main
-        ? call.ask(frame, 'rememberSight', area)
-        : within(LIMITS.sideFrameMs, call.ask(frame, 'rememberSight', null).catch(ignore)),
+        ? call.ask(frame, 'rememberScreenshot', area)
+        : within(LIMITS.sideFrameMs, call.ask(frame, 'rememberScreenshot', null).catch(ignore)),
     ),
   );
 }
@@ -30,7 +30,7 @@ export async function aimAtPoint(call: PageCall, { x, y }: Point): Promise<Aimed
   const main = mainFrame(call);
   const name = `${x},${y}`;
   let view = await call.ask(main, 'viewport');
-  const last = call.tab.lastShot;
+  const last = call.tab.lastScreenshot;
   const outOfDate = new Failure(
     'stale_ref',
     `The page has changed at ${name}, so the last screenshot is out of date. Take another with web_screenshot.`,

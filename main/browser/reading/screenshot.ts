@@ -48,7 +48,7 @@ export async function screenshot(call: PageCall, selector: string | undefined, f
   let jpeg: string;
   let blanked: number;
   try {
-    blanked = await mask(call, main, captureBeyondViewport);
+    blanked = await maskFrames(call, main, captureBeyondViewport);
     for (let quality = 80; ; quality = 50) {
       const clip = { ...area, scale: scale / view.pixelRatio };
       const capture = async (): Promise<string> => {
@@ -61,7 +61,7 @@ export async function screenshot(call: PageCall, selector: string | undefined, f
       if (quality === 50) scale *= 0.75;
     }
   } finally {
-    unmask(call);
+    unmaskFrames(call);
   }
   await rememberScreenshot(call, area, scale, view);
 
@@ -91,7 +91,7 @@ export async function screenshot(call: PageCall, selector: string | undefined, f
  * Masks the secrets in a frame and its descendants. A frame that does not confirm this in time is blanked entirely.
  * Returns the number of blanked frames that the picture would show.
  */
-export async function mask(
+export async function maskFrames(
   call: PageCall,
   frame: Frame,
   beyondViewport: boolean,
@@ -102,7 +102,7 @@ export async function mask(
     const masked = async (): Promise<number | undefined> => {
       const child = await frameIn(call, { frame, id });
       if (!child) return undefined;
-      const blanked = await mask(call, child, beyondViewport, timeoutMs * 0.7);
+      const blanked = await maskFrames(call, child, beyondViewport, timeoutMs * 0.7);
       // Another process draws this frame, and the screenshot uses whatever it drew last.
       if (child.sessionId !== undefined) await call.ask(child, 'masksDrawn');
       return blanked;
@@ -116,7 +116,7 @@ export async function mask(
 }
 
 /** Works even after the call has ended. A busy frame handles this in order, after the masking. */
-export function unmask({ tab }: PageCall): void {
+export function unmaskFrames({ tab }: PageCall): void {
   notifyFrames(tab, tab.frames.all, 'unmaskSecrets()');
 }
 

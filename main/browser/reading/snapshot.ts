@@ -5,7 +5,7 @@ import { mainFrame } from '../tab/frame-tree.ts';
 import { isRefusal, type PageCall } from '../tab/page-call.ts';
 import type { Target } from '../tab/refs.ts';
 import { inViewport } from './aiming.ts';
-import { mask, unmask } from './screenshot.ts';
+import { maskFrames, unmaskFrames } from './screenshot.ts';
 
 const WIDTH_PX = 960;
 
@@ -16,7 +16,7 @@ export async function snapshot(call: PageCall, target: Target | undefined): Prom
   const { x, y, width, height, pixelRatio } = await call.ask(main, 'viewport');
   const ring = box && { x: box.x / width, y: box.y / height, width: box.width / width, height: box.height / height };
   try {
-    await mask(call, main, false);
+    await maskFrames(call, main, false);
     for (const quality of [60, 25]) {
       const clip = { x, y, width, height, scale: WIDTH_PX / width / pixelRatio };
       const shot = call.send('Page.captureScreenshot', { format: 'jpeg', quality, clip });
@@ -25,7 +25,7 @@ export async function snapshot(call: PageCall, target: Target | undefined): Prom
     }
     return undefined;
   } finally {
-    unmask(call);
+    unmaskFrames(call);
   }
 }
 

@@ -1,7 +1,7 @@
 /** Resolves selectors and refs to elements, across all of a tab's frames. */
 import { LIMITS } from '#app/contract/limits.ts';
 import type { PageApi } from '#app/contract/page-api.ts';
-import { MOST_CANDIDATES, type Match, type Selected } from '#app/contract/page-reading.ts';
+import { MAX_CANDIDATES, type Match, type SelectorResult } from '#app/contract/page-reading.ts';
 import type { ElementId, Refusal } from '#app/contract/page.ts';
 import type { FoundElement } from '#app/interfaces/page-reader.ts';
 import { Failure } from '#app/base/failure.ts';
@@ -19,7 +19,7 @@ const RETRYABLE = new Set(['not_found', 'not_visible', 'disabled', 'covered', 'n
 export type Located = Target & { match: Match };
 
 /** A selector as messages show it. */
-export function label(selector: string): string {
+export function selectorLabel(selector: string): string {
   return /^@e\d+$/.test(selector) ? selector : quote(selector);
 }
 
@@ -32,7 +32,7 @@ function unlessRefused<Answer>(
 ): Exclude<Answer, Refusal> {
   if (!isRefusal(answer)) return answer as Exclude<Answer, Refusal>;
   const next = answer.refused === 'stale_ref' ? '. web_read or web_find gives fresh refs' : '';
-  throw new Failure(answer.refused, `${label(selector)} ${call.tab.refs.fillIn(frame, answer.why)}${next}.`);
+  throw new Failure(answer.refused, `${selectorLabel(selector)} ${call.tab.refs.fillIn(frame, answer.why)}${next}.`);
 }
 
 /** Calls Perch's script in a frame, and throws if it refuses. `selector` names the element in the message. */
@@ -69,13 +69,13 @@ async function followRef(call: PageCall, { frame, id }: Target, selector: string
   const candidates = answer.candidates.map((match) => withRef(call, frame, match));
   throw new Failure(
     'stale_ref',
-    `${label(selector)} ${answer.why}. Use one of the candidates if it is the one meant.`,
+    `${selectorLabel(selector)} ${answer.why}. Use one of the candidates if it is the one meant.`,
     { candidates },
   );
 }
 
 /** Runs a selector query in every frame where it may match. Notes on frames that could not be read go into `unread`. */
-export async function queryFrames<Answer extends Selected>(
+export async function queryFrames<Answer extends SelectorResult>(
   call: PageCall,
   selector: string,
   question: (frame: Frame, selector: string, within: ElementId | null) => Promise<Answer | Refusal>,
@@ -136,7 +136,7 @@ export async function notFound(call: PageCall, selector: string, unread: Iterabl
   const next = candidates.length > 0 ? 'The candidates come nearest.' : 'web_read or web_find shows what is there.';
   return new Failure(
     'not_found',
-    [`Nothing on the page matches ${label(selector)}.${hint}`, next, ...unread].join(' '),
+    [`Nothing on the page matches ${selectorLabel(selector)}.${hint}`, next, ...unread].join(' '),
     candidates.length > 0 ? { candidates } : {},
   );
 }
@@ -144,7 +144,7 @@ export async function notFound(call: PageCall, selector: string, unread: Iterabl
 /** The one element that a selector matches. Fails if there is none, or more than one. */
 export async function locate(call: PageCall, selector: string): Promise<Located> {
   const unread = new Set<string>();
-  const { count, found } = await locateAll(call, selector, MOST_CANDIDATES, unread);
+  const { count, found } = await locateAll(call, selector, MAX_CANDIDATES, unread);
   const [first] = found;
   if (!first) throw await notFound(call, selector, unread);
   if (count === 1) {
@@ -156,7 +156,7 @@ export async function locate(call: PageCall, selector: string): Promise<Located>
   const kind = first.match.visible ? 'visible' : 'hidden';
   throw new Failure(
     first.match.visible ? 'ambiguous_selector' : 'not_visible',
-    `${label(selector)} fits ${count} ${kind} elements: ${listed}${count > found.length ? ' and more' : ''}. Use the ref of one.`,
+    `${selectorLabel(selector)} fits ${count} ${kind} elements: ${listed}${count > found.length ? ' and more' : ''}. Use the ref of one.`,
     { candidates },
   );
 }

@@ -8,7 +8,7 @@ import type { Frame } from '../tab/frames.ts';
 import type { PageCall } from '../tab/page-call.ts';
 import { pdfText } from './pdf.ts';
 import { isBlank, requirePage } from './reading.ts';
-import { label, locateAll, splitAtRef } from './targets.ts';
+import { selectorLabel, locateAll, splitAtRef } from './targets.ts';
 
 const WAIT_POLL_MS = 50;
 const MIN_CHECK_MS = 250;
@@ -22,7 +22,7 @@ export async function waitFor(call: PageCall, wait: Wait): Promise<{ url: string
   do {
     const unread = new Set<string>();
     const present =
-      tab.frames.main && (await call.unlessLeaving(isPresent(call, wait, unread), Math.max(left(), MIN_CHECK_MS)));
+      tab.frames.main && (await call.unlessNavigating(isPresent(call, wait, unread), Math.max(left(), MIN_CHECK_MS)));
     // A busy frame's content is unknown, so it cannot prove that something has gone.
     isUnsure = present === undefined || (!present && unread.has(BUSY_FRAME));
     if (present === wait.visible && !isUnsure)
@@ -31,7 +31,7 @@ export async function waitFor(call: PageCall, wait: Wait): Promise<{ url: string
     await call.until(() => tab.navigation.pendingUrl === undefined, left());
   } while (left() > 0);
   const what = [
-    wait.selector && label(wait.selector),
+    wait.selector && selectorLabel(wait.selector),
     wait.text && `the text ${quote(wait.text)}`,
     wait.url && `the address ${quote(wait.url)}`,
   ]

@@ -1,8 +1,8 @@
 /** Turns a recorded gesture into the tool call that would do the same. */
-import type { Lasting, PageFacts } from '#app/contract/page-recipes.ts';
-import type { Deed, Gesture, Subject } from '#app/contract/page-recording.ts';
+import type { StableSelector, PageFacts } from '#app/contract/page-recipes.ts';
+import type { RecordedInput, Gesture, InputTarget } from '#app/contract/page-recording.ts';
 import type { ToolCall } from '#app/steps/call-history.ts';
-import type { Recorded } from '#app/recipes/saving/recorded-steps.ts';
+import type { RecordedCall } from '#app/recipes/saving/recorded-steps.ts';
 import { withMatchesInOtherFrames } from '../actions/step-recorder.ts';
 import { mergeFacts } from '../actions/step-watch.ts';
 import { askFrames, inBackground } from '../reading/frame-calls.ts';
@@ -29,11 +29,11 @@ export const GAPS = {
     words: 'Go back to a tab in between',
     why: 'A recipe can use only its first tab and the latest that is open. Delete this and the steps in that tab.',
   },
-} satisfies Record<string, Recorded['gap']>;
+} satisfies Record<string, RecordedCall['unsupported']>;
 
 export const NO_CALL: ToolCall = { tool: '', kind: 'commits', input: {} };
 
-export function callFor(deed: Deed, subject: Subject | undefined, selector: string): ToolCall {
+export function callFor(deed: RecordedInput, subject: InputTarget | undefined, selector: string): ToolCall {
   const at = subject && { selector };
   switch (deed.did) {
     case 'click': {
@@ -70,7 +70,7 @@ export function callFor(deed: Deed, subject: Subject | undefined, selector: stri
 /**
  * The target's stable selector. Its own frame made it before the input; the other frames are only checked for matches.
  */
-export async function stableSelectorFor(tab: Tab, frame: Frame, { lasting }: Subject): Promise<Lasting> {
+export async function stableSelectorFor(tab: Tab, frame: Frame, { lasting }: InputTarget): Promise<StableSelector> {
   return (
     (await inBackground(tab, (call) => withMatchesInOtherFrames(call, frame, structuredClone(lasting)))) ?? lasting
   );

@@ -4,12 +4,12 @@ import { setTimeout as delay } from 'node:timers/promises';
 import { LIMITS } from '#app/contract/limits.ts';
 import type { PageFacts } from '#app/contract/page-recipes.ts';
 import type { Gesture } from '#app/contract/page-recording.ts';
-import { isComplaint } from '#app/steps/site-messages.ts';
+import { isErrorMessage } from '#app/steps/site-messages.ts';
 import { isForSite, type Outcome } from '#app/steps/outcome.ts';
 import { quote } from '#app/base/text.ts';
 import { ignore } from '#app/base/async.ts';
 import { SOCKET } from '#app/writes/receipt.ts';
-import type { Recorded } from '#app/recipes/saving/recorded-steps.ts';
+import type { RecordedCall } from '#app/recipes/saving/recorded-steps.ts';
 import type { Action } from '#app/writes/action.ts';
 import { waitForEffects } from '../actions/action-effects.ts';
 import { noteForm } from '../actions/consent.ts';
@@ -29,7 +29,7 @@ export interface GestureSource {
 }
 
 export class InputWatch {
-  readonly input: Recorded;
+  readonly input: RecordedCall;
   readonly tab: Tab;
   readonly origin?: GestureSource;
   readonly action: Action;
@@ -45,7 +45,7 @@ export class InputWatch {
   readonly #ended = Promise.withResolvers<void>();
   #waiting?: AbortController;
 
-  constructor(tab: Tab, input: Recorded, last: Recorded | undefined, origin?: GestureSource) {
+  constructor(tab: Tab, input: RecordedCall, last: RecordedCall | undefined, origin?: GestureSource) {
     const { call, subject } = input;
     this.input = input;
     this.tab = tab;
@@ -105,7 +105,7 @@ export class InputWatch {
         do {
           await call.until(isAnswered, LIMITS.actionMs);
           await waitForEffects(call, this.#since);
-          if (tab.navigation.journey.starts > 0) await settle(call, performance.now() + LIMITS.actionMs, this.#since);
+          if (tab.navigation.attempt.starts > 0) await settle(call, performance.now() + LIMITS.actionMs, this.#since);
         } while (!isAnswered() && performance.now() < this.#since + LIMITS.actionMs);
         return;
       } catch (error) {
@@ -118,7 +118,7 @@ export class InputWatch {
     const { tab, input, origin } = this;
     const { call } = input;
     const openedDialog = tab.dialogs.open !== undefined && tab.dialogs.open.type !== 'alert';
-    const hasMoved = tab.navigation.journey.starts > 0 || tab.url !== this.fromUrl;
+    const hasMoved = tab.navigation.attempt.starts > 0 || tab.url !== this.fromUrl;
     input.hadEffect ||= openedDialog || hasMoved || this.action.writes.some(isForSite);
     // If a dialog opened, the outcome belongs to the step that answers it.
     if (!openedDialog && (call.kind === 'commits' || call.kind === 'prepares'))
@@ -126,18 +126,18 @@ export class InputWatch {
 
     const { counts = 'always' } = origin?.gesture ?? {};
     if (counts !== 'always' && !this.isWithdrawn)
-      input.counts = input.hadEffect || (counts === 'if-changed' && (await this.#hasChanged(next)));
+      input.isIncluded = input.hadEffect || (counts === 'if-changed' && (await this.#hasChanged(next)));
     if (origin?.gesture.form && !input.hadEffect && !next)
       call.refusedForm = (await inBackground(tab, (own) => own.ask(origin.frame, 'formWasRefused'))) === true;
     const { messages = [], writes = [] } = (await call.outcome) ?? {};
-    const complaint = messages.find(isComplaint)?.text;
+    const complaint = messages.find(isErrorMessage)?.text;
     const status = writes.find((write) => isForSite(write) && (write.status ?? 0) >= 400)?.status;
     const problem = complaint ? `said ${quote(complaint, 120)}` : status && `answered with status ${status}`;
     if (problem && call.kind === 'commits') input.remark = `The site ${problem}. If this was a slip, delete the step.`;
   }
 
   #withAlerts(outcome: Outcome): Outcome {
-    const alerts = this.#alerts.map((text) => ({ text: this.tab.secrets.cutFromText(text), bad: false }));
+    const alerts = this.#alerts.map((text) => ({ text: this.tab.secrets.redactText(text), bad: false }));
     return { ...outcome, messages: [...alerts, ...outcome.messages] };
   }
 

@@ -1,15 +1,15 @@
 /** Lets the person pick a table or a value for the recipe to read, by clicking in the page or choosing from a list. */
-import type { Markable } from '#app/contract/page-recording.ts';
+import type { ReadableKind } from '#app/contract/page-recording.ts';
 import type { Target } from '../tab/refs.ts';
 import type { Tab } from '../tab/tab.ts';
 import { askRecorder } from './page-script.ts';
 
 export class Marking {
-  readonly kind: Markable;
+  readonly kind: ReadableKind;
   choices: (Target & { words: string })[] = [];
   readonly #tab: Tab;
 
-  constructor(tab: Tab, kind: Markable) {
+  constructor(tab: Tab, kind: ReadableKind) {
     this.#tab = tab;
     this.kind = kind;
   }
@@ -33,7 +33,7 @@ export class Marking {
     if (choice) void askRecorder(this.#tab, choice.frame, 'mark', choice.id);
   }
 
-  async #offer(kind: Markable | null): Promise<Marking['choices']> {
+  async #offer(kind: ReadableKind | null): Promise<Marking['choices']> {
     const offers = this.#tab.frames.all.map(async (frame) =>
       ((await askRecorder(this.#tab, frame, 'offer', kind)) ?? []).map((choice) => ({ ...choice, frame })),
     );

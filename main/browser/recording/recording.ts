@@ -1,11 +1,11 @@
 /** Records the steps of a job as the person performs it, in one tab and any tabs that it opens. */
 import { EventEmitter } from 'node:events';
-import type { Gesture, Markable, RecordingReport } from '#app/contract/page-recording.ts';
+import type { Gesture, ReadableKind, RecordingReport } from '#app/contract/page-recording.ts';
 import { CallSecrets } from '#app/secrets/call-secrets.ts';
 import type { PastCall, ToolCall } from '#app/steps/call-history.ts';
 import { ignore } from '#app/base/async.ts';
-import { stepsMeantBy, type Meant, type Recorded } from '#app/recipes/saving/recorded-steps.ts';
-import { wayOut } from '../actions/answer-dialog.ts';
+import { mergeInputs, type MergedStep, type RecordedCall } from '#app/recipes/saving/recorded-steps.ts';
+import { navigationRetrier } from '../actions/answer-dialog.ts';
 import { inBackground } from '../reading/frame-calls.ts';
 import { inEachFrame } from '../tab/frame-tree.ts';
 import type { Frame } from '../tab/frames.ts';
@@ -28,8 +28,8 @@ export class Recording extends EventEmitter<{ change: []; tab: [Tab] }> {
   readonly signIn: SignInTracker;
   notice?: string;
   marking?: Marking;
-  #inputs: Recorded[] = [];
-  #deleted: Recorded[] = [];
+  #inputs: RecordedCall[] = [];
+  #deleted: RecordedCall[] = [];
   #latest?: InputWatch;
   #lastId = 0;
 
@@ -50,8 +50,8 @@ export class Recording extends EventEmitter<{ change: []; tab: [Tab] }> {
     return this.#latest;
   }
 
-  get steps(): Meant[] {
-    return stepsMeantBy(this.#inputs);
+  get steps(): MergedStep[] {
+    return mergeInputs(this.#inputs);
   }
 
   get canUndo(): boolean {
@@ -59,15 +59,15 @@ export class Recording extends EventEmitter<{ change: []; tab: [Tab] }> {
   }
 
   /** Starts a step, and ends the previous one. */
-  add(call: ToolCall, more: Partial<Recorded> = {}, known: Partial<PastCall> = {}, origin?: GestureSource): InputWatch {
+  add(call: ToolCall, more: Partial<RecordedCall> = {}, known: Partial<PastCall> = {}, origin?: GestureSource): InputWatch {
     const { tab } = this;
     const last = this.#latest;
     last?.end(origin && known.before && last.tab === tab ? { ...origin, facts: known.before } : undefined);
-    const input: Recorded = {
+    const input: RecordedCall = {
       id: ++this.#lastId,
       call: { ...call, targets: new Map(), refusedForm: false, result: { hasMore: false }, ...known },
       inNewTab: tab !== this.first,
-      counts: true,
+      isIncluded: true,
       ...more,
     };
     this.#inputs.push(input);
@@ -81,26 +81,26 @@ export class Recording extends EventEmitter<{ change: []; tab: [Tab] }> {
 
   withdraw(watch: InputWatch): void {
     watch.isWithdrawn = true;
-    watch.input.counts = false;
+    watch.input.isIncluded = false;
     this.emit('change');
   }
 
   delete(id: number): void {
     this.#deleted = this.steps.find((step) => step.id === id)?.parts ?? [];
-    for (const part of this.#deleted) part.counts = false;
+    for (const part of this.#deleted) part.isIncluded = false;
     if (this.#latest && this.#deleted.includes(this.#latest.input)) this.#latest.isWithdrawn = true;
     this.#showNotice('The step is deleted. What it did on the site stays done.');
   }
 
   undo(): void {
-    for (const part of this.#deleted.splice(0)) part.counts = true;
+    for (const part of this.#deleted.splice(0)) part.isIncluded = true;
     this.#showNotice(undefined);
   }
 
   /** Handles the window's own controls: the address bar, Back and Reload. */
   async go(where: URL | 'back' | 'reload'): Promise<void> {
     const { tab } = this;
-    await this.atRest(true);
+    await this.untilOutcomeKnown(true);
     const { contents, navigation } = tab;
     if (where === 'reload' && tab.reposting.wouldPost)
       return this.#showNotice('Reloading would send the form again, so Perch has not. Open an address instead.');
@@ -122,7 +122,7 @@ export class Recording extends EventEmitter<{ change: []; tab: [Tab] }> {
     const { tab } = this;
     const dialog = tab.dialogs.open;
     if (!dialog) return;
-    const leave = accept && dialog.type === 'beforeunload' ? wayOut(tab) : undefined;
+    const leave = accept && dialog.type === 'beforeunload' ? navigationRetrier(tab) : undefined;
     const input = { accept, ...(accept && dialog.type === 'prompt' && { text }) };
     const isStep = dialog.type !== 'alert' && !this.signIn.isUnderWay;
     const watch = isStep
@@ -137,13 +137,13 @@ export class Recording extends EventEmitter<{ change: []; tab: [Tab] }> {
   async closeTab(): Promise<void> {
     const { tab } = this;
     if (tab === this.first) return;
-    await this.atRest(true);
+    await this.untilOutcomeKnown(true);
     tab.close('by the user');
     // A replay leaves that tab open and would continue in it, so it cannot return to a tab in between.
-    if (this.tab !== this.first) this.add(NO_CALL, { gap: GAPS['earlier-tab'] }).end();
+    if (this.tab !== this.first) this.add(NO_CALL, { unsupported: GAPS['earlier-tab'] }).end();
   }
 
-  async startMarking(kind: Markable | null): Promise<void> {
+  async startMarking(kind: ReadableKind | null): Promise<void> {
     this.marking?.end();
     const marking = kind ? new Marking(this.tab, kind) : undefined;
     this.marking = marking;
@@ -152,7 +152,7 @@ export class Recording extends EventEmitter<{ change: []; tab: [Tab] }> {
   }
 
   /** Waits until the last input's outcome is known. With `now`, it does not wait for the page to settle. */
-  async atRest(now = false): Promise<void> {
+  async untilOutcomeKnown(now = false): Promise<void> {
     if (now) this.#latest?.end();
     await this.#latest?.done;
   }
@@ -225,9 +225,9 @@ export class Recording extends EventEmitter<{ change: []; tab: [Tab] }> {
   #afterStep({ input, tab, origin }: InputWatch): void {
     const isLatest = input === this.#latest?.input;
     if (input.call.refusedForm) {
-      input.counts = false;
+      input.isIncluded = false;
       this.notice = 'The browser did not send the form, so that is no step.';
-    } else if (isLatest && !input.counts && origin?.gesture.deed.did === 'cannot')
+    } else if (isLatest && !input.isIncluded && origin?.gesture.deed.did === 'cannot')
       this.notice ??= 'A click on empty space is no step.';
     if (isLatest) this.#revealControls(tab);
     this.emit('change');
@@ -266,7 +266,7 @@ export class Recording extends EventEmitter<{ change: []; tab: [Tab] }> {
     const { call, subject } = last.input;
     const isOnSamePage = tab.url === last.fromUrl && call.kind !== 'opens';
     const onlyLedThere = call.kind === 'opens' || (last.input.hadEffect && last.action.writes.length === 0);
-    if (onlyLedThere || /\b(sign|log)[ -]?(in|on)\b/i.test(subject?.name ?? '')) last.input.counts = false;
+    if (onlyLedThere || /\b(sign|log)[ -]?(in|on)\b/i.test(subject?.name ?? '')) last.input.isIncluded = false;
     else if (isOnSamePage) return;
     else last.input.remark = 'The site then asked for a sign-in. If it did not take this step, delete it.';
     this.add({ tool: 'web_navigate', kind: 'opens', input: { url: tab.url } }).end();
@@ -280,7 +280,7 @@ export class Recording extends EventEmitter<{ change: []; tab: [Tab] }> {
     const last = this.#latest;
     const lastDeed = last && !last.isOver && last.input.element === element ? last.input.deed : undefined;
     // More typing in the same field updates the last step.
-    if (last && deed.did === 'type' && lastDeed?.did === 'type' && last.input.counts) {
+    if (last && deed.did === 'type' && lastDeed?.did === 'type' && last.input.isIncluded) {
       const { input } = callFor(deed, subject, String(last.input.call.input.selector));
       Object.assign(last.input, { deed, subject, remark: remarkOn(gesture) }).call.input = input;
       last.noteValues();
@@ -299,8 +299,8 @@ export class Recording extends EventEmitter<{ change: []; tab: [Tab] }> {
         deed,
         subject,
         element,
-        counts: gesture.counts === 'always',
-        gap: deed.did === 'cannot' ? GAPS[deed.what] : undefined,
+        isIncluded: gesture.counts === 'always',
+        unsupported: deed.did === 'cannot' ? GAPS[deed.what] : undefined,
         remark: remarkOn(gesture),
       },
       {
@@ -320,7 +320,7 @@ export class Recording extends EventEmitter<{ change: []; tab: [Tab] }> {
     const before = this.#inputs.at(-2);
     if (as === 'nothing') this.withdraw(latest);
     if (as === 'drag') {
-      Object.assign(input, { gap: GAPS.drag, counts: true });
+      Object.assign(input, { unsupported: GAPS.drag, isIncluded: true });
       latest.origin.gesture.counts = 'always';
     }
     if (as === 'double-click' && input.deed?.did === 'click' && before && before.element === input.element) {

@@ -39,7 +39,7 @@ export async function recordUpload(
           { subject, element, folder: outside && dirname(outside) },
           { targets: call.targets },
         )
-      : recording.add(NO_CALL, { gap: GAPS.chooser });
+      : recording.add(NO_CALL, { unsupported: GAPS.chooser });
   using own = new PageCall(tab, { signal: AbortSignal.timeout(SET_FILES_MS) });
   try {
     if (paths.length > 0)

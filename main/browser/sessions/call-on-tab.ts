@@ -37,7 +37,7 @@ export function callOnTab<Result>(
       collectPastDocuments(tab);
       tab.secrets.shareWith(scope.secrets);
       scope.url ??= tab.url;
-      const { notes, blockedHosts, localNetworkSites } = tab.news.take();
+      const { notes, blockedHosts, localNetworkSites } = tab.notes.take();
       scope.notes.push(...notes);
       for (const host of blockedHosts) scope.blockedHosts.add(host);
       if (localNetworkSites.length > 0) scope.localNetworkSites = localNetworkSites;

@@ -7,8 +7,8 @@ import type { CallHistory } from '#app/steps/call-history.ts';
 import type { Navigation } from '#app/navigation/verdict.ts';
 import { ignore } from '#app/base/async.ts';
 import { noteOfSiteTools } from '../actions/site-tools.ts';
-import { recorded } from '../actions/step-recorder.ts';
-import { noteToldRefs } from '../reading/told-refs.ts';
+import { withStepRecording } from '../actions/step-recorder.ts';
+import { rememberRefsIn } from '../reading/answer-refs.ts';
 import { readDownload, showDownload } from '../reading/files.ts';
 import type { Tab } from '../tab/tab.ts';
 import { callOnTab } from './call-on-tab.ts';
@@ -40,7 +40,7 @@ export class ElectronCallerSession implements CallerSession {
   withPage<Result>(choice: { tab?: string; open?: boolean }, use: (page: Page) => Promise<Result>): Promise<Result> {
     const { session, set } = this.#resolveUnlessHandedOver(choice.open ?? false);
     const tab = choice.open && !choice.tab && !set.current ? set.open() : set.pick(choice.tab);
-    this.#scope.onAnswer?.set(tab, (answer) => noteToldRefs(tab, answer));
+    this.#scope.onAnswer?.set(tab, (answer) => rememberRefsIn(tab, answer));
     const uploadFolders = this.#directory.settings.current.upload_folders;
     return callOnTab(this.#scope, session, tab, async (call) => {
       const page = pageOf(call, {
@@ -51,7 +51,7 @@ export class ElectronCallerSession implements CallerSession {
         open: async (request) => (await session.autoSignIn.open({ ...request, call, scope: this.#scope })).navigation,
       });
       if (this.#scope.replay && session.autoSignIn.isPossible) this.#scope.replay.signIns = session.autoSignIn;
-      const result = await recorded(call, this.#scope, () => use(page));
+      const result = await withStepRecording(call, this.#scope, () => use(page));
       // The result may be a navigation, or an action's effects that include one.
       const { navigation = result } = Object(result) as Effects;
       if ((Object(navigation) as Navigation).loaded && !this.#scope.replay)
@@ -96,7 +96,7 @@ export class ElectronCallerSession implements CallerSession {
     );
   }
 
-  disown(name: string | undefined, reason: string): void {
+  markStale(name: string | undefined, reason: string): void {
     try {
       const { session, set } = this.#resolve(false);
       const tab = set.pick(name);
@@ -108,11 +108,11 @@ export class ElectronCallerSession implements CallerSession {
     }
   }
 
-  trail(name: string | undefined): CallHistory | undefined {
+  callHistory(name: string | undefined): CallHistory | undefined {
     const { set } = this.#resolve(false);
     const tab = name ? set.pick(name) : set.current;
     tab?.secrets.shareWith(this.#scope.secrets);
-    return tab?.trail;
+    return tab?.callHistory;
   }
 
   tabs(): TabSummary[] {
@@ -153,7 +153,7 @@ export class ElectronCallerSession implements CallerSession {
   async #closeTabs(tabs: Tab[]): Promise<void> {
     await Promise.all(
       tabs.map(async (tab) => {
-        if (await tab.closePastGuard(BY_CALLER))
+        if (await tab.forceClose(BY_CALLER))
           this.#scope.notes.push(`Tab ${tab.name} had unsaved work, by its page's word, which went with it.`);
       }),
     );

@@ -11,7 +11,7 @@ import type { Login } from './sign-in/known-logins.ts';
 import { siteOf } from '#app/addresses/site.ts';
 import { abortable, ignore } from '#app/base/async.ts';
 import { TemporaryBrowser } from '../external-browser/temporary-browser.ts';
-import type { Journey } from '../tab/navigation-state.ts';
+import type { NavigationAttempt } from '../tab/navigation-state.ts';
 import { PageCall } from '../tab/page-call.ts';
 import type { PasswordVault } from '../profile/password-vault.ts';
 import type { Profile } from '../profile/profile.ts';
@@ -85,7 +85,7 @@ export class HandOver extends EventEmitter<{ step: [] }> {
   advice: string[] = [];
   /** A warning that also goes into the caller's answer. */
   caveat?: string;
-  readonly offer: RememberOffer;
+  readonly rememberOffer: RememberOffer;
   readonly #tracker: OriginTracker;
   readonly #stopped = new AbortController();
   readonly #outcome = Promise.withResolvers<Located | Failure>();
@@ -99,7 +99,7 @@ export class HandOver extends EventEmitter<{ step: [] }> {
   #cancellation = new Failure('cancelled_by_person', 'The user cancelled. Do not ask again unless they want you to.');
   #endedAt?: number;
   /** The tab's navigation record at the end. A caller's next action or navigation replaces it. */
-  #journeyAtEnd?: Journey;
+  #journeyAtEnd?: NavigationAttempt;
 
   constructor(terms: HandOverTerms) {
     super();
@@ -118,7 +118,7 @@ export class HandOver extends EventEmitter<{ step: [] }> {
     for (const each of session.tabs) each.emit('interrupted', personHasControl());
     if (tab.partition.remote) this.#cleanUp.use(session.profile.syncDatabasesBack(tab.partition));
     this.follow(tab);
-    this.offer = this.#cleanUp.use(new RememberOffer(tab, session.passwords, terms.url));
+    this.rememberOffer = this.#cleanUp.use(new RememberOffer(tab, session.passwords, terms.url));
     const onClosed = (why: string): void => {
       const message = `The page was closed ${why} before the user had finished. Ask them what they want.`;
       this.stop(new Failure('cancelled_by_person', message));
@@ -126,7 +126,7 @@ export class HandOver extends EventEmitter<{ step: [] }> {
     tab.once('closed', onClosed);
     this.#cleanUp.defer(() => tab.off('closed', onClosed));
     if (terms.browser) this.useBrowser(terms.browser);
-    if (terms.fromBrowser) this.takeFrom(terms.fromBrowser);
+    if (terms.fromBrowser) this.importFrom(terms.fromBrowser);
     this.#presentation = terms.present(this);
     terms.changed();
   }
@@ -162,7 +162,7 @@ export class HandOver extends EventEmitter<{ step: [] }> {
   isOutdated({ url, reason }: HandOverRequest, tab: Tab | undefined): boolean {
     if (this.#endedAt === undefined) return false;
     const hasNewReason = !url && reason !== undefined && reason !== this.terms.asker?.reason;
-    return hasNewReason || (tab ?? this.tab) !== this.tab || this.tab.navigation.journey !== this.#journeyAtEnd;
+    return hasNewReason || (tab ?? this.tab) !== this.tab || this.tab.navigation.attempt !== this.#journeyAtEnd;
   }
 
   raise(): void {
@@ -180,7 +180,7 @@ export class HandOver extends EventEmitter<{ step: [] }> {
   }
 
   /** Runs a query on a tab that the user has. Undefined if the page does not reply. */
-  async look<Result>(tab: Tab, query: (call: PageCall) => Promise<Result>): Promise<Result | undefined> {
+  async queryPage<Result>(tab: Tab, query: (call: PageCall) => Promise<Result>): Promise<Result | undefined> {
     using call = new PageCall(tab, { signal: AbortSignal.timeout(QUERY_TIMEOUT_MS) });
     await call.until(() => !tab.navigation.leaving && tab.navigation.parsed, QUERY_TIMEOUT_MS / 2).catch(ignore);
     return await query(call).catch(ignore);
@@ -189,7 +189,7 @@ export class HandOver extends EventEmitter<{ step: [] }> {
   async seemsSignedOut(): Promise<boolean> {
     const { tab } = this;
     if (!this.terms.signsIn || this.step) return false;
-    const atForm = await this.look(tab, showsSignIn);
+    const atForm = await this.queryPage(tab, showsSignIn);
     return atForm !== false || tab.navigation.status === 401 || tab.navigation.failure !== undefined;
   }
 
@@ -202,14 +202,14 @@ export class HandOver extends EventEmitter<{ step: [] }> {
   }
 
   /** Imports the login from the user's running browser instead. */
-  takeFrom(browser: RunningBrowser): void {
+  importFrom(browser: RunningBrowser): void {
     this.#leavePage(`Looking for ${browser.name}…`, (context) => importFromBrowser(context, browser));
   }
 
   #leavePage(doing: string, steps: (context: SignInContext) => Promise<KeptSites>): void {
     const { url } = this.terms;
     if (!url || this.#isRunningSteps || this.#endedAt !== undefined) return;
-    this.offer.withdraw();
+    this.rememberOffer.withdraw();
     this.origins.clear();
     this.origins.add(url.origin);
     this.#showStep({ at: 'working', doing });
@@ -233,7 +233,7 @@ export class HandOver extends EventEmitter<{ step: [] }> {
   /** The user may have signed in during a hand-over that had another purpose. */
   async #incidentalLogins(): Promise<KeptSites> {
     const { passwordSites, shown } = this.#tracker;
-    if (passwordSites.size === 0 || (await this.look(this.tab, showsSignIn)) !== false) return new Map();
+    if (passwordSites.size === 0 || (await this.queryPage(this.tab, showsSignIn)) !== false) return new Map();
     return new Map(passwordSites.values().map((site) => [site, originsOfSite(site, shown)]));
   }
 
@@ -300,7 +300,7 @@ export class HandOver extends EventEmitter<{ step: [] }> {
       for (const origin of kept.values().flatMap((origins) => origins)) this.origins.add(origin);
       await session.profile.save(this.origins);
       if (this.#endedAt !== undefined) return;
-      await this.offer.settle();
+      await this.rememberOffer.settle();
       const own = originsOfSite(this.site, this.origins);
       for (const [site, origins] of signsIn ? kept.set(this.site, own) : kept) session.recordLogin(site, origins);
       this.#end({ url: tab.shownUrl, title: tab.title });
@@ -312,7 +312,7 @@ export class HandOver extends EventEmitter<{ step: [] }> {
   #end(outcome: Located | Failure): void {
     if (this.#endedAt !== undefined) return;
     this.#endedAt = Date.now();
-    this.#journeyAtEnd = this.tab.navigation.journey;
+    this.#journeyAtEnd = this.tab.navigation.attempt;
     clearTimeout(this.#idleTimer);
     this.#cleanUp.dispose();
     this.terms.session.handOver = undefined;

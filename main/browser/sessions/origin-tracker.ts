@@ -39,7 +39,7 @@ export class OriginTracker {
       const stores = this.#snapshot(origin);
       if (stores) this.storesBefore.set(origin, stores.catch(ignore));
     };
-    [tab.url, ...tab.navigation.journey.trail, ...tab.traffic.origins].forEach(addUsed);
+    [tab.url, ...tab.navigation.attempt.urls, ...tab.traffic.origins].forEach(addUsed);
     onChange();
     tab.cdp.on('Network.requestWillBeSent', onRequest);
     tab.secrets.on('password', onPassword);

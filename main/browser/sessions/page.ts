@@ -6,16 +6,16 @@ import { answerDialog, askToPostAgain } from '../actions/answer-dialog.ts';
 import { click } from '../actions/clicking.ts';
 import type { PageCall } from '../tab/page-call.ts';
 import { evaluate } from '../actions/evaluate.ts';
-import { load, navigate, travel } from '../loading/navigate.ts';
+import { load, navigate, navigateHistory } from '../loading/navigate.ts';
 import { preview } from '../actions/consent.ts';
 import { drag } from '../actions/dragging.ts';
 import { hover, scroll } from '../actions/pointer-actions.ts';
 import { select } from '../actions/selecting.ts';
 import { pressKeys, type } from '../actions/typing.ts';
-import { lastingOf } from '../actions/step-recorder.ts';
+import { stableSelectorOf } from '../actions/step-recorder.ts';
 import { locate } from '../reading/targets.ts';
 import { readerOf } from '../reading/reader.ts';
-import { onPresentPage } from '../reading/reading.ts';
+import { onCurrentDocument } from '../reading/reading.ts';
 import { screenshot } from '../reading/screenshot.ts';
 import { callSiteTool, siteTools } from '../actions/site-tools.ts';
 import { save } from '../actions/saving.ts';
@@ -42,7 +42,7 @@ interface PageContext {
 function permitScript(tab: Tab, tabs: Tab[]): void {
   const first = (each: Tab): Tab => (each.opener ? first(each.opener) : each);
   const reached = tabs.filter((each) => first(each) === first(tab));
-  const holder = reached.find(({ secrets }) => secrets.holdsPersons);
+  const holder = reached.find(({ secrets }) => secrets.holdsUserSecret);
   if (holder)
     throw new Failure(
       'not_permitted',
@@ -64,24 +64,24 @@ export function pageOf(call: PageCall, context: PageContext): Page {
   return {
     navigate: (url, timeoutMs) => open(url, () => navigate(call, url, timeoutMs)).then(afterNavigation),
     load: (url, until, timeoutMs) => open(url, () => load(call, url, until, timeoutMs)),
-    travel(way) {
-      const first = (): Promise<Navigation> => asAction(() => travel(call, way));
+    navigateHistory(way) {
+      const first = (): Promise<Navigation> => asAction(() => navigateHistory(call, way));
       if (way !== 'reload') return first().then(afterNavigation);
       if (call.tab.reposting.wouldPost) return asAction(() => askToPostAgain(call)).then(afterNavigation);
       return context.open({ first, again: (url) => navigate(call, url, LIMITS.callMs) }).then(afterNavigation);
     },
     ...readerOf(call),
-    screenshot: (...args) => onPresentPage(call, () => screenshot(call, ...args)),
+    screenshot: (...args) => onCurrentDocument(call, () => screenshot(call, ...args)),
     problems: () =>
       call.tab.traffic.problems.map(({ kind, text, at }) => ({
         kind,
         text: at < call.tab.traffic.documentAt ? `(an earlier page) ${text}` : text,
       })),
-    lasting: async (selector, purpose) => lastingOf(call, await locate(call, selector), purpose),
+    stableSelectors: async (selector, purpose) => stableSelectorOf(call, await locate(call, selector), purpose),
     async saveText(name, text) {
       const { download, saved } = downloads.save(call.tab, name, async () => Buffer.from(text));
       await saved;
-      call.tab.news.downloads.delete(download);
+      call.tab.notes.downloads.delete(download);
       return download;
     },
     preview: (selector) => preview(call, selector),

@@ -60,7 +60,7 @@ export function personCommands(
       passwords.forget(remembered.origins[0]);
     },
     'sessions.otherSites': ({ session }) => sessions.require(session).otherSites(),
-    'sessions.belongings': ({ session }) => sessions.belongings(session),
+    'sessions.belongings': ({ session }) => sessions.userFiles(session),
     'sessions.login': ({ session, url, browser, from_browser: from, keep }) => {
       if (browser !== undefined && from !== undefined)
         throw new Failure(
@@ -77,10 +77,10 @@ export function personCommands(
     },
     'browsers.everyday': () => everydayBrowsers().map(({ name }) => name),
     'browsers.installed': () => installedBrowsers().map(({ name }) => name),
-    'tabs.close': ({ tab }) => sessions.withTab(tab).tab.close('by the user'),
-    'tabs.picture': ({ tab, widthPx }) => thumbnail(sessions.withTab(tab).tab, widthPx),
+    'tabs.close': ({ tab }) => sessions.findTab(tab).tab.close('by the user'),
+    'tabs.picture': ({ tab, widthPx }) => thumbnail(sessions.findTab(tab).tab, widthPx),
     'tabs.takeOver': ({ tab: id }) => {
-      const { session, tab } = sessions.withTab(id);
+      const { session, tab } = sessions.findTab(id);
       const why = new Failure(
         'person_has_control',
         'The person has taken the page over. Ask them what they would like.',
@@ -113,7 +113,7 @@ async function signIn(
   session.handOver?.raise();
   if (session.handOver && !session.handOver.matches(url))
     throw new Failure('person_has_control', `Session "${name}" has a window open already. Finish there first.`);
-  if (fromBrowser) session.handOver?.takeFrom(fromBrowser);
+  if (fromBrowser) session.handOver?.importFrom(fromBrowser);
   const advice: string[] = [];
   // The user gets a tab of their own, so that no app's page is navigated away.
   const ownTabs = session.handOver ? undefined : session.newTabSet(PERSON);
@@ -131,7 +131,7 @@ async function signIn(
     throw new Failure(error.code, [error.message, ...advice].join(' '));
   } finally {
     for (const tab of ownTabs ? Array.from(ownTabs.tabs) : []) tab.close('by the user');
-    if (ownTabs) session.forget(PERSON.id);
+    if (ownTabs) session.removeTabSet(PERSON.id);
   }
 }
 

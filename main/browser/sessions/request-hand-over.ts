@@ -127,7 +127,7 @@ function begin({ scope, host, session, set, tabName }: Context, request: HandOve
 /** A script that the caller left in the page could record what the user types. */
 async function reloadWithoutScripts(call: PageCall, { notes }: CallScope): Promise<void> {
   const url = new URL(call.tab.url);
-  await call.tab.leave();
+  await call.tab.unload();
   await navigate(call, url, LOGIN_PAGE_MS);
   notes.push('The sign-in page was loaded again first, because a script of yours had run in it.');
 }

@@ -153,7 +153,7 @@ export class Session {
     for (const tab of this.#sets.flatMap((set) => (set.caller.id === callerId ? set.tabs : []))) tab.close(why);
   }
 
-  forget(callerId: string): void {
+  removeTabSet(callerId: string): void {
     this.#sets = this.#sets.filter((set) => set.caller.id !== callerId);
   }
 

@@ -6,7 +6,7 @@ import { LIMITS } from '#app/contract/limits.ts';
 import type { GrantTerms } from '#app/contract/connector.ts';
 import {
   sessionKey,
-  type Belongings,
+  type UserFiles,
   type HandOverView,
   type LoginView,
   type SessionView,
@@ -138,7 +138,7 @@ export class Sessions extends EventEmitter<{ change: [] }> implements Browser, S
     return session;
   }
 
-  withTab(id: string): { session: Session; tab: Tab } {
+  findTab(id: string): { session: Session; tab: Tab } {
     for (const session of this.#all) {
       const tab = session.tabs.find((each) => each.id === id);
       if (tab) return { session, tab };
@@ -195,7 +195,7 @@ export class Sessions extends EventEmitter<{ change: [] }> implements Browser, S
     return this.require(session).downloadsFolder;
   }
 
-  async belongings(name: string): Promise<Belongings> {
+  async userFiles(name: string): Promise<UserFiles> {
     const { folder, downloadsFolder } = this.require(name);
     return {
       downloads: (await filesIn(downloadsFolder)).map((file) => file.name),
@@ -234,7 +234,7 @@ export class Sessions extends EventEmitter<{ change: [] }> implements Browser, S
 
   async dropRemote(grantId: string): Promise<void> {
     await Promise.all(this.#all.map(async (session) => session.openProfile?.dropRemote(grantId)));
-    for (const session of this.#all) session.forget(grantId);
+    for (const session of this.#all) session.removeTabSet(grantId);
     const { folder } = this.#services.store;
     await removeFolders(globSync(`*/remote-${grantId}`, { cwd: folder }).map((path) => join(folder, path)));
   }
@@ -249,7 +249,7 @@ export class Sessions extends EventEmitter<{ change: [] }> implements Browser, S
   }
 
   /** Gives a reconnected app the downloads and recipes of its earlier grant. */
-  passOn(fromGrant: string, toGrant: string): void {
+  transferGrantFiles(fromGrant: string, toGrant: string): void {
     for (const { folder, downloadsFolder } of this.#all) {
       const recipes = new RecipeStore(folder);
       for (const folderOf of [(id: string) => grantFolder(downloadsFolder, id), (id: string) => recipes.folderOf(id)])

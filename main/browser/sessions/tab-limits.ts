@@ -94,5 +94,5 @@ function isClosable(tab: Tab): boolean {
 
 /** Runs in the tab's queue, so that no call starts on a page that is closing. */
 function closeUnlessGuarded(tab: Tab, why: string): Promise<boolean> {
-  return tab.queue.run(() => tab.closeUnlessGuarded(why));
+  return tab.queue.run(() => tab.closeUnlessUnsaved(why));
 }

@@ -7,7 +7,7 @@ import { NEW_TAB } from '#app/steps/new-tab.ts';
 import { RateLimit } from '../tab/rate-limit.ts';
 import { quote } from '#app/base/text.ts';
 import { ignore } from '#app/base/async.ts';
-import type { UntoldWrites } from '#app/writes/receipt.ts';
+import type { UnreportedWrites } from '#app/writes/receipt.ts';
 import type { RefNumbers } from '#app/store/ref-numbers.ts';
 import type { HandOver } from './hand-over.ts';
 import { Clipboard } from '../actions/clipboard.ts';
@@ -34,7 +34,7 @@ export class TabSet {
   /** A hand-over whose outcome the caller has yet to collect. */
   handOver?: HandOver;
   readonly tabs: Tab[] = [];
-  readonly untoldWrites: UntoldWrites = new Set();
+  readonly untoldWrites: UnreportedWrites = new Set();
   readonly #clipboard = new Clipboard();
   readonly #partition: Partition;
   readonly #budget: TabBudget;
@@ -63,7 +63,7 @@ export class TabSet {
   open(): Tab {
     this.#budget.makeRoom(false);
     const tab = this.#add();
-    if (this.#lossReason) tab.news.tell(`Your last tab was closed ${this.#lossReason}; this is a new one.`);
+    if (this.#lossReason) tab.notes.add(`Your last tab was closed ${this.#lossReason}; this is a new one.`);
     this.#lossReason = undefined;
     return (this.current = tab);
   }
@@ -122,7 +122,7 @@ export class TabSet {
       this.#budget.makeRoom(true);
       return true;
     } catch (error) {
-      opener.news.tell(`A popup was refused. ${messageOf(error)}`);
+      opener.notes.add(`A popup was refused. ${messageOf(error)}`);
       return false;
     }
   }
@@ -144,7 +144,7 @@ export class TabSet {
     const isDeliberate = why === BY_CALLER || (why === 'by its page' && tab.opener !== undefined);
     this.current = isDeliberate ? (this.tabs.find((each) => each === tab.opener) ?? this.tabs.at(-1)) : undefined;
     if (!this.current && why !== BY_CALLER) this.#lossReason = why;
-    if (why !== BY_CALLER) this.current?.news.tell(`Tab ${tab.name} was closed ${why}; this is ${this.current.name}.`);
+    if (why !== BY_CALLER) this.current?.notes.add(`Tab ${tab.name} was closed ${why}; this is ${this.current.name}.`);
   }
 }
 

@@ -10,7 +10,7 @@ import type { Box, ElementId } from '#app/contract/page.ts';
 import { ignore } from '#app/base/async.ts';
 import type { FileText } from '#app/formats/content.ts';
 import type { Cdp } from './cdp.ts';
-import { FrameArrivals } from './frame-arrivals.ts';
+import { LoadingFrames } from './loading-frames.ts';
 
 export const WORLD = 'perch';
 /** The debugger attaches to these, and Chromium pauses each at its start until it is told to run. */
@@ -46,7 +46,7 @@ export interface Frame {
 }
 
 /** A tab's last screenshot, in which a caller may name a point. */
-export interface Shot {
+export interface ScreenshotFrame {
   /** The part of the page that it showed. */
   area: Box;
   scale: number;
@@ -83,12 +83,12 @@ export class Frames {
   readonly #sessions = new Set<string | undefined>();
   #interceptsFiles = true;
   readonly mainFrameId: string;
-  readonly arrivals: FrameArrivals;
+  readonly loadingFrames: LoadingFrames;
 
   constructor(cdp: Cdp, onChange: () => void) {
     this.#cdp = cdp;
     this.mainFrameId = cdp.targetId;
-    this.arrivals = new FrameArrivals(cdp, onChange);
+    this.loadingFrames = new LoadingFrames(cdp, onChange);
     const pageContexts = new Map<string, string>();
     const register = async ({ id, uniqueId, auxData }: World, sessionId: string | undefined): Promise<void> => {
       // Chromium may make empty worlds of the same name, so a world counts only if Perch's script is in it.
@@ -108,10 +108,10 @@ export class Frames {
       const { frameId, isDefault } = context.auxData as { frameId: string; isDefault: boolean };
       if (isDefault) pageContexts.set(frameId, context.uniqueId);
       if (context.name !== WORLD) return;
-      this.arrivals.begin(context.uniqueId);
+      this.loadingFrames.begin(context.uniqueId);
       void register(context, sessionId)
         .catch(ignore)
-        .then(() => this.arrivals.end(context.uniqueId));
+        .then(() => this.loadingFrames.end(context.uniqueId));
     });
     cdp.on('Runtime.executionContextDestroyed', ({ executionContextUniqueId }) =>
       this.#drop((frame) => frame.uniqueContextId === executionContextUniqueId),

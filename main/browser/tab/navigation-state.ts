@@ -15,11 +15,11 @@ export interface LoadFailure {
 }
 
 /** What has happened to the main frame since `begin`. */
-export interface Journey {
+export interface NavigationAttempt {
   /** Every address, in order: requests, redirects and script navigations. */
-  trail: string[];
+  urls: string[];
   /** The first request, and where the server redirected it. */
-  named: string[];
+  serverUrls: string[];
   starts: number;
   commits: number;
   movedInPage: boolean;
@@ -31,7 +31,7 @@ export interface Journey {
 
 /** Follows the main frame's navigation events, and keeps the state that they add up to. */
 export class NavigationState {
-  journey: Journey = freshJourney();
+  attempt: NavigationAttempt = newAttempt();
   /** A navigation that is waiting for its response. Until it has one, no script can be run in the page. */
   pendingUrl?: string;
   /** The navigation that the page itself last requested, to repeat after a leave-page dialog. */
@@ -66,8 +66,8 @@ export class NavigationState {
       if (!isMainFrame || isSameDocument) return;
       this.pendingUrl = url;
       this.#scheduledUntil = 0;
-      this.#responseStatus = this.journey.abandoned = undefined;
-      this.journey.starts++;
+      this.#responseStatus = this.attempt.abandoned = undefined;
+      this.attempt.starts++;
       this.#noteUrl(url);
       wake();
     });
@@ -81,13 +81,13 @@ export class NavigationState {
       this.documentUrl = url;
       this.status = status > 0 ? status : undefined;
       this.parsed = this.loaded = false;
-      this.journey.commits++;
+      this.attempt.commits++;
       wake();
     });
     contents.on('did-navigate-in-page', (_event, _url, isMainFrame) => {
       if (!isMainFrame) return;
       this.#scheduledUntil = 0;
-      this.journey.movedInPage = true;
+      this.attempt.movedInPage = true;
       wake();
     });
     contents.on('did-fail-provisional-load', failed).on('did-fail-load', failed);
@@ -132,7 +132,7 @@ export class NavigationState {
   }
 
   begin(start?: () => void): void {
-    this.journey = { ...freshJourney(), start };
+    this.attempt = { ...newAttempt(), start };
     this.requested = undefined;
     this.#scheduledUntil = 0;
     start?.();
@@ -140,18 +140,18 @@ export class NavigationState {
 
   abandon(): void {
     if (this.pendingUrl === undefined) return;
-    this.journey.abandoned = { url: this.pendingUrl, status: this.#responseStatus, at: performance.now() };
+    this.attempt.abandoned = { url: this.pendingUrl, status: this.#responseStatus, at: performance.now() };
     this.pendingUrl = undefined;
     this.#scheduledUntil = 0;
   }
 
   #noteUrl(url: string): void {
-    const { trail, named, starts } = this.journey;
-    if (trail.length < 100) trail.push(url);
-    if (starts <= 1) named.push(url);
+    const { urls, serverUrls, starts } = this.attempt;
+    if (urls.length < 100) urls.push(url);
+    if (starts <= 1) serverUrls.push(url);
   }
 }
 
-function freshJourney(): Journey {
-  return { trail: [], named: [], starts: 0, commits: 0, movedInPage: false };
+function newAttempt(): NavigationAttempt {
+  return { urls: [], serverUrls: [], starts: 0, commits: 0, movedInPage: false };
 }

@@ -108,20 +108,20 @@ export class PageCall implements Disposable {
 
   /** Waits until none of the action's writes is held. */
   async untilDecided(): Promise<void> {
-    while (this.#action?.holds) await abortable(once(this.#action, 'change'), this.signal);
+    while (this.#action?.hasHeldWrites) await abortable(once(this.#action, 'change'), this.signal);
   }
 
   /**
    * Runs `wait`, but aborts it whenever a write is held for the person, and starts it again after their answer.
    * A page that waits for a held write may not respond, and `wait` would time out.
    */
-  async patiently<Result>(wait: () => Promise<Result>): Promise<Result> {
+  async retryAfterApproval<Result>(wait: () => Promise<Result>): Promise<Result> {
     const action = this.#action;
     if (!action?.person?.confirms) return wait();
     for (;;) {
       await this.untilDecided();
       const [outer, held] = [this.#signal, new AbortController()];
-      const onChange = (): unknown => action.holds && held.abort(WRITE_HELD);
+      const onChange = (): unknown => action.hasHeldWrites && held.abort(WRITE_HELD);
       const inner = (this.#signal = AbortSignal.any([outer, held.signal]));
       action.on('change', onChange);
       try {
@@ -190,7 +190,7 @@ export class PageCall implements Disposable {
   }
 
   /** The page's answer, or `undefined` if time runs out or a navigation starts, during which the page cannot answer. */
-  async unlessLeaving<Result>(question: Promise<Result>, ms: number): Promise<Result | undefined> {
+  async unlessNavigating<Result>(question: Promise<Result>, ms: number): Promise<Result | undefined> {
     let answered = false;
     const answer = question.catch(unlessGone).finally(() => {
       answered = true;

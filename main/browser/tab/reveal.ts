@@ -20,7 +20,7 @@ export async function reveal(call: PageCall, frame: Frame): Promise<void> {
   if (!frame.pageContextId) return;
   const isIncremental = frame.wasSearched === true;
   frame.wasSearched = false;
-  const asked = call.ask(frame, 'unrevealed');
+  const asked = call.ask(frame, 'pendingScan');
   const [{ sheets }, isDone] = await Promise.all([
     asked,
     isIncremental ? asked.then(({ roots }) => search(call, frame, roots ?? [null])) : search(call, frame, [null]),

@@ -1,6 +1,6 @@
 import { EventEmitter } from 'node:events';
 import { SECRET_FIELD_BINDING, SHORTEST_SECRET_CHARS, type SecretReport } from '#app/contract/page-secrets.ts';
-import { CallSecrets, type SecretPlaces } from '#app/secrets/call-secrets.ts';
+import { CallSecrets, type SecretUrlParts } from '#app/secrets/call-secrets.ts';
 import { siteOf } from '#app/addresses/site.ts';
 import type { Cdp } from './cdp.ts';
 
@@ -12,19 +12,19 @@ const MAX_VALUES = 100;
  */
 export class TabSecrets extends EventEmitter<{ password: [] }> {
   /** The person has typed a secret into this document, which may keep it in a variable after the field is gone. */
-  holdsPersons = false;
+  holdsUserSecret = false;
   /** A caller's script has run in the document, or in one that can reach it. */
   scripted = false;
   readonly #isShown: () => boolean;
   /** The values that the person typed, which a later page of the site may fill in again. */
   readonly #persons = new Set<string>();
-  readonly #places: SecretPlaces;
+  readonly #places: SecretUrlParts;
   /** Each value, and whether it is distinctive: unlikely to occur in a page by chance. */
   readonly #values = new Map<string, boolean>();
   #filled = false;
   #site = '';
 
-  constructor(cdp: Cdp, places: SecretPlaces, isShown: () => boolean) {
+  constructor(cdp: Cdp, places: SecretUrlParts, isShown: () => boolean) {
     super();
     this.#isShown = isShown;
     this.#places = places;
@@ -42,7 +42,7 @@ export class TabSecrets extends EventEmitter<{ password: [] }> {
       learn(frame.url + (frame.urlFragment ?? ''));
       if (frame.parentId) return;
       const site = siteOf(frame.url);
-      if (frame.id === cdp.targetId) this.holdsPersons = this.scripted = this.#filled = false;
+      if (frame.id === cdp.targetId) this.holdsUserSecret = this.scripted = this.#filled = false;
       for (const [value, distinctive] of this.#values)
         if (!distinctive || site !== this.#site) this.#values.delete(value);
       this.#site = site;
@@ -51,7 +51,7 @@ export class TabSecrets extends EventEmitter<{ password: [] }> {
 
   /** Another app takes the tab over. What the first one typed is now guarded like the person's own secrets. */
   changeHands(): void {
-    this.holdsPersons ||= this.#filled;
+    this.holdsUserSecret ||= this.#filled;
   }
 
   /** Copies another tab's secrets, which the same site may show in this one. */
@@ -65,8 +65,8 @@ export class TabSecrets extends EventEmitter<{ password: [] }> {
     call.add(this.#values);
   }
 
-  cut(text: string): string {
-    return this.#now().cut(text);
+  redact(text: string): string {
+    return this.#now().redact(text);
   }
 
   holds(value: string): boolean {
@@ -74,8 +74,8 @@ export class TabSecrets extends EventEmitter<{ password: [] }> {
   }
 
   /** For text that will be split into parts. Half a secret could not be recognised afterwards. */
-  cutFromText(text: string): string {
-    return this.#now().cutFromText(text);
+  redactText(text: string): string {
+    return this.#now().redactText(text);
   }
 
   #now(): CallSecrets {
@@ -92,7 +92,7 @@ export class TabSecrets extends EventEmitter<{ password: [] }> {
       // Codes and cards are digits.
       if (distinctive && /\p{L}/u.test(value)) this.emit('password');
     }
-    this.holdsPersons ||= this.#isShown() || this.#persons.has(value);
+    this.holdsUserSecret ||= this.#isShown() || this.#persons.has(value);
   }
 
   #note({ name, value, replaces, distinctive }: SecretReport): void {

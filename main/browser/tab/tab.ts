@@ -7,7 +7,7 @@ import type { Clip } from '#app/contract/page-transfer.ts';
 import type { Effects } from '#app/interfaces/page-actor.ts';
 import { Failure } from '#app/base/failure.ts';
 import { RateLimit } from './rate-limit.ts';
-import type { SecretPlaces } from '#app/secrets/call-secrets.ts';
+import type { SecretUrlParts } from '#app/secrets/call-secrets.ts';
 import { clip, quote } from '#app/base/text.ts';
 import type { CallHistory } from '#app/steps/call-history.ts';
 import { explainDialog, type Download, type Ending, type FenceRefusal } from '#app/navigation/verdict.ts';
@@ -17,7 +17,7 @@ import type { Ledger } from '#app/writes/ledger.ts';
 import { Cdp, type CdpRouter } from './cdp.ts';
 import { Dialogs } from './dialogs.ts';
 import { watchDocumentSize } from './document-size.ts';
-import { Frames, type Shot } from './frames.ts';
+import { Frames, type ScreenshotFrame } from './frames.ts';
 import { NavigationState, type LoadFailure } from './navigation-state.ts';
 import { OpenedTabs } from './opened-tabs.ts';
 import { Refs } from './refs.ts';
@@ -25,7 +25,7 @@ import { Reposting } from './reposting.ts';
 import { Sockets } from './sockets.ts';
 import { SITE_PREFERENCES, takeBlankView, type BlankView } from './spare-view.ts';
 import { Surface } from './surface.ts';
-import { TabNews } from './tab-news.ts';
+import { TabNotes } from './tab-notes.ts';
 import { TabSecrets } from './tab-secrets.ts';
 import { Traffic } from './traffic.ts';
 
@@ -38,7 +38,7 @@ export interface TabPartition {
   readonly remote: boolean;
   readonly router: CdpRouter;
   readonly guard: { refusal(url: URL): FenceRefusal | undefined; explain(failure: LoadFailure): Ending };
-  readonly secretPlaces: SecretPlaces;
+  readonly secretPlaces: SecretUrlParts;
   readonly ledger: Ledger;
   add(tab: Tab): void;
 }
@@ -84,15 +84,15 @@ export class Tab extends EventEmitter<TabEvents> {
   readonly secrets: TabSecrets;
   readonly reposting: Reposting;
   readonly sockets: Sockets;
-  readonly trail: CallHistory = { calls: [], moves: 0 };
+  readonly callHistory: CallHistory = { calls: [], actionCount: 0 };
   readonly queue = new Queue();
   readonly ready: Promise<void>;
-  readonly news = new TabNews();
+  readonly notes = new TabNotes();
   readonly opener?: Tab;
   readonly opened: OpenedTabs<Tab> = new OpenedTabs();
   /** A private clipboard, shared by one caller's tabs. */
-  clipboard?: { content: Clip; tellIn(effects: Effects): void };
-  lastShot?: Shot;
+  clipboard?: { content: Clip; reportCopiedText(effects: Effects): void };
+  lastScreenshot?: ScreenshotFrame;
   /** The last document that a call has seen, and how many there have been, for `collectPastDocuments`. */
   documents?: { document: string | undefined; count: number };
   #state = EMPTY;
@@ -124,7 +124,7 @@ export class Tab extends EventEmitter<TabEvents> {
     this.dialogs = new Dialogs(contents, {
       isShown: () => this.surface.shown,
       onAlert: (message) => {
-        this.news.tell(`An alert was dismissed: ${quote(message, 300)}`);
+        this.notes.add(`An alert was dismissed: ${quote(message, 300)}`);
         if (!alerts.take()) this.cdp.send('Runtime.terminateExecution').catch(ignore);
       },
       onChange: () => this.#dialogChanged(),
@@ -159,7 +159,7 @@ export class Tab extends EventEmitter<TabEvents> {
 
   /** Its address without secrets, as a caller may see it. */
   get shownUrl(): string {
-    return this.secrets.cut(this.url);
+    return this.secrets.redact(this.url);
   }
 
   get title(): string {
@@ -168,7 +168,7 @@ export class Tab extends EventEmitter<TabEvents> {
     const bare = (address: string): string => address.replace(/^http:\/\//, '');
     // An untitled page gets its unescaped address as its title, in which a secret could no longer be found.
     const isAddress = /[?#]/.test(title) && bare(title).split(/[?#]/)[0] === bare(this.url).split(/[?#]/)[0];
-    return clip(isAddress ? bare(this.shownUrl) : this.secrets.cut(title), 300);
+    return clip(isAddress ? bare(this.shownUrl) : this.secrets.redact(title), 300);
   }
 
   /** Why the page cannot answer now: it is closed, crashed or showing a dialog. */
@@ -196,13 +196,13 @@ export class Tab extends EventEmitter<TabEvents> {
   }
 
   noteDownload(download: Download): void {
-    this.news.downloads.add(download);
+    this.notes.downloads.add(download);
     this.emit('download', download);
     this.wake();
   }
 
   noteBlocked(host: string): void {
-    if (this.news.blockedHosts.size < 100) this.news.blockedHosts.add(host);
+    if (this.notes.blockedHosts.size < 100) this.notes.blockedHosts.add(host);
     this.emit('blocked', host);
   }
 
@@ -226,7 +226,7 @@ export class Tab extends EventEmitter<TabEvents> {
   }
 
   /** Unloads the document, even if it is frozen or has unsaved work. */
-  async leave(): Promise<void> {
+  async unload(): Promise<void> {
     this.dialogs.answer(false);
     this.dialogs.mayLeave = true;
     const left = await within(
@@ -240,11 +240,11 @@ export class Tab extends EventEmitter<TabEvents> {
     const gone = once(this.contents, 'render-process-gone');
     this.contents.forcefullyCrashRenderer();
     await within(PING_MS, gone);
-    await this.pastCrash();
+    await this.afterCrashReport();
   }
 
   /** Waits until Chromium has finished reporting a crash. A navigation from inside that report crashes the app. */
-  async pastCrash(): Promise<void> {
+  async afterCrashReport(): Promise<void> {
     if (this.#state.is === 'crashed') await nextTurn();
   }
 
@@ -253,7 +253,7 @@ export class Tab extends EventEmitter<TabEvents> {
   }
 
   /** Closes it despite `beforeunload`. True if the page would have asked first, as one with unsaved work does. */
-  async closePastGuard(why: string): Promise<boolean> {
+  async forceClose(why: string): Promise<boolean> {
     const { contents } = this;
     const guard = { asked: this.dialogs.open?.type === 'beforeunload' };
     const mayAsk = this.#state.is !== 'crashed' && !guard.asked;
@@ -269,7 +269,7 @@ export class Tab extends EventEmitter<TabEvents> {
   }
 
   /** Closes it, unless its page says that it has unsaved work. True if it has closed. */
-  async closeUnlessGuarded(why: string): Promise<boolean> {
+  async closeUnlessUnsaved(why: string): Promise<boolean> {
     if (this.dialogs.open?.type === 'beforeunload') return false;
     if (!this.obstacle) {
       const { promise, resolve } = Promise.withResolvers<boolean>();

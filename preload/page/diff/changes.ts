@@ -58,7 +58,7 @@ export function snapshot(serial: number): number[] {
 const shapeOf = (text: string): string => text.replace(/\d+/g, '0');
 const isTooltip = (span: Span): boolean => isInside(span, ({ role }) => role === 'tooltip');
 
-export function glimpse(): void {
+export function recordTransient(): void {
   const page = takeSnapshot();
   if (!page || !baseline) return;
   const { now } = pair(baseline, page);

@@ -1,5 +1,5 @@
 /** Finds a point at which the pointer hits an element and nothing else. */
-import type { Aim, Purpose, Spot } from '#app/contract/page-acting.ts';
+import type { Aim, Purpose, PressTarget } from '#app/contract/page-acting.ts';
 import type { Box, Point, Refusal } from '#app/contract/page.ts';
 import { elementAt, encloses, idOf, isFrame, queryDeep, refOf, selfAndAncestors } from '../dom/elements.ts';
 import { DIALOG } from '../tree/dialogs.ts';
@@ -95,7 +95,7 @@ function saveScrollPositions(element: Element): () => void {
 }
 
 /** If the point is on a frame, returns the frame and the point within its document. */
-export function spotOn(receiver: Element, point: Point): Spot {
+export function spotOn(receiver: Element, point: Point): PressTarget {
   const hit = elementAt(point.x, point.y);
   if (!hit || !isFrame(hit)) return { id: idOf(receiver) };
   const { x, y, scale } = originOf(hit as HTMLElement);

@@ -32,10 +32,10 @@ import { selectPassage } from './passages.ts';
 import { setActing, watchPickers } from './pickers.ts';
 import { expectPress, pressReceipt, wasDropped, watchPresses, withholdPress } from './presses.ts';
 import { scroll, scrollState } from './scroll.ts';
-import { rememberSight, spotAt } from './screenshot-points.ts';
+import { rememberScreenshot, spotAt } from './screenshot-points.ts';
 import { partsIn, stepperOf } from './steppers.ts';
 import { tickIn } from './ticks.ts';
-import { awaitRewriting, driftBefore, rememberTyped, reviewTyped, watchTyped } from './typed.ts';
+import { awaitRewriting, changedValues, rememberTyped, reviewTyped, watchTyped } from './typed.ts';
 
 function admitAll(): void {
   setBlocking(false);
@@ -77,7 +77,7 @@ export const actingApi: ActingApi & PageInputApi & SignInApi = {
   aim: async (id, purpose, steady) => withElement(id, (element) => aim(element, purpose, steady)),
   spotAt,
   idAt: ({ x, y }) => idOf(elementAt(x, y) ?? document.documentElement),
-  rememberSight,
+  rememberScreenshot,
   throughFrame: (id, point, mustBeClear) => withElement(id, (frame) => throughFrame(frame, point, mustBeClear)),
   expectPress: (id) => withElement(id, (element) => (expectPress(element), true as const)),
   pressReceipt,
@@ -131,7 +131,7 @@ export const actingApi: ActingApi & PageInputApi & SignInApi = {
     const [element] = typedFields();
     if (element) rememberTyped(element, describeField(element));
   },
-  driftBefore: (id) => (id === null ? driftBefore(null) : withElementOr(id, null, driftBefore)),
+  changedValues: (id) => (id === null ? changedValues(null) : withElementOr(id, null, changedValues)),
   caretToEnd,
   async selectPassage(find, replacement) {
     const passage = selectPassage(typedFields()[0] ?? document.createElement('p'), find, replacement);

@@ -1,5 +1,5 @@
 /** Predicts from the markup what a click or key would submit, so that the user can be asked first. */
-import { TOKEN_NAME, type Commitment, type PageField, type Trigger } from '#app/contract/page-acting.ts';
+import { TOKEN_NAME, type PredictedEffect, type PageField, type Trigger } from '#app/contract/page-acting.ts';
 import { encloses, focusedElement, idOf, queryDeep, selfAndAncestors } from '../dom/elements.ts';
 import { hadText, wasEdited } from '../tree/edits.ts';
 import { isSecret } from '../tree/secrets.ts';
@@ -43,7 +43,7 @@ function submission(element: Element, trigger: Trigger): { form?: HTMLFormElemen
   };
 }
 
-export function formSentBy(target: Element | null, trigger: Trigger): Commitment['form'] | null {
+export function formSentBy(target: Element | null, trigger: Trigger): PredictedEffect['form'] | null {
   const element = target ?? focusedElement();
   const { form, submitter } = element ? submission(element, trigger) : {};
   if (!form) return null;
@@ -55,7 +55,7 @@ export function formSentBy(target: Element | null, trigger: Trigger): Commitment
   };
 }
 
-export function commitmentOf(target: Element | null, trigger: Trigger): Commitment | null {
+export function commitmentOf(target: Element | null, trigger: Trigger): PredictedEffect | null {
   const element = target ?? focusedElement();
   if (!element) return null;
   const control = controlAround(element) ?? element;

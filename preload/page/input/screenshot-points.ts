@@ -1,7 +1,7 @@
 /**
  * Remembers the layout at the last screenshot, so that a point picked from it is refused if the page has changed there.
  */
-import type { Spot } from '#app/contract/page-acting.ts';
+import type { PressTarget } from '#app/contract/page-acting.ts';
 import type { Box, Point, Refusal } from '#app/contract/page.ts';
 import { elementAt, queryDeep } from '../dom/elements.ts';
 import { spotOn } from './aim.ts';
@@ -37,7 +37,7 @@ function takesPointer(element: Element): boolean {
   return element.checkVisibility({ visibilityProperty: true }) && getComputedStyle(element).pointerEvents !== 'none';
 }
 
-export function rememberSight(area: Box | null): void {
+export function rememberScreenshot(area: Box | null): void {
   const { x, y, width, height } = area ?? { x: 0, y: 0, width: innerWidth, height: innerHeight };
   seen = new Map();
   for (const element of queryDeep('*')) {
@@ -61,7 +61,7 @@ function isAsSeen(hit: Element, point: Point): boolean {
 }
 
 /** The target of a press at the point: a control, or else the whole page. */
-export function spotAt(point: Point, asSeen: boolean): Spot | Refusal {
+export function spotAt(point: Point, asSeen: boolean): PressTarget | Refusal {
   const hit = elementAt(point.x, point.y) ?? document.documentElement;
   if (asSeen && !isAsSeen(hit, toScreenshotSpace(point))) return OUT_OF_DATE;
   return spotOn(controlAround(hit) ?? document.documentElement, point);

@@ -1,5 +1,5 @@
 /** Reads the state of the checkbox, radio button or switch that a click should change. */
-import type { Tick } from '#app/contract/page-acting.ts';
+import type { ToggleState } from '#app/contract/page-acting.ts';
 import { idOf, queryDeep } from '../dom/elements.ts';
 import { DIALOG } from '../tree/dialogs.ts';
 import { visibleElementFor, isSeen } from '../tree/seen.ts';
@@ -10,7 +10,7 @@ import { controlAround } from './ownership.ts';
  * Unless `loosely`, only elements with an explicit checked state count, since a click on one is surely meant to change
  * it.
  */
-export function tickIn(target: Element, loosely: boolean): Tick | null {
+export function tickIn(target: Element, loosely: boolean): ToggleState | null {
   const own = toggleOf(target);
   if (!loosely && !own?.matches('input, [aria-checked]:is([role=checkbox], [role=radio], [role=switch])')) return null;
   const inner = own ? [] : queryDeep(TOGGLE, target);

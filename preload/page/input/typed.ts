@@ -1,5 +1,5 @@
 /** Remembers what the caller typed, so that a value that the page later changes is not submitted unnoticed. */
-import type { Drift, Field } from '#app/contract/page-acting.ts';
+import type { ValueChange, Field } from '#app/contract/page-acting.ts';
 import { listen } from '../dom/channel.ts';
 import { encloses, focusedElement, refOf, selfAndAncestors } from '../dom/elements.ts';
 import { successorOf } from '../identity/refs.ts';
@@ -90,7 +90,7 @@ function isSentBy(control: Element, { element }: Typed): boolean {
 }
 
 /** The typed fields that changed, or `null` if the target submits no typed field. Each change is returned only once. */
-export function driftBefore(target: Element | null): Drift[] | null {
+export function changedValues(target: Element | null): ValueChange[] | null {
   if (typed.length === 0) return null;
   followRerenders();
   const control = controlAround(target ?? focusedElement());

@@ -63,8 +63,9 @@ async function catchUp(): Promise<void> {
 /** The first probe arrives just after the page's first frame. Had it to wait for its own, it would take one more. */
 export function catchUpAfterLoad(): void {
   const begin = (): void => {
-    const done = catchUp().then(() => (wait.endedAt = performance.now()));
-    const wait = (sinceLoad = { version: mutations.version, done, endedAt: Infinity });
+    const wait = { version: mutations.version, done: catchUp(), endedAt: Infinity };
+    void wait.done.then(() => (wait.endedAt = performance.now()));
+    sinceLoad = wait;
   };
   if (window === top) addEventListener('pageshow', begin, { once: true });
 }

@@ -4,6 +4,7 @@ import { watchInput } from '../dom/last-input.ts';
 import { activity, activityAfterFrame, catchUpAfterLoad, watchDownloads } from './activity.ts';
 import { judgeContent } from './content.ts';
 import { showsSignIn } from '../structure/sign-in.ts';
+import { withVisibilityCache } from '../tree/visibility.ts';
 
 let askedForPasskey = false;
 
@@ -17,7 +18,7 @@ export const loadingApi: LoadingApi = {
 function withContent(state: Activity): Probe {
   return {
     ...state,
-    ...judgeContent(),
+    ...withVisibilityCache(undefined, judgeContent),
     url: location.href,
     parsed: document.readyState !== 'loading',
     hasPassword: document.querySelector('input[type=password]') !== null,

@@ -1,5 +1,5 @@
 /** Reports the user's input to the main process. Only trusted events count, so a page cannot forge any. */
-import { RECORDING_BINDING, type Deed, type Gesture, type RecordingReport } from '#app/contract/page-recording.ts';
+import { RECORDING_BINDING, type RecordedInput, type Gesture, type RecordingReport } from '#app/contract/page-recording.ts';
 import { kit } from './kit.ts';
 import { subjectOf } from './subjects.ts';
 
@@ -26,7 +26,7 @@ export function captureContext(element: Element | undefined): InputContext {
   });
 }
 
-export function reportGesture(context: InputContext, deed: Deed, more: Partial<Gesture> = {}): void {
+export function reportGesture(context: InputContext, deed: RecordedInput, more: Partial<Gesture> = {}): void {
   if (context === 'sign-in') return sendReport({ is: 'sign-in' });
   sendReport({ is: 'gesture', gesture: { ...context, deed, counts: 'always', version: kit.markAction(), ...more } });
 }

@@ -1,10 +1,10 @@
 /** Lets the user pick a table or value to read. While they do, their clicks are kept from the page. */
-import type { Markable, RecorderApi } from '#app/contract/page-recording.ts';
+import type { ReadableKind, RecorderApi } from '#app/contract/page-recording.ts';
 import { onTrusted, sendReport, reportGesture } from './gestures.ts';
 import { kit } from './kit.ts';
 import { labelOf, selectorToRead, readableAt, readables, textOf, wordsFor } from './readables.ts';
 
-let kind: Markable | null = null;
+let kind: ReadableKind | null = null;
 let outlined: Animation | undefined;
 
 /** Highlights with an animation, which leaves the page's markup unchanged. */

@@ -1,5 +1,5 @@
 /** Records clicks. Each is reported on button down, while the page is still as the user saw it. */
-import type { Deed } from '#app/contract/page-recording.ts';
+import type { RecordedInput } from '#app/contract/page-recording.ts';
 import { modifiersOf, onTrusted, captureContext, sendReport, reportGesture } from './gestures.ts';
 import { fieldAround, kit } from './kit.ts';
 import { reportHovers } from './hovers.ts';
@@ -46,7 +46,7 @@ function isOnScrollBar({ offsetX, offsetY }: PointerEvent, hit: Element): boolea
   );
 }
 
-export function reportClick(target: Element, deed: Deed & { did: 'click' }, isSure: boolean, isHeld: boolean): void {
+export function reportClick(target: Element, deed: RecordedInput & { did: 'click' }, isSure: boolean, isHeld: boolean): void {
   reportOpening(target);
   if (isSure) forgetEdits();
   const form = kit.formSentBy(target, 'click');
@@ -74,7 +74,7 @@ function onPress(event: PointerEvent): void {
   if (!control && isBackground(hit)) {
     const blurred = fieldAround(kit.focusedElement());
     // Clicking away from a field is recorded as Tab, which triggers the same save on blur.
-    const deed: Deed = blurred ? { did: 'press', keys: 'Tab' } : { did: 'cannot', what: 'empty-space' };
+    const deed: RecordedInput = blurred ? { did: 'press', keys: 'Tab' } : { did: 'cannot', what: 'empty-space' };
     return reportGesture(captureContext(blurred), deed, { counts: 'if-sent', isHeld: true });
   }
   reportHovers(target);

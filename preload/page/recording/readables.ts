@@ -1,8 +1,8 @@
 /**
  * Lists the tables and values that a recipe can read, and builds selectors for them that work for other records too.
  */
-import { selectorString, type Lasting, type Naming } from '#app/contract/page-recipes.ts';
-import type { Markable } from '#app/contract/page-recording.ts';
+import { selectorString, type StableSelector, type SelectorParts } from '#app/contract/page-recipes.ts';
+import type { ReadableKind } from '#app/contract/page-recording.ts';
 import { oneLine, shorten } from '../dom/words.ts';
 import { kit } from './kit.ts';
 
@@ -25,7 +25,7 @@ function isValue(element: Element): boolean {
   return hasWords && !element.matches('html, body');
 }
 
-export function readableAt(hit: Element | null, kind: Markable): Element | undefined {
+export function readableAt(hit: Element | null, kind: ReadableKind): Element | undefined {
   if (kind === 'table') return kit.selfAndAncestors(hit).find((each) => each.matches(TABLE));
   return hit && (isValue(hit) || hit.matches(CELL)) ? hit : undefined;
 }
@@ -35,7 +35,7 @@ function isInLinkOrButton(element: Element): boolean {
 }
 
 /** The visible tables or values, with the text of links and buttons last. */
-export function readables(kind: Markable): Element[] {
+export function readables(kind: ReadableKind): Element[] {
   const all =
     kind === 'table'
       ? kit.queryDeep(TABLE).filter((each) => !each.querySelector('table') || each.role)
@@ -62,13 +62,13 @@ export function labelOf(element: Element): string {
   return shorten(name || (cell && kit.columnOf(cell)) || (isLabel ? textOf(before) : ''), 40).replace(/[\s:*]+$/, '');
 }
 
-export function wordsFor(element: Element, kind: Markable): string {
+export function wordsFor(element: Element, kind: ReadableKind): string {
   const words =
     kind === 'table' ? headersOf(element).join(', ') : [labelOf(element), textOf(element)].filter(Boolean).join(': ');
   return shorten(words, 100);
 }
 
-function* candidateSelectors(element: Element, kind: Markable): Generator<string> {
+function* candidateSelectors(element: Element, kind: ReadableKind): Generator<string> {
   const tag = element.localName;
   if (kind === 'table') {
     const own = tag === 'table' ? tag : `[role=${element.role}]`;
@@ -94,7 +94,7 @@ function* candidateSelectors(element: Element, kind: Markable): Generator<string
 }
 
 /** Builds a selector from the element's markup and surrounding text, never from its own text. */
-export function selectorToRead(element: Element, kind: Markable): Lasting | null {
+export function selectorToRead(element: Element, kind: ReadableKind): StableSelector | null {
   const usual = kit.lasting(kit.idOf(element), 'look');
   if (!usual || element.matches(FIELD)) return usual;
   const { byMarkup, secret } = usual;
@@ -105,7 +105,7 @@ export function selectorToRead(element: Element, kind: Markable): Lasting | null
   ]
     .filter((selector) => kit.visibleMatches(selector).includes(element))
     .map((selector) => kit.namingBy(selector, element, []));
-  const isUnambiguous = ({ rivals, anchors }: Naming): boolean =>
+  const isUnambiguous = ({ rivals, anchors }: SelectorParts): boolean =>
     rivals.every((rival) => anchors.some((anchor) => !anchor.rivals.includes(rival)));
   const best = namings.find(({ rivals }) => rivals.length === 0) ?? namings.find(isUnambiguous) ?? namings[0];
   return best ? { ...best, byMarkup: byOwnName, secret } : null;

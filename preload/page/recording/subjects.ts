@@ -1,5 +1,5 @@
 /** Describes an input's target so that a later run can find it. */
-import type { Subject } from '#app/contract/page-recording.ts';
+import type { InputTarget } from '#app/contract/page-recording.ts';
 import { fieldAround, kit } from './kit.ts';
 
 const MAX_WRAPPERS = 4;
@@ -21,8 +21,8 @@ function isFoundBy(target: string, element: Element): boolean {
   return kit.visibleMatches(target || element.localName).includes(element);
 }
 
-export function subjectOf(aimedAt: Element): Subject | undefined {
-  const named = (element: Element): Pick<Subject, 'id' | 'lasting'> | undefined => {
+export function subjectOf(aimedAt: Element): InputTarget | undefined {
+  const named = (element: Element): Pick<InputTarget, 'id' | 'lasting'> | undefined => {
     const id = kit.idOf(element);
     const lasting = kit.lasting(id, 'act');
     return lasting ? { id, lasting } : undefined;

@@ -1,4 +1,4 @@
-import { MOST_CANDIDATES, type Match, type Matches } from '#app/contract/page-reading.ts';
+import { MAX_CANDIDATES, type Match, type Matches } from '#app/contract/page-reading.ts';
 import type { Refusal } from '#app/contract/page.ts';
 import { idOf } from '../dom/elements.ts';
 import { rowWordsAround } from '../structure/rows.ts';
@@ -31,7 +31,7 @@ export function match(selector: string, root: Document | Element, limit: number)
       ? shorten(visibleText(element) || accessibleName(element), 80)
       : undefined;
   const matches = best.slice(0, limit).map((element) => ({
-    ...describe(element, undefined, best.length > 1 && limit <= MOST_CANDIDATES),
+    ...describe(element, undefined, best.length > 1 && limit <= MAX_CANDIDATES),
     inPart: inPart(element),
   }));
   return { count: best.length, matches, onward: onwardOf(selection) };

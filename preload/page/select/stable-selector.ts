@@ -2,7 +2,7 @@
  * Generates selectors that will still work in a later run, and finds the other elements ("rivals") that each matches.
  */
 import { getRole } from 'dom-accessibility-api';
-import { SAME_LINK, selectorString, type Anchor, type Lasting, type Naming } from '#app/contract/page-recipes.ts';
+import { SAME_LINK, selectorString, type Anchor, type StableSelector, type SelectorParts } from '#app/contract/page-recipes.ts';
 import { isEditor } from '../dom/editors.ts';
 import { isSecret } from '../tree/secrets.ts';
 import { visibleElementFor } from '../tree/seen.ts';
@@ -26,7 +26,7 @@ export function visibleMatches(selector: string): Element[] {
   return select(selector)?.elements.filter(visibleElementFor) ?? [];
 }
 
-export function lasting(element: Element, purpose: 'act' | 'look', echoes: Element[]): Lasting {
+export function lasting(element: Element, purpose: 'act' | 'look', echoes: Element[]): StableSelector {
   const isControl = roleOf(element) !== undefined;
   const candidates = purpose === 'look' && !isControl ? readingSelectors(element) : actionSelectors(element);
   let [target, matches] = [element.localName, [element]];
@@ -48,7 +48,7 @@ export function namingBy(
   element: Element,
   echoes: Element[],
   matches = visibleMatches(target || element.localName),
-): Naming {
+): SelectorParts {
   const rivals = matches.filter((each) => each !== element);
   const anchors =
     rivals.length > MAX_RIVALS
@@ -61,7 +61,7 @@ export function namingBy(
   return { target, rivals: [...rivals.slice(0, MAX_RIVALS).keys()], anchors };
 }
 
-function looseNaming(element: Element, target: string, matches: Element[], echoes: Element[]): Lasting['loose'] {
+function looseNaming(element: Element, target: string, matches: Element[], echoes: Element[]): StableSelector['loose'] {
   const role = /^role=([\w-]+)\[name=/.exec(target)?.[1];
   if (!role) return undefined;
   const around = [...ancestorsOf(element)];

@@ -43,14 +43,19 @@ export function generatedWords(element: Element, side: string): string {
 }
 
 function selectorsIn(sheet: CSSStyleSheet, fallback: string): string[] {
-  const search = (rules: CSSRuleList): string[] =>
-    [...rules].flatMap((rule) => {
-      if (rule instanceof CSSImportRule) return rule.styleSheet ? selectorsIn(rule.styleSheet, fallback) : [];
-      if (!(rule instanceof CSSStyleRule)) return rule instanceof CSSGroupingRule ? search(rule.cssRules) : [];
-      const generates =
-        rule.selectorText.includes('::') && MEANINGFUL.test(rule.style.content.replace(/^(none|normal)$/, ''));
-      return generates ? rule.selectorText.replace(PSEUDO, '') : [];
-    });
+  // A plain loop, with the commonest kind of rule first: an app's sheets may have ten thousand.
+  const search = (rules: CSSRuleList, found: string[] = []): string[] => {
+    for (let index = 0, { length } = rules; index < length; index++) {
+      const rule = rules[index];
+      if (rule instanceof CSSStyleRule) {
+        const selector = rule.selectorText;
+        if (selector.includes('::') && MEANINGFUL.test(rule.style.content.replace(/^(none|normal)$/, '')))
+          found.push(selector.replace(PSEUDO, ''));
+      } else if (rule instanceof CSSGroupingRule) search(rule.cssRules, found);
+      else if (rule instanceof CSSImportRule && rule.styleSheet) found.push(...selectorsIn(rule.styleSheet, fallback));
+    }
+    return found;
+  };
   const rules = rulesOf(sheet) ?? foreignRulesOf(sheet.href ?? '');
   if (!rules) return [fallback];
   if (generatingSelectors.get(rules)?.rules !== rules.length)

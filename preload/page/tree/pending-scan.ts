@@ -1,5 +1,5 @@
 /** Tracks which subtrees the debugger must scan again for click listeners and closed shadow roots. */
-import type { Unrevealed } from '#app/contract/page-reading.ts';
+import type { PendingScan } from '#app/contract/page-reading.ts';
 import { ask } from '../dom/channel.ts';
 import { idOf } from '../dom/elements.ts';
 import { takeWantedSheets } from './incremental/style-rules.ts';
@@ -22,7 +22,7 @@ export function noteAdded(records: MutationRecord[]): void {
   }
 }
 
-export function unrevealed(): Unrevealed {
+export function pendingScan(): PendingScan {
   const [elements, before] = [added, listenerCount];
   // Mutations are not observed until parsing ends.
   added = document.readyState === 'loading' ? undefined : new Set();

@@ -4,8 +4,8 @@ import type { CallRow } from '#app/contract/activity.ts';
 import { sessionKey } from '#app/contract/session-key.ts';
 import { ConfirmButton } from '../parts/dialog.tsx';
 import { Empty, View } from '../parts/layout.tsx';
-import { fail, say, send } from '../store.ts';
-import { amount } from '../wording.ts';
+import { showError, showSuccess, send } from '../store.ts';
+import { countOf } from '../format.ts';
 import { CallDetails } from './call-details.tsx';
 import { CallList } from './call-list.tsx';
 import { FilmStrip } from './film-strip.tsx';
@@ -77,7 +77,7 @@ export function ActivityView(): VNode {
 
   async function exportShown(): Promise<void> {
     const file = await send('log.export', { ids: shown.map(({ id }) => id) });
-    if (file) say(`Exported ${amount(shown.length, 'call')} to ${file}`);
+    if (file) showSuccess(`Exported ${countOf(shown.length, 'call')} to ${file}`);
   }
 
   const actions = (
@@ -85,10 +85,10 @@ export function ActivityView(): VNode {
       {total > 0 && (
         <small class="aside">
           {shown.length < total && `${shown.length.toLocaleString()} of `}
-          {amount(total, 'call')}
+          {countOf(total, 'call')}
         </small>
       )}
-      <button disabled={shown.length === 0} onClick={() => void exportShown().catch(fail)}>
+      <button disabled={shown.length === 0} onClick={() => void exportShown().catch(showError)}>
         Export…
       </button>
       <ConfirmButton

@@ -3,7 +3,7 @@ import type { CallRow } from '#app/contract/activity.ts';
 import { IconButton } from '#renderer/icon.tsx';
 import { useQuery } from '../parts/use-query.ts';
 import { run, state } from '../store.ts';
-import { duration } from '../wording.ts';
+import { duration } from '../format.ts';
 
 function BlockedHosts({ row, hosts }: { row: CallRow; hosts: string[] }): VNode {
   const { session = 'default', local_network_sites } = row;

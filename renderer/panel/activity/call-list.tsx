@@ -2,7 +2,7 @@ import type { ComponentChildren, VNode } from 'preact';
 import { useLayoutEffect, useMemo, useRef, useState } from 'preact/hooks';
 import type { CallRow } from '#app/contract/activity.ts';
 import { Icon } from '#renderer/icon.tsx';
-import { duration, outcomeInWords, when } from '../wording.ts';
+import { duration, outcomeInWords, when } from '../format.ts';
 import { verdictOf } from './filter.ts';
 
 /** Every row, and the header, has this height, so a row's position can be computed from its index. */

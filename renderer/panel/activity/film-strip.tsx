@@ -3,14 +3,14 @@ import { useEffect, useState } from 'preact/hooks';
 import type { CallRow } from '#app/contract/activity.ts';
 import type { Snapshot } from '#app/contract/confirmations.ts';
 import { RingedPicture } from '../parts/ringed-picture.tsx';
-import { fail, send } from '../store.ts';
+import { showError, send } from '../store.ts';
 
 /** How many thumbnails appear on each side of the current one. */
 const NEIGHBOURS = 2;
 
 function Frame({ id }: CallRow): VNode {
   const [picture, setPicture] = useState<Snapshot | 'gone'>();
-  useEffect(() => void send('log.picture', { id }).then((found) => setPicture(found ?? 'gone'), fail), [id]);
+  useEffect(() => void send('log.picture', { id }).then((found) => setPicture(found ?? 'gone'), showError), [id]);
   return typeof picture === 'object' ? (
     <RingedPicture {...picture} />
   ) : (

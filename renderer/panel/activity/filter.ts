@@ -1,6 +1,6 @@
 import type { CallRow } from '#app/contract/activity.ts';
 import { sessionKey } from '#app/contract/session-key.ts';
-import { outcomeInWords } from '../wording.ts';
+import { outcomeInWords } from '../format.ts';
 
 export type Verdict = 'done' | 'held' | 'failed';
 

@@ -1,7 +1,7 @@
 import { useEffect, useRef, useState } from 'preact/hooks';
 import type { CallRow } from '#app/contract/activity.ts';
 import { byStart } from '#app/contract/call-order.ts';
-import { fail, send, state } from '../store.ts';
+import { showError, send, state } from '../store.ts';
 
 /** Enough to fill the window while the rest is read. */
 const FIRST_ROWS = 100;
@@ -31,9 +31,9 @@ export function useRows(): CallRow[] | undefined {
     };
     let queue = send('log.rows', { limit: FIRST_ROWS }).then((first) => {
       if (!stopped) setRows(newestFirst(first));
-    }, fail);
+    }, showError);
     catchUp.current = () => {
-      queue = queue.then(fetchNewer).catch(fail);
+      queue = queue.then(fetchNewer).catch(showError);
     };
     return () => {
       stopped = true;

@@ -4,8 +4,8 @@ import type { GrantView } from '#app/contract/connector.ts';
 import { Copyable } from '../parts/copyable.tsx';
 import { ConfirmButton } from '../parts/dialog.tsx';
 import { NamedRow, Row, Section } from '../parts/layout.tsx';
-import { go, run, send, state } from '../store.ts';
-import { ago } from '../wording.ts';
+import { goTo, run, send, state } from '../store.ts';
+import { ago } from '../format.ts';
 import { TermsForm } from './terms-form.tsx';
 
 function Grant({ grant, onEdit }: { grant: GrantView; onEdit: () => void }): VNode {
@@ -40,7 +40,7 @@ function Pairing(): VNode {
         title={problem ? 'The cloud connector could not start' : 'The cloud connector is off'}
         note={problem ?? 'With it on, apps such as claude.ai and ChatGPT can use the sessions that you choose.'}
       >
-        <button onClick={() => go({ view: 'settings', part: 'connector' })}>Set Up…</button>
+        <button onClick={() => goTo({ view: 'settings', part: 'connector' })}>Set Up…</button>
       </Row>
     );
   }

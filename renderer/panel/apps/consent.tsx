@@ -1,7 +1,7 @@
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
 import type { ConsentView } from '#app/contract/connector.ts';
-import { run, say, send } from '../store.ts';
+import { run, showSuccess, send } from '../store.ts';
 import { TermsForm } from './terms-form.tsx';
 
 /** A cloud app's request to connect. The form starts with the least access: no session, reading only, no scripts. */
@@ -14,7 +14,7 @@ export function Consent({ consent: { id, app, code, redirect_host, earlier } }: 
       buttonLabels={['Refuse', 'Allow']}
       onCancel={() => run('connector.consent', { id, terms: null })}
       onSubmit={(terms) =>
-        send('connector.consent', { id, terms, replace }).then(() => say('Allowed. Go back to your browser to finish.'))
+        send('connector.consent', { id, terms, replace }).then(() => showSuccess('Allowed. Go back to your browser to finish.'))
       }
     >
       <div class="row">

@@ -2,13 +2,13 @@ import type { VNode } from 'preact';
 import { useEffect, useState } from 'preact/hooks';
 import type { AiAppView } from '#app/contract/ai-apps.ts';
 import { NamedRow, Row } from '../parts/layout.tsx';
-import { fail, say, send } from '../store.ts';
+import { showError, showSuccess, send } from '../store.ts';
 import { OtherApp } from './other-app.tsx';
 
 /** The AI apps on this machine, each with a button that adds Perch to its configuration or removes it. */
 export function InstalledApps(): VNode | null {
   const [apps, setApps] = useState<AiAppView[]>();
-  const load = (): void => void send('aiApps.list', {}).then(setApps, fail);
+  const load = (): void => void send('aiApps.list', {}).then(setApps, showError);
 
   // Reload on focus: the person may have left to install an app or fix its configuration.
   useEffect(() => {
@@ -19,7 +19,7 @@ export function InstalledApps(): VNode | null {
 
   function change({ id, name }: AiAppView, connect: boolean): void {
     void send(connect ? 'aiApps.connect' : 'aiApps.disconnect', { id })
-      .then(() => say(connect ? `Restart ${name} to start using Perch.` : `Perch was taken out of ${name}.`), fail)
+      .then(() => showSuccess(connect ? `Restart ${name} to start using Perch.` : `Perch was taken out of ${name}.`), showError)
       .then(load);
   }
 

@@ -1,14 +1,14 @@
 import type { VNode } from 'preact';
 import type { AppRule } from '#app/contract/permissions.ts';
 import { Row } from '../parts/layout.tsx';
-import { byName, sessionsIncluding } from '../sessions/by-name.ts';
-import { fail, send, state } from '../store.ts';
+import { sortedByName, sessionsIncluding } from '../sessions/by-name.ts';
+import { showError, send, state } from '../store.ts';
 
 /** The permissions of every local app that is connected, was recently active, or has a rule. */
 export function localAppRules(): AppRule[] {
   const { apps } = state.permissions;
   const names = new Set([...state.connected, ...apps.map(({ name }) => name), ...state.recentApps]);
-  return byName([...names].map((name) => apps.find((rule) => rule.name === name) ?? { name, sessions: {} }));
+  return sortedByName([...names].map((name) => apps.find((rule) => rule.name === name) ?? { name, sessions: {} }));
 }
 
 /** Warns that an app can bypass a session's allowlist by creating a new session, and offers to prevent that. */
@@ -38,7 +38,7 @@ export function KeepToSessions({ rule }: { rule: AppRule }): VNode | null {
       }
       note={`It can open any site in a new session. Keep it to ${names}, and to any session where you gave it a level.`}
     >
-      <button aria-label={`Keep ${app} to Its Sessions`} onClick={() => void keep().catch(fail)}>
+      <button aria-label={`Keep ${app} to Its Sessions`} onClick={() => void keep().catch(showError)}>
         Keep to Its Sessions
       </button>
     </Row>

@@ -3,7 +3,7 @@ import { useState } from 'preact/hooks';
 import { CopyButton } from '../parts/copyable.tsx';
 import { Problem } from '../parts/problem.tsx';
 import { scrollIntoView } from '../parts/scroll-into-view.ts';
-import { reasonOf, send } from '../store.ts';
+import { errorMessage, send } from '../store.ts';
 
 /** Shows the MCP configuration to paste into an AI app whose settings Perch cannot edit. */
 export function OtherApp(): VNode {
@@ -14,7 +14,7 @@ export function OtherApp(): VNode {
     setProblem('');
     send('aiApps.entry', {}).then(
       (perch) => setText(JSON.stringify({ mcpServers: { perch } }, null, 2)),
-      (error) => setProblem(reasonOf(error)),
+      (error) => setProblem(errorMessage(error)),
     );
   }
 

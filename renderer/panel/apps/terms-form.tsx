@@ -7,7 +7,7 @@ import { Problem } from '../parts/problem.tsx';
 import { scrollIntoView } from '../parts/scroll-into-view.ts';
 import { useValidation } from '../parts/use-validation.ts';
 import { sessionsIncluding } from '../sessions/by-name.ts';
-import { reasonOf, state } from '../store.ts';
+import { errorMessage, state } from '../store.ts';
 
 interface Props {
   label: string;
@@ -36,7 +36,7 @@ export function TermsForm({ label, initial, buttonLabels, onCancel, onSubmit, ch
 
   function submit(event: Event): void {
     event.preventDefault();
-    onSubmit({ sessions, access, allow_eval, allowlist }).catch((error: unknown) => setProblem(reasonOf(error)));
+    onSubmit({ sessions, access, allow_eval, allowlist }).catch((error: unknown) => setProblem(errorMessage(error)));
   }
 
   return (

@@ -3,9 +3,9 @@ import { useState } from 'preact/hooks';
 import type { Alert } from '#app/contract/lists.ts';
 import { routeOf } from '#app/contract/recipe-pages.ts';
 import type { HandOverView } from '#app/contract/sessions.ts';
-import { go, route, run, state } from '../store.ts';
+import { goTo, route, run, state } from '../store.ts';
 import { Icon, type IconName } from '#renderer/icon.tsx';
-import { dayAndTime } from '../wording.ts';
+import { dayAndTime } from '../format.ts';
 
 function Banner(props: { icon: IconName; text: ComponentChildren; children?: ComponentChildren }): VNode {
   return (
@@ -64,7 +64,7 @@ function ChoreAlert(alert: Alert): VNode | null {
           Sign In…
         </button>
       ) : (
-        <button class="primary" onClick={() => go(routeOf(alert))}>
+        <button class="primary" onClick={() => goTo(routeOf(alert))}>
           {alert.run ? 'See Rows' : 'Review…'}
         </button>
       )}
@@ -109,7 +109,7 @@ export function Banners({ withConsents }: { withConsents: boolean }): VNode {
               </>
             }
           >
-            <button class="primary" onClick={() => go({ view: 'apps' })}>
+            <button class="primary" onClick={() => goTo({ view: 'apps' })}>
               Review…
             </button>
           </Banner>

@@ -1,6 +1,6 @@
 import type { VNode } from 'preact';
 import { useEffect, useLayoutEffect, useRef, useState } from 'preact/hooks';
-import type { Fact, Sending, Snapshot } from '#app/contract/confirmations.ts';
+import type { Fact, RequestPreview, Snapshot } from '#app/contract/confirmations.ts';
 import type { Choice, Question } from '#app/contract/questions.ts';
 import { run } from '../store.ts';
 import './change-question.css';
@@ -54,7 +54,7 @@ function Fields({ fields }: { fields: Fact[] }): VNode | null {
   );
 }
 
-function OutgoingRequest({ request, times, fields, hidden, isOpen }: Sending & { isOpen: boolean }): VNode {
+function OutgoingRequest({ request, times, fields, hidden, isOpen }: RequestPreview & { isOpen: boolean }): VNode {
   return (
     <div class="sending">
       <Fields fields={fields} />
@@ -89,7 +89,7 @@ function Enlarged({ picture, onClose }: { picture: Snapshot; onClose: () => void
 
 /** Asks the person to approve a change or an app's call. `others` counts the questions queued behind it. */
 export function QuestionCard({ question, others }: { question: Question; others: number }): VNode {
-  const { app, remote, session, site, deed, control, picture, facts, sends, choices, narrows } = question;
+  const { app, remote, session, site, verbPhrase, control, picture, facts, sends, choices, narrows } = question;
   const [isNew, setIsNew] = useState(true);
   const [isEnlarged, setIsEnlarged] = useState(false);
   useEffect(() => void setTimeout(() => setIsNew(false), APPROVAL_DELAY_MS), []);
@@ -104,7 +104,7 @@ export function QuestionCard({ question, others }: { question: Question; others:
     </button>
   );
   // Show a request's address from the start when no control or field explains what the request does.
-  const needsAddress = ({ request = '', fields }: Sending): boolean =>
+  const needsAddress = ({ request = '', fields }: RequestPreview): boolean =>
     !control && (sends.length > 1 || fields.length === 0 || request.startsWith('DELETE'));
   return (
     <section class="card change" aria-label="A change waits for you">
@@ -129,7 +129,7 @@ export function QuestionCard({ question, others }: { question: Question; others:
                 {remote && ' (cloud app)'} asks
               </>
             )}{' '}
-            to {deed} {control && <Quoted>{control}</Quoted>}
+            to {verbPhrase} {control && <Quoted>{control}</Quoted>}
           </h2>
           <p class="soft">
             {site ? (

@@ -1,9 +1,9 @@
 import type { VNode } from 'preact';
-import { fail, say, send } from '../store.ts';
+import { showError, showSuccess, send } from '../store.ts';
 
 /** `name` is for a screen reader. */
 export function CopyButton({ text, name }: { text: string; name: string }): VNode {
-  const copy = (): void => void send('clipboard.write', { text }).then(() => say('Copied.'), fail);
+  const copy = (): void => void send('clipboard.write', { text }).then(() => showSuccess('Copied.'), showError);
   return (
     <button type="button" aria-label={name} onClick={copy}>
       Copy

@@ -1,6 +1,6 @@
 import type { ComponentChildren, VNode } from 'preact';
 import { useId, useLayoutEffect, useRef, useState } from 'preact/hooks';
-import { reasonOf } from '../store.ts';
+import { errorMessage } from '../store.ts';
 import { Problem } from './problem.tsx';
 
 interface Props {
@@ -28,7 +28,7 @@ export function Dialog({ title, verb, destructive, onSubmit, onClose, children }
       await onSubmit((field) => (form.elements.namedItem(field) as HTMLInputElement).value);
       dialog.current?.close();
     } catch (error) {
-      setProblem(reasonOf(error));
+      setProblem(errorMessage(error));
     } finally {
       setBusy(false);
     }

@@ -1,5 +1,5 @@
 import { useEffect, useState } from 'preact/hooks';
-import { reasonOf, send } from '../store.ts';
+import { errorMessage, send } from '../store.ts';
 
 /** Long enough that a half-typed word is not reported as invalid. */
 const TYPING_PAUSE_MS = 250;
@@ -15,7 +15,7 @@ export function useValidation(key: string, value: unknown): [problem: string, se
     let current = true;
     const timer = setTimeout(() => {
       void send('settings.check', { key, value })
-        .then(() => '', reasonOf)
+        .then(() => '', errorMessage)
         .then((found) => current && setProblem(found));
     }, TYPING_PAUSE_MS);
     return () => {

@@ -2,7 +2,7 @@ import type { VNode } from 'preact';
 import type { DoubtView, RecipeView } from '#app/contract/recipes.ts';
 import { forPerson } from '#app/contract/tally.ts';
 import { ConfirmButton } from '../parts/dialog.tsx';
-import { fail, run, say, send } from '../store.ts';
+import { showError, run, showSuccess, send } from '../store.ts';
 import { reasonIn } from './run-form.tsx';
 
 /** Lists the items that may or may not have taken effect, for the person to check on the site. */
@@ -10,8 +10,8 @@ export function Doubts({ recipe, onChange }: { recipe: RecipeView; onChange: () 
   const { session, name, grant, doubts, parameters } = recipe;
   const runAgain = async ({ values }: DoubtView): Promise<void> => {
     const answer = await send('recipes.run', { session, name, grant, arguments: values, start_at: 1 });
-    if (answer.ok) say('It is done.');
-    else fail(new Error(reasonIn(answer)));
+    if (answer.ok) showSuccess('It is done.');
+    else showError(new Error(reasonIn(answer)));
   };
   return (
     <>
@@ -32,14 +32,14 @@ export function Doubts({ recipe, onChange }: { recipe: RecipeView; onChange: () 
               <small>{forPerson(doubt.says)}</small>
             </div>
             <button onClick={() => run('recipes.openItem', which)}>Open Page</button>
-            <button onClick={() => void send('recipes.markDone', which).then(onChange, fail)}>Mark Done</button>
+            <button onClick={() => void send('recipes.markDone', which).then(onChange, showError)}>Mark Done</button>
             <ConfirmButton
               label="Run Again…"
               disabled={parameters.some(({ secret }) => secret)}
               title="Run this item again?"
               verb="Run Again"
               // The dialog closes at once, since it would cover a question that the run raises.
-              onConfirm={async () => void runAgain(doubt).catch(fail).finally(onChange)}
+              onConfirm={async () => void runAgain(doubt).catch(showError).finally(onChange)}
             >
               If the site has taken it already, it will be done twice. Look at its page first.
             </ConfirmButton>

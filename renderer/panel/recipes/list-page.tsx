@@ -2,8 +2,8 @@ import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
 import type { RecipeView } from '#app/contract/recipes.ts';
 import { Icon } from '#renderer/icon.tsx';
-import { fail, send } from '../store.ts';
-import { amount } from '../wording.ts';
+import { showError, send } from '../store.ts';
+import { countOf } from '../format.ts';
 import { ListTable, usePreview } from './list-table.tsx';
 import { draftOf, drafts, dropTarget, FileButton, openPage, Page, Checkbox, type Draft } from './pages.tsx';
 
@@ -19,7 +19,7 @@ export function ListPage({ recipe }: { recipe: RecipeView }): VNode {
     drafts.set(recipe.path, changed);
     setDraft(changed);
   };
-  const takeFile = (file: File): void => void draftOf(file).then((read) => change({ ...read, shared }), fail);
+  const takeFile = (file: File): void => void draftOf(file).then((read) => change({ ...read, shared }), showError);
 
   async function start(dry_run: boolean): Promise<void> {
     if (!input || busy) return;
@@ -30,7 +30,7 @@ export function ListPage({ recipe }: { recipe: RecipeView }): VNode {
       if (!dry_run) drafts.set(recipe.path, { ...draft, source: undefined });
       openPage(recipe, { run });
     } catch (error) {
-      fail(error);
+      showError(error);
       setBusy(false);
     }
   }
@@ -76,7 +76,7 @@ export function ListPage({ recipe }: { recipe: RecipeView }): VNode {
               Dry Run
             </button>
             <button class="primary" disabled={!input} aria-busy={busy} onClick={() => void start(false)}>
-              <Icon name="resume" /> Run{preview && ` ${amount(preview.count, 'Row')}`}
+              <Icon name="resume" /> Run{preview && ` ${countOf(preview.count, 'Row')}`}
             </button>
           </div>
         </div>

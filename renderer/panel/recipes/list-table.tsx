@@ -3,8 +3,8 @@ import type { VNode } from 'preact';
 import { useEffect, useState } from 'preact/hooks';
 import type { ListPreview, ReadyList } from '#app/contract/lists.ts';
 import type { RecipeView } from '#app/contract/recipes.ts';
-import { reasonOf, send } from '../store.ts';
-import { amount } from '../wording.ts';
+import { errorMessage, send } from '../store.ts';
+import { countOf } from '../format.ts';
 import { refOf, Checkbox, type Draft } from './pages.tsx';
 
 const ENCODINGS = {
@@ -41,7 +41,7 @@ export function usePreview(recipe: RecipeView, { source, layout, shared }: Draft
     if (source)
       send('lists.preview', { ...refOf(recipe), source, layout }).then(
         (preview) => isCurrent && setGot({ key, preview }),
-        (error: unknown) => isCurrent && setGot({ key, error: reasonOf(error) }),
+        (error: unknown) => isCurrent && setGot({ key, error: errorMessage(error) }),
       );
     return () => void (isCurrent = false);
   }, key);
@@ -186,7 +186,7 @@ export function ListTable(props: Props): VNode {
           </tbody>
         </table>
       </div>
-      {count > rows.length && <small>{amount(count - rows.length, 'more row')} not shown.</small>}
+      {count > rows.length && <small>{countOf(count - rows.length, 'more row')} not shown.</small>}
     </>
   );
 }

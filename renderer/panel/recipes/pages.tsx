@@ -6,7 +6,7 @@ import type { RecipeRef, RecipeView } from '#app/contract/recipes.ts';
 import { LIMITS } from '#app/contract/limits.ts';
 import { IconButton } from '#renderer/icon.tsx';
 import { View } from '../parts/layout.tsx';
-import { go, pathOf } from '../store.ts';
+import { goTo, pathOf } from '../store.ts';
 
 export interface Draft {
   source?: ListInput['source'];
@@ -31,12 +31,12 @@ export function refOf({ session, name, grant }: RecipeRef): RecipeRef {
 
 export function openPage(recipe: RecipeRef, page: 'list' | 'schedule' | { run: string }): void {
   const at: RecipePage = { ...refOf(recipe), ...(typeof page === 'string' ? { page } : { page: 'run', ...page }) };
-  go({ view: 'recipes', recipe: at });
+  goTo({ view: 'recipes', recipe: at });
 }
 
 function back({ path }: RecipeView): void {
   cardToOpen.path = path;
-  go({ view: 'recipes' });
+  goTo({ view: 'recipes' });
 }
 
 export async function draftOf(file: File): Promise<Draft> {

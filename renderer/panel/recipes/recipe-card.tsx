@@ -3,8 +3,8 @@ import { useState } from 'preact/hooks';
 import type { RecipeView, RunView } from '#app/contract/recipes.ts';
 import { tallyInWords } from '#app/contract/tally.ts';
 import { ConfirmButton } from '../parts/dialog.tsx';
-import { fail, run, say, send, state } from '../store.ts';
-import { ago, outcomeInWords, SHOW } from '../wording.ts';
+import { showError, run, showSuccess, send, state } from '../store.ts';
+import { ago, outcomeInWords, SHOW_FILE_LABEL } from '../format.ts';
 import { Doubts } from './doubts.tsx';
 import { draftOf, drafts, dropTarget, openPage, refOf, cardToOpen, Steps, takeFocus } from './pages.tsx';
 import { RunForm } from './run-form.tsx';
@@ -76,14 +76,14 @@ export function RecipeCard({ recipe, onChange }: { recipe: RecipeView; onChange:
   const which = refOf(recipe);
   const share = (): Promise<void> =>
     send('recipes.share', which).then(() => {
-      say('Every app that may use this session can now run it.');
+      showSuccess('Every app that may use this session can now run it.');
       onChange();
-    }, fail);
+    }, showError);
   const takeFile = (file: File): void =>
     void draftOf(file).then((draft) => {
       drafts.set(path, draft);
       openPage(recipe, 'list');
-    }, fail);
+    }, showError);
   return (
     <details
       class="card recipe"
@@ -124,7 +124,7 @@ export function RecipeCard({ recipe, onChange }: { recipe: RecipeView; onChange:
           {grant && 'Read its steps before you run or share it. Only a shared recipe can be scheduled.'}
         </small>
         {grant && !problem && <button onClick={() => void share()}>Share with All Apps</button>}
-        <button onClick={() => run('recipes.showFile', which)}>{SHOW}</button>
+        <button onClick={() => run('recipes.showFile', which)}>{SHOW_FILE_LABEL}</button>
         <ConfirmButton
           label="Delete…"
           name={`Delete ${name}`}

@@ -4,8 +4,8 @@ import type { RecipePage } from '#app/contract/recipe-pages.ts';
 import type { RecipeView } from '#app/contract/recipes.ts';
 import { isSameRecipe } from '#app/contract/session-key.ts';
 import { Empty, Section, View } from '../parts/layout.tsx';
-import { byName } from '../sessions/by-name.ts';
-import { fail, send, state } from '../store.ts';
+import { sortedByName } from '../sessions/by-name.ts';
+import { showError, send, state } from '../store.ts';
 import { ListPage } from './list-page.tsx';
 import { RecipeCard } from './recipe-card.tsx';
 import { RunPage } from './run-page.tsx';
@@ -15,7 +15,7 @@ import { RecordButton } from './record.tsx';
 
 export function RecipesView({ at }: { at?: RecipePage }): VNode {
   const [recipes, setRecipes] = useState<RecipeView[]>();
-  const load = (): void => void send('recipes.list', {}).then(setRecipes, fail);
+  const load = (): void => void send('recipes.list', {}).then(setRecipes, showError);
   // Listing reads every run record, so during a run it reloads only when the set of runs changes.
   const reloadKey = state.running.map(({ id }) => id).join() || state.log.lastId;
   useEffect(() => {
@@ -40,7 +40,7 @@ export function RecipesView({ at }: { at?: RecipePage }): VNode {
           on a schedule.
         </Empty>
       )}
-      {byName(state.sessions)
+      {sortedByName(state.sessions)
         .filter(({ name }) => bySession.has(name))
         .map(({ name }) => (
           <Section key={name} title={name}>

@@ -2,7 +2,7 @@ import type { VNode } from 'preact';
 import { useEffect, useState } from 'preact/hooks';
 import { Icon } from '#renderer/icon.tsx';
 import { Dialog } from '../parts/dialog.tsx';
-import { fail, say, send, state } from '../store.ts';
+import { showError, showSuccess, send, state } from '../store.ts';
 
 /** Asks where the job begins, and opens the recorder's window there. */
 export function RecordButton({ onSaved }: { onSaved: () => void }): VNode {
@@ -18,11 +18,11 @@ export function RecordButton({ onSaved }: { onSaved: () => void }): VNode {
     try {
       const session = typed('session').trim() || 'default';
       const { name, notes } = await send('recipes.record', { session, url: typed('url'), wait: true });
-      say([`“${name}” is saved.`, ...notes].join(' '));
+      showSuccess([`“${name}” is saved.`, ...notes].join(' '));
       onSaved();
     } catch (error) {
       if (!asking?.hasBegun) throw error;
-      fail(error);
+      showError(error);
     }
   }
 

@@ -3,8 +3,8 @@ import { useState } from 'preact/hooks';
 import type { ItemResult, RecipeView, RunAnswer } from '#app/contract/recipes.ts';
 import { forPerson, reasonForPerson } from '#app/contract/tally.ts';
 import { Icon } from '#renderer/icon.tsx';
-import { fail, send } from '../store.ts';
-import { amount } from '../wording.ts';
+import { showError, send } from '../store.ts';
+import { countOf } from '../format.ts';
 import { drafts, openPage, refOf } from './pages.tsx';
 
 const SHOWN_ROWS = 50;
@@ -36,7 +36,7 @@ function Result({ result: { line, rows = [], text } }: { result: ItemResult }): 
         .map(([name, value]) => `${name}: ${value}`)
         .join(' · '),
     ),
-    ...(rows.length > SHOWN_ROWS ? [`… and ${amount(rows.length - SHOWN_ROWS, 'more row')}`] : []),
+    ...(rows.length > SHOWN_ROWS ? [`… and ${countOf(rows.length - SHOWN_ROWS, 'more row')}`] : []),
     ...(text ? [text] : []),
   ];
   return (
@@ -69,7 +69,7 @@ export function RunForm({ recipe }: { recipe: RecipeView }): VNode {
     const again = isInDoubt(answer) && { start_at: 1 };
     setAnswer(undefined);
     setBusy(true);
-    await send('recipes.run', { ...refOf(recipe), arguments: given, ...again }).then(setAnswer, fail);
+    await send('recipes.run', { ...refOf(recipe), arguments: given, ...again }).then(setAnswer, showError);
     setBusy(false);
   }
 
@@ -124,7 +124,7 @@ export function RunForm({ recipe }: { recipe: RecipeView }): VNode {
         {list && !answer && (
           <p class="soft">
             {pasted ? 'You pasted' : 'That looks like'}{' '}
-            {amount(list.text.trim().split(/[\r\n]+/).length, pasted ? 'line' : 'value')}.
+            {countOf(list.text.trim().split(/[\r\n]+/).length, pasted ? 'line' : 'value')}.
           </p>
         )}
         {answer?.message && <p class="problem">{reasonIn(answer)}</p>}

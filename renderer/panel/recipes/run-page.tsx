@@ -5,8 +5,8 @@ import type { LiveRun, RunDetail, RunRow } from '#app/contract/lists.ts';
 import type { RecipeView } from '#app/contract/recipes.ts';
 import { STATUS_WORDS, tallyInWords } from '#app/contract/tally.ts';
 import { Icon } from '#renderer/icon.tsx';
-import { fail, reasonOf, run as command, say, send, state } from '../store.ts';
-import { dayAndTime } from '../wording.ts';
+import { showError, errorMessage, run as command, showSuccess, send, state } from '../store.ts';
+import { dayAndTime } from '../format.ts';
 import { Doubts } from './doubts.tsx';
 import { drafts, openPage, Page, refOf, Checkbox } from './pages.tsx';
 
@@ -102,7 +102,7 @@ export function RunPage({ recipe, run, onChange }: { recipe: RecipeView; run: st
   const which = { ...refOf(recipe), run };
   const live = state.running.find(({ id }) => id === run);
   useEffect(
-    () => void send('runs.get', which).then(setDetail, (error) => setProblem(reasonOf(error))),
+    () => void send('runs.get', which).then(setDetail, (error) => setProblem(errorMessage(error))),
     [live?.item, recipe],
   );
   // Opening or leaving the page dismisses the run's alert. One raised while it is open stays, as it may be unseen.
@@ -116,7 +116,7 @@ export function RunPage({ recipe, run, onChange }: { recipe: RecipeView; run: st
   }, []);
 
   const save = (what: 'report' | 'results'): void =>
-    void send('runs.save', { ...which, what }).then((path) => path && say(`Saved as ${path}`), fail);
+    void send('runs.save', { ...which, what }).then((path) => path && showSuccess(`Saved as ${path}`), showError);
   const inDoubt = new Set(
     detail?.rows.flatMap(({ status, values }) => (status === 'in_doubt' ? values.join('\n') : [])),
   );
@@ -142,7 +142,7 @@ export function RunPage({ recipe, run, onChange }: { recipe: RecipeView; run: st
           <button
             class="primary"
             title="Runs the rows that are neither done nor in doubt"
-            onClick={() => void send('runs.goOn', which).then((id) => openPage(recipe, { run: id }), fail)}
+            onClick={() => void send('runs.goOn', which).then((id) => openPage(recipe, { run: id }), showError)}
           >
             <Icon name="resume" /> Run the Rest
           </button>

@@ -1,8 +1,8 @@
 /** The fields of a schedule's time, and of a file that it writes. */
 import type { VNode } from 'preact';
-import { cadenceOf, cronInWords, cronOf, USUAL_CADENCE, WEEKDAYS, type Cadence } from '#app/contract/cadence.ts';
+import { cadenceOf, cronInWords, cronOf, DEFAULT_CADENCE, WEEKDAYS, type Cadence } from '#app/contract/cadence.ts';
 import type { ScheduleTerms } from '#app/contract/schedules.ts';
-import { fail, send } from '../store.ts';
+import { showError, send } from '../store.ts';
 import { Checkbox } from './pages.tsx';
 
 const DATE = ' {{today:yyyy-MM-dd}}';
@@ -36,7 +36,7 @@ export function When(props: { cron: string; timezone: string; onChange: (cron: s
   const { cron, timezone, onChange } = props;
   const cadence = cadenceOf(cron);
   const set = (key: keyof Cadence) => (value: string) => {
-    if (value) onChange(cronOf({ ...(cadence ?? USUAL_CADENCE), [key]: value }));
+    if (value) onChange(cronOf({ ...(cadence ?? DEFAULT_CADENCE), [key]: value }));
   };
   const own: [string, string][] = cadence ? [] : [['', cronInWords(cron, timezone)]];
   return (
@@ -120,7 +120,7 @@ export function OutputPath(props: {
   const { label, suggested, path, onChange } = props;
   const dated = (plain: string): string => plain.replace(/(\.\w+)?$/, `${DATE}$1`);
   const choose = (): void =>
-    void send('file.choosePath', { name: suggested }).then((chosen) => chosen && onChange(dated(chosen)), fail);
+    void send('file.choosePath', { name: suggested }).then((chosen) => chosen && onChange(dated(chosen)), showError);
   return (
     <div class="field">
       <span class="field-name">{label}</span>

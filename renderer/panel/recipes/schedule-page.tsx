@@ -1,15 +1,15 @@
 /** Creates or edits a schedule. It shows the recipe's steps, since saving the schedule approves them. */
 import type { VNode } from 'preact';
 import { useMemo, useState } from 'preact/hooks';
-import { cronOf, localTimezone, USUAL_CADENCE } from '#app/contract/cadence.ts';
+import { cronOf, localTimezone, DEFAULT_CADENCE } from '#app/contract/cadence.ts';
 import { LIMITS } from '#app/contract/limits.ts';
 import type { RecipeView } from '#app/contract/recipes.ts';
 import type { ScheduleTerms } from '#app/contract/schedules.ts';
 import { isSameRecipe } from '#app/contract/session-key.ts';
 import { Section } from '../parts/layout.tsx';
 import { Problem } from '../parts/problem.tsx';
-import { go, pathOf, reasonOf, run, say, send, state } from '../store.ts';
-import { dayAndTime } from '../wording.ts';
+import { goTo, pathOf, errorMessage, run, showSuccess, send, state } from '../store.ts';
+import { dayAndTime } from '../format.ts';
 import { ListTable, SharedValue, usePreview } from './list-table.tsx';
 import { drafts, dropTarget, FileButton, Page, Steps, Checkbox, type Draft } from './pages.tsx';
 import { Choice, OutputPath, When, WhichRows } from './schedule-fields.tsx';
@@ -21,7 +21,7 @@ function firstTerms(recipe: RecipeView): ScheduleTerms {
   return {
     session,
     name,
-    cron: cronOf(USUAL_CADENCE),
+    cron: cronOf(DEFAULT_CADENCE),
     timezone: localTimezone(),
     arguments: shared,
     each: parameters.length > 0 ? (each ?? '') : undefined,
@@ -73,8 +73,8 @@ export function SchedulePage({ recipe, others }: { recipe: RecipeView; others: R
       digests: [recipe.digest, ...(source ? [source.digest] : [])],
     });
     if (opensAtLogin && state.openAtLogin === false) run('openAtLogin.set', { open: true });
-    say(`Scheduled. The next run is on ${dayAndTime(next)}.`);
-    go({ view: 'recipes' });
+    showSuccess(`Scheduled. The next run is on ${dayAndTime(next)}.`);
+    goTo({ view: 'recipes' });
   }
 
   return (
@@ -84,7 +84,7 @@ export function SchedulePage({ recipe, others }: { recipe: RecipeView; others: R
         {...dropTarget(takeFile)}
         onSubmit={(event) => {
           event.preventDefault();
-          save().catch((error: unknown) => setRefusal(reasonOf(error)));
+          save().catch((error: unknown) => setRefusal(errorMessage(error)));
         }}
       >
         <Section

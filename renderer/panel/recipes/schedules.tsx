@@ -4,7 +4,7 @@ import type { ScheduleView } from '#app/contract/schedules.ts';
 import { ConfirmButton } from '../parts/dialog.tsx';
 import { Section } from '../parts/layout.tsx';
 import { run, send, state } from '../store.ts';
-import { dayAndTime } from '../wording.ts';
+import { dayAndTime } from '../format.ts';
 import { openPage } from './pages.tsx';
 
 const WAITS = { sign_in: 'Waits for your sign-in', approval: 'Waits for your approval' };

@@ -5,7 +5,7 @@ import { Dialog } from '../parts/dialog.tsx';
 import { useBrowsers } from '../parts/use-browsers.ts';
 import { useQuery } from '../parts/use-query.ts';
 import { Icon } from '#renderer/icon.tsx';
-import { CommandError, fail, say, send, state } from '../store.ts';
+import { CommandError, showError, showSuccess, send, state } from '../store.ts';
 
 /** These errors come before any window opens, and are shown in the dialog so that the person can correct the input. */
 const INPUT_ERRORS = ['invalid_url', 'invalid_arguments'];
@@ -18,7 +18,7 @@ export async function signIn(session: string, url: string, method?: string): Pro
     ? { from_browser: method.slice(IMPORT_PREFIX.length) }
     : { browser: method };
   await send('sessions.login', { session, url, ...from });
-  say('The login is saved.');
+  showSuccess('The login is saved.');
 }
 
 function BrowserField(props: { site: string; method: string; onChange: (method: string) => void }): VNode {
@@ -63,7 +63,7 @@ export function AddLogin({ primary }: { primary?: boolean }): VNode {
   const submit = (typed: (field: string) => string): Promise<void> =>
     signIn(typed('session').trim() || 'default', typed('url'), typed('browser')).catch((error: unknown) => {
       if (error instanceof CommandError && INPUT_ERRORS.includes(error.code)) throw error;
-      fail(error);
+      showError(error);
     });
 
   return (

@@ -1,7 +1,7 @@
 import { sessionKey } from '#app/contract/session-key.ts';
 
 /** Sorts by name rather than by last use, so that nothing moves under the pointer. */
-export function byName<Named extends { name: string }>(items: Named[]): Named[] {
+export function sortedByName<Named extends { name: string }>(items: Named[]): Named[] {
   return items.toSorted((one, other) => one.name.localeCompare(other.name));
 }
 

@@ -1,10 +1,10 @@
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
-import type { Belongings } from '#app/contract/sessions.ts';
+import type { UserFiles } from '#app/contract/sessions.ts';
 import { Dialog } from '../parts/dialog.tsx';
 import { forgetSettingsOf, limitsOf } from '../settings/session-limits.tsx';
-import { fail, send } from '../store.ts';
-import { amount } from '../wording.ts';
+import { showError, send } from '../store.ts';
+import { countOf } from '../format.ts';
 
 const MAX_NAMES = 5;
 
@@ -13,7 +13,7 @@ function TrashedItems({ noun, names }: { noun: string; names: string[] }): VNode
   const more = names.length > MAX_NAMES ? ` and ${names.length - MAX_NAMES} more` : '';
   return (
     <p>
-      {amount(names.length, noun)} will go to the Trash:{' '}
+      {countOf(names.length, noun)} will go to the Trash:{' '}
       <bdi class="strong">{names.slice(0, MAX_NAMES).join(', ')}</bdi>
       {more}.
     </p>
@@ -21,13 +21,13 @@ function TrashedItems({ noun, names }: { noun: string; names: string[] }): VNode
 }
 
 export function DeleteSession({ session }: { session: string }): VNode {
-  const [belongings, setBelongings] = useState<Belongings>();
+  const [belongings, setBelongings] = useState<UserFiles>();
   const limits = limitsOf(session);
   return (
     <>
       <button
         aria-label={`Delete Session ${session}`}
-        onClick={() => void send('sessions.belongings', { session }).then(setBelongings, fail)}
+        onClick={() => void send('sessions.belongings', { session }).then(setBelongings, showError)}
       >
         Delete Session…
       </button>
@@ -36,7 +36,7 @@ export function DeleteSession({ session }: { session: string }): VNode {
           title={`Delete the session “${session}”?`}
           verb="Delete"
           destructive
-          onSubmit={() => send('sessions.delete', { session }).then(() => forgetSettingsOf(session).catch(fail))}
+          onSubmit={() => send('sessions.delete', { session }).then(() => forgetSettingsOf(session).catch(showError))}
           onClose={() => setBelongings(undefined)}
         >
           <p>Its tabs close, and its logins and site data are erased for good.</p>

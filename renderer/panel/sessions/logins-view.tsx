@@ -4,10 +4,10 @@ import type { LoginView, SessionView } from '#app/contract/sessions.ts';
 import { ConfirmButton } from '../parts/dialog.tsx';
 import { Empty, NamedRow, Section, View } from '../parts/layout.tsx';
 import { AskBeforeChangesSwitch } from '../settings/change-settings.tsx';
-import { fail, send, state } from '../store.ts';
-import { ago } from '../wording.ts';
+import { showError, send, state } from '../store.ts';
+import { ago } from '../format.ts';
 import { AddLogin, signIn } from './add-login.tsx';
-import { byName } from './by-name.ts';
+import { sortedByName } from './by-name.ts';
 import { DeleteSession } from './delete-session.tsx';
 import { OtherSites } from './other-sites.tsx';
 import { RememberedPassword } from './remembered-password.tsx';
@@ -23,7 +23,7 @@ function Login({ session, login, all }: { session: string; login: LoginView; all
       <button
         class={expired ? 'primary' : undefined}
         aria-label={`Sign In Again to ${accessibleName}`}
-        onClick={() => void signIn(session, origin ?? site).catch(fail)}
+        onClick={() => void signIn(session, origin ?? site).catch(showError)}
       >
         Sign In Again
       </button>
@@ -73,7 +73,7 @@ export function LoginsView(): VNode {
           Add a login and sign in by hand, once. Your AI apps can then use that site, and never see your password.
         </Empty>
       )}
-      {byName(sessions).map((session) => (
+      {sortedByName(sessions).map((session) => (
         <SessionLogins key={session.name} session={session} />
       ))}
       {sessions.length > 0 && !state.status.logins_encrypted && (

@@ -2,12 +2,12 @@ import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
 import { ConfirmButton } from '../parts/dialog.tsx';
 import { NamedRow } from '../parts/layout.tsx';
-import { fail, send } from '../store.ts';
+import { showError, send } from '../store.ts';
 
 /** Lists every other site with stored data, since Perch cannot tell which cookies are logins (from a sign-in link, say). */
 export function OtherSites({ session }: { session: string }): VNode {
   const [sites, setSites] = useState<string[]>();
-  const load = (): Promise<void> => send('sessions.otherSites', { session }).then(setSites, fail);
+  const load = (): Promise<void> => send('sessions.otherSites', { session }).then(setSites, showError);
   return (
     <details class="card" onToggle={({ currentTarget }) => currentTarget.open && void load()}>
       <summary class="row">

@@ -5,7 +5,7 @@ import { ConfirmButton } from '../parts/dialog.tsx';
 import { Row } from '../parts/layout.tsx';
 import { useQuery } from '../parts/use-query.ts';
 import { send } from '../store.ts';
-import { ago } from '../wording.ts';
+import { ago } from '../format.ts';
 
 const STOP_REASONS: Record<SignInStop, string> = {
   refused: 'The site did not let Perch in.',

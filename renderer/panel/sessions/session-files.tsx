@@ -4,7 +4,7 @@ import type { FileView } from '#app/contract/files.ts';
 import { ConfirmButton } from '../parts/dialog.tsx';
 import { Row, Section } from '../parts/layout.tsx';
 import { run, send, state } from '../store.ts';
-import { ago, amount, SHOW, size } from '../wording.ts';
+import { ago, countOf, SHOW_FILE_LABEL, size } from '../format.ts';
 
 const FIRST_FILES = 5;
 const MORE_FILES = 100;
@@ -24,7 +24,7 @@ export function SessionFiles({ session }: { session: string }): VNode | null {
 
   if (files.length === 0) return null;
   const more = files.length > shown && <button onClick={() => setShown(shown + MORE_FILES)}>Show More</button>;
-  const total = `${amount(files.length, 'file')} · ${size(files.reduce((sum, { bytes }) => sum + bytes, 0))}`;
+  const total = `${countOf(files.length, 'file')} · ${size(files.reduce((sum, { bytes }) => sum + bytes, 0))}`;
   return (
     <Section title={`Files in ${session}`} note={total} actions={more}>
       <div class="card">
@@ -34,8 +34,8 @@ export function SessionFiles({ session }: { session: string }): VNode | null {
             title={<bdi class="line">{name}</bdi>}
             note={`${size(bytes)} · ${ago(saved_at)}${id === name ? '' : ' · by a cloud app'}`}
           >
-            <button aria-label={`${SHOW}: ${name}`} onClick={() => run('files.show', { session, id })}>
-              {SHOW}
+            <button aria-label={`${SHOW_FILE_LABEL}: ${name}`} onClick={() => run('files.show', { session, id })}>
+              {SHOW_FILE_LABEL}
             </button>
             <ConfirmButton
               label="Delete…"

@@ -7,8 +7,8 @@ import { Icon } from '#renderer/icon.tsx';
 import { Empty, NamedRow, Section, View } from '../parts/layout.tsx';
 import { AskBeforeChangesSwitch } from '../settings/change-settings.tsx';
 import { run, send, state } from '../store.ts';
-import { ago, amount } from '../wording.ts';
-import { byName } from './by-name.ts';
+import { ago, countOf } from '../format.ts';
+import { sortedByName } from './by-name.ts';
 import { DeleteSession } from './delete-session.tsx';
 import { SessionFiles } from './session-files.tsx';
 import { TabCard, WatchedTab } from './tab-card.tsx';
@@ -32,7 +32,7 @@ function OpenSession({ session }: { session: SessionView }): VNode {
     </>
   );
   return (
-    <Section title={name} note={`${amount(tabs.length, 'tab')} · ${loginSummary(session)}`} actions={actions}>
+    <Section title={name} note={`${countOf(tabs.length, 'tab')} · ${loginSummary(session)}`} actions={actions}>
       <ul class="tabs">
         {tabs.map((tab) => (
           <TabCard key={tab.id} tab={tab} />
@@ -50,7 +50,7 @@ export function SessionsView({ watchedTab }: { watchedTab?: string }): VNode {
   const watched = state.sessions.flatMap(({ tabs }) => tabs).find(({ id }) => id === watchedTab);
   if (watched) return <WatchedTab tab={watched} />;
 
-  const sessions = byName(state.sessions);
+  const sessions = sortedByName(state.sessions);
   const open = sessions.filter(({ tabs }) => tabs.length > 0);
   const unused = sessions.filter(({ tabs }) => tabs.length === 0);
   const create = (

@@ -2,8 +2,8 @@ import type { VNode } from 'preact';
 import type { TabView } from '#app/contract/sessions.ts';
 import { Icon, IconButton } from '#renderer/icon.tsx';
 import { View } from '../parts/layout.tsx';
-import { go, run } from '../store.ts';
-import { shortAddress } from '../wording.ts';
+import { goTo, run } from '../store.ts';
+import { shortAddress } from '../format.ts';
 import { TabPicture } from './tab-picture.tsx';
 
 const THUMBNAIL_INTERVAL_MS = 2000;
@@ -31,7 +31,7 @@ export function TabCard({ tab }: { tab: TabView }): VNode {
   const title = titleOf(tab);
   return (
     <li class="card tab">
-      <button class="thumbnail" aria-label={`Watch ${title}`} onClick={() => go({ view: 'sessions', tab: tab.id })}>
+      <button class="thumbnail" aria-label={`Watch ${title}`} onClick={() => goTo({ view: 'sessions', tab: tab.id })}>
         <TabPicture tab={tab} intervalMs={THUMBNAIL_INTERVAL_MS} alt="" />
       </button>
       <div class="tab-text">
@@ -65,8 +65,8 @@ export function WatchedTab({ tab }: { tab: TabView }): VNode {
       class="quiet"
       aria-label="Back to all sessions"
       ref={focusOnMount}
-      onClick={() => go({ view: 'sessions' })}
-      onKeyDown={(event) => event.key === 'Escape' && go({ view: 'sessions' })}
+      onClick={() => goTo({ view: 'sessions' })}
+      onKeyDown={(event) => event.key === 'Escape' && goTo({ view: 'sessions' })}
     >
       <Icon name="back" />
     </button>

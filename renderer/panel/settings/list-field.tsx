@@ -3,7 +3,7 @@ import { useId, useRef, useState } from 'preact/hooks';
 import { IconButton } from '#renderer/icon.tsx';
 import { Problem } from '../parts/problem.tsx';
 import { useValidation } from '../parts/use-validation.ts';
-import { fail, reasonOf, send } from '../store.ts';
+import { showError, errorMessage, send } from '../store.ts';
 
 interface Props {
   setting: string;
@@ -32,12 +32,12 @@ export function ListField({ setting, entries, label, placeholder, split, save, c
     if (!value) return;
     store(value).then(
       () => setDraft((now) => (now === draft ? '' : now)),
-      (error) => setProblem(reasonOf(error)),
+      (error) => setProblem(errorMessage(error)),
     );
   }
 
   function remove(entry: string): void {
-    store(entries.filter((other) => other !== entry)).catch(fail);
+    store(entries.filter((other) => other !== entry)).catch(showError);
     input.current?.focus();
   }
 

@@ -5,9 +5,9 @@ import { sessionKey } from '#app/contract/session-key.ts';
 import { KeepToSessions, localAppRules } from '../apps/keep-to-sessions.tsx';
 import { Row, Section, SwitchRow, View } from '../parts/layout.tsx';
 import { useBrowsers } from '../parts/use-browsers.ts';
-import { byName } from '../sessions/by-name.ts';
-import { fail, run, send, state } from '../store.ts';
-import { amount } from '../wording.ts';
+import { sortedByName } from '../sessions/by-name.ts';
+import { showError, run, send, state } from '../store.ts';
+import { countOf } from '../format.ts';
 import { ChangeSettings } from './change-settings.tsx';
 import { ConnectorSettings } from './connector-settings.tsx';
 import { AbsentSessionLimits } from './session-limits.tsx';
@@ -91,7 +91,7 @@ function Limits(): VNode {
       <div class="card">
         <SiteList setting="allowlist" list={state.settings.allowlist} />
       </div>
-      {byName(state.sessions).map(({ name }) => {
+      {sortedByName(state.sessions).map(({ name }) => {
         const key = sessionKey(name);
         const { allowlist = null, allow_eval = true } = sessionSettings.get(key) ?? {};
         return (
@@ -101,7 +101,7 @@ function Limits(): VNode {
                 <span class="soft">In</span> <bdi class="strong">{name}</bdi>
               </span>
               <small class="aside">
-                {allowlist ? `Only ${amount(allowlist.length, 'site')}` : 'No list'} · scripts{' '}
+                {allowlist ? `Only ${countOf(allowlist.length, 'site')}` : 'No list'} · scripts{' '}
                 {allow_eval ? 'on' : 'off'}
               </small>
             </summary>
@@ -156,7 +156,7 @@ function Tools(): VNode {
           placeholder="~/Documents/Invoices"
           split={(typed) => [typed.trim()]}
         >
-          <button type="button" onClick={() => void chooseFolder().catch(fail)}>
+          <button type="button" onClick={() => void chooseFolder().catch(showError)}>
             Choose…
           </button>
         </ListField>

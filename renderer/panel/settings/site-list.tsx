@@ -4,7 +4,7 @@ import { splitHosts } from '#app/contract/host-list.ts';
 import { sessionKey } from '#app/contract/session-key.ts';
 import type { Allowlist } from '#app/contract/settings.ts';
 import { Row, SwitchRow } from '../parts/layout.tsx';
-import { fail, send, state } from '../store.ts';
+import { showError, send, state } from '../store.ts';
 import { ListField } from './list-field.tsx';
 
 /** Lists that are not applied yet, by setting. They are kept here so that they survive a change of view. */
@@ -57,7 +57,7 @@ export function SiteList({ setting, list, session }: { setting: string; list: Al
         note={note}
         session={session}
         on={entries !== undefined}
-        onChange={(on) => void (on ? turnOn() : apply(null)).catch(fail)}
+        onChange={(on) => void (on ? turnOn() : apply(null)).catch(showError)}
       />
       {entries && (
         <ListField
@@ -75,7 +75,7 @@ export function SiteList({ setting, list, session }: { setting: string; list: Al
             class="primary"
             aria-label={`Apply the list${scope}`}
             disabled={draft.length === 0}
-            onClick={() => void apply(draft).catch(fail)}
+            onClick={() => void apply(draft).catch(showError)}
           >
             Apply
           </button>

@@ -3,7 +3,7 @@ import { useId, useState } from 'preact/hooks';
 import { Row } from '../parts/layout.tsx';
 import { Problem } from '../parts/problem.tsx';
 import { useValidation } from '../parts/use-validation.ts';
-import { reasonOf, send } from '../store.ts';
+import { errorMessage, send } from '../store.ts';
 
 interface Props {
   setting: string;
@@ -35,7 +35,7 @@ export function ValueField({ setting, label, note, value, unit, placeholder, rul
     if (draft === undefined) return;
     send('settings.set', { key: setting, value: typed }).then(
       () => setDraft((now) => (now === draft ? undefined : now)),
-      (error) => setProblem(reasonOf(error)),
+      (error) => setProblem(errorMessage(error)),
     );
   }
 

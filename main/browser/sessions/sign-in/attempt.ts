@@ -1,9 +1,9 @@
 /** One replay of a remembered sign-in, in a tab and a partition that no caller can reach. */
 import type { OnBeforeRequestListenerDetails, UploadData } from 'electron';
-import { spellingsOf } from '#app/contract/page-secrets.ts';
+import { encodingsPattern } from '#app/contract/page-secrets.ts';
 import type { FormEntry, SignInForm } from '#app/contract/page-sign-in.ts';
 import type { SignInStop } from '#app/contract/sessions.ts';
-import { samePlace, withoutHash } from '#app/addresses/url.ts';
+import { isSamePage, withoutHash } from '#app/addresses/url.ts';
 import { asksForCheck, isPrivateChannel, isSameForm, passwordOf } from './steps.ts';
 import { followNavigation, waitForEffects } from '#main/browser/actions/action-effects.ts';
 import { Input } from '#main/browser/actions/input.ts';
@@ -44,7 +44,7 @@ export class SignInAttempt {
     this.#signIn = signIn;
     this.#wanted = wanted;
     const { pages } = signIn;
-    if (pages && samePlace(wanted.href, pages.form)) this.#landing = new URL(pages.landing);
+    if (pages && isSamePage(wanted.href, pages.form)) this.#landing = new URL(pages.landing);
   }
 
   /** `beforeTyping` runs once, before anything that the site could count as an attempt. */
@@ -89,14 +89,14 @@ export class SignInAttempt {
     tab.navigation.begin();
     const isFilled = isButtonOnly(step) || (await call.ask(frame, 'fillSignIn', form, step.values).catch(unlessGone));
     // Some forms submit themselves once they are filled in.
-    if (tab.navigation.journey.starts === 0 && !tab.navigation.leaving) {
+    if (tab.navigation.attempt.starts === 0 && !tab.navigation.leaving) {
       if (!isFilled) return false;
       if (step.button === undefined) await new Input(call, call.begin(true)).press('Enter');
       else if ((await call.ask(frame, 'pressSignIn', form, step.button).catch(unlessGone)) === false) return false;
     }
     const isFormStillShown = async (): Promise<boolean> => {
-      const now = await call.unlessLeaving(call.ask(frame, 'signInForm'), FORM_STAYS_MS);
-      return now !== undefined && isSameForm(now, form) && tab.navigation.journey.starts === 0;
+      const now = await call.unlessNavigating(call.ask(frame, 'signInForm'), FORM_STAYS_MS);
+      return now !== undefined && isSameForm(now, form) && tab.navigation.attempt.starts === 0;
     };
     const mayStillRespond = (): boolean =>
       tab.traffic.pendingSince(since) > 0 ||
@@ -117,7 +117,7 @@ export class SignInAttempt {
     if (!this.#landing) return 'passed';
     if (this.#usedSteps.size === 0) return 'needless';
     const { ok, url } = await navigate(call, this.#landing, PAGE_TIMEOUT_MS);
-    return ok && samePlace(url, this.#landing.href) && !(await showsSignIn(call)) ? 'landed' : 'refused';
+    return ok && isSamePage(url, this.#landing.href) && !(await showsSignIn(call)) ? 'landed' : 'refused';
   }
 
   /**
@@ -144,7 +144,7 @@ export class SignInAttempt {
     if (password === undefined) return false;
     if ((origin === steps.at(-1)?.origin || sentTo.includes(origin)) && isPrivateChannel(origin)) return false;
     const body = uploadData.map(({ bytes }) => bytes ?? '').join('');
-    return searchParams.values().some((value) => value === password) || body.search(spellingsOf(password)) >= 0;
+    return searchParams.values().some((value) => value === password) || body.search(encodingsPattern(password)) >= 0;
   }
 }
 

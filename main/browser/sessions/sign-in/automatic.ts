@@ -90,7 +90,7 @@ export class AutoSignIn {
       const attempt = isSignedIn() ? undefined : await this.#attempt(call, scope.caller, url);
       if (attempt?.failure) return attempt.failure;
       // Navigating to a hash of the same page would load nothing.
-      if (url.hash) await call.tab.leave();
+      if (url.hash) await call.tab.unload();
       navigation = await request.again(url);
       const isStillWall = await this.#checkForWall(call, url, navigation);
       if (isSignedIn()) return undefined;

@@ -3,7 +3,7 @@
  * then tests the login before keeping it.
  */
 import { boundLoginAdvice, sharedLoginAdvice, switchOffAdvice } from '#app/contract/browser-advice.ts';
-import { samePlace } from '#app/addresses/url.ts';
+import { isSamePage } from '#app/addresses/url.ts';
 import type { RunningBrowser } from '#app/settings/installed-browsers.ts';
 import { Failure } from '#app/base/failure.ts';
 import { siteOf } from '#app/addresses/site.ts';
@@ -14,7 +14,7 @@ import { navigate } from '#main/browser/loading/navigate.ts';
 import { showsSignIn } from '#main/browser/loading/settling.ts';
 import { onlySites, sitesIn, type ImportedLogins } from '#main/browser/profile/imported-logins.ts';
 import { PageCall } from '#main/browser/tab/page-call.ts';
-import { refusesThisBrowser } from './trouble.ts';
+import { refusesThisBrowser } from './unsupported-pages.ts';
 import type { KeptSites, SignInContext } from './context.ts';
 
 const PAGE_TIMEOUT_MS = 25_000;
@@ -41,7 +41,7 @@ export async function signInWithBrowser(
 export async function importFromBrowser(context: SignInContext, browser: RunningBrowser): Promise<KeptSites> {
   const { url, site, keep, tab, signal } = context;
   const { name } = browser;
-  await tab.leave();
+  await tab.unload();
   tab.markLost(`The user went to take a login from ${name}.`);
   const { imported, bound } = await readRunningBrowser(browser, {
     url,
@@ -105,9 +105,9 @@ async function runTemporaryBrowser(
   const partition = context.profile.partitionOf(tab);
   using afterwards = new DisposableStack();
   // The caller must not learn which hosts the external browser was blocked from.
-  afterwards.defer(() => partition.tabs.forEach(({ news }) => news.blockedHosts.clear()));
+  afterwards.defer(() => partition.tabs.forEach(({ notes }) => notes.blockedHosts.clear()));
   await using browser = temporary;
-  await tab.leave();
+  await tab.unload();
   tab.markLost(`The user was sent to ${name} to sign in.`);
   await browser.openForUser(url, partition.guard, {
     onOpen: () => context.show({ at: 'elsewhere', browser: name, quitting: false }),
@@ -127,7 +127,7 @@ async function importIfItWorks(context: SignInContext, chosen: ImportedLogins): 
     const undo = await profile.importLogins(chosen);
     trial.defer(async () => {
       // Its page would write the login back.
-      if (!tab.closed) await tab.leave();
+      if (!tab.closed) await tab.unload();
       tab.markLost('The login did not carry over from the other browser.');
       await undo().catch(ignore);
     });
@@ -139,8 +139,8 @@ async function importIfItWorks(context: SignInContext, chosen: ImportedLogins): 
   if (access !== 'form') return access === 'open';
   // The address proves nothing. Test the page where the user ended instead, provided that it needs the login.
   const last = chosen.visits.find(({ href }) => siteOf(href) === context.site);
-  if (!last || samePlace(last.href, url.href) || (await testAddress(context, last, sites)) === 'open') return false;
-  await tab.leave();
+  if (!last || isSamePage(last.href, url.href) || (await testAddress(context, last, sites)) === 'open') return false;
+  await tab.unload();
   return (await testWithLogin(last)) === 'open';
 }
 
@@ -154,7 +154,7 @@ async function testAddress({ tab, signal }: SignInContext, url: URL, keptSites: 
     throw new Failure(error, `No login was saved, because Perch could not open the address to try it. ${message}`);
   if (await refusesThisBrowser(call)) return 'wall';
   if (!(await showsSignIn(call))) return 'open';
-  return samePlace(end, url.href) ? 'form' : 'wall';
+  return isSamePage(end, url.href) ? 'form' : 'wall';
 }
 
 function importFailure({ site, keep }: SignInContext, name: string, { storage }: ImportedLogins): Failure {

@@ -6,7 +6,7 @@ import type { Protocol } from 'devtools-protocol';
 import type { BarState } from '#app/contract/hand-over.ts';
 import { SIGN_IN_BINDING } from '#app/contract/page-secrets.ts';
 import { formEntrySchema, type FormEntry } from '#app/contract/page-sign-in.ts';
-import { samePlace } from '#app/addresses/url.ts';
+import { isSamePage } from '#app/addresses/url.ts';
 import { passwordOf, repeatableSteps, withEntry } from './steps.ts';
 import { siteOf } from '#app/addresses/site.ts';
 import { ignore } from '#app/base/async.ts';
@@ -61,7 +61,7 @@ export class RememberOffer extends EventEmitter<{ change: [] }> implements Dispo
     const [form = '', landing = ''] = [this.#formUrl, this.#tab.url].map((url) =>
       url.replace(/\?[^#]*/g, '').replace(/#.*=.*/, ''),
     );
-    const pages = samePlace(form, landing) ? undefined : { form, landing };
+    const pages = isSamePage(form, landing) ? undefined : { form, landing };
     await this.#vault.remember(this.#origins, { steps, sentTo: [...this.#sentTo], pages });
   }
 

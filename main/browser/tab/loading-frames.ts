@@ -4,7 +4,7 @@ import type { Cdp } from './cdp.ts';
  * Tracks the child frames that are still loading. Counting requests would miss some: a frame's request is announced a
  * moment after the page asks for it, and may end before Perch's script in the frame is ready.
  */
-export class FrameArrivals {
+export class LoadingFrames {
   /** When each began, by frame id while it loads, and by context id while its script is being checked. */
   readonly #begun = new Map<string, number>();
   readonly #wake: () => void;

@@ -8,7 +8,7 @@ const UNITS = [
   ['minute', MINUTE_MS],
 ] as const;
 
-export const SHOW = navigator.userAgent.includes('Macintosh') ? 'Show in Finder' : 'Show in Folder';
+export const SHOW_FILE_LABEL = navigator.userAgent.includes('Macintosh') ? 'Show in Finder' : 'Show in Folder';
 
 const relative = new Intl.RelativeTimeFormat('en', { numeric: 'auto' });
 const clock = new Intl.DateTimeFormat(undefined, { timeStyle: 'medium' });
@@ -52,10 +52,10 @@ export function duration(ms: number): string {
 
 export function size(bytes: number): string {
   const power = Math.min(3, Math.floor(Math.log10(bytes || 1) / 3));
-  return power === 0 ? amount(bytes, 'byte') : `${Number((bytes / 1000 ** power).toPrecision(3))} ${'KMG'[power - 1]}B`;
+  return power === 0 ? countOf(bytes, 'byte') : `${Number((bytes / 1000 ** power).toPrecision(3))} ${'KMG'[power - 1]}B`;
 }
 
-export function amount(howMany: number, noun: string): string {
+export function countOf(howMany: number, noun: string): string {
   return `${howMany.toLocaleString()} ${noun}${howMany === 1 ? '' : 's'}`;
 }
 

@@ -1,5 +1,5 @@
 /** Formats a request or form for an approval question: secrets masked, and fields under the page's own labels. */
-import type { Fact, Sending } from '#app/contract/confirmations.ts';
+import type { Fact, RequestPreview } from '#app/contract/confirmations.ts';
 import { LIMITS } from '#app/contract/limits.ts';
 import { TOKEN_NAME, type PageField } from '#app/contract/page-acting.ts';
 import { clip } from '#app/base/text.ts';
@@ -14,30 +14,30 @@ const PROTOCOL_FIELD = /^(\d+\.)?(jsonrpc|query|extensions\..*)$/;
 const ENVELOPE_FIELD = /(^|\.)(msg_id|date|version|username|channel)$/;
 
 export interface Redactor {
-  cut(text: string): string;
+  redact(text: string): string;
   /** Whether this is exactly the value of a secret field. */
   holds(value: string): boolean;
 }
 
 export function safeFacts(facts: Fact[], secrets: Redactor): Fact[] {
   const shown = facts.slice(0, MAX_FIELDS).map(({ name, value }) => ({
-    name: clip(secrets.cut(name), 100),
-    value: clip(secrets.cut(value), MAX_VALUE_CHARS),
+    name: clip(secrets.redact(name), 100),
+    value: clip(secrets.redact(value), MAX_VALUE_CHARS),
   }));
   const more = facts.length - shown.length;
   return more > 0 ? [...shown, { name: 'Not shown', value: `${more} more fields` }] : shown;
 }
 
-function safeSending(request: string | undefined, fields: Fact[], hidden: Fact[], secrets: Redactor): Sending {
+function safeSending(request: string | undefined, fields: Fact[], hidden: Fact[], secrets: Redactor): RequestPreview {
   return {
-    ...(request && { request: clip(secrets.cut(request), LIMITS.addressChars) }),
+    ...(request && { request: clip(secrets.redact(request), LIMITS.addressChars) }),
     fields: safeFacts(fields, secrets),
     hidden: safeFacts(hidden, secrets),
   };
 }
 
 /** Formats a form, or the fields around a button, before any request exists. */
-export function formSending(request: string | undefined, fields: PageField[], secrets: Redactor): Sending {
+export function describeForm(request: string | undefined, fields: PageField[], secrets: Redactor): RequestPreview {
   const facts = (hidden: boolean): Fact[] =>
     fields
       .filter((field) => field.hidden === hidden && field.shown !== undefined)
@@ -56,7 +56,7 @@ export function valuesIn({ url, fields }: OutgoingRequest): Fact[] {
 }
 
 /** Formats a held request. `onPage` has the page's fields from before the action, and what the caller has typed. */
-export function requestSending(request: OutgoingRequest, onPage: PageField[], secrets: Redactor): Sending {
+export function describeRequest(request: OutgoingRequest, onPage: PageField[], secrets: Redactor): RequestPreview {
   const [fields, hidden]: [Fact[], Fact[]] = [[], []];
   const masked = new Set<string>();
   for (const { name, value } of valuesIn(request)) {

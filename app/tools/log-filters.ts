@@ -11,7 +11,7 @@ export const logUrl: LogFilter = (url) => typeof url === 'string' && redactUrl(u
 export const logSelector: LogFilter = (selector) =>
   typeof selector === 'string' && clip(selector.slice(0, 400).replace(/([="'“(]).*/s, '$1…'), 160).toWellFormed();
 
-export function matching(pattern: RegExp): LogFilter {
+export function logIfMatches(pattern: RegExp): LogFilter {
   return (value) => typeof value === 'string' && pattern.test(value) && value;
 }
 
