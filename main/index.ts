@@ -3,7 +3,7 @@ import { app } from 'electron';
 import type { commands, Handlers } from '#app/contract/commands.ts';
 import { sessionKey } from '#app/contract/session-key.ts';
 import type { Status } from '#app/contract/status.ts';
-import { startConnector } from '#app/connector/index.ts';
+import { Connector } from '#app/connector/index.ts';
 import { Failure, messageOf } from '#app/base/failure.ts';
 import type { Home } from '#app/files/home.ts';
 import { readSetting } from '#app/settings/edit.ts';
@@ -12,7 +12,7 @@ import { Calls } from '#app/calls/calls.ts';
 import { cacheHandshake } from '#app/mcp/handshake.ts';
 import { serveLocalCaller } from '#app/mcp/local-listener.ts';
 import { toolService } from '#app/mcp/tool-service.ts';
-import { createOversight } from '#app/oversight/index.ts';
+import { Oversight } from '#app/oversight/index.ts';
 import { Recipes } from '#app/recipes/recipes.ts';
 import { startChores, type ChoreHandlers } from '#app/schedules/index.ts';
 import { SettingsStore } from '#app/settings/settings-store.ts';
@@ -26,7 +26,7 @@ import { parseInUtilityProcesses } from './parser-launcher.ts';
 import type { SocketListener } from './socket-listener.ts';
 import { stayAwakeDuring } from './stay-awake.ts';
 import { HomeStorage } from './storage.ts';
-import { presentHandOver } from './ui/hand-over.ts';
+import { HandOverController } from './ui/hand-over.ts';
 import { startUi } from './ui/index.ts';
 import { openAtLogin } from './ui/open-at-login.ts';
 
@@ -43,11 +43,11 @@ export async function start(
   const toolNames = tools.map(({ name }) => name);
   const storage = new HomeStorage(home.root);
   const settings = new SettingsStore(storage, toolNames);
-  const oversight = createOversight({ storage, settings });
+  const oversight = new Oversight({ storage, settings });
   const sessions = new Sessions({
     storage,
     settings,
-    present: (handOver) => presentHandOver(handOver, settings),
+    present: (handOver) => new HandOverController(handOver, handOver.tab, settings),
     onDeleted(name) {
       chores.forget(({ session }) => sessionKey(session) === sessionKey(name));
       return oversight.forgetActions(name);
@@ -77,7 +77,7 @@ export async function start(
   if (app.isPackaged) await within(KEY_MS, canEncrypt());
   if (process.platform === 'darwin') stayAwakeDuring(calls);
   listeners.mcp.serveWith((socket) => void serveLocalCaller(socket, calls));
-  const connector = startConnector({
+  const connector = new Connector({
     storage,
     settings,
     serve: (caller) => toolService(calls, caller),

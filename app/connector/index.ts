@@ -26,10 +26,6 @@ export interface ConnectorOptions {
   onSuccessor: (fromGrant: string, toGrant: string) => void;
 }
 
-export function startConnector(options: ConnectorOptions): Connector {
-  return new Connector(options);
-}
-
 /** Lets cloud apps reach Perch over HTTP. The HTTP code is loaded only once the person turns the connector on. */
 export class Connector extends EventEmitter<{ change: [] }> {
   readonly #options: ConnectorOptions;

@@ -107,7 +107,3 @@ export class Oversight extends EventEmitter<{ change: [] }> {
     }
   }
 }
-
-export function createOversight(parts: Dependencies): Oversight {
-  return new Oversight(parts);
-}

@@ -14,6 +14,8 @@ import type { Storage } from '#app/store/stored-file.ts';
 import { ScheduleStore, type Schedule } from './schedule-store.ts';
 import type { Outcome } from './scheduled-run.ts';
 import { nextRun, parseTiming } from './timing.ts';
+import { checkTerms, recipesOf } from './schedule-input.ts';
+import { ScheduledRun } from './scheduled-run.ts';
 
 /** Timers stand still while the machine sleeps, so the clock is read at least this often. */
 const POLL_MS = 20_000;
@@ -62,7 +64,6 @@ export class Scheduler extends EventEmitter<{ change: [] }> {
   readonly handlers: Handlers<typeof scheduleCommands> = {
     'schedules.list': () => this.views(),
     'schedules.set': async ({ digests, ...given }) => {
-      const { checkTerms, recipesOf } = await import('./schedule-input.ts');
       const [recipe, source] = recipesOf(given, this.#parts.recipes);
       const { name: session = given.session } =
         this.#parts.sessions.list().find(({ name }) => sessionKey(name) === sessionKey(given.session)) ?? {};
@@ -163,7 +164,9 @@ export class Scheduler extends EventEmitter<{ change: [] }> {
     const started = { ...schedule, pending: { ...pending, began: pending.began ?? now(), waits: undefined } };
     this.#store.put(started);
     const stop = new AbortController();
-    const ended = this.#run(started, stop.signal)
+    // Deferred, so that the run counts as running before any listener hears of it.
+    const ended = Promise.resolve()
+      .then(() => this.#run(started, stop.signal))
       .catch((error: unknown) => this.#reportFailure(ref, error))
       .finally(() => {
         this.#running.delete(sessionKey(session));
@@ -196,7 +199,6 @@ export class Scheduler extends EventEmitter<{ change: [] }> {
     const { recipes, runs } = this.#parts;
     const { due } = schedule.pending;
     const lateFor = due < this.#startedAt || Date.now() - Date.parse(due) > LATE_MS ? due : undefined;
-    const { ScheduledRun } = await import('./scheduled-run.ts');
     const stop = AbortSignal.any([this.#quit.signal, removed]);
     const run = new ScheduledRun(schedule, { recipes, runs, store: this.#store, stop }, lateFor);
     const outcome = await run.run();

@@ -27,12 +27,8 @@ const RECHECK_MS = 1500;
 
 type Answer = Extract<BarMessage, { do: 'answer' }>;
 
-export function presentHandOver(handOver: HandOver, settings: SettingsStore): Presentation {
-  return new HandOverController(handOver, handOver.tab, settings);
-}
-
 /** Runs the window for one page of a hand-over, the first or a popup: fills its bar, and handles the bar's buttons. */
-class HandOverController implements Presentation {
+export class HandOverController implements Presentation {
   readonly #handOver: HandOver;
   readonly #tab: Tab;
   readonly #settings: SettingsStore;
@@ -138,7 +134,8 @@ class HandOverController implements Presentation {
         if (this.#otherBrowser) handOver.useBrowser(this.#otherBrowser);
         break;
       case 'take-from':
-        for (const browser of this.#everydayBrowsers) if (browser.name === message.browser) handOver.importFrom(browser);
+        for (const browser of this.#everydayBrowsers)
+          if (browser.name === message.browser) handOver.importFrom(browser);
         break;
       case 'copy-switch-address':
         await clipboard.writeText(INSPECT_PAGE);
@@ -167,7 +164,8 @@ class HandOverController implements Presentation {
     const pending = this.#pending;
     this.#pending = undefined;
     if (pending) return pending.answer(answer);
-    const retryNavigation = answer.accept && tab.dialogs.open?.type === 'beforeunload' ? navigationRetrier(tab) : undefined;
+    const retryNavigation =
+      answer.accept && tab.dialogs.open?.type === 'beforeunload' ? navigationRetrier(tab) : undefined;
     tab.dialogs.answer(answer.accept, answer.text);
     await retryNavigation?.();
     tab.contents.focus();

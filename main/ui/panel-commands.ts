@@ -7,6 +7,7 @@ import { panelCommands } from '#app/contract/panel.ts';
 import { Failure } from '#app/base/failure.ts';
 import { filesIn } from '#app/files/session-files.ts';
 import { exportRows } from '#app/oversight/export-rows.ts';
+import { reportCsv, resultsCsv, rowsOf, writeCsv } from '#app/recipes/lists/run-files.ts';
 import { answerOf } from '#app/recipes/running/run-wording.ts';
 import { runCommand } from '../run-command.ts';
 import { openAtLogin } from './open-at-login.ts';
@@ -58,7 +59,6 @@ function desktopHandlers(parts: UiParts): Handlers<typeof desktopCommands> {
     'recipes.showFile': async (which, signal) =>
       shell.showItemInFolder((await handlers['recipes.get'](which, signal)).path),
     async 'runs.save'({ run, what, ...ref }) {
-      const { reportCsv, resultsCsv, rowsOf, writeCsv } = await import('#app/recipes/lists/run-files.ts');
       const path = await askWhereToSave(`${ref.name} ${what}.csv`);
       if (path === undefined) return undefined;
       const record = chores.recipes.recordOf(ref, run);

@@ -7,7 +7,7 @@ import { parseName, parseSessionName } from '#app/settings/session-name.ts';
 import type { Recipes } from '#app/recipes/recipes.ts';
 import type { SettingsStore } from '#app/settings/settings-store.ts';
 import { Recording } from '../browser/recording/recording.ts';
-import { PERSON, SHOWABLE } from '../browser/sessions/caller-session.ts';
+import { PERSON, SHOWABLE } from '../browser/sessions/request-hand-over.ts';
 import { HandOver } from '../browser/sessions/hand-over.ts';
 import type { Session } from '../browser/sessions/session.ts';
 import type { Sessions } from '../browser/sessions/sessions.ts';

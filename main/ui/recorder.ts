@@ -11,7 +11,7 @@ import { previewSteps, buildFromRecording } from '#app/recipes/saving/from-recor
 import type { SettingsStore } from '#app/settings/settings-store.ts';
 import type { Recording } from '../browser/recording/recording.ts';
 import { recordUpload, type FileSource } from '../browser/recording/uploads.ts';
-import { PERSON } from '../browser/sessions/caller-session.ts';
+import { PERSON } from '../browser/sessions/request-hand-over.ts';
 import type { HandOver, Presentation } from '../browser/sessions/hand-over.ts';
 import type { Session } from '../browser/sessions/session.ts';
 import type { Tab } from '../browser/tab/tab.ts';

@@ -52,7 +52,9 @@ export function duration(ms: number): string {
 
 export function size(bytes: number): string {
   const power = Math.min(3, Math.floor(Math.log10(bytes || 1) / 3));
-  return power === 0 ? countOf(bytes, 'byte') : `${Number((bytes / 1000 ** power).toPrecision(3))} ${'KMG'[power - 1]}B`;
+  return power === 0
+    ? countOf(bytes, 'byte')
+    : `${Number((bytes / 1000 ** power).toPrecision(3))} ${'KMG'[power - 1]}B`;
 }
 
 export function countOf(howMany: number, noun: string): string {

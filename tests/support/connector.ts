@@ -5,7 +5,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { Client } from '@modelcontextprotocol/sdk/client/index.js';
 import { StreamableHTTPClientTransport } from '@modelcontextprotocol/sdk/client/streamableHttp.js';
-import { startConnector } from '#app/connector/index.ts';
+import { Connector } from '#app/connector/index.ts';
 import { settingsSchema } from '#app/contract/settings.ts';
 
 export const TERMS = { sessions: ['work'], access: 'act', allow_eval: false, allowlist: null };
@@ -65,7 +65,7 @@ export async function connectorAlone(t, given = {}) {
     },
   });
   const storage = { folder, open, notify: (notice) => notices.push(notice) };
-  const connector = startConnector({
+  const connector = new Connector({
     storage,
     settings,
     serve,

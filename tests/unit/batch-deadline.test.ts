@@ -3,7 +3,7 @@ import { test } from 'node:test';
 import { setImmediate } from 'node:timers/promises';
 import { Calls } from '#app/calls/calls.ts';
 import { LIMITS } from '#app/contract/limits.ts';
-import { createOversight } from '#app/oversight/index.ts';
+import { Oversight } from '#app/oversight/index.ts';
 import { SettingsStore } from '#app/settings/settings-store.ts';
 import { temporaryStorage } from '../support/temporary-storage.ts';
 
@@ -15,7 +15,7 @@ function withSlowPages(t, pageMs: number) {
   t.mock.timers.enable({ apis: ['setTimeout', 'Date'] });
   const storage = temporaryStorage(t);
   const settings = new SettingsStore(storage, []);
-  const { gate, log } = createOversight({ storage, settings });
+  const { gate, log } = new Oversight({ storage, settings });
   const withPage = t.mock.fn(() => new Promise((resolve) => setTimeout(resolve, pageMs, { loaded: true })));
   const calls = new Calls({ gate, log, settings, browser: { callerSession: () => ({ withPage }) } });
   return {

@@ -6,7 +6,7 @@ import { LIMITS } from '#app/contract/limits.ts';
 import { settingsSchema } from '#app/contract/settings.ts';
 import { mayChangeSomething } from '#app/writes/commitments.ts';
 import { isGraphqlQuery } from '#app/writes/operation.ts';
-import { createOversight } from '#app/oversight/index.ts';
+import { Oversight } from '#app/oversight/index.ts';
 import { temporaryStorage } from '../support/temporary-storage.ts';
 
 test('a control commits by its name, unless it only leads to more', () => {
@@ -41,7 +41,7 @@ function asking(t) {
   t.mock.timers.enable({ apis: ['setTimeout'] });
   const storage = temporaryStorage(t);
   const settings = { current: settingsSchema.parse({ confirm_changes: true }), follow() {} };
-  const { gate, log, changes } = createOversight({ storage, settings });
+  const { gate, log, changes } = new Oversight({ storage, settings });
   const verdicts: string[] = [];
   const callerSession = (scope) => ({
     withPage: async () => ({ count: verdicts.push((await scope.person.ask({ rules: [] }, scope.signal)).verdict) }),

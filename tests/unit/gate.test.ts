@@ -3,7 +3,7 @@ import { rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
 import { settingsSchema } from '#app/contract/settings.ts';
-import { createOversight } from '#app/oversight/index.ts';
+import { Oversight } from '#app/oversight/index.ts';
 import { temporaryStorage } from '../support/temporary-storage.ts';
 
 const writer = { kind: 'local', id: '1', name: 'Writer' };
@@ -17,7 +17,7 @@ const remote = (terms = {}) => ({
 const described = (exact) => async () => ({ exact, change: {} });
 
 function start(storage, settings = {}) {
-  const oversight = createOversight({ storage, settings: { current: settingsSchema.parse(settings), follow() {} } });
+  const oversight = new Oversight({ storage, settings: { current: settingsSchema.parse(settings), follow() {} } });
   const outcome = (request = {}) =>
     oversight.gate
       .admit({

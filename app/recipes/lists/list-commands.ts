@@ -15,6 +15,8 @@ import { personAsCaller, watcherOf, type PersonRuns } from './person-runs.ts';
 import { RunHistory, viewOf } from '../running/run-history.ts';
 import type { ItemState, RunRecord } from '../running/run-record.ts';
 import { reportOf } from '../running/run-wording.ts';
+import { knownStatuses } from './item-table.ts';
+import { previewOf, tableOf } from './list-preview.ts';
 
 const MAX_READ_CHARS = 300;
 
@@ -93,12 +95,8 @@ export function listHandlers({ recipes, runs, alerts, sessions, schedules }: Lis
   });
 
   return {
-    'lists.preview': async (input) => (await import('./list-preview.ts')).previewOf(input, recipes.infoOf(input)),
+    'lists.preview': (input) => previewOf(input, recipes.infoOf(input)),
     async 'lists.run'(input) {
-      const [{ tableOf }, { knownStatuses }] = await Promise.all([
-        import('./list-preview.ts'),
-        import('./item-table.ts'),
-      ]);
       const recipe = recipes.infoOf(input);
       const table = await tableOf(input, recipe);
       const { arguments: shared, dry_run, keep_going } = input;

@@ -81,7 +81,11 @@ function wordsOf({ subject, inNewTab }: MergedStep, { step }: DraftStep): string
   return `Read the ${subject.role} ${quote(subject.name, 100)}${where}`;
 }
 
-export async function previewSteps(steps: MergedStep[], chosenNames: ChosenNames, secrets: CallSecrets): Promise<StepView[]> {
+export async function previewSteps(
+  steps: MergedStep[],
+  chosenNames: ChosenNames,
+  secrets: CallSecrets,
+): Promise<StepView[]> {
   const values = valuesIn(steps, chosenNames);
   const real = steps.filter(({ unsupported }) => !unsupported);
   const varying = values.filter(({ varies, name }) => varies && PARAMETER_NAME.test(name));
@@ -99,7 +103,8 @@ export async function previewSteps(steps: MergedStep[], chosenNames: ChosenNames
   linkResults(draft.draftSteps, draft.history);
   return steps.map((step, index) => ({
     id: step.id,
-    words: step.unsupported?.words ?? secrets.redactText(wordsOf(step, draft.draftSteps[real.indexOf(step)] as DraftStep)),
+    words:
+      step.unsupported?.words ?? secrets.redactText(wordsOf(step, draft.draftSteps[real.indexOf(step)] as DraftStep)),
     problem: step.unsupported?.why ?? problems.get(step),
     remark: step.remark,
     folder: step.folder,

@@ -9,7 +9,10 @@ import type { DraftStep } from './generalize.ts';
 
 const GIVE_STEPS = 'Do that step another way, or give the steps yourself.';
 
-export async function targetOf(selector: unknown, calls: (PastCall | undefined)[]): Promise<StableSelector | undefined> {
+export async function targetOf(
+  selector: unknown,
+  calls: (PastCall | undefined)[],
+): Promise<StableSelector | undefined> {
   const found = await Promise.all(calls.map(async (call) => call?.targets.get(String(selector))));
   return found.findLast(Boolean);
 }
@@ -77,7 +80,11 @@ function usableIn(selector: string, identifying: Values, values: Values): Values
 }
 
 /** A selector that omits a count or row data from the target's name, unless that part identifies the target. */
-function looseSelector({ target, loose, secret }: StableSelector, values: Values, picked: string[]): string | undefined {
+function looseSelector(
+  { target, loose, secret }: StableSelector,
+  values: Values,
+  picked: string[],
+): string | undefined {
   const chosen = loose && chooseSelector({ ...loose, secret }, values, picked);
   if (!chosen) return undefined;
   const heldBy = (selector: string): string[] => parametersIn(insertPlaceholders({ selector }, values));

@@ -73,7 +73,9 @@ function loadingWatcher(call: PageCall, since: number): () => Promise<boolean> {
     const probe = await probePage(call, MAX_SETTLE_MS, since);
     if (probe?.content !== 'loading' && probe?.content !== 'shell') return false;
     if (probe.progress !== last.progress) last = { progress: probe.progress, at: performance.now() };
-    return traffic.pendingSince(since) > 0 || performance.now() - Math.max(last.at, traffic.lastActiveAt) < MAX_SETTLE_MS;
+    return (
+      traffic.pendingSince(since) > 0 || performance.now() - Math.max(last.at, traffic.lastActiveAt) < MAX_SETTLE_MS
+    );
   };
 }
 

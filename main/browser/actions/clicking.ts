@@ -47,7 +47,12 @@ export function click(call: PageCall, { target: where, checked, ...press }: Clic
   });
 }
 
-async function getReady(call: PageCall, where: SelectorOrPoint, checked: boolean | undefined, mayHover: boolean): Promise<Ready> {
+async function getReady(
+  call: PageCall,
+  where: SelectorOrPoint,
+  checked: boolean | undefined,
+  mayHover: boolean,
+): Promise<Ready> {
   const name = typeof where === 'string' ? where : `${where.x},${where.y}`;
   const found = typeof where === 'string' ? await locate(call, where) : undefined;
   const target = found ?? (await aimAtPoint(call, where as Exclude<SelectorOrPoint, string>)).under;
@@ -72,7 +77,10 @@ async function getReady(call: PageCall, where: SelectorOrPoint, checked: boolean
     );
   if (tick.isOn === checked) return { target };
   if (tick.isRadio && !checked)
-    throw new Failure('value_mismatch', `${selectorLabel(name)} is a radio button. Check another of its group instead.`);
+    throw new Failure(
+      'value_mismatch',
+      `${selectorLabel(name)} is a radio button. Check another of its group instead.`,
+    );
   const aimed = await (tick.isInside ? aimAtElement(call, { frame, id: tick.id }, name, 'press', false) : aimAtIt());
   return { target, tick, aimed };
 }

@@ -82,7 +82,8 @@ async function choose(menu: Menu, value: string, selection: Selection): Promise<
   }
   selection.multiple ||= after?.multiple ?? false;
   if (after?.typed && after.typed === before?.typed)
-    selection.fieldShowsValue = normalizeText(after.typed) !== normalizeText(menu.query) && (await menu.closesByItself());
+    selection.fieldShowsValue =
+      normalizeText(after.typed) !== normalizeText(menu.query) && (await menu.closesByItself());
 }
 
 function isAmong({ label }: { label: string }, some: Picked[]): boolean {

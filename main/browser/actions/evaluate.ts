@@ -15,7 +15,10 @@ export async function evaluate(call: PageCall, js: string): Promise<Effects & { 
   let value: unknown = null;
   const { changes, ...effects } = await act(call, {
     ready: () => expressionOf(call, js),
-    describe: () => ({ did: 'Ran a script', asks: { verbPhrase: 'run a script', facts: [{ name: 'Script', value: js }] } }),
+    describe: () => ({
+      did: 'Ran a script',
+      asks: { verbPhrase: 'run a script', facts: [{ name: 'Script', value: js }] },
+    }),
     send: async (expression, { input, note }) =>
       input.script(expression, async (reply) => {
         const json = await scriptResult(

@@ -158,5 +158,8 @@ export async function typeParts(
   if (parts.length === pieces.length && parts.every((part, index) => partMatches(part, pieces[index] ?? '')))
     return keyboard;
   const shown = field.secret ? 'something else' : quote(parts.map((part) => part.text).join(' '));
-  throw new Failure('value_mismatch', `${selectorLabel(selector)} holds ${shown} instead. Check the values that it allows.`);
+  throw new Failure(
+    'value_mismatch',
+    `${selectorLabel(selector)} holds ${shown} instead. Check the values that it allows.`,
+  );
 }

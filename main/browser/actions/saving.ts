@@ -44,7 +44,12 @@ export async function save(call: PageCall, downloads: Downloads, selector?: stri
   const ownName = content.name || `download.${/\/(\w+)/.exec(blob.type.replace('plain', 'txt'))?.[1] ?? 'bin'}`;
   return awaitSaved(
     call,
-    downloads.save(call.tab, withExtensionOf(ownName, name), () => blob.bytes(), call.tab.traffic.charsetOf(content.url)),
+    downloads.save(
+      call.tab,
+      withExtensionOf(ownName, name),
+      () => blob.bytes(),
+      call.tab.traffic.charsetOf(content.url),
+    ),
   );
 }
 
@@ -81,7 +86,8 @@ async function fetchLink(
 ): Promise<Download> {
   const { tab } = call;
   const refusal = isWeb(url) && tab.partition.guard.refusal(url);
-  if (refusal) throw new Failure(refusal, `${selectorLabel(selector)} cannot be saved: ${explainRefusal(refusal, url.href)}`);
+  if (refusal)
+    throw new Failure(refusal, `${selectorLabel(selector)} cannot be saved: ${explainRefusal(refusal, url.href)}`);
   const expected: ExpectedDownload = { url: url.href, name };
   const deadline = performance.now() + LIMITS.actionMs;
   const ended = ({ outcome } = expected): boolean =>

@@ -3,7 +3,13 @@ import { LIMITS } from '#app/contract/limits.ts';
 import { TOOLS_READY, TOOLS_READY_MS } from '#app/contract/page-site-tools.ts';
 import { Failure } from '#app/base/failure.ts';
 import type { Effects } from '#app/interfaces/page-actor.ts';
-import { checkArguments, namesOf, parseSiteToolResult, parseSiteTools, type SiteTool } from '#app/interfaces/site-tools.ts';
+import {
+  checkArguments,
+  namesOf,
+  parseSiteToolResult,
+  parseSiteTools,
+  type SiteTool,
+} from '#app/interfaces/site-tools.ts';
 import { clip, quote } from '#app/base/text.ts';
 import { ignore, within } from '#app/base/async.ts';
 import { requirePage } from '../reading/reading.ts';
@@ -107,7 +113,10 @@ export async function callSiteTool(
       if (!tool) throw new Failure('not_found', `The page has no tool ${quote(name)}. ${offers}`);
       checkArguments(tool, input);
     },
-    describe: () => ({ did: `Used the site's tool "${name}"`, asks: { verbPhrase: `use the site's tool ${name}`, facts } }),
+    describe: () => ({
+      did: `Used the site's tool "${name}"`,
+      asks: { verbPhrase: `use the site's tool ${name}`, facts },
+    }),
     send: async (_, { input: pageInput, note, waitForEffects }) =>
       pageInput.script(`await ${expressionOf(callInPage, name, JSON.stringify(input))}`, async (reply) => {
         const answer = await scriptResult(call, 'The tool was called, but', reply.then(textIn));

@@ -18,7 +18,11 @@ const MAX_CALLS = 4 * LIMITS.recipeSteps;
 /** A placeholder for an element in another frame that a selector also matches. */
 const RIVAL_ELSEWHERE = -1;
 
-export async function withStepRecording<Result>(call: PageCall, scope: CallScope, work: () => Promise<Result>): Promise<Result> {
+export async function withStepRecording<Result>(
+  call: PageCall,
+  scope: CallScope,
+  work: () => Promise<Result>,
+): Promise<Result> {
   const { step, replay } = scope;
   if (!step || scope.past) return work();
   const { tab } = call;
@@ -32,7 +36,8 @@ export async function withStepRecording<Result>(call: PageCall, scope: CallScope
   if (!onlyLooks(step)) callHistory.actionCount++;
   if (!replay) recordTargets(call, past, acts);
   // A form that the previous item left half filled is the recipe's own, so its leave-page dialog can be skipped.
-  else if (step.kind === 'opens') tab.dialogs.mayLeave ||= callHistory.calls.findLast(touchedPage)?.replay !== undefined;
+  else if (step.kind === 'opens')
+    tab.dialogs.mayLeave ||= callHistory.calls.findLast(touchedPage)?.replay !== undefined;
   else await requireRecord(call, replay);
   if (replay && !tab.lost) replay.url = tab.shownUrl;
   if (replay?.dry === 'stops') return describeDryStep(call, past, replay) as Promise<Result>;

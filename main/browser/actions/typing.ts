@@ -177,7 +177,10 @@ async function write(
 
 function requireOnce({ selector }: LocatedField, times: number): void {
   if (times === 0)
-    throw new Failure('not_found', `${selectorLabel(selector)} does not hold the text to find. web_read shows what it holds.`);
+    throw new Failure(
+      'not_found',
+      `${selectorLabel(selector)} does not hold the text to find. web_read shows what it holds.`,
+    );
   if (times > 1)
     throw new Failure(
       'ambiguous_selector',

@@ -65,7 +65,11 @@ export async function upload(
       target,
       values: files.map((path) => basename(path)),
       uploads: true,
-      asks: { verbPhrase: 'upload to', facts: files.map((value) => ({ name: 'File', value: basename(value) })), always: '' },
+      asks: {
+        verbPhrase: 'upload to',
+        facts: files.map((value) => ({ name: 'File', value: basename(value) })),
+        always: '',
+      },
     }),
     mustFinish: true,
     async send({ target, field, way, aimed }, context) {

@@ -87,7 +87,11 @@ async function unblock(call: PageCall): Promise<void> {
 }
 
 /** Waits for a navigation that has begun, whoever began it, and judges it. */
-export async function awaitNavigation(call: PageCall, requestedUrl: string, wait: () => Promise<Ending>): Promise<Navigation> {
+export async function awaitNavigation(
+  call: PageCall,
+  requestedUrl: string,
+  wait: () => Promise<Ending>,
+): Promise<Navigation> {
   const { tab } = call;
   try {
     return conclude(tab, requestedUrl, await call.retryAfterApproval(wait));

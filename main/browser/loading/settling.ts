@@ -160,7 +160,8 @@ export async function endAtDeadline(call: PageCall, afterMs: number, since = 0):
   const main = tab.frames.main;
   const awaitingResponse =
     navigation.pendingUrl !== undefined || (navigation.attempt.commits === 0 && !navigation.attempt.movedInPage);
-  const probe = main && !awaitingResponse ? await call.unlessNavigating(call.ask(main, 'probe', false), 1000) : undefined;
+  const probe =
+    main && !awaitingResponse ? await call.unlessNavigating(call.ask(main, 'probe', false), 1000) : undefined;
   const namedUrls = navigation.attempt.commits === 0 ? [navigation.documentUrl] : navigation.attempt.serverUrls;
   const rejectedBy = rejectAtDeadline({
     awaitingResponse: awaitingResponse || navigation.pendingUrl !== undefined,

@@ -145,7 +145,10 @@ async function readFresh(
   }
   if (count === 0) throw await notFound(call, selector, gaps);
   if (mode !== 'html' && !found[0]?.match.visible)
-    throw new Failure('not_visible', `${selectorLabel(selector)} is in the page but not visible. mode html shows its markup.`);
+    throw new Failure(
+      'not_visible',
+      `${selectorLabel(selector)} is in the page but not visible. mode html shows its markup.`,
+    );
   if (count > found.length)
     gaps.add(`${selectorLabel(selector)} fits ${count} elements; only the first ${found.length} were read.`);
   const parts = await Promise.all(found.map(({ frame, id }) => readFrame(call, frame, mode, id, gaps)));

@@ -59,7 +59,12 @@ export class Recording extends EventEmitter<{ change: []; tab: [Tab] }> {
   }
 
   /** Starts a step, and ends the previous one. */
-  add(call: ToolCall, more: Partial<RecordedCall> = {}, known: Partial<PastCall> = {}, origin?: GestureSource): InputWatch {
+  add(
+    call: ToolCall,
+    more: Partial<RecordedCall> = {},
+    known: Partial<PastCall> = {},
+    origin?: GestureSource,
+  ): InputWatch {
     const { tab } = this;
     const last = this.#latest;
     last?.end(origin && known.before && last.tab === tab ? { ...origin, facts: known.before } : undefined);

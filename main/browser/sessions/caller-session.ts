@@ -17,8 +17,6 @@ import { requestHandOver, type HandOverHost, type HandOverOptions } from './requ
 import type { Session } from './session.ts';
 import { BY_CALLER, type TabSet } from './tab-set.ts';
 
-export { PERSON, SHOWABLE } from './request-hand-over.ts';
-
 /** What a caller's session needs from the list of all sessions. */
 export interface SessionDirectory extends HandOverHost {
   /** Fails with `no_session` unless `create` is set. */

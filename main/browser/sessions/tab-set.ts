@@ -15,7 +15,7 @@ import { serveTransfers } from '../actions/transfers.ts';
 import type { Downloads } from '../profile/downloads.ts';
 import type { Partition } from '../profile/partition.ts';
 import { SITE_PREFERENCES } from '../tab/spare-view.ts';
-import { Tab } from '../tab/tab.ts';
+import { BY_PAGE, Tab } from '../tab/tab.ts';
 
 const MAX_CLOSE_REASONS = 50;
 
@@ -141,7 +141,7 @@ export class TabSet {
     this.#closeReasons.set(tab.name, why);
     if (this.current !== tab) return;
     // Switch to another tab only after a deliberate close. Otherwise the next action could land on the wrong page.
-    const isDeliberate = why === BY_CALLER || (why === 'by its page' && tab.opener !== undefined);
+    const isDeliberate = why === BY_CALLER || (why === BY_PAGE && tab.opener !== undefined);
     this.current = isDeliberate ? (this.tabs.find((each) => each === tab.opener) ?? this.tabs.at(-1)) : undefined;
     if (!this.current && why !== BY_CALLER) this.#lossReason = why;
     if (why !== BY_CALLER) this.current?.notes.add(`Tab ${tab.name} was closed ${why}; this is ${this.current.name}.`);

@@ -29,6 +29,9 @@ import { TabNotes } from './tab-notes.ts';
 import { TabSecrets } from './tab-secrets.ts';
 import { Traffic } from './traffic.ts';
 
+/** Why a tab closed, if its page called `window.close()`. */
+export const BY_PAGE = 'by its page';
+
 const PING_MS = 1000;
 const LARGE_DOCUMENT_BYTES = 200_000;
 
@@ -327,7 +330,7 @@ export class Tab extends EventEmitter<TabEvents> {
       this.dialogs.forget();
       this.#interrupt();
     });
-    contents.on('destroyed', () => this.close(this.#closingBecause ?? 'by its page'));
+    contents.on('destroyed', () => this.close(this.#closingBecause ?? BY_PAGE));
     // With no listener, Electron would give the page the first device that it finds.
     contents.on('select-bluetooth-device', (event, _devices, choose) => {
       event.preventDefault();

@@ -1,5 +1,10 @@
 /** Reports the user's input to the main process. Only trusted events count, so a page cannot forge any. */
-import { RECORDING_BINDING, type RecordedInput, type Gesture, type RecordingReport } from '#app/contract/page-recording.ts';
+import {
+  RECORDING_BINDING,
+  type RecordedInput,
+  type Gesture,
+  type RecordingReport,
+} from '#app/contract/page-recording.ts';
 import { kit } from './kit.ts';
 import { subjectOf } from './subjects.ts';
 

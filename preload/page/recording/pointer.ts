@@ -46,7 +46,12 @@ function isOnScrollBar({ offsetX, offsetY }: PointerEvent, hit: Element): boolea
   );
 }
 
-export function reportClick(target: Element, deed: RecordedInput & { did: 'click' }, isSure: boolean, isHeld: boolean): void {
+export function reportClick(
+  target: Element,
+  deed: RecordedInput & { did: 'click' },
+  isSure: boolean,
+  isHeld: boolean,
+): void {
   reportOpening(target);
   if (isSure) forgetEdits();
   const form = kit.formSentBy(target, 'click');

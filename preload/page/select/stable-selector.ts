@@ -2,7 +2,13 @@
  * Generates selectors that will still work in a later run, and finds the other elements ("rivals") that each matches.
  */
 import { getRole } from 'dom-accessibility-api';
-import { SAME_LINK, selectorString, type Anchor, type StableSelector, type SelectorParts } from '#app/contract/page-recipes.ts';
+import {
+  SAME_LINK,
+  selectorString,
+  type Anchor,
+  type StableSelector,
+  type SelectorParts,
+} from '#app/contract/page-recipes.ts';
 import { isEditor } from '../dom/editors.ts';
 import { isSecret } from '../tree/secrets.ts';
 import { visibleElementFor } from '../tree/seen.ts';

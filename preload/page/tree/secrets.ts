@@ -81,7 +81,8 @@ function noteValue(field: Field): void {
   const replaces = last && value.startsWith(last) ? last : undefined;
   const distinctive = isDistinctive(value, known.get(field) === true);
   if (replaces) values.delete(replaces);
-  if (value.length >= SHORTEST_SECRET_CHARS) values.set(value, distinctive ? encodingsPattern(value) : values.get(value));
+  if (value.length >= SHORTEST_SECRET_CHARS)
+    values.set(value, distinctive ? encodingsPattern(value) : values.get(value));
   if (values.size > MAX_VALUES) values.delete(values.keys().next().value as string);
   report(
     SECRET_FIELD_BINDING,

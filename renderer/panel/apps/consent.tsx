@@ -14,7 +14,9 @@ export function Consent({ consent: { id, app, code, redirect_host, earlier } }: 
       buttonLabels={['Refuse', 'Allow']}
       onCancel={() => run('connector.consent', { id, terms: null })}
       onSubmit={(terms) =>
-        send('connector.consent', { id, terms, replace }).then(() => showSuccess('Allowed. Go back to your browser to finish.'))
+        send('connector.consent', { id, terms, replace }).then(() =>
+          showSuccess('Allowed. Go back to your browser to finish.'),
+        )
       }
     >
       <div class="row">

@@ -19,7 +19,10 @@ export function InstalledApps(): VNode | null {
 
   function change({ id, name }: AiAppView, connect: boolean): void {
     void send(connect ? 'aiApps.connect' : 'aiApps.disconnect', { id })
-      .then(() => showSuccess(connect ? `Restart ${name} to start using Perch.` : `Perch was taken out of ${name}.`), showError)
+      .then(
+        () => showSuccess(connect ? `Restart ${name} to start using Perch.` : `Perch was taken out of ${name}.`),
+        showError,
+      )
       .then(load);
   }
 

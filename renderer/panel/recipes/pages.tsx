@@ -7,6 +7,7 @@ import { LIMITS } from '#app/contract/limits.ts';
 import { IconButton } from '#renderer/icon.tsx';
 import { View } from '../parts/layout.tsx';
 import { goTo, pathOf } from '../store.ts';
+import { StepText } from '#renderer/step-text.tsx';
 
 export interface Draft {
   source?: ListInput['source'];
@@ -96,13 +97,12 @@ export function takeFocus(element: HTMLElement | null): void {
   if (document.activeElement === document.body) element?.focus();
 }
 
-/** Highlights parameters, which are written between ‹ and ›. */
 export function Steps({ steps }: Pick<RecipeView, 'steps'>): VNode {
   return (
     <ol class="steps selectable">
       {steps.map((words, step) => (
         <li key={step}>
-          {words.split(/‹([^‹›]+)›/).map((part, index) => (index % 2 ? <var key={index}>{part}</var> : part))}
+          <StepText text={words} />
         </li>
       ))}
     </ol>

@@ -34,7 +34,10 @@ export function AbsentSessionLimits(): VNode | null {
       </summary>
       {absent.sort().map((key) => (
         <Row key={key} title={<bdi class="line">{key}</bdi>} note={`If it is made: ${limitsOf(key).join(', ')}.`}>
-          <button aria-label={`Forget the limits of ${key}`} onClick={() => void forgetSettingsOf(key).catch(showError)}>
+          <button
+            aria-label={`Forget the limits of ${key}`}
+            onClick={() => void forgetSettingsOf(key).catch(showError)}
+          >
             Forget
           </button>
         </Row>
