@@ -9,11 +9,7 @@ import { configureChromium } from './chromium.ts';
 import { claimFolder, SocketListener } from './socket-listener.ts';
 
 async function boot(): Promise<void> {
-  if (process.argv.includes('--bridge')) {
-    // It is built apart from the app.
-    const bridge = (await import(import.meta.resolve('./bridge.js'))) as typeof import('./packaged/bridge.ts');
-    return bridge.runBridge();
-  }
+  if (process.argv.includes('--bridge')) return (await import('./packaged/bridge.ts')).runBridge();
   const home = findHome();
   claimFolder(home.root);
   claimFolder(home.socketFolder);

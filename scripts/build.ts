@@ -1,4 +1,4 @@
-import { chmod, cp, rm } from 'node:fs/promises';
+import { chmod, cp, readFile, rm, writeFile } from 'node:fs/promises';
 import { globSync } from 'node:fs';
 import { join } from 'node:path';
 import { build, type BuildOptions, type Plugin } from 'esbuild';
@@ -8,20 +8,17 @@ process.chdir(join(import.meta.dirname, '..'));
 /** Not `minifySyntax`: it would more than double the time of every build, to save a few per cent of its size. */
 const common: BuildOptions = { bundle: true, logLevel: 'warning', minifyWhitespace: true };
 
-/**
- * Importing one of Node's or Electron's modules loads all that it exports, whereas `require` loads each part on first
- * use. Electron's JSON files, which the command needs, are still bundled.
- */
-const requireBuiltIns: Plugin = {
-  name: 'require-built-ins',
-  setup(bundler) {
-    bundler.onResolve({ filter: /^node:|^electron(?:\/main|\/common)?$/ }, ({ path, kind }) =>
-      kind === 'import-statement' ? { path, namespace: 'built-in' } : { path, external: true },
-    );
-    bundler.onLoad({ filter: /./, namespace: 'built-in' }, ({ path }) => ({
-      contents: `module.exports = require('${path}');`,
-    }));
-  },
+/** The option `external` would also leave out the package's JSON files, which the command needs. */
+const electronIsBuiltIn: Plugin = {
+  name: 'electron-is-built-in',
+  setup: (bundler) => bundler.onResolve({ filter: /^electron(?:\/main|\/common)?$/ }, () => ({ external: true })),
+};
+
+/** Built with the app, it would split their common code into many small files, each to be loaded at every start. */
+const bridgeIsBuiltApart: Plugin = {
+  name: 'bridge-is-built-apart',
+  setup: (bundler) =>
+    bundler.onResolve({ filter: /packaged\/bridge\.ts$/ }, () => ({ path: './bridge.js', external: true })),
 };
 
 /** electron-store and the MCP SDK load these for schemas and migrations, which Perch asks of neither. */
@@ -37,31 +34,33 @@ const omitUnusedLibraries: Plugin = {
   },
 };
 
+const plugins = [electronIsBuiltIn, omitUnusedLibraries];
+
 /** Split, so that what is imported on demand costs nothing at start-up. */
 const forNode: BuildOptions = {
   ...common,
   platform: 'node',
   format: 'esm',
   splitting: true,
+  outbase: '.',
   entryNames: '[name]',
-  plugins: [requireBuiltIns, omitUnusedLibraries],
+  plugins,
   mainFields: ['module', 'main'],
   banner: {
     js: "import { createRequire as makeRequire } from 'node:module'; const require = makeRequire(import.meta.url);",
   },
 };
+
+const forApp: BuildOptions = { ...forNode, target: 'node24', outdir: 'dist/main' };
 const forBrowser: BuildOptions = { ...common, format: 'iife', target: 'chrome146' };
 
 await rm('dist', { recursive: true, force: true });
 await Promise.all([
-  // Apart from the workers and the bridge, since each file that they shared would be one more to load at the start.
-  build({ ...forNode, target: 'node24', entryPoints: ['main/boot.ts'], outdir: 'dist/main' }),
+  build({ ...forApp, plugins: [...plugins, bridgeIsBuiltApart], entryPoints: ['main/boot.ts'] }),
   build({
-    ...forNode,
-    target: 'node24',
+    ...forApp,
     entryPoints: ['main/packaged/bridge.ts', ...globSync('{main,app}/**/*.worker.ts')],
     chunkNames: 'side-[name]-[hash]',
-    outdir: 'dist/main',
   }),
   build({
     ...forNode,
@@ -95,4 +94,9 @@ await Promise.all([
   cp(new URL('cmaps', import.meta.resolve('pdfjs-dist/package.json')), 'dist/cmaps', { recursive: true }),
   ...globSync('main/ui/icons').map((folder) => cp(folder, 'dist/icons', { recursive: true })),
 ]);
-for (const bin of globSync('dist/cli/perch.js')) await chmod(bin, 0o755);
+await chmod('dist/cli/perch.js', 0o755);
+
+// esbuild escapes all but regular expressions. One such character would make a script UTF-16, and slower to inject.
+const escaped = (unit: string): string => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`;
+for (const script of globSync('dist/page/*.js'))
+  await writeFile(script, (await readFile(script, 'utf8')).replace(/[\u0080-\uffff]/g, escaped));

@@ -3,7 +3,7 @@ import { messageOf } from '#app/base/failure.ts';
 import { readHandshake } from '#app/files/handshake-cache.ts';
 import type { Home } from '#app/files/home.ts';
 import { appFile } from '../link/app-process.ts';
-import { connectIfRunning, connectOrStart, whyClosed, type Link } from '../link/connect.ts';
+import { connectIfRunning, startAndConnect, whyClosed, type Link } from '../link/connect.ts';
 import { readLines } from '../link/lines.ts';
 import { printError } from '../terminal.ts';
 import {
@@ -94,7 +94,7 @@ export class Relay {
       if (!link && (start || this.#shouldStart())) {
         this.#starting = true;
         this.#waiting = this.#waiting.filter(({ message }) => !this.#answerFromCache(message));
-        link = await connectOrStart(this.#home, mcpSocket);
+        link = await startAndConnect(this.#home, mcpSocket);
       }
     } catch (error) {
       why = messageOf(error);

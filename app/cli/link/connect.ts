@@ -37,10 +37,13 @@ export function connectIfRunning(path: string): Promise<Link | undefined> {
   });
 }
 
-/** Connects, after starting the app if need be. Of many commands that ask at once, one starts it. */
-export async function connectOrStart(home: Home, path: string, flags = ['--background']): Promise<Link> {
-  const running = await connectIfRunning(path);
-  if (running) return running;
+/** Connects, after starting the app if need be. */
+export async function connectOrStart(home: Home, path: string, flags?: string[]): Promise<Link> {
+  return (await connectIfRunning(path)) ?? startAndConnect(home, path, flags);
+}
+
+/** Of many commands that ask at once, one starts the app. */
+export async function startAndConnect(home: Home, path: string, flags = ['--background']): Promise<Link> {
   makeHome(home);
   // A first download may take longer than a start is given.
   if (!process.env.PERCH_APP) await electronFolder();
