@@ -1,7 +1,7 @@
 /** Renders one page of a downloaded PDF, in a sandboxed process without network access. */
 import { ipcRenderer } from 'electron';
 import { getDocumentProxy, registerImageDecoders } from 'unpdf';
-import { answerWith, jpegOf } from './drawing/answer.ts';
+import { answerWith, jpegOf } from './drawing/picture-reply.ts';
 
 /** Small print is still legible at this size, and a larger picture costs more tokens. */
 const SIDE_PX = 1600;

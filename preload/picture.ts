@@ -1,6 +1,6 @@
 /** Renders a downloaded image. Chromium's decoders run here, in a sandboxed process without network access. */
 import { LIMITS } from '#app/contract/limits.ts';
-import { answerWith, jpegOf } from './drawing/answer.ts';
+import { answerWith, jpegOf } from './drawing/picture-reply.ts';
 
 answerWith(async (request) => {
   // Only SVG needs a declared type. Chromium detects the other formats from their bytes.

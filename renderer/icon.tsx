@@ -1,5 +1,5 @@
 import type { ComponentProps, VNode } from 'preact';
-import { BIRD } from '#app/contract/bird.ts';
+import { BIRD } from '#app/contract/logo.ts';
 
 const ring = (x: number, y: number, r: number): string =>
   `M${x - r} ${y}a${r} ${r} 0 1 0 ${2 * r} 0a${r} ${r} 0 1 0 ${-2 * r} 0`;

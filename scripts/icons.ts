@@ -1,7 +1,7 @@
 // Redraws the app's icon and the menu bar's from Perch's mark. Needs rsvg-convert (librsvg).
 import { execFileSync } from 'node:child_process';
 import { join } from 'node:path';
-import { BIRD } from '#app/contract/bird.ts';
+import { BIRD } from '#app/contract/logo.ts';
 
 function draw(path: string, px: number, input: string): void {
   execFileSync('rsvg-convert', ['--width', String(px), '--output', join(import.meta.dirname, '..', path)], { input });

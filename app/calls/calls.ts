@@ -20,7 +20,7 @@ import { coerceArguments } from './coerce-arguments.ts';
 import { describeCall } from './describe-call.ts';
 import { Job, JobTable, canonicalJson } from './jobs.ts';
 import { logEntryOf } from './log-entry.ts';
-import { personFor } from './person.ts';
+import { approvalChannelFor } from './approval-channel.ts';
 
 type Fields = Record<string, unknown>;
 
@@ -143,12 +143,12 @@ export class Calls extends EventEmitter<{ change: [] }> implements CallsOverview
     // Cancel anything that the call left waiting.
     running.abort(ENDED);
 
-    const { receipt, untoldWrites, past, replay } = scope;
+    const { receipt, unreportedWrites, past, replay } = scope;
     const hasWorked = (answer.error === undefined && answer.ok !== false) || answer.error === 'nav_download';
     if (past) Object.assign(past, { receipt, result: hasWorked ? resultOf(answer) : undefined });
     if (replay) replay.receipt = receipt;
-    const late = [...(untoldWrites ?? [])].filter((write) => !receipt?.writes.includes(write));
-    untoldWrites?.clear();
+    const late = [...(unreportedWrites ?? [])].filter((write) => !receipt?.writes.includes(write));
+    unreportedWrites?.clear();
     answer = finishAnswer(tool, answer, scope, late);
     log.record(logEntryOf({ name, given, scope, answer, late, refused, startedAt }));
     this.emit('change');
@@ -204,7 +204,7 @@ export class Calls extends EventEmitter<{ change: [] }> implements CallsOverview
 
     const budgetMs = (tool.waitMs?.(input, navigation_timeout_ms) ?? LIMITS.callMs) + GRACE_MS;
     abortAfter(budgetMs, tool, job, running, signal);
-    scope.person = personFor(scope, job, this.#services, (line) => refused.push(line));
+    scope.person = approvalChannelFor(scope, job, this.#services, (line) => refused.push(line));
     if (!scope.isPart) scope.step = stepOf(tool, input, given);
 
     const work = async (): Promise<object> =>

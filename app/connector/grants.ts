@@ -7,7 +7,7 @@ import { quote } from '#app/base/text.ts';
 import type { Storage } from '#app/store/stored-file.ts';
 import { openGrantsFile, type Client, type FormerGrant, type Grant, type GrantsFile } from './grants-file.ts';
 import { hashSecret, newSecret } from './secrets.ts';
-import { MAX_NAME_CHARS, plainName } from './terms.ts';
+import { MAX_NAME_CHARS, plainName } from './grant-terms.ts';
 
 const ACCESS_SECONDS = 3600;
 const MAX_IDLE_CLIENTS = 50;

@@ -12,7 +12,7 @@ import { Grants } from './grants.ts';
 import type { Grant } from './grants-file.ts';
 import type { Listener } from './listener.ts';
 import { Pairing } from './pairing.ts';
-import { parseTerms } from './terms.ts';
+import { parseTerms } from './grant-terms.ts';
 
 export interface ConnectorOptions {
   storage: Storage;

@@ -12,7 +12,7 @@ import { sendNotice } from './consent-page.ts';
 import type { Grants } from './grants.ts';
 import type { Approval, Consent, Pairing } from './pairing.ts';
 import { hashSecret } from './secrets.ts';
-import { MAX_NAME_CHARS, plainName } from './terms.ts';
+import { MAX_NAME_CHARS, plainName } from './grant-terms.ts';
 
 /**
  * Reuse of a spent refresh token within this time is a retry or a race. Later, it suggests that the token was stolen.

@@ -3,7 +3,7 @@ import { activityCommands, type ActivityResults } from './activity.ts';
 import type { ConfirmationResults } from './confirmations.ts';
 import { connectorCommands, type ConnectorResults } from './connector.ts';
 import type { ErrorCode } from './errors.ts';
-import type { DesktopResults } from './desktop.ts';
+import type { DesktopResults } from './desktop-commands.ts';
 import type { ListResults } from './lists.ts';
 import { recipeCommands, type RecipeResults } from './recipes.ts';
 import { scheduleCommands, type ScheduleResults } from './schedules.ts';

@@ -30,7 +30,7 @@ export const LIMITS = {
   /** The longest URL in an answer. */
   addressChars: 2000,
   readChars: 10_000_000,
-  notesAnAnswer: 5,
+  notesPerAnswer: 5,
   popupsInTenSeconds: 5,
   alertsInTenSeconds: 100,
   downloadsAMinute: 20,

@@ -12,7 +12,7 @@ export interface Anchor {
   isRow: boolean;
   /** Its text is a field's value. */
   isEntered?: boolean;
-  /** The rivals that it does not rule out. */
+  /** Those of the selector's `rivals` that this anchor matches too. */
   rivals: number[];
 }
 
@@ -20,7 +20,7 @@ export interface Anchor {
 export interface StableSelector {
   /** The selector's last step. Empty if the element is itself the row. */
   target: string;
-  /** One number for each rival: another element that `target` matches. */
+  /** The other elements that `target` matches, each identified by a number. */
   rivals: number[];
   /** Best first. */
   anchors: Anchor[];
@@ -55,7 +55,7 @@ export interface PageFacts {
 }
 
 export interface RecipesApi {
-  lasting(id: ElementId, purpose: 'act' | 'look'): StableSelector | null;
+  stableSelector(id: ElementId, purpose: 'act' | 'look'): StableSelector | null;
   /** Whether each selector matches something visible. */
   matchesVisible(selectors: string[]): boolean[];
   /** Unless `whole` is set, `text` is omitted for a large page. */

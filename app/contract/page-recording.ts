@@ -8,7 +8,7 @@ export const RECORDING_BINDING = 'perchRecorded';
 /** The target of an input, as it was just before the input. */
 export interface InputTarget {
   id: ElementId;
-  lasting: StableSelector;
+  stableSelector: StableSelector;
   role: string;
   name: string;
   isField: boolean;
@@ -26,6 +26,7 @@ export type RecordedInput =
   /**
    * `edit` is the same for all typing that started from the same text. `text` is empty for a secret field.
    * `followsTaken` means that the page removed the field's earlier text, as when it makes a tag.
+   * `keepsOldText` means that the field was edited, and still holds the start or the end of its earlier text.
    */
   | { did: 'type'; text: string; edit: number; append: boolean; keepsOldText: boolean; followsTaken: boolean }
   | { did: 'choose'; values: string[] }
@@ -34,7 +35,7 @@ export type RecordedInput =
   | { did: 'cannot'; what: 'canvas' | 'drag' | 'drop' | 'slider' | 'empty-space' };
 
 export interface Gesture {
-  deed: RecordedInput;
+  userInput: RecordedInput;
   subject?: InputTarget;
   /** When it becomes a step: always, only if the page then changes, or only if it sends a request or navigates. */
   counts: 'always' | 'if-changed' | 'if-sent';

@@ -2,7 +2,7 @@ import type * as z from 'zod';
 import { activityCommands } from './activity.ts';
 import type { CommandReply, CommandResult } from './commands.ts';
 import { connectorCommands, consentCommands, type ConnectorView } from './connector.ts';
-import { desktopCommands } from './desktop.ts';
+import { desktopCommands } from './desktop-commands.ts';
 import { listCommands, type Alert, type LiveRun } from './lists.ts';
 import { permissionCommands, type PermissionsView } from './permissions.ts';
 import type { RecipePage } from './recipe-pages.ts';

@@ -78,7 +78,7 @@ export const sessionCommands = {
   'sessions.rememberedName': z.object({ session, origin: z.string() }),
   'sessions.forgetPassword': z.object({ session, origin: z.string() }),
   'sessions.otherSites': z.object({ session }),
-  'sessions.belongings': z.object({ session }),
+  'sessions.userFiles': z.object({ session }),
   /** Answers once the user has finished or cancelled. */
   'sessions.login': z.object({
     session,
@@ -104,7 +104,7 @@ export interface SessionResults {
   'sessions.otherSites': string[];
   /** Empty while the keyring is unavailable. */
   'sessions.rememberedName': string;
-  'sessions.belongings': UserFiles;
+  'sessions.userFiles': UserFiles;
   'sessions.login': { session: string; url: string; title: string; advice?: string[] };
   /** The browsers' names. */
   'browsers.installed': string[];

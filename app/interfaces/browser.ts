@@ -158,7 +158,7 @@ export interface CallScope extends StepOptions {
   keepsPictures?: boolean;
   /** The record of the call's input or navigation, once that has begun. */
   receipt?: Receipt;
-  untoldWrites?: UnreportedWrites;
+  unreportedWrites?: UnreportedWrites;
   /** The call as a recipe step, if it can be one. */
   step?: ToolCall;
   /** The call's entry in its tab's history, once it has reached the tab. */

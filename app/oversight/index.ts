@@ -8,7 +8,7 @@ import type { Storage } from '#app/store/stored-file.ts';
 import { Approvals } from './approvals.ts';
 import { CallLog } from './call-log.ts';
 import { ChangeQuestions } from './change-questions.ts';
-import { PermissionGate } from './gate.ts';
+import { PermissionGate } from './permission-gate.ts';
 import { Permissions } from './permissions.ts';
 import { Pictures } from './pictures.ts';
 

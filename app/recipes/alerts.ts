@@ -6,7 +6,7 @@ import { alertSchema, type Alert } from '#app/contract/lists.ts';
 import type { Recipe, RecipeRef, RunAnswer } from '#app/contract/recipes.ts';
 import { isSameRecipe, sessionKey } from '#app/contract/session-key.ts';
 import type { SessionView } from '#app/contract/sessions.ts';
-import { forPerson, reasonForPerson, tallyInWords } from '#app/contract/tally.ts';
+import { forPerson, reasonForPerson, tallyInWords } from '#app/contract/run-status-text.ts';
 import { StoredFile, type Storage } from '#app/store/stored-file.ts';
 import type { RunRecord } from './running/run-record.ts';
 

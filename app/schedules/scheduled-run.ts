@@ -2,7 +2,7 @@
 import { existsSync, statSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import type { Recipe, RecipeInfo, RunAnswer } from '#app/contract/recipes.ts';
-import { tallyInWords } from '#app/contract/tally.ts';
+import { tallyInWords } from '#app/contract/run-status-text.ts';
 import type { RunWatcher } from '#app/interfaces/browser.ts';
 import { asFailure, Failure } from '#app/base/failure.ts';
 import { unusedFileName } from '#app/files/paths.ts';

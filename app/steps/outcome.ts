@@ -247,7 +247,7 @@ export function checkOutcome(outcome: Outcome, expected: Expectation): Objection
   if (!lack) return undefined;
   return {
     code: sends || exact !== undefined ? 'form_refused' : 'recipe_changed',
-    why: `when it was taught it ${lack}, and now it did not.${saying}`,
+    why: `when the recipe was saved it ${lack}, and now it did not.${saying}`,
     mayPass: true,
   };
 }

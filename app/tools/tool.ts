@@ -58,6 +58,7 @@ export interface ToolContext extends RecipeContext {
 export interface Tool<Shape extends z.ZodRawShape = z.ZodRawShape, Output = z.ZodRawShape | 'image'> {
   name: string;
   title: string;
+  /** For the model. Every conversation pays for it, so keep it short. */
   description: string;
   /** What a call does, worded to follow "asks to" in a question to the user. */
   verbPhrase: string;
@@ -70,15 +71,20 @@ export interface Tool<Shape extends z.ZodRawShape = z.ZodRawShape, Output = z.Zo
   openWorld: boolean;
   /** The tool only runs other calls, each checked and answered in `results`. It must return once one is aborted. */
   runsSteps?: true;
-  /** What kind of recipe step it is. A step that `opens` a page starts a new job. */
+  /**
+   * What it does as a recipe's step: `opens` a page, `looks` at it, `prepares` a form, or `commits` a change. `never`
+   * keeps it out of recipes.
+   */
   step: StepKind | 'never' | ((input: z.output<z.ZodObject<Shape>>) => StepKind | 'never');
   /** The call to record in a recipe instead of this one. */
   asStep?(input: z.output<z.ZodObject<Shape>>): Pick<ToolCall, 'tool' | 'input'>;
+  /** The refusal that a cloud app gets, if the tool is not for those. */
   localOnly?: { error: ErrorCode; message: string };
   input: Shape;
   /** The inputs that the call log may store: `true` keeps a valid value as it is, and a function filters it. */
   logged: { [Name in keyof NoInfer<Shape>]?: true | LogFilter };
   output: Output;
+  /** The outputs that hold a page's text, which answers mark as untrusted. */
   pageWords?: { [Name in keyof NoInfer<Output>]?: PageWords<z.output<Output[Name]>> };
   /** How long the call may take, if not `LIMITS.callMs`. */
   waitMs?(input: z.output<z.ZodObject<Shape>>, navigationTimeoutMs: number): number;

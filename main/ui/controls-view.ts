@@ -1,6 +1,6 @@
 import { WebContentsView, type BaseWindow } from 'electron';
 import { ignore } from '#app/base/async.ts';
-import { blockNavigation, ownPagePreferences, ownPageUrl } from './own-page.ts';
+import { blockNavigation, ownPagePreferences, ownPageUrl } from './serve-renderer.ts';
 import { showEditMenu } from './windows.ts';
 
 /**

@@ -2,7 +2,7 @@ import { writeFile } from 'node:fs/promises';
 import { join, resolve } from 'node:path';
 import { app, clipboard, dialog, shell } from 'electron';
 import type { CommandReply, Handlers } from '#app/contract/commands.ts';
-import type { desktopCommands } from '#app/contract/desktop.ts';
+import type { desktopCommands } from '#app/contract/desktop-commands.ts';
 import { panelCommands } from '#app/contract/panel.ts';
 import { Failure } from '#app/base/failure.ts';
 import { filesIn } from '#app/files/session-files.ts';

@@ -3,7 +3,7 @@ import type { PanelState, PanelUpdate, Route } from '#app/contract/panel.ts';
 import { coalesce } from './coalesce.ts';
 import { openAtLogin } from './open-at-login.ts';
 import { runPanelCommand } from './panel-commands.ts';
-import { blockNavigation, ownPagePreferences, ownPageUrl } from './own-page.ts';
+import { blockNavigation, ownPagePreferences, ownPageUrl } from './serve-renderer.ts';
 import type { UiParts } from './parts.ts';
 import { activateApp, destroyOnClose, windowBackground } from './windows.ts';
 

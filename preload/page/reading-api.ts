@@ -19,7 +19,7 @@ import { isSeen } from './tree/seen.ts';
 import { folded } from './dom/words.ts';
 import { showsWords } from './select/by-text.ts';
 import { extract } from './render/extract.ts';
-import { endGathering, gatherMore } from './render/gather.ts';
+import { endGathering, gatherMore } from './render/virtual-rows.ts';
 import { invalidateNode } from './tree/incremental/change-watch.ts';
 import { learnSheet } from './tree/incremental/style-rules.ts';
 import { describe, find, isWords, match } from './select/match.ts';

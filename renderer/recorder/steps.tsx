@@ -44,7 +44,7 @@ function Step({ step, number, isNaming }: { step: StepView; number: number; isNa
   return (
     <li class={problem ? 'broken' : undefined}>
       <div class="words">
-        <p class="deed">
+        <p class="step-text">
           <StepText text={words} />
         </p>
         {problem && <p class="problem">{problem}</p>}

@@ -32,7 +32,7 @@ export async function atRecorder(rig: Rig, origin: string) {
   const pane = await windowAt(rig, 'recorder.perch');
   const page = await windowAt(rig, origin);
   const button = (name: string) => pane.getByRole('button', { name, exact: true });
-  const words = () => pane.locator('.steps .deed').allInnerTexts();
+  const words = () => pane.locator('.steps .step-text').allInnerTexts();
   await button('Finish…').waitFor();
   return {
     pane,

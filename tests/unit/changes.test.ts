@@ -4,7 +4,7 @@ import { setImmediate } from 'node:timers/promises';
 import { Calls } from '#app/calls/calls.ts';
 import { LIMITS } from '#app/contract/limits.ts';
 import { settingsSchema } from '#app/contract/settings.ts';
-import { mayChangeSomething } from '#app/writes/commitments.ts';
+import { mayChangeSomething } from '#app/writes/predict-change.ts';
 import { isGraphqlQuery } from '#app/writes/operation.ts';
 import { Oversight } from '#app/oversight/index.ts';
 import { temporaryStorage } from '../support/temporary-storage.ts';

@@ -2,7 +2,7 @@ import type { Command } from 'commander';
 import type { AiAppView, BridgeEntry } from '#app/contract/ai-apps.ts';
 import { Failure, messageOf } from '#app/base/failure.ts';
 import { findHome } from '#app/files/home.ts';
-import { lastingNodePath, launcherEntry, scriptEntry } from '../runtime/bridge-entry.ts';
+import { stableNodePath, launcherEntry, scriptEntry } from '../runtime/bridge-entry.ts';
 import { print, printError, printJson, printTable } from '../terminal.ts';
 
 const APP_IDS = 'claude-desktop, claude-code, cursor, vscode, devin, windsurf, zed, codex or gemini';
@@ -12,7 +12,7 @@ const loadAiApps = (): Promise<typeof import('#app/apps/index.ts')> => import('#
 
 /** How an AI app should start this copy of the command. */
 export function ownEntry(): BridgeEntry {
-  return process.env.PERCH_APP ? launcherEntry(findHome()) : scriptEntry(findHome(), lastingNodePath());
+  return process.env.PERCH_APP ? launcherEntry(findHome()) : scriptEntry(findHome(), stableNodePath());
 }
 
 export function addConnectCommands(program: Command): void {

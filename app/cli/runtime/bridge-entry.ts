@@ -25,7 +25,7 @@ export function scriptEntry(home: Home, node: string): BridgeEntry {
 }
 
 /** The Node that runs this, by Homebrew's or the system's link if it has one, because that outlasts an upgrade. */
-export function lastingNodePath(): string {
+export function stableNodePath(): string {
   const links = ['/opt/homebrew/bin', '/usr/local/bin', '/usr/bin'].map((folder) => findProgram('node', [folder]));
   return links.find((link) => link && realpathSync(link) === process.execPath) ?? process.execPath;
 }

@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import type { Socket } from 'node:net';
 import { dirname, join } from 'node:path';
-import { lastingNodePath } from './bridge-entry.ts';
+import { stableNodePath } from './bridge-entry.ts';
 import { hasDisplay, startVirtualDisplay } from './display.ts';
 import { executableIn, findElectron } from './find-electron.ts';
 import { findProgram, packageFolder } from './places.ts';
@@ -26,7 +26,7 @@ export async function electronFolder(mayBeOld = process.env.PERCH_OLD_ELECTRON =
 export async function electronCommand(): Promise<ElectronCommand> {
   const command = await commandFor(executableIn(await electronFolder()), [packageFolder()]);
   // The panel names this Node in the entries that it writes for AI apps.
-  return { ...command, env: { ...command.env, PERCH_NODE: lastingNodePath() } };
+  return { ...command, env: { ...command.env, PERCH_NODE: stableNodePath() } };
 }
 
 /** Adds the flags and the display that a build of Electron needs here. */

@@ -3,7 +3,7 @@ import type { Handlers } from '#app/contract/commands.ts';
 import type { listCommands, RunDetail, RunRow } from '#app/contract/lists.ts';
 import type { RecipeRef } from '#app/contract/recipes.ts';
 import { isSameRecipe } from '#app/contract/session-key.ts';
-import { forPerson, reasonForPerson } from '#app/contract/tally.ts';
+import { forPerson, reasonForPerson } from '#app/contract/run-status-text.ts';
 import type { RunWatcher } from '#app/interfaces/browser.ts';
 import { Failure, messageOf } from '#app/base/failure.ts';
 import type { SessionsOverview } from '#app/interfaces/services.ts';

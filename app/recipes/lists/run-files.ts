@@ -3,7 +3,7 @@ import { existsSync, renameSync, statSync, writeFileSync } from 'node:fs';
 import { access, constants } from 'node:fs/promises';
 import { dirname, extname, resolve } from 'node:path';
 import type { ItemReport, ItemResult, RunAnswer } from '#app/contract/recipes.ts';
-import { forPerson } from '#app/contract/tally.ts';
+import { forPerson } from '#app/contract/run-status-text.ts';
 import { BYTE_ORDER_MARK, csvOf } from '#app/files/csv.ts';
 import { Failure } from '#app/base/failure.ts';
 import { REPORT_COLUMNS } from './item-table.ts';

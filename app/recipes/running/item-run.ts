@@ -190,7 +190,7 @@ export class ItemRun {
     if (stop || !step.expect?.downloads || answer.download) return { answer, stop };
     return {
       answer,
-      stop: { error: 'recipe_changed', why: 'When it was taught it downloaded a file, and now it did not.' },
+      stop: { error: 'recipe_changed', why: 'When the recipe was saved it downloaded a file, and now it did not.' },
     };
   }
 

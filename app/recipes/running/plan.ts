@@ -1,7 +1,7 @@
 /** Works out, before a run, which of a recipe's steps may change the site. */
 import type { Recipe, Step } from '#app/contract/recipes.ts';
 import type { StepKind } from '#app/steps/call-history.ts';
-import { namesAChange } from '#app/writes/commitments.ts';
+import { namesAChange } from '#app/writes/predict-change.ts';
 import { SOCKET } from '#app/writes/receipt.ts';
 import { selectorParts } from '../selector-parts.ts';
 

@@ -4,7 +4,7 @@ import { lineShowing } from '#app/steps/record-check.ts';
 import { reportsSuccess } from '#app/steps/site-messages.ts';
 import { expectationOf } from '#app/steps/outcome.ts';
 import { wasSent, type Write } from '#app/writes/receipt.ts';
-import { namesAChange } from '#app/writes/commitments.ts';
+import { namesAChange } from '#app/writes/predict-change.ts';
 import { parametersIn, type Values } from '../placeholders.ts';
 import { insertPlaceholdersInText } from './insert-placeholders.ts';
 import { entersSearch, isLastAction, type DraftStep } from './generalize.ts';

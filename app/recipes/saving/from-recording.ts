@@ -96,7 +96,8 @@ export async function previewSteps(
     await writeStep(draft, index).catch((error: unknown) => {
       const { code, message } = asFailure(error);
       problems.set(step, PROBLEMS[code] ?? message);
-      const selector = step.subject && (step.subject.lasting.target || `text=${JSON.stringify(step.subject.name)}`);
+      const selector =
+        step.subject && (step.subject.stableSelector.target || `text=${JSON.stringify(step.subject.name)}`);
       (draft.draftSteps[index] as DraftStep).step.arguments = { ...step.call.input, ...written, selector };
     });
   }

@@ -6,7 +6,7 @@ import type { PastCall } from '#app/steps/call-history.ts';
 export interface RecordedCall {
   id: number;
   call: PastCall;
-  deed?: RecordedInput;
+  userInput?: RecordedInput;
   subject?: InputTarget;
   /** Identifies its element across all documents of the recording. */
   element?: string;
@@ -30,16 +30,16 @@ export interface MergedStep extends RecordedCall {
 function isSameElement(one: RecordedCall, other: RecordedCall): boolean {
   if (one.element !== undefined && one.element === other.element) return true;
   // A form that is returned with errors is a new document, so compare selectors too.
-  const [first, second] = [one.subject?.lasting, other.subject?.lasting];
+  const [first, second] = [one.subject?.stableSelector, other.subject?.stableSelector];
   return !!first?.target && first.target === second?.target && first.rivals.length + second.rivals.length === 0;
 }
 
-function onlyFocuses({ deed, subject, hadEffect }: RecordedCall): boolean {
-  return deed?.did === 'click' && subject?.isField === true && !hadEffect;
+function onlyFocuses({ userInput, subject, hadEffect }: RecordedCall): boolean {
+  return userInput?.did === 'click' && subject?.isField === true && !hadEffect;
 }
 
-function isArrowKey({ deed, hadEffect }: RecordedCall): boolean {
-  return deed?.did === 'press' && deed.keys.startsWith('Arrow') && !hadEffect;
+function isArrowKey({ userInput, hadEffect }: RecordedCall): boolean {
+  return userInput?.did === 'press' && userInput.keys.startsWith('Arrow') && !hadEffect;
 }
 
 /** Removes the steps from `start` on, and merges their inputs into `next`. */
@@ -53,7 +53,7 @@ function dropCorrected(steps: MergedStep[], next: MergedStep): void {
     absorb(steps, -1, next);
   const start = steps.findLastIndex((each) => each.call.kind !== 'prepares' && !onlyFocuses(each)) + 1;
   const at = steps.findLastIndex((each) => each.call.tool === next.call.tool && isSameElement(each, next));
-  const [earlier, later] = [steps[at]?.deed, next.deed];
+  const [earlier, later] = [steps[at]?.userInput, next.userInput];
   const addsToIt =
     later?.did === 'type' &&
     (later.append || later.followsTaken) &&
@@ -67,16 +67,17 @@ function asChoice(steps: MergedStep[], option: MergedStep): MergedStep {
   let opener: number | undefined;
   for (let at = steps.length - 1; at >= 0 && !option.hadEffect; at--) {
     const step = steps[at] as MergedStep;
-    const { deed, subject } = step;
-    const searches = deed?.did === 'type' && label.toLowerCase().includes(deed.text.trim().toLowerCase());
-    const opens = deed?.did === 'click' && subject?.isDropdown;
+    const { userInput, subject } = step;
+    const searches = userInput?.did === 'type' && label.toLowerCase().includes(userInput.text.trim().toLowerCase());
+    const opens = userInput?.did === 'click' && subject?.isDropdown;
     if (!searches && !opens && !isArrowKey(step) && !onlyFocuses(step)) break;
     if (subject?.isDropdown) opener = at;
     if (opens) break;
   }
   const dropdown = steps[opener ?? -1];
   // A second pick may add to the first in a multi-select, and `web_select` would undo the first.
-  const isSecond = dropdown && steps.some((each) => each.deed?.did === 'choose' && each.element === dropdown.element);
+  const isSecond =
+    dropdown && steps.some((each) => each.userInput?.did === 'choose' && each.element === dropdown.element);
   if (!dropdown || opener === undefined || isSecond) return option;
   const { targets, before, input } = dropdown.call;
   const call: PastCall = {
@@ -92,7 +93,7 @@ function asChoice(steps: MergedStep[], option: MergedStep): MergedStep {
     id: option.id,
     parts: option.parts,
     call,
-    deed: { did: 'choose', values: [label] },
+    userInput: { did: 'choose', values: [label] },
   };
   absorb(steps, opener, choice);
   return choice;
@@ -114,17 +115,17 @@ export function mergeInputs(inputs: RecordedCall[]): MergedStep[] {
   const steps: MergedStep[] = [];
   for (const input of inputs.filter(({ isIncluded }) => isIncluded)) {
     let next: MergedStep = { ...input, parts: [input] };
-    const { deed, subject } = input;
+    const { userInput, subject } = input;
     const last = steps.at(-1);
     const follows = last !== undefined && !input.unsupported && isSameElement(last, next);
-    if (deed?.did === 'type' || deed?.did === 'choose') dropCorrected(steps, next);
-    else if (deed?.did === 'click' && subject?.choice && !input.unsupported) next = asChoice(steps, next);
-    else if (follows && deed?.did === 'press' && deed.keys === 'Enter' && !deed.mayType) {
-      if (last.deed?.did === 'type' && !last.call.input.submit) next = withEnter(steps.pop() as MergedStep, next);
+    if (userInput?.did === 'type' || userInput?.did === 'choose') dropCorrected(steps, next);
+    else if (userInput?.did === 'click' && subject?.choice && !input.unsupported) next = asChoice(steps, next);
+    else if (follows && userInput?.did === 'press' && userInput.keys === 'Enter' && !userInput.mayType) {
+      if (last.userInput?.did === 'type' && !last.call.input.submit) next = withEnter(steps.pop() as MergedStep, next);
     } else if (follows && 'checked' in input.call.input && 'checked' in last.call.input && !last.hadEffect)
       absorb(steps, -1, next);
     // Drop the arrow keys that led to an option: in another run's list they would lead elsewhere.
-    if (next.deed?.did === 'click' && next.subject?.role === 'option')
+    if (next.userInput?.did === 'click' && next.subject?.role === 'option')
       absorb(steps, steps.findLastIndex((each) => !isArrowKey(each)) + 1, next);
     steps.push(next);
   }

@@ -25,7 +25,7 @@ function enteredValues({ call: { input }, subject }: MergedStep): Found[] {
   const label = subject?.name ?? '';
   if (typeof input.checked === 'boolean')
     return [{ text: input.checked ? 'yes' : 'no', label, place: { argument: 'checked', index: 0 } }];
-  if (subject?.lasting.secret && 'text' in input) return [{ label, place: { argument: 'text', index: 0 } }];
+  if (subject?.stableSelector.secret && 'text' in input) return [{ label, place: { argument: 'text', index: 0 } }];
   return (['text', 'values', 'paths'] as const).flatMap((argument) =>
     [input[argument] ?? []]
       .flat()
@@ -62,11 +62,11 @@ function embeddedValues({ call: { input } }: MergedStep): Found[] {
 }
 
 /** Values that identify the step's target: parts of the address, the clicked text, and the text of its row. */
-function identifyingValues({ call: { input }, subject, deed }: MergedStep): Found[] {
+function identifyingValues({ call: { input }, subject, userInput }: MergedStep): Found[] {
   if (typeof input.url === 'string') return inAddress(input.url);
   if (!subject || subject.role === 'table') return [];
-  const { target, anchors, rivals } = subject.lasting;
-  const isClick = deed?.did === 'click';
+  const { target, anchors, rivals } = subject.stableSelector;
+  const isClick = userInput?.did === 'click';
   // A name that every row has, such as Edit, identifies no record.
   const isData = isClick && !subject.isField && !subject.isDropdown && subject.role !== 'button' && rivals.length <= 1;
   const own = isData && target && !('checked' in input) ? [subject.name, ...numbersIn(subject.name)] : [];

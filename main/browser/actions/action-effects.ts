@@ -17,7 +17,7 @@ const SAMPLE_MS = 100;
 const LOADING_SCREEN_MS = 15_000;
 
 /** Waits until the requests, timers and DOM changes that the action set off have ended, or a navigation has begun. */
-export async function waitForEffects(call: PageCall, since: number, glimpses = false): Promise<void> {
+export async function waitForEffects(call: PageCall, since: number, samplesMessages = false): Promise<void> {
   const { navigation, traffic } = call.tab;
   const start = performance.now();
   const navigated = (): boolean => navigation.attempt.starts > 0;
@@ -46,7 +46,7 @@ export async function waitForEffects(call: PageCall, since: number, glimpses = f
       return;
     const overdue = waitedMs >= (waitsForServer ? LIMITS.actionRequestsMs : MAX_SETTLE_MS);
     if (overdue && (waitedMs >= LOADING_SCREEN_MS || !(await isStillLoading()))) return;
-    if (glimpses && activity && waitedMs > SAMPLE_MS) await look(activity.version);
+    if (samplesMessages && activity && waitedMs > SAMPLE_MS) await look(activity.version);
     if (traffic.pendingSince(since) > 0)
       await call.until(() => traffic.pendingSince(since) === 0 || navigated(), SAMPLE_MS);
     else if (traffic.lastActiveAt === activeAt) await call.nextEvent(waitedMs < POLL_MS ? 0 : POLL_MS);

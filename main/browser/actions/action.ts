@@ -93,7 +93,7 @@ export async function runAction<Ready>(call: PageCall, before: Baseline, steps: 
 async function getReady<Ready>(call: PageCall, steps: ActionSteps<Ready>): Promise<{ ready: Ready; action: Action }> {
   for (;;) {
     const ready = await whenReady(call, steps.ready);
-    const action = call.begin(true);
+    const action = call.beginAction('input');
     if (await describeAndAsk(call, action, steps.describe(ready))) return { ready, action };
   }
 }

@@ -7,7 +7,7 @@ import { quote } from '#app/base/text.ts';
 import { normalizeText } from '#app/input/typed-value.ts';
 import { selectorLabel } from '../reading/targets.ts';
 import { PLAIN_CLICK, type Press } from './input.ts';
-import type { Menu } from './menu.ts';
+import type { Menu } from './dropdown-menu.ts';
 
 const MAX_REMOVALS = 100;
 const TOGGLE_CLICK: Press = { ...PLAIN_CLICK, modifiers: [parseModifier('Mod')] };

@@ -1,4 +1,4 @@
-/** `web_evaluate`: runs the caller's script in the page, and returns its value as JSON. */
+/** `web_eval`: runs the caller's script in the page, and returns its value as JSON. */
 import type { Protocol } from 'devtools-protocol';
 import { LIMITS } from '#app/contract/limits.ts';
 import type { Effects } from '#app/interfaces/page-actor.ts';

@@ -11,7 +11,7 @@ import { act } from './action.ts';
 import { selectCustom } from './custom-selecting.ts';
 import { PLAIN_CLICK } from './input.ts';
 import { Keyboard } from './keyboard.ts';
-import { Menu } from './menu.ts';
+import { Menu } from './dropdown-menu.ts';
 import { fill, findField } from './typing.ts';
 
 export function select(call: PageCall, selector: string, values: string[]): Promise<Effects> {

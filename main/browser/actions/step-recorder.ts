@@ -108,33 +108,37 @@ export async function stableSelectorOf(
   { frame, id }: Target,
   purpose: 'act' | 'look',
 ): Promise<StableSelector | undefined> {
-  const lasting = await call.ask(frame, 'lasting', id, purpose);
-  return lasting ? withMatchesInOtherFrames(call, frame, lasting) : undefined;
+  const stableSelector = await call.ask(frame, 'stableSelector', id, purpose);
+  return stableSelector ? withMatchesInOtherFrames(call, frame, stableSelector) : undefined;
 }
 
 /** Adds the matches in other frames to a stable selector's rivals: the other elements that it also matches. */
 export async function withMatchesInOtherFrames(
   call: PageCall,
   frame: Target['frame'],
-  lasting: StableSelector,
+  stableSelector: StableSelector,
 ): Promise<StableSelector> {
-  await addMatchesInOtherFrames(call, frame, lasting);
-  if (lasting.loose) await addMatchesInOtherFrames(call, frame, lasting.loose);
-  return lasting;
+  await addMatchesInOtherFrames(call, frame, stableSelector);
+  if (stableSelector.loose) await addMatchesInOtherFrames(call, frame, stableSelector.loose);
+  return stableSelector;
 }
 
-async function addMatchesInOtherFrames(call: PageCall, frame: Target['frame'], lasting: SelectorParts): Promise<void> {
-  const { target, anchors, byMarkup } = lasting;
+async function addMatchesInOtherFrames(
+  call: PageCall,
+  frame: Target['frame'],
+  stableSelector: SelectorParts,
+): Promise<void> {
+  const { target, anchors, byMarkup } = stableSelector;
   const selectors = [target, byMarkup ?? '', ...anchors.map((anchor) => narrowedSelector(target, [anchor]))];
   const others = call.tab.frames.all.filter((each) => each !== frame);
   const answers = await askFrames(call, others, 'matchesVisible', selectors);
   const fitsElsewhere = (index: number): boolean => answers.some((fits) => fits?.[index]);
-  if (fitsElsewhere(1)) delete lasting.byMarkup;
+  if (fitsElsewhere(1)) delete stableSelector.byMarkup;
   anchors.forEach(({ rivals }, index) => fitsElsewhere(index + 2) && rivals.push(RIVAL_ELSEWHERE));
   if (!fitsElsewhere(0) && !anchors.some(({ rivals }) => rivals.includes(RIVAL_ELSEWHERE))) return;
 
-  const owner = frame.owner && (await call.ask(frame.owner.frame, 'lasting', frame.owner.id, 'look'));
+  const owner = frame.owner && (await call.ask(frame.owner.frame, 'stableSelector', frame.owner.id, 'look'));
   const step = owner && (owner.rivals.length === 0 ? owner.target : owner.byMarkup);
-  if (step) anchors.push({ step, text: '', height: Infinity, isRow: false, rivals: [...lasting.rivals] });
-  lasting.rivals.push(RIVAL_ELSEWHERE);
+  if (step) anchors.push({ step, text: '', height: Infinity, isRow: false, rivals: [...stableSelector.rivals] });
+  stableSelector.rivals.push(RIVAL_ELSEWHERE);
 }

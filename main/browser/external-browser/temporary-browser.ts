@@ -7,7 +7,7 @@ import type { OtherBrowser } from '#app/settings/installed-browsers.ts';
 import { Failure, messageOf } from '#app/base/failure.ts';
 import { siteOf } from '#app/addresses/site.ts';
 import { abortable, ignore } from '#app/base/async.ts';
-import { PROBE_HOST, type Guard } from '../profile/guard.ts';
+import { PROBE_HOST, type Guard } from '../profile/address-guard.ts';
 import type { ImportedLogins } from '../profile/imported-logins.ts';
 import { BrowserRun } from './browser-run.ts';
 import { Connection } from './connection.ts';

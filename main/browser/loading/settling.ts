@@ -8,7 +8,7 @@ import { ignore, within } from '#app/base/async.ts';
 import type { Frame } from '../tab/frames.ts';
 import { unlessGone, type PageCall } from '../tab/page-call.ts';
 import { inEachFrame } from '../tab/frame-tree.ts';
-import { reveal } from '../tab/reveal.ts';
+import { reveal } from '../tab/debugger-scan.ts';
 
 /** The time between probes of a page whose work, such as a timer, raises no event. */
 export const POLL_MS = 25;

@@ -11,7 +11,7 @@ import { CdpRouter } from '../tab/cdp.ts';
 import { CookieJar } from './cookie-jar.ts';
 import { blockCookieStore } from './chromium-cookie-store.ts';
 import type { Downloads } from './downloads.ts';
-import { Guard } from './guard.ts';
+import { Guard } from './address-guard.ts';
 import { PersistentConnections } from './persistent-connections.ts';
 import { LocalNetwork } from './local-network.ts';
 import { WriteWatch } from './write-watch.ts';

@@ -4,7 +4,7 @@ import { describeChanges, describeMessages, NOTHING_CHANGED, NOTHING_NEW } from 
 import { inEachFrame } from '../tab/frame-tree.ts';
 import type { Baseline, Frame } from '../tab/frames.ts';
 import type { PageCall } from '../tab/page-call.ts';
-import { reveal } from '../tab/reveal.ts';
+import { reveal } from '../tab/debugger-scan.ts';
 
 export const NO_BASELINE: Baseline = { serial: 0, hashes: [], frames: [] };
 

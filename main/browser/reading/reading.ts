@@ -6,7 +6,7 @@ import { Failure } from '#app/base/failure.ts';
 import { within } from '#app/base/async.ts';
 import { DocumentGone, unlessGone, type PageCall } from '../tab/page-call.ts';
 import { CHILD_FRAME_MS, frameIn, mainFrame, whyUnread } from '../tab/frame-tree.ts';
-import { reveal } from '../tab/reveal.ts';
+import { reveal } from '../tab/debugger-scan.ts';
 import type { Frame } from '../tab/frames.ts';
 import type { Tab } from '../tab/tab.ts';
 import { prepareForArticle } from './article.ts';

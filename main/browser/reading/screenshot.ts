@@ -6,7 +6,7 @@ import { ignore, within } from '#app/base/async.ts';
 import type { Frame } from '../tab/frames.ts';
 import type { PageCall } from '../tab/page-call.ts';
 import { frameIn, mainFrame } from '../tab/frame-tree.ts';
-import { reveal } from '../tab/reveal.ts';
+import { reveal } from '../tab/debugger-scan.ts';
 import { notifyFrames } from './frame-calls.ts';
 import { askOrFail, locate, whenReady } from './targets.ts';
 import { inViewport } from './aiming.ts';

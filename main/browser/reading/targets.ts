@@ -8,7 +8,7 @@ import { Failure } from '#app/base/failure.ts';
 import { quote } from '#app/base/text.ts';
 import { isRefusal, type PageCall } from '../tab/page-call.ts';
 import { inChildFrame, inEachFrame, mainFrame } from '../tab/frame-tree.ts';
-import { reveal } from '../tab/reveal.ts';
+import { reveal } from '../tab/debugger-scan.ts';
 import type { Frame } from '../tab/frames.ts';
 import type { Target } from '../tab/refs.ts';
 import type { PageAnswer } from './frame-calls.ts';

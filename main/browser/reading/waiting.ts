@@ -3,7 +3,7 @@ import type { Wait } from '#app/interfaces/page-reader.ts';
 import { Failure } from '#app/base/failure.ts';
 import { quote } from '#app/base/text.ts';
 import { BUSY_FRAME, inEachFrame, mainFrame } from '../tab/frame-tree.ts';
-import { reveal } from '../tab/reveal.ts';
+import { reveal } from '../tab/debugger-scan.ts';
 import type { Frame } from '../tab/frames.ts';
 import type { PageCall } from '../tab/page-call.ts';
 import { pdfText } from './pdf.ts';

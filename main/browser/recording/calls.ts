@@ -33,12 +33,12 @@ export const GAPS = {
 
 export const NO_CALL: ToolCall = { tool: '', kind: 'commits', input: {} };
 
-export function callFor(deed: RecordedInput, subject: InputTarget | undefined, selector: string): ToolCall {
+export function callFor(userInput: RecordedInput, subject: InputTarget | undefined, selector: string): ToolCall {
   const at = subject && { selector };
-  switch (deed.did) {
+  switch (userInput.did) {
     case 'click': {
-      const { button, modifiers } = deed;
-      const wasChecked = button || modifiers ? undefined : subject?.lasting.checked;
+      const { button, modifiers } = userInput;
+      const wasChecked = button || modifiers ? undefined : subject?.stableSelector.checked;
       const options = {
         ...(button && { button }),
         ...(modifiers && { modifiers }),
@@ -49,18 +49,18 @@ export function callFor(deed: RecordedInput, subject: InputTarget | undefined, s
     case 'hover':
       return { tool: 'web_hover', kind: 'prepares', input: { ...at } };
     case 'press':
-      return { tool: 'web_press', kind: 'commits', input: { keys: deed.keys, ...at } };
+      return { tool: 'web_press', kind: 'commits', input: { keys: userInput.keys, ...at } };
     case 'type': {
-      const text = subject?.lasting.secret ? HIDDEN : deed.text.toWellFormed();
-      return { tool: 'web_type', kind: 'prepares', input: { ...at, text, ...(deed.append && { append: true }) } };
+      const text = subject?.stableSelector.secret ? HIDDEN : userInput.text.toWellFormed();
+      return { tool: 'web_type', kind: 'prepares', input: { ...at, text, ...(userInput.append && { append: true }) } };
     }
     case 'choose':
-      return { tool: 'web_select', kind: 'prepares', input: { ...at, values: deed.values } };
+      return { tool: 'web_select', kind: 'prepares', input: { ...at, values: userInput.values } };
     case 'read':
       return {
         tool: 'web_extract',
         kind: 'looks',
-        input: { ...at, ...(deed.value && { fields: { [deed.value.name]: '.' } }) },
+        input: { ...at, ...(userInput.value && { fields: { [userInput.value.name]: '.' } }) },
       };
     case 'cannot':
       return NO_CALL;
@@ -70,9 +70,14 @@ export function callFor(deed: RecordedInput, subject: InputTarget | undefined, s
 /**
  * The target's stable selector. Its own frame made it before the input; the other frames are only checked for matches.
  */
-export async function stableSelectorFor(tab: Tab, frame: Frame, { lasting }: InputTarget): Promise<StableSelector> {
+export async function stableSelectorFor(
+  tab: Tab,
+  frame: Frame,
+  { stableSelector }: InputTarget,
+): Promise<StableSelector> {
   return (
-    (await inBackground(tab, (call) => withMatchesInOtherFrames(call, frame, structuredClone(lasting)))) ?? lasting
+    (await inBackground(tab, (call) => withMatchesInOtherFrames(call, frame, structuredClone(stableSelector)))) ??
+    stableSelector
   );
 }
 

@@ -9,7 +9,7 @@ import { navigationRetrier } from '../actions/answer-dialog.ts';
 import { inBackground } from '../reading/frame-calls.ts';
 import { inEachFrame } from '../tab/frame-tree.ts';
 import type { Frame } from '../tab/frames.ts';
-import { reveal } from '../tab/reveal.ts';
+import { reveal } from '../tab/debugger-scan.ts';
 import type { Tab } from '../tab/tab.ts';
 import { callFor, factsBefore, GAPS, NO_CALL, stableSelectorFor } from './calls.ts';
 import { InputWatch, type GestureSource } from './input-watch.ts';
@@ -232,7 +232,7 @@ export class Recording extends EventEmitter<{ change: []; tab: [Tab] }> {
     if (input.call.refusedForm) {
       input.isIncluded = false;
       this.notice = 'The browser did not send the form, so that is no step.';
-    } else if (isLatest && !input.isIncluded && origin?.gesture.deed.did === 'cannot')
+    } else if (isLatest && !input.isIncluded && origin?.gesture.userInput.did === 'cannot')
       this.notice ??= 'A click on empty space is no step.';
     if (isLatest) this.#revealControls(tab);
     this.emit('change');
@@ -241,7 +241,7 @@ export class Recording extends EventEmitter<{ change: []; tab: [Tab] }> {
   #onReport(report: RecordingReport, frame: Frame): void {
     if (report.is === 'marking-cancelled') return void this.startMarking(null);
     if (report.is === 'release') return this.#onRelease(report.as);
-    if (report.is === 'gesture' && report.gesture.deed.did === 'read') void this.startMarking(null);
+    if (report.is === 'gesture' && report.gesture.userInput.did === 'read') void this.startMarking(null);
     const { url } = this.tab;
     if (report.is === 'sign-in' || this.signIn.isAtProvider(url)) return this.#noteSignIn();
     if (report.is !== 'gesture') return;
@@ -280,32 +280,33 @@ export class Recording extends EventEmitter<{ change: []; tab: [Tab] }> {
   #onGesture(origin: GestureSource): void {
     const { tab } = this;
     const { frame, gesture } = origin;
-    const { deed, subject } = gesture;
+    const { userInput, subject } = gesture;
     const element = subject && `${frame.uniqueContextId} ${subject.id}`;
     const last = this.#latest;
-    const lastDeed = last && !last.isOver && last.input.element === element ? last.input.deed : undefined;
+    const lastUserInput = last && !last.isOver && last.input.element === element ? last.input.userInput : undefined;
     // More typing in the same field updates the last step.
-    if (last && deed.did === 'type' && lastDeed?.did === 'type' && last.input.isIncluded) {
-      const { input } = callFor(deed, subject, String(last.input.call.input.selector));
-      Object.assign(last.input, { deed, subject, remark: remarkOn(gesture) }).call.input = input;
+    if (last && userInput.did === 'type' && lastUserInput?.did === 'type' && last.input.isIncluded) {
+      const { input } = callFor(userInput, subject, String(last.input.call.input.selector));
+      Object.assign(last.input, { userInput, subject, remark: remarkOn(gesture) }).call.input = input;
       last.noteValues();
       last.follow();
       return void this.emit('change');
     }
-    if (last && deed.did === 'type' && lastDeed?.did === 'press' && lastDeed.mayType) this.withdraw(last);
-    if (deed.did !== 'type') tab.secrets.shareWith(this.secrets);
+    if (last && userInput.did === 'type' && lastUserInput?.did === 'press' && lastUserInput.mayType)
+      this.withdraw(last);
+    if (userInput.did !== 'type') tab.secrets.shareWith(this.secrets);
 
     // A made-up ref, unique to this step.
     const selector = `@e${this.#lastId + 1}`;
-    const value = deed.did === 'read' ? deed.value : undefined;
+    const value = userInput.did === 'read' ? userInput.value : undefined;
     const watch = this.add(
-      callFor(deed, subject, selector),
+      callFor(userInput, subject, selector),
       {
-        deed,
+        userInput,
         subject,
         element,
         isIncluded: gesture.counts === 'always',
-        unsupported: deed.did === 'cannot' ? GAPS[deed.what] : undefined,
+        unsupported: userInput.did === 'cannot' ? GAPS[userInput.what] : undefined,
         remark: remarkOn(gesture),
       },
       {
@@ -328,7 +329,7 @@ export class Recording extends EventEmitter<{ change: []; tab: [Tab] }> {
       Object.assign(input, { unsupported: GAPS.drag, isIncluded: true });
       latest.origin.gesture.counts = 'always';
     }
-    if (as === 'double-click' && input.deed?.did === 'click' && before && before.element === input.element) {
+    if (as === 'double-click' && input.userInput?.did === 'click' && before && before.element === input.element) {
       input.call.input.count = 2;
       this.#inputs = this.#inputs.filter((each) => each !== before);
       // The first click's writes belong to the double click.
@@ -339,8 +340,8 @@ export class Recording extends EventEmitter<{ change: []; tab: [Tab] }> {
   }
 }
 
-function remarkOn({ deed }: Gesture): string | undefined {
-  return deed.did === 'type' && deed.keepsOldText
+function remarkOn({ userInput }: Gesture): string | undefined {
+  return userInput.did === 'type' && userInput.keepsOldText
     ? 'Each run replaces all of the field with this, the text that was there already included.'
     : undefined;
 }

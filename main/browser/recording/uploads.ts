@@ -24,8 +24,8 @@ export async function recordUpload(
   source: FileSource,
 ): Promise<void> {
   const opener = recording.latest;
-  const { subject, element, call, deed } = opener?.input ?? {};
-  const isByControl = opener && call && subject && deed?.did === 'click';
+  const { subject, element, call, userInput } = opener?.input ?? {};
+  const isByControl = opener && call && subject && userInput?.did === 'click';
   if (isByControl) recording.withdraw(opener);
   const paths = backendNodeId === undefined ? [] : await source.choose(mode === 'selectMultiple');
   if (backendNodeId !== undefined && (paths.length === 0 || tab.closed)) return;

@@ -174,7 +174,7 @@ export class ElectronCallerSession implements CallerSession {
     const { caller } = this.#scope;
     const session = this.#directory.session(this.#scope, create);
     const set = session.tabsOf(this.#scope) ?? session.newTabSet(caller);
-    this.#scope.untoldWrites = set.untoldWrites;
+    this.#scope.unreportedWrites = set.unreportedWrites;
     this.#scope.secrets.places = session.profile.secretPlaces;
     return { session, set };
   }

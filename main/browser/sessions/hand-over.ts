@@ -99,7 +99,7 @@ export class HandOver extends EventEmitter<{ step: [] }> {
   #cancellation = new Failure('cancelled_by_person', 'The user cancelled. Do not ask again unless they want you to.');
   #endedAt?: number;
   /** The tab's navigation record at the end. A caller's next action or navigation replaces it. */
-  #journeyAtEnd?: NavigationAttempt;
+  #attemptAtEnd?: NavigationAttempt;
 
   constructor(terms: HandOverTerms) {
     super();
@@ -162,7 +162,7 @@ export class HandOver extends EventEmitter<{ step: [] }> {
   isOutdated({ url, reason }: HandOverRequest, tab: Tab | undefined): boolean {
     if (this.#endedAt === undefined) return false;
     const hasNewReason = !url && reason !== undefined && reason !== this.terms.asker?.reason;
-    return hasNewReason || (tab ?? this.tab) !== this.tab || this.tab.navigation.attempt !== this.#journeyAtEnd;
+    return hasNewReason || (tab ?? this.tab) !== this.tab || this.tab.navigation.attempt !== this.#attemptAtEnd;
   }
 
   raise(): void {
@@ -312,7 +312,7 @@ export class HandOver extends EventEmitter<{ step: [] }> {
   #end(outcome: Located | Failure): void {
     if (this.#endedAt !== undefined) return;
     this.#endedAt = Date.now();
-    this.#journeyAtEnd = this.tab.navigation.attempt;
+    this.#attemptAtEnd = this.tab.navigation.attempt;
     clearTimeout(this.#idleTimer);
     this.#cleanUp.dispose();
     this.terms.session.handOver = undefined;

@@ -56,7 +56,7 @@ export function pageOf(call: PageCall, context: PageContext): Page {
   const { downloads, afterNavigation } = context;
   /** A navigation counts as an action: the old page may write as it unloads, and the new one as it loads. */
   const asAction = (start: () => Promise<Navigation>): Promise<Navigation> => {
-    call.begin(false);
+    call.beginAction('navigation');
     return start();
   };
   const open = (url: URL, start: () => Promise<Navigation>): Promise<Navigation> =>

@@ -60,7 +60,7 @@ export function personCommands(
       passwords.forget(remembered.origins[0]);
     },
     'sessions.otherSites': ({ session }) => sessions.require(session).otherSites(),
-    'sessions.belongings': ({ session }) => sessions.userFiles(session),
+    'sessions.userFiles': ({ session }) => sessions.userFiles(session),
     'sessions.login': ({ session, url, browser, from_browser: from, keep }) => {
       if (browser !== undefined && from !== undefined)
         throw new Failure(

@@ -34,7 +34,7 @@ export class TabSet {
   /** A hand-over whose outcome the caller has yet to collect. */
   handOver?: HandOver;
   readonly tabs: Tab[] = [];
-  readonly untoldWrites: UnreportedWrites = new Set();
+  readonly unreportedWrites: UnreportedWrites = new Set();
   readonly #clipboard = new Clipboard();
   readonly #partition: Partition;
   readonly #budget: TabBudget;
@@ -73,7 +73,10 @@ export class TabSet {
     if (name === NEW_TAB) {
       const opened = this.tabs.flatMap((tab) => tab.opened.latest ?? []).at(-1);
       if (opened) return opened;
-      throw new Failure('recipe_changed', 'When it was taught an earlier step opened a new tab, and now none did.');
+      throw new Failure(
+        'recipe_changed',
+        'When the recipe was saved an earlier step opened a new tab, and now none did.',
+      );
     }
     const wanted = name && `t${name.toLowerCase().replace(/^t/, '')}`;
     const tab = wanted ? this.tabs.find((each) => each.name === wanted) : this.current;

@@ -18,7 +18,7 @@ const DOCUMENT_GONE =
 /** The part of a call's scope that a page needs. With `onlyAlerts`, an action reports alerts and no other changes. */
 type Scope = Pick<
   CallScope,
-  'signal' | 'person' | 'allowedOnce' | 'keepsPictures' | 'receipt' | 'untoldWrites' | 'onlyAlerts'
+  'signal' | 'person' | 'allowedOnce' | 'keepsPictures' | 'receipt' | 'unreportedWrites' | 'onlyAlerts'
 >;
 
 const WRITE_HELD = new Failure('waiting_for_person', 'A write waits for the person.');
@@ -88,10 +88,15 @@ export class PageCall implements Disposable {
   }
 
   /** Opens an action in the ledger, for an input or a navigation. The page's writes from now on belong to it. */
-  begin(isInput: boolean): Action {
+  beginAction(kind: 'input' | 'navigation'): Action {
     const { tab, scope } = this;
     const { ledger } = tab.partition;
-    const action = ledger.begin({ tab, isInput, person: scope.person, untold: scope.untoldWrites ?? new Set() });
+    const action = ledger.begin({
+      tab,
+      isInput: kind === 'input',
+      person: scope.person,
+      untold: scope.unreportedWrites ?? new Set(),
+    });
     const withdraw = (): void => action.withdraw();
     scope.signal.addEventListener('abort', withdraw);
     this.#cleanup.defer(() => {

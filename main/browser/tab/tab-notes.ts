@@ -11,8 +11,8 @@ export class TabNotes {
   readonly #notes: string[] = [];
 
   add(note: string): void {
-    if (this.#notes.length < LIMITS.notesAnAnswer) this.#notes.push(note);
-    else this.#notes[LIMITS.notesAnAnswer] = 'More of the like happened.';
+    if (this.#notes.length < LIMITS.notesPerAnswer) this.#notes.push(note);
+    else this.#notes[LIMITS.notesPerAnswer] = 'More of the like happened.';
   }
 
   take(): { notes: string[]; blockedHosts: string[]; localNetworkSites: string[] } {

@@ -9,7 +9,7 @@ import { nextFrame } from '../loading/activity.ts';
 import { isDisabled } from '../tree/states.ts';
 import { roleOf, takesOwnClick } from '../tree/roles.ts';
 import { isMoving, restingPlaceOf } from './motion.ts';
-import { belongsTo, partsOf } from './ownership.ts';
+import { belongsTo, partsOf } from './hit-target.ts';
 
 export const NOT_VISIBLE: Refusal = {
   refused: 'not_visible',

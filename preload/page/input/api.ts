@@ -6,7 +6,7 @@ import { elementAt, elementOf, focusedElement, idOf, withElement, withElementOr 
 import { syncRefs } from '../identity/refs.ts';
 import { markAction, nextFrame, runsScripts } from '../loading/activity.ts';
 import { aim, boxOf, DISABLED, hoverHostOf, placeOf, throughFrame } from './aim.ts';
-import { commitmentOf, describeControl, formSentBy } from './commitment.ts';
+import { commitmentOf, describeControl, formSentBy } from './predict-submit.ts';
 import { watchEdits } from '../tree/edits.ts';
 import { chipsLike, forgetDropdown, readDropdown, presetOption, scrollOptions, takeDropdown } from './dropdowns.ts';
 import {
@@ -24,7 +24,7 @@ import {
   watchFields,
 } from './fields.ts';
 import { forgetForms, formWasRefused, guardSubmit, resubmit, submitWasStopped, watchForms } from './forms.ts';
-import { setBlocking } from './gate.ts';
+import { setBlocking } from './input-blocker.ts';
 import { expectKeys, keyReceipt, regainsFocus, typedFields, watchKeys } from './keys.ts';
 import { isFiniteMovement } from './motion.ts';
 import { signInApi, watchSignIn } from './sign-in-form.ts';
@@ -34,7 +34,7 @@ import { expectPress, pressReceipt, wasDropped, watchPresses, withholdPress } fr
 import { scroll, scrollState } from './scroll.ts';
 import { rememberScreenshot, spotAt } from './screenshot-points.ts';
 import { partsIn, stepperOf } from './steppers.ts';
-import { tickIn } from './ticks.ts';
+import { toggleStateOf } from './toggles.ts';
 import { awaitRewriting, changedValues, rememberTyped, reviewTyped, watchTyped } from './typed.ts';
 
 function admitAll(): void {
@@ -87,10 +87,10 @@ export const actingApi: ActingApi & PageInputApi & SignInApi = {
     const host = withElementOr(id, undefined, hoverHostOf);
     return host ? idOf(host) : null;
   },
-  tick: (id, loosely) => withElementOr(id, null, (element) => tickIn(element, loosely)),
+  tick: (id, loosely) => withElementOr(id, null, (element) => toggleStateOf(element, loosely)),
   tickAfter(id) {
     syncRefs(true);
-    return withElementOr(id, null, (element) => tickIn(element, true));
+    return withElementOr(id, null, (element) => toggleStateOf(element, true));
   },
   wasDropped,
   isSliding: () => afterFrames(1, () => document.getAnimations().some(isFiniteMovement)),

@@ -17,7 +17,7 @@ import { oneLine } from '../dom/words.ts';
 import { isDisabled } from '../tree/states.ts';
 import { DISABLED } from './aim.ts';
 import { beforeOpening, choicesOf, confirmButton, optionsOf, scrollList, type Opening } from './options.ts';
-import { mayBeRerender } from './ownership.ts';
+import { mayBeRerender } from './hit-target.ts';
 
 const MAX_PIECES = 200;
 const REMOVER =

@@ -1,7 +1,7 @@
 /** Tracks form submissions during an action: validation failures, and submissions that are stopped or repeated. */
 import { listen } from '../dom/channel.ts';
 import { focusedElement } from '../dom/elements.ts';
-import { withhold } from './gate.ts';
+import { withhold } from './input-blocker.ts';
 
 export const SUBMITTER = 'button:not([type=button], [type=reset]), [type=submit], [type=image]';
 

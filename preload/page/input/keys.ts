@@ -4,8 +4,8 @@ import { listen } from '../dom/channel.ts';
 import { encloses, focusedElement, idOf, queryDeep, refOf } from '../dom/elements.ts';
 import { successorOf } from '../identity/refs.ts';
 import { nextFrame } from '../loading/activity.ts';
-import { isBlocking, withhold } from './gate.ts';
-import { mayBeRerender } from './ownership.ts';
+import { isBlocking, withhold } from './input-blocker.ts';
+import { mayBeRerender } from './hit-target.ts';
 
 const NARROW_PX = 80;
 const REFOCUS_MS = 500;

@@ -1,6 +1,6 @@
 import { listen } from '../dom/channel.ts';
 import { elementAt, focusedElement } from '../dom/elements.ts';
-import { withhold } from './gate.ts';
+import { withhold } from './input-blocker.ts';
 
 const PICKER = 'input:is([type=color], [type=date], [type=time], [type=datetime-local], [type=month], [type=week])';
 

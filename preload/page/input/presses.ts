@@ -2,8 +2,8 @@
 import type { PressReceipt } from '#app/contract/page-acting.ts';
 import { listen } from '../dom/channel.ts';
 import { elementAt, focusedElement, isFrame, selfAndAncestors } from '../dom/elements.ts';
-import { isBlocking, receiverOf, withhold } from './gate.ts';
-import { belongsTo, controlAround, mayBeRerender } from './ownership.ts';
+import { isBlocking, receiverOf, withhold } from './input-blocker.ts';
+import { belongsTo, controlAround, mayBeRerender } from './hit-target.ts';
 
 /** These act on button down, and may be gone or covered by button up. */
 const ACTS_ON_PRESS =

@@ -5,7 +5,7 @@ import type { PressTarget } from '#app/contract/page-acting.ts';
 import type { Box, Point, Refusal } from '#app/contract/page.ts';
 import { elementAt, queryDeep } from '../dom/elements.ts';
 import { spotOn } from './aim.ts';
-import { controlAround } from './ownership.ts';
+import { controlAround } from './hit-target.ts';
 
 const LEEWAY_PX = 3;
 const OUT_OF_DATE: Refusal = {

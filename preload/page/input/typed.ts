@@ -10,7 +10,7 @@ import { isSeen } from '../tree/seen.ts';
 import { toggleOf } from '../tree/states.ts';
 import { becameChips, chipCounts, widgetOf } from './chips.ts';
 import { SUBMITTER } from './forms.ts';
-import { controlAround } from './ownership.ts';
+import { controlAround } from './hit-target.ts';
 
 const REWRITING_MS = 300;
 const SUBMIT_WORDS = /^(save|submit|send|ok|apply|update|add|create|pay|order|buy|next|continue|confirm|done)\b/i;

@@ -31,9 +31,12 @@ export function captureContext(element: Element | undefined): InputContext {
   });
 }
 
-export function reportGesture(context: InputContext, deed: RecordedInput, more: Partial<Gesture> = {}): void {
+export function reportGesture(context: InputContext, userInput: RecordedInput, more: Partial<Gesture> = {}): void {
   if (context === 'sign-in') return sendReport({ is: 'sign-in' });
-  sendReport({ is: 'gesture', gesture: { ...context, deed, counts: 'always', version: kit.markAction(), ...more } });
+  sendReport({
+    is: 'gesture',
+    gesture: { ...context, userInput, counts: 'always', version: kit.markAction(), ...more },
+  });
 }
 
 export function modifiersOf({ ctrlKey, metaKey, altKey, shiftKey }: MouseEvent | KeyboardEvent): string[] {

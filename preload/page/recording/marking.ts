@@ -17,11 +17,11 @@ function outline(element: Element | undefined): void {
 function mark(element: Element | undefined): void {
   if (!element || !kind) return;
   const as = kind;
-  const lasting = kit.inReadPass(() => selectorToRead(element, as));
-  if (!lasting) return;
+  const stableSelector = kit.inReadPass(() => selectorToRead(element, as));
+  if (!stableSelector) return;
   const value = as === 'value' ? { name: labelOf(element) || 'value', text: textOf(element) } : undefined;
   const roles = { role: as, isField: false, isDropdown: false };
-  const subject = { id: kit.idOf(element), lasting, name: wordsFor(element, as), ...roles };
+  const subject = { id: kit.idOf(element), stableSelector, name: wordsFor(element, as), ...roles };
   reportGesture({ subject, facts: kit.facts(false) }, { did: 'read', value });
 }
 

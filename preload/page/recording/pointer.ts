@@ -48,14 +48,14 @@ function isOnScrollBar({ offsetX, offsetY }: PointerEvent, hit: Element): boolea
 
 export function reportClick(
   target: Element,
-  deed: RecordedInput & { did: 'click' },
+  userInput: RecordedInput & { did: 'click' },
   isSure: boolean,
   isHeld: boolean,
 ): void {
   reportOpening(target);
   if (isSure) forgetEdits();
   const form = kit.formSentBy(target, 'click');
-  reportGesture(captureContext(target), deed, { counts: isSure ? 'always' : 'if-changed', isHeld, form });
+  reportGesture(captureContext(target), userInput, { counts: isSure ? 'always' : 'if-changed', isHeld, form });
 }
 
 function onPress(event: PointerEvent): void {
@@ -79,8 +79,8 @@ function onPress(event: PointerEvent): void {
   if (!control && isBackground(hit)) {
     const blurred = fieldAround(kit.focusedElement());
     // Clicking away from a field is recorded as Tab, which triggers the same save on blur.
-    const deed: RecordedInput = blurred ? { did: 'press', keys: 'Tab' } : { did: 'cannot', what: 'empty-space' };
-    return reportGesture(captureContext(blurred), deed, { counts: 'if-sent', isHeld: true });
+    const userInput: RecordedInput = blurred ? { did: 'press', keys: 'Tab' } : { did: 'cannot', what: 'empty-space' };
+    return reportGesture(captureContext(blurred), userInput, { counts: 'if-sent', isHeld: true });
   }
   reportHovers(target);
   const modifiers = modifiersOf(event);

@@ -95,7 +95,7 @@ function* candidateSelectors(element: Element, kind: ReadableKind): Generator<st
 
 /** Builds a selector from the element's markup and surrounding text, never from its own text. */
 export function selectorToRead(element: Element, kind: ReadableKind): StableSelector | null {
-  const usual = kit.lasting(kit.idOf(element), 'look');
+  const usual = kit.stableSelector(kit.idOf(element), 'look');
   if (!usual || element.matches(FIELD)) return usual;
   const { byMarkup, secret } = usual;
   const byOwnName = byMarkup?.includes('[title=') ? undefined : byMarkup;

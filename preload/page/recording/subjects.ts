@@ -22,22 +22,27 @@ function isFoundBy(target: string, element: Element): boolean {
 }
 
 export function subjectOf(aimedAt: Element): InputTarget | undefined {
-  const named = (element: Element): Pick<InputTarget, 'id' | 'lasting'> | undefined => {
+  const named = (element: Element): Pick<InputTarget, 'id' | 'stableSelector'> | undefined => {
     const id = kit.idOf(element);
-    const lasting = kit.lasting(id, 'act');
-    return lasting ? { id, lasting } : undefined;
+    const stableSelector = kit.stableSelector(id, 'act');
+    return stableSelector ? { id, stableSelector } : undefined;
   };
   // A widget's real control may be hidden inside its visible wrapper.
   const around = kit.selfAndAncestors(aimedAt).take(MAX_WRAPPERS);
   const found = around
     .filter((each) => each === aimedAt || kit.controlAround(each) === each)
     .map((element) => ({ element, naming: named(element) }))
-    .find(({ element, naming }) => naming && isFoundBy(naming.lasting.target, element));
+    .find(({ element, naming }) => naming && isFoundBy(naming.stableSelector.target, element));
   const naming = found?.naming ?? named(aimedAt);
   if (!naming) return undefined;
   // No selector matches it. A fake rival makes the step report at once that it cannot be replayed.
   if (!found)
-    naming.lasting = { target: naming.lasting.target, rivals: [0], anchors: [], secret: naming.lasting.secret };
+    naming.stableSelector = {
+      target: naming.stableSelector.target,
+      rivals: [0],
+      anchors: [],
+      secret: naming.stableSelector.secret,
+    };
 
   const element = found?.element ?? aimedAt;
   const { role, name } = kit.describeControl(element);

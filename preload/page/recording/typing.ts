@@ -72,7 +72,7 @@ export function syncTyping(): void {
   const append = hadText && edit.onlyAdds;
   const keepsOldText = hadText && !append && [old.slice(0, 20), old.slice(-20)].some((end) => now.includes(end));
   const isSecret = kit.isSecret(field);
-  if (isSecret && edit.context !== 'sign-in' && edit.context.subject) edit.context.subject.lasting.secret = true;
+  if (isSecret && edit.context !== 'sign-in' && edit.context.subject) edit.context.subject.stableSelector.secret = true;
   reportGesture(edit.context, {
     did: 'type',
     text: isSecret ? '' : now.slice(append ? old.length : 0),

@@ -3,7 +3,7 @@ import type { Row, Rows } from '#app/contract/page-reading.ts';
 import type { Refusal } from '#app/contract/page.ts';
 import { encloses, selfAndAncestors } from '../dom/elements.ts';
 import { visibleElementFor } from '../tree/seen.ts';
-import { beginGathering } from './gather.ts';
+import { beginGathering } from './virtual-rows.ts';
 import { INVALID_SELECTOR, onwardOf } from '../select/match.ts';
 import { nodeOf } from '../tree/page-tree.ts';
 import { textOf } from '../tree/text.ts';

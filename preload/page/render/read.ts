@@ -98,12 +98,12 @@ function controlLine(node: PageNode, control: Control): string {
   return [role, name, ...statesIn(node, control), covered, refOf(element)].filter(Boolean).join(' ');
 }
 
-function isCovered(face: Element, control: Element): boolean {
-  const box = face.getClientRects()[0];
+function isCovered(visible: Element, control: Element): boolean {
+  const box = visible.getClientRects()[0];
   const hit =
     box && box.bottom > 0 && box.top < innerHeight ? elementAt(box.x + box.width / 2, box.y + box.height / 2) : null;
   if (!hit) return document.querySelector('dialog:modal')?.contains(control) === false;
-  return !encloses(face, hit) && !encloses(hit, face) && hit.closest('label')?.control !== control;
+  return !encloses(visible, hit) && !encloses(hit, visible) && hit.closest('label')?.control !== control;
 }
 
 function outlineLines(roots: PageNode[]): string {

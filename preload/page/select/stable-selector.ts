@@ -32,7 +32,7 @@ export function visibleMatches(selector: string): Element[] {
   return select(selector)?.elements.filter(visibleElementFor) ?? [];
 }
 
-export function lasting(element: Element, purpose: 'act' | 'look', echoes: Element[]): StableSelector {
+export function stableSelector(element: Element, purpose: 'act' | 'look', echoes: Element[]): StableSelector {
   const isControl = roleOf(element) !== undefined;
   const candidates = purpose === 'look' && !isControl ? readingSelectors(element) : actionSelectors(element);
   let [target, matches] = [element.localName, [element]];

@@ -242,8 +242,8 @@ function sortByPosition(node: PageNode): void {
 function finish(node: PageNode, parent: Visibility | undefined): void {
   const { element, kind, visibility } = node;
   if (kind === 'field' && !node.shown) {
-    const face = visibleElementFor(element);
-    node.shown = face !== undefined && !(face instanceof HTMLLabelElement);
+    const visible = visibleElementFor(element);
+    node.shown = visible !== undefined && !(visible instanceof HTMLLabelElement);
     node.dependencies = { always: true };
   }
   if (kind === 'frame') {

@@ -169,9 +169,9 @@ export function finishLabel(node: PageNode, label: HTMLLabelElement): void {
   const field = label.control;
   // The label's field may be added later.
   if (!field || !isNativeField(field)) return void (node.dependencies = { always: true });
-  const face = visibleElementFor(field);
-  node.dependencies = { always: face !== field || !isSeen(label), labellers: labellersOf(field), sources: [field] };
-  if (!face) return;
+  const visible = visibleElementFor(field);
+  node.dependencies = { always: visible !== field || !isSeen(label), labellers: labellersOf(field), sources: [field] };
+  if (!visible) return;
   const others = controlsIn(node).filter(({ element }) => element !== field);
   const words = wordsOf(node, []);
   const name = accessibleName(field);
@@ -179,5 +179,5 @@ export function finishLabel(node: PageNode, label: HTMLLabelElement): void {
     others.every(({ control }) => control && isCustom(control.role)) &&
     words.length < MAX_NAME_CHARS &&
     name.replaceAll(' ', '').includes(words.replace(/ |^\*|\*$/g, ''));
-  if (face === label) node.control = { ...fieldControl(node, field, roleOf(field) ?? 'field'), isContainer: true };
+  if (visible === label) node.control = { ...fieldControl(node, field, roleOf(field) ?? 'field'), isContainer: true };
 }

@@ -1,6 +1,6 @@
 import type { VNode } from 'preact';
 import type { DoubtView, RecipeView } from '#app/contract/recipes.ts';
-import { forPerson } from '#app/contract/tally.ts';
+import { forPerson } from '#app/contract/run-status-text.ts';
 import { ConfirmButton } from '../parts/dialog.tsx';
 import { showError, run, showSuccess, send } from '../store.ts';
 import { reasonIn } from './run-form.tsx';

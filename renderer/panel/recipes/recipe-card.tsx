@@ -1,7 +1,7 @@
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
 import type { RecipeView, RunView } from '#app/contract/recipes.ts';
-import { tallyInWords } from '#app/contract/tally.ts';
+import { tallyInWords } from '#app/contract/run-status-text.ts';
 import { ConfirmButton } from '../parts/dialog.tsx';
 import { showError, run, showSuccess, send, state } from '../store.ts';
 import { ago, outcomeInWords, SHOW_FILE_LABEL } from '../format.ts';

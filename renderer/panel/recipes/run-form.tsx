@@ -1,7 +1,7 @@
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
 import type { ItemResult, RecipeView, RunAnswer } from '#app/contract/recipes.ts';
-import { forPerson, reasonForPerson } from '#app/contract/tally.ts';
+import { forPerson, reasonForPerson } from '#app/contract/run-status-text.ts';
 import { Icon } from '#renderer/icon.tsx';
 import { showError, send } from '../store.ts';
 import { countOf } from '../format.ts';

@@ -3,7 +3,7 @@ import type { VNode } from 'preact';
 import { useEffect, useState } from 'preact/hooks';
 import type { LiveRun, RunDetail, RunRow } from '#app/contract/lists.ts';
 import type { RecipeView } from '#app/contract/recipes.ts';
-import { STATUS_WORDS, tallyInWords } from '#app/contract/tally.ts';
+import { STATUS_WORDS, tallyInWords } from '#app/contract/run-status-text.ts';
 import { Icon } from '#renderer/icon.tsx';
 import { showError, errorMessage, run as command, showSuccess, send, state } from '../store.ts';
 import { dayAndTime } from '../format.ts';

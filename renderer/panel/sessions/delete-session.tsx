@@ -21,28 +21,28 @@ function TrashedItems({ noun, names }: { noun: string; names: string[] }): VNode
 }
 
 export function DeleteSession({ session }: { session: string }): VNode {
-  const [belongings, setBelongings] = useState<UserFiles>();
+  const [userFiles, setUserFiles] = useState<UserFiles>();
   const limits = limitsOf(session);
   return (
     <>
       <button
         aria-label={`Delete Session ${session}`}
-        onClick={() => void send('sessions.belongings', { session }).then(setBelongings, showError)}
+        onClick={() => void send('sessions.userFiles', { session }).then(setUserFiles, showError)}
       >
         Delete Session…
       </button>
-      {belongings && (
+      {userFiles && (
         <Dialog
           title={`Delete the session “${session}”?`}
           verb="Delete"
           destructive
           onSubmit={() => send('sessions.delete', { session }).then(() => forgetSettingsOf(session).catch(showError))}
-          onClose={() => setBelongings(undefined)}
+          onClose={() => setUserFiles(undefined)}
         >
           <p>Its tabs close, and its logins and site data are erased for good.</p>
           {limits.length > 0 && <p>Its settings go too: {limits.join(', ')}.</p>}
-          <TrashedItems noun="download" names={belongings.downloads} />
-          <TrashedItems noun="recipe" names={belongings.recipes} />
+          <TrashedItems noun="download" names={userFiles.downloads} />
+          <TrashedItems noun="recipe" names={userFiles.recipes} />
         </Dialog>
       )}
     </>

@@ -91,7 +91,7 @@ export class SignInAttempt {
     // Some forms submit themselves once they are filled in.
     if (tab.navigation.attempt.starts === 0 && !tab.navigation.leaving) {
       if (!isFilled) return false;
-      if (step.button === undefined) await new Input(call, call.begin(true)).press('Enter');
+      if (step.button === undefined) await new Input(call, call.beginAction('input')).press('Enter');
       else if ((await call.ask(frame, 'pressSignIn', form, step.button).catch(unlessGone)) === false) return false;
     }
     const isFormStillShown = async (): Promise<boolean> => {

@@ -7,7 +7,7 @@ import { oneLine, shorten } from '../dom/words.ts';
 import { accessibleName, nameOf } from '../tree/names.ts';
 import { roleOf } from '../tree/roles.ts';
 import { SUBMITTER } from './forms.ts';
-import { controlAround } from './ownership.ts';
+import { controlAround } from './hit-target.ts';
 
 const MAX_NAME_CHARS = 80;
 const MAX_VALUE_CHARS = 20_000;

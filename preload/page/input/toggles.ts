@@ -4,13 +4,13 @@ import { idOf, queryDeep } from '../dom/elements.ts';
 import { DIALOG } from '../tree/dialogs.ts';
 import { visibleElementFor, isSeen } from '../tree/seen.ts';
 import { checkedStateOf, TOGGLE, toggleOf } from '../tree/states.ts';
-import { controlAround } from './ownership.ts';
+import { controlAround } from './hit-target.ts';
 
 /**
  * Unless `loosely`, only elements with an explicit checked state count, since a click on one is surely meant to change
  * it.
  */
-export function tickIn(target: Element, loosely: boolean): ToggleState | null {
+export function toggleStateOf(target: Element, loosely: boolean): ToggleState | null {
   const own = toggleOf(target);
   if (!loosely && !own?.matches('input, [aria-checked]:is([role=checkbox], [role=radio], [role=switch])')) return null;
   const inner = own ? [] : queryDeep(TOGGLE, target);

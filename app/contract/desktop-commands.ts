@@ -1,3 +1,4 @@
+/** Commands that only the panel may send. Most need a file dialog, the file manager or the clipboard. */
 import * as z from 'zod';
 import type { AiAppView, BridgeEntry } from './ai-apps.ts';
 import type { FileView } from './files.ts';

@@ -16,15 +16,15 @@ const REFUSAL_MESSAGES = {
 };
 
 /** Builds the channel through which one call asks for approval. `onRefusal` gets a log line for each refusal. */
-export function personFor(
+export function approvalChannelFor(
   { caller, session, signal: callSignal, replay }: CallScope,
   job: Job,
   { confirmer, gate, settings }: { confirmer: Confirmer; gate: Gate; settings: SettingsSource },
   onRefusal: (logLine: string) => void,
 ): ApprovalChannel {
-  const isOwnJob = caller.kind === 'local' && caller.isPerson;
+  const isUsersOwnCall = caller.kind === 'local' && caller.isPerson;
   const isUnattended = caller.kind === 'local' && caller.isUnattended === true;
-  const asker = { ...(!isOwnJob && { app: caller.name }), remote: caller.kind === 'remote', session };
+  const asker = { ...(!isUsersOwnCall && { app: caller.name }), remote: caller.kind === 'remote', session };
   const allowForRun = (site: string, rule: string): void => {
     if (rule) job.list?.allowed.add(`${site} ${rule}`);
   };
@@ -66,7 +66,7 @@ export function personFor(
     },
     refusal(verdict, change) {
       if (change) onRefusal(`Was not allowed to ${[change.verbPhrase, change.control].filter(Boolean).join(' ')}`);
-      return new Failure('not_permitted', REFUSAL_MESSAGES[isOwnJob ? 'person' : 'app'][verdict]);
+      return new Failure('not_permitted', REFUSAL_MESSAGES[isUsersOwnCall ? 'person' : 'app'][verdict]);
     },
   };
   return person;
