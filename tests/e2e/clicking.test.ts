@@ -158,6 +158,17 @@ test('hovering opens a menu, and scrolling loads more', async () => {
   assert.match((await w.agent.ok('web_scroll', { direction: 'left' })).notes.join(), /Did not move/);
 });
 
+test('a page whose body sets the overflow scrolls as a whole, and says where to', async () => {
+  await w.open(`<!doctype html><style>html, body { height: 100%; margin: 0 } body { overflow-y: scroll }</style>
+    <div style="height:3000px"></div><p id=far>Far</p><div style="height:3000px"></div>`);
+  for (const direction of [undefined, 'down']) {
+    const { notes } = await w.agent.ok('web_scroll', { selector: '#far', direction });
+    const { value } = await w.agent.ok('web_eval', { js: 'Math.round(scrollY)' });
+    assert.ok(value > 2000);
+    assert.match(notes.join(), new RegExp(`Scrolled to ${value} of`));
+  }
+});
+
 test('dragging works by drag and drop, and by following the pointer', async () => {
   await w.open(`<p id=a draggable=true ondragstart="event.dataTransfer.setData('text', 'Card')">A</p>
     <p id=b onpointerdown="window.held = true">B</p>

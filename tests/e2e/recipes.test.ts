@@ -79,7 +79,9 @@ test('a form that is refused, or a sign-in wall, stops the run, and the mended l
     });
   shop.vet = (note) => ({ classed: '<p class=errorlist>Too rude</p>', plain: '<p>Hm.</p>' })[note];
   assert.match((await run('form_refused', 'classed')).message, /Item 2 .*Too rude.*Item 1 is done/);
-  assert.equal((await run('form_refused', '')).next_item, 2);
+  const empty = await run('form_refused', '');
+  assert.equal(empty.next_item, 2);
+  assert.match(empty.items[1].says, /"Note".*invalid/);
   assert.equal((await run('item_in_doubt', 'plain')).next_item, 2);
   shop.signedOut = true;
   await run('login_required', 'fine');
@@ -89,17 +91,25 @@ test('a form that is refused, or a sign-in wall, stops the run, and the mended l
   assert.match(notes.join(), /Item 1 is done.*earlier run/);
 });
 
-test('a sign-in form at the very address of a step is told as one', async () => {
-  const url = w.site.page(
-    '<h1>Sign in</h1><form><input name=user><input type=password><button>Sign in</button></form>',
-  );
-  const steps = [
-    { tool: 'web_navigate', arguments: { url } },
-    { tool: 'web_click', arguments: { selector: 'text=Export' } },
-  ];
-  await w.open('<p>Page');
-  await w.agent.ok('recipe_save', { name: 'walled', description: '', steps });
-  assert.match((await w.agent.fails('login_required', 'recipe_run', { name: 'walled' })).message, /web_login/);
+test('a sign-in form or a demand to sign in, at the very address of a step, is told as one', async () => {
+  for (const [name, error, html] of [
+    [
+      'form',
+      'login_required',
+      '<h1>Sign in</h1><form><input name=user><input type=password><button>Sign in</button></form>',
+    ],
+    ['demand', 'login_required', '<h1>Login required</h1><p>Please <a href=/in>log in</a> to view other pages.'],
+    ['article', 'recipe_changed', '<h1>Why is login required?</h1><p>It keeps bots out. <a href=/in>Log in</a>'],
+  ]) {
+    const steps = [
+      { tool: 'web_navigate', arguments: { url: w.site.page(html) } },
+      { tool: 'web_click', arguments: { selector: 'text=Export' } },
+    ];
+    await w.open('<p>Page');
+    await w.agent.ok('recipe_save', { name, description: '', steps });
+    const { message } = await w.agent.fails(error, 'recipe_run', { name });
+    assert.equal(message.includes('web_login'), error === 'login_required');
+  }
 });
 
 test('a page that saves by script is held to its request, its message and its dialog', async () => {

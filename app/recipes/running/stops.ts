@@ -30,7 +30,10 @@ const TARGET_ERRORS = new Set<unknown>(['not_found', 'ambiguous_selector', 'not_
 /** Checks the page's content, since some sites show their sign-in form without changing the address. */
 export async function signInStop({ callerSession, tab }: RecipeContext): Promise<Stop | undefined> {
   if (!(await callerSession.withPage({ tab }, (page) => page.showsSignIn()).catch(ignore))) return undefined;
-  return { error: 'login_required', why: 'The page is a sign-in form. Call web_login, and the user signs in by hand.' };
+  return {
+    error: 'login_required',
+    why: 'The page asks for a sign-in. Call web_login, and the user signs in by hand.',
+  };
 }
 
 export async function stopAfter(

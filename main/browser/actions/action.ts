@@ -141,12 +141,13 @@ async function settle({ call, action, since, fromUrl, before, effects }: ActionS
   if (effects.download && effects.download.state !== 'completed')
     effects.notes.push(describeDownload(effects.download));
   if (tab.lost) return;
-  const [after, refusedForm] = await call.retryAfterApproval(() =>
-    Promise.all([
-      call.unlessNavigating(changesSince(call, before), deadline() + 3000 - performance.now()),
-      !effects.navigation && formWasRefused(call),
-    ]),
-  );
+  const [after, refusedForm] = await call.retryAfterApproval(() => {
+    const refused = effects.navigation ? undefined : formWasRefused(call);
+    return Promise.all([
+      call.unlessNavigating(changesSince(call, before, refused), deadline() + 3000 - performance.now()),
+      refused,
+    ]);
+  });
   if (refusedForm) effects.refused_form = true;
   if (after === undefined) effects.notes.push('The page is changing again. web_read shows where it has got to.');
   else effects.changes = after;

@@ -115,7 +115,7 @@ export async function fill(
   const { kind, selector } = field;
   const refuse = (why: string): Failure => new Failure('value_mismatch', `${selectorLabel(selector)} ${why}.`);
   if (kind === 'line' && text.includes('\n'))
-    throw refuse('holds one line, and the text has a line break. To press Enter, use submit');
+    throw refuse('holds one line, and the text has a line break. Remove it; web_type presses Enter with submit');
   if (find !== undefined && (field.secret || !/line|rich|editor/.test(kind)))
     throw new Failure('invalid_arguments', `find does not work on ${selectorLabel(selector)}. Give the whole text.`);
   if (kind === 'parts') return typeParts(field, text, context);

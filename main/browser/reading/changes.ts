@@ -29,7 +29,12 @@ export function samplePage(call: PageCall): Promise<unknown> {
   return inFrames(call, (frame) => call.ask(frame, 'recordTransient'));
 }
 
-export async function changesSince(call: PageCall, { serial, hashes, frames }: Baseline): Promise<string> {
+/** If the browser has refused a form, more than messages is reported: the field's new state says what is wrong. */
+export async function changesSince(
+  call: PageCall,
+  { serial, hashes, frames }: Baseline,
+  refusedForm?: Promise<boolean>,
+): Promise<string> {
   const { refs, navigation } = call.tab;
   const all: Changes = { lines: [], more: {} };
   const ask = (frame: Frame): Promise<Changes> =>
@@ -41,6 +46,6 @@ export async function changesSince(call: PageCall, { serial, hashes, frames }: B
       all.lines.push({ sign: '+', weight: 'opened', text: '[PDF: web_read gives its text]' });
     for (const sign of ['+', '-', '~', ' '] as const) all.more[sign] = (all.more[sign] ?? 0) + (answer.more[sign] ?? 0);
   }
-  if (call.scope.onlyAlerts) return describeMessages(all);
+  if (call.scope.onlyAlerts && !(await refusedForm)) return describeMessages(all);
   return describeChanges(all) || (navigation.attempt.commits > 0 ? NOTHING_NEW : NOTHING_CHANGED);
 }

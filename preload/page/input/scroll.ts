@@ -1,6 +1,7 @@
 import type { ScrollDirection, ScrollState } from '#app/contract/page-acting.ts';
 import type { Point } from '#app/contract/page.ts';
 import { elementAt, selfAndAncestors } from '../dom/elements.ts';
+import { givesOverflowToViewport, visibilityOf } from '../tree/visibility.ts';
 
 /** A fraction of the viewport, so that consecutive views overlap a little. */
 const STEP = 0.85;
@@ -45,6 +46,7 @@ function paneFor(element: Element | undefined, sideways: boolean): Element {
   const scrolls = (each: Element): boolean =>
     each !== document.documentElement &&
     overflows(each) &&
+    !(each === document.body && givesOverflowToViewport(visibilityOf(each))) &&
     /auto|scroll/.test(getComputedStyle(each)[sideways ? 'overflowX' : 'overflowY']);
   if (element) return selfAndAncestors(element).find(scrolls) ?? page;
   if (overflows(page)) return page;

@@ -5,13 +5,18 @@ import { SURROUNDINGS } from './main.ts';
 
 const SIGN_IN =
   /\b(sign|log)[ -]?(in|on)\b|welcome back|authenticat|two[- ](step|factor)|verification|anmeld|einloggen|connexion|se connecter|iniciar? sesi|entrar|accedi|inloggen|войти|вход|ログイン|サインイン|登录|登入|로그인/i;
+/** A heading that is only a demand to sign in, as on a page that links to its form instead of showing it. */
+const SIGN_IN_DEMAND =
+  /^\W*(?:(?:(?:sign|log)[ -]?in|authentication) (?:is )?required|(?:please|you (?:must|need to)) (?:sign|log)[ -]?in(?: first| to continue)?|(?:you are )?not (?:signed|logged) in|anmeldung erforderlich|connexion n[ée]cessaire)\W*$/i;
 const OTHER_FORM = /subscribe|newsletter|search|sign[ -]?up|register|create (an |your )?account/i;
 const IDENTITY = /user|login|e-?mail|identifier|account|phone|otp|code/i;
 /** With more text than this outside the form, the page merely includes a sign-in box. */
 const MAX_OTHER_CHARS = 700;
 
-/** Whether a sign-in form is the page's main content. */
+/** Whether the page's main content is a sign-in form, or a demand to sign in with a way to one. */
 export function showsSignIn(): boolean {
+  if (SIGN_IN_DEMAND.test(textOf('h1')) && SIGN_IN.test(textOf('a, button')) && otherChars(null) < MAX_OTHER_CHARS)
+    return true;
   const fields = (queryDeep('input, textarea') as HTMLInputElement[]).filter(
     (field) => /^(text|email|tel|number|password|textarea)$/.test(field.type) && isMain(field),
   );

@@ -173,7 +173,8 @@ function containsFixed({ element, style }: Visibility): boolean {
   );
 }
 
-function givesOverflowToViewport({ element, parent }: Visibility): boolean {
+/** Whether it is the body, and its `overflow` applies to the viewport instead of to itself. */
+export function givesOverflowToViewport({ element, parent }: Visibility): boolean {
   return !parent?.parent && element === document.body && !parent?.style.limitsOverflow;
 }
 
