@@ -234,7 +234,9 @@ const STILL_ASKING =
   'The person is being asked to allow this, and has not answered. Tell them to look at Perch, in the menu bar. Then make the very same call again: it goes on waiting, and never acts twice.';
 const ENDED = new Failure('cancelled', 'The call has ended.');
 
-/** Aborts a call that takes longer than `ms`. Time spent waiting for the user does not count, and progress restarts it. */
+/**
+ * Aborts a call that takes longer than `ms`. Time spent waiting for the user does not count, and progress restarts it.
+ */
 function abortAfter(ms: number, tool: Tool, job: Job, running: AbortController, ended: AbortSignal): void {
   const timer = setTimeout(() => {
     if (job.isAsking) return;

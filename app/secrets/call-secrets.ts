@@ -1,4 +1,6 @@
-/** Redacts secrets from answers. docs/reference/security.md has the rules, and why short ones are redacted by position. */
+/**
+ * Redacts secrets from answers. docs/reference/security.md has the rules, and why short ones are redacted by position.
+ */
 import { LIMITS } from '#app/contract/limits.ts';
 import { SHORTEST_SECRET_CHARS, encodingsPattern } from '#app/contract/page-secrets.ts';
 import { clip } from '#app/base/text.ts';

@@ -74,7 +74,10 @@ export class Relay {
     if (!this.#connecting) void this.#connect(this.#shouldStart());
   }
 
-  /** After the person has quit the app, only real work restarts it. After a crash, which leaves the socket's file, a listing does too. */
+  /**
+   * After the person has quit the app, only real work restarts it. After a crash, which leaves the socket's file, a
+   * listing does too.
+   */
   #shouldStart(): boolean {
     return this.#waiting.some(
       ({ message: { method } }) =>

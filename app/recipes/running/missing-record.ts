@@ -1,4 +1,6 @@
-/** Tells an item whose record is not on the site (`not_found`) from a recipe that no longer fits the site (`failed`). */
+/**
+ * Tells an item whose record is not on the site (`not_found`) from a recipe that no longer fits the site (`failed`).
+ */
 import { ignore } from '#app/base/async.ts';
 import type { Step } from '#app/contract/recipes.ts';
 import type { RecipeContext } from '#app/interfaces/recipes.ts';

@@ -31,7 +31,9 @@ export function askFrames<Name extends keyof PageApi>(
   return Promise.all(frames.map((frame) => within(LIMITS.sideFrameMs, call.ask(frame, name, ...args).catch(ignore))));
 }
 
-/** Runs a call of Perch's script, such as `endAction()`, without waiting. This works even after the tool call has ended. */
+/**
+ * Runs a call of Perch's script, such as `endAction()`, without waiting. This works even after the tool call has ended.
+ */
 export function notifyFrames(tab: Tab, frames: Frame[], invocation: string): void {
   const functionDeclaration = `() => perch.${invocation}`;
   for (const { uniqueContextId, sessionId } of frames)

@@ -67,7 +67,8 @@ async function inPageWorld(call: PageCall, frame: Frame, id: ElementId | null): 
 }
 
 async function newClickTargets(call: PageCall, frame: Frame, objectId: string): Promise<number[]> {
-  // With `pierce`, this lists the listeners of other contexts too, and the page then crashes at its next garbage collection.
+  // With `pierce`, this lists the listeners of other contexts too, and the page then crashes at its next garbage
+  // collection.
   const { listeners } = await call.send('DOMDebugger.getEventListeners', { objectId, depth: -1 }, frame);
   return [...Map.groupBy(listeners, ({ backendNodeId }) => backendNodeId)].flatMap(([node, own]) =>
     node && !frame.adopted.has(node) && own.length < ROOT_LISTENERS && own.some(({ type }) => CLICK_EVENTS.has(type))

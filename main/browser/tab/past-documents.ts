@@ -3,7 +3,9 @@ import type { Tab } from './tab.ts';
 
 const DOCUMENTS_PER_COLLECTION = 8;
 
-/** Forces a garbage collection every few documents. A renderer frees old ones only when idle, so a long job would grow. */
+/**
+ * Forces a garbage collection every few documents. A renderer frees old ones only when idle, so a long job would grow.
+ */
 export function collectPastDocuments(tab: Tab): void {
   const document = tab.frames.main?.uniqueContextId;
   const before = tab.documents;

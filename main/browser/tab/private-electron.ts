@@ -1,10 +1,14 @@
-/** Electron's private parts that tabs use. An upgrade may remove one: tabs then go on without it, and `doctor` says so. */
+/**
+ * Electron's private parts that tabs use. An upgrade may remove one: tabs then go on without it, and `doctor` says so.
+ */
 import { WebContentsView, type WebContents } from 'electron';
 
 /** Electron's own listener for this event shows a native box, which nothing can take down again. */
 export const RUN_DIALOG = '-run-dialog';
 
-/** Electron crashes when it shows a field's <datalist> over a hidden window, but shows none for a page with no owner. */
+/**
+ * Electron crashes when it shows a field's <datalist> over a hidden window, but shows none for a page with no owner.
+ */
 export function clearOwnerWindow(contents: WebContents): boolean {
   try {
     (contents as unknown as { _setOwnerWindow(window: null): void })._setOwnerWindow(null);

@@ -10,7 +10,9 @@ export interface Target {
 
 const MARKED_ID = new RegExp(`${REF_MARK}(\\d+)${REF_MARK}`, 'g');
 
-/** Maps refs such as `@e12` to one tab's elements. Numbers are unique across tabs, so a ref never fits the wrong tab. */
+/**
+ * Maps refs such as `@e12` to one tab's elements. Numbers are unique across tabs, so a ref never fits the wrong tab.
+ */
 export class Refs {
   readonly #numbers: RefNumbers;
   readonly #targets = new Map<number, Target>();

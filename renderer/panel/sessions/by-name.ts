@@ -5,7 +5,9 @@ export function sortedByName<Named extends { name: string }>(items: Named[]): Na
   return items.toSorted((one, other) => one.name.localeCompare(other.name));
 }
 
-/** The existing sessions plus any others in `keys`, since a rule or a setting can name a session that does not exist. */
+/**
+ * The existing sessions plus any others in `keys`, since a rule or a setting can name a session that does not exist.
+ */
 export function sessionsIncluding(keys: Iterable<string>, sessions: { name: string }[]): [key: string, name: string][] {
   const names = new Map([...keys].map((key) => [key, key]));
   for (const { name } of sessions) names.set(sessionKey(name), name);

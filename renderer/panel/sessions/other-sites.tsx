@@ -4,7 +4,9 @@ import { ConfirmButton } from '../parts/dialog.tsx';
 import { NamedRow } from '../parts/layout.tsx';
 import { showError, send } from '../store.ts';
 
-/** Lists every other site with stored data, since Perch cannot tell which cookies are logins (from a sign-in link, say). */
+/**
+ * Lists every other site with stored data, since Perch cannot tell which cookies are logins (from a sign-in link, say).
+ */
 export function OtherSites({ session }: { session: string }): VNode {
   const [sites, setSites] = useState<string[]>();
   const load = (): Promise<void> => send('sessions.otherSites', { session }).then(setSites, showError);
