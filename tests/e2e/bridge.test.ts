@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { connect } from 'node:net';
 import { join } from 'node:path';
 import { createInterface } from 'node:readline';
@@ -146,7 +146,9 @@ test('the handshake needs no running app, and offers no tool that is off', { ski
     send({ method: 'notifications/initialized' });
     send({ id: 1, method: 'tools/list' });
     child.stdin.end();
-    return [await next(), await next()];
+    const [answers] = await Promise.all([(async () => [await next(), await next()])(), once(child, 'exit')]);
+    assert.ok(!readdirSync(rig.home).includes('start.lock'), 'it left its lock, which delays the next start');
+    return answers;
   };
   const fromApp = await handshake();
   const names = fromApp[1].result.tools.map(({ name }) => name);
@@ -158,6 +160,18 @@ test('the handshake needs no running app, and offers no tool that is off', { ski
   assert.deepEqual(await handshake(withoutApp), fromApp);
   writeFileSync(join(rig.home, 'settings.json'), '{ "version": 1, "disabled_tools": ["web_drag"] }');
   assert.match((await handshake(withoutApp))[0].error.message, /Perch stopped/);
+});
+
+test('a client is answered when the app ends just as it is reached', async () => {
+  const [PERCH_HOME, PERCH_APP] = [join(rig.scratch, 'brief'), join(rig.scratch, 'brief-app')];
+  const listen = `require('net').createServer((socket) => (socket.destroy(), process.exit(3))).listen(${JSON.stringify(findHome(PERCH_HOME).mcpSocket)})`;
+  writeFileSync(PERCH_APP, `#!${process.execPath}\n${listen}`, { mode: 0o755 });
+  for (let start = 0; start < 3; start++) {
+    rmSync(PERCH_HOME, { recursive: true, force: true });
+    const { child, next } = rawBridge({ ...rig.bridge.env, PERCH_HOME, PERCH_APP });
+    child.stdin.end();
+    assert.match((await next()).error.message, /Perch stopped \(exit code 3\)/);
+  }
 });
 
 test('a client is told why the app cannot start', async () => {

@@ -29,6 +29,8 @@ interface Sent {
 
 /** Carries one client's messages to the app, across the app's restarts. It never sends a request twice. */
 export class Relay {
+  /** Resolves once the app has first been reached, or could not be started. */
+  readonly firstAttempt: Promise<void>;
   readonly #home: Home;
   readonly #toClient: (line: string) => void;
   #link: Link | undefined;
@@ -45,7 +47,7 @@ export class Relay {
   constructor(home: Home, toClient: (line: string) => void) {
     this.#home = home;
     this.#toClient = toClient;
-    void this.#connect(true);
+    this.firstAttempt = this.#connect(true);
   }
 
   get greeted(): boolean {

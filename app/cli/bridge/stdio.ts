@@ -17,7 +17,9 @@ export function relayStdio(home: Home): Promise<void> {
       inputEnded = true;
       clearTimeout(lastWait);
       const waitMs = relay.greeted && relay.isConnected ? LAST_ANSWER_WAIT_MS : FIRST_ANSWER_WAIT_MS;
-      lastWait = setTimeout(resolve, relay.owesAnswers ? waitMs : 0);
+      lastWait = setTimeout(resolve, waitMs);
+      // Ending in the middle of a start could leave its lock behind, which would hold up the next start for seconds.
+      if (!relay.owesAnswers) void relay.firstAttempt.then(() => setTimeout(resolve));
     };
     const toClient = (line: string): void => {
       process.stdout.write(`${line}\n`);

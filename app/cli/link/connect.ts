@@ -54,7 +54,9 @@ export async function startAndConnect(home: Home, path: string, flags = ['--back
     const connect = async (): Promise<Link | undefined> =>
       (await connectIfRunning(path)) ?? start(home, path, flags, deadline);
     const link = await withLock(join(home.root, 'start'), connect, STALE_LOCK_MS);
-    if (link) return link;
+    // The app may have ended while the lock was being released, and a caller would never hear that socket close.
+    if (link && !link.socket.destroyed) return link;
+    if (link?.process) throw new Failure('start_failed', await whyClosed(link));
   }
   throw new Failure(
     'start_failed',
