@@ -7,6 +7,7 @@ import {
   isSameMessage,
   isErrorMessage,
   isClearRefusal,
+  isListPosition,
   saysNothingFound,
   reportsSuccess,
   withoutSecrets,
@@ -67,6 +68,12 @@ function shapeOf(address: string): string {
   return address.replace(/\d+/g, '0');
 }
 
+/** A list's position is a sign of success only on a site that gives no other. */
+function bestSigns(texts: string[]): string[] {
+  const others = texts.filter((text) => !isListPosition(text));
+  return others.length > 0 ? others : texts;
+}
+
 export function expectationOf({ page, messages, lines, writes, targetGone }: Outcome): Expectation {
   const requests = writes.filter(({ method }) => method !== SOCKET);
   const succeeded = requests.filter((write) => write.status && !hasFailed(write));
@@ -88,7 +95,10 @@ export function expectationOf({ page, messages, lines, writes, targetGone }: Out
   const results = lines
     .filter((text) => (RESULT.test(text) && /\d/.test(text)) || (lines.length <= FEW_LINES && reportsSuccess(text)))
     .map((text) => ({ text, bad: false }));
-  const says = sends ? texts(good.length > 0 ? good : results.slice(0, 1)) : page ? [] : texts(good);
+  const hasOwnWords = good.some(({ text }) => !isListPosition(text));
+  const says = bestSigns(
+    sends ? texts(hasOwnWords ? good : [...results.slice(0, 1), ...good]) : page ? [] : texts(good),
+  );
   const despite = [
     ...texts(messages.filter(isErrorMessage)),
     ...new Set(
@@ -107,8 +117,9 @@ export function expectationOf({ page, messages, lines, writes, targetGone }: Out
 
 /** The most informative of the messages that followed a step. */
 export function mainMessage(messages: Message[]): string | undefined {
-  const good = messages.filter((each) => !isErrorMessage(each));
-  return (good.find(({ text }) => reportsSuccess(text)) ?? good[0] ?? messages[0])?.text;
+  const telling = messages.filter(({ text }) => !isListPosition(text));
+  const good = telling.filter((each) => !isErrorMessage(each));
+  return (good.find(({ text }) => reportsSuccess(text)) ?? good[0] ?? telling[0])?.text;
 }
 
 /** The requests whose end a step must wait for, and whose failure stops it. */
@@ -185,6 +196,7 @@ function zeroCountIn(
   if (searches) return undefined;
   return texts.find(
     (text) =>
+      !isListPosition(text) &&
       (sends === true || !/\b(found|results?|match\w*)\b/i.test(text)) &&
       [...says, says_exactly].some(
         (each) => countBecameZero(each, text) && isSameMessage(each, text.replace(/\bno\b/i, '0')),
@@ -199,7 +211,9 @@ function showsConfirmation(
 ): boolean {
   const withLines = (some: Message[]): string[] => [...some.map(({ text }) => text), ...outcome.lines];
   if (exact === undefined)
-    return withLines(messages.filter(({ bad }) => !bad)).some((text) => says.some((each) => isSameMessage(each, text)));
+    return withLines(messages.filter(({ bad }) => !bad)).some((text) =>
+      bestSigns(says).some((each) => isSameMessage(each, text)),
+    );
   const squeezed = (text: string): string => text.replace(/\s+/g, ' ').trim().normalize();
   // A message's text may include its close button.
   return withLines(outcome.messages).some(
@@ -226,9 +240,10 @@ export function checkOutcome(outcome: Outcome, expected: Expectation): Objection
     };
 
   const isConfirmed = showsConfirmation(outcome, pageSays, expected);
+  const isOnlyCounted = exact === undefined && says.every(isListPosition);
   // A page reached without any write may show unrelated errors.
-  if (complaints.length > 0 && !isConfirmed && (writes.length > 0 || !page)) {
-    const isPlain = writes.length === 0 || isClearRefusal([...complaints, ...messages]);
+  if (complaints.length > 0 && (!isConfirmed || isOnlyCounted) && (writes.length > 0 || !page)) {
+    const isPlain = writes.length === 0 || (!isConfirmed && isClearRefusal([...complaints, ...messages]));
     return {
       code: 'form_refused',
       why: `the site ${isPlain ? 'refused it' : 'reports trouble'}.${saying}`,
@@ -236,7 +251,7 @@ export function checkOutcome(outcome: Outcome, expected: Expectation): Objection
     };
   }
 
-  const [wanted] = exact === undefined ? (sends && !searches ? says : []) : [exact];
+  const [wanted] = exact === undefined ? (sends && !searches ? bestSigns(says) : []) : [exact];
   const lack = [
     sends && !writes.some(({ operation }) => !main || isLikeOperation(main, operation)) && 'sent the site a change',
     !searches && expected.page === 'other' && page !== 'other' && 'led to another page',

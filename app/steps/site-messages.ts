@@ -39,6 +39,15 @@ export function isClearRefusal(messages: Message[]): boolean {
   );
 }
 
+/** Whether it only counts a list's rows, as in "Showing 1 to 20 of 82", which may change even if a step fails. */
+export function isListPosition(text: string): boolean {
+  const numbers = /^\D*(\d+)(?: ?[-–] ?| \p{L}+ )(\d+)(?: ?\/ ?| \p{L}+ )(\d+)(?![-/:.]?\d)/u.exec(
+    text.replace(/(?<=\d)[.,\s](?=\d{3}\b)/g, ''),
+  );
+  const [first = 1, last = 0, total = 0] = numbers?.slice(1).map(Number) ?? [];
+  return first <= last && last <= total && !reportsSuccess(text) && !isErrorMessage({ text, bad: false });
+}
+
 export function saysNothingFound(text: string): boolean {
   return NOTHING_FOUND.test(text);
 }
