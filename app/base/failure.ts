@@ -5,11 +5,14 @@ export class Failure extends Error {
   readonly code: ErrorCode;
   /** Extra fields to include in the answer. */
   readonly details: Record<string, unknown>;
+  /** The selector whose element was missing or unusable, if that is the cause. It is not part of the answer. */
+  readonly selector: string | undefined;
 
-  constructor(code: ErrorCode, message: string, details: Record<string, unknown> = {}) {
+  constructor(code: ErrorCode, message: string, details: Record<string, unknown> = {}, selector?: string) {
     super(message);
     this.code = code;
     this.details = details;
+    this.selector = selector;
   }
 }
 

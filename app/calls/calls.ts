@@ -136,7 +136,8 @@ export class Calls extends EventEmitter<{ change: [] }> implements CallsOverview
       if (scope.onlyAlerts && !answer.changes) delete answer.changes;
       if (tool.step === 'opens') this.#jobs.forgetProgress(caller, scope.session);
     } catch (error) {
-      const { code, message, details } = asFailure(error);
+      const { code, message, details, selector } = asFailure(error);
+      if (scope.replay) scope.replay.failedSelector = selector;
       answer = { error: code, message, ...details };
     }
     this.#running.delete(running);

@@ -138,6 +138,8 @@ export interface RunAnswer {
   ok?: boolean;
   error?: ErrorCode;
   message?: string;
+  /** Why it stopped, without the message's advice for AI apps. Only the person's own runs have it. */
+  why?: string;
   /** How many items this call has done. */
   completed: number;
   next_item?: number;

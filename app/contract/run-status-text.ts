@@ -1,5 +1,5 @@
 /** Describes a run's statuses and messages for the person. */
-import type { Tally } from './recipes.ts';
+import type { RunAnswer, Tally } from './recipes.ts';
 
 export const STATUS_WORDS: Record<keyof Tally, string> = {
   done: 'done',
@@ -22,18 +22,17 @@ export function tallyInWords(tally: Tally): string {
   return parts.join(', ') || 'no rows';
 }
 
-/**
- * Removes advice meant for AI apps, such as tool names, from an item's message. It has to work on the text, since that
- * is all that stored run records hold.
- */
-export function forPerson(says: string): string {
-  return says
-    .replace(/Call web_login[^.]*\./, 'Sign in again.')
-    .replace(/(?<=[.”]) (?:[^.“”]* )?(?:web_\w+|start_at)\b[^.]*\./g, '')
-    .replace(/([.!?]”)\./g, '$1');
+/** Removes the sentences that are meant for AI apps, such as those that name a tool, from an item's message. */
+export function withoutAdvice(says: string): string {
+  return says.replace(/(?<=[.”]) (?:[^.“”]* )?(?:web_\w+|start_at)\b[^.]*\./g, '').replace(/([.!?]”)\./g, '$1');
 }
 
-/** Why a run stopped: its message without the trailing count of done items and the advice on `start_at`. */
-export function reasonForPerson(message = ''): string {
-  return forPerson(message.replace(/ (?:No item is|Items? [\d ,toand]+ (?:is|are)|\d+ items are) done\..*/s, ''));
+/** Rewords an item's message. It has to work on the text, since that is all that stored run records hold. */
+export function forPerson(says: string): string {
+  return withoutAdvice(says.replace(/Call web_login[^.]*\./, 'Sign in again.'));
+}
+
+/** Why a run stopped, or never began. */
+export function reasonForPerson({ why, message = '' }: RunAnswer): string {
+  return forPerson(why ?? message);
 }

@@ -14,5 +14,5 @@ const LAST_PAGE_MS = LIMITS.parseMs - 3000;
 serveRequests(async (request: FileRequest) => {
   const bytes = 'pdf' in request ? asBuffer(request.pdf) : await readFile(request.path);
   if ('path' in request && !isPdf(bytes)) return fileText(bytes, basename(request.path), charsetOf(request.path));
-  return (await import('./pdf/text.ts')).pdfText(bytes, request.firstPage, LAST_PAGE_MS);
+  return (await import('./pdf/text.ts')).pdfText(bytes, request.firstPage, LAST_PAGE_MS, 'path' in request);
 });

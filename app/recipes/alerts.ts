@@ -6,7 +6,7 @@ import { alertSchema, type Alert } from '#app/contract/lists.ts';
 import type { Recipe, RecipeRef, RunAnswer } from '#app/contract/recipes.ts';
 import { isSameRecipe, sessionKey } from '#app/contract/session-key.ts';
 import type { SessionView } from '#app/contract/sessions.ts';
-import { forPerson, reasonForPerson, tallyInWords } from '#app/contract/run-status-text.ts';
+import { forPerson, reasonForPerson, tallyInWords, withoutAdvice } from '#app/contract/run-status-text.ts';
 import { StoredFile, type Storage } from '#app/store/stored-file.ts';
 import type { RunRecord } from './running/run-record.ts';
 
@@ -33,12 +33,12 @@ export function alertAbout(ref: RecipeRef, answer: RunAnswer, record?: RunRecord
   const tally = `${ref.name}: ${record ? tallyInWords(record.tally) : 'nothing was run'}`;
   const sign_in = answer.error === 'login_required' && recipe && signInAddress(recipe, answer.step);
   if (sign_in) {
-    const says = forPerson(answer.items[(answer.item ?? 0) - 1]?.says ?? '').replace(' Sign in again.', '');
+    const says = withoutAdvice(answer.items[(answer.item ?? 0) - 1]?.says ?? '');
     const detail = `${tally}. It goes on by itself once you have signed in. ${says}`.trim();
     return { ...base, text: `${new URL(sign_in).host} needs you to sign in`, detail, sign_in };
   }
   const trouble = answer.items.find(({ status, says }) => says && status !== 'done');
-  const detail = trouble ? `Row ${trouble.item}: ${forPerson(trouble.says)}` : reasonForPerson(answer.message);
+  const detail = trouble ? `Row ${trouble.item}: ${forPerson(trouble.says)}` : reasonForPerson(answer);
   return { ...base, text: tally, detail };
 }
 

@@ -72,6 +72,8 @@ export interface Replay {
   onInput?(this: void): void;
 
   receipt?: Receipt;
+  /** The selector whose element was missing or unusable, if that made the call fail. */
+  failedSelector?: string;
   /** The page does not show the item's record. */
   lacksRecord?: boolean;
   /** The site clearly said that it did not make the change. */

@@ -105,7 +105,10 @@ export class ListCollector {
     const { selector, fields } = this.#list;
     const rows: Row[] = [];
     for (let offset: number | undefined = 0; offset !== undefined;) {
-      const part: Answer = requireOk(await this.#call('web_extract', { selector, fields, limit: 1000, offset }));
+      const part: Answer = requireOk(
+        await this.#call('web_extract', { selector, fields, limit: 1000, offset }),
+        selector,
+      );
       rows.push(...(part.rows ?? []));
       this.notes.push(...(part.notes ?? []));
       offset = part.next_offset;
@@ -153,9 +156,9 @@ export class ListCollector {
 }
 
 /** Throws if the call, or a navigation that it caused, failed. */
-function requireOk(answer: Answer): Answer {
+function requireOk(answer: Answer, selector?: string): Answer {
   const { error = 'http_error', message = '' } = answer.navigation?.ok === false ? answer.navigation : answer;
-  if (!answer.ok || answer.navigation?.ok === false) throw new Failure(error, message);
+  if (!answer.ok || answer.navigation?.ok === false) throw new Failure(error, message, {}, selector);
   return answer;
 }
 

@@ -381,3 +381,47 @@ test('an earlier step that sent no write only may have changed the site', async 
   const { items } = await w.agent.fails('item_in_doubt', 'recipe_run', { name: 'unseen' });
   assert.match(items[0].says, /An earlier step may have sent/);
 });
+
+test('a list that counts its rows anew confirms nothing that the site refused', async () => {
+  let total = 1080;
+  const counter = () => `<p role=status>Messages 1 to 20 of ${(++total).toLocaleString('en')}</p>`;
+  const form = '<form method=post><input name=to aria-label=To></form>';
+  const [refusal, answers] = ['<p class=error>Invalid address</p>', { ann: SAVED, cy: SAVED }];
+  const { url } = app((_, body) => {
+    const to = body?.get('to');
+    return to ? counter() + (answers[to] ?? (to === 'bad' ? refusal : '')) : form;
+  });
+  const { run, edit, file } = await teach([go(url), type('input', 'ann', true)], { to: 'ann' });
+  assert.deepEqual(JSON.parse(await file()).steps[1].expect.says, ['Saved']);
+  // An earlier release saved both messages.
+  await edit((recipe) => recipe.steps[1].expect.says.unshift('Messages 1 to 20 of 1,081'));
+  const answer = await run({ to: 'bad' }, { to: 'cy' }, { to: 'lost' });
+  assert.deepEqual(statusesOf(answer), ['refused', 'done', 'in_doubt']);
+  assert.equal(answer.items[1].says, 'Saved');
+});
+
+test('a list that is the only sign of success may run empty, and does not outweigh an error', async () => {
+  let left = 3;
+  const { url } = app((_, body) => {
+    if (!body) return '<form method=post><input name=id aria-label=Delete></form>';
+    const isLocked = body.get('id') === 'locked';
+    if (!isLocked) left--;
+    return `<p role=status>Showing ${left && 1} to ${left} of ${left} entries</p>${isLocked ? '<p class=error>Locked</p>' : ''}`;
+  });
+  const { run } = await teach([go(url), type('input', 'first', true)], { id: 'first' });
+  const answer = await run({ id: 'locked' }, { id: 'second' }, { id: 'third' });
+  assert.deepEqual([statusesOf(answer), left], [['in_doubt', 'done', 'done'], 0]);
+});
+
+test('words that a field lacks are not reported as a missing field', async () => {
+  const { url, got } = app((query, body) =>
+    body
+      ? SAVED
+      : `<form method=post><textarea name=text aria-label=Text>${query.get('page') === 'intro' ? 'old words' : 'other'}</textarea><button>Save</button></form>`,
+  );
+  const replace: [string, object] = ['web_type', { selector: 'textarea', find: 'old', text: 'new' }];
+  const { run } = await teach([go(`${url}?page=intro`), replace, click('button')], { page: 'intro' });
+  const { items } = await run({ page: 'outro' });
+  assert.match(items[0].says, /^The .*Text.* does not hold the text to find/);
+  assert.deepEqual([items[0].status, got.length], ['failed', 1]);
+});

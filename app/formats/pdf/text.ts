@@ -13,7 +13,6 @@ type Page = Awaited<ReturnType<Awaited<ReturnType<typeof getDocumentProxy>>['get
 const LITTLE_TEXT = 200;
 const FIELD_SIZE = 10;
 const MAX_PAGES_NAMED = 10;
-const SCREENSHOT_HINT = 'web_screenshot with file and page shows a page';
 
 /** Loads pdf.js's character maps, without which the text of a CJK font that only names its encoding is lost. */
 class CharacterMaps {
@@ -24,7 +23,7 @@ class CharacterMaps {
 }
 
 /** Reads at least one page, and starts no other after `deadline`, which is a `performance.now()` time. */
-export async function pdfText(bytes: Buffer, firstPage = 1, deadline = Infinity): Promise<FileText> {
+export async function pdfText(bytes: Buffer, firstPage = 1, deadline = Infinity, isSaved = true): Promise<FileText> {
   const hasLargePictures = mayHoldScans(bytes);
   const options = { BinaryDataFactory: CharacterMaps, useWorkerFetch: false, cMapPacked: true, verbosity: 0 };
   const pdf = await getDocumentProxy(new Uint8Array(bytes), options).catch((error: Error) => {
@@ -42,10 +41,9 @@ export async function pdfText(bytes: Buffer, firstPage = 1, deadline = Infinity)
     if ((text.match(/[\0-\x08\x0e-\x1f\ufffd\p{Co}]/gu)?.length ?? 0) > text.length / 10) garbled.push(number);
     lines.add(pdf.numPages > 1 ? `[page ${number}]\n${text}` : text);
   }
-  if (scans.length > 0)
-    gaps.push(`There is little or no text on ${pagesNamed(scans)}, as in a scan. ${SCREENSHOT_HINT}.`);
-  if (garbled.length > 0)
-    gaps.push(`The fonts of ${pagesNamed(garbled)} do not say which letters they draw. ${SCREENSHOT_HINT}.`);
+  const hint = `${isSaved ? '' : 'After web_save, '}web_screenshot with file and page shows a page`;
+  if (scans.length > 0) gaps.push(`There is little or no text on ${pagesNamed(scans)}, as in a scan. ${hint}.`);
+  if (garbled.length > 0) gaps.push(`The fonts of ${pagesNamed(garbled)} do not say which letters they draw. ${hint}.`);
   const { IsXFAPresent } = (await pdf.getMetadata()).info as { IsXFAPresent?: boolean };
   if (IsXFAPresent) gaps.push('This is an XFA form. Values that only Adobe Reader shows are left out.');
   return {

@@ -46,7 +46,7 @@ export function listHandlers({ recipes, runs, alerts, sessions, schedules }: Lis
     runs
       .runToEnd(personAsCaller('You', asksAlways), { session, name, ...input }, { watcher, recipesOf: grant })
       .then((answer) => {
-        if (id === undefined) throw new Failure(answer.error ?? 'internal_error', reasonForPerson(answer.message));
+        if (id === undefined) throw new Failure(answer.error ?? 'internal_error', reasonForPerson(answer));
         const record = recipes.recordOf(ref, id);
         alerts.remove(({ run }) => run === id);
         if (!answer.ok && answer.error !== 'cancelled' && !record.header.dry)

@@ -184,7 +184,7 @@ export class ItemRun {
     const isDialogNext = this.#plan.recipe.steps[this.step + 1]?.arguments.accept !== undefined;
     // Navigating to a file is a success if the download completed.
     if (answer.error === 'nav_download' && answer.download?.state === 'completed') return { answer };
-    const stop = await stopAfter(answer, call, isDialogNext, context);
+    const stop = await stopAfter(answer, call, replay, isDialogNext, context);
     if (stop && replay.said && answer.navigation?.error === 'http_error')
       stop.why = `It ran, but the site answered with status ${answer.navigation.status_code}. The page says ${quote(withoutSecrets(replay.said), 300)}.`;
     if (stop || !step.expect?.downloads || answer.download) return { answer, stop };

@@ -229,6 +229,7 @@ export class Run {
       return { answer: { error, message, ...answer } };
     }
     const { item, step, why, candidates } = stop;
+    const { caller } = this.#context.scope;
     const where = step
       ? `Item ${item} stopped at step ${step} (${this.#plan.recipe.steps[step - 1]?.tool}). `
       : stop.error === 'item_in_doubt'
@@ -238,8 +239,9 @@ export class Run {
     const advice = this.#memory.waiting
       ? `${doneInWords(states)} The same call goes on from this step.`
       : adviceAfterStop(states, item);
+    const more = { ...(candidates && { candidates }), ...(caller.kind === 'local' && caller.isPerson && { why }) };
     return {
-      answer: { error, message: `${reason} ${advice}`, item, step, ...answer, ...(candidates && { candidates }) },
+      answer: { error, message: `${reason} ${advice}`, item, step, ...answer, ...more },
       reason,
     };
   }

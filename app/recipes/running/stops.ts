@@ -3,7 +3,7 @@ import type { ErrorCode } from '#app/contract/errors.ts';
 import type { Effects } from '#app/interfaces/page-actor.ts';
 import type { FoundElement } from '#app/interfaces/page-reader.ts';
 import type { RecipeContext } from '#app/interfaces/recipes.ts';
-import type { ToolCall } from '#app/steps/call-history.ts';
+import type { Replay, ToolCall } from '#app/steps/call-history.ts';
 import { clip, quote } from '#app/base/text.ts';
 import { ignore } from '#app/base/async.ts';
 import { labelOf } from '#app/tools/pagers.ts';
@@ -39,11 +39,13 @@ export async function signInStop({ callerSession, tab }: RecipeContext): Promise
 export async function stopAfter(
   answer: StepAnswer,
   call: ToolCall,
+  { failedSelector }: Replay,
   isDialogNext: boolean,
   context: RecipeContext,
 ): Promise<Stop | undefined> {
   const { ok, error = 'http_error', message = '', navigation, refused_form, dialog, download, changes } = answer;
-  if (!ok && TARGET_ERRORS.has(error)) return (await signInStop(context)) ?? missingTarget(answer, call, context);
+  if (!ok && TARGET_ERRORS.has(error))
+    return (await signInStop(context)) ?? missingTarget(answer, call, failedSelector, context);
   // Some sites send their sign-in form with status 403.
   const signIn = (navigation ?? answer).status_code === 403 && (await signInStop(context));
   if (signIn) return signIn;
@@ -95,13 +97,16 @@ function withoutSelector(message: string, { input: { selector } }: ToolCall): st
 async function missingTarget(
   { error, message = '', ...answer }: StepAnswer,
   call: ToolCall,
+  selector: string | undefined,
   context: RecipeContext,
 ): Promise<Stop> {
-  const selector = [call.input.to, call.input.selector].find(
-    (each) => typeof each === 'string' && (each === call.input.selector || message.includes(quote(each))),
-  );
-  if (typeof selector !== 'string' || (error === 'not_found' && !message.includes(quote(selector))))
-    return { error: call.input.paths && error ? error : 'recipe_changed', why: message };
+  // The step's target may be there, and something else be missing: a file, a dialog, or words in a field.
+  if (selector === undefined || ![call.input.selector, call.input.to].includes(selector))
+    return {
+      error: call.input.paths && error ? error : 'recipe_changed',
+      why: message,
+      inWords: withoutSelector(message, call),
+    };
   const isSeveral = error === 'ambiguous_selector';
   const candidates = isSeveral ? (answer.candidates as FoundElement[]) : await similarElements(selector, context);
   const fault = isSeveral ? 'fits several elements' : 'fits nothing that can be seen';

@@ -3,7 +3,6 @@ import { LIMITS } from '#app/contract/limits.ts';
 import type { Effects } from '#app/interfaces/page-actor.ts';
 import { NOTHING_CHANGED } from '../reading/describe-changes.ts';
 import { Failure } from '#app/base/failure.ts';
-import { redactUrl } from '#app/secrets/redact-url.ts';
 import { count, quote } from '#app/base/text.ts';
 import { describeDownload, explainDialog, explainRefusal } from '#app/navigation/verdict.ts';
 import { gaveInput, wasSent, whatWasSent } from '#app/writes/receipt.ts';
@@ -181,10 +180,8 @@ async function report({ call, action, effects }: ActionState, sendFailure: Failu
   const failure = refusalOf(action) ?? sendFailure ?? blockedBy(call, effects);
   if (!failure) return effects;
   const happened = gaveInput(action) || action.writes.length > 0;
-  throw new Failure(failure.code, `${failure.message} ${whatWasSent(action)}`, {
-    ...failure.details,
-    ...(happened && effects),
-  });
+  const details = { ...failure.details, ...(happened && effects) };
+  throw new Failure(failure.code, `${failure.message} ${whatWasSent(action)}`, details, failure.selector);
 }
 
 /**
@@ -209,11 +206,13 @@ function blockedBy({ tab, refusedPopups }: PageCall, { navigation }: Effects): F
  * Notes on pending or failed requests and on exceptions, which the page may not show. Writes are reported separately.
  */
 function problemsSince({ tab: { traffic } }: PageCall, { writes }: Action, since: number): string[] {
-  const reportedWrites = writes.map(({ method, address }) => `${method} ${redactUrl(address)}`);
   const pending = traffic.pendingSince(since);
   const problems = traffic.problems
     .filter(({ kind, at }) => at >= since && (kind === 'exception' || kind === 'request'))
-    .filter(({ text }) => !reportedWrites.some((write) => text.startsWith(write)))
+    .filter(
+      ({ request }) =>
+        !writes.some(({ method, address }) => method === request?.method && address === request.url.split(/[?#]/)[0]),
+    )
     .slice(0, MAX_PROBLEMS)
     .map(({ kind, text }) => `${kind === 'request' ? 'A request failed:' : 'The page threw'} ${quote(text, 200)}.`);
   return [

@@ -28,7 +28,7 @@ export async function pdfText(call: PageCall, gaps: Set<string>, frame: Frame): 
     if (error instanceof Failure) throw error;
     throw new Failure('no_page', `This PDF cannot be read as text: ${messageOf(error)}. web_screenshot shows it.`);
   });
-  for (const gap of notesOf(reading)) gaps.add(gap.replace('web_screenshot with file', 'After web_save, $&'));
+  for (const gap of notesOf(reading)) gaps.add(gap);
   return reading.text;
 }
 

@@ -41,10 +41,7 @@ export async function requirePage(call: PageCall): Promise<void> {
     tab.markShowing();
   const { state } = tab;
   if (state.is === 'lost')
-    throw new Failure(
-      'no_page',
-      `There is no page to use. ${state.reason}${state.reason.includes('web_') ? '' : ' Open one with web_navigate.'}`,
-    );
+    throw new Failure('no_page', `There is no page to use. ${state.reason} web_navigate opens a page.`);
   if (navigation.failure)
     throw new Failure(
       'no_page',
@@ -148,6 +145,8 @@ async function readFresh(
     throw new Failure(
       'not_visible',
       `${selectorLabel(selector)} is in the page but not visible. mode html shows its markup.`,
+      {},
+      selector,
     );
   if (count > found.length)
     gaps.add(`${selectorLabel(selector)} fits ${count} elements; only the first ${found.length} were read.`);

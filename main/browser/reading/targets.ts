@@ -32,7 +32,8 @@ function unlessRefused<Answer>(
 ): Exclude<Answer, Refusal> {
   if (!isRefusal(answer)) return answer as Exclude<Answer, Refusal>;
   const next = answer.refused === 'stale_ref' ? '. web_read or web_find gives fresh refs' : '';
-  throw new Failure(answer.refused, `${selectorLabel(selector)} ${call.tab.refs.fillIn(frame, answer.why)}${next}.`);
+  const why = call.tab.refs.fillIn(frame, answer.why);
+  throw new Failure(answer.refused, `${selectorLabel(selector)} ${why}${next}.`, {}, selector);
 }
 
 /** Calls Perch's script in a frame, and throws if it refuses. `selector` names the element in the message. */
@@ -138,6 +139,7 @@ export async function notFound(call: PageCall, selector: string, unread: Iterabl
     'not_found',
     [`Nothing on the page matches ${selectorLabel(selector)}.${hint}`, next, ...unread].join(' '),
     candidates.length > 0 ? { candidates } : {},
+    selector,
   );
 }
 
@@ -158,6 +160,7 @@ export async function locate(call: PageCall, selector: string): Promise<Located>
     first.match.visible ? 'ambiguous_selector' : 'not_visible',
     `${selectorLabel(selector)} fits ${count} ${kind} elements: ${listed}${count > found.length ? ' and more' : ''}. Use the ref of one.`,
     { candidates },
+    selector,
   );
 }
 

@@ -38,7 +38,7 @@ interface Request {
 
 /** A tab's requests in flight, and what has gone wrong in it lately. */
 export class Traffic {
-  readonly problems: (Problem & { at: number })[] = [];
+  readonly problems: (Problem & { at: number; request?: Request })[] = [];
   /** When the current document was requested. */
   documentAt = 0;
   /** When a request last started or ended. */
@@ -154,9 +154,10 @@ export class Traffic {
     return url.startsWith('data:') ? CHARSET.exec(url.split(',', 1).join())?.[1] : this.#charsets.get(withoutHash(url));
   }
 
-  note(kind: Problem['kind'], text: string): void {
+  note(kind: Problem['kind'], text: string, request?: Request): void {
     this.problems.push({
       kind,
+      request,
       at: performance.now(),
       text: clip(text.slice(0, 2 * MAX_PROBLEM_CHARS).replace(/\s+/g, ' '), MAX_PROBLEM_CHARS),
     });
@@ -173,7 +174,7 @@ export class Traffic {
 
   #noteRequest(requestId: string, outcome: string): void {
     const request = this.#requests.get(requestId);
-    if (request) this.note('request', `${request.method} ${clip(redactUrl(request.url), 250)}: ${outcome}`);
+    if (request) this.note('request', `${request.method} ${clip(redactUrl(request.url), 250)}: ${outcome}`, request);
   }
 }
 

@@ -5,7 +5,11 @@ import { errorMessage, send } from '../store.ts';
 const TYPING_PAUSE_MS = 250;
 
 /** Validates a setting's value as it is typed. The problem is `''` if the value is valid or `undefined`. */
-export function useValidation(key: string, value: unknown): [problem: string, setProblem: (problem: string) => void] {
+export function useValidation(
+  key: string,
+  value: unknown,
+  describe = errorMessage,
+): [problem: string, setProblem: (problem: string) => void] {
   const [problem, setProblem] = useState('');
   useEffect(() => {
     if (value === undefined) {
@@ -15,7 +19,7 @@ export function useValidation(key: string, value: unknown): [problem: string, se
     let current = true;
     const timer = setTimeout(() => {
       void send('settings.check', { key, value })
-        .then(() => '', errorMessage)
+        .then(() => '', describe)
         .then((found) => current && setProblem(found));
     }, TYPING_PAUSE_MS);
     return () => {

@@ -24,8 +24,8 @@ function listIn(value: string): string[] | undefined {
 }
 
 export function reasonIn(answer: RunAnswer): string {
-  const { step, message = '', items } = answer;
-  const reason = step ? forPerson(items[0]?.says ?? '') : reasonForPerson(message.replace(/^Item 1: /, ''));
+  const { step, items } = answer;
+  const reason = step ? forPerson(items[0]?.says ?? '') : reasonForPerson(answer);
   return [step && `It stopped at step ${step}.`, reason, isInDoubt(answer) && IN_DOUBT].filter(Boolean).join(' ');
 }
 

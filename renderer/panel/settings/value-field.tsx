@@ -3,7 +3,7 @@ import { useId, useState } from 'preact/hooks';
 import { Row } from '../parts/layout.tsx';
 import { Problem } from '../parts/problem.tsx';
 import { useValidation } from '../parts/use-validation.ts';
-import { errorMessage, send } from '../store.ts';
+import { CommandError, errorMessage, send } from '../store.ts';
 
 interface Props {
   setting: string;
@@ -29,19 +29,23 @@ export function ValueField({ setting, label, note, value, unit, placeholder, rul
   const id = useId();
   const [draft, setDraft] = useState<string>();
   const typed = draft === undefined ? undefined : valueOf(draft, unit !== undefined);
-  const [problem, setProblem] = useValidation(setting, typed);
+  const describe = (error: unknown): string =>
+    rule && error instanceof CommandError && error.code === 'invalid_arguments'
+      ? `Enter ${rule}.`
+      : errorMessage(error);
+  const [problem, setProblem] = useValidation(setting, typed, describe);
 
   function save(): void {
     if (draft === undefined) return;
     send('settings.set', { key: setting, value: typed }).then(
       () => setDraft((now) => (now === draft ? undefined : now)),
-      (error) => setProblem(errorMessage(error)),
+      (error) => setProblem(describe(error)),
     );
   }
 
   const below = (
     <span id={`${id}-note`}>
-      <Problem>{rule && problem.startsWith(`${setting}:`) ? `Enter ${rule}.` : problem}</Problem>
+      <Problem>{problem}</Problem>
       {!problem && note}
     </span>
   );
