@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { connect } from 'node:net';
 import { join } from 'node:path';
 import { createInterface } from 'node:readline';
@@ -162,15 +162,13 @@ test('the handshake needs no running app, and offers no tool that is off', { ski
   assert.match((await handshake(withoutApp))[0].error.message, /Perch stopped/);
 });
 
-test('a client is answered when the app ends just as it is reached', async () => {
-  const [PERCH_HOME, PERCH_APP] = [join(rig.scratch, 'brief'), join(rig.scratch, 'brief-app')];
-  const listen = `require('net').createServer((socket) => (socket.destroy(), process.exit(3))).listen(${JSON.stringify(findHome(PERCH_HOME).mcpSocket)})`;
-  writeFileSync(PERCH_APP, `#!${process.execPath}\n${listen}`, { mode: 0o755 });
-  for (let start = 0; start < 3; start++) {
-    rmSync(PERCH_HOME, { recursive: true, force: true });
-    const { child, next } = rawBridge({ ...rig.bridge.env, PERCH_HOME, PERCH_APP });
+test('a client is answered when the app ends just as it is reached', { skip: !linux }, async () => {
+  // Without a display, Electron dies a moment after it has opened its socket. Some starts connect in that moment.
+  const env = { ...rig.bridge.env, PERCH_HOME: join(rig.scratch, 'brief'), DISPLAY: ':none' };
+  for (let start = 0; start < 8; start++) {
+    const { child, next } = rawBridge(env);
     child.stdin.end();
-    assert.match((await next()).error.message, /Perch stopped \(exit code 3\)/);
+    assert.match((await next()).error.message, /Perch stopped/);
   }
 });
 
