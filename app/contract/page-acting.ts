@@ -282,5 +282,7 @@ export interface PageInputApi {
   announce(id: ElementId, synthetic: boolean): void;
   /** Silently selects this option of a native menu, or the one before it so that one key press reaches it. */
   presetOption(option: ElementId, oneBefore: boolean): void;
+  /** Selects the option if the page swallowed that key press. Returns whether it did so, and must `announce` it. */
+  finishChoice(option: ElementId): boolean;
   resubmit(): boolean;
 }

@@ -63,7 +63,9 @@ async function selectNative(menu: Menu, dropdown: Dropdown, values: string[]): P
     const keyboard = await Keyboard.on(input, { frame, id }, selector);
     await input.ask(frame, 'presetOption', choice.id, typeable);
     if (typeable) await keyboard.press([pressFor(initial)]);
-    else await input.ask(frame, 'announce', id, true);
+    const needsEvents =
+      !typeable || (await input.call.unlessNavigating(input.ask(frame, 'finishChoice', choice.id), Infinity));
+    if (needsEvents) await input.ask(frame, 'announce', id, true);
   }
   await context.waitForEffects();
   if (!(await isSelected()))

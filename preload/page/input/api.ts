@@ -8,7 +8,16 @@ import { markAction, nextFrame, runsScripts } from '../loading/activity.ts';
 import { aim, boxOf, DISABLED, hoverHostOf, placeOf, throughFrame } from './aim.ts';
 import { commitmentOf, describeControl, formSentBy } from './predict-submit.ts';
 import { watchEdits } from '../tree/edits.ts';
-import { chipsLike, forgetDropdown, readDropdown, presetOption, scrollOptions, takeDropdown } from './dropdowns.ts';
+import {
+  chipsLike,
+  finishChoice,
+  forgetDropdown,
+  readDropdown,
+  presetOption,
+  scrollOptions,
+  takeDropdown,
+  watchMenus,
+} from './dropdowns.ts';
 import {
   announce,
   caretToEnd,
@@ -157,6 +166,7 @@ export const actingApi: ActingApi & PageInputApi & SignInApi = {
   leaveDropdown: () => (focusedElement() as HTMLElement | null)?.blur(),
   presetOption: (id, oneBefore) =>
     void withElement(id, (option) => presetOption(option as HTMLOptionElement, oneBefore)),
+  finishChoice: (id) => withElement(id, (option) => finishChoice(option as HTMLOptionElement)) === true,
   fileInput(id) {
     const input = withElementOr(id, undefined, fileInputOf);
     if (input?.matches(':disabled')) return DISABLED;
@@ -167,6 +177,7 @@ export const actingApi: ActingApi & PageInputApi & SignInApi = {
 export function startActing(): void {
   watchPresses();
   watchKeys();
+  watchMenus();
   watchFields();
   watchPickers();
   watchForms();

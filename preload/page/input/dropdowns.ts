@@ -10,6 +10,7 @@ import {
   queryDeep,
   selfAndAncestors,
 } from '../dom/elements.ts';
+import { listen } from '../dom/channel.ts';
 import { DIALOG } from '../tree/dialogs.ts';
 import { isSecret } from '../tree/secrets.ts';
 import { isSeen, fieldBoxOf } from '../tree/seen.ts';
@@ -37,6 +38,8 @@ interface DropdownState {
 }
 
 let current: DropdownState | undefined;
+/** Whether an `input` event has come since `presetOption`. */
+let hasHeardInput = false;
 
 export function forgetDropdown(): void {
   current = undefined;
@@ -222,4 +225,15 @@ export function presetOption(option: HTMLOptionElement, oneBefore: boolean): voi
   select.blur();
   select.focus();
   select.selectedIndex = oneBefore ? (option.index || select.length) - 1 : option.index;
+  hasHeardInput = false;
+}
+
+export function watchMenus(): void {
+  listen('input', () => (hasHeardInput = true));
+}
+
+/** Pages that draw their own list over a native menu swallow its keys, which would leave the wrong option selected. */
+export function finishChoice(option: HTMLOptionElement): boolean {
+  if (hasHeardInput) return false;
+  return (option.selected = true);
 }
