@@ -1,9 +1,10 @@
 /** Finds the other browsers on this machine: to sign in with, or to import a login from. */
-import { accessSync, constants, existsSync, lstatSync, readdirSync, statSync } from 'node:fs';
+import { existsSync, lstatSync, readdirSync } from 'node:fs';
 import { homedir } from 'node:os';
-import { basename, delimiter, dirname, isAbsolute, join, resolve } from 'node:path';
+import { basename, dirname, isAbsolute, join, resolve } from 'node:path';
 import { Failure } from '#app/base/failure.ts';
 import { expandHome } from '#app/files/paths.ts';
+import { findProgram, isProgram } from '#app/files/programs.ts';
 import { quote } from '#app/base/text.ts';
 
 export interface OtherBrowser {
@@ -53,23 +54,11 @@ export function parseBrowser(typed: string | null): string | null {
   );
 }
 
-function isProgram(path: string): boolean {
-  try {
-    accessSync(path, constants.X_OK);
-    return statSync(path).isFile();
-  } catch {
-    return false;
-  }
-}
-
 function programOf({ app, commands }: Known): string | undefined {
-  // An app started by Finder or by an AI app has a minimal PATH.
-  const folders = [...(process.env.PATH ?? '').split(delimiter).filter(isAbsolute), '/usr/local/bin', '/usr/bin'];
-  const places =
-    process.platform === 'darwin'
-      ? ['/', homedir()].map((root) => join(root, 'Applications', `${app}.app`, 'Contents/MacOS', app))
-      : folders.flatMap((folder) => commands.map((command) => join(folder, command)));
-  return places.find(isProgram);
+  if (process.platform !== 'darwin') return findProgram(...commands);
+  return ['/', homedir()]
+    .map((root) => join(root, 'Applications', `${app}.app`, 'Contents/MacOS', app))
+    .find(isProgram);
 }
 
 function programAt(path: string): string | undefined {

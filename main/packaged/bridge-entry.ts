@@ -1,6 +1,6 @@
 import { app } from 'electron';
 import { launcherEntry, scriptEntry } from '#app/cli/runtime/bridge-entry.ts';
-import { findProgram } from '#app/cli/runtime/places.ts';
+import { findProgram } from '#app/files/programs.ts';
 import type { BridgeEntry } from '#app/contract/ai-apps.ts';
 import { Failure } from '#app/base/failure.ts';
 import type { Home } from '#app/files/home.ts';

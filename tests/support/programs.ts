@@ -1,7 +1,8 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { withLock } from '#app/cli/runtime/lock.ts';
-import { cacheFolder, findProgram } from '#app/cli/runtime/places.ts';
+import { findProgram } from '#app/files/programs.ts';
+import { cacheFolder } from '#app/cli/runtime/places.ts';
 import { runProgram } from '#app/cli/runtime/run-program.ts';
 import { canInstallPackages, installPackages } from '#app/cli/runtime/system-packages.ts';
 

@@ -2,7 +2,8 @@ import { realpathSync } from 'node:fs';
 import { join } from 'node:path';
 import type { BridgeEntry } from '#app/contract/ai-apps.ts';
 import { findHome, type Home } from '#app/files/home.ts';
-import { findProgram, packageFolder } from './places.ts';
+import { isProgram } from '#app/files/programs.ts';
+import { packageFolder } from './places.ts';
 
 export function launcherPath(home: Home): string {
   return join(home.root, 'bin/perch');
@@ -26,6 +27,6 @@ export function scriptEntry(home: Home, node: string): BridgeEntry {
 
 /** The Node that runs this, by Homebrew's or the system's link if it has one, because that outlasts an upgrade. */
 export function stableNodePath(): string {
-  const links = ['/opt/homebrew/bin', '/usr/local/bin', '/usr/bin'].map((folder) => findProgram('node', [folder]));
-  return links.find((link) => link && realpathSync(link) === process.execPath) ?? process.execPath;
+  const links = ['/opt/homebrew/bin/node', '/usr/local/bin/node', '/usr/bin/node'].filter(isProgram);
+  return links.find((link) => realpathSync(link) === process.execPath) ?? process.execPath;
 }

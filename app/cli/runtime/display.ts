@@ -6,7 +6,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { Failure } from '#app/base/failure.ts';
-import { findProgram } from './places.ts';
+import { findProgram } from '#app/files/programs.ts';
 import { installPackages } from './system-packages.ts';
 
 /** Runs Xvfb until its own input closes, which happens however the processes that hold the other end die. */

@@ -4,7 +4,8 @@ import { dirname, join } from 'node:path';
 import { stableNodePath } from './bridge-entry.ts';
 import { hasDisplay, startVirtualDisplay } from './display.ts';
 import { executableIn, findElectron } from './find-electron.ts';
-import { findProgram, packageFolder } from './places.ts';
+import { findProgram } from '#app/files/programs.ts';
+import { packageFolder } from './places.ts';
 import { installPackages, missingLibraries } from './system-packages.ts';
 
 export interface ElectronCommand {

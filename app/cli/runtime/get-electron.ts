@@ -7,7 +7,8 @@ import checksums from 'electron/checksums.json' with { type: 'json' };
 import { Failure, messageOf } from '#app/base/failure.ts';
 import { cachedElectronFolder, CONDA_ELECTRON_VERSION, ELECTRON_VERSION, findElectron } from './find-electron.ts';
 import { withLock } from './lock.ts';
-import { cacheFolder, findProgram } from './places.ts';
+import { findProgram } from '#app/files/programs.ts';
+import { cacheFolder } from './places.ts';
 import { runProgram } from './run-program.ts';
 import { installPackages } from './system-packages.ts';
 

@@ -2,7 +2,8 @@ import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { Failure } from '#app/base/failure.ts';
 import { withLock } from './lock.ts';
-import { cacheFolder, findProgram } from './places.ts';
+import { findProgram } from '#app/files/programs.ts';
+import { cacheFolder } from './places.ts';
 
 const LIBRARY_INDEX = '/etc/ld.so.cache';
 
