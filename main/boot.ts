@@ -2,7 +2,7 @@
 import { enableCompileCache } from 'node:module';
 import { join } from 'node:path';
 import { app } from 'electron';
-import { messageOf } from '#app/base/failure.ts';
+import { messageOf, START_FAILED } from '#app/base/failure.ts';
 import { findHome } from '#app/files/home.ts';
 import { startSpareView } from './browser/tab/spare-view.ts';
 import { configureChromium } from './chromium.ts';
@@ -30,7 +30,7 @@ async function boot(): Promise<void> {
 }
 
 function fail(error: unknown): void {
-  console.error(`Perch could not start: ${messageOf(error)}`);
+  console.error(`${START_FAILED}: ${messageOf(error)}`);
   app.exit(1);
 }
 

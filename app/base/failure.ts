@@ -16,6 +16,9 @@ export class Failure extends Error {
   }
 }
 
+/** Begins the app's last line in its log if it cannot start. On macOS, whoever started it gets no exit code. */
+export const START_FAILED = 'Perch could not start';
+
 export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }

@@ -95,10 +95,10 @@ export interface KeyReceipt {
 }
 
 /**
- * How text is entered. `value` is for native date, time, range and colour inputs; `steps` for widgets set with arrow
- * keys; `parts` for a date typed in segments; `keys` for a terminal, whose text cannot be read back.
+ * How text is entered. `value` is for native date, time, range and colour inputs, and `stepper` for widgets that are set
+ * with arrow keys. A `segmented` date is typed part by part. A `terminal`'s text cannot be read back.
  */
-export type FieldKind = 'line' | 'lines' | 'rich' | 'editor' | 'value' | 'steps' | 'parts' | 'keys';
+export type FieldKind = 'line' | 'lines' | 'rich' | 'editor' | 'value' | 'stepper' | 'segmented' | 'terminal';
 
 export interface Field {
   id: ElementId;
@@ -272,17 +272,17 @@ export interface PageInputApi {
   paste(text: string): boolean;
   copySelection(): string;
   /**
-   * Replaces the selection without firing events; the next key fires them. The caret ends `shift` characters after the
+   * Replaces the selection without firing events; the next key fires them. The caret ends `caretOffset` characters after the
    * text.
    */
-  presetText(text: string, shift: number): boolean;
-  /** Sets a value without firing events, and suppresses input events until `announce`. Returns the value as stored. */
-  presetValue(id: ElementId, value: string): string;
+  presetText(text: string, caretOffset: number): boolean;
+  /** Sets a value, and suppresses input events until `resumeEvents`. Returns the value as stored. */
+  setValueSilently(id: ElementId, value: string): string;
   /** Stops suppressing events. With `synthetic`, also fires `input` and `change`. */
-  announce(id: ElementId, synthetic: boolean): void;
+  resumeEvents(id: ElementId, synthetic: boolean): void;
   /** Silently selects this option of a native menu, or the one before it so that one key press reaches it. */
   presetOption(option: ElementId, oneBefore: boolean): void;
-  /** Selects the option if the page swallowed that key press. Returns whether it did so, and must `announce` it. */
+  /** Selects the option if the page swallowed that key press. Returns whether it did so, in which case the page must be sent events. */
   finishChoice(option: ElementId): boolean;
   resubmit(): boolean;
 }

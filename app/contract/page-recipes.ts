@@ -41,8 +41,7 @@ export type SelectorParts = Pick<StableSelector, 'target' | 'rivals' | 'anchors'
 /** An alert, a confirmation or a field's validation error. */
 export interface Message {
   text: string;
-  /** It is marked up as an error. */
-  bad: boolean;
+  markedAsError?: boolean;
 }
 
 /** The parts of a page that a recipe checks. */

@@ -94,7 +94,7 @@ export function expectationOf({ page, messages, lines, writes, targetGone }: Out
   const good = messages.filter((each) => !isErrorMessage(each));
   const results = lines
     .filter((text) => (RESULT.test(text) && /\d/.test(text)) || (lines.length <= FEW_LINES && reportsSuccess(text)))
-    .map((text) => ({ text, bad: false }));
+    .map((text) => ({ text }));
   const hasOwnWords = good.some(({ text }) => !isListPosition(text));
   const says = bestSigns(
     sends ? texts(hasOwnWords ? good : [...results.slice(0, 1), ...good]) : page ? [] : texts(good),
@@ -159,7 +159,7 @@ function readMessages(outcome: Outcome, expected: Expectation): PageSays {
     (searches === true && saysNothingFound(text));
   const plain =
     outcome.messages.length === 0 && lines.length <= FEW_LINES && sends && !searches
-      ? lines.map((text) => ({ text, bad: false }))
+      ? lines.map((text) => ({ text }))
       : [];
   const messages = outcome.messages.filter((each) => !isUsual(each));
   // On another page, plain text is content, even if it reads like an error.
@@ -211,7 +211,7 @@ function showsConfirmation(
 ): boolean {
   const withLines = (some: Message[]): string[] => [...some.map(({ text }) => text), ...outcome.lines];
   if (exact === undefined)
-    return withLines(messages.filter(({ bad }) => !bad)).some((text) =>
+    return withLines(messages.filter(({ markedAsError }) => !markedAsError)).some((text) =>
       bestSigns(says).some((each) => isSameMessage(each, text)),
     );
   const squeezed = (text: string): string => text.replace(/\s+/g, ' ').trim().normalize();

@@ -20,8 +20,11 @@ function unquoted(text: string): string {
   return text.replace(/[“"«][^”"»]*[”"»]/g, '…');
 }
 
-export function isErrorMessage({ text, bad }: Message): boolean {
-  return bad || COMPLAINT.test(unquoted(text).replace(/\b(no|0|without) errors?\b|can ?not be undone/gi, ''));
+export function isErrorMessage({ text, markedAsError }: Message): boolean {
+  return (
+    markedAsError === true ||
+    COMPLAINT.test(unquoted(text).replace(/\b(no|0|without) errors?\b|can ?not be undone/gi, ''))
+  );
 }
 
 export function reportsSuccess(text: string): boolean {
@@ -45,7 +48,7 @@ export function isListPosition(text: string): boolean {
     text.replace(/(?<=\d)[.,\s](?=\d{3}\b)/g, ''),
   );
   const [first = 1, last = 0, total = 0] = numbers?.slice(1).map(Number) ?? [];
-  return first <= last && last <= total && !reportsSuccess(text) && !isErrorMessage({ text, bad: false });
+  return first <= last && last <= total && !reportsSuccess(text) && !isErrorMessage({ text });
 }
 
 export function saysNothingFound(text: string): boolean {

@@ -17,6 +17,7 @@ export interface UiParts {
   connector: Watchable & { view(): ConnectorView; handlers: Handlers<typeof consentCommands> };
   chores: Chores;
   status: () => Status;
+  /** Emits `change` when there is a new notice about stored files. */
   notices: Watchable;
   handlers: Omit<Handlers<typeof commands>, 'panel.open'> & ChoreHandlers;
   home: Home;

@@ -1,7 +1,7 @@
 import { spawn } from 'node:child_process';
 import { closeSync, existsSync, fstatSync, ftruncateSync, openSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { Failure } from '#app/base/failure.ts';
+import { Failure, START_FAILED } from '#app/base/failure.ts';
 import type { Home } from '#app/files/home.ts';
 import { commandFor, electronCommand, isRoutineComplaint } from '../runtime/electron.ts';
 import { packageFolder } from '../runtime/places.ts';
@@ -41,11 +41,11 @@ export async function spawnApp(home: Home, flags: string[]): Promise<AppProcess>
   lifeline?.destroy();
 
   const ended = new Promise<Failure | undefined>((resolve) => {
-    child.once('error', ({ message }) => resolve(new Failure('start_failed', `Perch could not start: ${message}.`)));
+    child.once('error', ({ message }) => resolve(new Failure('start_failed', `${START_FAILED}: ${message}.`)));
     child.once('exit', (code, signal) => {
       const said = logTail(home, logStart);
       // `open` does not pass on the app's exit code.
-      if (code === 0 && !said.includes('Perch could not start')) return resolve(undefined);
+      if (code === 0 && !said.includes(START_FAILED)) return resolve(undefined);
       const how = code === 0 ? '' : ` (${signal ?? `exit code ${code}`})`;
       resolve(new Failure('start_failed', `Perch stopped${how}.${said}`));
     });

@@ -39,8 +39,7 @@ async function showsNoRows({ callerSession, tab }: RecipeContext): Promise<boole
   const found = callerSession.withPage({ tab }, async (page) => {
     const { text } = await page.read('text', undefined, false);
     const { count } = await page.find('tr + tr, [role=row] + [role=row]', 1);
-    const isTrouble =
-      text.length < 500 && (isErrorMessage({ text, bad: false }) || /maintenance|unavailable/i.test(text));
+    const isTrouble = text.length < 500 && (isErrorMessage({ text }) || /maintenance|unavailable/i.test(text));
     return saysNothingFound(text) ? !/page not found/i.test(text) : count === 0 && !isTrouble;
   });
   return (await found.catch(ignore)) ?? false;

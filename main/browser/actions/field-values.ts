@@ -37,7 +37,7 @@ export async function setValue(
 ): Promise<void> {
   const { input } = keyboard;
   const preset = async (): Promise<boolean> =>
-    (await input.ask(frame, 'presetValue', id, value)).toLowerCase() === value.toLowerCase();
+    (await input.ask(frame, 'setValueSilently', id, value)).toLowerCase() === value.toLowerCase();
   if (!(await preset()))
     throw new Failure('value_mismatch', `${selectorLabel(selector)} takes ${FORMATS[type] ?? 'another format'}.`);
   for (const [away, back] of type === 'color' || value === ''
@@ -49,12 +49,12 @@ export async function setValue(
     await keyboard.press(`${away} ${back}`);
     if ((await input.call.ask(frame, 'typedText')) === value) {
       await keyboard.press(away);
-      await input.ask(frame, 'announce', id, false);
+      await input.ask(frame, 'resumeEvents', id, false);
       return keyboard.press(back);
     }
     await preset();
   }
-  await input.ask(frame, 'announce', id, true);
+  await input.ask(frame, 'resumeEvents', id, true);
 }
 
 /** Presses arrow keys until the field has the wanted value, using Page Up and Page Down while it is far off. */
@@ -149,6 +149,7 @@ export async function typeParts(
       keyboard = await Keyboard.on(input, { frame, id: part.id }, selector, true);
       for (const key of piece === '' ? ['Backspace'] : /^\d+$/.test(piece) ? piece : piece.slice(0, 1)) {
         await keyboard.press(key);
+        // Only to wait a frame, in which the widget takes the key.
         await input.call.ask(frame, 'stepper', 1);
       }
     }

@@ -102,7 +102,7 @@ export class Input {
     const answer = await this.call.ask(frame, name as keyof PageApi, ...(args as never[] as []));
     const [first, second] = args as unknown[];
     if ((name === 'paste' || name === 'presetText') && answer) this.#count('character', String(first).length);
-    if (name === 'announce' && second) this.#count('choice');
+    if (name === 'resumeEvents' && second) this.#count('choice');
     return answer as never;
   }
 

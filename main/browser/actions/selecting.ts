@@ -65,7 +65,7 @@ async function selectNative(menu: Menu, dropdown: Dropdown, values: string[]): P
     if (typeable) await keyboard.press([pressFor(initial)]);
     const needsEvents =
       !typeable || (await input.call.unlessNavigating(input.ask(frame, 'finishChoice', choice.id), Infinity));
-    if (needsEvents) await input.ask(frame, 'announce', id, true);
+    if (needsEvents) await input.ask(frame, 'resumeEvents', id, true);
   }
   await context.waitForEffects();
   if (!(await isSelected()))

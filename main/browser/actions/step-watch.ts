@@ -2,7 +2,7 @@
  * Observes the outcome of one action, either to save it in a recipe or to check a replayed step against the saved one.
  */
 import { LIMITS } from '#app/contract/limits.ts';
-import type { PageFacts } from '#app/contract/page-recipes.ts';
+import type { Message, PageFacts } from '#app/contract/page-recipes.ts';
 import type { CallScope } from '#app/interfaces/browser.ts';
 import { Failure } from '#app/base/failure.ts';
 import type { Effects } from '#app/interfaces/page-actor.ts';
@@ -168,7 +168,7 @@ export class StepWatch {
     const isNewDocument = tab.navigation.attempt.commits > 0;
     const isFresh = isNewDocument && !tab.reposting.wouldPost;
     const page = pathOf(tab.url) !== pathOf(this.#fromUrl) ? 'other' : isFresh ? 'same' : undefined;
-    const alerts = tab.dialogs.alertsSince(this.#since).map((text) => ({ text, bad: false }));
+    const alerts = tab.dialogs.alertsSince(this.#since).map((text): Message => ({ text }));
     const writes = this.#writes;
     const [before, after] = await Promise.all([this.#past.before, known ?? factsOf(tab, false)]);
     const wasThere = ({ text }: { text: string }): boolean =>
@@ -184,7 +184,7 @@ export class StepWatch {
     const lines = before?.text === undefined ? [] : (after.text?.split('\n') ?? []);
     return {
       page,
-      messages: messages.map(({ text, bad }) => ({ text: tab.secrets.redactText(text), bad })),
+      messages: messages.map(({ text, markedAsError }) => ({ text: tab.secrets.redactText(text), markedAsError })),
       lines: lines
         .filter((line) => line.trim() && line.length <= MAX_LINE_CHARS && !old.has(line))
         .slice(0, MAX_LINES)

@@ -78,7 +78,7 @@ async function submitWithEnter(
   const { call } = input;
   const { frame, id, kind, selector } = field;
   if (!keyboard) throw new Failure('value_mismatch', 'The page moved on by itself, so Enter was not pressed.');
-  if (kind === 'parts') await call.ask(frame, 'expectKeys', id);
+  if (kind === 'segmented') await call.ask(frame, 'expectKeys', id);
   try {
     await keyboard.requireFocus();
   } catch (error) {
@@ -118,10 +118,15 @@ export async function fill(
     throw refuse('holds one line, and the text has a line break. Remove it; web_type presses Enter with submit');
   if (find !== undefined && (field.secret || !/line|rich|editor/.test(kind)))
     throw new Failure('invalid_arguments', `find does not work on ${selectorLabel(selector)}. Give the whole text.`);
-  if (kind === 'parts') return typeParts(field, text, context);
-  const keyboard = await Keyboard.on(input, field, selector, kind !== 'keys' && kind !== 'steps' && kind !== 'value');
-  if (kind === 'steps') await stepTo(keyboard, field, text, context);
-  else if (kind === 'keys') await sendLines(keyboard, text);
+  if (kind === 'segmented') return typeParts(field, text, context);
+  const keyboard = await Keyboard.on(
+    input,
+    field,
+    selector,
+    kind !== 'terminal' && kind !== 'stepper' && kind !== 'value',
+  );
+  if (kind === 'stepper') await stepTo(keyboard, field, text, context);
+  else if (kind === 'terminal') await sendLines(keyboard, text);
   else {
     const wanted = await write(keyboard, field, text, append, find);
     if (!(await verifyText(keyboard, field, wanted, find !== undefined, context))) return undefined;

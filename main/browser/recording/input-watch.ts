@@ -137,7 +137,7 @@ export class InputWatch {
   }
 
   #withAlerts(outcome: Outcome): Outcome {
-    const alerts = this.#alerts.map((text) => ({ text: this.tab.secrets.redactText(text), bad: false }));
+    const alerts = this.#alerts.map((text) => ({ text: this.tab.secrets.redactText(text) }));
     return { ...outcome, messages: [...alerts, ...outcome.messages] };
   }
 

@@ -19,7 +19,7 @@ import {
   watchMenus,
 } from './dropdowns.ts';
 import {
-  announce,
+  resumeEvents,
   caretToEnd,
   clipboardEvent,
   describeField,
@@ -28,7 +28,7 @@ import {
   fileInputOf,
   focus,
   presetText,
-  presetValue,
+  setValueSilently,
   typedText,
   watchFields,
 } from './fields.ts';
@@ -57,7 +57,7 @@ function endAction(): void {
   setActing(false);
   forgetForms();
   forgetDropdown();
-  announce(undefined, false);
+  resumeEvents(undefined, false);
 }
 
 async function afterFrames<Result>(count: number, look: () => Result): Promise<Result> {
@@ -154,8 +154,8 @@ export const actingApi: ActingApi & PageInputApi & SignInApi = {
   paste: (text) => clipboardEvent('paste', text).taken,
   copySelection: () => clipboardEvent('copy').text,
   presetText,
-  presetValue: (id, value) => withElementOr(id, '', (input) => presetValue(input as HTMLInputElement, value)),
-  announce: (id, synthetic) => announce(elementOf(id), synthetic),
+  setValueSilently: (id, value) => withElementOr(id, '', (input) => setValueSilently(input as HTMLInputElement, value)),
+  resumeEvents: (id, synthetic) => resumeEvents(elementOf(id), synthetic),
 
   takeDropdown: (id) => withElement(id, takeDropdown),
   dropdown: readDropdown,

@@ -35,7 +35,7 @@ export function fieldOf(target: HTMLElement): Field | Refusal {
     const instead = ALTERNATIVES.find(([css]) => element.matches(css))?.[1] ?? 'Pick a text field, or use web_click';
     return { refused: 'not_editable', why: `does not take text. ${instead}` };
   }
-  if (kind !== 'parts' && !isInReach(element)) return NOT_VISIBLE;
+  if (kind !== 'segmented' && !isInReach(element)) return NOT_VISIBLE;
   if (isDisabled(element)) return DISABLED;
   if ((element as Partial<HTMLInputElement>).readOnly || element.ariaReadOnly === 'true')
     return {
@@ -101,11 +101,11 @@ function modalOver(field: Element): Element | undefined {
 
 function kindOf(element: HTMLElement): FieldKind | undefined {
   if (isEditor(element)) return 'editor';
-  if (partsIn(element).length > 0 && !(element.isContentEditable && element.role === 'textbox')) return 'parts';
-  if (element.matches(STEPPER)) return 'steps';
+  if (partsIn(element).length > 0 && !(element.isContentEditable && element.role === 'textbox')) return 'segmented';
+  if (element.matches(STEPPER)) return 'stepper';
   if (!element.matches(TEXT_FIELD)) return element.isContentEditable ? 'rich' : undefined;
   if (element instanceof HTMLInputElement) return VALUE_TYPES.test(element.type) ? 'value' : 'line';
-  return isSeen(element) ? 'lines' : 'keys';
+  return isSeen(element) ? 'lines' : 'terminal';
 }
 
 export function focus(element: HTMLElement): true | Refusal {
@@ -155,24 +155,24 @@ export function typedText(): string | null {
 }
 
 /** Inserts text directly, because Chromium's text input takes time quadratic in the number of lines. */
-export function presetText(text: string, shift: number): boolean {
+export function presetText(text: string, caretOffset: number): boolean {
   const [field] = typedFields();
   if (!keyReceipt().focused) return false;
-  if (!(field instanceof HTMLTextAreaElement)) return !!field?.isContentEditable && presetLines(text, shift);
+  if (!(field instanceof HTMLTextAreaElement)) return !!field?.isContentEditable && presetLines(text, caretOffset);
   // Even inserting an empty string would lay out every line again.
   if (text || field.selectionStart !== field.selectionEnd)
     field.setRangeText(text, field.selectionStart, field.selectionEnd, 'end');
-  const caret = field.selectionEnd + shift;
+  const caret = field.selectionEnd + caretOffset;
   field.setSelectionRange(caret, caret);
   return true;
 }
 
-function presetLines(text: string, shift: number): boolean {
+function presetLines(text: string, caretOffset: number): boolean {
   const range = getSelection()?.getRangeAt(0);
   if (!range || text === '') return false;
   // Spaces that would collapse become non-breaking, as they do when typed.
   const lines = text
-    .slice(0, text.length + shift)
+    .slice(0, text.length + caretOffset)
     .split('\n')
     .map((line) => new Text(line.replace(/^ | (?= )| $/g, '\u00a0')));
   const last = lines.at(-1) as Text;
@@ -194,7 +194,7 @@ export function clipboardEvent(type: 'paste' | 'copy', text?: string): { taken: 
   return { taken: event.defaultPrevented, text: type === 'copy' ? clipboardData.getData('text/plain') : '' };
 }
 
-export function presetValue(input: HTMLInputElement, value: string): string {
+export function setValueSilently(input: HTMLInputElement, value: string): string {
   const before = input.value;
   input.value = value;
   const stored = input.value;
@@ -203,7 +203,7 @@ export function presetValue(input: HTMLInputElement, value: string): string {
   return stored;
 }
 
-export function announce(element: HTMLElement | undefined, synthetic: boolean): void {
+export function resumeEvents(element: HTMLElement | undefined, synthetic: boolean): void {
   silenced = false;
   if (synthetic)
     for (const type of ['input', 'change']) element?.dispatchEvent(new Event(type, { bubbles: true, composed: true }));

@@ -50,10 +50,10 @@ export function fieldErrors(): Element[] {
 }
 
 function messageOf(element: Element): Message | undefined {
-  if (element.matches(INVALID)) return { text: `${nameOf(element)} is invalid`.trim(), bad: true };
+  if (element.matches(INVALID)) return { text: `${nameOf(element)} is invalid`.trim(), markedAsError: true };
   const node = isMessage(element) ? nodeOf(element) : undefined;
   const text = node && node.kind !== 'field' && shorten(oneLine(textOf(node)), MAX.chars);
-  return text ? { text, bad: isError(element) } : undefined;
+  return text ? { text, markedAsError: isError(element) } : undefined;
 }
 
 export function messages(): Message[] {

@@ -22,6 +22,7 @@ const HELD = new Set([
   'person_has_control',
   'cancelled_by_person',
   'domain_blocked',
+  // What `browser_navigate` answers in place of a code.
   'Navigation blocked',
   'relay_local_address',
   'file_not_allowed',
