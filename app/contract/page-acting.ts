@@ -272,8 +272,8 @@ export interface PageInputApi {
   paste(text: string): boolean;
   copySelection(): string;
   /**
-   * Replaces the selection without firing events; the next key fires them. The caret ends `caretOffset` characters after the
-   * text.
+   * Replaces the selection without firing events; the next key fires them. The caret ends `caretOffset` characters
+   * after the text.
    */
   presetText(text: string, caretOffset: number): boolean;
   /** Sets a value, and suppresses input events until `resumeEvents`. Returns the value as stored. */
@@ -282,7 +282,7 @@ export interface PageInputApi {
   resumeEvents(id: ElementId, synthetic: boolean): void;
   /** Silently selects this option of a native menu, or the one before it so that one key press reaches it. */
   presetOption(option: ElementId, oneBefore: boolean): void;
-  /** Selects the option if the page swallowed that key press. Returns whether it did so, in which case the page must be sent events. */
+  /** Selects the option if the page swallowed that key press. If it did so, the page has yet to hear of it. */
   finishChoice(option: ElementId): boolean;
   resubmit(): boolean;
 }
