@@ -42,6 +42,8 @@ export type SelectorParts = Pick<StableSelector, 'target' | 'rivals' | 'anchors'
 export interface Message {
   text: string;
   markedAsError?: boolean;
+  /** It is marked up as information or as a success, whatever its words say. */
+  markedAsInfo?: boolean;
 }
 
 /** The parts of a page that a recipe checks. */

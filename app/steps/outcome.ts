@@ -164,7 +164,10 @@ function readMessages(outcome: Outcome, expected: Expectation): PageSays {
   const messages = outcome.messages.filter((each) => !isUsual(each));
   // On another page, plain text is content, even if it reads like an error.
   const complaints = [...messages, ...(page === 'other' ? [] : plain)].filter(isErrorMessage);
-  const quoted = complaints.length > 0 ? complaints : messages.length > 0 || page ? messages : plain;
+  // With nothing sent, what appeared instead, such as a dialog's question, tells why.
+  const instead =
+    outcome.writes.length === 0 && sends ? lines.slice(0, FEW_LINES + 1).map((text) => ({ text })) : plain;
+  const quoted = complaints.length > 0 ? complaints : messages.length > 0 || page ? messages : instead;
   const text = [...new Set(quoted.map((each) => each.text))].join(' ');
   return { messages, complaints, saying: text ? ` The page says ${quote(withoutSecrets(text), 300)}.` : '' };
 }
@@ -243,7 +246,10 @@ export function checkOutcome(outcome: Outcome, expected: Expectation): Objection
   const isOnlyCounted = exact === undefined && says.every(isListPosition);
   // A page reached without any write may show unrelated errors.
   if (complaints.length > 0 && (!isConfirmed || isOnlyCounted) && (writes.length > 0 || !page)) {
-    const isPlain = writes.length === 0 || (!isConfirmed && isClearRefusal([...complaints, ...messages]));
+    // A form that closes in place, just as it did on success, may have been taken with a warning.
+    const hasClosed =
+      expected.target_goes && outcome.targetGone && !page && !complaints.some((each) => each.markedAsError);
+    const isPlain = writes.length === 0 || (!isConfirmed && !hasClosed && isClearRefusal([...complaints, ...messages]));
     return {
       code: 'form_refused',
       why: `the site ${isPlain ? 'refused it' : 'reports trouble'}.${saying}`,

@@ -31,10 +31,16 @@ export function reportsSuccess(text: string): boolean {
   return SUCCESS.test(unquoted(text));
 }
 
+function isOnlyRemarks(complaints: Message[]): boolean {
+  return complaints.some(({ markedAsInfo }) => markedAsInfo) && !complaints.some(({ markedAsError }) => markedAsError);
+}
+
 /** Whether the messages say, with no room for doubt, that the site has not made the change. */
 export function isClearRefusal(messages: Message[]): boolean {
   return (
     messages.some(isErrorMessage) &&
+    // A site may remark that a record "already exists", and save it all the same.
+    !isOnlyRemarks(messages.filter(isErrorMessage)) &&
     !messages.some(
       ({ text }) =>
         reportsSuccess(text) || (UNSURE.test(unquoted(text)) && !/\b(invalid|required|correct)\b/i.test(text)),

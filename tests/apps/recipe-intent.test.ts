@@ -425,3 +425,45 @@ test('words that a field lacks are not reported as a missing field', async () =>
   assert.match(items[0].says, /^The .*Text.* does not hold the text to find/);
   assert.deepEqual([items[0].status, got.length], ['failed', 1]);
 });
+
+test('a complaint is no refusal if the site marks it as a notice, or closes its form as usual', async () => {
+  const EXISTS = 'A contact with this address already exists.';
+  const answers = {
+    first: { html: SAVED, closes: true },
+    notice: { html: `<p role=alert class="alert-info">${EXISTS}</p>` },
+    closed: { html: `<p role=alert>${EXISTS}</p>`, closes: true },
+    open: { html: `<p role=alert>${EXISTS}</p>` },
+    error: { html: `<p class=error>${EXISTS}</p>`, closes: true },
+  };
+  const { url, got } = app((_, body) =>
+    body
+      ? JSON.stringify(answers[body.get('name')!])
+      : `<form id=f><input name=name aria-label=Name><button>Save</button></form><div id=out></div><script>
+        f.onsubmit = async (event) => {
+          event.preventDefault();
+          if (f.elements.name.value == 'asks') return (out.innerHTML = '<dialog open><h2>Wait</h2><p>The title is empty<p>Give one?<p><button>Yes</button><p><button>No</button></dialog>');
+          const { html, closes } = await (await fetch('', { method: 'POST', body: new URLSearchParams(new FormData(f)) })).json();
+          [out.innerHTML, f.hidden] = [html, closes];
+        }</script>`,
+  );
+  const { run } = await teach([go(url), type('input', 'first'), click('button')], { name: 'first' });
+  const answer = await run(...['notice', 'closed', 'open', 'error', 'asks'].map((name) => ({ name })));
+  assert.deepEqual([statusesOf(answer), got.length], [['in_doubt', 'in_doubt', 'refused', 'refused', 'failed'], 5]);
+  assert.match(answer.items[4].says, /The title is empty/);
+});
+
+test('rows that name no option do not keep a list from its later rows', async () => {
+  const form =
+    '<form method=post><select name=size aria-label=Size><option><option>Small<option>Large</select><button>Save</button></form>';
+  const { url, got } = app((_, body) => (body ? SAVED : form));
+  const choose: [string, object] = ['web_select', { selector: 'select', values: ['Small'] }];
+  const { run } = await teach([go(url), choose, click('button')], { size: 'Small' });
+  const answer = await run(...['Huge', 'Tiny', 'Vast', 'Large'].map((size) => ({ size })));
+  assert.deepEqual(
+    [statusesOf(answer), got],
+    [
+      ['failed', 'failed', 'failed', 'done'],
+      ['size=Small', 'size=Large'],
+    ],
+  );
+});

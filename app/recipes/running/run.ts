@@ -118,10 +118,8 @@ export class Run {
       longestMs = Math.max(longestMs, performance.now() - began);
       chars += JSON.stringify([state.rows, state.text]).length;
       // An item with invalid values says nothing about the site, so it does not count.
-      failures =
-        state.status === 'failed' || state.status === 'in_doubt'
-          ? failures + Number(!this.#memory.items[item - 1]?.fault)
-          : 0;
+      const isInvalid = this.#memory.items[item - 1]?.fault !== undefined || stop?.error === 'no_such_option';
+      failures = state.status === 'failed' || state.status === 'in_doubt' ? failures + Number(!isInvalid) : 0;
       if (stop && (!call.keepGoing || ENDS_THE_RUN.test(stop.error))) return stop;
       if (stop && failures >= MAX_FAILURES_IN_A_ROW && item < states.length)
         return { ...stop, error: 'items_failed', why: `${stop.why} That is ${failures} in a row, so the run stopped.` };

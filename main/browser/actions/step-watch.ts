@@ -184,7 +184,7 @@ export class StepWatch {
     const lines = before?.text === undefined ? [] : (after.text?.split('\n') ?? []);
     return {
       page,
-      messages: messages.map(({ text, markedAsError }) => ({ text: tab.secrets.redactText(text), markedAsError })),
+      messages: messages.map((each) => ({ ...each, text: tab.secrets.redactText(each.text) })),
       lines: lines
         .filter((line) => line.trim() && line.length <= MAX_LINE_CHARS && !old.has(line))
         .slice(0, MAX_LINES)

@@ -25,6 +25,11 @@ function isError(element: Element): boolean {
   );
 }
 
+function isInfo(element: Element): boolean {
+  const names = element.getAttribute('class') ?? '';
+  return /(?<![a-z])(info|notice|success)/i.test(names) && !/warn/i.test(names) && !isError(element);
+}
+
 /** Whether the element is marked up as a message, by its role or by a class such as "toast" or "error". */
 export function isMessage(element: Element): boolean {
   if (!element.matches(ANY) || element.matches(INVALID)) return false;
@@ -53,7 +58,7 @@ function messageOf(element: Element): Message | undefined {
   if (element.matches(INVALID)) return { text: `${nameOf(element)} is invalid`.trim(), markedAsError: true };
   const node = isMessage(element) ? nodeOf(element) : undefined;
   const text = node && node.kind !== 'field' && shorten(oneLine(textOf(node)), MAX.chars);
-  return text ? { text, markedAsError: isError(element) } : undefined;
+  return text ? { text, markedAsError: isError(element), markedAsInfo: isInfo(element) } : undefined;
 }
 
 export function messages(): Message[] {
