@@ -21,13 +21,16 @@ export async function* soakChaos() {
   let [calls, slowestMs] = [0, 0];
 
   /** Any call may fail while a fault strikes, but one that says ok must be right. */
-  async function attempt(agent: Agent, session: string, token: string, signal?: AbortSignal) {
+  async function attempt(agent: Agent, session: string, token: string, mayLoseRequests: boolean, signal?: AbortSignal) {
     for (const [tool, input, words] of soak.round(session, token)) {
       const start = performance.now();
       const answer = await agent.call(tool, input, { signal }).catch(() => undefined);
       slowestMs = Math.max(slowestMs, performance.now() - start);
       calls++;
-      const error = answer ? /^error: (\w+)/m.exec(answer.text)?.[1] : 'cut off';
+      // A request that is made just as the network process dies may never end, which the answer must then say.
+      const isLost =
+        mayLoseRequests && !answer?.text.includes(words) && /^notes: 1 request still pending/m.test(answer?.text ?? '');
+      const error = isLost ? 'left pending' : answer ? /^error: (\w+)/m.exec(answer.text)?.[1] : 'cut off';
       if (error) return void failures.set(error, (failures.get(error) ?? 0) + 1);
       assert.ok(answer.text.includes(words), `${tool} should hold ${words}:\n${answer.text.slice(0, 500)}`);
     }
@@ -53,7 +56,13 @@ export async function* soakChaos() {
     const cancel = new AbortController();
     if (fault === 'frozen page') await freeze(agents[victim], SESSIONS[victim]);
     const attempts = agents.map((agent, at) =>
-      attempt(agent, SESSIONS[at], `during${index}x${at}`, at === victim ? cancel.signal : undefined),
+      attempt(
+        agent,
+        SESSIONS[at],
+        `during${index}x${at}`,
+        fault === 'network process',
+        at === victim ? cancel.signal : undefined,
+      ),
     );
     await delay(afterMs);
     if (fault === 'renderer') killOne((pid) => threadsOf(pid).includes('Compositor'), choice);
