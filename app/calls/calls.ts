@@ -249,10 +249,12 @@ function abortAfter(ms: number, tool: Tool, job: Job, running: AbortController, 
   }, ms);
   const restart = (): unknown => timer.refresh();
   job.on('change', restart);
-  ended.addEventListener('abort', () => {
+  const stop = (): void => {
     clearTimeout(timer);
     job.off('change', restart);
-  });
+  };
+  // Node keeps a signal from `AbortSignal.any` for as long as it has a listener, even after it has aborted.
+  ended.addEventListener('abort', stop, { once: true });
 }
 
 /** The call as a recipe step, without the inputs that were left to their defaults. */
