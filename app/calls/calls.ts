@@ -146,8 +146,10 @@ export class Calls extends EventEmitter<{ change: [] }> implements CallsOverview
 
     const { receipt, unreportedWrites, past, replay } = scope;
     const hasWorked = (answer.error === undefined && answer.ok !== false) || answer.error === 'nav_download';
-    if (past) Object.assign(past, { receipt, result: hasWorked ? resultOf(answer) : undefined });
-    if (replay) replay.receipt = receipt;
+    // A tab's history is long, and the action itself would keep its whole call in memory. Late writes join this array.
+    const kept = receipt && { did: receipt.did, input: receipt.input, writes: receipt.writes };
+    if (past) Object.assign(past, { receipt: kept, result: hasWorked ? resultOf(answer) : undefined });
+    if (replay) replay.receipt = kept;
     const late = [...(unreportedWrites ?? [])].filter((write) => !receipt?.writes.includes(write));
     unreportedWrites?.clear();
     answer = finishAnswer(tool, answer, scope, late);
