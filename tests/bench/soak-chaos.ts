@@ -7,6 +7,7 @@ import { runRound, SESSIONS, startSoakSite } from './soak-site.ts';
 
 const FAULTS = ['renderer', 'network process', 'app', 'frozen page', 'cancelled call', 'vanished client'];
 const DEADLINE_MS = 31_000;
+const TELLS_OF_LOSS = /^notes: .*(still pending|Failed to fetch|No answer came)/m;
 
 export async function* soakChaos() {
   using soak = await startSoakSite();
@@ -18,6 +19,8 @@ export async function* soakChaos() {
   // Logins are promised to outlast a crash two seconds after they are made.
   await delay(2000);
   const failures = new Map<string, number>();
+  /** The tokens of lost requests that no answer listed as writes, which the site must not have got. */
+  const unsent: string[] = [];
   let [calls, slowestMs] = [0, 0];
 
   /** Any call may fail while a fault strikes, but one that says ok must be right. */
@@ -27,10 +30,11 @@ export async function* soakChaos() {
       const answer = await agent.call(tool, input, { signal }).catch(() => undefined);
       slowestMs = Math.max(slowestMs, performance.now() - start);
       calls++;
-      // A request that is made just as the network process dies may never end, which the answer must then say.
-      const isLost =
-        mayLoseRequests && !answer?.text.includes(words) && /^notes: 1 request still pending/m.test(answer?.text ?? '');
-      const error = isLost ? 'left pending' : answer ? /^error: (\w+)/m.exec(answer.text)?.[1] : 'cut off';
+      const text = answer?.text ?? '';
+      // A click still happens while the network process is dying, but its request may fail or never end.
+      const isLost = mayLoseRequests && tool === 'web_click' && !text.includes(words) && TELLS_OF_LOSS.test(text);
+      if (isLost && !/^writes: /m.test(text)) unsent.push(token);
+      const error = isLost ? 'request lost' : answer ? /^error: (\w+)/m.exec(text)?.[1] : 'cut off';
       if (error) return void failures.set(error, (failures.get(error) ?? 0) + 1);
       assert.ok(answer.text.includes(words), `${tool} should hold ${words}:\n${answer.text.slice(0, 500)}`);
     }
@@ -81,6 +85,10 @@ export async function* soakChaos() {
       throw new Error(`After fault ${index} (${fault})`, { cause });
     });
   }
+  assert.deepEqual(
+    unsent.filter((token) => soak.echoed.includes(token)),
+    [],
+  );
   assert.deepEqual(await rig.command('settings.get', { key: 'sessions.a.allowlist' }), ['127.0.0.1']);
   yield [
     `Ten each of: ${FAULTS.join(', ')}`,
