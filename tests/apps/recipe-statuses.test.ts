@@ -1,0 +1,94 @@
+/** An item's status follows from what the site did, even where the page's words mislead. */
+import assert from 'node:assert/strict';
+import { test } from 'node:test';
+import { statusesOf } from '../support/payments.ts';
+import { click, go, SAVED, teaching, type } from '../support/teaching.ts';
+import { world } from '../support/world.ts';
+
+const { app, teach } = teaching(world());
+
+test('a list that counts its rows anew confirms nothing that the site refused', async () => {
+  let total = 1080;
+  const counter = () => `<p role=status>Messages 1 to 20 of ${(++total).toLocaleString('en')}</p>`;
+  const form = '<form method=post><input name=to aria-label=To></form>';
+  const [refusal, answers] = ['<p class=error>Invalid address</p>', { ann: SAVED, cy: SAVED }];
+  const { url } = app((_, body) => {
+    const to = body?.get('to');
+    return to ? counter() + (answers[to] ?? (to === 'bad' ? refusal : '')) : form;
+  });
+  const { run, edit, file } = await teach([go(url), type('input', 'ann', true)], { to: 'ann' });
+  assert.deepEqual(JSON.parse(await file()).steps[1].expect.says, ['Saved']);
+  // An earlier release saved both messages.
+  await edit((recipe) => recipe.steps[1].expect.says.unshift('Messages 1 to 20 of 1,081'));
+  const answer = await run({ to: 'bad' }, { to: 'cy' }, { to: 'lost' });
+  assert.deepEqual(statusesOf(answer), ['refused', 'done', 'in_doubt']);
+  assert.equal(answer.items[1].says, 'Saved');
+});
+
+test('a list that is the only sign of success may run empty, and does not outweigh an error', async () => {
+  let left = 3;
+  const { url } = app((_, body) => {
+    if (!body) return '<form method=post><input name=id aria-label=Delete></form>';
+    const isLocked = body.get('id') === 'locked';
+    if (!isLocked) left--;
+    return `<p role=status>Showing ${left && 1} to ${left} of ${left} entries</p>${isLocked ? '<p class=error>Locked</p>' : ''}`;
+  });
+  const { run } = await teach([go(url), type('input', 'first', true)], { id: 'first' });
+  const answer = await run({ id: 'locked' }, { id: 'second' }, { id: 'third' });
+  assert.deepEqual([statusesOf(answer), left], [['in_doubt', 'done', 'done'], 0]);
+});
+
+test('words that a field lacks are not reported as a missing field', async () => {
+  const { url, got } = app((query, body) =>
+    body
+      ? SAVED
+      : `<form method=post><textarea name=text aria-label=Text>${query.get('page') === 'intro' ? 'old words' : 'other'}</textarea><button>Save</button></form>`,
+  );
+  const replace: [string, object] = ['web_type', { selector: 'textarea', find: 'old', text: 'new' }];
+  const { run } = await teach([go(`${url}?page=intro`), replace, click('button')], { page: 'intro' });
+  const { items } = await run({ page: 'outro' });
+  assert.match(items[0].says, /^The .*Text.* does not hold the text to find/);
+  assert.deepEqual([items[0].status, got.length], ['failed', 1]);
+});
+
+test('a complaint is no refusal if the site marks it as a notice, or closes its form as usual', async () => {
+  const EXISTS = 'A contact with this address already exists.';
+  const answers = {
+    first: { html: SAVED, closes: true },
+    notice: { html: `<p role=alert class="alert-info">${EXISTS}</p>` },
+    closed: { html: `<p role=alert>${EXISTS}</p>`, closes: true },
+    open: { html: `<p role=alert>${EXISTS}</p>` },
+    error: { html: `<p class=error>${EXISTS}</p>`, closes: true },
+  };
+  const { url, got } = app((_, body) =>
+    body
+      ? JSON.stringify(answers[body.get('name')!])
+      : `<form id=f><input name=name aria-label=Name><button>Save</button></form><div id=out></div><script>
+        f.onsubmit = async (event) => {
+          event.preventDefault();
+          if (f.elements.name.value == 'asks') return (out.innerHTML = '<dialog open><h2>Wait</h2><p>The title is empty<p>Give one?<p><button>Yes</button><p><button>No</button></dialog>');
+          const { html, closes } = await (await fetch('', { method: 'POST', body: new URLSearchParams(new FormData(f)) })).json();
+          [out.innerHTML, f.hidden] = [html, closes];
+        }</script>`,
+  );
+  const { run } = await teach([go(url), type('input', 'first'), click('button')], { name: 'first' });
+  const answer = await run(...['notice', 'closed', 'open', 'error', 'asks'].map((name) => ({ name })));
+  assert.deepEqual([statusesOf(answer), got.length], [['in_doubt', 'in_doubt', 'refused', 'refused', 'failed'], 5]);
+  assert.match(answer.items[4].says, /The title is empty/);
+});
+
+test('rows that name no option do not keep a list from its later rows', async () => {
+  const form =
+    '<form method=post><select name=size aria-label=Size><option><option>Small<option>Large</select><button>Save</button></form>';
+  const { url, got } = app((_, body) => (body ? SAVED : form));
+  const choose: [string, object] = ['web_select', { selector: 'select', values: ['Small'] }];
+  const { run } = await teach([go(url), choose, click('button')], { size: 'Small' });
+  const answer = await run(...['Huge', 'Tiny', 'Vast', 'Large'].map((size) => ({ size })));
+  assert.deepEqual(
+    [statusesOf(answer), got],
+    [
+      ['failed', 'failed', 'failed', 'done'],
+      ['size=Small', 'size=Large'],
+    ],
+  );
+});
