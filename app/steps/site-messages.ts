@@ -54,7 +54,9 @@ export function isListPosition(text: string): boolean {
     text.replace(/(?<=\d)[.,\s](?=\d{3}\b)/g, ''),
   );
   const [first = 1, last = 0, total = 0] = numbers?.slice(1).map(Number) ?? [];
-  return first <= last && last <= total && !reportsSuccess(text) && !isErrorMessage({ text });
+  // Only an empty list starts at 0, unlike "Imported 0 of 3 in 5 seconds".
+  const isRange = first <= last && last <= total && (first > 0 || total === 0);
+  return isRange && !reportsSuccess(text) && !isErrorMessage({ text });
 }
 
 export function saysNothingFound(text: string): boolean {

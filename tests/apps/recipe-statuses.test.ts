@@ -92,3 +92,13 @@ test('rows that name no option do not keep a list from its later rows', async ()
     ],
   );
 });
+
+test('a result with three numbers is not taken for a list’s position when its count is 0', async () => {
+  const { url } = app((_, body) =>
+    body
+      ? `<p role=status>Imported ${body.get('file') === 'stale' ? 0 : 3} of 3 in 5 seconds</p>`
+      : '<form method=post><input name=file aria-label=File></form>',
+  );
+  const { run } = await teach([go(url), type('input', 'first', true)], { file: 'first' });
+  assert.deepEqual(statusesOf(await run({ file: 'stale' }, { file: 'fresh' })), ['refused', 'done']);
+});

@@ -93,7 +93,13 @@ test('a native menu that the page draws anew is checked as it then stands', asyn
 });
 
 test('a native menu whose keys the page swallows gets the option asked for, with one change', async () => {
-  for (const onkeydown of ['', 'return false', 'disabled = true; setTimeout(() => (this.disabled = false))']) {
+  const handlesKey = 'selectedIndex = (selectedIndex + 1) % length; this.onchange(); return false';
+  for (const onkeydown of [
+    '',
+    'return false',
+    handlesKey,
+    'disabled = true; setTimeout(() => (this.disabled = false))',
+  ]) {
     await w.open(`<script>heard = []</script><select id=s onkeydown="${onkeydown}" onchange="heard.push(value)">
       <option>Lowest<option>Low<option selected>Normal<option>High<option>Highest</select>`);
     await select('#s', 'Highest');

@@ -234,6 +234,8 @@ export function watchMenus(): void {
 
 /** Pages that draw their own list over a native menu swallow its keys, which would leave the wrong option selected. */
 export function finishChoice(option: HTMLOptionElement): boolean {
-  if (hasHeardInput) return false;
-  return (option.selected = true);
+  // If it is selected already, the page has handled the key itself.
+  if (hasHeardInput || option.selected) return false;
+  option.selected = true;
+  return true;
 }
