@@ -7,7 +7,10 @@ import { discardRecording, startRecording } from '../support/recorder.ts';
 import { world } from '../support/world.ts';
 
 const w = world({ driven: true });
-const option = (page: Page, name: string) => page.getByText(name, { exact: true }).filter({ visible: true }).last();
+const LISTS = '[role=listbox], .ant-select-dropdown, ion-alert, .ui-menu';
+/** Only inside a list: until that is drawn, the same word may be found in another widget's tag. */
+const option = (page: Page, name: string) =>
+  page.locator(LISTS).getByText(name, { exact: true }).filter({ visible: true });
 
 /** What the person does; each value that varies, with that of the run; and a part of the state after the run. */
 const JOBS: Partial<Record<Library, [(page: Page) => Promise<unknown>, Record<string, string>, object]>> = {
