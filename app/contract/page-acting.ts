@@ -243,6 +243,10 @@ export interface ActingApi {
   /** Waits briefly for a re-rendered field to regain the focus. */
   regainsFocus(): Promise<boolean>;
   rememberTyped(): void;
+  /** For each value in a text such as "ann, bob", how many chips in the field's widget show it. */
+  chipCounts(id: ElementId, text: string): number[];
+  /** Whether the field has turned the typed text into chips, given the counts from before it was typed. */
+  becameChips(text: string, before: number[]): boolean;
   /** Changes to the typed fields that this control, or Enter, would submit. `null` if it submits none. */
   changedValues(id: ElementId | null): ValueChange[] | null;
   caretToEnd(): Promise<void>;

@@ -21,6 +21,7 @@ const JOBS: Record<Library, [() => Promise<unknown>, unknown]> = {
       await select('"Basket"', 'Apple', 'Plum');
       await select('"Seat"', 'Seat 40');
       await select('"Searched"', 'Town 212');
+      await type('"Tags"', 'red,green,');
       await type('"Volume"', '25');
       await type('"Amount"', '12.5');
       await click('"Agree"');
@@ -30,6 +31,7 @@ const JOBS: Record<Library, [() => Promise<unknown>, unknown]> = {
       Basket: ['apple', 'plum'],
       Seat: 'seat 40',
       Searched: 'town 212',
+      Tags: ['red', 'green'],
       Volume: 25,
       Amount: 12.5,
       Agree: true,

@@ -30,8 +30,8 @@ async function save(parameters = {}) {
 
 const click = (selector: string) => w.agent.ok('web_click', { selector });
 
-async function compose(onBlur: string, chips = '', to = 'bob@perch.test') {
-  const got = await open(
+const openComposer = (onBlur: string, chips = '', onComma = '') =>
+  open(
     () => `<form method=post><div><label>To</label><div><input type=hidden name=to>
       <ul>${chips}<li class=input><input id=box role=combobox></li></ul></div></div>
       <input name=subject aria-label=Subject><p id=aside></p><button>Send</button></form>
@@ -42,8 +42,12 @@ async function compose(onBlur: string, chips = '', to = 'bob@perch.test') {
           box.form.to.value += to;
         };
         box.onblur = () => { const { value } = box; box.value = ''; if (value) { ${onBlur} } };
+        box.oninput = () => { const [value, rest] = box.value.split(','); if (rest !== undefined) { ${onComma} } };
       </script>`,
   );
+
+async function compose(onBlur: string, chips = '', to = 'bob@perch.test') {
+  const got = await openComposer(onBlur, chips);
   await w.agent.ok('web_type', { selector: '#box', text: to });
   await w.agent.ok('web_type', { selector: '[name=subject]', text: 'Hi' });
   return got;
@@ -58,6 +62,25 @@ test('text that became a chip is sent, also by a recipe', async () => {
     got,
     ['bob@perch.test', 'al@perch.test', 'a@b.testc@d.test'].map((to) => `to=${to}&subject=Hi`),
   );
+});
+
+test('a field that makes a chip at each comma takes a list, but may not lose a part of it', async () => {
+  const list = { selector: '#box', text: 'a@b.test, c@d.test' };
+  const got = await openComposer('chip(value.trim())', '', 'chip(value), box.value = rest');
+  const { notes } = await w.agent.ok('web_type', list);
+  assert.match(notes.join(), /into tags, except for “c@d.test”/);
+  await w.agent.ok('web_type', { selector: '[name=subject]', text: 'Hi' });
+  await click('button');
+  assert.deepEqual(got, ['to=a@b.testc@d.test&subject=Hi']);
+
+  for (const [chips, onComma] of [
+    ['', 'box.value = rest'],
+    ['<li>a@b.test</li>', 'box.value = rest'],
+    ['', 'chip(value), box.value = "x" + rest'],
+  ]) {
+    await openComposer('', chips, onComma);
+    await w.agent.fails('value_mismatch', 'web_type', list);
+  }
 });
 
 test('text that was wiped is not sent, whatever else shows it', async () => {

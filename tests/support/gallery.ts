@@ -34,6 +34,7 @@ const PAGES = {
           <Choice name="Basket" first={['apple', 'pear']} mode="multiple" />
           <Choice name="Seat" options={options(Array.from({ length: 300 }, (_, index) => 'Seat ' + (index + 1)))} />
           <Choice name="Searched" showSearch options={options(Array.from({ length: 300 }, (_, index) => 'Town ' + (index + 1)))} />
+          <Choice name="Tags" first={[]} mode="tags" tokenSeparators={[',']} options={[]} />
           <Slider ariaLabelForHandle="Volume" value={volume} onChange={setVolume} />
           <InputNumber aria-label="Amount" value={amount} onChange={setAmount} />
           <Checkbox checked={agreed} onChange={(event) => setAgreed(event.target.checked)}>Agree</Checkbox>

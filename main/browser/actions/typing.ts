@@ -17,6 +17,13 @@ import { Keyboard } from './keyboard.ts';
 /** Longer text is set directly, without input events, and only its end is typed. */
 const MAX_INSERTED_LINES = 50;
 
+interface ExpectedText {
+  wanted: string;
+  anySpacing: boolean;
+  /** For text that may be a list: how many chips showed each of its values before it was typed. */
+  chipsBefore: number[] | undefined;
+}
+
 export function pressKeys(call: PageCall, keys: KeyPress[], selector: string | undefined): Promise<Effects> {
   return act(call, {
     async ready() {
@@ -128,8 +135,11 @@ export async function fill(
   if (kind === 'stepper') await stepTo(keyboard, field, text, context);
   else if (kind === 'terminal') await sendLines(keyboard, text);
   else {
+    const mayBeList = kind === 'line' && !field.secret && /[,;]/.test(text);
+    const chipsBefore = mayBeList ? await input.call.ask(field.frame, 'chipCounts', field.id, text) : undefined;
     const wanted = await write(keyboard, field, text, append, find);
-    if (!(await verifyText(keyboard, field, wanted, find !== undefined, context))) return undefined;
+    if (!(await verifyText(keyboard, field, { wanted, anySpacing: find !== undefined, chipsBefore }, context)))
+      return undefined;
   }
   return keyboard;
 }
@@ -215,8 +225,7 @@ async function writeOverSelection(keyboard: Keyboard, { frame, kind }: LocatedFi
 async function verifyText(
   keyboard: Keyboard,
   field: LocatedField,
-  wanted: string,
-  anySpacing: boolean,
+  { wanted, anySpacing, chipsBefore }: ExpectedText,
   context: ActionContext,
 ): Promise<boolean> {
   const { input } = context;
@@ -230,6 +239,11 @@ async function verifyText(
   };
   let held = await settled();
   if (typeof held === 'string' && compareTyped(kind, wanted, held, decimalMark) === 'different') {
+    if (chipsBefore && (await call.ask(field.frame, 'becameChips', wanted, chipsBefore))) {
+      const rest = held.trim() && `, except for ${quote(held.trim())}, which is still in the field`;
+      context.note(`The page turned the text into tags${rest}.`);
+      return true;
+    }
     // A custom slider steps from its own state, not from the value of its input.
     if (type === 'range') return stepTo(keyboard, field, wanted, context).then(() => true);
     if (/^lines?$/.test(kind) && type !== 'number' && held.length > wanted.length && /[[({"'`<*_]/.test(wanted)) {

@@ -6,6 +6,7 @@ import { elementAt, elementOf, focusedElement, idOf, withElement, withElementOr 
 import { syncRefs } from '../identity/refs.ts';
 import { markAction, nextFrame, runsScripts } from '../loading/activity.ts';
 import { aim, boxOf, DISABLED, hoverHostOf, placeOf, throughFrame } from './aim.ts';
+import { becameChips, chipCounts } from './chips.ts';
 import { commitmentOf, describeControl, formSentBy } from './predict-submit.ts';
 import { watchEdits } from '../tree/edits.ts';
 import {
@@ -140,6 +141,9 @@ export const actingApi: ActingApi & PageInputApi & SignInApi = {
     const [element] = typedFields();
     if (element) rememberTyped(element, describeField(element));
   },
+  chipCounts: (id, text) => withElementOr(id, [], (field) => chipCounts(field, text)),
+  becameChips: (text, before) =>
+    typedFields().some((field) => field instanceof HTMLInputElement && becameChips(field, text, before)),
   changedValues: (id) => (id === null ? changedValues(null) : withElementOr(id, null, changedValues)),
   caretToEnd,
   async selectPassage(find, replacement) {

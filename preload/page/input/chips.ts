@@ -14,6 +14,10 @@ function bare(text: string): string {
     .toLowerCase();
 }
 
+function valuesIn(text: string): string[] {
+  return text.split(/[,;]/).map(bare).filter(Boolean);
+}
+
 function ownText(element: Element | null): string {
   return Array.from(element?.childNodes ?? [], (node) => (node instanceof Text ? node.data : '')).join('');
 }
@@ -45,14 +49,20 @@ export function chipCounts(field: Element, text: string): number[] {
   const countOf = (value: string): number =>
     inside.filter((each) => [each.textContent, ownText(each)].map(bare).includes(value) && mayBeChip(each, field))
       .length;
-  const values = text.split(/[,;]/).map(bare).filter(Boolean);
+  const values = valuesIn(text);
   const whole = values.length > 1 ? countOf(bare(text)) : 0;
   return values.map((value) => whole + countOf(value));
 }
 
-/** Whether the field is empty, and every value in the text has gained a chip since `before` was counted. */
+/**
+ * Whether the text's first values have each gained a chip since `before` was counted, and the field holds just the
+ * others. A field that makes a chip at each comma is left holding the last value.
+ */
 export function becameChips(field: HTMLInputElement, text: string, before: number[]): boolean {
-  if (field.value !== '') return false;
-  const now = chipCounts(field, text);
-  return now.length > 0 && now.every((count, index) => count > (before[index] ?? Infinity));
+  const [values, held] = [valuesIn(text), valuesIn(field.value)];
+  const taken = values.length - held.length;
+  if (taken <= 0 || values.slice(taken).join() !== held.join()) return false;
+  return chipCounts(field, text)
+    .slice(0, taken)
+    .every((count, index) => count > (before[index] ?? Infinity));
 }

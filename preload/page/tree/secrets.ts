@@ -47,9 +47,12 @@ export function isSecret(element: Element): boolean {
 
 function isDeclaredSecret(field: Field): boolean {
   if (field.type === 'password' && field.name) passwordsByName.set(field.name, field);
+  const purpose = field.getAttribute('autocomplete') ?? '';
+  // A dropdown's search box says "new-password" only to keep the browser's own suggestions away.
+  const isDropdown = purpose === 'new-password' && field.role === 'combobox';
   return (
     field.type === 'password' ||
-    SECRET_AUTOCOMPLETE.test(field.getAttribute('autocomplete') ?? '') ||
+    (SECRET_AUTOCOMPLETE.test(purpose) && !isDropdown) ||
     (!masked.has(field) && /disc|circle|square/.test(getComputedStyle(field).getPropertyValue('-webkit-text-security')))
   );
 }
