@@ -44,7 +44,12 @@ export interface Message {
   markedAsError?: boolean;
   /** It is marked up as information or as a success, whatever its words say. */
   markedAsInfo?: boolean;
+  /** Set if it went before the step ended: the page either took it away, or was left while showing it. */
+  gone?: 'withdrawn' | 'left';
 }
+
+/** Through this a page reports its messages at moments after which they may be gone. */
+export const MESSAGES_BINDING = 'perchMessages';
 
 /** The parts of a page that a recipe checks. */
 export interface PageFacts {

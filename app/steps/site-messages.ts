@@ -31,6 +31,14 @@ export function reportsSuccess(text: string): boolean {
   return SUCCESS.test(unquoted(text));
 }
 
+/**
+ * Whether a message that has gone still tells a step's result. "Saving…" does not, and neither does a "Saved" that the
+ * page took away again, which may have been premature.
+ */
+export function tellsResult(message: Message): boolean {
+  return isErrorMessage(message) || (message.gone === 'left' && reportsSuccess(message.text));
+}
+
 function isOnlyRemarks(complaints: Message[]): boolean {
   return complaints.some(({ markedAsInfo }) => markedAsInfo) && !complaints.some(({ markedAsError }) => markedAsError);
 }

@@ -25,6 +25,7 @@ import { learnSheet } from './tree/incremental/style-rules.ts';
 import { describe, find, isWords, match } from './select/match.ts';
 import { inReadPass, nodeOf } from './tree/page-tree.ts';
 import { read } from './render/read.ts';
+import { reportMessages, reportMessagesOnLeaving } from './structure/messages.ts';
 import { listensForClicks } from './tree/roles.ts';
 import { watchStates } from './tree/states.ts';
 import { noteAdded, pendingScan } from './tree/pending-scan.ts';
@@ -33,7 +34,10 @@ export const readingApi: ReadingApi = {
   pendingScan,
   learnSheet,
   snapshot,
-  recordTransient,
+  recordTransient() {
+    recordTransient();
+    reportMessages('withdrawn');
+  },
   changes,
   syncRefs,
   checkRef,
@@ -105,4 +109,5 @@ export function startReading(): void {
   watchStates();
   onMutations(noteAdded);
   startFollowingRefs();
+  reportMessagesOnLeaving();
 }

@@ -102,3 +102,65 @@ test('a result with three numbers is not taken for a list’s position when its 
   const { run } = await teach([go(url), type('input', 'first', true)], { file: 'first' });
   assert.deepEqual(statusesOf(await run({ file: 'stale' }, { file: 'fresh' })), ['refused', 'done']);
 });
+
+/** A form that is sent by script. `then` is the script that each answer runs, with `say` and `leave` to call. */
+function scriptedForm(then: Record<string, string>) {
+  return app((query, body) => {
+    if (body) return then[body.get('name')!];
+    if (query.has('list'))
+      return `<h1>Contacts</h1>${query.get('list') ? `<p class=error>${query.get('list')}</p>` : ''}`;
+    return `<form id=f><input name=name aria-label=Name><button>Save</button></form><p id=out role=status></p><script>
+      const say = (words) => (out.textContent = words);
+      const leave = (error = '') => (location = '?list=' + error);
+      f.onsubmit = async (event) => {
+        event.preventDefault();
+        say('Saving…');
+        eval(await (await fetch('', { method: 'POST', body: new URLSearchParams(new FormData(f)) })).text());
+      }</script>`;
+  });
+}
+
+test('what a page says just before it moves on confirms the item, or puts it in doubt', async () => {
+  const { url } = scriptedForm({
+    first: 'say("Contact saved"), setTimeout(leave, 300)',
+    prompt: 'say("Contact saved"), leave()',
+    error: 'say("The contact could not be stored"), setTimeout(leave, 300)',
+    silent: 'leave()',
+    both: 'say("Contact saved"), leave("The address is invalid")',
+  });
+  const { run, file } = await teach([go(url), type('input', 'first'), click('button')], { name: 'first' });
+  assert.deepEqual(JSON.parse(await file()).steps[2].expect.says, ['Contact saved']);
+  const answer = await run(...['error', 'prompt', 'both', 'first', 'silent'].map((name) => ({ name })));
+  assert.deepEqual(statusesOf(answer), ['in_doubt', 'done', 'in_doubt', 'done', 'in_doubt']);
+  assert.match(answer.items[0].says, /could not be stored/);
+  assert.equal(answer.items[1].says, 'Contact saved');
+});
+
+test('an error that has gone again leaves a doubt, unless a confirmation took its place', async () => {
+  const brief = (words: string, next = '') => `say("${words}"), setTimeout(say, 900, "${next}")`;
+  const { url } = scriptedForm({
+    quiet: 'say("")',
+    error: brief('The name is invalid'),
+    loud: 'say("Contact saved")',
+    retried: brief('Saving failed', 'Contact saved'),
+    undone: brief('Contact saved', 'The name is invalid'),
+  });
+  const quiet = await teach([go(url), type('input', 'quiet'), click('button')], { name: 'quiet' });
+  assert.deepEqual(statusesOf(await quiet.run({ name: 'error' }, { name: 'quiet' })), ['in_doubt', 'done']);
+  const loud = await teach([go(url), type('input', 'loud'), click('button')], { name: 'loud' });
+  assert.deepEqual(statusesOf(await loud.run({ name: 'retried' }, { name: 'undone' })), ['done', 'refused']);
+});
+
+test('a record that is not on a list’s first page is said to be on a later one, if there is one', async () => {
+  let pager = '<a href="?page=2">Next ›</a>';
+  const { url } = app((_, body) =>
+    body ? SAVED : `<form method=post><button name=who value=Ann>Ann</button></form>${pager}`,
+  );
+  const { run } = await teach([go(url), click('button')], { who: 'Ann' });
+  const [paged] = (await run({ who: 'Zoe' })).items;
+  pager = '<a href="?page=2" class=disabled>Next ›</a>';
+  const [last] = (await run({ who: 'Zoe' })).items;
+  assert.deepEqual([paged.status, last.status], ['not_found', 'not_found']);
+  assert.match(paged.says, /later page/);
+  assert.doesNotMatch(last.says, /later page/);
+});

@@ -8,9 +8,8 @@ import { relevantWrites, isForSite, wasRejected } from '#app/steps/outcome.ts';
 import { withoutSecrets } from '#app/steps/site-messages.ts';
 import { gaveInput, SOCKET, wasSent, type Write } from '#app/writes/receipt.ts';
 import { fillPlaceholders, parametersIn } from '../placeholders.ts';
-import { targetInWords } from '../step-wording.ts';
 import { toolCallOf, isSkipped, withOwnDownloads, type Item } from './items.ts';
-import { isRecordMissing, recordSelector } from './missing-record.ts';
+import { explainMissingRecord, isRecordMissing, recordSelector } from './missing-record.ts';
 import { stopsDryRun, type Plan } from './plan.ts';
 import { readAll } from './read-all.ts';
 import type { ItemState } from './run-record.ts';
@@ -130,7 +129,7 @@ export class ItemRun {
       };
     }
     const record = status === 'not_found' && stop.isMissing && recordSelector(this.#plan, this.step, this.#values);
-    const reason = record ? `The page lacks ${targetInWords(record)}.` : (stop.inWords ?? stop.why);
+    const reason = record ? await explainMissingRecord(record, context) : (stop.inWords ?? stop.why);
     const says = [reason, replay.signInNote].filter(Boolean).join(' ');
     return { state: this.#state(status, says), stop, mayRetry: status === 'failed' && didNotLoad };
   }

@@ -5,8 +5,10 @@ import { ignore } from '#app/base/async.ts';
 import type { Step } from '#app/contract/recipes.ts';
 import type { RecipeContext } from '#app/interfaces/recipes.ts';
 import { saysNothingFound } from '#app/steps/site-messages.ts';
+import { hasNextPage } from '#app/tools/pagers.ts';
 import { fillPlaceholders, parametersIn, type Values } from '../placeholders.ts';
 import { selectorParts } from '../selector-parts.ts';
+import { targetInWords } from '../step-wording.ts';
 import type { Plan } from './plan.ts';
 
 /** The step's selector up to its last placeholder, filled in. This is the part that finds the item's record. */
@@ -36,4 +38,12 @@ export async function isRecordMissing(
       : hasSearched && saysNothingFound((await page.read('text', undefined, false)).text),
   );
   return (await isMissing.catch(ignore)) ?? false;
+}
+
+/** A run turns no pages, so a record that a list lacks may still be on the site. */
+export async function explainMissingRecord(selector: string, { callerSession, tab }: RecipeContext): Promise<string> {
+  const lack = `The page lacks ${targetInWords(selector)}.`;
+  return (await callerSession.withPage({ tab }, hasNextPage).catch(ignore))
+    ? `${lack} It may be on a later page of the list, where a run does not look. Save the job with a search for it.`
+    : lack;
 }

@@ -2,7 +2,7 @@
 import type { Change } from '#app/contract/confirmations.ts';
 import type { Step } from '#app/contract/recipes.ts';
 import type { ApprovalChannel } from '#app/interfaces/oversight.ts';
-import { isOperation } from '#app/steps/outcome.ts';
+import { isOperation } from '#app/steps/operation-match.ts';
 import { clip, count } from '#app/base/text.ts';
 import type { Replay } from '#app/steps/call-history.ts';
 import { relativeTo } from '#app/writes/operation.ts';

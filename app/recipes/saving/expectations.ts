@@ -2,7 +2,7 @@
 import type { Expectation } from '#app/contract/recipes.ts';
 import { lineShowing } from '#app/steps/record-check.ts';
 import { reportsSuccess } from '#app/steps/site-messages.ts';
-import { expectationOf } from '#app/steps/outcome.ts';
+import { expectationOf } from '#app/steps/expectation.ts';
 import { wasSent, type Write } from '#app/writes/receipt.ts';
 import { namesAChange } from '#app/writes/predict-change.ts';
 import { parametersIn, type Values } from '../placeholders.ts';

@@ -7,8 +7,9 @@ import type { CallScope } from '#app/interfaces/browser.ts';
 import { Failure } from '#app/base/failure.ts';
 import type { Effects } from '#app/interfaces/page-actor.ts';
 import { showsRecord } from '#app/steps/record-check.ts';
-import { isErrorMessage } from '#app/steps/site-messages.ts';
-import { relevantWrites, isForSite, mainMessage, checkOutcome, type Outcome } from '#app/steps/outcome.ts';
+import { isErrorMessage, tellsResult } from '#app/steps/site-messages.ts';
+import { checkOutcome } from '#app/steps/check-outcome.ts';
+import { relevantWrites, isForSite, mainMessage, type Outcome } from '#app/steps/outcome.ts';
 import { quote } from '#app/base/text.ts';
 import type { PastCall, Replay } from '#app/steps/call-history.ts';
 import { ignore, within } from '#app/base/async.ts';
@@ -173,12 +174,16 @@ export class StepWatch {
     const [before, after] = await Promise.all([this.#past.before, known ?? factsOf(tab, false)]);
     const wasThere = ({ text }: { text: string }): boolean =>
       before?.messages.some((old) => old.text === text) ?? false;
+    const gone = (writes.length > 0 ? tab.passingMessages.since(this.#since) : [])
+      .filter(tellsResult)
+      .filter((each) => !wasThere(each) && !after.messages.some(({ text }) => text === each.text));
     const { says = [] } = this.#past.replay?.expect ?? {};
     // A message that was already there is a standing banner, unless a new document shows the expected confirmation
     // again.
     const messages = [
       ...alerts,
       ...after.messages.filter((each) => !wasThere(each) || (isNewDocument && says.includes(each.text))),
+      ...gone,
     ];
     const old = new Set(before?.text?.split('\n'));
     const lines = before?.text === undefined ? [] : (after.text?.split('\n') ?? []);

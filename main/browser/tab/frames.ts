@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import type { Protocol } from 'devtools-protocol';
 import { app } from 'electron';
 import { BODY_READ_BINDING } from '#app/contract/page-loading.ts';
+import { MESSAGES_BINDING } from '#app/contract/page-recipes.ts';
 import { SECRET_FIELD_BINDING } from '#app/contract/page-secrets.ts';
 import { SOCKET_BINDING } from '#app/contract/page-sockets.ts';
 import { TRANSFER_BINDING } from '#app/contract/page-transfer.ts';
@@ -16,7 +17,7 @@ export const WORLD = 'perch';
 /** The debugger attaches to these, and Chromium pauses each at its start until it is told to run. */
 const ATTACHED = ['iframe', 'worker', 'worklet', 'service_worker'].map((type) => ({ type }));
 /** The functions by which Perch's script calls the main process. */
-const BINDINGS = [SECRET_FIELD_BINDING, BODY_READ_BINDING, SOCKET_BINDING, TRANSFER_BINDING];
+const BINDINGS = [SECRET_FIELD_BINDING, BODY_READ_BINDING, SOCKET_BINDING, TRANSFER_BINDING, MESSAGES_BINDING];
 const NO_BODIES = { maxTotalBufferSize: 0, maxResourceBufferSize: 0, maxPostDataSize: 1 };
 
 type World = Protocol.Runtime.ExecutionContextDescription;

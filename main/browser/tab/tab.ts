@@ -20,6 +20,7 @@ import { watchDocumentSize } from './document-size.ts';
 import { Frames, type ScreenshotFrame } from './frames.ts';
 import { NavigationState, type LoadFailure } from './navigation-state.ts';
 import { OpenedTabs } from './opened-tabs.ts';
+import { PassingMessages } from './passing-messages.ts';
 import { Refs } from './refs.ts';
 import { Reposting } from './reposting.ts';
 import { Sockets } from './sockets.ts';
@@ -84,6 +85,7 @@ export class Tab extends EventEmitter<TabEvents> {
   readonly navigation: NavigationState;
   readonly traffic: Traffic;
   readonly dialogs: Dialogs;
+  readonly passingMessages: PassingMessages;
   readonly secrets: TabSecrets;
   readonly reposting: Reposting;
   readonly sockets: Sockets;
@@ -119,6 +121,7 @@ export class Tab extends EventEmitter<TabEvents> {
     this.frames = new Frames(this.cdp, this.wake);
     this.refs = new Refs(refNumbers);
     this.sockets = new Sockets(this.cdp, this.frames, this.wake);
+    this.passingMessages = new PassingMessages(this.cdp);
     this.reposting = new Reposting(this.cdp);
     this.secrets = new TabSecrets(this.cdp, partition.secretPlaces, () => this.surface.shown);
     this.navigation = new NavigationState(contents, this.cdp, this.frames, this.wake);

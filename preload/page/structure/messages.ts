@@ -1,7 +1,8 @@
 /** Finds status and error messages: alerts, toasts and field validation errors. */
-import type { Message } from '#app/contract/page-recipes.ts';
+import { MESSAGES_BINDING, type Message } from '#app/contract/page-recipes.ts';
+import { report } from '../dom/channel.ts';
 import { queryDeep } from '../dom/elements.ts';
-import { nodeOf } from '../tree/page-tree.ts';
+import { inReadPass, nodeOf } from '../tree/page-tree.ts';
 import { isSeen } from '../tree/seen.ts';
 import { oneLine, shorten } from '../dom/words.ts';
 import { nameOf } from '../tree/names.ts';
@@ -67,4 +68,17 @@ export function messages(): Message[] {
     .filter(isSeen)
     .flatMap((element) => messageOf(element) ?? [])
     .slice(0, MAX.messages);
+}
+
+/** Tells the main process what is shown now, since it may be gone by the time that a step is judged. */
+export function reportMessages(gone: Message['gone']): void {
+  const shown = inReadPass(messages).map((message) => ({ ...message, gone }));
+  if (shown.length > 0) report(MESSAGES_BINDING, JSON.stringify(shown));
+}
+
+export function reportMessagesOnLeaving(): void {
+  navigation.addEventListener('navigate', ({ destination, formData }) => {
+    // What a page says as it posts a form cannot be the site's answer to that form.
+    if (!destination.sameDocument && !formData) reportMessages('left');
+  });
 }

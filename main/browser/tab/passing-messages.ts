@@ -1,0 +1,22 @@
+/** Keeps the messages that a page showed in the middle of an action, or as it left for another page. */
+import { MESSAGES_BINDING, type Message } from '#app/contract/page-recipes.ts';
+import type { Cdp } from './cdp.ts';
+
+const MAX_KEPT = 60;
+
+export class PassingMessages {
+  #seen: { message: Message; at: number }[] = [];
+
+  constructor(cdp: Cdp) {
+    cdp.on('Runtime.bindingCalled', ({ name, payload }) => {
+      if (name !== MESSAGES_BINDING) return;
+      const shown = (JSON.parse(payload) as Message[]).map((message) => ({ message, at: performance.now() }));
+      const others = this.#seen.filter((old) => !shown.some(({ message }) => message.text === old.message.text));
+      this.#seen = [...others, ...shown].slice(-MAX_KEPT);
+    });
+  }
+
+  since(time: number): Message[] {
+    return this.#seen.filter(({ at }) => at >= time).map(({ message }) => message);
+  }
+}
