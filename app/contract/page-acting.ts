@@ -219,9 +219,9 @@ export interface ActingApi {
   awaitRewriting(id: ElementId): Promise<void>;
   /** The ancestor that may reveal a hidden element when hovered. */
   hoverHost(id: ElementId): ElementId | null;
-  tick(id: ElementId, loosely: boolean): ToggleState | null;
-  /** Like `tick`, but follows the element through a re-render. */
-  tickAfter(id: ElementId): ToggleState | null;
+  toggleState(id: ElementId, loosely: boolean): ToggleState | null;
+  /** Like `toggleState`, but follows the element through a re-render. */
+  toggleStateAfterClick(id: ElementId): ToggleState | null;
   wasDropped(): boolean;
   /** Whether any element is still moving after the next frame. */
   isSliding(): Promise<boolean>;

@@ -59,6 +59,7 @@ export function checkOutcome(outcome: Outcome, expected: Expectation): Objection
 function gatherEvidence(outcome: Outcome, expected: Expectation): Evidence {
   const { despite = [], sends, searches } = expected;
   const { page, lines } = outcome;
+  // `despite` also lists failed requests, by their addresses.
   const isUsual = ({ text }: Message): boolean =>
     despite.some((each) => !each.startsWith('http') && isSameMessage(each, text)) ||
     (searches === true && saysNothingFound(text));
@@ -146,7 +147,7 @@ function complaint(evidence: Evidence): Objection | undefined {
   return { code: 'form_refused', why: `the site ${isRefusal ? 'refused it' : 'reports trouble'}.${saying}`, isRefusal };
 }
 
-/** Only a confirmation that the page still shows does, and a list's position never. */
+/** A confirmation outweighs errors only while the page shows it. A count such as "1 to 20 of 82" never does. */
 function outweighsComplaints({ outcome, expected, messages }: Evidence): boolean {
   if (expected.says_exactly === undefined && (expected.says ?? []).every(isListPosition)) return false;
   const standing = (all: Message[]): Message[] => all.filter(({ gone }) => !gone);

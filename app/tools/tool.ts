@@ -62,6 +62,7 @@ export interface Tool<Shape extends z.ZodRawShape = z.ZodRawShape, Output = z.Zo
   description: string;
   /** What a call does, worded to follow "asks to" in a question to the user. */
   verbPhrase: string;
+  /** The permission that an AI app needs to call it. */
   access: Access;
   /** A `page` tool takes `session` and `tab`; a `default-session` tool takes neither. */
   target: 'page' | 'session' | 'default-session' | 'all-sessions';

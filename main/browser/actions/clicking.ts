@@ -14,7 +14,7 @@ import { clickOn, aimAt, aimAtElement, type PointerTarget } from './pointing.ts'
 
 interface Ready {
   target: Target;
-  tick?: ToggleState | null;
+  toggle?: ToggleState | null;
   /** Absent if the control is already in the wanted state, so that no click is needed. */
   aimed?: PointerTarget;
   /** The target shows only on hover, and `aimed` points at the element to hover over. */
@@ -66,23 +66,25 @@ async function getReady(
     };
   const aimAtIt = (): Promise<PointerTarget> => aimAt(call, where, 'press', false, found);
   if (checked === undefined) {
-    const [tick, aimed] = await Promise.all([found && call.ask(frame, 'tick', id, false), aimAtIt()]);
-    return { target, tick, aimed };
+    const [toggle, aimed] = await Promise.all([found && call.ask(frame, 'toggleState', id, false), aimAtIt()]);
+    return { target, toggle, aimed };
   }
-  const tick = await call.ask(frame, 'tick', id, true);
-  if (!tick)
+  const toggle = await call.ask(frame, 'toggleState', id, true);
+  if (!toggle)
     throw new Failure(
       'not_editable',
       `${selectorLabel(name)} shows no checked state. Click it without checked, or pick its box.`,
     );
-  if (tick.isOn === checked) return { target };
-  if (tick.isRadio && !checked)
+  if (toggle.isOn === checked) return { target };
+  if (toggle.isRadio && !checked)
     throw new Failure(
       'value_mismatch',
       `${selectorLabel(name)} is a radio button. Check another of its group instead.`,
     );
-  const aimed = await (tick.isInside ? aimAtElement(call, { frame, id: tick.id }, name, 'press', false) : aimAtIt());
-  return { target, tick, aimed };
+  const aimed = await (toggle.isInside
+    ? aimAtElement(call, { frame, id: toggle.id }, name, 'press', false)
+    : aimAtIt());
+  return { target, toggle, aimed };
 }
 
 async function verifyChecked(
@@ -92,27 +94,27 @@ async function verifyChecked(
   press: Press,
 ): Promise<void> {
   const { call } = context.input;
-  const { target, tick, aimed } = ready;
+  const { target, toggle, aimed } = ready;
   const isPlain = press.button === 'left' && press.count === 1 && press.modifiers.length === 0;
-  if (!tick || !aimed || (checked === undefined && !isPlain)) return;
+  if (!toggle || !aimed || (checked === undefined && !isPlain)) return;
   await context.waitForEffects();
   if (call.tab.navigation.attempt.starts > 0) return;
-  const now = await askUnlessLeaving(call, target.frame, 'tickAfter', tick.id);
+  const now = await askUnlessLeaving(call, target.frame, 'toggleStateAfterClick', toggle.id);
   if (!now)
     return checked === undefined
       ? undefined
       : context.note('The page then took it away, so its state is not confirmed.');
-  const openedDialog = checked === undefined && now.dialogs > tick.dialogs;
+  const openedDialog = checked === undefined && now.dialogs > toggle.dialogs;
   if (
     openedDialog ||
-    (checked === undefined ? now.isOn !== tick.isOn || (tick.isRadio && now.isOn) : now.isOn === checked)
+    (checked === undefined ? now.isOn !== toggle.isOn || (toggle.isRadio && now.isOn) : now.isOn === checked)
   )
     return;
   // A box in the mixed state may go to either state first, and so need a second click.
   const reaim = aimed.reaim;
-  if (tick.isOn === 'mixed' && now.isOn === !checked && reaim) {
+  if (toggle.isOn === 'mixed' && now.isOn === !checked && reaim) {
     await clickOn(context.input, await whenReady(call, () => reaim(true)), press);
-    return verifyChecked(context, { ...ready, tick: now }, checked, press);
+    return verifyChecked(context, { ...ready, toggle: now }, checked, press);
   }
   const state = now.isOn === 'mixed' ? 'mixed' : now.isOn ? 'checked' : 'unchecked';
   throw new Failure(

@@ -54,6 +54,7 @@ export function mergeFacts(answers: (PageFacts | undefined)[]): PageFacts {
 
 /** Fails unless the page shows the record that the current item is about. */
 export async function requireRecord(call: PageCall, replay: Replay): Promise<void> {
+  // A page that is closed, crashed or behind a dialog cannot be read. The step itself deals with that.
   if (replay.shows.length === 0 || call.tab.obstacle) return;
   const whole = replay.shows.some(({ line }) => !line.startsWith('# '));
   for (const end = performance.now() + LIMITS.targetMs; ; await call.nextEvent(POLL_MS)) {

@@ -218,6 +218,7 @@ async function writeOverSelection(keyboard: Keyboard, { frame, kind }: LocatedFi
   const tail = text.slice(end);
   const isSet = await input.ask(frame, 'presetText', text.slice(0, end - last.length) + tail, -tail.length);
   await keyboard.type(last, false);
+  // This only moves the caret past the final line breaks.
   if (isSet && tail) await input.ask(frame, 'presetText', '', tail.length);
 }
 

@@ -97,8 +97,8 @@ export const actingApi: ActingApi & PageInputApi & SignInApi = {
     const host = withElementOr(id, undefined, hoverHostOf);
     return host ? idOf(host) : null;
   },
-  tick: (id, loosely) => withElementOr(id, null, (element) => toggleStateOf(element, loosely)),
-  tickAfter(id) {
+  toggleState: (id, loosely) => withElementOr(id, null, (element) => toggleStateOf(element, loosely)),
+  toggleStateAfterClick(id) {
     syncRefs(true);
     return withElementOr(id, null, (element) => toggleStateOf(element, true));
   },

@@ -218,6 +218,7 @@ function chipLabelOf(piece: Element): string {
     .trim();
 }
 
+/** With `oneBefore`, selects the option before it, so that typing the option's first letter then reaches it. */
 export function presetOption(option: HTMLOptionElement, oneBefore: boolean): void {
   const select = option.closest('select');
   if (!select) return;
@@ -232,7 +233,10 @@ export function watchMenus(): void {
   listen('input', () => (hasHeardInput = true));
 }
 
-/** Pages that draw their own list over a native menu swallow its keys, which would leave the wrong option selected. */
+/**
+ * Pages that draw their own list over a native menu swallow its keys, which would leave the wrong option selected.
+ * Returns true if it selected the option itself, so that the page has yet to get its `input` and `change`.
+ */
 export function finishChoice(option: HTMLOptionElement): boolean {
   // If it is selected already, the page has handled the key itself.
   if (hasHeardInput || option.selected) return false;

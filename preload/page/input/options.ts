@@ -6,8 +6,10 @@ import { inReadPass, nodeOf } from '../tree/page-tree.ts';
 import { isSeen } from '../tree/seen.ts';
 import { oneLine } from '../dom/words.ts';
 import { isDisabled, statesByClass, checkedStateOf } from '../tree/states.ts';
-import { markedTextOf } from '../tree/text.ts';
+import { markedTextOf, withoutMarks } from '../tree/text.ts';
 
+/** Icon fonts draw their icons with Unicode's private characters. */
+const ICON_GLYPHS = /[\ue000-\uf8ff]/g;
 const OPTION = '[role=option], [role^=menuitem], [role=treeitem]';
 /** Selectors for options, from most to least reliable. */
 const OPTION_SIGNS = [
@@ -106,7 +108,7 @@ function labelOf(option: HTMLElement): string {
   const node = nodeOf(option);
   const isApart = ({ kind, role }: PageNode): boolean =>
     kind === 'picture' || kind === 'field' || role === 'group' || role === 'menu';
-  const words = node && markedTextOf(node, isApart).replace(/~~|\^|[\ue000-\uf8ff]/g, '');
+  const words = node && withoutMarks(markedTextOf(node, isApart)).replace(ICON_GLYPHS, '');
   return oneLine(words || option.textContent || option.ariaLabel || '');
 }
 

@@ -6,7 +6,7 @@ import { accessibleName, explicitName, hintOf, labellersOf, MAX_NAME_CHARS } fro
 import { isEditingHost, isIconInTab, isNativeField, listensForClicks, roleOf, VALUE_ROLES } from './roles.ts';
 import { quoted, fingerprintOf, statesByClass, statesOf } from './states.ts';
 import type { Control, PageNode } from './node.ts';
-import { markedTextOf } from './text.ts';
+import { markedTextOf, withoutMarks } from './text.ts';
 
 /** A clickable thing with more text than this is a container, whose content is laid out as usual. */
 const MAX_CLICKABLE_CHARS = 200;
@@ -127,7 +127,7 @@ function nameWith(element: Element, role: string, shown: string): string {
   const name = HAS_A_WORD.test(shown) ? explicitName(element) : accessibleName(element, role);
   if (!name || name === shown) return shown;
   const [nameWords, shownWords] = [name, shown].map((each) =>
-    folded(each.replace(/~~|\^|…$/g, '')).replaceAll(' ', ''),
+    folded(withoutMarks(each).replace(/…$/, '')).replaceAll(' ', ''),
   ) as [string, string];
   if (shownWords.includes(nameWords)) return shown;
   return nameWords.includes(shownWords) ? name : `${name}: ${shown}`;

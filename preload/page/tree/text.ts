@@ -74,6 +74,11 @@ export function markedTextOf(node: PageNode, skips?: (node: PageNode) => boolean
   return tidy(write(node));
 }
 
+/** Removes what `markedTextOf` adds. */
+export function withoutMarks(text: string): string {
+  return text.replace(/~~|\^/g, '');
+}
+
 /** The node's text with white space preserved. */
 export function codeOf(node: PageNode): string {
   let code = '';
