@@ -102,6 +102,7 @@ export async function start(
     packaged: app.isPackaged,
     paused: oversight.paused,
     virtual_display: process.env.PERCH_VIRTUAL_DISPLAY === '1',
+    questions: oversight.approvals.length + oversight.changes.waiting.length,
     clients: calls.localCallers().map(({ name }) => name),
     open_tabs: sessions.openTabs,
     logins_encrypted: encrypted,

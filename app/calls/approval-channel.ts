@@ -4,6 +4,7 @@ import { Failure } from '#app/base/failure.ts';
 import type { Confirmer, Gate, ApprovalChannel, Reply } from '#app/interfaces/oversight.ts';
 import type { SettingsSource } from '#app/interfaces/services.ts';
 import { confirmsChanges } from '#app/settings/edit.ts';
+import { isPageLoadWrite } from '#app/steps/outcome.ts';
 import { sendingInWords } from '#app/writes/receipt.ts';
 import type { Job } from './jobs.ts';
 
@@ -57,6 +58,7 @@ export function approvalChannelFor(
       (replay?.isApproved?.(rule) ||
         job.list?.allowed.has(`${site} ${rule.text}`) ||
         confirmer.allows(session, site, rule)),
+    withholds: (write) => replay?.dry !== undefined && isPageLoadWrite(write, replay.expect),
     ask,
     async require(verbPhrase: string, facts: Fact[]) {
       if (!person.confirms) return;

@@ -12,6 +12,7 @@ const expectation = z
     page: z.enum(['other', 'same']),
     sends: z.boolean(),
     operations: z.array(z.string()),
+    on_load: z.array(z.string()),
     searches: z.boolean(),
     downloads: z.boolean(),
     midway: z.boolean(),

@@ -10,6 +10,8 @@ export interface Status {
   paused: boolean;
   /** The app has no real screen, so nobody can see its windows. */
   virtual_display: boolean;
+  /** How many questions are waiting for the user's answer. */
+  questions: number;
   clients: string[];
   open_tabs: number;
   logins_encrypted: boolean;

@@ -9,6 +9,7 @@ import type {
 } from '#app/contract/confirmations.ts';
 import type { Caller } from './caller.ts';
 import type { Failure } from '#app/base/failure.ts';
+import type { Write } from '#app/writes/receipt.ts';
 
 /** The permission that a tool needs. `read` includes navigating; `eval` is `act` plus running scripts. */
 export type Access = 'read' | 'act' | 'eval';
@@ -56,6 +57,8 @@ export interface ApprovalChannel {
   readonly confirms: boolean;
   /** Whether an existing rule or approval already covers this. */
   allows(site: string, rule: Rule): boolean;
+  /** Whether to block the write without asking and without failing the call, as a dry run does with a page's own. */
+  withholds(write: Write): boolean;
   ask(change: Change, signal: AbortSignal): Promise<Reply>;
   /** Asks about a change to Perch's own data, if the user wants to be asked. Throws unless they allow it. */
   require(verbPhrase: string, facts: Fact[]): Promise<void>;

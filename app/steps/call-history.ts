@@ -64,6 +64,8 @@ export interface Replay {
   /** The same, with the item's values filled in. */
   expect: Expectation;
   shows: Shown[];
+  /** The step may change the site, even if it sends no write. */
+  mayChange?: boolean;
   /** In a dry run, the step either `stops` before its input, or goes ahead while the ledger `holds` every write. */
   dry?: 'stops' | 'holds';
   /** Whether the person's approval of the run covers this input or write. */

@@ -51,9 +51,9 @@ interface Evidence {
 }
 
 /** Why the outcome does not meet the expectation, or `undefined` if it does. */
-export function checkOutcome(outcome: Outcome, expected: Expectation): Objection | undefined {
+export function checkOutcome(outcome: Outcome, expected: Expectation, mayChange = false): Objection | undefined {
   const evidence = gatherEvidence(outcome, expected);
-  return failedWrite(evidence) ?? zeroCount(evidence) ?? complaint(evidence) ?? missingSign(evidence);
+  return failedWrite(evidence) ?? zeroCount(evidence) ?? complaint(evidence, mayChange) ?? missingSign(evidence);
 }
 
 function gatherEvidence(outcome: Outcome, expected: Expectation): Evidence {
@@ -114,9 +114,12 @@ function failedWrite({ writes, expected: { operations = [] }, saying }: Evidence
   const failed = writes.find((write) => hasFailed(write) && !isStray(write));
   if (!failed) return undefined;
   if (!failed.status) return { code: 'nav_failed', why: `its request got no answer.${saying}` };
+  // Other writes of the failed one's kind are parts of the same change, such as one for each tag.
+  const isPartOfChange = ({ carriesInput, operation }: Write): boolean =>
+    carriesInput === true || operation === failed.operation;
   const isRefusal =
     writes.filter(isForSite).every(wasRejected) ||
-    (failed.carriesInput && wasRejected(failed) && writes.every((each) => !each.carriesInput || wasRejected(each)));
+    (failed.carriesInput && writes.filter(isPartOfChange).every(wasRejected));
   return failed.status === 401
     ? { code: 'login_required', why: 'the site wants a sign-in. Call web_login.', isRefusal }
     : { code: 'form_refused', why: `the site answered with status ${failed.status}.${saying}`, isRefusal };
@@ -138,12 +141,12 @@ function zeroCount({ outcome, expected, messages }: Evidence): Objection | undef
   return { code: 'form_refused', why: `the site changed nothing. The page says ${quote(zero, 300)}.`, isRefusal: true };
 }
 
-function complaint(evidence: Evidence): Objection | undefined {
+function complaint(evidence: Evidence, mayChange: boolean): Objection | undefined {
   const { outcome, writes, complaints, saying } = evidence;
   if (complaints.length === 0 || outweighsComplaints(evidence)) return undefined;
-  // A page reached without any write may show unrelated errors.
-  if (writes.length === 0 && outcome.page) return undefined;
-  const isRefusal = writes.length === 0 || wasClearlyRefused(evidence);
+  // A page reached without any write may show unrelated errors. They matter only after a link that may itself act.
+  if (writes.length === 0 && outcome.page && !mayChange) return undefined;
+  const isRefusal = writes.length === 0 ? !outcome.page : wasClearlyRefused(evidence);
   return { code: 'form_refused', why: `the site ${isRefusal ? 'refused it' : 'reports trouble'}.${saying}`, isRefusal };
 }
 

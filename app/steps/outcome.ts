@@ -2,6 +2,7 @@
 import type { Message } from '#app/contract/page-recipes.ts';
 import type { Expectation } from '#app/contract/recipes.ts';
 import { SOCKET, type Write } from '#app/writes/receipt.ts';
+import { isOperation } from './operation-match.ts';
 import { isErrorMessage, isListPosition, reportsSuccess } from './site-messages.ts';
 
 export interface Outcome {
@@ -41,11 +42,22 @@ function shapeOf(address: string): string {
   return address.replace(/\d+/g, '0');
 }
 
+/** Whether the recipe's pages send this by themselves as they load, and this step is not expected to. */
+export function isPageLoadWrite(
+  { operation, carriesInput }: Write,
+  { on_load = [], operations = [] }: Expectation,
+): boolean {
+  const matches = (saved: string): boolean => isOperation(saved, operation);
+  return !carriesInput && on_load.some(matches) && !operations.some(matches);
+}
+
 /** The requests whose end a step must wait for, and whose failure stops it. */
-export function relevantWrites(writes: Write[], { despite = [] }: Expectation): Write[] {
-  return writes.filter(
-    ({ method, address }) => method !== SOCKET && !despite.some((each) => shapeOf(each) === shapeOf(address)),
-  );
+export function relevantWrites(writes: Write[], expected: Expectation): Write[] {
+  const isIgnored = ({ address }: Write): boolean =>
+    (expected.despite ?? []).some((each) => shapeOf(each) === shapeOf(address));
+  // What an earlier page is still sending says nothing about this step.
+  const isLeftOver = (write: Write): boolean => !write.isFromNewPage && isPageLoadWrite(write, expected);
+  return writes.filter((write) => write.method !== SOCKET && !isIgnored(write) && !isLeftOver(write));
 }
 
 /** A list's position is a sign of success only on a site that gives no other. */

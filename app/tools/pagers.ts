@@ -21,7 +21,7 @@ const BACK: Direction = {
     /^[\s‹«<←]*((show|go to) (the )?)?(prev(ious)?|newer|zurück|précédente?|anterior)( (page|results|entries|posts))?$|^[‹«<←]$/i,
 };
 const FORWARD: Direction = {
-  marked: ANY_NEXT,
+  marked: `${CONTROL}${USABLE}:is([rel~=next], [aria-label*=next i], [title*=next i])`,
   words: ['next', 'older', 'weiter', 'suivant', 'siguiente', '›', '»', '>', '→'],
   label:
     /^((show|go to) (the )?)?(next|older|weiter|suivante?|siguiente)( (page|results|entries|posts))?[\s›»>→]*$|^[›»>→]$/i,

@@ -122,6 +122,7 @@ export class Action extends EventEmitter<{ change: [] }> implements Receipt {
     if (this.writes.length < MAX_WRITES) this.writes.push(write);
     write.carriesInput = this.#enteredIn(pending.request).length > 0;
     if (!person?.confirms || pending.hasLeft) return this.#settle(pending);
+    if (person.withholds(write)) return this.#settle(pending, 'silence');
     const refused = this.#refusals.of(fingerprint);
     // Ask again about a refused write only if the same input was repeated, or if the user may be sending it by hand.
     const mayAskAgain = pending.isPerson || (this.isRunning && (refused?.gesture ?? this.gesture) === this.gesture);

@@ -17,6 +17,8 @@ interface Sender {
   /** The user has control of the page. */
   isPerson: boolean;
   hasLeft?: boolean;
+  /** The tab has loaded another document since its latest action began. */
+  isNewPage?: boolean;
   release(this: void, allowed: boolean): void;
 }
 
@@ -109,7 +111,7 @@ export class Ledger extends EventEmitter<{ watch: [] }> {
   }
 
   /** Hands a write to the action responsible for it. If there is none, lets it through and returns `undefined`. */
-  take(request: OutgoingRequest, { tab, isPerson, hasLeft, release }: Sender): Entry | undefined {
+  take(request: OutgoingRequest, { tab, isPerson, hasLeft, isNewPage, release }: Sender): Entry | undefined {
     const { method, url, headers = {} } = request;
     const page = tab?.url ?? headers.origin ?? url.href;
     const fingerprint = fingerprintOf(request);
@@ -147,6 +149,7 @@ export class Ledger extends EventEmitter<{ watch: [] }> {
       act: secrets.redact(operationOf(request)).split(' ').slice(2).join(' '),
       sameSite,
       isRoutine,
+      isFromNewPage: isOwn && isNewPage,
       state: 'held',
     };
     action.take({

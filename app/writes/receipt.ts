@@ -21,6 +21,8 @@ export interface Write {
   act: string;
   /** The page has also sent this operation without any input, as when it saves its layout. */
   isRoutine: boolean;
+  /** It was sent by a page that the action had opened, and not by the page that got the input. */
+  isFromNewPage?: boolean;
   /** It needed the user's approval, whether by a question or by a rule. */
   neededApproval?: boolean;
   /** It goes to the page's own site, or to an API that the page is signed in to. */

@@ -1,11 +1,13 @@
 /** An item's status follows from what the site did, even where the page's words mislead. */
 import assert from 'node:assert/strict';
+import { json } from 'node:stream/consumers';
 import { test } from 'node:test';
 import { statusesOf } from '../support/payments.ts';
 import { click, go, SAVED, teaching, type } from '../support/teaching.ts';
 import { world } from '../support/world.ts';
 
-const { app, teach } = teaching(world());
+const w = world();
+const { app, teach } = teaching(w);
 
 test('a list that counts its rows anew confirms nothing that the site refused', async () => {
   let total = 1080;
@@ -158,9 +160,45 @@ test('a record that is not on a list’s first page is said to be on a later one
   );
   const { run } = await teach([go(url), click('button')], { who: 'Ann' });
   const [paged] = (await run({ who: 'Zoe' })).items;
+  pager = '<a href="?page=2" title="Show next page" style="display:block;height:1em"></a>';
+  assert.equal((await run({ who: 'Zoe' })).items[0].says, paged.says);
   pager = '<a href="?page=2" class=disabled>Next ›</a>';
   const [last] = (await run({ who: 'Zoe' })).items;
   assert.deepEqual([paged.status, last.status], ['not_found', 'not_found']);
   assert.match(paged.says, /later page/);
   assert.doesNotMatch(last.says, /later page/);
+});
+
+test('a step whose writes were taken in part is in doubt, not refused', async () => {
+  const made: string[] = [];
+  const api = w.site.route(async (request, response) => {
+    const { tag } = (await json(request)) as { tag: string };
+    if (made.includes(tag)) response.statusCode = 400;
+    else made.push(tag);
+    response.end();
+  });
+  // One request for each tag. Only the last tag is sent as it was typed.
+  const { url } = app(
+    () => `<form id=f><input name=tags aria-label=Tags></form><script>
+      f.onsubmit = async (event) => {
+        event.preventDefault();
+        for (const tag of [...f.tags.value.split(' ').slice(1), f.tags.value])
+          await fetch('${api}', { method: 'POST', body: JSON.stringify({ tag }) });
+      }</script>`,
+  );
+  const { run } = await teach([go(url), type('input', 'first', true)], { tags: 'first' });
+  made.push('red blue');
+  assert.deepEqual(statusesOf(await run({ tags: 'red blue' }, { tags: 'first' })), ['in_doubt', 'refused']);
+  assert.ok(made.includes('blue'));
+});
+
+test('an error after a link that acts leaves a doubt', async () => {
+  const { url } = app((query) => {
+    if (query.has('bin')) return query.get('bin') === 'Bo' ? '<p class=error>Bo is locked</p>' : '<h1>People</h1>';
+    return ['Al', 'Bo', 'Cy'].map((name) => `<p><a href="?bin=${name}">${name}</a>`).join('');
+  });
+  const { run } = await teach([go(url), click('text=Al')], { who: 'Al' });
+  const answer = await run({ who: 'Bo' }, { who: 'Cy' });
+  assert.deepEqual(statusesOf(answer), ['in_doubt', 'done']);
+  assert.match(answer.items[0].says, /Bo is locked/);
 });

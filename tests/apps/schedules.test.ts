@@ -135,11 +135,37 @@ test('more rows or a changed recipe wait for a new yes, and then go on', async (
   assert.equal(saved().length, 2);
 });
 
+test('what pages send as they load needs no question, puts no row in doubt, and does not end a dry run', async () => {
+  const beat = w.site.route((_request, response) => response.end());
+  const beats = () => w.site.requests.filter(({ url }) => beat.endsWith(url)).length;
+  shop.banner = `<script>fetch('${beat}', { method: 'POST' })</script>`;
+  await perch('delete', name);
+  await teachNote(w.agent, shop, name);
+  const before = beats();
+  const dry = await perch('run', name, 'customer=Zoë', 'note=a', '--dry-run', '--json');
+  assert.match(JSON.parse(dry.stdout).items[0].says, /^Step 5 would send POST \S*\/edit/);
+  assert.equal(beats(), before);
+
+  list('Zoë,a', 'Ann,rude');
+  await schedule(NEW_YEAR, '--each', inHome('rows.csv'), '--report', inHome('beats.csv'));
+  await runNow();
+  assert.match(readFileSync(inHome('beats.csv'), 'utf8'), /"a","done".*"rude","refused"/s);
+  assert.deepEqual(saved(), ['Zoë a']);
+  assert.ok(beats() > before);
+
+  shop.saveLabel = 'Leave';
+  const { stdout } = await perch('run', name, 'customer=007', 'note=b', '--json');
+  assert.equal(JSON.parse(stdout).items[0].status, 'failed');
+});
+
 test('an operation that was not taught is asked about, though the session does not ask', async () => {
   const person = await present();
   shop.banner = `<script>onsubmit = () => void fetch('/wipe', { method: 'DELETE', keepalive: true })</script>`;
   await schedule(NEW_YEAR, 'customer=Ann', 'note=a');
-  const { questions } = await person.during(runNow(), 'no');
+  const running = runNow();
+  await person.next();
+  assert.equal((await w.rig.command('app.status')).questions, 1);
+  const { questions } = await person.during(running, 'no');
   assert.match(JSON.stringify(questions), /DELETE .*\/wipe/);
   assert.ok(!w.site.requests.some(({ url }) => url === '/wipe'));
 });

@@ -42,6 +42,9 @@ function printStatus(status: Status): void {
     ['  AI apps', status.clients.join(', ') || 'none connected'],
     ['  Open tabs', String(status.open_tabs)],
     ['  Saved cookies', status.logins_encrypted ? 'encrypted' : 'not encrypted: see `perch doctor`'],
+    ...(status.questions > 0
+      ? [['  Questions', `${status.questions} waiting for you: \`perch\` opens the panel`]]
+      : []),
     ...(status.virtual_display ? [['  Display', 'Xvfb: nobody can see its windows']] : []),
   ]);
   for (const notice of status.notices) print(`\n${notice}`);

@@ -4,14 +4,15 @@ import { quote } from '#app/base/text.ts';
 import type { ItemStatus, Step } from '#app/contract/recipes.ts';
 import type { RecipeContext } from '#app/interfaces/recipes.ts';
 import { resultOf, type Replay, type ToolCall } from '#app/steps/call-history.ts';
-import { relevantWrites, isForSite, wasRejected } from '#app/steps/outcome.ts';
+import { relevantWrites, isForSite, isPageLoadWrite, wasRejected } from '#app/steps/outcome.ts';
 import { withoutSecrets } from '#app/steps/site-messages.ts';
 import { gaveInput, SOCKET, wasSent, type Write } from '#app/writes/receipt.ts';
 import { fillPlaceholders, parametersIn } from '../placeholders.ts';
 import { toolCallOf, isSkipped, withOwnDownloads, type Item } from './items.ts';
 import { explainMissingRecord, isRecordMissing, recordSelector } from './missing-record.ts';
-import { stopsDryRun, type Plan } from './plan.ts';
+import { pageLoadOperations, stopsDryRun, type Plan } from './plan.ts';
 import { readAll } from './read-all.ts';
+import { approvalOf } from './run-approval.ts';
 import type { ItemState } from './run-record.ts';
 import { signInStop, stopAfter, type StepAnswer, type Stop } from './stops.ts';
 
@@ -66,11 +67,7 @@ export class ItemRun {
   }
 
   /** Starts at `step`, so a second call resumes. `save` must store the state before it returns, as input follows. */
-  async run(
-    context: RecipeContext,
-    isApproved: (step: Step) => Replay['isApproved'],
-    save: (state: ItemState) => void,
-  ): Promise<ItemOutcome> {
+  async run(context: RecipeContext, isApproved: boolean, save: (state: ItemState) => void): Promise<ItemOutcome> {
     const { recipe, kinds, changes, isDry } = this.#plan;
     const saveDoubt = (): void =>
       save(this.#state('in_doubt', `It was cut off at step ${this.step + 1}, after its input had gone out.`));
@@ -79,10 +76,12 @@ export class ItemRun {
       if (isSkipped(step, recipe, this.#values)) continue;
       const mayChange = changes[this.step] === true;
       const opens = kinds[this.step] === 'opens';
+      const expectations = this.#expectations(step);
       const replay: Replay = {
-        ...this.#expectations(step),
+        ...expectations,
+        mayChange,
         ...(isDry && { dry: stopsDryRun(this.#plan, this.step) ? 'stops' : 'holds' }),
-        isApproved: isApproved(step),
+        isApproved: isApproved ? approvalOf(expectations.expect) : undefined,
         onInput: mayChange && !isDry ? saveDoubt : undefined,
       };
       this.#stepBeganAt = performance.now();
@@ -162,7 +161,7 @@ export class ItemRun {
     };
     return {
       savedExpect,
-      expect: { ...savedExpect, ...exact },
+      expect: { ...savedExpect, ...exact, on_load: pageLoadOperations(this.#plan.recipe) },
       shows: shows
         .map((line) => ({ line, value: this.#values.get(parametersIn({ line })[0] ?? '') ?? '' }))
         .filter(({ value }) => value.trim()),
@@ -197,7 +196,7 @@ export class ItemRun {
   #changingWrites({ receipt, expect }: Replay, mayChange: boolean): Write[] {
     const kind = this.#plan.kinds[this.step];
     if (kind === 'opens' || kind === 'looks' || expect.searches) return [];
-    const sent = receipt?.writes.filter(wasSent) ?? [];
+    const sent = receipt?.writes.filter((write) => wasSent(write) && !isPageLoadWrite(write, expect)) ?? [];
     return [
       ...relevantWrites(sent, expect).filter((write) => isForSite(write) || (mayChange && !sent.some(isForSite))),
       ...sent.filter(({ method }) => method === SOCKET && mayChange),

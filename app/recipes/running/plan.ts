@@ -32,6 +32,11 @@ export function changingSteps(steps: Step[], kinds: StepKind[]): boolean[] {
   });
 }
 
+/** What the recipe's pages send by themselves as they load. Any step may open such a page, or overlap with its loading. */
+export function pageLoadOperations({ steps }: Recipe): string[] {
+  return [...new Set(steps.flatMap(({ expect }) => expect?.on_load ?? []))];
+}
+
 /** Whether a dry run must stop before the step's input. Other steps go ahead with their writes held back. */
 export function stopsDryRun({ recipe, kinds, changes }: Plan, index: number): boolean {
   const step = recipe.steps[index] as Step;

@@ -1,12 +1,12 @@
 /** The single question that approves a whole run. Approval covers only the operations saved with each step. */
 import type { Change } from '#app/contract/confirmations.ts';
-import type { Step } from '#app/contract/recipes.ts';
+import type { Expectation } from '#app/contract/recipes.ts';
 import type { ApprovalChannel } from '#app/interfaces/oversight.ts';
 import { isOperation } from '#app/steps/operation-match.ts';
 import { clip, count } from '#app/base/text.ts';
 import type { Replay } from '#app/steps/call-history.ts';
 import { relativeTo } from '#app/writes/operation.ts';
-import type { Plan } from './plan.ts';
+import { pageLoadOperations, type Plan } from './plan.ts';
 import { stepInWords } from '../step-wording.ts';
 
 const MAX_LISTED = 2000;
@@ -23,6 +23,7 @@ function siteOf({ recipe }: Plan): string {
 export function needsApproval(plan: Plan, person: ApprovalChannel): boolean {
   const site = siteOf(plan);
   const isAllowed = (operation: string): boolean => person.allows(site, { text: relativeTo(site, operation) });
+  if (!pageLoadOperations(plan.recipe).every(isAllowed)) return true;
   return plan.recipe.steps.some(({ expect }, index) =>
     expect?.operations ? !expect.operations.every(isAllowed) : plan.changes[index] && !expect?.sends,
   );
@@ -31,7 +32,9 @@ export function needsApproval(plan: Plan, person: ApprovalChannel): boolean {
 export function runQuestion(name: string, plan: Plan, items: [number, Record<string, string>][]): Change {
   const { steps } = plan.recipe;
   const site = siteOf(plan);
-  const operations = [...new Set(steps.flatMap(({ expect }) => expect?.operations ?? []))];
+  const operations = [
+    ...new Set(steps.flatMap(({ expect }) => [...(expect?.operations ?? []), ...(expect?.on_load ?? [])])),
+  ];
   const inWords = (values: Record<string, string>): string =>
     Object.entries(values)
       .map(([key, value]) => `${key}: ${clip(value, 2000)}`)
@@ -57,7 +60,7 @@ export function runQuestion(name: string, plan: Plan, items: [number, Record<str
 }
 
 /** Approves the step's input, which the question showed, and those of its writes that match a saved operation. */
-export function approvalOf({ expect }: Step): Replay['isApproved'] {
+export function approvalOf({ operations = [], on_load = [] }: Expectation): Replay['isApproved'] {
   return ({ operation }) =>
-    operation === undefined || (expect?.operations ?? []).some((saved) => isOperation(saved, operation));
+    operation === undefined || [...operations, ...on_load].some((saved) => isOperation(saved, operation));
 }

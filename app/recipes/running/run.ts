@@ -8,7 +8,7 @@ import { repeatsIn } from './item-keys.ts';
 import { ItemRun, type ItemOutcome } from './item-run.ts';
 import type { Item } from './items.ts';
 import type { Plan } from './plan.ts';
-import { approvalOf, needsApproval, runQuestion } from './run-approval.ts';
+import { needsApproval, runQuestion } from './run-approval.ts';
 import { NOT_RUN, type ItemState, type RunRecord } from './run-record.ts';
 import type { RunStart } from './run-start.ts';
 import { itemsInWords, reportOf, resultsOf, doneInWords, adviceAfterStop } from './run-wording.ts';
@@ -180,7 +180,7 @@ export class Run {
     }
     const wasInDoubt =
       record.states[item - 1]?.status === 'in_doubt' && !this.#mayResume(item) ? record.states[item - 1] : undefined;
-    const isApproved = this.#memory.approval?.items.has(item) ? approvalOf : () => undefined;
+    const isApproved = this.#memory.approval?.items.has(item) ?? false;
     const attempt = (run: ItemRun): Promise<ItemOutcome> =>
       run.run(this.#context, isApproved, (state) => record.set(item, state));
     let run = (this.#mayResume(item) && this.#memory.waiting?.run) || new ItemRun(this.#plan, own);

@@ -34,7 +34,15 @@ export async function expectationFor(draftSteps: DraftStep[], index: number, val
       outcome.writes.length === 0 &&
       namesAChange(controlName(call)));
   const late = isLast ? (call.receipt?.writes ?? []).filter((write) => wasSent(write) && isAwaited(write)) : [];
-  const all = expectationOf({ ...outcome, writes: [...new Set([...outcome.writes, ...late])] });
+  const writes = [...new Set([...outcome.writes, ...late])];
+  const onLoad = writes.filter(({ isFromNewPage, carriesInput }) => isFromNewPage && !carriesInput);
+  const own = writes.filter((write) => !onLoad.includes(write));
+  // If the step looks like a change but sent nothing itself, the page that it opened may have made that change.
+  const looksLikeChange =
+    namesAChange(controlName(call)) ||
+    outcome.messages.some(({ text }) => reportsSuccess(text)) ||
+    index === draftSteps.length - 1;
+  const all = expectationOf({ ...outcome, writes: own.length === 0 && looksLikeChange ? writes : own });
   // An autosave in mid-form may not come in time during a run, so it is allowed but not required.
   const expect = call.kind === 'prepares' && !isLast ? { operations: all.operations, despite: all.despite } : all;
 
@@ -48,15 +56,17 @@ export async function expectationFor(draftSteps: DraftStep[], index: number, val
       generalized(text, 'text'),
     ),
   );
-  const operations = expect.operations?.map((operation) =>
-    operation.replace(/(?<=:\/\/[^/]*\/).*/, (path) => generalized(`/${path}`, 'address').slice(1)),
-  );
+  const generalizedOperation = (operation: string): string =>
+    operation.replace(/(?<=:\/\/[^/]*\/).*/, (path) => generalized(`/${path}`, 'address').slice(1));
+  const operations = expect.operations?.map(generalizedOperation);
   const isSearch = SEARCH_CONTROL.test(call.receipt?.did ?? '') || SEARCH_OPERATION.test(operations?.[0] ?? '');
   const searches = operations !== undefined && isSearch && !says?.some(reportsSuccess);
   const kept = {
     ...expect,
     ...('says' in expect && { says }),
     operations,
+    on_load:
+      onLoad.length > 0 ? [...new Set(onLoad.map(({ operation }) => generalizedOperation(operation)))] : undefined,
     searches: searches || undefined,
     ...downloads,
     ...step.expect,

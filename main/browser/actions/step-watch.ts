@@ -131,7 +131,7 @@ export class StepWatch {
       if (expect.target_goes && typeof input.selector === 'string')
         outcome.targetGone = !(await locateAll(call, input.selector, 1)).found[0]?.match.visible;
       replay.said = mainMessage(outcome.messages);
-      const objection = checkOutcome(outcome, expect);
+      const objection = checkOutcome(outcome, expect, replay.mayChange);
       if (!objection) return;
       // A page may delay its write, for example to offer Undo.
       const lateMs = outcome.writes.some(isForSite) ? LIMITS.actionRequestsMs : LIMITS.lateWritesMs;

@@ -241,8 +241,8 @@ async function verifyText(
   let held = await settled();
   if (typeof held === 'string' && compareTyped(kind, wanted, held, decimalMark) === 'different') {
     if (chipsBefore && (await call.ask(field.frame, 'becameChips', wanted, chipsBefore))) {
-      const rest = held.trim() && `, except for ${quote(held.trim())}, which is still in the field`;
-      context.note(`The page turned the text into tags${rest}.`);
+      const rest = held.trim() && `, except for ${quote(held.trim())}`;
+      context.note(`As it was typed, the page turned the text into tags${rest}.`);
       return true;
     }
     // A custom slider steps from its own state, not from the value of its input.

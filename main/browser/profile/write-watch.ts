@@ -97,6 +97,7 @@ export class WriteWatch {
     inFlight.entry = this.#ledger.take(request, {
       tab,
       isPerson: (tab ? [tab] : tabs).some(({ surface }) => surface.shown),
+      isNewPage: resourceType !== 'mainFrame' && (tab?.navigation.attempt.commits ?? 0) > 0,
       release(allowed) {
         // Cancelling the request without stopping the load would replace the form with an error page.
         if (!allowed && resourceType === 'mainFrame' && tab && !tab.closed) tab.contents.stop();
