@@ -3,9 +3,19 @@
 /** A frame calls this binding with the URL of a response whose body the page has started to read. */
 export const BODY_READ_BINDING = 'perchBodyRead';
 
+/** A one-second timer that was set while the page loaded. It may bring content, or only drive a clock. */
+export interface SecondTimer {
+  /** Identifies the code that set it, in any document. */
+  origin: string;
+  /** `clock`: it has fired and set itself again, and it changed nothing in the page but numbers. */
+  state: 'due' | 'clock';
+}
+
 export interface Activity {
   /** A timer started by the load or action, a transition, or DOM changes are still in progress. */
   busy: boolean;
+  /** These are left out of `busy`, because only the main process remembers which of them are clocks. */
+  secondTimers: SecondTimer[];
   /** The action followed a download link, which appears as neither a request nor a navigation. */
   askedForDownload: boolean;
   /** Counts DOM changes. */

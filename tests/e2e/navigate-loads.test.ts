@@ -199,3 +199,26 @@ test('a page that loads, but may not be the one wanted, says why', async () => {
     /missing is not defined/,
   );
 });
+
+describe('a one-second timer of the load', { concurrency: 3 }, () => {
+  /** Opens two pages with the same script, and gives the second's text. */
+  const openTwice = (tick: string) =>
+    w.inSpareSession(async (session) => {
+      const script = w.site.page(`window.ticks = 0; setInterval(() => { ticks++; ${tick} }, 1000)`, {
+        headers: { 'content-type': 'text/javascript' },
+      });
+      const url = w.site.page(`<h1>Orders</h1><p id=t>0 s ago</p><p id=out></p><script src="${script}"></script>`);
+      await w.agent.ok('web_navigate', { url, session });
+      await w.agent.ok('web_navigate', { url: `${url}?late`, session });
+      return w.agent.read({ session });
+    });
+  const TICK = 't.textContent = `${ticks} s ago`';
+  const LATE = 'if (location.search) out.textContent = "The content"';
+
+  for (const [name, tick] of Object.entries({
+    'showed nothing': LATE,
+    'changed words': `t.textContent = "Ready"; ${LATE}`,
+    'sent a request': `${TICK}; fetch(location.href); ${LATE}`,
+  }))
+    test(`is waited for again if it ${name}`, async () => assert.match(await openTwice(tick), /The content/));
+});

@@ -35,8 +35,9 @@ async function withSideFrames<State extends Activity>(
   since: number,
   ask: (main: Frame) => Promise<State>,
 ): Promise<State | undefined> {
-  const { frames, navigation } = call.tab;
+  const { clocks, frames, navigation, traffic } = call.tab;
   const { main } = frames;
+  const { lastActiveAt } = traffic;
   const state = main && (await call.unlessNavigating(ask(main), ms));
   if (!state || navigation.isPdf) return state;
   const awaitsFrame = frames.loadingFrames.anySince(since);
@@ -44,9 +45,12 @@ async function withSideFrames<State extends Activity>(
     .filter((frame) => frame !== main)
     .map((frame) => within(SIDE_FRAME_MS, call.ask(frame, 'activity', false).catch(ignore)));
   const sides = (await Promise.all(others)).filter((side) => side !== undefined);
+  const timers = [state, ...sides].flatMap(({ secondTimers }) => secondTimers);
+  const busy = clocks.mustWaitFor(timers, lastActiveAt) || awaitsFrame || [state, ...sides].some((each) => each.busy);
+  if (!busy) clocks.learn(timers, traffic.lastActiveAt);
   return {
     ...state,
-    busy: state.busy || awaitsFrame || sides.some((side) => side.busy),
+    busy,
     askedForDownload: [state, ...sides].some((each) => each.askedForDownload),
     version: sides.reduce((sum, side) => sum + side.version, state.version),
   };

@@ -18,6 +18,7 @@ import { Cdp, type CdpRouter } from './cdp.ts';
 import { Dialogs } from './dialogs.ts';
 import { watchDocumentSize } from './document-size.ts';
 import { Frames, type ScreenshotFrame } from './frames.ts';
+import { KnownClocks } from './known-clocks.ts';
 import { NavigationState, type LoadFailure } from './navigation-state.ts';
 import { OpenedTabs } from './opened-tabs.ts';
 import { PassingMessages } from './passing-messages.ts';
@@ -93,6 +94,7 @@ export class Tab extends EventEmitter<TabEvents> {
   readonly queue = new Queue();
   readonly ready: Promise<void>;
   readonly notes = new TabNotes();
+  readonly clocks = new KnownClocks();
   readonly opener?: Tab;
   readonly opened: OpenedTabs<Tab> = new OpenedTabs();
   /** A private clipboard, shared by one caller's tabs. */

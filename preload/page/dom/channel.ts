@@ -5,6 +5,7 @@
 export type Topic =
   | 'busy'
   | 'building'
+  | 'second-timers'
   | 'action'
   | 'body-read'
   | 'editor-text'

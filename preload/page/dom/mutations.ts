@@ -23,5 +23,5 @@ export function watchDocument(): void {
 
 export function watchTree(root: Node): void {
   const all = { subtree: true, childList: true, characterData: true, attributes: true, attributeOldValue: true };
-  observer.observe(root, all);
+  observer.observe(root, { ...all, characterDataOldValue: true });
 }

@@ -15,6 +15,8 @@ interface Timer {
   setAt: number;
   /** How many timers in its chain, including this one, had a delay of exactly `LONGEST_STEP_MS`. */
   longSteps: number;
+  /** Set on a one-second timer of the load, and on those that repeat it: the code that set the first, and when it fired. */
+  second?: { origin: string; firedAt?: number };
 }
 
 type SetTimer = (handler: unknown, delay?: unknown, ...rest: unknown[]) => number;
@@ -34,10 +36,16 @@ export function watchTimers(): void {
         if (typeof handler !== 'function' || Number(delay) > LONGEST_STEP_MS) return target.apply(self, args);
         const setAt = performance.now();
         const isLong = Number(Number(delay) === LONGEST_STEP_MS);
-        const timer = { causedAt: running?.causedAt ?? setAt, setAt, longSteps: (running?.longSteps ?? 0) + isLong };
+        const timer: Timer = {
+          causedAt: running?.causedAt ?? setAt,
+          setAt,
+          longSteps: (running?.longSteps ?? 0) + isLong,
+        };
+        if (isLong && actionAt === 0) timer.second = running?.second ?? callSite();
         const run = (...passed: unknown[]): void => {
           if (repeats) timer.setAt = performance.now();
           else pending.delete(id);
+          if (timer.second) timer.second.firedAt ??= performance.now();
           running = timer;
           try {
             handler.apply(window, passed);
@@ -70,15 +78,33 @@ export function watchTimers(): void {
     actionAt = performance.now();
     return null;
   });
+  const isDue = ({ causedAt, setAt, longSteps }: Timer, lastChangeAt: number): boolean =>
+    // During a load, ignore a timer that repeats every second: its second turn would come after the wait has timed out.
+    !(actionAt === 0 && longSteps > 1) &&
+    causedAt >= actionAt &&
+    setAt <= Math.max(causedAt, lastChangeAt) + IDLE_CHAIN_MS;
   answer('busy', (lastChangeAt) => {
-    for (const { causedAt, setAt, longSteps } of pending.values()) {
-      // During a load, ignore a clock that ticks every second: its second tick would come after the wait has timed out.
-      if (actionAt === 0 && longSteps > 1) continue;
-      if (causedAt >= actionAt && setAt <= Math.max(causedAt, Number(lastChangeAt)) + IDLE_CHAIN_MS) return 'yes';
-    }
+    for (const timer of pending.values()) if (!timer.second && isDue(timer, Number(lastChangeAt))) return 'yes';
     return awaitsFrame() || idleWork.isDue(actionAt, Number(lastChangeAt)) ? 'yes' : null;
   });
+  // Answers with a line for each `SecondTimer`: its state, and then its origin.
+  answer('second-timers', (times) => {
+    const [lastChangeAt, lastRealChangeAt] = JSON.parse(times) as [number, number];
+    let lines = '';
+    for (const timer of pending.values()) {
+      const { origin, firedAt = Infinity } = timer.second ?? {};
+      if (origin && isDue(timer, lastChangeAt)) lines += `due ${origin}\n`;
+      else if (origin && lastRealChangeAt < firedAt && firedAt <= lastChangeAt) lines += `clock ${origin}\n`;
+    }
+    return lines;
+  });
   answer('building', (lastChangeAt) => (idleWork.isBuilding(Number(lastChangeAt)) ? 'yes' : null));
+}
+
+/** The page's part of the call stack, on one line and without queries. Undefined if the page has shortened stacks. */
+function callSite(): Timer['second'] {
+  const frames = String(new Error().stack).match(/https?:\/\/\S+/g);
+  return frames ? { origin: frames.join(' ').replace(/\?\S*?(?=:\d+:\d+)/g, '') } : undefined;
 }
 
 /** Returns a test of whether the page has deferred work to the next frame. */

@@ -4,6 +4,7 @@ import { ask, listenAgain } from '../dom/channel.ts';
 import { treesOf } from '../dom/elements.ts';
 import { forgetInput, lastInput } from '../dom/last-input.ts';
 import { mutations } from '../dom/mutations.ts';
+import { secondTimers } from './clocks.ts';
 
 /** A page that is not being rendered gets no animation frames, so waits for one time out. */
 const FRAME_WAIT_MS = 100;
@@ -73,6 +74,7 @@ export function catchUpAfterLoad(): void {
 export function activity(): Activity {
   return {
     busy: ask('busy', String(mutations.lastAt)) !== null || isInTransition(),
+    secondTimers: secondTimers(),
     askedForDownload,
     version: mutations.version,
   };

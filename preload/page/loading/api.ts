@@ -2,6 +2,7 @@ import { BODY_READ_BINDING, type Activity, type LoadingApi, type Probe } from '#
 import { answer, report } from '../dom/channel.ts';
 import { watchInput } from '../dom/last-input.ts';
 import { activity, activityAfterFrame, catchUpAfterLoad, watchDownloads } from './activity.ts';
+import { watchClocks } from './clocks.ts';
 import { judgeContent } from './content.ts';
 import { showsSignIn } from '../structure/sign-in.ts';
 import { withVisibilityCache } from '../tree/visibility.ts';
@@ -28,6 +29,7 @@ function withContent(state: Activity): Probe {
 
 export function startLoading(): void {
   watchDownloads();
+  watchClocks();
   catchUpAfterLoad();
   watchInput();
   answer('passkey', () => {
