@@ -7,6 +7,8 @@ import { displayPlaceholders } from './placeholders.ts';
 import { selectorParts } from './selector-parts.ts';
 
 const ROLE_WORDS: Record<string, string> = {
+  input: 'field',
+  textarea: 'field',
   textbox: 'field',
   password: 'field',
   number: 'field',
@@ -33,6 +35,8 @@ function partInWords(step: string, isTarget: boolean): string | undefined {
   const role = /^role=([\w-]+)/.exec(step)?.[1];
   if (step.startsWith('whole=')) return undefined;
   if (role) return `the ${ROLE_WORDS[role] ?? role}${words ? ` ${valueInWords(words)}` : ''}`;
+  const tag = /^(input|textarea|select|button)\[name=/.exec(step)?.[1];
+  if (tag && words) return `the ${ROLE_WORDS[tag] ?? tag} named ${valueInWords(words)}`;
   if (!words || !/^(row|text)=|aria-label/.test(step)) return valueInWords(step);
   return isTarget
     ? valueInWords(words)
@@ -61,11 +65,13 @@ function tickInWords(checked: unknown, target: string): string | undefined {
 
 export function stepInWords({ tool, arguments: input }: Step): string {
   const target = targetInWords(input.selector);
+  // A field with suggestions has the role of a list.
+  const field = target.replace(/^the list\b/, 'the field');
   const sentences: Record<string, () => string> = {
     web_navigate: () => `Open ${displayPlaceholders(String(input.url))}`,
     web_click: () => tickInWords(input.checked, target) ?? `Click ${target}`,
     web_type: () =>
-      `${input.append ? 'Add' : 'Type'} ${valueInWords(input.text)} ${input.append ? 'to' : 'into'} ${target}${input.submit ? ', and press Enter' : ''}`,
+      `${input.append ? 'Add' : 'Type'} ${valueInWords(input.text)} ${input.append ? 'to' : 'into'} ${field}${input.submit ? ', and press Enter' : ''}`,
     web_select: () => `Choose ${valueInWords(input.values)} in ${target}`,
     web_press: () => `Press ${String(input.keys)}${input.selector ? ` in ${target}` : ''}`,
     web_hover: () => `Point at ${target}`,

@@ -136,6 +136,9 @@ test('what a page says just before it moves on confirms the item, or puts it in 
   assert.deepEqual(statusesOf(answer), ['in_doubt', 'done', 'in_doubt', 'done', 'in_doubt']);
   assert.match(answer.items[0].says, /could not be stored/);
   assert.equal(answer.items[1].says, 'Contact saved');
+
+  for (const [tool, input] of [go(url), type('input', 'error')]) await w.agent.ok(tool, input);
+  assert.match((await w.agent.ok(...click('button'))).changes, /^~ The contact could not be stored\n\+ # Contacts/);
 });
 
 test('an error that has gone again leaves a doubt, unless a confirmation took its place', async () => {

@@ -149,7 +149,14 @@ async function settle({ call, action, since, fromUrl, before, effects }: ActionS
   });
   if (refusedForm) effects.refused_form = true;
   if (after === undefined) effects.notes.push('The page is changing again. web_read shows where it has got to.');
-  else effects.changes = after;
+  else effects.changes = [...(await messagesLeftBehind(call, since, after)), after].filter(Boolean).join('\n');
+}
+
+/** What the page said before another replaced it, as lines of `changes`, unless those have it already. */
+async function messagesLeftBehind({ tab, scope }: PageCall, since: number, changes: string): Promise<string[]> {
+  const before = tab.navigation.attempt.commits > 0 && (await scope.past?.before);
+  const left = before ? tab.passingMessages.resultsSince(since, before.messages) : [];
+  return left.filter(({ text }) => !changes.includes(text)).map(({ text }) => `~ ${tab.secrets.redactText(text)}`);
 }
 
 /** A dialog has opened, or the page has closed its own tab. */

@@ -7,7 +7,7 @@ import type { CallScope } from '#app/interfaces/browser.ts';
 import { Failure } from '#app/base/failure.ts';
 import type { Effects } from '#app/interfaces/page-actor.ts';
 import { showsRecord } from '#app/steps/record-check.ts';
-import { isErrorMessage, tellsResult } from '#app/steps/site-messages.ts';
+import { isErrorMessage } from '#app/steps/site-messages.ts';
 import { checkOutcome } from '#app/steps/check-outcome.ts';
 import { relevantWrites, isForSite, mainMessage, type Outcome } from '#app/steps/outcome.ts';
 import { quote } from '#app/base/text.ts';
@@ -175,9 +175,8 @@ export class StepWatch {
     const [before, after] = await Promise.all([this.#past.before, known ?? factsOf(tab, false)]);
     const wasThere = ({ text }: { text: string }): boolean =>
       before?.messages.some((old) => old.text === text) ?? false;
-    const gone = (writes.length > 0 ? tab.passingMessages.since(this.#since) : [])
-      .filter(tellsResult)
-      .filter((each) => !wasThere(each) && !after.messages.some(({ text }) => text === each.text));
+    const standing = [...(before?.messages ?? []), ...after.messages];
+    const gone = writes.length > 0 ? tab.passingMessages.resultsSince(this.#since, standing) : [];
     const { says = [] } = this.#past.replay?.expect ?? {};
     // A message that was already there is a standing banner, unless a new document shows the expected confirmation
     // again.

@@ -18,7 +18,7 @@ const DOCUMENT_GONE =
 /** The part of a call's scope that a page needs. With `onlyAlerts`, an action reports alerts and no other changes. */
 type Scope = Pick<
   CallScope,
-  'signal' | 'person' | 'allowedOnce' | 'keepsPictures' | 'receipt' | 'unreportedWrites' | 'onlyAlerts'
+  'signal' | 'person' | 'allowedOnce' | 'keepsPictures' | 'receipt' | 'unreportedWrites' | 'onlyAlerts' | 'past'
 >;
 
 const WRITE_HELD = new Failure('waiting_for_person', 'A write waits for the person.');

@@ -1,5 +1,6 @@
 /** Keeps the messages that a page showed in the middle of an action, or as it left for another page. */
 import { MESSAGES_BINDING, type Message } from '#app/contract/page-recipes.ts';
+import { tellsResult } from '#app/steps/site-messages.ts';
 import type { Cdp } from './cdp.ts';
 
 const MAX_KEPT = 60;
@@ -16,7 +17,12 @@ export class PassingMessages {
     });
   }
 
-  since(time: number): Message[] {
-    return this.#seen.filter(({ at }) => at >= time).map(({ message }) => message);
+  /** Those seen since `time` that tell of a success or an error, and are not among the `known`. */
+  resultsSince(time: number, known: Message[]): Message[] {
+    return this.#seen
+      .filter(
+        ({ at, message }) => at >= time && tellsResult(message) && !known.some(({ text }) => text === message.text),
+      )
+      .map(({ message }) => message);
   }
 }
