@@ -6,23 +6,25 @@ import type { Cdp } from './cdp.ts';
 const MAX_KEPT = 60;
 
 export class PassingMessages {
-  #seen: { message: Message; at: number }[] = [];
+  /** Only those that tell of a success or an error, each with the time when it was last seen. */
+  #results: { message: Message; at: number }[] = [];
 
   constructor(cdp: Cdp) {
     cdp.on('Runtime.bindingCalled', ({ name, payload }) => {
       if (name !== MESSAGES_BINDING) return;
-      const shown = (JSON.parse(payload) as Message[]).map((message) => ({ message, at: performance.now() }));
-      const others = this.#seen.filter((old) => !shown.some(({ message }) => message.text === old.message.text));
-      this.#seen = [...others, ...shown].slice(-MAX_KEPT);
+      const shown = (JSON.parse(payload) as Message[]).filter(tellsResult);
+      const others = this.#results.filter(({ message }) => !isAmong(shown, message));
+      this.#results = [...others, ...shown.map((message) => ({ message, at: performance.now() }))].slice(-MAX_KEPT);
     });
   }
 
-  /** Those seen since `time` that tell of a success or an error, and are not among the `known`. */
-  resultsSince(time: number, known: Message[]): Message[] {
-    return this.#seen
-      .filter(
-        ({ at, message }) => at >= time && tellsResult(message) && !known.some(({ text }) => text === message.text),
-      )
+  resultsSince(time: number, except: Message[]): Message[] {
+    return this.#results
+      .filter(({ at, message }) => at >= time && !isAmong(except, message))
       .map(({ message }) => message);
   }
+}
+
+function isAmong(messages: Message[], { text }: Message): boolean {
+  return messages.some((each) => each.text === text);
 }
