@@ -17,6 +17,11 @@ function controlName({ receipt }: DraftStep['call']): string {
   return /"(.*)"/.exec(receipt?.did ?? '')?.[1] ?? '';
 }
 
+/** A new page's write that names a record, or is no POST, may well be the change that the step was meant to make. */
+function isPartOfLoading({ isFromNewPage, carriesInput, method, operation }: Write): boolean {
+  return isFromNewPage === true && !carriesInput && method === 'POST' && !operation.includes(':id');
+}
+
 export async function expectationFor(draftSteps: DraftStep[], index: number, values: Values): Promise<Expectation> {
   const { call, step } = draftSteps[index] as DraftStep;
   const outcome = await call.outcome;
@@ -35,7 +40,7 @@ export async function expectationFor(draftSteps: DraftStep[], index: number, val
       namesAChange(controlName(call)));
   const late = isLast ? (call.receipt?.writes ?? []).filter((write) => wasSent(write) && isAwaited(write)) : [];
   const writes = [...new Set([...outcome.writes, ...late])];
-  const onLoad = writes.filter(({ isFromNewPage, carriesInput }) => isFromNewPage && !carriesInput);
+  const onLoad = writes.filter(isPartOfLoading);
   const own = writes.filter((write) => !onLoad.includes(write));
   // If the step looks like a change but sent nothing itself, the page that it opened may have made that change.
   const looksLikeChange =
