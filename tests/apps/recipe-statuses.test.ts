@@ -207,14 +207,19 @@ test('an error after a link that acts leaves a doubt', async () => {
 });
 
 test('a page that changes a record as it loads leaves its item in doubt if a later step fails', async () => {
-  const jobs: string[] = [];
-  const start = (id: number) => w.site.route((_, response) => response.end(String(jobs.push(`${id}`))), `/jobs/${id}`);
-  const urls = { Al: start(1), Bo: start(2) };
-  const { url } = app((query) => {
-    const who = query.get('who');
-    if (!who) return '<p><a href="?who=Al">Al</a><p><a href="?who=Bo">Bo</a>';
-    return `<script>fetch('${urls[who]}', { method: 'POST' })</script><p>Under way${who === 'Al' ? '<p><button>Close</button>' : ''}`;
-  });
-  const { run } = await teach([go(url), click('text=Al'), click('button')], { who: 'Al' });
-  assert.deepEqual([statusesOf(await run({ who: 'Bo' })), jobs], [['in_doubt'], ['1', '2']]);
+  for (const ids of [
+    ['1', '2'],
+    ['Al', 'Bo'],
+  ]) {
+    const jobs: string[] = [];
+    const start = (id: string) => w.site.route((_, response) => response.end(String(jobs.push(id))), `/jobs/${id}`);
+    const urls = { Al: start(ids[0]), Bo: start(ids[1]) };
+    const { url } = app((query) => {
+      const who = query.get('who');
+      if (!who) return '<p><a href="?who=Al">Al</a><p><a href="?who=Bo">Bo</a>';
+      return `<script>fetch('${urls[who]}', { method: 'POST' })</script><p>Under way${who === 'Al' ? '<p><button>Close</button>' : ''}`;
+    });
+    const { run } = await teach([go(url), click('text=Al'), click('button')], { who: 'Al' });
+    assert.deepEqual([statusesOf(await run({ who: 'Bo' })), jobs], [['in_doubt'], ids]);
+  }
 });

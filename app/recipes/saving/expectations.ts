@@ -17,9 +17,19 @@ function controlName({ receipt }: DraftStep['call']): string {
   return /"(.*)"/.exec(receipt?.did ?? '')?.[1] ?? '';
 }
 
+/** Puts `…` where the text has a parameter's value. */
+function generalized(text: string, values: Values, kind: 'text' | 'address'): string {
+  return insertPlaceholdersInText(text, values, kind).replace(/\{\{.*?\}\}/g, '…');
+}
+
+function generalizedOperation(operation: string, values: Values): string {
+  return operation.replace(/(?<=:\/\/[^/]*\/).*/, (path) => generalized(`/${path}`, values, 'address').slice(1));
+}
+
 /** A new page's write that names a record, or is no POST, may well be the change that the step was meant to make. */
-function isPartOfLoading({ isFromNewPage, carriesInput, method, operation }: Write): boolean {
-  return isFromNewPage === true && !carriesInput && method === 'POST' && !operation.includes(':id');
+function isPartOfLoading({ isFromNewPage, carriesInput, method, operation }: Write, values: Values): boolean {
+  const namesRecord = /:id|…/.test(generalizedOperation(operation, values));
+  return isFromNewPage === true && !carriesInput && method === 'POST' && !namesRecord;
 }
 
 export async function expectationFor(draftSteps: DraftStep[], index: number, values: Values): Promise<Expectation> {
@@ -40,7 +50,7 @@ export async function expectationFor(draftSteps: DraftStep[], index: number, val
       namesAChange(controlName(call)));
   const late = isLast ? (call.receipt?.writes ?? []).filter((write) => wasSent(write) && isAwaited(write)) : [];
   const writes = [...new Set([...outcome.writes, ...late])];
-  const onLoad = writes.filter(isPartOfLoading);
+  const onLoad = writes.filter((write) => isPartOfLoading(write, values));
   const own = writes.filter((write) => !onLoad.includes(write));
   // If the step looks like a change but sent nothing itself, the page that it opened may have made that change.
   const looksLikeChange =
@@ -52,26 +62,21 @@ export async function expectationFor(draftSteps: DraftStep[], index: number, val
   const expect = call.kind === 'prepares' && !isLast ? { operations: all.operations, despite: all.despite } : all;
 
   const { headings = [] } = (await call.before) ?? {};
-  const generalized = (text: string, kind: 'text' | 'address'): string =>
-    insertPlaceholdersInText(text, values, kind).replace(/\{\{.*?\}\}/g, '…');
   // Keep only the words of a message that are the same for every item.
   const says = all.says?.map((text) =>
     headings.reduce(
       (rest, heading) => (heading === rest ? rest : rest.replace(heading, '…')),
-      generalized(text, 'text'),
+      generalized(text, values, 'text'),
     ),
   );
-  const generalizedOperation = (operation: string): string =>
-    operation.replace(/(?<=:\/\/[^/]*\/).*/, (path) => generalized(`/${path}`, 'address').slice(1));
-  const operations = expect.operations?.map(generalizedOperation);
+  const operations = expect.operations?.map((operation) => generalizedOperation(operation, values));
   const isSearch = SEARCH_CONTROL.test(call.receipt?.did ?? '') || SEARCH_OPERATION.test(operations?.[0] ?? '');
   const searches = operations !== undefined && isSearch && !says?.some(reportsSuccess);
   const kept = {
     ...expect,
     ...('says' in expect && { says }),
     operations,
-    on_load:
-      onLoad.length > 0 ? [...new Set(onLoad.map(({ operation }) => generalizedOperation(operation)))] : undefined,
+    on_load: onLoad.length > 0 ? [...new Set(onLoad.map(({ operation }) => operation))] : undefined,
     searches: searches || undefined,
     ...downloads,
     ...step.expect,
