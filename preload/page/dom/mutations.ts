@@ -22,6 +22,6 @@ export function watchDocument(): void {
 }
 
 export function watchTree(root: Node): void {
-  const all = { subtree: true, childList: true, characterData: true, attributes: true, attributeOldValue: true };
-  observer.observe(root, { ...all, characterDataOldValue: true });
+  // Asking for old values implies watching attributes and text.
+  observer.observe(root, { subtree: true, childList: true, attributeOldValue: true, characterDataOldValue: true });
 }

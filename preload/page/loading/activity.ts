@@ -74,7 +74,7 @@ export function catchUpAfterLoad(): void {
 export function activity(): Activity {
   return {
     busy: ask('busy', String(mutations.lastAt)) !== null || isInTransition(),
-    secondTimers: secondTimers(),
+    secondTimers: actionAt === 0 ? secondTimers() : [],
     askedForDownload,
     version: mutations.version,
   };
